@@ -1,0 +1,1 @@
+//! Internal to Tilery, with no stable API: what the compiler and the runtime agree on.

@@ -1,0 +1,1 @@
+//! Internal to Tilery, with no stable API: the registry, the phases and constant evaluation.

@@ -1,0 +1,168 @@
+//! The `arith` dialect: scalar arithmetic, applied to each element of a vector or tensor.
+
+mod build;
+
+pub use build::ArithBuilder;
+
+use tilery_ir::definition::{ANY, AttrKind, AttrSpec, Port, TypeRule, attr, one, optional_attr, same_as};
+use tilery_ir::{Dialect, Ir, Op, OpDef, ParametricDef, Traits, Type};
+
+pub const INT_LIKE: TypeRule =
+    TypeRule::Such("an integer or index, or made of them", |ty| ty.element().is_int_or_index());
+pub const FLOAT_LIKE: TypeRule = TypeRule::Such("a float, or made of floats", |ty| ty.element().is_float());
+pub const BOOL_LIKE: TypeRule = TypeRule::Such("i1, or made of i1", |ty| *ty.element() == Type::I1);
+
+pub static FASTMATH: ParametricDef = ParametricDef::new("arith.fastmath", "What a float op may assume")
+    .params(&[attr(
+        "flags",
+        AttrKind::Flags(&["none", "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "fast"]),
+    )])
+    .format("`<` $flags `>`");
+
+pub static OVERFLOW: ParametricDef = ParametricDef::new("arith.overflow", "Which overflows an integer op rules out")
+    .params(&[attr("flags", AttrKind::Flags(&["none", "nsw", "nuw"]))])
+    .format("`<` $flags `>`");
+
+pub static FASTMATH_ATTR: [AttrSpec; 1] = [optional_attr("fastmath", AttrKind::Stripped(&FASTMATH))];
+static OVERFLOW_ATTR: [AttrSpec; 1] = [optional_attr("overflowFlags", AttrKind::Stripped(&OVERFLOW))];
+
+macro_rules! predicates {
+    ($name:ident: $($case:ident = $word:literal),*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name { $($case),* }
+
+        impl $name {
+            pub const WORDS: &[&str] = &[$($word),*];
+
+            /// The predicate of a verified comparison.
+            pub fn of(ir: &Ir, op: Op) -> Self {
+                [$(Self::$case),*][ir.int_attr(op, "predicate").expect("a comparison has a predicate") as usize]
+            }
+
+            pub fn word(self) -> &'static str {
+                Self::WORDS[self as usize]
+            }
+        }
+    };
+}
+
+predicates!(IntPredicate: Eq = "eq", Ne = "ne", Slt = "slt", Sle = "sle", Sgt = "sgt", Sge = "sge", Ult = "ult",
+    Ule = "ule", Ugt = "ugt", Uge = "uge");
+predicates!(FloatPredicate: False = "false", Oeq = "oeq", Ogt = "ogt", Oge = "oge", Olt = "olt", Ole = "ole",
+    One = "one", Ord = "ord", Ueq = "ueq", Ugt = "ugt", Uge = "uge", Ult = "ult", Ule = "ule", Une = "une",
+    Uno = "uno", True = "true");
+
+const TWO_LIKE_RESULT: &[Port] = &[one("lhs", same_as("result")), one("rhs", same_as("result"))];
+const INT_RESULT: &[Port] = &[one("result", INT_LIKE)];
+const FLOAT_RESULT: &[Port] = &[one("result", FLOAT_LIKE)];
+const COMPARISON_RESULT: &[Port] = &[one("result", TypeRule::From("lhs", |ty| ty.with_element(Type::I1)))];
+
+const fn scalar_op(name: &'static str, summary: &'static str) -> OpDef {
+    OpDef::new(name, summary).pure()
+}
+
+const fn int_binary(name: &'static str, summary: &'static str) -> OpDef {
+    scalar_op(name, summary)
+        .operands(TWO_LIKE_RESULT)
+        .results(INT_RESULT)
+        .format("$lhs `,` $rhs attr-dict `:` type($result)")
+}
+
+const fn wrapping_binary(name: &'static str, summary: &'static str) -> OpDef {
+    let format = "$lhs `,` $rhs (`overflow` $overflowFlags^)? attr-dict `:` type($result)";
+    int_binary(name, summary).attrs(&OVERFLOW_ATTR).format(format)
+}
+
+const fn division(name: &'static str, summary: &'static str) -> OpDef {
+    int_binary(name, summary).with(Traits::MAY_TRAP)
+}
+
+pub(crate) const fn float_binary(name: &'static str, summary: &'static str) -> OpDef {
+    let format = "$lhs `,` $rhs (`fastmath` $fastmath^)? attr-dict `:` type($result)";
+    scalar_op(name, summary).operands(TWO_LIKE_RESULT).results(FLOAT_RESULT).attrs(&FASTMATH_ATTR).format(format)
+}
+
+pub(crate) const fn float_unary(name: &'static str, summary: &'static str) -> OpDef {
+    const OPERAND: &[Port] = &[one("operand", same_as("result"))];
+    float_binary(name, summary)
+        .operands(OPERAND)
+        .format("$operand (`fastmath` $fastmath^)? attr-dict `:` type($result)")
+}
+
+const fn cast(name: &'static str, summary: &'static str, from: &'static [Port], to: &'static [Port]) -> OpDef {
+    scalar_op(name, summary).operands(from).results(to).format("$in attr-dict `:` type($in) `to` type($out)")
+}
+
+const FROM_INT: &[Port] = &[one("in", INT_LIKE)];
+const FROM_FLOAT: &[Port] = &[one("in", FLOAT_LIKE)];
+const TO_INT: &[Port] = &[one("out", INT_LIKE)];
+const TO_FLOAT: &[Port] = &[one("out", FLOAT_LIKE)];
+
+crate::define_ops! { OPS:
+    CONSTANT = OpDef::new("arith.constant", "A number, or a tensor or vector of them")
+        .pure()
+        .with(Traits::CONSTANT)
+        .attrs(&[attr("value", AttrKind::Such("a number or dense elements", |value| value.ty().is_some()))])
+        .results(&[one("result", TypeRule::OfAttr("value"))])
+        .format("attr-dict $value");
+    ADDI = wrapping_binary("arith.addi", "Integer addition");
+    SUBI = wrapping_binary("arith.subi", "Integer subtraction");
+    MULI = wrapping_binary("arith.muli", "Integer multiplication");
+    SHLI = wrapping_binary("arith.shli", "Shift to the left");
+    SHRSI = int_binary("arith.shrsi", "Shift to the right, repeating the sign");
+    SHRUI = int_binary("arith.shrui", "Shift to the right, filling with zeros");
+    DIVSI = division("arith.divsi", "Signed division, rounding towards zero");
+    DIVUI = division("arith.divui", "Unsigned division");
+    CEILDIVSI = division("arith.ceildivsi", "Signed division, rounding up");
+    CEILDIVUI = division("arith.ceildivui", "Unsigned division, rounding up");
+    FLOORDIVSI = division("arith.floordivsi", "Signed division, rounding down");
+    REMSI = division("arith.remsi", "Signed remainder, with the sign of the dividend");
+    REMUI = division("arith.remui", "Unsigned remainder");
+    ANDI = int_binary("arith.andi", "Bitwise and");
+    ORI = int_binary("arith.ori", "Bitwise or");
+    XORI = int_binary("arith.xori", "Bitwise exclusive or");
+    MAXSI = int_binary("arith.maxsi", "Signed maximum");
+    MAXUI = int_binary("arith.maxui", "Unsigned maximum");
+    MINSI = int_binary("arith.minsi", "Signed minimum");
+    MINUI = int_binary("arith.minui", "Unsigned minimum");
+    ADDF = float_binary("arith.addf", "Float addition");
+    SUBF = float_binary("arith.subf", "Float subtraction");
+    MULF = float_binary("arith.mulf", "Float multiplication");
+    DIVF = float_binary("arith.divf", "Float division");
+    REMF = float_binary("arith.remf", "Float remainder, with the sign of the dividend");
+    MAXIMUMF = float_binary("arith.maximumf", "Float maximum; NaN if either is NaN");
+    MINIMUMF = float_binary("arith.minimumf", "Float minimum; NaN if either is NaN");
+    MAXNUMF = float_binary("arith.maxnumf", "Float maximum that ignores a NaN");
+    MINNUMF = float_binary("arith.minnumf", "Float minimum that ignores a NaN");
+    NEGF = float_unary("arith.negf", "Float negation");
+    EXTSI = cast("arith.extsi", "Widens an integer, repeating the sign", FROM_INT, TO_INT);
+    EXTUI = cast("arith.extui", "Widens an integer with zeros", FROM_INT, TO_INT);
+    TRUNCI = cast("arith.trunci", "Keeps an integer's low bits", FROM_INT, TO_INT);
+    INDEX_CAST = cast("arith.index_cast", "Converts between index and a signed integer", FROM_INT, TO_INT);
+    INDEX_CASTUI = cast("arith.index_castui", "Converts between index and an unsigned integer", FROM_INT, TO_INT);
+    EXTF = cast("arith.extf", "Widens a float", FROM_FLOAT, TO_FLOAT);
+    TRUNCF = cast("arith.truncf", "Rounds a float to a narrower one", FROM_FLOAT, TO_FLOAT);
+    SITOFP = cast("arith.sitofp", "Converts a signed integer to a float", FROM_INT, TO_FLOAT);
+    UITOFP = cast("arith.uitofp", "Converts an unsigned integer to a float", FROM_INT, TO_FLOAT);
+    FPTOSI = cast("arith.fptosi", "Converts a float to a signed integer, towards zero", FROM_FLOAT, TO_INT);
+    FPTOUI = cast("arith.fptoui", "Converts a float to an unsigned integer, towards zero", FROM_FLOAT, TO_INT);
+    BITCAST = cast("arith.bitcast", "Reads the same bits as another type", &[one("in", ANY)], &[one("out", ANY)]);
+    CMPI = scalar_op("arith.cmpi", "Compares integers")
+        .attrs(&[attr("predicate", AttrKind::Enum(IntPredicate::WORDS))])
+        .operands(&[one("lhs", INT_LIKE), one("rhs", same_as("lhs"))])
+        .results(COMPARISON_RESULT)
+        .format("$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)");
+    CMPF = scalar_op("arith.cmpf", "Compares floats")
+        .attrs(&[attr("predicate", AttrKind::Enum(FloatPredicate::WORDS)), FASTMATH_ATTR[0]])
+        .operands(&[one("lhs", FLOAT_LIKE), one("rhs", same_as("lhs"))])
+        .results(COMPARISON_RESULT)
+        .format("$predicate `,` $lhs `,` $rhs (`fastmath` $fastmath^)? attr-dict `:` type($lhs)");
+    SELECT = scalar_op("arith.select", "Chooses between two values")
+        .operands(&[one("condition", BOOL_LIKE), one("true_value", same_as("result")), one("false_value", same_as("result"))])
+        .results(&[one("result", ANY)])
+        .format("$condition `,` $true_value `,` $false_value attr-dict `:` type($condition) `,` type($result)");
+}
+
+pub(crate) fn dialect() -> Dialect {
+    Dialect { ops: OPS.to_vec(), attrs: vec![&FASTMATH, &OVERFLOW], ..Dialect::default() }
+}

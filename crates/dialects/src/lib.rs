@@ -1,0 +1,28 @@
+//! The definitions of every op, attribute and type, and the helpers that build and read them.
+//!
+//! Internal to Tilery. Nothing here transforms a program beyond folding one op.
+
+pub mod arith;
+
+use std::sync::LazyLock;
+use tilery_ir::Registry;
+
+/// Every dialect.
+pub fn registry() -> &'static Registry {
+    static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
+        Registry::new([
+            // One per line, in alphabetical order.
+            arith::dialect(),
+        ])
+    });
+    &REGISTRY
+}
+
+/// Declares op definitions, and a list `$list` of them all.
+macro_rules! define_ops {
+    ($list:ident: $($(#[$doc:meta])* $name:ident = $def:expr;)*) => {
+        $($(#[$doc])* pub static $name: tilery_ir::OpDef = $def;)*
+        pub(crate) static $list: &[&tilery_ir::OpDef] = &[$(&$name),*];
+    };
+}
+pub(crate) use define_ops;

@@ -1,0 +1,228 @@
+//! Parses attributes and locations.
+
+use super::Parser;
+use super::cursor::Number;
+use crate::{
+    Attr, Attrs, Blob, DYNAMIC, FloatKind, Location, LocationKind, Parametric, ParametricDef, Result, Signedness, Type,
+};
+use std::sync::Arc;
+
+/// The bits of `number` as a scalar of `ty`.
+pub(super) fn scalar_bits(number: Number, ty: &Type) -> Result<u64, String> {
+    match (number, ty) {
+        // Going through f64 would round twice.
+        (Number::Float(text), Type::Float(FloatKind::F32)) => {
+            Ok(text.parse::<f32>().map_err(|e| e.to_string())?.to_bits().into())
+        }
+        (Number::Float(text), Type::Float(kind)) => Ok(kind.encode(text.parse::<f64>().map_err(|e| e.to_string())?)),
+        (Number::Hex(bits), Type::Float(kind)) if (0..1 << kind.bits()).contains(&bits) => Ok(bits as u64),
+        (Number::Decimal(value), Type::Float(_)) => {
+            Err(format!("a value of {ty} needs a decimal point: write {value}.0"))
+        }
+        (Number::Decimal(value) | Number::Hex(value), Type::Int(1..=64, _) | Type::Index) => {
+            let half = 1i128 << (ty.bits().unwrap_or(64) - 1);
+            let range = match ty {
+                Type::Int(_, Signedness::Unsigned) => 0..2 * half,
+                Type::Int(_, Signedness::Signless) => -half..2 * half,
+                _ => -half..half,
+            };
+            if range.contains(&value) {
+                Ok(value as u64 & (2 * half - 1) as u64)
+            } else {
+                Err(format!("{value} does not fit in {ty}"))
+            }
+        }
+        _ => Err(format!("this number is not a value of {ty}")),
+    }
+}
+
+impl Parser<'_> {
+    pub fn attribute(&mut self) -> Result<Attr> {
+        self.nested(Self::any_attribute)
+    }
+
+    /// A number, `true` or `false` without its type, which is `ty`.
+    pub fn scalar(&mut self, ty: &Type) -> Result<Attr> {
+        let start = self.offset;
+        let number = self.number_or_bool()?;
+        scalar_bits(number, ty).map(|bits| Attr::from_bits(bits, ty)).map_err(|why| self.error_at(start, why))
+    }
+
+    fn any_attribute(&mut self) -> Result<Attr> {
+        let start = self.offset;
+        if self.at_number() {
+            let number = self.number()?;
+            let untyped = if matches!(number, Number::Float(_)) { Type::F64 } else { Type::I64 };
+            let ty = if self.eat(":") { self.ty()? } else { untyped };
+            return scalar_bits(number, &ty)
+                .map(|bits| Attr::from_bits(bits, &ty))
+                .map_err(|why| self.error_at(start, why));
+        }
+        match self.peek() {
+            b'"' => {
+                let text = String::from_utf8(self.string_bytes()?);
+                return Ok(
+                    text.map_or_else(|not_text| Attr::Bytes(Arc::new(Blob::new(not_text.into_bytes()))), Attr::from)
+                );
+            }
+            b'[' => return self.delimited("[", "]", Self::attribute).map(Attr::array),
+            b'{' => return self.attr_dict().map(Attr::from),
+            b'@' => return self.symbol_reference(),
+            b'#' => {
+                let name = self.sigil_name('#')?;
+                if let Some(alias) = self.attr_aliases.get(name) {
+                    return Ok(alias.clone());
+                }
+                let def = self.registry.attrs.get(name).copied();
+                return self.dialect_instance(def, name, start).map(Attr::Dialect);
+            }
+            _ if self.at_type() => return self.ty().map(Attr::Type),
+            _ if self.at("loc") => return self.location().map(Attr::Location),
+            _ => {}
+        }
+        let keywords = ["unit", "true", "false", "dense", "dense_resource", "array", "affine_map", "strided"];
+        let keyword =
+            keywords.into_iter().find(|keyword| self.eat(keyword)).ok_or_else(|| self.expected("an attribute"))?;
+        match keyword {
+            "unit" => Ok(Attr::Unit),
+            "true" | "false" => Ok((keyword == "true").into()),
+            "dense" => self.dense().map(Attr::from),
+            "dense_resource" => self.dense_resource().map(Attr::from),
+            _ => {
+                self.expect("<")?;
+                let attr = match keyword {
+                    "array" => self.dense_array()?,
+                    "strided" => self.strided()?,
+                    _ => self.affine_map()?.into(),
+                };
+                self.expect(">")?;
+                Ok(attr)
+            }
+        }
+    }
+
+    pub(super) fn symbol_reference(&mut self) -> Result<Attr> {
+        let mut path = vec![self.symbol_name()?];
+        while self.eat("::") {
+            path.push(self.symbol_name()?);
+        }
+        Ok(Attr::Symbol(path.into()))
+    }
+
+    fn dense_array(&mut self) -> Result<Attr> {
+        let ty = self.ty()?;
+        let element = |parser: &mut Self| {
+            parser.scalar(&ty).map(|attr| attr.as_int().or(attr.bits().map(|bits| bits as i64)).unwrap_or(0))
+        };
+        let values = if self.eat(":") { self.separated(element)? } else { Vec::new() };
+        Ok(Attr::DenseArray(Arc::new((ty, values))))
+    }
+
+    fn strided(&mut self) -> Result<Attr> {
+        let entry = |parser: &mut Self| if parser.eat("?") { Ok(DYNAMIC) } else { parser.integer() };
+        let (strides, mut offset) = (self.delimited("[", "]", entry)?, 0);
+        if self.eat(",") {
+            self.expect("offset")?;
+            self.expect(":")?;
+            offset = entry(self)?;
+        }
+        Ok(Attr::Strided(Arc::new((strides, offset))))
+    }
+
+    /// `{name = attribute, flag}`.
+    pub fn attr_dict(&mut self) -> Result<Attrs> {
+        let mut attrs = Attrs::default();
+        self.delimited("{", "}", |parser| {
+            let (start, name) = (parser.offset, parser.word_or_string()?);
+            if attrs.get(&name).is_some() {
+                return Err(parser.error_at(start, format!("the attribute '{name}' is given twice")));
+            }
+            attrs.set(name, if parser.eat("=") { parser.attribute()? } else { Attr::Unit });
+            Ok(())
+        })?;
+        Ok(attrs)
+    }
+
+    pub fn optional_attr_dict(&mut self) -> Result<Attrs> {
+        if self.at("{") { self.attr_dict() } else { Ok(Attrs::default()) }
+    }
+
+    /// What follows the `#name` or `!name` that starts at `start`.
+    pub(super) fn dialect_instance(
+        &mut self,
+        def: Option<&'static ParametricDef>,
+        name: &str,
+        start: usize,
+    ) -> Result<Arc<Parametric>> {
+        if let Some(def) = def {
+            return self.parameters(def, start);
+        }
+        let spelled = &self.text[start..=start + name.len()];
+        if !name.contains('.') && !self.at("<") {
+            return Err(self.error_at(start, format!("the alias {spelled} is not defined")));
+        }
+        if !self.options.allow_unregistered {
+            return Err(self
+                .error_at(start, format!("{spelled} is not known to Tilery"))
+                .help(super::operation::SEE_THE_LIST));
+        }
+        let body = if self.at("<") { self.balanced()? } else { "" };
+        Ok(Arc::new(Parametric::Opaque { name: name.to_string(), body: body.to_string() }))
+    }
+
+    /// `loc(..)`.
+    pub(super) fn location(&mut self) -> Result<Location> {
+        self.expect("loc")?;
+        self.parenthesized_location()
+    }
+
+    fn parenthesized_location(&mut self) -> Result<Location> {
+        self.expect("(")?;
+        let location = self.nested(Self::location_body)?;
+        self.expect(")")?;
+        Ok(location)
+    }
+
+    fn location_body(&mut self) -> Result<Location> {
+        let start = self.offset;
+        if self.eat("unknown") {
+            return Ok(Location::UNKNOWN);
+        }
+        if self.at("#") {
+            let Attr::Location(location) = self.attribute()? else {
+                return Err(self.error_at(start, "this alias is not a location"));
+            };
+            return Ok(location);
+        }
+        if self.eat("fused") {
+            if self.at("<") {
+                self.balanced()?;
+            }
+            return Ok(Location::fused(&self.delimited("[", "]", |parser| parser.nested(Self::location_body))?));
+        }
+        if self.eat("callsite") {
+            self.expect("(")?;
+            let callee = self.nested(Self::location_body)?;
+            self.expect("at")?;
+            let caller = self.nested(Self::location_body)?;
+            self.expect(")")?;
+            return Ok(Location::new(LocationKind::CallSite { callee, caller }));
+        }
+        let name = self.string()?;
+        if !self.eat(":") {
+            let inner = if self.at("(") { self.parenthesized_location()? } else { Location::UNKNOWN };
+            return Ok(Location::new(LocationKind::Name(name, inner)));
+        }
+        let line = self.integer()? as u32;
+        let column = if self.eat(":") { self.integer()? as u32 } else { 0 };
+        // Of a range, only the start is kept.
+        if self.eat("to") {
+            if self.at_number() {
+                self.integer()?;
+            }
+            self.expect(":")?;
+            self.integer()?;
+        }
+        Ok(Location::new(LocationKind::File { file: name.into(), line, column }))
+    }
+}

@@ -1,0 +1,62 @@
+//! Chooses the printed names of values and blocks.
+
+use crate::{Attr, Block, HashMap, Ir, Op, Traits, Type, Value};
+
+#[derive(Default)]
+pub(super) struct Names {
+    pub values: HashMap<Value, String>,
+    pub blocks: HashMap<Block, usize>,
+}
+
+/// Numbering starts again in each isolated op.
+#[derive(Default)]
+struct Counters {
+    results: usize,
+    arguments: usize,
+    stems: HashMap<String, usize>,
+}
+
+impl Names {
+    pub fn assign(&mut self, ir: &Ir, root: Op) {
+        self.assign_op(ir, root, &mut Counters::default());
+    }
+
+    fn assign_op(&mut self, ir: &Ir, op: Op, counters: &mut Counters) {
+        match (ir.results(op), constant_stem(ir, op)) {
+            ([], _) => {}
+            ([only], Some(stem)) => {
+                let repeats = counters.stems.entry(stem.clone()).or_default();
+                self.values.insert(*only, if *repeats == 0 { stem } else { format!("{stem}_{repeats}") });
+                *repeats += 1;
+            }
+            (results, _) => {
+                for (index, &result) in results.iter().enumerate() {
+                    let suffix = if results.len() > 1 { format!("#{index}") } else { String::new() };
+                    self.values.insert(result, format!("{}{suffix}", counters.results));
+                }
+                counters.results += 1;
+            }
+        }
+        let mut fresh = Counters::default();
+        let counters = if ir.has(op, Traits::ISOLATED) { &mut fresh } else { counters };
+        for &region in ir.regions(op) {
+            for (number, &block) in ir.blocks(region).iter().enumerate() {
+                self.blocks.insert(block, number);
+                for &arg in ir.args(block) {
+                    self.values.insert(arg, format!("arg{}", counters.arguments));
+                    counters.arguments += 1;
+                }
+                ir.iter_ops(block).for_each(|inner| self.assign_op(ir, inner, counters));
+            }
+        }
+    }
+}
+
+fn constant_stem(ir: &Ir, op: Op) -> Option<String> {
+    Some(match ir.attr(op, "value").filter(|_| ir.has(op, Traits::CONSTANT))? {
+        Attr::Int(value, Type::Index) => format!("c{value}"),
+        Attr::Int(value, Type::Int(1, _)) => (*value != 0).to_string(),
+        Attr::Int(value, ty) => format!("c{value}_{ty}"),
+        _ => "cst".to_string(),
+    })
+}

@@ -1,0 +1,70 @@
+//! What a pass is: a row of static data, like an op.
+
+use std::str::FromStr;
+use tilery_ir::{Error, Ir, Op, Result};
+
+/// Transforms everything within the op that it is given, which is usually the module.
+pub type Run = fn(&mut Ir, Op, &Options) -> Result<()>;
+
+pub(crate) enum Action {
+    Run(Run),
+    Pipeline(&'static [&'static Pass]),
+}
+
+pub struct Pass {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// The names of the options that it takes.
+    pub options: &'static [&'static str],
+    pub(crate) action: Action,
+}
+
+impl Pass {
+    pub const fn new(name: &'static str, summary: &'static str, run: Run) -> Self {
+        Self { name, summary, options: &[], action: Action::Run(run) }
+    }
+
+    pub const fn pipeline(name: &'static str, summary: &'static str, passes: &'static [&'static Pass]) -> Self {
+        Self { name, summary, options: &[], action: Action::Pipeline(passes) }
+    }
+
+    pub const fn options(self, options: &'static [&'static str]) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Runs with default options, unobserved and unverified.
+    pub fn apply(&self, ir: &mut Ir, root: Op) -> Result<()> {
+        match self.action {
+            Action::Run(run) => run(ir, root, &Options::default()),
+            Action::Pipeline(passes) => passes.iter().try_for_each(|pass| pass.apply(ir, root)),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Options(Vec<(String, String)>);
+
+impl Options {
+    /// Reads `name=value other=value flag`.
+    pub fn parse(pass: &Pass, text: &str) -> Result<Self> {
+        let entry = |word: &str| {
+            let (name, value) = word.split_once('=').unwrap_or((word, "true"));
+            if pass.options.contains(&name) {
+                return Ok((name.to_string(), value.to_string()));
+            }
+            let known = if pass.options.is_empty() { "none".to_string() } else { pass.options.join(", ") };
+            Err(Error::new(format!("the pass {} has no option '{name}'", pass.name))
+                .help(format!("its options: {known}")))
+        };
+        text.split_whitespace().map(entry).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn get<T: FromStr>(&self, name: &str, default: T) -> Result<T> {
+        match self.0.iter().rev().find(|(given, _)| given == name) {
+            Some((_, value)) => {
+                value.parse().map_err(|_| Error::new(format!("'{value}' is not a value of the option {name}")))
+            }
+            None => Ok(default),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Loads and runs Tilery modules, with no compiler and no LLVM.

@@ -1,0 +1,1 @@
+//! An ahead-of-time compiler and small runtime for machine-learning models.
