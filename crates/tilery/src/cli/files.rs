@@ -1,0 +1,75 @@
+//! Reads inputs, and writes outputs whole or not at all. The path `-` is standard input or output.
+
+use super::{Failure, Result};
+use std::fs;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+use std::sync::OnceLock;
+
+/// What diagnostics call standard input.
+const STANDARD_INPUT_NAME: &str = "<stdin>";
+
+/// Kept, as it can be read only once and diagnostics quote it.
+static STANDARD_INPUT: OnceLock<Vec<u8>> = OnceLock::new();
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// The name of an input in locations and messages.
+pub fn input_name(path: &Path) -> String {
+    if is_standard_stream(path) { STANDARD_INPUT_NAME.into() } else { path.display().to_string() }
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let cannot = |error: io::Error| Failure::new(format!("cannot read {}: {error}", input_name(path)));
+    if !is_standard_stream(path) {
+        return fs::read(path).map_err(cannot);
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes).map_err(cannot)?;
+    Ok(STANDARD_INPUT.get_or_init(|| bytes).clone())
+}
+
+/// The input that a location names, if it can be read again.
+pub fn read_again(name: &str) -> Option<Vec<u8>> {
+    if name == STANDARD_INPUT_NAME {
+        return STANDARD_INPUT.get().cloned();
+    }
+    Path::new(name).is_file().then(|| fs::read(name).ok())?
+}
+
+/// Gives `path` what `fill` writes. If that fails, an earlier file stays as it was.
+pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let fill = |file: &mut dyn Write| {
+        let mut buffered = BufWriter::with_capacity(1 << 16, file);
+        fill(&mut buffered).and_then(|()| buffered.flush())
+    };
+    if is_standard_stream(path) {
+        return Ok(fill(&mut io::stdout().lock())?);
+    }
+    replace(path, fill).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+        io::ErrorKind::NotFound => Failure::new(format!("cannot write {}: its folder does not exist", path.display())),
+        _ => Failure::new(format!("cannot write {}: {error}", path.display())),
+    })
+}
+
+fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        // Devices and pipes, such as /dev/null, must not be renamed over.
+        return fill(&mut fs::File::create(path)?);
+    }
+    // Writing through a symbolic link keeps the link.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    // Created as any other file is: the default for temporary files would hide it from other users.
+    let create = |name: &Path| fs::File::create_new(name);
+    let mut temporary = tempfile::Builder::new().prefix(".tilery-").make_in(folder, create)?;
+    if let Some(existing) = existing {
+        temporary.as_file().set_permissions(existing.permissions())?;
+    }
+    fill(temporary.as_file_mut())?;
+    temporary.persist(&path).map(drop).map_err(|failed| failed.error)
+}

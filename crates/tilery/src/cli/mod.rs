@@ -1,0 +1,42 @@
+//! The command line: its subcommands and its exit statuses.
+
+mod failure;
+mod files;
+mod model;
+mod observer;
+mod opt;
+mod report;
+
+use clap::{Parser, Subcommand};
+use failure::{Failure, INTERNAL_ERROR, Result};
+use std::process::ExitCode;
+
+/// Compiles machine-learning models ahead of time, and runs them.
+#[derive(Parser)]
+#[command(name = "tilery", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Parse MLIR, run passes on it and print it
+    Opt(opt::Arguments),
+}
+
+fn execute() -> Result<()> {
+    match Arguments::parse_from(opt::spell_out_passes(std::env::args_os().collect())).command {
+        Command::Opt(arguments) => opt::execute(&arguments),
+    }
+}
+
+pub fn main() -> ExitCode {
+    const STACK_BYTES: usize = 256 << 20;
+    std::panic::set_hook(Box::new(report::panic));
+    let work = || execute().map_or_else(Failure::report, |()| ExitCode::SUCCESS);
+    match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
+        Ok(worker) => worker.join().unwrap_or(ExitCode::from(INTERNAL_ERROR)),
+        Err(error) => Failure::new(format!("cannot start a thread: {error}")).report(),
+    }
+}

@@ -1,0 +1,81 @@
+//! Tests that compile a program once and run it. Comment lines say how:
+//!
+//! ```text
+//! // CALL: function --input="2xf32=1 2" --expected_output="2xf32=2 4"
+//! // FAILS: "part of the message" function --input=0xf32=
+//! ```
+
+use crate::{Outcome, folder_of, succeed, tilery, words};
+use std::fs;
+use std::path::Path;
+use tempfile::TempDir;
+
+struct Compiled<'a> {
+    source: &'a Path,
+    folder: TempDir,
+}
+
+impl<'a> Compiled<'a> {
+    fn new(source: &'a Path) -> Outcome<Self> {
+        let compiled = Self { source, folder: TempDir::new()? };
+        let command = ["compile".into(), source.display().to_string(), "-o".into(), compiled.module()];
+        succeed(folder_of(source), &command, "")?;
+        Ok(compiled)
+    }
+
+    fn module(&self) -> String {
+        self.folder.path().join("module.vmfb").display().to_string()
+    }
+
+    /// `call` is a function's name and flags of `tilery run`.
+    fn command(&self, call: &[String]) -> Outcome<Vec<String>> {
+        let (function, flags) = call.split_first().ok_or("the line names no function")?;
+        Ok([&["run".into(), self.module(), format!("--function={function}")], flags].concat())
+    }
+
+    fn expect_results(&self, line: &str) -> Outcome {
+        succeed(folder_of(self.source), &self.command(&words(line)?)?, "").map(drop)
+    }
+
+    fn expect_failure(&self, line: &str) -> Outcome {
+        let words = words(line)?;
+        let (message, call) = words.split_first().ok_or("the line has no message")?;
+        let output = tilery(folder_of(self.source), &self.command(call)?, "")?;
+        let errors = String::from_utf8_lossy(&output.stderr);
+        if output.status.code() == Some(1) && errors.contains(message) {
+            return Ok(());
+        }
+        Err(format!("this should fail:{line}\nbut it ended with {}\n{errors}", output.status).into())
+    }
+}
+
+pub fn calls(path: &Path) -> Outcome {
+    let text = fs::read_to_string(path)?;
+    let compiled = Compiled::new(path)?;
+    let run = |line: &str| match line.trim_start().split_once(':')? {
+        ("// CALL", call) => Some(compiled.expect_results(call)),
+        ("// FAILS", call) => Some(compiled.expect_failure(call)),
+        _ => None,
+    };
+    let outcomes: Vec<Outcome> = text.lines().filter_map(run).collect();
+    if outcomes.is_empty() {
+        return Err("the file has no `// CALL:` or `// FAILS:` line".into());
+    }
+    let failures: Vec<&str> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()?.message()).collect();
+    if failures.is_empty() { Ok(()) } else { Err(failures.join("\n").into()) }
+}
+
+/// Calls `model` with the `input_N.npy` beside it, and expects the `output_N.npy`.
+pub fn case(model: &Path) -> Outcome {
+    let folder = folder_of(model);
+    let flags = |flag: &str, stem: &str| -> Vec<String> {
+        let files = (0..).map(|index| format!("{stem}_{index}.npy")).take_while(|file| folder.join(file).exists());
+        files.map(|file| format!("--{flag}=@{file}")).collect()
+    };
+    let outputs = flags("expected_output", "output");
+    if outputs.is_empty() {
+        return Err("the case has no output_0.npy".into());
+    }
+    let compiled = Compiled::new(model)?;
+    succeed(folder, &[vec!["run".into(), compiled.module()], flags("input", "input"), outputs].concat(), "").map(drop)
+}

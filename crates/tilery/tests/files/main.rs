@@ -1,0 +1,73 @@
+//! Runs the data files under the repository's `tests/` folder through the `tilery` program.
+//!
+//! - `execute/**/*.mlir` is compiled and its functions are called: see [`execute`].
+//! - A folder under `cases/` holds a model with its inputs and outputs: see [`execute::case`].
+//! - Any other `.mlir` file names a command and holds what that prints: see [`snapshot`].
+
+mod execute;
+mod snapshot;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+type Outcome<T = ()> = Result<T, Failed>;
+
+fn main() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests");
+    let trials = files_under(&root).into_iter().filter_map(|path| {
+        let relative = path.strip_prefix(&root).ok()?;
+        let is_mlir = path.extension()? == "mlir";
+        let test: fn(&Path) -> Outcome = match relative.iter().next()?.to_str()? {
+            "cases" if path.file_stem()? == "model" && (is_mlir || path.extension()? == "onnx") => execute::case,
+            "execute" if is_mlir => execute::calls,
+            "syntax" if is_mlir => snapshot::check_with_round_trip,
+            _ if is_mlir => snapshot::check,
+            _ => return None,
+        };
+        Some(Trial::test(relative.display().to_string(), move || test(&path)))
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+}
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().expect("the folder of tests can be read");
+    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.expect("its entries can be read").path()).collect();
+    paths.sort();
+    paths.into_iter().flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+/// Splits as a shell does.
+fn words(line: &str) -> Outcome<Vec<String>> {
+    shlex::split(line).ok_or_else(|| format!("unbalanced quotes in: {line}").into())
+}
+
+/// Runs the program in `folder`, with `input` on its standard input.
+fn tilery(folder: &Path, arguments: &[String], input: &str) -> Outcome<Output> {
+    let mut child = Command::new(env!("CARGO_BIN_EXE_tilery"))
+        .args(arguments)
+        .current_dir(folder)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
+    // It reads all its input before it writes, or else fails without reading, which its status then shows.
+    _ = child.stdin.take().expect("it was piped").write_all(input.as_bytes());
+    Ok(child.wait_with_output()?)
+}
+
+/// What the program prints, if it succeeds.
+fn succeed(folder: &Path, arguments: &[String], input: &str) -> Outcome<String> {
+    let output = tilery(folder, arguments, input)?;
+    let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+    if output.status.success() {
+        return Ok(printed);
+    }
+    let errors = String::from_utf8_lossy(&output.stderr);
+    Err(format!("tilery {} ended with {}\n{errors}{printed}", arguments.join(" "), output.status).into())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().expect("a test file is in a folder")
+}
