@@ -1,1 +1,8 @@
 //! Internal to Tilery, with no stable API: what the compiler and the runtime agree on.
+
+pub mod cpu;
+pub mod hal;
+pub mod isa;
+pub mod kernel;
+pub mod module;
+pub mod vm_scalar;
