@@ -3,6 +3,11 @@
 //! Internal to Tilery. Nothing here transforms a program beyond folding one op.
 
 pub mod arith;
+pub mod hal;
+pub mod llvm;
+pub mod memref;
+pub mod target;
+pub mod vector;
 
 use std::sync::LazyLock;
 use tilery_ir::Registry;
@@ -13,6 +18,10 @@ pub fn registry() -> &'static Registry {
         Registry::new([
             // One per line, in alphabetical order.
             arith::dialect(),
+            hal::dialect(),
+            llvm::dialect(),
+            memref::dialect(),
+            vector::dialect(),
         ])
     });
     &REGISTRY

@@ -1,0 +1,166 @@
+//! The CPU that code is compiled for, and its form as an attribute.
+
+use crate::hal::executable::{TARGET, VARIANT};
+use tilery_ir::{Attr, Attrs, Error, Ir, Op, Result};
+
+/// The module attribute that holds the target. Absent means the host.
+pub const TARGET_ATTR: &str = "tilery.target";
+
+/// What each x86-64 level adds to the one before, from v2 on.
+const X86_LEVELS: [&[&str]; 3] = [
+    &["popcnt", "sse3", "sse4.1", "sse4.2", "ssse3"],
+    &["avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe"],
+    &["avx512bw", "avx512cd", "avx512dq", "avx512f", "avx512vl"],
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Architecture {
+    X86_64,
+    AArch64,
+}
+
+impl Architecture {
+    /// As in a target triple.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::X86_64 => "x86_64",
+            Self::AArch64 => "aarch64",
+        }
+    }
+
+    /// The format name of an executable.
+    pub fn format(self) -> &'static str {
+        match self {
+            Self::X86_64 => "embedded-elf-x86_64",
+            Self::AArch64 => "embedded-elf-arm_64",
+        }
+    }
+
+    pub fn triple(self) -> &'static str {
+        match self {
+            Self::X86_64 => "x86_64-unknown-none-elf",
+            Self::AArch64 => "aarch64-unknown-none-elf",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CpuTarget {
+    pub architecture: Architecture,
+    /// LLVM's names without a `+`, sorted.
+    pub features: Vec<String>,
+    pub vector_bytes: usize,
+    pub vector_registers: usize,
+}
+
+impl CpuTarget {
+    /// What [`CpuTarget::named`] knows.
+    pub const NAMES: &[&str] = &["host", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "aarch64"];
+
+    /// Derives the vector registers from the features.
+    pub fn new(architecture: Architecture, features: impl IntoIterator<Item = impl ToString>) -> Self {
+        let mut features: Vec<String> = features.into_iter().map(|feature| feature.to_string()).collect();
+        features.sort();
+        features.dedup();
+        let has = |name: &str| features.iter().any(|feature| feature == name);
+        let (vector_bytes, vector_registers) = match architecture {
+            Architecture::AArch64 => (16, 32),
+            Architecture::X86_64 if has("avx512f") => (64, 32),
+            Architecture::X86_64 if has("avx") || has("avx2") => (32, 16),
+            Architecture::X86_64 => (16, 16),
+        };
+        Self { architecture, features, vector_bytes, vector_registers }
+    }
+
+    pub fn host() -> Self {
+        let architecture = if cfg!(target_arch = "aarch64") { Architecture::AArch64 } else { Architecture::X86_64 };
+        Self::new(architecture, tilery_abi::cpu::host_features())
+    }
+
+    pub fn named(name: &str) -> Result<Self> {
+        let x86 = |levels: usize| Self::new(Architecture::X86_64, X86_LEVELS[..levels].concat());
+        Ok(match name {
+            "host" => Self::host(),
+            "x86-64" => x86(0),
+            "x86-64-v2" => x86(1),
+            "x86-64-v3" => x86(2),
+            "x86-64-v4" => x86(3),
+            "aarch64" => Self::new(Architecture::AArch64, ["neon"]),
+            _ => {
+                let known = Self::NAMES.join(", ");
+                return Err(Error::new(format!("unknown CPU '{name}'")).help(format!("choose one of: {known}")));
+            }
+        })
+    }
+
+    pub fn has(&self, feature: &str) -> bool {
+        self.features.iter().any(|known| known == feature)
+    }
+
+    /// Such as `+avx2,+fma`.
+    pub fn feature_string(&self) -> String {
+        self.features.iter().map(|feature| format!("+{feature}")).collect::<Vec<_>>().join(",")
+    }
+
+    pub fn to_attr(&self) -> Attr {
+        let configuration = Attrs::default()
+            .with("cpu_features", self.feature_string())
+            .with("target_triple", self.architecture.triple())
+            .with("native_vector_size", self.vector_bytes as i64)
+            .with("vector_registers", self.vector_registers as i64);
+        let params = Attrs::default().with("backend", "llvm-cpu").with("format", self.architecture.format());
+        TARGET.attr(params.with("configuration", configuration))
+    }
+
+    /// `None` unless the attribute is an executable target for a CPU that we know.
+    pub fn from_attr(attr: &Attr) -> Option<Self> {
+        let instance = attr.as_instance(&TARGET)?;
+        let format = instance.get("format")?.as_str()?;
+        let architecture = [Architecture::X86_64, Architecture::AArch64].into_iter().find(|a| a.format() == format)?;
+        let setting = |name: &str| instance.get("configuration")?.as_dict()?.get(name);
+        let features = setting("cpu_features").and_then(Attr::as_str).unwrap_or_default();
+        let derived = Self::new(architecture, features.split(',').filter_map(|feature| feature.strip_prefix('+')));
+        let size = |name: &str| {
+            let value = usize::try_from(setting(name)?.as_int()?).ok()?;
+            (value.is_power_of_two() && (8..=256).contains(&value)).then_some(value)
+        };
+        Some(Self {
+            vector_bytes: size("native_vector_size").unwrap_or(derived.vector_bytes),
+            vector_registers: size("vector_registers").unwrap_or(derived.vector_registers),
+            ..derived
+        })
+    }
+
+    /// The target of the nearest variant or module at or around `op`, or else the host.
+    pub fn of(ir: &Ir, op: Op) -> Self {
+        let stated = |op: Op| ir.attr(op, if ir.is(op, &VARIANT) { "target" } else { TARGET_ATTR });
+        std::iter::once(op)
+            .chain(ir.ancestors(op))
+            .filter_map(stated)
+            .find_map(Self::from_attr)
+            .unwrap_or_else(Self::host)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_named_target_survives_its_attribute() {
+        for name in CpuTarget::NAMES {
+            let target = CpuTarget::named(name).unwrap();
+            let parsed = tilery_ir::parse::parse_attribute(crate::registry(), &target.to_attr().to_string()).unwrap();
+            assert_eq!(CpuTarget::from_attr(&parsed), Some(target));
+        }
+    }
+
+    #[test]
+    fn registers_follow_the_features() {
+        let registers = |name| CpuTarget::named(name).map(|cpu| (cpu.vector_bytes, cpu.vector_registers)).ok();
+        assert_eq!(registers("x86-64-v2"), Some((16, 16)));
+        assert_eq!(registers("x86-64-v3"), Some((32, 16)));
+        assert_eq!(registers("x86-64-v4"), Some((64, 32)));
+        assert_eq!(registers("pentium"), None);
+    }
+}
