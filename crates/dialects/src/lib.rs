@@ -3,10 +3,16 @@
 //! Internal to Tilery. Nothing here transforms a program beyond folding one op.
 
 pub mod arith;
+pub mod cf;
+pub mod func;
+pub mod function;
 pub mod hal;
 pub mod llvm;
+pub mod math;
 pub mod memref;
+pub mod scf;
 pub mod target;
+pub mod util;
 pub mod vector;
 
 use std::sync::LazyLock;
@@ -18,9 +24,14 @@ pub fn registry() -> &'static Registry {
         Registry::new([
             // One per line, in alphabetical order.
             arith::dialect(),
+            cf::dialect(),
+            func::dialect(),
             hal::dialect(),
             llvm::dialect(),
+            math::dialect(),
             memref::dialect(),
+            scf::dialect(),
+            util::dialect(),
             vector::dialect(),
         ])
     });

@@ -61,7 +61,7 @@ const fn scalar_op(name: &'static str, summary: &'static str) -> OpDef {
     OpDef::new(name, summary).pure()
 }
 
-const fn int_binary(name: &'static str, summary: &'static str) -> OpDef {
+pub(crate) const fn int_binary(name: &'static str, summary: &'static str) -> OpDef {
     scalar_op(name, summary)
         .operands(TWO_LIKE_RESULT)
         .results(INT_RESULT)
