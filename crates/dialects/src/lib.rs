@@ -4,14 +4,18 @@
 
 pub mod arith;
 pub mod cf;
+pub mod flow;
 pub mod func;
 pub mod function;
 pub mod hal;
+pub mod linalg;
 pub mod llvm;
 pub mod math;
 pub mod memref;
 pub mod scf;
+pub mod symbolic;
 pub mod target;
+pub mod tensor;
 pub mod util;
 pub mod vector;
 
@@ -25,12 +29,15 @@ pub fn registry() -> &'static Registry {
             // One per line, in alphabetical order.
             arith::dialect(),
             cf::dialect(),
+            flow::dialect(),
             func::dialect(),
             hal::dialect(),
+            linalg::dialect(),
             llvm::dialect(),
             math::dialect(),
             memref::dialect(),
             scf::dialect(),
+            tensor::dialect(),
             util::dialect(),
             vector::dialect(),
         ])
