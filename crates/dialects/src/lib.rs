@@ -8,11 +8,13 @@ pub mod flow;
 pub mod func;
 pub mod function;
 pub mod hal;
+pub mod iree_tensor_ext;
 pub mod linalg;
 pub mod llvm;
 pub mod math;
 pub mod memref;
 pub mod scf;
+pub mod stream;
 pub mod symbolic;
 pub mod target;
 pub mod tensor;
@@ -32,11 +34,13 @@ pub fn registry() -> &'static Registry {
             flow::dialect(),
             func::dialect(),
             hal::dialect(),
+            iree_tensor_ext::dialect(),
             linalg::dialect(),
             llvm::dialect(),
             math::dialect(),
             memref::dialect(),
             scf::dialect(),
+            stream::dialect(),
             tensor::dialect(),
             util::dialect(),
             vector::dialect(),

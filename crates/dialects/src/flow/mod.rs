@@ -1,11 +1,21 @@
-//! The `flow` dialect: tensor programs as dispatches.
+//! The `flow` dialect: a tensor program, partitioned into dispatches.
+//!
+//! An op with dynamically shaped results lists those sizes, result by result, in its port `result_dims`.
 
+mod dispatch;
+mod executable;
 mod shape;
+pub(crate) mod syntax;
+mod tensor;
 
-pub use shape::{TENSOR_RESHAPE, TENSOR_TIE_SHAPE, reshape, reshape_to, tie_shape, verify_dims};
+pub use dispatch::*;
+pub use executable::*;
+pub use shape::*;
+pub use syntax::{dims_of, size_count, tied_operand, verify_dims};
+pub use tensor::*;
 
 use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: shape::OPS.to_vec(), ..Dialect::default() }
+    Dialect { ops: [DISPATCH_OPS, EXECUTABLE_OPS, shape::OPS, TENSOR_OPS].concat(), ..Dialect::default() }
 }

@@ -1,5 +1,6 @@
 //! The flow ops that only change or state a tensor's shape.
 
+use super::verify_dims;
 use crate::arith::ArithBuilder;
 use crate::symbolic::{self, Shapes, Size};
 use tilery_ir::definition::{INDEX, TENSOR, Verdict, many, one, same_as};
@@ -21,14 +22,6 @@ crate::define_ops! { OPS:
         .format("$operand attr-dict `:` type($result) (`{` $dynamic_dims^ `}`)?")
         .verify(|ir, op| verify_dims(ir, op, "result", "dynamic_dims"))
         .fold(|b, op| b.port(op, "dynamic_dims").is_empty().then(|| vec![b.operand(op, 0)]));
-}
-
-/// Checks that the port `dims` has one value for each dynamic size of the port `tensors`.
-pub fn verify_dims(ir: &Ir, op: Op, tensors: &str, dims: &str) -> Verdict {
-    let wanted: usize = ir.port(op, tensors).iter().map(|&tensor| ir.ty(tensor).dynamic_dim_count()).sum();
-    let found = ir.port(op, dims).len();
-    ensure!(wanted == found, "needs {wanted} dynamic sizes for '{tensors}', but has {found}");
-    Ok(())
 }
 
 fn verify_reshape(ir: &Ir, op: Op) -> Verdict {

@@ -1,0 +1,73 @@
+//! Where tensors enter and leave a program.
+
+use crate::flow::syntax::verify_dims;
+use tilery_ir::definition::{AttrKind, Directive, INDEX, TENSOR, TypeRule, Verdict, attr, many, one, optional_attr};
+use tilery_ir::{Attr, Attrs, Ir, Op, OpDef, ParametricDef, Traits, Type, ensure};
+
+pub static BUFFER_VIEW: ParametricDef =
+    ParametricDef::new("hal.buffer_view", "A buffer with a shape and an element type");
+
+pub fn buffer_view() -> Type {
+    BUFFER_VIEW.ty(Attrs::default())
+}
+
+const VIEW: TypeRule = TypeRule::Exactly(buffer_view);
+
+/// `outside as inside`, or one type for both.
+const TYPE_ALIAS: Directive = Directive {
+    name: "TypeAlias",
+    parse: |parser, state, names| {
+        let outside = parser.ty()?;
+        state.attrs.set(names[0], outside.clone());
+        state.add_types(names[1], [if parser.eat("as") { parser.ty()? } else { outside }]);
+        Ok(())
+    },
+    print: |printer, op, names| {
+        let ir = printer.ir;
+        let inside = ir.ty(ir.get(op, names[1]));
+        printer.space();
+        if let Some(outside) = ir.attr(op, names[0]).and_then(Attr::as_type).filter(|&outside| outside != inside) {
+            printer.raw(format_args!("{outside} as "));
+        }
+        printer.ty(inside);
+    },
+};
+
+crate::define_ops! { TENSOR_OPS:
+    /// Checks the view's type and shape, so it stays even when its result is unused.
+    TENSOR_IMPORT = OpDef::new("hal.tensor.import", "The tensor in a buffer view")
+        .operands(&[one("source", VIEW), many("result_dims", INDEX)])
+        .results(&[one("target", TENSOR)])
+        .attrs(&[attr("target_encoding", AttrKind::Type), optional_attr("name", AttrKind::Str)])
+        .format("$source ($name^)? `:` type($source) `->` custom<TypeAlias>($target_encoding, type($target)) \
+                 (`{` $result_dims^ `}`)? attr-dict")
+        .directives(&[TYPE_ALIAS])
+        .verify(|ir, op| verify_encoding(ir, op, "target", "target_encoding", "result_dims"));
+    TENSOR_EXPORT = OpDef::new("hal.tensor.export", "A buffer view of a tensor")
+        .pure()
+        .operands(&[one("source", TENSOR), many("source_dims", INDEX)])
+        .results(&[one("target", VIEW)])
+        .attrs(&[attr("source_encoding", AttrKind::Type), optional_attr("name", AttrKind::Str)])
+        .format("$source ($name^)? `:` custom<TypeAlias>($source_encoding, type($source)) (`{` $source_dims^ `}`)? \
+                 `->` type($target) attr-dict")
+        .directives(&[TYPE_ALIAS])
+        .verify(|ir, op| verify_encoding(ir, op, "source", "source_encoding", "source_dims"));
+    BUFFER_VIEW_DIM = OpDef::new("hal.buffer_view.dim", "One size of a buffer view")
+        .pure()
+        .with(Traits::MAY_TRAP)
+        .operands(&[one("buffer_view", VIEW)])
+        .results(&[one("result", INDEX)])
+        .attrs(&[attr("index", AttrKind::Index)])
+        .format("`<` $buffer_view `:` type($buffer_view) `>` `[` $index `]` `:` type($result) attr-dict-with-keyword");
+}
+
+fn verify_encoding(ir: &Ir, op: Op, tensor: &str, encoding: &str, dims: &str) -> Verdict {
+    let inside = ir.ty(ir.get(op, tensor));
+    let outside = ir.attr(op, encoding).and_then(Attr::as_type).expect("the attribute is a type");
+    let same_bytes = outside.element().storage_bytes() == inside.element().storage_bytes();
+    ensure!(
+        outside.is_tensor() && outside.shape() == inside.shape() && same_bytes,
+        "cannot read {outside} as {inside}"
+    );
+    verify_dims(ir, op, tensor, dims)
+}

@@ -1,0 +1,107 @@
+//! The `iree_tensor_ext` dialect: how the code in a dispatch reaches its tensors and its workload.
+
+use crate::flow::syntax::verify_dims;
+use crate::tensor::{self, DYNAMIC_INDEX_LIST, SLICE_ATTRS};
+use tilery_ir::definition::{AttrKind, INDEX, TENSOR, TypeRule, Verdict, attr, many, one};
+use tilery_ir::{Attrs, Dialect, Ir, Op, OpDef, ParametricDef, Traits, Type, ensure};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    ReadOnly,
+    ReadWrite,
+    WriteOnly,
+}
+
+impl Access {
+    pub const ALL: [Self; 3] = [Self::ReadOnly, Self::ReadWrite, Self::WriteOnly];
+}
+
+pub static DISPATCH_TENSOR: ParametricDef =
+    ParametricDef::new("iree_tensor_ext.dispatch.tensor", "A tensor in memory that a dispatch reads or writes")
+        .params(&[
+            attr("access", AttrKind::Enum(&["readonly", "readwrite", "writeonly"])),
+            attr("type", AttrKind::Type),
+        ])
+        .format("`<` $access `` `:` `` $type `>`")
+        .verify(|params| {
+            ensure!(
+                params.get("type").and_then(|ty| ty.as_type()).is_some_and(Type::is_tensor),
+                "needs a ranked tensor"
+            );
+            Ok(())
+        });
+
+pub fn dispatch_tensor(access: Access, tensor: Type) -> Type {
+    DISPATCH_TENSOR.ty(Attrs::default().with("access", access as i64).with("type", tensor))
+}
+
+/// The tensor type within a dispatch tensor type.
+pub fn tensor_of(ty: &Type) -> Option<&Type> {
+    ty.as_instance(&DISPATCH_TENSOR)?.get("type")?.as_type()
+}
+
+pub fn access_of(ty: &Type) -> Option<Access> {
+    Some(Access::ALL[ty.as_instance(&DISPATCH_TENSOR)?.get("access")?.as_int()? as usize])
+}
+
+pub const DISPATCH_TENSOR_RULE: TypeRule = TypeRule::Such("a dispatch tensor", |ty| tensor_of(ty).is_some());
+const WRITABLE: TypeRule =
+    TypeRule::Such("a writable dispatch tensor", |ty| access_of(ty).is_some_and(|access| access != Access::ReadOnly));
+
+crate::define_ops! { OPS:
+    DISPATCH_TENSOR_LOAD = OpDef::new("iree_tensor_ext.dispatch.tensor.load", "Reads a slice of a dispatch tensor")
+        .with(Traits::ERASABLE)
+        .operands(&[
+            one("source", DISPATCH_TENSOR_RULE),
+            many("source_dims", INDEX),
+            many("offsets", INDEX),
+            many("sizes", INDEX),
+            many("strides", INDEX),
+        ])
+        .results(&[one("result", TENSOR)])
+        .attrs(SLICE_ATTRS)
+        .format("$source `,` `offsets` `=` custom<DynamicIndexList>($offsets, $static_offsets) \
+                 `,` `sizes` `=` custom<DynamicIndexList>($sizes, $static_sizes) \
+                 `,` `strides` `=` custom<DynamicIndexList>($strides, $static_strides) \
+                 attr-dict `:` type($source) (`{` $source_dims^ `}`)? `->` type($result)")
+        .directives(&[DYNAMIC_INDEX_LIST])
+        .verify(|ir, op| verify_slice(ir, op, "source", "source_dims", "result"));
+    DISPATCH_TENSOR_STORE = OpDef::new("iree_tensor_ext.dispatch.tensor.store", "Writes a slice of a dispatch tensor")
+        .operands(&[
+            one("value", TENSOR),
+            one("target", WRITABLE),
+            many("target_dims", INDEX),
+            many("offsets", INDEX),
+            many("sizes", INDEX),
+            many("strides", INDEX),
+        ])
+        .attrs(SLICE_ATTRS)
+        .format("$value `,` $target `,` `offsets` `=` custom<DynamicIndexList>($offsets, $static_offsets) \
+                 `,` `sizes` `=` custom<DynamicIndexList>($sizes, $static_sizes) \
+                 `,` `strides` `=` custom<DynamicIndexList>($strides, $static_strides) \
+                 attr-dict `:` type($value) `->` type($target) (`{` $target_dims^ `}`)?")
+        .directives(&[DYNAMIC_INDEX_LIST])
+        .verify(|ir, op| verify_slice(ir, op, "target", "target_dims", "value"));
+    WORKLOAD_ORDINAL = OpDef::new("iree_tensor_ext.dispatch.workload.ordinal", "Marks a value as part of the workload")
+        .pure()
+        .operands(&[one("operand", INDEX)])
+        .results(&[one("result", INDEX)])
+        .attrs(&[attr("ordinal", AttrKind::Index)])
+        .format("attr-dict $operand `,` $ordinal `:` type($operand)");
+    WORKGROUP_COUNT_FROM_SLICE =
+        OpDef::new("iree_tensor_ext.dispatch.workgroup_count_from_slice", "A workgroup count that codegen will work out")
+            .pure()
+            .operands(&[many("operands", INDEX)])
+            .results(&[one("x", INDEX), one("y", INDEX), one("z", INDEX)])
+            .format("attr-dict `(` $operands `)`");
+}
+
+fn verify_slice(ir: &Ir, op: Op, memory: &str, dims: &str, slice: &str) -> Verdict {
+    verify_dims(ir, op, memory, dims)?;
+    let whole = tensor_of(ir.ty(ir.get(op, memory))).expect("the port's rule holds");
+    tensor::verify_slice(ir, op, whole, ir.ty(ir.get(op, slice)))
+}
+
+pub(crate) fn dialect() -> Dialect {
+    Dialect { ops: OPS.to_vec(), types: vec![&DISPATCH_TENSOR], ..Dialect::default() }
+}

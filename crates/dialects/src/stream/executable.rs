@@ -1,0 +1,28 @@
+//! Dispatch code whose tensors are bindings.
+
+use crate::flow::syntax::verify_dims;
+use crate::flow::{executable_def, export_def};
+use crate::iree_tensor_ext::DISPATCH_TENSOR_RULE;
+use tilery_ir::OpDef;
+use tilery_ir::definition::{ANY, INDEX, TypeRule, many, one};
+
+crate::define_ops! { EXECUTABLE_OPS:
+    EXECUTABLE = executable_def("stream.executable", &EXECUTABLE_END);
+    /// Its function is found by [`crate::flow::exported_function`].
+    EXECUTABLE_EXPORT = export_def("stream.executable.export", &["stream.executable"]);
+    EXECUTABLE_END = OpDef::new("stream.executable.end", "Ends an executable")
+        .terminator()
+        .parents(&["stream.executable"])
+        .format("attr-dict");
+    RETURN = OpDef::new("stream.return", "Returns the workgroup count of an export")
+        .terminator()
+        .parents(&["stream.executable.export"])
+        .operands(&[many("operands", ANY)])
+        .format("attr-dict ($operands^ `:` type($operands))?");
+    BINDING_SUBSPAN = OpDef::new("stream.binding.subspan", "A binding's bytes, from the first, as a tensor")
+        .pure()
+        .operands(&[one("binding", TypeRule::Exactly(super::binding)), many("dynamic_dims", INDEX)])
+        .results(&[one("result", DISPATCH_TENSOR_RULE)])
+        .format("$binding attr-dict `:` type($binding) `->` type($result) (`{` $dynamic_dims^ `}`)?")
+        .verify(|ir, op| verify_dims(ir, op, "result", "dynamic_dims"));
+}
