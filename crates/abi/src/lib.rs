@@ -5,4 +5,5 @@ pub mod hal;
 pub mod isa;
 pub mod kernel;
 pub mod module;
+pub mod scalar;
 pub mod vm_scalar;

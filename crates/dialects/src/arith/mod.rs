@@ -1,11 +1,16 @@
 //! The `arith` dialect: scalar arithmetic, applied to each element of a vector or tensor.
 
 mod build;
+mod fold;
+mod verify;
 
 pub use build::ArithBuilder;
+pub use fold::{scalar_op, scalar_type, uniform_constant};
 
-use tilery_ir::definition::{ANY, AttrKind, AttrSpec, Port, TypeRule, attr, one, optional_attr, same_as};
-use tilery_ir::{Dialect, Ir, Op, OpDef, ParametricDef, Traits, Type};
+use tilery_ir::definition::{ANY, AttrKind, AttrSpec, Directive, Port, TypeRule, attr, one, optional_attr, same_as};
+use tilery_ir::parse::{OpState, Parser};
+use tilery_ir::print::Printer;
+use tilery_ir::{Dialect, Ir, Op, OpDef, ParametricDef, Result, Traits, Type};
 
 pub const INT_LIKE: TypeRule =
     TypeRule::Such("an integer or index, or made of them", |ty| ty.element().is_int_or_index());
@@ -57,12 +62,12 @@ const INT_RESULT: &[Port] = &[one("result", INT_LIKE)];
 const FLOAT_RESULT: &[Port] = &[one("result", FLOAT_LIKE)];
 const COMPARISON_RESULT: &[Port] = &[one("result", TypeRule::From("lhs", |ty| ty.with_element(Type::I1)))];
 
-const fn scalar_op(name: &'static str, summary: &'static str) -> OpDef {
-    OpDef::new(name, summary).pure()
+const fn elementwise(name: &'static str, summary: &'static str) -> OpDef {
+    OpDef::new(name, summary).pure().fold(fold::fold)
 }
 
 pub(crate) const fn int_binary(name: &'static str, summary: &'static str) -> OpDef {
-    scalar_op(name, summary)
+    elementwise(name, summary)
         .operands(TWO_LIKE_RESULT)
         .results(INT_RESULT)
         .format("$lhs `,` $rhs attr-dict `:` type($result)")
@@ -79,7 +84,7 @@ const fn division(name: &'static str, summary: &'static str) -> OpDef {
 
 pub(crate) const fn float_binary(name: &'static str, summary: &'static str) -> OpDef {
     let format = "$lhs `,` $rhs (`fastmath` $fastmath^)? attr-dict `:` type($result)";
-    scalar_op(name, summary).operands(TWO_LIKE_RESULT).results(FLOAT_RESULT).attrs(&FASTMATH_ATTR).format(format)
+    elementwise(name, summary).operands(TWO_LIKE_RESULT).results(FLOAT_RESULT).attrs(&FASTMATH_ATTR).format(format)
 }
 
 pub(crate) const fn float_unary(name: &'static str, summary: &'static str) -> OpDef {
@@ -90,7 +95,11 @@ pub(crate) const fn float_unary(name: &'static str, summary: &'static str) -> Op
 }
 
 const fn cast(name: &'static str, summary: &'static str, from: &'static [Port], to: &'static [Port]) -> OpDef {
-    scalar_op(name, summary).operands(from).results(to).format("$in attr-dict `:` type($in) `to` type($out)")
+    elementwise(name, summary)
+        .operands(from)
+        .results(to)
+        .format("$in attr-dict `:` type($in) `to` type($out)")
+        .verify(verify::cast)
 }
 
 const FROM_INT: &[Port] = &[one("in", INT_LIKE)];
@@ -147,22 +156,39 @@ crate::define_ops! { OPS:
     FPTOSI = cast("arith.fptosi", "Converts a float to a signed integer, towards zero", FROM_FLOAT, TO_INT);
     FPTOUI = cast("arith.fptoui", "Converts a float to an unsigned integer, towards zero", FROM_FLOAT, TO_INT);
     BITCAST = cast("arith.bitcast", "Reads the same bits as another type", &[one("in", ANY)], &[one("out", ANY)]);
-    CMPI = scalar_op("arith.cmpi", "Compares integers")
+    CMPI = elementwise("arith.cmpi", "Compares integers")
         .attrs(&[attr("predicate", AttrKind::Enum(IntPredicate::WORDS))])
         .operands(&[one("lhs", INT_LIKE), one("rhs", same_as("lhs"))])
         .results(COMPARISON_RESULT)
         .format("$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)");
-    CMPF = scalar_op("arith.cmpf", "Compares floats")
+    CMPF = elementwise("arith.cmpf", "Compares floats")
         .attrs(&[attr("predicate", AttrKind::Enum(FloatPredicate::WORDS)), FASTMATH_ATTR[0]])
         .operands(&[one("lhs", FLOAT_LIKE), one("rhs", same_as("lhs"))])
         .results(COMPARISON_RESULT)
         .format("$predicate `,` $lhs `,` $rhs (`fastmath` $fastmath^)? attr-dict `:` type($lhs)");
-    SELECT = scalar_op("arith.select", "Chooses between two values")
+    SELECT = elementwise("arith.select", "Chooses between two values")
         .operands(&[one("condition", BOOL_LIKE), one("true_value", same_as("result")), one("false_value", same_as("result"))])
         .results(&[one("result", ANY)])
-        .format("$condition `,` $true_value `,` $false_value attr-dict `:` type($condition) `,` type($result)");
+        .format("$condition `,` $true_value `,` $false_value attr-dict `:` custom<Types>()")
+        .directives(&[Directive { name: "Types", parse: parse_select_types, print: print_select_types }])
+        .verify(verify::select);
 }
 
 pub(crate) fn dialect() -> Dialect {
     Dialect { ops: OPS.to_vec(), attrs: vec![&FASTMATH, &OVERFLOW], ..Dialect::default() }
+}
+
+/// The result's type, after the condition's unless that is `i1`.
+fn parse_select_types(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result<()> {
+    let first = parser.ty()?;
+    let (condition, result) = if parser.eat(",") { (first, parser.ty()?) } else { (Type::I1, first) };
+    state.add_types("condition", [condition]);
+    state.add_types("result", [result]);
+    Ok(())
+}
+
+fn print_select_types(printer: &mut Printer, op: Op, _: &[&'static str]) {
+    let values = [printer.ir.operand(op, 0), printer.ir.result(op)];
+    printer.space();
+    printer.value_types(&values[usize::from(*printer.ir.ty(values[0]) == Type::I1)..]);
 }
