@@ -9,6 +9,7 @@ pub mod func;
 pub mod function;
 pub mod hal;
 pub mod iree_tensor_ext;
+pub mod iree_codegen;
 pub mod linalg;
 pub mod llvm;
 pub mod math;
@@ -35,6 +36,7 @@ pub fn registry() -> &'static Registry {
             func::dialect(),
             hal::dialect(),
             iree_tensor_ext::dialect(),
+            iree_codegen::dialect(),
             linalg::dialect(),
             llvm::dialect(),
             math::dialect(),

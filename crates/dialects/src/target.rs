@@ -97,6 +97,14 @@ impl CpuTarget {
         self.features.iter().any(|known| known == feature)
     }
 
+    /// The rows and columns of the largest tile of accumulators that leaves registers for one row of the
+    /// right-hand side, one broadcast element and one product: 6x16 floats with AVX2 or NEON, 6x64 with AVX-512.
+    pub fn register_tile(&self, element_bytes: usize) -> (i64, i64) {
+        let vectors = (self.vector_registers / 8).max(1);
+        let rows = (self.vector_registers.saturating_sub(vectors + 2) / vectors).max(1);
+        (rows as i64, (vectors * self.vector_bytes / element_bytes).max(1) as i64)
+    }
+
     /// Such as `+avx2,+fma`.
     pub fn feature_string(&self) -> String {
         self.features.iter().map(|feature| format!("+{feature}")).collect::<Vec<_>>().join(",")

@@ -112,6 +112,11 @@ impl Generic {
         (0..self.loops()).filter(|&dim| self.iterators[dim] == kind).collect()
     }
 
+    /// Whether some operand gives the size of each loop, as the verifier demands.
+    pub fn has_loop_sizes(&self) -> bool {
+        (0..self.loops()).all(|dim| self.maps.iter().any(|map| map.position_of(dim).is_some()))
+    }
+
     /// Whether each point of the loops writes one element of each result, and all elements are written.
     pub fn is_elementwise(&self) -> bool {
         !self.iterators.contains(&IteratorKind::Reduction) && self.output_maps().iter().all(AffineMap::is_permutation)

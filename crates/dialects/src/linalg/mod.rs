@@ -1,9 +1,13 @@
 //! The `linalg` dialect. `linalg.generic` is the one form in which computation is optimised and compiled.
 
+mod body;
 mod generic;
+mod structure;
 mod syntax;
 mod verify;
 
+pub use body::{index_expr, inline_body};
+pub use structure::{Contraction, Tiling, View, combiners, yielded};
 pub use generic::{Generic, IteratorKind, elementwise, fill, filled, index, inputs, outputs, yield_values};
 pub use syntax::{INS_OUTS, RESULT_TYPES};
 pub use verify::verify_structured;

@@ -6,7 +6,7 @@ mod syntax;
 mod verify;
 
 pub use build::{Slice, concat, dim, empty, extract, extract_slice, from_elements, insert_slice, pad, padding_value};
-pub use syntax::DYNAMIC_INDEX_LIST;
+pub use syntax::{DYNAMIC_INDEX_LIST, DYNAMIC_INDEX_TUPLE};
 pub use verify::{kept_axes, verify_index_list, verify_slice};
 
 use tilery_ir::definition::{ANY, AttrKind, AttrSpec, INDEX, TENSOR, TypeRule};

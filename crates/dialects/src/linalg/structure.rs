@@ -1,0 +1,110 @@
+//! Recognises what a `linalg.generic` does: a view, a contraction, or a reduction that may be reordered.
+
+use super::{GENERIC, Generic, IteratorKind};
+use crate::arith;
+use tilery_ir::{AffineAtom, AffineMap, Ir, Op, Value};
+
+/// The values that a generic's body yields.
+pub fn yielded(ir: &Ir, op: Op) -> &[Value] {
+    ir.operands(ir.terminator(ir.body(op)))
+}
+
+/// A generic that only moves its one input: a transpose, a broadcast or a strided read.
+pub struct View {
+    pub source: Value,
+    /// From the result's axes to the source's.
+    pub map: AffineMap,
+}
+
+impl View {
+    pub fn of(ir: &Ir, op: Op) -> Option<Self> {
+        let moves = ir.is(op, &GENERIC) && ir.operands(op).len() == 2 && *yielded(ir, op) == ir.args(ir.body(op))[..1];
+        let generic = moves.then(|| Generic::of(ir, op)).filter(Generic::is_elementwise)?;
+        let source = generic.inputs.first().copied().filter(|&source| ir.ty(source).is_tensor())?;
+        Some(Self { source, map: generic.maps[0].compose(&generic.maps[1].inverse()?) })
+    }
+}
+
+/// For each result, the associative and commutative op that folds a new value into it, and that value.
+pub fn combiners(ir: &Ir, op: Op) -> Option<Vec<(Op, Value)>> {
+    const REORDERABLE: [&str; 15] = [
+        "addf", "mulf", "maximumf", "minimumf", "maxnumf", "minnumf", "addi", "muli", "andi", "ori", "xori", "maxsi",
+        "minsi", "maxui", "minui",
+    ];
+    let accumulators = &ir.args(ir.body(op))[super::inputs(ir, op).len()..];
+    let combiner = |(&accumulator, &result): (&Value, &Value)| {
+        let combine = ir.producer(result).filter(|_| ir.uses(accumulator).len() == 1 && ir.uses(result).len() == 1)?;
+        ir.name(combine).strip_prefix("arith.").filter(|name| REORDERABLE.contains(name))?;
+        let side = ir.operands(combine).iter().position(|&operand| operand == accumulator)?;
+        Some((combine, ir.operand(combine, 1 - side)))
+    };
+    accumulators.iter().zip(yielded(ir, op)).map(combiner).collect()
+}
+
+/// `value` before any conversions of its type.
+fn before_casts(ir: &Ir, mut value: Value) -> Value {
+    let casts = [&arith::EXTF, &arith::EXTSI, &arith::EXTUI, &arith::SITOFP, &arith::UITOFP];
+    while let Some(cast) = casts.iter().find_map(|def| ir.produced_by(value, def)) {
+        value = ir.operand(cast, 0);
+    }
+    value
+}
+
+/// A sum of products of two inputs: any matrix product or convolution.
+pub struct Contraction {
+    pub generic: Generic,
+    /// The reduction loops, in order.
+    pub k: Vec<usize>,
+}
+
+/// A contraction's parallel loops, by the inputs that they index, each list in the result's order.
+pub struct Tiling {
+    /// The input whose elements are broadcast, and the one that is read as vectors.
+    pub lhs: usize,
+    pub rhs: usize,
+    /// Every loop that indexes the right-hand side, but for `n`.
+    pub batch: Vec<usize>,
+    pub m: Vec<usize>,
+    /// The result's innermost loop, which indexes only the right-hand side.
+    pub n: usize,
+}
+
+impl Contraction {
+    pub fn of(ir: &Ir, op: Op) -> Option<Self> {
+        let generic = (ir.is(op, &GENERIC) && ir.operands(op).len() == 3).then(|| Generic::of(ir, op))?;
+        let k = generic.loops_of(IteratorKind::Reduction);
+        let [(sum, product)] = combiners(ir, op)?[..] else { return None };
+        let product = ir.producer(product)?;
+        let factors: Vec<Value> = ir.operands(product).iter().map(|&factor| before_casts(ir, factor)).collect();
+        let is_contraction = matches!((ir.name(sum), ir.name(product)), ("arith.addf", "arith.mulf") | ("arith.addi", "arith.muli"))
+            && ir.args(ir.body(op))[..2].iter().all(|arg| factors.contains(arg))
+            && generic.inputs.iter().all(|&input| ir.ty(input).is_tensor())
+            && generic.is_regular()
+            && !k.is_empty();
+        is_contraction.then_some(Self { generic, k })
+    }
+
+    /// The parallel loops in the order of the result's axes.
+    pub fn result_loops(&self) -> Vec<usize> {
+        self.generic.maps[2].as_projection().expect("a contraction is regular")
+    }
+
+    /// `None` if the result's innermost loop indexes both inputs, as in a depthwise convolution, or neither.
+    pub fn tiling(&self) -> Option<Tiling> {
+        let mut loops = self.result_loops();
+        let (n, maps) = (loops.pop()?, &self.generic.maps);
+        let rhs = (0..2).find(|&side| maps[side].uses_dim(n) && !maps[1 - side].uses_dim(n))?;
+        let (batch, m) = loops.into_iter().partition(|&dim| maps[rhs].uses_dim(dim));
+        Some(Tiling { lhs: 1 - rhs, rhs, batch, m, n })
+    }
+
+    /// The width of the panels that the right-hand side is packed into, if it is: its map then has `n mod width`.
+    pub fn panel_width(&self, tiling: &Tiling) -> Option<i64> {
+        self.generic.maps[tiling.rhs].results.iter().find_map(|expr| match expr.terms() {
+            [(AffineAtom::Binary(tilery_ir::AffineOperator::Mod, sides), 1)] if sides[0].as_dim() == Some(tiling.n) => {
+                sides[1].as_constant().filter(|_| expr.constant_term() == 0)
+            }
+            _ => None,
+        })
+    }
+}
