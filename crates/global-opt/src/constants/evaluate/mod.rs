@@ -1,0 +1,47 @@
+//! An interpreter of tensor programs. It needs no LLVM, and is fast at what is done to weights.
+
+mod body;
+mod copy;
+mod generic;
+mod interpreter;
+mod nest;
+mod products;
+mod structure;
+mod tensor;
+
+pub(super) use tensor::Tensor;
+
+use interpreter::Interpreter;
+use tilery_ir::{DYNAMIC, Dense, HashMap, Ir, Op, Result, SymbolTable, Type};
+
+/// The work after which an initializer is left to run at load, as compiled code: about a minute's.
+/// A count, so that the module does not depend on the machine.
+const INITIALIZER_STEPS: u64 = 1 << 33;
+
+/// Calls a function as the input phase leaves it, with a scalar given or returned as a tensor of rank 0.
+/// This is the reference that compiled kernels are tested against. Globals start at their initial values.
+pub fn evaluate_function(ir: &Ir, function: Op, arguments: &[Dense]) -> Result<Vec<Dense>> {
+    let body = ir.child_blocks(function).next().ok_or_else(|| ir.error(function, "the function has no body"))?;
+    let (expected, given) = (ir.types(ir.args(body)), Vec::from_iter(arguments.iter().map(Dense::ty)));
+    if expected.len() != given.len() || !expected.iter().zip(&given).all(|(expected, given)| admits(expected, given)) {
+        return Err(ir.error(function, format!("the function takes {expected:?}, but is given {given:?}")));
+    }
+    let module = ir.enclosing_symbol_table(function).ok_or_else(|| ir.error(function, "the function has no module"))?;
+    let symbols = SymbolTable::new(ir, module);
+    let arguments = arguments.iter().map(Tensor::from_dense).collect::<Result<_>>()?;
+    Interpreter::new(ir, &symbols, u64::MAX).call(function, arguments)?.iter().map(Tensor::to_dense).collect()
+}
+
+/// The values that the initializer leaves in globals.
+pub(super) fn evaluate_initializer(ir: &Ir, symbols: &SymbolTable, initializer: Op) -> Result<HashMap<Op, Tensor>> {
+    let mut interpreter = Interpreter::new(ir, symbols, INITIALIZER_STEPS);
+    interpreter.call(initializer, Vec::new())?;
+    Ok(interpreter.stored)
+}
+
+fn admits(expected: &Type, given: &Type) -> bool {
+    let fits = |(expected, given): (&i64, &i64)| *expected == DYNAMIC || expected == given;
+    expected.element() == given.element()
+        && expected.rank() == given.rank()
+        && expected.shape().iter().zip(given.shape()).all(fits)
+}

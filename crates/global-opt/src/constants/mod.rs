@@ -1,0 +1,11 @@
+//! Work that depends only on constants is moved into initializers, which then run at compile time.
+
+mod analysis;
+mod evaluate;
+mod hoist;
+mod initializers;
+
+pub use analysis::ConstantExprs;
+pub use evaluate::evaluate_function;
+pub use hoist::HOIST;
+pub use initializers::EVALUATE;
