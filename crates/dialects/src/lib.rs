@@ -4,6 +4,7 @@
 
 pub mod arith;
 pub mod cf;
+pub mod composite;
 pub mod flow;
 pub mod func;
 pub mod function;
@@ -21,6 +22,7 @@ pub mod target;
 pub mod tensor;
 pub mod util;
 pub mod vector;
+pub mod vm;
 
 use std::sync::LazyLock;
 use tilery_ir::Registry;
@@ -46,6 +48,7 @@ pub fn registry() -> &'static Registry {
             tensor::dialect(),
             util::dialect(),
             vector::dialect(),
+            vm::dialect(),
         ])
     });
     &REGISTRY

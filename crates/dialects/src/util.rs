@@ -51,7 +51,7 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), ..Dialect::default() }
+    Dialect { ops: OPS.to_vec(), attrs: vec![&crate::composite::COMPOSITE], ..Dialect::default() }
 }
 
 /// A private, immutable global.
@@ -123,14 +123,14 @@ fn verify_store(ir: &Ir, op: Op, global: Op) -> Verdict {
     Ok(())
 }
 
-fn verify_initializer(ir: &Ir, op: Op) -> Verdict {
+pub(crate) fn verify_initializer(ir: &Ir, op: Op) -> Verdict {
     let signature = function::signature(ir, op);
     ensure!(signature.inputs.is_empty() && signature.results.is_empty(), "can have no arguments and no results");
     ensure!(function::has_body(ir, op), "needs a body");
     function::verify(ir, op)
 }
 
-fn imply_signature(_: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result<()> {
+pub(crate) fn imply_signature(_: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result<()> {
     state.attrs.set("function_type", Type::function(Vec::new(), Vec::new()));
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The `hal` dialect: devices, buffers, commands and executables.
 
 pub mod executable;
+pub mod host;
 mod tensor;
 
 pub use tensor::*;
@@ -8,5 +9,9 @@ pub use tensor::*;
 use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: [executable::OPS, TENSOR_OPS].concat(), attrs: vec![&executable::TARGET], types: vec![&BUFFER_VIEW] }
+    Dialect {
+        ops: [executable::OPS, host::OPS, TENSOR_OPS].concat(),
+        attrs: vec![&executable::TARGET],
+        types: [host::TYPES, &[&BUFFER_VIEW]].concat(),
+    }
 }

@@ -112,7 +112,8 @@ fn verify_dispatch(ir: &Ir, op: Op) -> Verdict {
 }
 
 pub(super) fn verify_export(ir: &Ir, dispatch: Op, export: Op) -> Verdict {
-    ensure!(ir.is(export, &EXECUTABLE_EXPORT), "must name a stream.executable.export");
+    let is_export = ir.is(export, &EXECUTABLE_EXPORT) || ir.is(export, &crate::hal::executable::EXPORT);
+    ensure!(is_export, "must name the export of an executable");
     let (wanted, found) =
         (ir.child_blocks(export).next().map(|block| ir.args(block).len()), ir.port(dispatch, "workload").len());
     ensure!(wanted.is_none_or(|wanted| wanted == found), "has a workload of {found}, which its export does not take");
