@@ -1,6 +1,27 @@
 //! Internal to Tilery, with no stable API: device interfaces and command buffers.
 
-use tilery_passes::Pass;
+mod barriers;
+mod commands;
+mod conversion;
+mod interfaces;
+mod objects;
+mod recording;
+mod words;
+
+use tilery_passes::{CANONICALIZE, CSE, Pass};
+
+pub static SOURCES_PIPELINE: Pass = Pass::pipeline(
+    "tilery-hal-sources-pipeline",
+    "Gives each executable the interface of a device",
+    &[&interfaces::MATERIALIZE_INTERFACES],
+);
+
+pub static PIPELINE: Pass = Pass::pipeline(
+    "iree-hal-transformation-pipeline",
+    "Turns stream commands on linked executables into host code that drives a device",
+    &[&conversion::CONVERSION, &CANONICALIZE, &CSE],
+);
 
 /// Every pass and pipeline of this crate.
-pub static PASSES: &[&Pass] = &[];
+pub static PASSES: &[&Pass] =
+    &[&SOURCES_PIPELINE, &PIPELINE, &interfaces::MATERIALIZE_INTERFACES, &conversion::CONVERSION];

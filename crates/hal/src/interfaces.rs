@@ -1,0 +1,109 @@
+//! Turns each `stream.executable` into a `hal.executable` whose functions read push constants and bindings.
+
+use crate::words;
+use tilery_abi::hal::{MAX_DISPATCH_BINDINGS, MAX_DISPATCH_CONSTANTS};
+use tilery_dialects::hal::executable as hal;
+use tilery_dialects::target::CpuTarget;
+use tilery_dialects::{flow, function, stream};
+use tilery_ir::{Attr, Builder, HashSet, InsertPoint, Ir, Op, Result};
+use tilery_passes::Pass;
+
+pub static MATERIALIZE_INTERFACES: Pass = Pass::new(
+    "iree-hal-materialize-interfaces",
+    "Gives executables a target, push constants and bindings",
+    materialize,
+);
+
+fn materialize(ir: &mut Ir, root: Op, _: &tilery_passes::Options) -> Result<()> {
+    let target = CpuTarget::of(ir, root);
+    let variant = target.architecture.format().replace('-', "_");
+    let mut converted = HashSet::default();
+    for source in ir.find_all(root, &stream::EXECUTABLE) {
+        let name = ir.symbol_name(source).unwrap_or_default().to_string();
+        let mut b = Builder::before(ir, source);
+        let executable = hal::executable(&mut b, &name);
+        b.point = InsertPoint::End(b.body(executable));
+        let variant = hal::variant(&mut b, &variant, target.to_attr());
+        b.point = InsertPoint::End(b.body(variant));
+        move_contents(&mut b, source)?;
+        ir.erase(source);
+        converted.insert(name);
+    }
+    for dispatch in ir.find_all(root, &stream::CMD_DISPATCH) {
+        if let Some([executable, export]) = ir.attr(dispatch, "entry_point").and_then(Attr::as_symbol_path)
+            && converted.contains(executable)
+        {
+            ir.set_attr(dispatch, "entry_point", Attr::nested_symbol(&[executable, &variant, export]));
+        }
+    }
+    Ok(())
+}
+
+fn move_contents(b: &mut Builder, source: Op) -> Result<()> {
+    let exports = b.find_all(source, &stream::EXECUTABLE_EXPORT);
+    let functions: Vec<Op> = exports.iter().filter_map(|&export| flow::exported_function(b, export)).collect();
+    let mut seen = HashSet::default();
+    for (export, function) in exports.into_iter().zip(functions) {
+        if !seen.insert(function) {
+            return Err(b.error(export, "each export needs a function of its own"));
+        }
+        let name = b.symbol_name(export).unwrap_or_default().to_string();
+        let (constants, bindings) = read_arguments_from_interface(b, function)?;
+        b.set_attr(function, "sym_name", name.as_str());
+        for end in b.find_all(export, &stream::RETURN) {
+            let counts = b.operands(end).to_vec();
+            Builder::before(b, end).op(&hal::RETURN).operands(&counts).build();
+            b.erase(end);
+        }
+        let count = b.regions(export)[0];
+        let count = b.take_region(count);
+        b.loc = b.location(export).clone();
+        hal::export(b, &name, constants, bindings, count);
+    }
+    if let Some(module) = flow::inner_module(b, source) {
+        b.ir.move_op(module, b.point);
+    }
+    Ok(())
+}
+
+/// Returns how many push constants and bindings the function has.
+fn read_arguments_from_interface(ir: &mut Ir, function: Op) -> Result<(usize, usize)> {
+    let entry = ir.body(function);
+    let (point, location) = (InsertPoint::start(ir, entry), ir.location(function).clone());
+    let mut b = Builder::new(ir, point, location);
+    let (args, mut constants, mut bindings) = (b.args(entry).to_vec(), 0, Vec::new());
+    for &arg in &args {
+        let ty = b.ty(arg).clone();
+        if ty == stream::binding() {
+            bindings.push(arg);
+            continue;
+        }
+        let count = words::count(&ty).ok_or_else(|| b.error(function, format!("a kernel cannot be passed {ty}")))?;
+        let words: Vec<_> = (constants..constants + count).map(|ordinal| hal::constant_load(&mut b, ordinal)).collect();
+        let value = words::join(&mut b, &words, &ty);
+        b.replace_uses(arg, value);
+        constants += count;
+    }
+    if constants > MAX_DISPATCH_CONSTANTS || bindings.len() > MAX_DISPATCH_BINDINGS {
+        let message = format!(
+            "this dispatch takes {constants} words of scalars and {} tensors, \
+             but the limits are {MAX_DISPATCH_CONSTANTS} and {MAX_DISPATCH_BINDINGS}",
+            bindings.len()
+        );
+        return Err(ir.error(function, message).help("split the operation into several with fewer operands"));
+    }
+    for (binding, &arg) in bindings.iter().enumerate() {
+        for user in ir.users(arg) {
+            if !ir.is(user, &stream::BINDING_SUBSPAN) {
+                return Err(ir.error(user, "a binding can only be used by stream.binding.subspan"));
+            }
+            let (ty, dims) = (ir.ty(ir.result(user)).clone(), ir.port(user, "dynamic_dims").to_vec());
+            let subspan = hal::binding_subspan(&mut Builder::before(ir, user), binding, ty, &dims);
+            ir.replace_op(user, &[subspan]);
+        }
+    }
+    (0..args.len()).rev().for_each(|index| ir.remove_arg(entry, index));
+    ir.remove_attr(function, "arg_attrs");
+    function::set_signature(ir, function, Vec::new(), Vec::new());
+    Ok((constants, bindings.len()))
+}

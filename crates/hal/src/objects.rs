@@ -1,0 +1,143 @@
+//! The device, executables and kernel ids, which one initializer makes and globals keep.
+
+use tilery_dialects::hal::{executable, host};
+use tilery_dialects::util;
+use tilery_ir::{Attr, Builder, HashMap, InsertPoint, Ir, Op, Result, SymbolTable, Type, Value};
+
+/// A global's name and type.
+#[derive(Clone)]
+pub(crate) struct Global(String, Type);
+
+impl Global {
+    pub fn load(&self, b: &mut Builder) -> Value {
+        util::load_global(b, &self.0, self.1.clone())
+    }
+
+    pub fn store(&self, b: &mut Builder, value: Value) {
+        util::store_global(b, &self.0, value);
+    }
+}
+
+pub(crate) struct Objects {
+    symbols: SymbolTable,
+    /// Comes before every other initializer.
+    initializer: Op,
+    /// The value in the initializer, and its global.
+    device: Option<(Value, Global)>,
+    allocator: Option<Global>,
+    executables: HashMap<Op, (Value, Global)>,
+    kernels: HashMap<Op, Global>,
+    exports: HashMap<Attr, Op>,
+}
+
+impl Objects {
+    pub fn new(ir: &mut Ir, module: Op) -> Self {
+        let (point, location) = (InsertPoint::start(ir, ir.body(module)), ir.location(module).clone());
+        let initializer = util::initializer(&mut Builder::new(ir, point, location), |_| {});
+        let mut exports = HashMap::default();
+        for holder in ir.iter_ops(ir.body(module)).filter(|&op| ir.is(op, &executable::EXECUTABLE)) {
+            let reference = |export| Attr::nested_symbol(&[name_of(ir, holder), name_of(ir, export)]);
+            exports.extend(executable::exports(ir, holder).into_iter().map(|export| (reference(export), export)));
+        }
+        let (executables, kernels) = Default::default();
+        Self {
+            symbols: SymbolTable::new(ir, module),
+            initializer,
+            device: None,
+            allocator: None,
+            executables,
+            kernels,
+            exports,
+        }
+    }
+
+    /// A program that uses no device gets no initializer.
+    pub fn finish(self, ir: &mut Ir) {
+        if self.device.is_none() {
+            ir.erase(self.initializer);
+        }
+    }
+
+    /// Whether `op` loads a global that cannot change any more.
+    pub fn loads_constant(&self, ir: &Ir, op: Op) -> bool {
+        ir.is(op, &util::GLOBAL_LOAD)
+            && self.symbols.get(util::global_name(ir, op)).is_some_and(|global| !util::is_mutable(ir, global))
+            && ir.parent(op).is_some_and(|function| !ir.is(function, &util::INITIALIZER))
+    }
+
+    fn declare(&mut self, ir: &mut Ir, stem: &str, ty: Type) -> (Op, Global) {
+        let op = util::global(&mut Builder::before(ir, self.initializer), stem, ty.clone(), None);
+        (op, Global(self.symbols.insert(ir, op, stem), ty))
+    }
+
+    /// A new mutable global, which starts as zero or null.
+    pub fn variable(&mut self, ir: &mut Ir, stem: &str, ty: Type) -> Global {
+        let (op, global) = self.declare(ir, stem, ty);
+        ir.set_attr(op, "is_mutable", Attr::Unit);
+        global
+    }
+
+    fn initialized(&mut self, ir: &mut Ir, stem: &str, make: impl FnOnce(&mut Builder) -> Value) -> (Value, Global) {
+        let mut b = Builder::before(ir, ir.terminator(ir.body(self.initializer)));
+        let value = make(&mut b);
+        let ty = b.ty(value).clone();
+        let (_, global) = self.declare(&mut b, stem, ty);
+        global.store(&mut b, value);
+        (value, global)
+    }
+
+    fn made_device(&mut self, ir: &mut Ir) -> (Value, Global) {
+        let first = |b: &mut Builder| b.op(&host::DEVICES_GET).attr("index", Attr::i32(0)).value(host::device());
+        let device = self.device.take().unwrap_or_else(|| self.initialized(ir, "__device", first));
+        self.device.insert(device).clone()
+    }
+
+    pub fn device(&mut self, b: &mut Builder) -> Value {
+        self.made_device(b).1.load(b)
+    }
+
+    pub fn allocator(&mut self, b: &mut Builder) -> Value {
+        let (device, _) = self.made_device(b);
+        let query = |b: &mut Builder| b.op(&host::DEVICE_ALLOCATOR).operand(device).value(host::allocator());
+        let allocator = self.allocator.take().unwrap_or_else(|| self.initialized(b, "__allocator", query).1);
+        self.allocator.insert(allocator).load(b)
+    }
+
+    /// The `hal.executable.export` that a dispatch runs.
+    pub fn export(&self, ir: &Ir, dispatch: Op) -> Result<Op> {
+        let export = ir.attr(dispatch, "entry_point").and_then(|reference| self.exports.get(reference));
+        export.copied().ok_or_else(|| not_linked(ir, dispatch))
+    }
+
+    /// The loaded executable, and the id of the export in it.
+    pub fn kernel(&mut self, b: &mut Builder, export: Op) -> Result<[Value; 2]> {
+        let holder = b.parent(export).expect("an export is in an executable");
+        if !self.executables.contains_key(&holder) {
+            let binary = b.iter_ops(b.body(holder)).find(|&op| b.is(op, &executable::BINARY));
+            let binary = binary.ok_or_else(|| not_linked(b, holder))?;
+            let target = Attr::nested_symbol(&[name_of(b, holder), name_of(b, binary)]);
+            let (device, _) = self.made_device(b);
+            let made = self.initialized(b, "__executable", |b| {
+                b.op(&host::EXECUTABLE_CREATE).operand(device).attr("target", target).value(host::executable())
+            });
+            self.executables.insert(holder, made);
+        }
+        let (loaded, global) = self.executables[&holder].clone();
+        if !self.kernels.contains_key(&export) {
+            let name = name_of(b, export).to_string();
+            let (_, id) = self.initialized(b, &format!("__{name}_id"), |b| {
+                b.op(&host::EXECUTABLE_LOOKUP_FUNCTION).operand(loaded).attr("name", name).value(Type::I64)
+            });
+            self.kernels.insert(export, id);
+        }
+        Ok([global.load(b), self.kernels[&export].load(b)])
+    }
+}
+
+fn name_of(ir: &Ir, op: Op) -> &str {
+    ir.symbol_name(op).unwrap_or_default()
+}
+
+fn not_linked(ir: &Ir, op: Op) -> tilery_ir::Error {
+    ir.error(op, "the executable has no machine code yet").help("generate code for executables and link them first")
+}

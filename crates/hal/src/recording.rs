@@ -1,0 +1,146 @@
+//! Records the commands of one `stream.cmd.execute`, computing their scalars afresh from a few roots.
+
+use crate::objects::Objects;
+use crate::{barriers, words};
+use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::hal::{executable, host};
+use tilery_dialects::stream::{self, BoundRange};
+use tilery_ir::{Attr, Builder, HashMap, Location, Mapping, Op, Result, Type, Value};
+
+pub(crate) struct Recording {
+    pub commands: Value,
+    /// The buffers that each run must supply, by slot.
+    pub slots: Vec<Value>,
+    /// The scalars from before the recording on which it depends.
+    pub roots: Vec<Value>,
+}
+
+struct Recorder<'a, 'b> {
+    b: &'a mut Builder<'b>,
+    objects: &'a mut Objects,
+    recording: Recording,
+    slot_of: HashMap<Value, i64>,
+    copies: Mapping,
+}
+
+pub(crate) fn record(b: &mut Builder, objects: &mut Objects, execute: Op) -> Result<Recording> {
+    let device = objects.device(b);
+    let create = b.op(&host::COMMAND_BUFFER_CREATE).operand(device).results([host::command_buffer()]).build();
+    let (commands, sources) = (b.result(create), b.ops(b.body(execute)));
+    let waits = barriers::needed(b, objects, &sources);
+    let recording = Recording { commands, slots: Vec::new(), roots: Vec::new() };
+    let mut recorder = Recorder { b, objects, recording, slot_of: HashMap::default(), copies: Mapping::default() };
+    for (source, waits) in sources.into_iter().zip(waits) {
+        recorder.b.loc = recorder.b.location(source).clone();
+        if waits {
+            recorder.b.op(&host::EXECUTION_BARRIER).operand(commands).build();
+        }
+        recorder.command(source)?;
+    }
+    let recording = recorder.recording;
+    b.loc = b.location(execute).clone();
+    b.op(&host::FINALIZE).operand(commands).build();
+    b.set_attr(create, "binding_capacity", Attr::i32(recording.slots.len() as i32));
+    Ok(recording)
+}
+
+impl Recorder<'_, '_> {
+    fn command(&mut self, source: Op) -> Result<()> {
+        let commands = self.recording.commands;
+        let ranges: Vec<[Value; 3]> = barriers::ranges(self.b, source).iter().map(|range| self.bind(range)).collect();
+        if self.b.is(source, &stream::CMD_COPY) {
+            let operands = [&[commands], &ranges[0][..2], &ranges[1]].concat();
+            self.b.op(&host::COPY_BUFFER).operands(&operands).build();
+            return Ok(());
+        }
+
+        let export = self.objects.export(self.b, source)?;
+        let counts = self.workgroup_counts(source, export)?;
+        let mut constants = Vec::new();
+        for scalar in self.b.port(source, "uniform_operands").to_vec() {
+            let ty = self.b.ty(scalar);
+            words::count(ty).ok_or_else(|| self.b.error(source, format!("a kernel cannot be passed {ty}")))?;
+            let scalar = self.recomputed(scalar);
+            constants.extend(words::split(self.b, scalar));
+        }
+        let wanted = ["constants", "bindings"].map(|name| self.b.int_attr(export, name).unwrap_or_default() as usize);
+        if wanted != [constants.len(), ranges.len()] {
+            let message = format!("the kernel takes {} words of scalars and {} bindings", wanted[0], wanted[1]);
+            return Err(self.b.error(source, format!("{message}, not {} and {}", constants.len(), ranges.len())));
+        }
+        let kernel = self.objects.kernel(self.b, export)?;
+
+        let b = &mut *self.b;
+        let label = b.loc.parts().iter().filter_map(Location::label).collect::<Vec<_>>().join(", ");
+        b.op(&host::BEGIN_DEBUG_GROUP).operand(commands).attr("label", label).build();
+        let fixed = [commands].into_iter().chain(kernel).chain(counts);
+        let dispatch = fixed.fold(b.op(&host::DISPATCH), |op, value| op.operand(value)).operands(&constants);
+        let column = |index: usize| ranges.iter().map(|range| range[index]).collect::<Vec<_>>();
+        (0..3).fold(dispatch, |op, index| op.operands(&column(index))).build();
+        b.op(&host::END_DEBUG_GROUP).operand(commands).build();
+        Ok(())
+    }
+
+    /// A buffer or a slot, an offset and a length. A buffer that is the same in every call needs no slot.
+    fn bind(&mut self, range: &BoundRange) -> [Value; 3] {
+        let (resource, offsets) = barriers::locate(self.b, range);
+        let offsets: Vec<Value> = offsets.into_iter().map(|offset| self.recomputed(offset)).collect();
+        let offset = offsets[1..].iter().fold(offsets[0], |sum, &offset| self.b.binary(&arith::ADDI, sum, offset));
+        let binding = if self.b.producer(resource).is_some_and(|op| self.objects.loads_constant(self.b, op)) {
+            self.recomputed(resource)
+        } else {
+            let slots = &mut self.recording.slots;
+            let slot = *self.slot_of.entry(resource).or_insert_with(|| {
+                slots.push(resource);
+                slots.len() as i64 - 1
+            });
+            self.b.int(slot, &Type::I32)
+        };
+        [binding, offset, self.recomputed(range.length)]
+    }
+
+    fn workgroup_counts(&mut self, dispatch: Op, export: Op) -> Result<Vec<Value>> {
+        let workload = self.b.port(dispatch, "workload").to_vec();
+        let block = match *self.b.blocks(self.b.regions(export)[0]) {
+            [block] if self.b.args(block).len() == workload.len() => block,
+            _ => return Err(self.b.error(dispatch, "the export needs a count of one block that takes this workload")),
+        };
+        let mut mapping = Mapping::default();
+        for (index, value) in workload.into_iter().enumerate() {
+            let value = self.recomputed(value);
+            mapping.insert(self.b.args(block)[index], value);
+        }
+        for op in self.b.ops(block) {
+            if !self.b.is(op, &executable::RETURN) {
+                self.b.clone_op(op, &mut mapping);
+            }
+        }
+        Ok(mapping.get_all(self.b.operands(self.b.terminator(block))))
+    }
+
+    /// Whether running the op again, later, gives what its operands alone decide.
+    fn is_repeatable(&self, op: Op) -> bool {
+        let b = &*self.b;
+        let on_scalars = b.operands(op).iter().chain(b.results(op)).all(|&value| b.ty(value).is_scalar());
+        (on_scalars && b.regions(op).is_empty() && b.is_pure(op)) || self.objects.loads_constant(b, op)
+    }
+
+    /// The same value, with the arithmetic behind it repeated here, where only a recording pays for it.
+    fn recomputed(&mut self, value: Value) -> Value {
+        let mut pending = vec![value];
+        while let Some(&next) = pending.last() {
+            if self.copies.contains(next) {
+                pending.pop();
+            } else if let Some(op) = self.b.producer(next).filter(|&op| self.is_repeatable(op)) {
+                match self.b.operands(op).iter().find(|&&operand| !self.copies.contains(operand)) {
+                    Some(&operand) => pending.push(operand),
+                    None => _ = self.b.clone_op(op, &mut self.copies),
+                }
+            } else {
+                self.recording.roots.push(next);
+                self.copies.insert(next, next);
+            }
+        }
+        self.copies.get(value)
+    }
+}
