@@ -1,0 +1,109 @@
+//! Converts the body of a function, op by op, into a new region.
+
+use super::emit::{Emitter, Status, register_constant};
+use super::{hal::Imports, held_as, held_as_all};
+use tilery_dialects::{cf, vm};
+use tilery_ir::{
+    Block, Builder, HashMap, InsertPoint, Ir, Mapping, Op, Region, Result, Type, Value, reverse_postorder,
+};
+
+struct Body<'a> {
+    e: Emitter<'a>,
+    imports: &'a mut Imports,
+    values: Mapping,
+    blocks: HashMap<Block, Block>,
+}
+
+/// The arguments of an `exported` function come from outside, and so may not be well-formed.
+pub(super) fn convert(ir: &mut Ir, function: Op, exported: bool, imports: &mut Imports) -> Result<Region> {
+    let (sources, region) = (reverse_postorder(ir, ir.regions(function)[0]), ir.new_region());
+    let mut body = Body {
+        e: Emitter(Builder::before(ir, function)),
+        imports,
+        values: Mapping::default(),
+        blocks: HashMap::default(),
+    };
+    for &source in &sources {
+        let args = body.e.args(source).to_vec();
+        let types = held_as_all(&body.e, function, &body.e.types(&args))?;
+        let block = body.e.append_block(region, &types);
+        body.blocks.insert(source, block);
+        body.e.point = InsertPoint::End(block);
+        for (index, arg) in args.into_iter().enumerate() {
+            let (held, ty) = (body.e.args(block)[index], body.e.ty(arg).clone());
+            let held = if exported && source == sources[0] { body.e.normalize(held, &ty) } else { held };
+            body.values.insert(arg, held);
+        }
+    }
+    for source in sources {
+        body.e.point = InsertPoint::End(body.blocks[&source]);
+        for op in body.e.ops(source) {
+            body.e.loc = body.e.location(op).clone();
+            let results = body.op(op)?;
+            body.values.insert_all(body.e.results(op), &results);
+        }
+    }
+    Ok(region)
+}
+
+impl Body<'_> {
+    fn op(&mut self, op: Op) -> Result<Vec<Value>> {
+        let e = &mut self.e;
+        let (operands, attrs) = (self.values.get_all(e.operands(op)), e.attrs(op).clone());
+        let source_types = e.types(e.results(op));
+        let types = held_as_all(e, op, &source_types)?;
+        let global_access = |access: &str, ty: &Type| vm::instruction(&format!("global.{access}.{}", vm::suffix(ty)));
+        let def = match e.name(op) {
+            "func.return" | "util.return" => &vm::RETURN,
+            "func.call" | "util.call" => &vm::CALL,
+            "cf.br" => &vm::BR,
+            "cf.cond_br" => &vm::COND_BR,
+            "util.global.load" => global_access("load", &types[0]),
+            "util.global.store" => global_access("store", e.ty(operands[0])),
+            "util.optimization_barrier" => return Ok(operands),
+            "arith.select" => return Ok(vec![e.select(operands[0], operands[1], operands[2])]),
+            "arith.constant" => {
+                let value = attrs.get("value").and_then(register_constant).expect("its type fits a register");
+                return Ok(vec![vm::constant(e, value)]);
+            }
+            "cf.assert" => {
+                let failed = e.not(operands[0]);
+                e.fail_if(failed, Status::FailedPrecondition, attrs.str("msg").unwrap_or_default());
+                return Ok(Vec::new());
+            }
+            "cf.switch" => return self.switch(op, operands[0]).map(|()| Vec::new()),
+            name => {
+                let to = source_types.first();
+                let scalar =
+                    to.and_then(|to| e.integer_op(op, &operands, to).or_else(|| e.float_op(op, &operands, to)));
+                let results = scalar.map(|value| vec![value]).or_else(|| self.imports.call(e, op, &self.values, types));
+                return results.ok_or_else(|| e.error(op, format!("'{name}' cannot run in the virtual machine")));
+            }
+        };
+        let successors: Vec<Block> = e.successors(op).iter().map(|block| self.blocks[block]).collect();
+        let converted = e.op(def).operands(&operands).attrs(attrs).results(types).build();
+        e.set_successors(converted, &successors);
+        Ok(e.results(converted).to_vec())
+    }
+
+    /// A table counts from 0, so other case values are first turned into their positions.
+    fn switch(&mut self, op: Op, flag: Value) -> Result<()> {
+        let e = &mut self.e;
+        let cases = cf::case_values(e, op);
+        let mut index = flag;
+        if held_as(e, op, e.ty(e.operand(op, 0)))? != Type::I32 || !cases.iter().copied().eq(0..cases.len() as i64) {
+            index = e.int(-1, Type::I32);
+            for (position, &case) in cases.iter().enumerate().rev() {
+                let (matches, position) = (e.with_int("cmp.eq.?", flag, case), e.int(position as i64, Type::I32));
+                index = e.select(matches, position, index);
+            }
+        }
+        let passed = self.values.get_all(&e.operands(op)[1..]);
+        let successors: Vec<Block> = e.successors(op).iter().map(|block| self.blocks[block]).collect();
+        let mut attrs = e.attrs(op).clone();
+        attrs.remove("case_values");
+        let table = e.op(&vm::BR_TABLE).operand(index).operands(&passed).attrs(attrs).build();
+        e.set_successors(table, &successors);
+        Ok(())
+    }
+}

@@ -1,0 +1,109 @@
+//! The functions of `math` that the VM lacks, composed in `f64` from those that it has.
+
+use super::emit::Emitter;
+use std::f64::consts::{FRAC_2_SQRT_PI, LN_2};
+use tilery_ir::Value;
+
+/// Beyond this, 1 vanishes beside a number's square.
+const LARGE: f64 = 1e8;
+
+impl Emitter<'_> {
+    pub(super) fn composed_function(&mut self, name: &str, x: Value) -> Option<Value> {
+        let size = self.emit("abs.f64", &[x]);
+        let odd_part = match name {
+            "tan" => {
+                let sides = ["sin.f64", "cos.f64"].map(|side| self.emit(side, &[x]));
+                return Some(self.emit("div.f64", &sides));
+            }
+            "asin" | "acos" => {
+                let other = self.unit_root(x, -1.0);
+                return Some(self.emit("atan2.f64", &if name == "asin" { [x, other] } else { [other, x] }));
+            }
+            "cosh" => return Some(self.cosh(size)),
+            "acosh" => {
+                let (excess, root) = (self.with_float("sub.f64", x, 1.0), self.unit_root(x, 1.0));
+                let sum = self.emit("add.f64", &[excess, root]);
+                let (result, nan) = (self.inverse_hyperbolic(x, sum), self.float_like(x, f64::NAN));
+                let outside = self.with_float("cmp.lt.f64.o", x, 1.0);
+                return Some(self.select(outside, nan, result));
+            }
+            "erfc" => return Some(self.erfc(x)),
+            "sinh" => {
+                let factors = [self.emit("tanh.f64", &[size]), self.cosh(size)];
+                self.emit("mul.f64", &factors)
+            }
+            "asinh" => {
+                let square = self.emit("mul.f64", &[size, size]);
+                let sum = self.with_float("add.f64", square, 1.0);
+                let root = self.emit("sqrt.f64", &[sum]);
+                let divisor = self.with_float("add.f64", root, 1.0);
+                let rise = self.emit("div.f64", &[square, divisor]);
+                let sum = self.emit("add.f64", &[size, rise]);
+                self.inverse_hyperbolic(size, sum)
+            }
+            "atanh" => {
+                let one = self.float_like(x, 1.0);
+                let parts = [self.emit("add.f64", &[size, size]), self.emit("sub.f64", &[one, size])];
+                let ratio = self.emit("div.f64", &parts);
+                let twice = self.emit("log1p.f64", &[ratio]);
+                self.with_float("mul.f64", twice, 0.5)
+            }
+            "cbrt" => self.cube_root(size),
+            _ => return None,
+        };
+        Some(self.copy_sign(odd_part, x))
+    }
+
+    /// The root of `sign * (x - 1) * (x + 1)`.
+    fn unit_root(&mut self, x: Value, sign: f64) -> Value {
+        let (one, above) = (self.float_like(x, 1.0), self.with_float("add.f64", x, 1.0));
+        let below = self.emit("sub.f64", &if sign > 0.0 { [x, one] } else { [one, x] });
+        let product = self.emit("mul.f64", &[below, above]);
+        self.emit("sqrt.f64", &[product])
+    }
+
+    /// Squares `exp(size / 2)`, since `exp(size)` overflows before the result does.
+    fn cosh(&mut self, size: Value) -> Value {
+        let half = self.with_float("mul.f64", size, 0.5);
+        let root = self.emit("exp.f64", &[half]);
+        let halved = self.with_float("mul.f64", root, 0.5);
+        let (rising, quarter) = (self.emit("mul.f64", &[halved, root]), self.float_like(size, 0.25));
+        let falling = self.emit("div.f64", &[quarter, rising]);
+        self.emit("add.f64", &[rising, falling])
+    }
+
+    /// `log1p(sum)`, or `log(2 x)` where the sum would overflow.
+    fn inverse_hyperbolic(&mut self, x: Value, sum: Value) -> Value {
+        let (near, logarithm) = (self.emit("log1p.f64", &[sum]), self.emit("log.f64", &[x]));
+        let (far, is_near) = (self.with_float("add.f64", logarithm, LN_2), self.with_float("cmp.lt.f64.o", x, LARGE));
+        self.select(is_near, near, far)
+    }
+
+    /// A power, and one step of Newton's method where that is defined.
+    fn cube_root(&mut self, size: Value) -> Value {
+        let guess = self.with_float("pow.f64", size, 1.0 / 3.0);
+        let square = self.emit("mul.f64", &[guess, guess]);
+        let other = self.emit("div.f64", &[size, square]);
+        let gap = self.emit("sub.f64", &[other, guess]);
+        let step = self.with_float("div.f64", gap, 3.0);
+        let (better, undefined) = (self.emit("add.f64", &[guess, step]), self.emit("cmp.nan.f64", &[step]));
+        self.select(undefined, guess, better)
+    }
+
+    /// `1 - erf(x)` until that cancels, and Laplace's continued fraction from there on.
+    fn erfc(&mut self, x: Value) -> Value {
+        let terms = [self.float_like(x, 1.0), self.emit("erf.f64", &[x])];
+        let near = self.emit("sub.f64", &terms);
+        let fraction = (1..=60).rev().fold(x, |rest, level| {
+            let numerator = self.float_like(x, f64::from(level) / 2.0);
+            let quotient = self.emit("div.f64", &[numerator, rest]);
+            self.emit("add.f64", &[x, quotient])
+        });
+        let negated = self.emit("neg.f64", &[x]);
+        let exponent = self.emit("mul.f64", &[negated, x]);
+        let bell = self.emit("exp.f64", &[exponent]);
+        let scaled = self.with_float("mul.f64", bell, FRAC_2_SQRT_PI / 2.0);
+        let (far, is_near) = (self.emit("div.f64", &[scaled, fraction]), self.with_float("cmp.lt.f64.u", x, 2.0));
+        self.select(is_near, near, far)
+    }
+}

@@ -1,0 +1,112 @@
+//! Converts host code (func, cf, arith, math, util and hal) into one `vm.module`.
+
+mod body;
+mod emit;
+mod float;
+mod hal;
+mod half;
+mod integer;
+mod math;
+
+use emit::{register_constant, register_type};
+use tilery_dialects::function::{self, signature};
+use tilery_dialects::hal::executable::EXECUTABLE;
+use tilery_dialects::{util, vm};
+use tilery_ir::{Attr, Attrs, Builder, HashSet, InsertPoint, Ir, Op, Result, Traits, Type, builtin};
+use tilery_passes::Pass;
+
+pub static CONVERSION: Pass =
+    Pass::new("iree-vm-conversion", "Converts host code to the vm dialect", |ir, root, _| convert_module(ir, root));
+
+const REFLECTION: &str = "iree.reflection";
+
+fn held_as(ir: &Ir, op: Op, ty: &Type) -> Result<Type> {
+    register_type(ty).ok_or_else(|| {
+        let error = ir.error(op, format!("the virtual machine cannot hold the {ty} of this '{}'", ir.name(op)));
+        error.help("outside tensors it has integers of up to 64 bits, index, f16, bf16, f32 and f64")
+    })
+}
+
+fn held_as_all(ir: &Ir, op: Op, types: &[Type]) -> Result<Vec<Type>> {
+    types.iter().map(|ty| held_as(ir, op, ty)).collect()
+}
+
+fn convert_module(ir: &mut Ir, root: Op) -> Result<()> {
+    if !ir.is(root, &builtin::MODULE) {
+        return Ok(());
+    }
+    let sources = ir.ops(ir.body(root));
+    if sources.iter().any(|&op| ir.is(op, &vm::MODULE)) {
+        let beside = sources.iter().find(|&&op| !ir.is(op, &vm::MODULE));
+        let error = |&op: &Op| ir.error(op, format!("'{}' cannot stand beside a vm.module", ir.name(op)));
+        return beside.map_or(Ok(()), |op| Err(error(op)));
+    }
+    let calls = ir.descendants(root).into_iter().filter(|&op| ir.has(op, Traits::CALL));
+    let called: HashSet<String> = calls.map(|call| function::callee(ir, call).to_string()).collect();
+    let mut imports = hal::Imports::new(ir, root);
+
+    let name = ir.remove_attr(root, "sym_name").unwrap_or_else(|| "module".into());
+    let (point, location) = (InsertPoint::End(ir.body(root)), ir.location(root).clone());
+    let mut b = Builder::new(ir, point, location);
+    let region = b.region(&[], |_, _| {});
+    let module = b.op(&vm::MODULE).attr("sym_name", name).attr("sym_visibility", "public").region(region).build();
+    if let Some(reflection) = b.remove_attr(root, REFLECTION) {
+        b.set_attr(module, REFLECTION, reflection);
+    }
+    b.point = InsertPoint::End(b.body(module));
+    for &op in &sources {
+        b.loc = b.location(op).clone();
+        if b.is(op, &util::GLOBAL) {
+            convert_global(&mut b, op)?;
+        } else if b.is(op, &util::INITIALIZER) {
+            let (body, attrs) = (body::convert(&mut b, op, false, &mut imports)?, kept(&b, op, &["function_type"]));
+            b.op(&vm::INITIALIZER).attrs(attrs).region(body).build();
+        } else if b.has(op, Traits::FUNCTION) {
+            if function::has_body(&b, op) || called.contains(b.symbol_name(op).unwrap_or_default()) {
+                convert_function(&mut b, op, &mut imports)?;
+            }
+        } else if !b.is(op, &EXECUTABLE) {
+            return Err(b.error(op, format!("'{}' has no place in a module of bytecode", b.name(op))));
+        }
+    }
+    b.point = InsertPoint::start(&b, b.body(module));
+    b.loc = b.location(root).clone();
+    imports.declare(&mut b);
+    sources.into_iter().for_each(|op| ir.erase(op));
+    Ok(())
+}
+
+/// Those of the named attributes that the op has.
+fn kept(ir: &Ir, op: Op, names: &[&'static str]) -> Attrs {
+    let present = names.iter().filter_map(|&name| Some((name, ir.attr(op, name)?.clone())));
+    present.fold(Attrs::default(), |attrs, (name, value)| attrs.with(name, value))
+}
+
+fn convert_global(b: &mut Builder, global: Op) -> Result<()> {
+    let ty = held_as(b, global, util::global_type(b, global))?;
+    let mut attrs = kept(b, global, &["sym_name", "is_mutable"]).with("sym_visibility", "private");
+    if let Some(value) = b.attr(global, "initial_value") {
+        let not_a_number = || b.error(global, "the initial value of this global must be a number");
+        attrs.set("initial_value", register_constant(value).ok_or_else(not_a_number)?);
+    }
+    b.op(vm::global_def(&ty)).attrs(attrs).attr("type", ty).build();
+    Ok(())
+}
+
+fn convert_function(b: &mut Builder, source: Op, imports: &mut hal::Imports) -> Result<()> {
+    let declared = signature(b, source);
+    let ty = Type::function(held_as_all(b, source, &declared.inputs)?, held_as_all(b, source, &declared.results)?);
+    let attrs = kept(b, source, &["sym_name", REFLECTION]).with("sym_visibility", "private").with("function_type", ty);
+    if !function::has_body(b, source) {
+        b.op(&vm::IMPORT).attrs(attrs).build();
+        return Ok(());
+    }
+    let exported = b.str_attr(source, "sym_visibility").is_none_or(|visibility| visibility == "public");
+    let body = body::convert(b, source, exported, imports)?;
+    let name = attrs.str("sym_name").unwrap_or_default().to_string();
+    b.op(&vm::FUNC).attrs(attrs).region(body).build();
+    if exported {
+        b.op(&vm::EXPORT).attr("function_ref", Attr::symbol(&name)).attr("export_name", name).build();
+    }
+    Ok(())
+}
