@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# Installs what the tests need, then runs the linters and every test: first with the LLVM that Tilery finds by
+# itself, and again with LLVM 19, the oldest that it supports.
+#
+# Debian's packages are installed with apt-get, through sudo unless this runs as root. Elsewhere, install Python 3.11
+# or newer and LLVM 19 yourself, and set LLVM_19 to its libLLVM library and LLD_19 to its ld.lld program.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+llvm_19=${LLVM_19:-/usr/lib/$(uname -m)-linux-gnu/libLLVM.so.19.1}
+lld_19=${LLD_19:-/usr/lib/llvm-19/bin/ld.lld}
+venv=target/lint-venv
+
+step() {
+    printf '\n== %s (at %d s)\n' "$1" "$SECONDS"
+}
+
+fail() {
+    echo "error: $1" >&2
+    exit 1
+}
+
+has_llvm_19() {
+    [ -f "$llvm_19" ] && [ -x "$lld_19" ]
+}
+
+install_packages() {
+    local missing=() as_root=()
+    has_llvm_19 || missing+=(libllvm19 lld-19)
+    python3 -c 'import ensurepip, venv' 2>/dev/null || missing+=(python3 python3-venv)
+    [ ${#missing[@]} -gt 0 ] || return 0
+    command -v apt-get >/dev/null || fail "these are missing, and there is no apt-get to install them: ${missing[*]}"
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    "${as_root[@]}" apt-get update -q
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${missing[@]}"
+    has_llvm_19 || fail "$llvm_19 or $lld_19 is missing; set LLVM_19 and LLD_19 to where they are"
+}
+
+install_linters() {
+    cargo fmt --version || rustup component add rustfmt
+    cargo clippy --version || rustup component add clippy
+    if ! cmp -s scripts/lint-requirements.txt "$venv/installed.txt"; then
+        python3 -m venv --clear "$venv"
+        "$venv/bin/pip" install -q --disable-pip-version-check -r scripts/lint-requirements.txt
+        cp scripts/lint-requirements.txt "$venv/installed.txt"
+    fi
+}
+
+step "Tools"
+command -v cargo >/dev/null || fail "cargo is missing; install Rust from https://rustup.rs"
+install_packages
+install_linters
+
+step "Python: ruff and mypy"
+"$venv/bin/ruff" format --check
+"$venv/bin/ruff" check
+"$venv/bin/mypy"
+
+step "Rust: rustfmt and clippy"
+cargo fmt --all --check
+cargo clippy --locked --workspace --all-targets -- --deny warnings
+
+step "Tests"
+cargo test --locked --workspace --no-fail-fast
+
+step "Tests with LLVM 19"
+TILERY_LLVM=$llvm_19 TILERY_LLD=$lld_19 cargo test --locked --workspace --no-fail-fast --tests
+
+step "All passed"
