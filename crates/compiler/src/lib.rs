@@ -1,8 +1,19 @@
 //! Internal to Tilery, with no stable API: the registry of passes, and the phases that make a module of a model.
 
+mod compile;
+mod options;
+mod phase;
 mod registry;
+mod settings;
+mod shapes;
+mod source;
 mod threads;
 
+pub use compile::{Progress, compile, compile_to_bytes, write_bytecode, write_text};
+pub use options::Options;
+pub use phase::Phase;
 pub use registry::passes;
+pub use source::Source;
 pub use threads::on_compiler_threads;
 pub use tilery_dialects::registry as dialects;
+pub use tilery_dialects::target::{Architecture, CpuTarget};

@@ -1,1 +1,48 @@
 //! An ahead-of-time compiler and small runtime for machine-learning models.
+//!
+//! [`compile`] turns an ONNX model or MLIR text into the bytes of a `.vmfb` module:
+//!
+//! ```no_run
+//! let options = tilery::CompileOptions::default().target("x86-64-v3").dim("batch", 1);
+//! std::fs::write("model.vmfb", tilery::compile("model.onnx", &options)?)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use std::path::Path;
+use tilery_compiler::{CpuTarget, Options, Source};
+
+/// What is wrong, where, and how to mend it.
+pub use tilery_ir::Error;
+
+/// How to compile. The default is for this machine, and leaves dynamic dimensions dynamic.
+#[derive(Clone, Debug, Default)]
+pub struct CompileOptions {
+    target: Option<String>,
+    options: Options,
+}
+
+impl CompileOptions {
+    /// The CPU, named as for `tilery compile --target`, such as `x86-64-v3` or `aarch64`.
+    pub fn target(self, name: &str) -> Self {
+        Self { target: Some(name.into()), ..self }
+    }
+
+    /// Fixes the shape of an input. A negative size leaves its dimension as it is.
+    pub fn shape(mut self, input: &str, sizes: &[i64]) -> Self {
+        self.options.shapes.push((input.into(), sizes.into()));
+        self
+    }
+
+    /// Fixes every dimension of this name.
+    pub fn dim(mut self, name: &str, size: u32) -> Self {
+        self.options.dims.push((name.into(), size.into()));
+        self
+    }
+}
+
+/// Compiles the ONNX model or the MLIR text in a file, and returns the bytes of a `.vmfb` module.
+pub fn compile(model: impl AsRef<Path>, options: &CompileOptions) -> Result<Vec<u8>, Error> {
+    let target = options.target.as_deref().map(CpuTarget::named).transpose()?;
+    let (source, options) = (Source::open(model.as_ref())?, Options { target, ..options.options.clone() });
+    tilery_compiler::compile_to_bytes(&source, &options, &mut ())
+}

@@ -63,7 +63,8 @@ fn can_run_early(ir: &Ir, op: Op) -> bool {
     let may_trap = ir.has(op, Traits::MAY_TRAP) && ir.operands(op).iter().any(|&value| !ir.ty(value).is_tensor());
     let reads_outer_loops =
         || !ir.is(op, &linalg::GENERIC) && !ir.find_all(op, &linalg::INDEX_OP).is_empty() && in_generic(ir, op);
-    ir.is_pure(op) && !ir.is(op, &scf::WHILE) && !(may_trap && is_guarded()) && !reads_outer_loops()
+    let may_do_harm = !ir.is_pure(op) || ir.is(op, &scf::WHILE) || (may_trap && is_guarded());
+    !may_do_harm && !reads_outer_loops()
 }
 
 fn in_generic(ir: &Ir, op: Op) -> bool {

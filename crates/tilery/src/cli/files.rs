@@ -39,19 +39,33 @@ pub fn read_again(name: &str) -> Option<Vec<u8>> {
     Path::new(name).is_file().then(|| fs::read(name).ok())?
 }
 
+/// Catches the common mistakes in the name of an output.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let problem = match path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
+        _ if path.is_dir() => "it is a folder",
+        Some(folder) if !folder.is_dir() => "its folder does not exist",
+        _ => return Ok(()),
+    };
+    Err(Failure::new(format!("cannot write {}: {problem}", path.display())))
+}
+
 /// Gives `path` what `fill` writes. If that fails, an earlier file stays as it was.
+/// A compiler's error that `fill` wraps is reported as it is.
 pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let fill = |file: &mut dyn Write| {
         let mut buffered = BufWriter::with_capacity(1 << 16, file);
         fill(&mut buffered).and_then(|()| buffered.flush())
     };
-    if is_standard_stream(path) {
-        return Ok(fill(&mut io::stdout().lock())?);
-    }
-    replace(path, fill).map_err(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
-        io::ErrorKind::NotFound => Failure::new(format!("cannot write {}: its folder does not exist", path.display())),
-        _ => Failure::new(format!("cannot write {}: {error}", path.display())),
+    let outcome = if is_standard_stream(path) {
+        fill(&mut io::stdout().lock())
+    } else {
+        check_writable(path)?;
+        replace(path, fill)
+    };
+    outcome.map_err(|error| match error.downcast::<tilery_ir::Error>() {
+        Ok(own) => own.into(),
+        Err(error) if is_standard_stream(path) || error.kind() == io::ErrorKind::BrokenPipe => error.into(),
+        Err(error) => Failure::new(format!("cannot write {}: {error}", path.display())),
     })
 }
 

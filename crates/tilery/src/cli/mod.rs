@@ -1,5 +1,6 @@
 //! The command line: its subcommands and its exit statuses.
 
+mod compile;
 mod failure;
 mod files;
 mod model;
@@ -21,12 +22,16 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compile an ONNX model or MLIR text to a module
+    Compile(compile::Arguments),
     /// Parse MLIR, run passes on it and print it
     Opt(opt::Arguments),
 }
 
 fn execute() -> Result<()> {
-    match Arguments::parse_from(opt::spell_out_passes(std::env::args_os().collect())).command {
+    let words = compile::gather_iree_flags(opt::spell_out_passes(std::env::args_os().collect()));
+    match Arguments::parse_from(words).command {
+        Command::Compile(arguments) => compile::execute(arguments),
         Command::Opt(arguments) => opt::execute(&arguments),
     }
 }

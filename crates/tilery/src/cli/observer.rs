@@ -1,7 +1,10 @@
 //! Shows what the passes do while they run.
 
-use std::io::{self, Write};
+use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use std::fmt;
+use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
+use tilery_compiler::{Phase, Progress};
 use tilery_ir::print::{PrintOptions, op_to_string};
 use tilery_ir::{Ir, Op};
 use tilery_passes::{Observer, Pass};
@@ -24,11 +27,25 @@ pub struct Watcher<'a> {
     began: Instant,
     pass_began: Instant,
     times: Vec<(&'static str, Duration)>,
+    /// Clears itself when dropped.
+    bar: ProgressBar,
 }
 
 impl<'a> Watcher<'a> {
     pub fn new(arguments: &'a Arguments) -> Self {
-        Self { arguments, began: Instant::now(), pass_began: Instant::now(), times: Vec::new() }
+        let now = Instant::now();
+        Self { arguments, began: now, pass_began: now, times: Vec::new(), bar: ProgressBar::hidden() }
+    }
+
+    /// On a terminal, also says how far a compilation is once it has taken long.
+    pub fn with_progress(arguments: &'a Arguments) -> Self {
+        let is_shown = io::stderr().is_terminal() && !arguments.mlir_print_ir_after_all;
+        Self { bar: if is_shown { progress_bar() } else { ProgressBar::hidden() }, ..Self::new(arguments) }
+    }
+
+    /// Clears the progress, before anything else is written to the terminal.
+    pub fn stop_progress(&self) {
+        self.bar.finish_and_clear();
     }
 
     pub fn finish(self) {
@@ -41,6 +58,27 @@ impl<'a> Watcher<'a> {
             let share = 100.0 * time.div_duration_f64(total);
             _ = writeln!(io::stderr(), "{:10.1} ms {share:5.1}%  {name}", time.as_secs_f64() * 1e3);
         }
+    }
+}
+
+fn progress_bar() -> ProgressBar {
+    const QUIET: Duration = Duration::from_millis(700);
+    let status = |state: &ProgressState, out: &mut dyn fmt::Write| {
+        let (number, seconds) = (state.pos() as usize, state.elapsed().as_secs());
+        let doing = number.checked_sub(1).and_then(|index| Phase::all().nth(index)).map_or("reading", Phase::name);
+        if state.elapsed() > QUIET {
+            _ = write!(out, "Compiling [{number}/{}] {doing}, {seconds} s", Phase::all().len());
+        }
+    };
+    let style = ProgressStyle::with_template("{status}").expect("the template is valid").with_key("status", status);
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(200));
+    bar
+}
+
+impl Progress for Watcher<'_> {
+    fn begin(&mut self, phase: Phase) {
+        self.bar.set_position(phase as u64 + 1);
     }
 }
 

@@ -21,7 +21,6 @@ pub fn error(error: &Error) {
     }
 }
 
-#[allow(dead_code)]
 pub fn warning(message: &str) {
     show(Group::with_title(Level::WARNING.primary_title(message)));
 }

@@ -1,0 +1,90 @@
+//! Takes a program through the phases.
+
+use crate::{Options, Phase, Source, settings, shapes};
+use std::io::{self, Write};
+use tilery_ir::print::{PrintOptions, write_op};
+use tilery_ir::{Error, Module, Result};
+use tilery_passes::{Observer, PassManager, Step};
+
+/// Hears of each phase, and of its passes.
+pub trait Progress: Observer {
+    fn begin(&mut self, _phase: Phase) {}
+}
+
+impl Progress for () {}
+
+/// The program after the last phase asked for. Call it within [`crate::on_compiler_threads`].
+pub fn compile(source: &Source, options: &Options, progress: &mut dyn Progress) -> Result<Module> {
+    let mut module = source.read(options)?;
+    let recorded = settings::take_phase(&mut module)?;
+    let done = phase_reached(source, &module, recorded, options)?;
+    match done {
+        Some(phase) => settings::resume(&mut module, options, phase)?,
+        None => settings::record(&mut module, options)?,
+    }
+    if done.is_none() && !source.is_onnx() {
+        shapes::fix(&mut module, options)?;
+    }
+    let last = options.to.unwrap_or(Phase::Vm);
+    // A vm.module from elsewhere has yet to be made ready for encoding.
+    let finished = if recorded.is_none() { done.min(Some(Phase::Hal)) } else { done };
+    for phase in Phase::all().filter(|&phase| finished < Some(phase) && phase <= last) {
+        progress.begin(phase);
+        module = run_phase(phase, module, options, progress)?;
+    }
+    if let Some(phase) = options.to {
+        settings::record_phase(&mut module, phase);
+    }
+    Ok(module)
+}
+
+/// Writes text from which compilation resumes to the same bytes.
+pub fn write_text(module: &Module, out: &mut dyn Write) -> io::Result<()> {
+    write_op(&module.ir, module.root, PrintOptions { locations: true, ..PrintOptions::default() }, out)
+}
+
+/// The whole way to the bytes of a `.vmfb` file, on the compiler's threads.
+pub fn compile_to_bytes(source: &Source, options: &Options, progress: &mut (impl Progress + Send)) -> Result<Vec<u8>> {
+    crate::on_compiler_threads(|| {
+        let mut bytes = Vec::new();
+        write_bytecode(&compile(source, options, progress)?, &mut bytes)?;
+        Ok(bytes)
+    })?
+}
+
+/// The last phase that the program has been through.
+fn phase_reached(
+    source: &Source,
+    module: &Module,
+    recorded: Option<Phase>,
+    options: &Options,
+) -> Result<Option<Phase>> {
+    let holds_vm_module = module.ir.iter_ops(module.ir.body(module.root)).any(|op| module.ir.name(op) == "vm.module");
+    let (name, evident) = (source.name(), recorded.or(holds_vm_module.then_some(Phase::Vm)));
+    if let Some(stated) = options.from.filter(|&stated| source.is_onnx() || evident.is_some_and(|own| own != stated)) {
+        let what = evident.map_or("an ONNX model".into(), |phase| format!("the output of the phase '{phase}'"));
+        let error = Error::new(format!("cannot resume from the phase '{stated}': {name} is {what}"));
+        return Err(error.help("leave out --compile-from"));
+    }
+    match (evident.or(options.from), options.to) {
+        (Some(done), Some(last)) if last < done => {
+            Err(Error::new(format!("cannot stop at the phase '{last}': {name} has been through '{done}', a later one")))
+        }
+        (done, _) => Ok(done),
+    }
+}
+
+fn run_phase(phase: Phase, mut module: Module, options: &Options, observer: &mut dyn Observer) -> Result<Module> {
+    let steps: Vec<Step> = phase.pipelines().iter().map(|&pipeline| pipeline.into()).collect();
+    PassManager { verify_each: options.verify_each, observer }.run(&steps, &mut module.ir, module.root)?;
+    tilery_ir::verify(&module.ir, module.root)
+        .map_err(|error| error.help(format!("the phase '{phase}' left this; --verify-each finds the pass")))
+        .map_err(Error::into_internal)?;
+    // A fresh arena has the ids and use lists that parsing would give, and lets go of erased constants.
+    Ok(Module::extract(&module.ir, module.root))
+}
+
+/// Writes the `.vmfb` file of a program that has been through every phase. Weights go straight to `out`.
+pub fn write_bytecode(module: &Module, out: &mut dyn Write) -> Result<()> {
+    tilery_vm::write_bytecode(&module.ir, module.root, out)
+}

@@ -1,0 +1,29 @@
+//! What a user can ask of a compilation.
+
+use crate::{CpuTarget, Phase};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// `None` for the target that the program states, or else this machine.
+    pub target: Option<CpuTarget>,
+    /// Whole shapes, by the name of an input. A negative size leaves its dimension as it is.
+    pub shapes: Vec<(String, Vec<i64>)>,
+    /// Sizes, by the name of a dimension.
+    pub dims: Vec<(String, i64)>,
+    /// The last phase that the program has been through, if it does not say so itself.
+    pub from: Option<Phase>,
+    /// The last phase to run. `None` for all.
+    pub to: Option<Phase>,
+    /// Verify after every pass, and not only after every phase.
+    pub verify_each: bool,
+}
+
+impl Options {
+    /// The shapes and sizes, as the command line spells them.
+    pub(crate) fn shape_flags(&self) -> Vec<String> {
+        let size = |size: &i64| if *size < 0 { "?".into() } else { size.to_string() };
+        let shape = |sizes: &[i64]| sizes.iter().map(size).collect::<Vec<String>>().join("x");
+        let shapes = self.shapes.iter().map(|(name, sizes)| format!("--shape={name}={}", shape(sizes)));
+        shapes.chain(self.dims.iter().map(|(name, size)| format!("--dim={name}={size}"))).collect()
+    }
+}

@@ -1,0 +1,78 @@
+//! The phases of compilation, and the pipelines that each runs.
+
+use std::fmt;
+use std::str::FromStr;
+use tilery_ir::Error;
+use tilery_passes::Pass;
+
+/// After each of these the program is MLIR that prints, parses back and resumes to the same module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    Input,
+    GlobalOptimization,
+    DispatchCreation,
+    Flow,
+    Stream,
+    ExecutableSources,
+    ExecutableConfigurations,
+    ExecutableTargets,
+    Hal,
+    Vm,
+}
+
+struct Row {
+    phase: Phase,
+    name: &'static str,
+    pipelines: &'static [&'static Pass],
+}
+
+const fn row(phase: Phase, name: &'static str, pipelines: &'static [&'static Pass]) -> Row {
+    Row { phase, name, pipelines }
+}
+
+/// In the order of the variants.
+static PHASES: [Row; 10] = [
+    row(Phase::Input, "input", &[]),
+    row(Phase::GlobalOptimization, "global-optimization", &[]),
+    row(Phase::DispatchCreation, "dispatch-creation", &[]),
+    row(Phase::Flow, "flow", &[]),
+    row(Phase::Stream, "stream", &[]),
+    row(Phase::ExecutableSources, "executable-sources", &[&tilery_hal::SOURCES_PIPELINE]),
+    row(Phase::ExecutableConfigurations, "executable-configurations", &[]),
+    row(Phase::ExecutableTargets, "executable-targets", &[]),
+    row(Phase::Hal, "hal", &[&tilery_hal::PIPELINE]),
+    row(Phase::Vm, "vm", &[&tilery_vm::PIPELINE]),
+];
+
+impl Phase {
+    /// From first to last.
+    pub fn all() -> impl ExactSizeIterator<Item = Self> {
+        PHASES.iter().map(|row| row.phase)
+    }
+
+    /// As `--compile-to` spells it.
+    pub fn name(self) -> &'static str {
+        PHASES[self as usize].name
+    }
+
+    pub(crate) fn pipelines(self) -> &'static [&'static Pass] {
+        PHASES[self as usize].pipelines
+    }
+}
+
+impl fmt::Display for Phase {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Phase {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Self::all().find(|phase| phase.name() == name).ok_or_else(|| {
+            let known: Vec<&str> = Self::all().map(Self::name).collect();
+            Error::new(format!("there is no phase named '{name}'")).help(format!("the phases: {}", known.join(", ")))
+        })
+    }
+}

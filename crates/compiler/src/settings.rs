@@ -1,0 +1,84 @@
+//! What a program records about its own compilation, as attributes of its module: the target, the reflection
+//! that ends up in the `.vmfb`, and the phase at which it was printed.
+
+use crate::{CpuTarget, Options, Phase};
+use tilery_dialects::target::TARGET_ATTR;
+use tilery_ir::{Attr, Error, Module, Result};
+
+const PHASE_ATTR: &str = "tilery.phase";
+const REFLECTION_ATTR: &str = "iree.reflection";
+const FLAGS_KEY: &str = "tilery.flags";
+
+pub fn record_phase(module: &mut Module, phase: Phase) {
+    module.ir.set_attr(module.root, PHASE_ATTR, phase.name());
+}
+
+/// Removes the record, so that passes see the same module as if it had never been printed.
+pub fn take_phase(module: &mut Module) -> Result<Option<Phase>> {
+    let attr = module.ir.remove_attr(module.root, PHASE_ATTR);
+    attr.map(|attr| attr.as_str().map_or_else(|| attr.to_string().parse(), str::parse)).transpose()
+}
+
+fn stated_target(module: &Module) -> Result<Option<CpuTarget>> {
+    let unknown = || {
+        let error = module.ir.error(module.root, format!("the attribute {TARGET_ATTR} is not a CPU that Tilery knows"));
+        error.help("remove it, and choose a target with --target")
+    };
+    module.ir.attr(module.root, TARGET_ATTR).map(|attr| CpuTarget::from_attr(attr).ok_or_else(unknown)).transpose()
+}
+
+fn recorded_flags(module: &Module) -> Option<&str> {
+    module.ir.attr(module.root, REFLECTION_ATTR)?.as_dict()?.str(FLAGS_KEY)
+}
+
+/// Records the target and the flags, at the start of a compilation.
+pub fn record(module: &mut Module, options: &Options) -> Result<()> {
+    if let Some(target) = &options.target {
+        module.ir.set_attr(module.root, TARGET_ATTR, target.to_attr());
+    } else if stated_target(module)?.is_none() {
+        module.ir.set_attr(module.root, TARGET_ATTR, CpuTarget::host().to_attr());
+    }
+    let target = CpuTarget::of(&module.ir, module.root);
+    let flags = [target_flags(&target), options.shape_flags()].concat().join(" ");
+    let reflection = module.ir.attr(module.root, REFLECTION_ATTR).and_then(Attr::as_dict).cloned().unwrap_or_default();
+    let reflection = reflection
+        .with("tilery.version", env!("CARGO_PKG_VERSION"))
+        .with(FLAGS_KEY, flags)
+        .with("tilery.cpu.architecture", target.architecture.name())
+        .with("tilery.cpu.features", target.features.join(","));
+    module.ir.set_attr(module.root, REFLECTION_ATTR, reflection);
+    Ok(())
+}
+
+/// Keeps what a partly compiled program records. Options may repeat that, but it is too late to change it.
+pub fn resume(module: &mut Module, options: &Options, phase: Phase) -> Result<()> {
+    let too_late = |what: &str| {
+        let message = format!("{what} cannot change a program that has been through the phase '{phase}'");
+        Error::new(message).help("give it when you compile the original model")
+    };
+    let flags = format!("{} ", recorded_flags(module).unwrap_or_default());
+    if let Some(flag) = options.shape_flags().iter().find(|flag| !flags.contains(&format!("{flag} "))) {
+        return Err(too_late(flag));
+    }
+    let stated = stated_target(module)?;
+    if stated.as_ref().zip(options.target.as_ref()).is_some_and(|(stated, asked)| stated != asked) {
+        return Err(too_late("another target"));
+    }
+    // Host code alone runs on any CPU, and by now the kernels are machine code that says what it needs.
+    let is_settled = phase == Phase::Vm || (stated.is_some() && recorded_flags(module).is_some());
+    if is_settled {
+        Ok(())
+    } else {
+        record(module, &Options { target: stated.or(options.target.clone()), ..options.clone() })
+    }
+}
+
+fn target_flags(target: &CpuTarget) -> Vec<String> {
+    match CpuTarget::NAMES.iter().rfind(|name| CpuTarget::named(name).is_ok_and(|named| named == *target)) {
+        Some(name) => vec![format!("--target={name}")],
+        None => vec![
+            format!("--iree-llvmcpu-target-triple={}", target.architecture.triple()),
+            format!("--iree-llvmcpu-target-cpu-features={}", target.feature_string()),
+        ],
+    }
+}

@@ -1,0 +1,80 @@
+//! Tells the kinds of input apart by their content, and reads them as IR.
+
+use crate::{Options, dialects};
+use std::path::{Path, PathBuf};
+use tilery_input::onnx;
+use tilery_ir::parse::{ParseOptions, parse_module};
+use tilery_ir::{Blob, Error, Module, Result};
+
+const WHAT_COMPILES: &str = "Tilery compiles ONNX models and MLIR text";
+
+/// Files that users mistake for models: bytes at an offset, what they are, and what to do.
+const OTHER_FORMATS: &[(usize, &[u8], &str, &str)] = &[
+    (0, b"ML\xefR", "MLIR bytecode", "convert it to text first, with `iree-opt` or `mlir-opt`"),
+    (4, b"IREE", "a compiled module already", "`tilery run` calls it"),
+    (8, b"IREE", "a compiled module already", "`tilery run` calls it"),
+    (0, b"PK\x03\x04", "a ZIP archive, such as a compiled module or a PyTorch checkpoint", WHAT_COMPILES),
+    (0, b"\x93NUMPY", "a NumPy array", WHAT_COMPILES),
+    (0, b"GGUF", "a file of weights (GGUF)", WHAT_COMPILES),
+    (4, b"TFL3", "a TensorFlow Lite model", WHAT_COMPILES),
+    (0, b"version https://git-lfs", "a Git LFS pointer, not the file itself", "`git lfs pull` fetches the file"),
+];
+
+/// A model or a program, not yet parsed.
+pub struct Source {
+    name: String,
+    bytes: Blob,
+    /// Where an ONNX model's external data is.
+    folder: PathBuf,
+}
+
+impl Source {
+    pub fn open(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let bytes = tilery_input::map_file(path).map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        Ok(Self { name, bytes, folder: folder.into() })
+    }
+
+    /// `name` is what messages and locations call it.
+    pub fn in_memory(name: &str, bytes: Vec<u8>) -> Self {
+        Self { name: name.into(), bytes: Blob::new(bytes), folder: ".".into() }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn is_onnx(&self) -> bool {
+        onnx::looks_like_onnx(&self.bytes)
+    }
+
+    /// The verified program. Of the options, only an ONNX model's shapes are applied.
+    pub(crate) fn read(&self, options: &Options) -> Result<Module> {
+        if self.is_onnx() {
+            let options = onnx::ImportOptions { shapes: options.shapes.clone(), dims: options.dims.clone() };
+            let module = onnx::import(self.bytes.clone(), &self.folder, &options)?;
+            tilery_ir::verify(&module.ir, module.root).map_err(Error::into_internal)?;
+            return Ok(module);
+        }
+        let module = parse_module(dialects(), self.text()?, &self.name, ParseOptions::default())?;
+        tilery_ir::verify(&module.ir, module.root)?;
+        Ok(module)
+    }
+
+    fn text(&self) -> Result<&str> {
+        let refuse = |what: &str, help: &str| Error::new(format!("{} is {what}", self.name)).help(help);
+        if self.bytes.trim_ascii().is_empty() {
+            return Err(refuse("empty", WHAT_COMPILES));
+        }
+        let is_binary = self.bytes.iter().take(64).any(|&byte| byte == 0);
+        let has = |offset: usize, magic: &[u8]| {
+            (offset == 0 || is_binary) && self.bytes.get(offset..).is_some_and(|rest| rest.starts_with(magic))
+        };
+        if let Some((.., what, help)) = OTHER_FORMATS.iter().find(|(offset, magic, ..)| has(*offset, magic)) {
+            return Err(refuse(what, help));
+        }
+        let text = std::str::from_utf8(&self.bytes).ok().filter(|_| !is_binary);
+        text.ok_or_else(|| refuse("neither an ONNX model nor MLIR text", "MLIR text must be in UTF-8"))
+    }
+}

@@ -1,0 +1,110 @@
+//! IREE's spellings of flags, so that its users' command lines keep working.
+
+use super::target::Request;
+use super::{Arguments, unavailable};
+use crate::cli::{Failure, Result, report};
+use std::ffi::OsString;
+use tilery_compiler::Phase;
+
+enum Meaning {
+    /// Chooses a device or a back end: fine if it is the CPU.
+    Backend,
+    Cpu,
+    CpuFeatures,
+    Triple,
+    OutputFormat,
+    TuningSpec,
+    DumpKernels,
+    /// Asks for a GPU.
+    Gpu,
+    /// Has no effect, for this reason.
+    Nothing(&'static str),
+}
+
+/// The flags that take a value. Any other `--iree-…` has no effect.
+const FLAGS: &[(&str, Meaning)] = &[
+    ("iree-codegen-tuning-spec-path", Meaning::TuningSpec),
+    ("iree-cuda-target", Meaning::Gpu),
+    ("iree-hal-dump-executable-files-to", Meaning::DumpKernels),
+    ("iree-hal-dump-executable-intermediates-to", Meaning::DumpKernels),
+    ("iree-hal-local-target-device-backends", Meaning::Backend),
+    ("iree-hal-target-backends", Meaning::Backend),
+    ("iree-hal-target-device", Meaning::Backend),
+    ("iree-hip-target", Meaning::Gpu),
+    ("iree-input-type", Meaning::Nothing("Tilery tells the kind of input from its content")),
+    ("iree-llvmcpu-enable-ukernels", Meaning::Nothing("Tilery generates every kernel")),
+    ("iree-llvmcpu-target-cpu", Meaning::Cpu),
+    ("iree-llvmcpu-target-cpu-features", Meaning::CpuFeatures),
+    ("iree-llvmcpu-target-triple", Meaning::Triple),
+    ("iree-opt-level", Meaning::Nothing("Tilery always optimizes fully")),
+    ("iree-rocm-target", Meaning::Gpu),
+    ("iree-rocm-target-features", Meaning::Gpu),
+    ("iree-vulkan-target", Meaning::Gpu),
+    ("output-format", Meaning::OutputFormat),
+];
+
+fn meaning(name: &str) -> Option<&'static Meaning> {
+    FLAGS.iter().find(|(known, _)| *known == name).map(|(_, meaning)| meaning)
+}
+
+/// Rewrites each of IREE's flags as `--iree=NAME[=VALUE]`, as there are too many to declare.
+pub fn gather_iree_flags(words: Vec<OsString>) -> Vec<OsString> {
+    if words.get(1).is_none_or(|command| command != "compile") {
+        return words;
+    }
+    let (mut words, mut gathered) = (words.into_iter().peekable(), Vec::new());
+    while let Some(word) = words.next_if(|word| word != "--") {
+        let flag = word.to_str().and_then(|word| word.strip_prefix("--")).unwrap_or_default();
+        if !flag.starts_with("iree-") && meaning(flag.split('=').next().unwrap_or(flag)).is_none() {
+            gathered.push(word);
+            continue;
+        }
+        let mut spelled = OsString::from(format!("--iree={flag}"));
+        if let Some(value) = meaning(flag).and_then(|_| words.next()) {
+            spelled.extend(["=".into(), value]);
+        }
+        gathered.push(spelled);
+    }
+    gathered.extend(words);
+    gathered
+}
+
+pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
+    for flag in std::mem::take(&mut arguments.iree_flags) {
+        let (name, value) = flag.split_once('=').unwrap_or((&flag, ""));
+        let names_the_cpu = |choice: &str| ["local", "llvm-cpu", "cpu"].contains(&choice);
+        match meaning(name) {
+            None => report::warning(&format!("--{name} has no effect in Tilery")),
+            Some(Meaning::Nothing(reason)) => report::warning(&format!("--{name} has no effect: {reason}")),
+            Some(Meaning::CpuFeatures) => target.features = Some(value.into()),
+            Some(_) if value.is_empty() => return Err(Failure::usage(format!("--{name} needs a value"))),
+            Some(Meaning::Backend) if value.split(',').all(names_the_cpu) => {}
+            Some(Meaning::Backend | Meaning::Gpu) => {
+                return Err(unavailable(&format!("--{flag}")).help("it compiles for CPUs; leave the flag out"));
+            }
+            Some(Meaning::Cpu) => {
+                if let Some(other) = target.name.replace(value.into()).filter(|other| other != value) {
+                    return Err(Failure::usage(format!("two targets are given: '{other}' and '{value}'")));
+                }
+            }
+            Some(Meaning::Triple) => target.triple = Some(value.into()),
+            Some(Meaning::TuningSpec) => arguments.tuning_spec = Some(value.into()),
+            Some(Meaning::DumpKernels) => arguments.dump_kernels = Some(value.into()),
+            Some(Meaning::OutputFormat) => set_output_format(arguments, value)?,
+        }
+    }
+    Ok(())
+}
+
+fn set_output_format(arguments: &mut Arguments, format: &str) -> Result<()> {
+    match format {
+        "vm-bytecode" => arguments.emit = Some("vmfb".into()),
+        "vm-c" => arguments.emit = Some("c".into()),
+        "vm-asm" => arguments.compile_to = arguments.compile_to.or(Some(Phase::Vm)),
+        _ => {
+            let failure = Failure::usage(format!("there is no output format named '{format}'"));
+            return Err(failure.help("choose vm-bytecode or vm-asm"));
+        }
+    }
+    Ok(())
+}

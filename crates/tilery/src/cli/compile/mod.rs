@@ -1,0 +1,141 @@
+//! `tilery compile`: a model to a module, or to the MLIR of one phase.
+
+mod iree_flags;
+mod target;
+
+pub use iree_flags::gather_iree_flags;
+
+use super::observer::{self, Watcher};
+use super::{Failure, Result, files, model};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use tilery_compiler::{Options, Phase};
+
+#[derive(clap::Args)]
+#[command(after_help = "IREE's spellings, such as --iree-llvmcpu-target-cpu=host, are accepted too.")]
+pub struct Arguments {
+    /// An ONNX model or MLIR text, or - for standard input
+    model: PathBuf,
+    /// Where to write [default: MODEL.vmfb in the current folder; MLIR goes to standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The CPU: host, x86-64, x86-64-v2, x86-64-v3, x86-64-v4 or aarch64 [default: host]
+    #[arg(long)]
+    target: Option<String>,
+    /// Fix the shape of an input, such as input_ids=1x128; a ? stays dynamic
+    #[arg(long, value_name = "NAME=SIZES", value_parser = parse_shape)]
+    shape: Vec<(String, Vec<i64>)>,
+    /// Fix every dimension of one name, such as batch=1
+    #[arg(long, value_name = "NAME=SIZE", value_parser = parse_dim)]
+    dim: Vec<(String, i64)>,
+    /// Stop after this phase and print MLIR
+    #[arg(long, value_name = "PHASE", value_parser = phase_parser())]
+    compile_to: Option<Phase>,
+    /// Resume after this phase; MLIR from --compile-to says so itself
+    #[arg(long, value_name = "PHASE", value_parser = phase_parser(), hide_possible_values = true)]
+    compile_from: Option<Phase>,
+    #[arg(long, value_parser = ["vmfb", "c"], hide = true)]
+    emit: Option<String>,
+    #[arg(long, hide = true)]
+    state: Vec<String>,
+    #[arg(long, hide = true)]
+    tuning_spec: Option<PathBuf>,
+    /// IREE's flags, which [`gather_iree_flags`] has spelled so
+    #[arg(long = "iree", hide = true)]
+    iree_flags: Vec<String>,
+    #[command(flatten)]
+    watch: observer::Arguments,
+    /// Verify the IR after every pass
+    #[arg(long)]
+    verify_each: bool,
+    /// Write the kernels' LLVM IR and assembly into this folder
+    #[arg(long, value_name = "FOLDER")]
+    dump_kernels: Option<PathBuf>,
+}
+
+fn phase_parser() -> impl TypedValueParser<Value = Phase> {
+    PossibleValuesParser::new(Phase::all().map(Phase::name)).try_map(|name| name.parse::<Phase>())
+}
+
+fn parse_size(text: &str) -> Result<i64, String> {
+    text.parse().ok().filter(|&size| size >= 0).ok_or_else(|| format!("'{text}' is not a size"))
+}
+
+fn parse_shape(text: &str) -> Result<(String, Vec<i64>), String> {
+    let (name, sizes) =
+        text.rsplit_once('=').ok_or("write the input's name and its sizes, such as image=1x3x224x224")?;
+    let sizes = sizes.split_terminator('x').map(|size| if size == "?" { Ok(-1) } else { parse_size(size) });
+    Ok((name.into(), sizes.collect::<Result<_, _>>()?))
+}
+
+fn parse_dim(text: &str) -> Result<(String, i64), String> {
+    let (name, size) = text.rsplit_once('=').ok_or("write the dimension's name and its size, such as batch=1")?;
+    Ok((name.into(), parse_size(size)?))
+}
+
+/// For what the command line names but this version cannot do.
+fn unavailable(what: &str) -> Failure {
+    Failure::usage(format!("{what} is not available in this version of Tilery"))
+}
+
+pub fn execute(mut arguments: Arguments) -> Result<()> {
+    let mut request = target::Request { name: arguments.target.take(), ..target::Request::default() };
+    iree_flags::apply(&mut arguments, &mut request)?;
+    refuse_what_is_unavailable(&arguments)?;
+    let options = Options {
+        target: request.resolve()?,
+        shapes: arguments.shape.clone(),
+        dims: arguments.dim.clone(),
+        from: arguments.compile_from,
+        to: arguments.compile_to,
+        verify_each: arguments.verify_each || cfg!(debug_assertions),
+    };
+    let source = model::open(&arguments.model)?;
+    let output = output_path(&arguments)?;
+    tilery_compiler::on_compiler_threads(|| {
+        let mut watcher = Watcher::with_progress(&arguments.watch);
+        let module = tilery_compiler::compile(&source, &options, &mut watcher)?;
+        watcher.stop_progress();
+        if options.to.is_some() {
+            files::write_atomically(&output, |out| tilery_compiler::write_text(&module, out))?;
+        } else {
+            let write = |out: &mut dyn Write| tilery_compiler::write_bytecode(&module, out).map_err(io::Error::other);
+            files::write_atomically(&output, write)?;
+        }
+        watcher.finish();
+        Ok(())
+    })?
+}
+
+fn refuse_what_is_unavailable(arguments: &Arguments) -> Result<()> {
+    let asked = [
+        (arguments.emit.as_deref() == Some("c"), "C output (--emit=c)"),
+        (!arguments.state.is_empty(), "keeping state inside the module (--state)"),
+        (arguments.tuning_spec.is_some(), "applying a tuning spec (--tuning-spec)"),
+    ];
+    asked.iter().find(|(is_asked, _)| *is_asked).map_or(Ok(()), |(_, what)| Err(unavailable(what)))
+}
+
+/// Checked before the work, which may be long.
+fn output_path(arguments: &Arguments) -> Result<PathBuf> {
+    let is_text = arguments.compile_to.is_some();
+    let path = match (&arguments.output, arguments.model.file_name()) {
+        (Some(path), _) => path.clone(),
+        (None, Some(name)) if !is_text && !files::is_standard_stream(&arguments.model) => {
+            Path::new(name).with_extension("vmfb")
+        }
+        (None, _) => "-".into(),
+    };
+    if files::is_standard_stream(&path) {
+        if !is_text && io::stdout().is_terminal() {
+            return Err(Failure::usage("a module is binary, so it is not written to a terminal").help("add -o FILE"));
+        }
+    } else if path.canonicalize().is_ok_and(|path| arguments.model.canonicalize().is_ok_and(|model| model == path)) {
+        let message = format!("the output would replace the input, {}", path.display());
+        return Err(Failure::usage(message).help("choose another file with -o"));
+    } else {
+        files::check_writable(&path)?;
+    }
+    Ok(path)
+}

@@ -1,0 +1,90 @@
+//! Works out the CPU from `--target` and from IREE's flags for it.
+
+use super::unavailable;
+use crate::cli::{Failure, Result};
+use tilery_compiler::{Architecture, CpuTarget};
+
+/// LLVM's names of processors, by the highest of our targets that they can run. A `*` ends a prefix.
+const PROCESSORS: &[(&str, &str)] = &[
+    ("x86-64-v2", "nehalem westmere sandybridge ivybridge silvermont goldmont tremont"),
+    ("x86-64-v3", "haswell broadwell skylake alderlake raptorlake meteorlake arrowlake znver1 znver2 znver3"),
+    ("x86-64-v4", "skylake-avx512 cascadelake cooperlake icelake-* tigerlake rocketlake znver4 znver5"),
+    ("x86-64-v4", "sapphirerapids emeraldrapids graniterapids"),
+    ("aarch64", "arm64 cortex-a5* cortex-a7* cortex-x* neoverse-* apple-*"),
+];
+
+/// Targets of the command line that have no back end in this version.
+const UNAVAILABLE: &str = "riscv64 vmvx vulkan gfx* mi1* mi2* mi3* sm_*";
+
+#[derive(Default)]
+pub struct Request {
+    pub name: Option<String>,
+    pub triple: Option<String>,
+    /// `host`, or a list such as `+avx2,-fma`.
+    pub features: Option<String>,
+}
+
+impl Request {
+    /// `None` if nothing was asked for.
+    pub fn resolve(&self) -> Result<Option<CpuTarget>> {
+        let architecture = self.triple.as_deref().map(architecture_of).transpose()?;
+        let host = CpuTarget::host();
+        let base = match (self.name.as_deref(), self.features.as_deref()) {
+            (None, None) if architecture.is_none() => return Ok(None),
+            (_, Some("host")) => host,
+            (None | Some("generic"), _) => baseline(architecture.unwrap_or(host.architecture))?,
+            (Some(name), _) => named(name)?,
+        };
+        if let Some(asked) = architecture.filter(|&asked| asked != base.architecture) {
+            let (asked, found) = (asked.name(), base.architecture.name());
+            return Err(Failure::usage(format!("the target triple is for {asked}, but the CPU is an {found}")));
+        }
+        with_features(base, self.features.as_deref().filter(|&list| list != "host").unwrap_or_default()).map(Some)
+    }
+}
+
+fn is_among(patterns: &str, name: &str) -> bool {
+    let matches = |pattern: &str| pattern.strip_suffix('*').map_or(pattern == name, |prefix| name.starts_with(prefix));
+    patterns.split(' ').any(matches)
+}
+
+fn named(name: &str) -> Result<CpuTarget> {
+    if is_among(UNAVAILABLE, name) {
+        let known = CpuTarget::NAMES.join(", ");
+        return Err(unavailable(&format!("the target '{name}'")).help(format!("choose one of: {known}")));
+    }
+    let level = PROCESSORS.iter().find(|(_, processors)| is_among(processors, name)).map(|(level, _)| *level);
+    CpuTarget::named(level.unwrap_or(name)).map_err(Failure::Usage)
+}
+
+fn baseline(architecture: Architecture) -> Result<CpuTarget> {
+    named(match architecture {
+        Architecture::X86_64 => "x86-64",
+        Architecture::AArch64 => "aarch64",
+    })
+}
+
+fn architecture_of(triple: &str) -> Result<Architecture> {
+    match triple.split('-').next() {
+        Some("x86_64" | "amd64") => Ok(Architecture::X86_64),
+        Some("aarch64" | "arm64") => Ok(Architecture::AArch64),
+        _ => Err(unavailable(&format!("the target triple '{triple}'")).help("x86_64 and aarch64 are available")),
+    }
+}
+
+fn with_features(base: CpuTarget, list: &str) -> Result<CpuTarget> {
+    let mut features = base.features;
+    for entry in list.split_terminator(',').map(str::trim) {
+        let is_name =
+            |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c));
+        match entry.split_at_checked(1).filter(|(_, name)| is_name(name)) {
+            Some(("+", name)) => features.push(name.into()),
+            Some(("-", name)) => features.retain(|feature| feature != name),
+            _ => {
+                let failure = Failure::usage(format!("'{entry}' is not a CPU feature"));
+                return Err(failure.help("write a list such as +avx2,+fma, or host"));
+            }
+        }
+    }
+    Ok(CpuTarget::new(base.architecture, features))
+}
