@@ -1,6 +1,26 @@
 //! Internal to Tilery, with no stable API: the only crate that touches LLVM.
+//!
+//! Lowered kernels become LLVM IR text (`translate`), then one object each (`toolchain`), and then one ELF
+//! library that imports nothing (`serialize`).
+
+mod library;
+mod link;
+mod references;
+mod serialize;
+mod toolchain;
+mod translate;
+
+pub use link::LINK_ALL_EXECUTABLES;
+pub use serialize::{SERIALIZE_ALL_EXECUTABLES, dump_kernels};
+pub use toolchain::{Tool, Toolchain, describe};
 
 use tilery_passes::Pass;
 
+pub static PIPELINE: Pass = Pass::pipeline(
+    "tilery-llvm-pipeline",
+    "Turns all lowered executables into one, which holds an ELF library",
+    &[&LINK_ALL_EXECUTABLES, &SERIALIZE_ALL_EXECUTABLES],
+);
+
 /// Every pass and pipeline of this crate.
-pub static PASSES: &[&Pass] = &[];
+pub static PASSES: &[&Pass] = &[&LINK_ALL_EXECUTABLES, &SERIALIZE_ALL_EXECUTABLES, &PIPELINE];

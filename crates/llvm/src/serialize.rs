@@ -1,0 +1,123 @@
+//! Replaces each executable's source with machine code.
+
+use crate::library::{self, Entry};
+use crate::link::{Source, function_of, sources};
+use crate::references::{Renames, host_ops, name_of};
+use crate::toolchain::{self, Compiler, Output};
+use crate::translate::translate;
+use rayon::prelude::*;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use tilery_dialects::hal::executable;
+use tilery_dialects::target::CpuTarget;
+use tilery_ir::{Attr, Builder, Error, InsertPoint, Ir, Op, Result, SymbolTable};
+use tilery_passes::{Options, Pass};
+
+pub static SERIALIZE_ALL_EXECUTABLES: Pass =
+    Pass::new("iree-hal-serialize-all-executables", "Compiles each executable to an ELF library", serialize_all)
+        .options(&["dump-intermediates-path"]);
+
+fn serialize_all(ir: &mut Ir, root: Op, options: &Options) -> Result<()> {
+    let folder = options.get("dump-intermediates-path", PathBuf::new())?;
+    if !folder.as_os_str().is_empty() {
+        dump_kernels(ir, root, &folder)?;
+    }
+    let mut renames = Renames::default();
+    for source in sources(ir, root)? {
+        serialize(ir, &source, &mut renames)?;
+    }
+    renames.apply(ir, host_ops(ir, root));
+    Ok(())
+}
+
+struct Kernel {
+    export: Op,
+    entry: Entry,
+    /// LLVM IR.
+    text: String,
+}
+
+fn target_of(ir: &Ir, source: &Source) -> Result<CpuTarget> {
+    let target = ir.attr(source.variant, "target").and_then(CpuTarget::from_attr);
+    target.ok_or_else(|| {
+        ir.error(source.variant, "this variant's target is not a supported CPU")
+            .help("the formats are \"embedded-elf-x86_64\" and \"embedded-elf-arm_64\"")
+    })
+}
+
+/// Runs `work` on each item as a task of its own, since their costs differ widely.
+fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(usize, &T) -> Result<R> + Sync) -> Result<Vec<R>> {
+    let outcomes: Vec<_> = items.par_iter().enumerate().with_max_len(1).map(|(n, item)| work(n, item)).collect();
+    outcomes.into_iter().collect()
+}
+
+/// Numbers the kernels' symbols from `first_number`.
+fn translate_all(ir: &Ir, source: &Source, target: &CpuTarget, first_number: usize) -> Result<Vec<Kernel>> {
+    let functions = SymbolTable::new(ir, source.module);
+    in_parallel(&executable::exports(ir, source.variant), |ordinal, &export| {
+        let mut entry = Entry::of(ir, export, first_number + ordinal);
+        let translation = translate(ir, function_of(ir, &functions, export)?, &entry, target)?;
+        entry.local_memory = translation.local_memory;
+        Ok(Kernel { export, entry, text: translation.text })
+    })
+}
+
+fn compile(ir: &Ir, compiler: &Compiler, kernel: &Kernel, output: Output) -> Result<Vec<u8>> {
+    let failure = |why| ir.error(kernel.export, format!("LLVM cannot compile @{}: {why}", kernel.entry.name));
+    compiler.compile(&kernel.text, output).map_err(|why| failure(why).into_internal())
+}
+
+fn build_library(ir: &Ir, name: &str, kernels: &[Kernel], target: &CpuTarget) -> Result<Vec<u8>> {
+    let (compiler, linker) = (Compiler::new(target)?, toolchain::linker()?);
+    let mut objects = in_parallel(kernels, |_, kernel| compile(ir, &compiler, kernel, Output::Object))?;
+    let entries: Vec<&Entry> = kernels.iter().map(|kernel| &kernel.entry).collect();
+    let tables = compiler.compile(&library::tables(name, &entries), Output::Object);
+    objects
+        .push(tables.map_err(|why| Error::new(format!("LLVM refuses the library's tables: {why}")).into_internal())?);
+    toolchain::link(&linker, &objects)
+}
+
+fn serialize(ir: &mut Ir, source: &Source, renames: &mut Renames) -> Result<()> {
+    let (name, variant_name) = (name_of(ir, source.executable), name_of(ir, source.variant));
+    let target = target_of(ir, source)?;
+    let kernels = translate_all(ir, source, &target, 0)?;
+    let elf = build_library(ir, &name, &kernels, &target)?;
+
+    for (ordinal, Kernel { export, entry, .. }) in kernels.into_iter().enumerate() {
+        ir.set_attr(export, "ordinal", Attr::index(ordinal as i64));
+        if entry.local_memory > 0 {
+            ir.set_attr(export, "workgroup_local_memory", Attr::index(entry.local_memory as i64));
+        }
+        ir.move_op(export, InsertPoint::Before(source.variant));
+        renames.add(&[&name, &variant_name, &entry.name], &[&name, &entry.name]);
+    }
+    let binary = executable::binary(&mut Builder::before(ir, source.variant), "", target.architecture.format(), elf);
+    ir.erase(source.variant);
+    let binary_name = SymbolTable::new(ir, source.executable).insert(ir, binary, &variant_name);
+    renames.add(&[&name, &variant_name], &[&name, &binary_name]);
+    Ok(())
+}
+
+/// Writes the LLVM IR (`.ll`) and assembly (`.s`) of each lowered kernel in `root` into `folder`, which is
+/// created if need be. The executables may be linked, but not serialized.
+pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
+    let failure = |error: std::io::Error| Error::new(format!("cannot write into {}: {error}", folder.display()));
+    std::fs::create_dir_all(folder).map_err(failure)?;
+    let write_whole = |name: String, bytes: &[u8]| {
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(bytes)?;
+        file.persist(folder.join(name)).map(drop).map_err(|failed| failed.error)
+    };
+    let mut dumped = 0;
+    for source in sources(ir, root)? {
+        let target = target_of(ir, &source)?;
+        let (kernels, compiler) = (translate_all(ir, &source, &target, dumped)?, Compiler::new(&target)?);
+        in_parallel(&kernels, |_, kernel| {
+            write_whole(format!("{}.ll", kernel.entry.symbol), kernel.text.as_bytes()).map_err(failure)?;
+            let assembly = compile(ir, &compiler, kernel, Output::Assembly)?;
+            write_whole(format!("{}.s", kernel.entry.symbol), &assembly).map_err(failure)
+        })?;
+        dumped += kernels.len();
+    }
+    Ok(())
+}

@@ -1,0 +1,154 @@
+//! Compiles LLVM IR text, each module in a context of its own.
+#![allow(unsafe_code)]
+
+use super::api::{Api, Handle};
+use std::ffi::{CStr, CString, c_int};
+use std::ptr::null_mut;
+use std::sync::Mutex;
+use tilery_dialects::target::{Architecture, CpuTarget};
+use tilery_ir::{Error, Result};
+
+/// Kernels arrive tiled, vectorised and unrolled, so little is left to do before the back end.
+const PASSES: &CStr = c"function(early-cse,loop-mssa(licm))";
+
+const DEFAULT_OPTIMIZATION: c_int = 2;
+const POSITION_INDEPENDENT: c_int = 2;
+const DEFAULT_CODE_MODEL: c_int = 0;
+const RETURN_STATUS: c_int = 2;
+
+#[derive(Clone, Copy)]
+pub enum Output {
+    Assembly = 0,
+    Object = 1,
+}
+
+/// An LLVM object, and the function that frees it.
+struct Owned(Handle, unsafe extern "C" fn(Handle));
+
+// SAFETY: LLVM's objects may be used on any thread, by one at a time.
+unsafe impl Send for Owned {}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // SAFETY: the handle is live and nothing else frees it.
+        unsafe { (self.1)(self.0) }
+    }
+}
+
+pub struct Compiler {
+    api: &'static Api,
+    triple: CString,
+    cpu: &'static CStr,
+    features: CString,
+    /// Target machines are slow to set up and cannot be shared, so they are lent out.
+    idle_machines: Mutex<Vec<Owned>>,
+}
+
+impl Compiler {
+    pub fn new(target: &CpuTarget) -> Result<Self> {
+        let (api, tool) = super::find::llvm()?;
+        let (cpu, tuning) = match target.architecture {
+            // Without the tuning flag a gather becomes a branch for each lane.
+            Architecture::X86_64 if target.has("avx2") => (c"x86-64", ",+fast-gather"),
+            Architecture::X86_64 => (c"x86-64", ""),
+            Architecture::AArch64 => (c"generic", ""),
+        };
+        let c_string = |text: String| CString::new(text).map_err(|_| Error::new("a CPU feature holds a zero byte"));
+        let (triple, features) = (c_string(target.architecture.triple().into())?, target.feature_string() + tuning);
+        let compiler = Self { api, triple, cpu, features: c_string(features)?, idle_machines: Mutex::default() };
+        let machine = compiler.machine().map_err(|why| {
+            Error::new(format!("{} cannot compile for {}: {why}", tool.path.display(), target.architecture.name()))
+                .help("set TILERY_LLVM to an LLVM that was built with that target")
+        })?;
+        Ok(Self { idle_machines: Mutex::new(vec![machine]), ..compiler })
+    }
+
+    fn machine(&self) -> Result<Owned, String> {
+        if let Some(machine) = self.idle_machines.lock().ok().and_then(|mut idle| idle.pop()) {
+            return Ok(machine);
+        }
+        let (api, triple) = (self.api, self.triple.as_ptr());
+        let (mut target, mut message) = (null_mut(), null_mut());
+        // SAFETY: the strings outlive the calls, and `target` is used only if it was found.
+        unsafe {
+            if (api.target_from_triple)(triple, &mut target, &mut message) != 0 {
+                return Err(api.take_message(message));
+            }
+            let machine = (api.create_machine)(
+                target,
+                triple,
+                self.cpu.as_ptr(),
+                self.features.as_ptr(),
+                DEFAULT_OPTIMIZATION,
+                POSITION_INDEPENDENT,
+                DEFAULT_CODE_MODEL,
+            );
+            Ok(Owned(machine, api.dispose_machine))
+        }
+    }
+
+    /// An error is LLVM's message.
+    pub fn compile(&self, text: &str, output: Output) -> Result<Vec<u8>, String> {
+        let machine = self.machine()?;
+        // SAFETY: creating a context has no precondition.
+        let context = Owned(unsafe { (self.api.create_context)() }, self.api.dispose_context);
+        let module = self.parse(&context, text)?;
+        // SAFETY: the module is verified, and lives as long as its context.
+        let bytes = unsafe {
+            self.optimize(module, &machine)?;
+            self.emit(module, &machine, output)?
+        };
+        if let Ok(mut idle) = self.idle_machines.lock() {
+            idle.push(machine);
+        }
+        Ok(bytes)
+    }
+
+    /// A verified module, which the context owns.
+    fn parse(&self, context: &Owned, text: &str) -> Result<Handle, String> {
+        let (api, mut module, mut message) = (self.api, null_mut(), null_mut());
+        // SAFETY: the text is copied, parsing frees the copy, and the module is used only if it was parsed.
+        unsafe {
+            let buffer = (api.copy_to_buffer)(text.as_ptr().cast(), text.len(), c"kernel".as_ptr());
+            let failed = (api.parse)(context.0, buffer, &mut module, &mut message) != 0
+                || (api.verify)(module, RETURN_STATUS, &mut message) != 0;
+            let message = api.take_message(message);
+            if failed { Err(message) } else { Ok(module) }
+        }
+    }
+
+    /// # Safety
+    /// `module` is live and verified.
+    unsafe fn optimize(&self, module: Handle, machine: &Owned) -> Result<(), String> {
+        let api = self.api;
+        // SAFETY: all handles are live; reading the error's message frees the error.
+        unsafe {
+            let layout = Owned((api.create_layout)(machine.0), api.dispose_layout);
+            (api.set_triple)(module, self.triple.as_ptr());
+            (api.set_layout)(module, layout.0);
+            let options = Owned((api.create_pass_options)(), api.dispose_pass_options);
+            let error = (api.run_passes)(module, PASSES.as_ptr(), machine.0, options.0);
+            if error.is_null() {
+                return Ok(());
+            }
+            let message = (api.get_error_message)(error);
+            let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+            (api.dispose_error_message)(message);
+            Err(text)
+        }
+    }
+
+    /// # Safety
+    /// `module` is live and verified.
+    unsafe fn emit(&self, module: Handle, machine: &Owned, output: Output) -> Result<Vec<u8>, String> {
+        let (api, mut buffer, mut message) = (self.api, null_mut(), null_mut());
+        // SAFETY: all handles are live, and the bytes are copied before their buffer is freed.
+        unsafe {
+            if (api.emit)(machine.0, module, output as c_int, &mut message, &mut buffer) != 0 {
+                return Err(api.take_message(message));
+            }
+            let buffer = Owned(buffer, api.dispose_buffer);
+            Ok(std::slice::from_raw_parts((api.buffer_start)(buffer.0), (api.buffer_size)(buffer.0)).to_vec())
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Translates a lowered kernel to LLVM IR text.
+//!
+//! The text never makes LLVM call a library, and no operand makes it trap or yields poison, overflow flags and
+//! `index` arithmetic aside. Floats of 16 bits are held as `i16` and computed in `f32`.
+
+mod control;
+mod convert;
+mod emitter;
+mod float;
+mod integer;
+mod memory;
+mod vector;
+
+use crate::library::Entry;
+use emitter::{Emitter, Scalar, Ty, Val};
+use tilery_dialects::target::CpuTarget;
+use tilery_ir::{Attr, Error, FloatKind, HashMap, Ir, Op, Result, Type, Value};
+
+/// LLVM's code generator counts lanes in 16 bits.
+const MOST_LANES: i64 = 1 << 14;
+
+pub struct Translation {
+    pub text: String,
+    /// The bytes of workgroup local memory that the kernel needs.
+    pub local_memory: usize,
+}
+
+pub fn translate(ir: &Ir, function: Op, entry: &Entry, target: &CpuTarget) -> Result<Translation> {
+    let (out, memory) = (Emitter::new(target), memory::Memory::default());
+    let mut translator = Translator { ir, entry, out, values: HashMap::default(), memory };
+    translator.function_body(function)?;
+    let ((body, declarations), metadata) = (translator.out.finish(), translator.memory.metadata());
+    let symbol = &entry.symbol;
+    let text = format!(
+        "define hidden i32 @{symbol}(ptr %environment, ptr %dispatch, ptr %workgroup) nounwind {{\n{body}}}\n\n\
+         {declarations}{metadata}"
+    );
+    Ok(Translation { text, local_memory: translator.memory.local_bytes })
+}
+
+struct Translator<'a> {
+    ir: &'a Ir,
+    entry: &'a Entry,
+    out: Emitter<'a>,
+    values: HashMap<Value, Val>,
+    memory: memory::Memory,
+}
+
+fn scalar_type(ty: &Type) -> Option<Scalar> {
+    Some(match ty {
+        Type::Index => Scalar::Int(64),
+        Type::Int(bits @ 1..=64, _) => Scalar::Int(*bits),
+        Type::Float(FloatKind::F16 | FloatKind::BF16) => Scalar::Int(16),
+        Type::Float(FloatKind::F32) => Scalar::F32,
+        Type::Float(FloatKind::F64) => Scalar::F64,
+        _ => return None,
+    })
+}
+
+fn llvm_type(ty: &Type) -> Option<Ty> {
+    let element = Ty::of(scalar_type(ty.element())?);
+    match (ty, ty.shape()) {
+        (Type::Vector(_), &[lanes @ 1..=MOST_LANES]) => Some(element.times(lanes as usize)),
+        (Type::MemRef(memref), [_]) if memref.extras.is_empty() && matches!(element.bits(), 8 | 16 | 32 | 64) => {
+            Some(Ty::POINTER)
+        }
+        _ => ty.is_scalar().then_some(element),
+    }
+}
+
+impl Translator<'_> {
+    fn operation(&mut self, op: Op) -> Result<()> {
+        let ir = self.ir;
+        if let Some(ty) = ir.results(op).iter().map(|&result| ir.ty(result)).find(|ty| llvm_type(ty).is_none()) {
+            return Err(ir.error(op, format!("a CPU kernel cannot hold the {ty} that '{}' makes", ir.name(op))).help(
+                "kernels hold integers of up to 64 bits, f16, bf16, f32 and f64, and flat vectors and memrefs of them",
+            ));
+        }
+        let families = [Self::common_op, Self::float_op, Self::integer_op, Self::conversion, Self::vector_op];
+        if let Some(result) = families.iter().find_map(|family| family(self, op)) {
+            self.bind(ir.results(op), &[result]);
+            return Ok(());
+        }
+        let results = match ir.def(op).dialect() {
+            "scf" | "cf" => self.control_op(op)?,
+            "arith" => self.extended_op(op).ok_or_else(|| self.unsupported(op))?,
+            _ => self.memory_op(op)?.into_iter().collect(),
+        };
+        self.bind(ir.results(op), &results);
+        Ok(())
+    }
+
+    fn unsupported(&self, op: Op) -> Error {
+        let error = self.ir.error(op, format!("'{}' cannot be compiled in a CPU kernel", self.ir.name(op)));
+        if self.ir.def(op).dialect() == "math" || self.ir.name(op) == "arith.remf" {
+            return error.help("expand it first with --iree-codegen-math-transform");
+        }
+        error
+    }
+
+    /// The ops that serve every type.
+    fn common_op(&mut self, op: Op) -> Option<Val> {
+        Some(match self.ir.name(op) {
+            "arith.constant" => {
+                let (ty, value) = (self.result_type(op), self.ir.attr(op, "value")?);
+                match value.as_dense() {
+                    Some(dense) if dense.is_splat() => ty.bits_constant(dense.bits(0)),
+                    Some(dense) => ty.lanes_of((0..dense.len()).map(|n| ty.element().bits_constant(dense.bits(n)))),
+                    None => ty.bits_constant(value.bits()?),
+                }
+            }
+            "arith.select" => self.out.select(&self.operand(op, 0), &self.operand(op, 1), &self.operand(op, 2)),
+            "arith.bitcast" | "vector.bitcast" => {
+                self.out.cast_to("bitcast", &self.operand(op, 0), self.result_type(op))
+            }
+            "llvm.call_intrinsic" => self.call_intrinsic(op),
+            _ => return None,
+        })
+    }
+
+    fn call_intrinsic(&mut self, op: Op) -> Val {
+        let ir = self.ir;
+        let declared = |value: Value, held: Ty| match *ir.ty(value).element() {
+            Type::F16 if held != Ty::POINTER => held.with(Scalar::F16),
+            Type::BF16 if held != Ty::POINTER => held.with(Scalar::BF16),
+            _ => held,
+        };
+        let mut args = self.all(ir.operands(op));
+        for (arg, &value) in args.iter_mut().zip(ir.operands(op)) {
+            *arg = self.out.cast_to("bitcast", arg, declared(value, arg.ty));
+        }
+        let (name, held) = (ir.str_attr(op, "intrin").unwrap_or_default(), self.result_type(op));
+        let result = self.out.call(declared(ir.result(op), held), name, &args.iter().collect::<Vec<_>>(), "");
+        self.out.cast_to("bitcast", &result, held)
+    }
+
+    fn bind(&mut self, values: &[Value], translations: &[Val]) {
+        self.values.extend(values.iter().copied().zip(translations.iter().cloned()));
+    }
+
+    fn value(&self, value: Value) -> Val {
+        self.values[&value].clone()
+    }
+
+    fn all(&self, values: &[Value]) -> Vec<Val> {
+        values.iter().map(|&value| self.value(value)).collect()
+    }
+
+    fn operand(&self, op: Op, index: usize) -> Val {
+        self.value(self.ir.operand(op, index))
+    }
+
+    fn port(&self, op: Op, name: &str) -> Val {
+        self.value(self.ir.get(op, name))
+    }
+
+    fn type_of(&self, value: Value) -> Ty {
+        llvm_type(self.ir.ty(value)).expect("the types of results are checked first")
+    }
+
+    fn result_type(&self, op: Op) -> Ty {
+        self.type_of(self.ir.result(op))
+    }
+
+    /// Whether `value` is a constant whose every lane passes the test.
+    fn is_constant(&self, value: Value, test: impl Fn(&Attr) -> bool) -> bool {
+        if let Some(broadcast) = self.ir.produced_by(value, &tilery_dialects::vector::BROADCAST) {
+            return self.ir.constant_of(self.ir.operand(broadcast, 0)).is_some_and(test);
+        }
+        match self.ir.constant_of(value) {
+            Some(Attr::Dense(dense)) => (0..dense.len()).all(|lane| test(&dense.element(lane))),
+            other => other.is_some_and(test),
+        }
+    }
+
+    /// Whether the op's `fastmath` or `overflowFlags` attribute lists `flag`.
+    fn has_flag(&self, op: Op, attr: &str, flag: &str) -> bool {
+        let Some(Attr::Dialect(instance)) = self.ir.attr(op, attr) else { return false };
+        let flags = instance.get("flags").and_then(Attr::as_str).unwrap_or_default();
+        flags.split(',').any(|given| given == flag || given == "fast")
+    }
+}
