@@ -1,10 +1,10 @@
 //! IREE's `util` dialect: globals, their initializers, and a barrier to optimization.
 
-use crate::function;
-use tilery_ir::definition::{ANY, AttrKind, Directive, Verdict, attr, many, one, optional_attr, same_as};
+use crate::{composite, function};
+use tilery_ir::definition::{ANY, AttrKind, Directive, TypeRule, Verdict, attr, many, one, optional_attr, same_as};
 use tilery_ir::parse::{OpState, Parser};
 use tilery_ir::print::Printer;
-use tilery_ir::{Attr, Builder, Dialect, Ir, Op, OpDef, Result, Traits, Type, Value, ensure};
+use tilery_ir::{Attr, Attrs, Builder, Dialect, Ir, Op, OpDef, ParametricDef, Result, Traits, Type, Value, ensure};
 
 crate::define_ops! { OPS:
     GLOBAL = OpDef::new("util.global", "A value that lasts from one call to the next")
@@ -40,6 +40,11 @@ crate::define_ops! { OPS:
     CALL = function::define_call("util.call", "Calls a function; input conversion makes it a func.call");
     RETURN = function::define_return("util.return", "Leaves an initializer or a util.func")
         .parents(&["util.initializer", "util.func"]);
+    BUFFER_CONSTANT = OpDef::new("util.buffer.constant", "A reference to constant bytes")
+        .pure()
+        .attrs(&[attr("value", composite::BYTES)])
+        .results(&[one("result", TypeRule::Exactly(buffer))])
+        .format("attr-dict `:` type($result) `=` $value");
     OPTIMIZATION_BARRIER = OpDef::new("util.optimization_barrier", "Passes values on, and hides them from the compiler")
         .operands(&[many("operands", ANY)])
         .results(&[many("results", same_as("operands"))])
@@ -51,7 +56,13 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), attrs: vec![&crate::composite::COMPOSITE], ..Dialect::default() }
+    Dialect { ops: OPS.to_vec(), attrs: vec![&composite::COMPOSITE], types: vec![&BUFFER] }
+}
+
+static BUFFER: ParametricDef = ParametricDef::new("util.buffer", "A reference to bytes in host memory");
+
+pub fn buffer() -> Type {
+    BUFFER.ty(Attrs::default())
 }
 
 /// A private, immutable global.

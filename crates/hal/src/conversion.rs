@@ -93,10 +93,10 @@ fn constant_pool(b: &mut Builder, objects: &mut Objects, op: Op) -> Value {
         size += value.as_dense().map_or(0, stream::pooled_size);
     }
     let size = size.max(stream::ALIGNMENT as usize);
-    let data = composite::place(parts, size);
+    let data = b.op(&util::BUFFER_CONSTANT).attr("value", composite::place(parts, size)).value(util::buffer());
 
     let (allocator, length) = (objects.allocator(b), b.index(size as i64));
-    let import = b.op(&host::ALLOCATOR_IMPORT).operands(&[allocator, length]).attr("data", data.clone());
+    let import = b.op(&host::ALLOCATOR_IMPORT).operands(&[allocator, data, length]);
     let import = import.results([Type::I1, host::buffer()]).build();
     let (did_import, imported) = (b.get(import, "did_import"), b.get(import, "result"));
     let importing = b.block_of(op).expect("the op is in a block");
@@ -107,7 +107,7 @@ fn constant_pool(b: &mut Builder, objects: &mut Objects, op: Op) -> Value {
 
     b.point = InsertPoint::End(copying);
     let (device, copy) = (objects.device(b), allocate(b, objects, length));
-    let file = b.op(&host::FILE_FROM_MEMORY).operands(&[device, length]).attr("data", data).value(host::file());
+    let file = b.op(&host::FILE_FROM_MEMORY).operands(&[device, data, length]).value(host::file());
     wait_for(b, device, |b, signal| {
         _ = b.op(&host::QUEUE_READ).operands(&[device, signal, file, copy, length]).build()
     });

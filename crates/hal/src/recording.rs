@@ -5,7 +5,7 @@ use crate::{barriers, words};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::hal::{executable, host};
 use tilery_dialects::stream::{self, BoundRange};
-use tilery_ir::{Attr, Builder, HashMap, Location, Mapping, Op, Result, Type, Value};
+use tilery_ir::{Attr, Builder, HashMap, Location, LocationKind, Mapping, Op, Result, Type, Value};
 
 pub(crate) struct Recording {
     pub commands: Value,
@@ -44,6 +44,15 @@ pub(crate) fn record(b: &mut Builder, objects: &mut Objects, execute: Op) -> Res
     Ok(recording)
 }
 
+/// Without a file's folders, so that a module does not depend on where its source lay.
+fn short_label(location: &Location) -> Option<String> {
+    match location.kind()? {
+        LocationKind::File { .. } => location.label()?.rsplit(['/', '\\']).next().map(String::from),
+        LocationKind::CallSite { callee, .. } => short_label(callee),
+        _ => location.label(),
+    }
+}
+
 impl Recorder<'_, '_> {
     fn command(&mut self, source: Op) -> Result<()> {
         let commands = self.recording.commands;
@@ -71,7 +80,7 @@ impl Recorder<'_, '_> {
         let kernel = self.objects.kernel(self.b, export)?;
 
         let b = &mut *self.b;
-        let label = b.loc.parts().iter().filter_map(Location::label).collect::<Vec<_>>().join(", ");
+        let label = b.loc.parts().iter().filter_map(short_label).collect::<Vec<_>>().join(", ");
         b.op(&host::BEGIN_DEBUG_GROUP).operand(commands).attr("label", label).build();
         let fixed = [commands].into_iter().chain(kernel).chain(counts);
         let dispatch = fixed.fold(b.op(&host::DISPATCH), |op, value| op.operand(value)).operands(&constants);

@@ -4,7 +4,7 @@
 
 use super::buffer_view;
 use super::executable::BINARY;
-use crate::composite;
+use crate::util;
 use tilery_ir::definition::{AttrKind, I1, I32, I64, INDEX, Port, TypeRule, Verdict, attr, many, one};
 use tilery_ir::{Attrs, Ir, Op, OpDef, ParametricDef, Traits, Type, ensure};
 
@@ -37,6 +37,7 @@ const fn object(name: &'static str, ty: fn() -> Type) -> Port {
 const ON_ALLOCATOR: Port = object("allocator", allocator);
 const ON_BUFFER: Port = object("buffer", buffer);
 const ON_COMMANDS: Port = object("commands", command_buffer);
+const ON_DATA: Port = object("data", util::buffer);
 const ON_DEVICE: Port = object("device", device);
 const ON_VIEW: Port = object("view", buffer_view);
 const BINDING: TypeRule =
@@ -72,16 +73,14 @@ crate::define_ops! { OPS:
         .format("$allocator attr-dict `:` type($result) `{` $size `}`");
     ALLOCATOR_IMPORT = OpDef::new("hal.allocator.import", "A buffer over constant bytes, if the device can use them in place")
         .with(Traits::ERASABLE)
-        .attrs(&[attr("data", composite::BYTES)])
-        .operands(&[ON_ALLOCATOR, one("length", INDEX)])
+        .operands(&[ON_ALLOCATOR, ON_DATA, one("length", INDEX)])
         .results(&[one("did_import", I1), object("result", buffer)])
-        .format("$allocator attr-dict `:` type($result) `{` $length `}` `=` $data");
+        .format("$allocator `,` $data attr-dict `:` type($result) `{` $length `}`");
     FILE_FROM_MEMORY = OpDef::new("hal.ex.file.from_memory", "A file over constant bytes")
         .with(Traits::ERASABLE)
-        .attrs(&[attr("data", composite::BYTES)])
-        .operands(&[ON_DEVICE, one("length", INDEX)])
+        .operands(&[ON_DEVICE, ON_DATA, one("length", INDEX)])
         .results(&[object("result", file)])
-        .format("$device attr-dict `:` type($result) `{` $length `}` `=` $data");
+        .format("$device `,` $data attr-dict `:` type($result) `{` $length `}`");
 
     BUFFER_SUBSPAN = OpDef::new("hal.buffer.subspan", "A range of a buffer's bytes")
         .pure()

@@ -1,11 +1,14 @@
 //! Converts the body of a function, op by op, into a new region.
 
-use super::emit::{Emitter, Status, register_constant};
+use super::emit::{Emitter, register_constant};
 use super::{hal::Imports, held_as, held_as_all};
 use tilery_dialects::{cf, vm};
 use tilery_ir::{
     Block, Builder, HashMap, InsertPoint, Ir, Mapping, Op, Region, Result, Type, Value, reverse_postorder,
 };
+
+/// The status code of a failed assertion.
+const FAILED_PRECONDITION: i64 = 9;
 
 struct Body<'a> {
     e: Emitter<'a>,
@@ -61,14 +64,16 @@ impl Body<'_> {
             "util.global.load" => global_access("load", &types[0]),
             "util.global.store" => global_access("store", e.ty(operands[0])),
             "util.optimization_barrier" => return Ok(operands),
+            "util.buffer.constant" => return Ok(vec![e.rodata(attrs.get("value").expect("it is required").clone())]),
             "arith.select" => return Ok(vec![e.select(operands[0], operands[1], operands[2])]),
             "arith.constant" => {
                 let value = attrs.get("value").and_then(register_constant).expect("its type fits a register");
                 return Ok(vec![vm::constant(e, value)]);
             }
             "cf.assert" => {
-                let failed = e.not(operands[0]);
-                e.fail_if(failed, Status::FailedPrecondition, attrs.str("msg").unwrap_or_default());
+                let (failed, status) = (e.not(operands[0]), e.int(FAILED_PRECONDITION, Type::I32));
+                let message = attrs.str("msg").unwrap_or_default();
+                e.op(&vm::COND_FAIL).operand(failed).operand(status).attr("message", message).build();
                 return Ok(Vec::new());
             }
             "cf.switch" => return self.switch(op, operands[0]).map(|()| Vec::new()),

@@ -4,7 +4,7 @@
 //! `f16` and `bf16` are held as the `f32` of the same value.
 
 use std::ops::{Deref, DerefMut};
-use tilery_dialects::vm;
+use tilery_dialects::{util, vm};
 use tilery_ir::{Attr, Builder, Signedness, Type, Value};
 
 pub(super) fn register_type(ty: &Type) -> Option<Type> {
@@ -13,6 +13,7 @@ pub(super) fn register_type(ty: &Type) -> Option<Type> {
         Type::Int(33..=64, _) | Type::Index => Some(Type::I64),
         &Type::F16 | &Type::BF16 | &Type::F32 => Some(Type::F32),
         &Type::F64 => Some(Type::F64),
+        _ if *ty == util::buffer() => Some(vm::buffer()),
         Type::Dialect(object) if object.name().starts_with("hal.") => Some(vm::ref_to(ty.clone())),
         _ => vm::is_ref(ty).then(|| ty.clone()),
     }
@@ -30,13 +31,6 @@ pub(super) fn register_constant(value: &Attr) -> Option<Attr> {
 
 pub(super) fn width(ty: &Type) -> u32 {
     ty.bits().expect("a scalar has a width")
-}
-
-/// The status codes that failures report.
-#[derive(Clone, Copy)]
-pub(super) enum Status {
-    InvalidArgument = 3,
-    FailedPrecondition = 9,
 }
 
 pub(super) struct Emitter<'a>(pub Builder<'a>);
@@ -96,9 +90,12 @@ impl Emitter<'_> {
         self.with_int("xor.i32", condition, 1)
     }
 
-    pub fn fail_if(&mut self, condition: Value, status: Status, message: &str) {
-        let status = self.int(status as i64, Type::I32);
-        self.op(&vm::COND_FAIL).operand(condition).operand(status).attr("message", message).build();
+    /// A reference to constant bytes.
+    pub fn rodata(&mut self, value: Attr) -> Value {
+        // Kernels load whole vectors from constants.
+        let (stem, alignment) = if value.as_str().is_some() { ("_text", 1) } else { ("_data", 64) };
+        let inline = self.op(&vm::RODATA_INLINE).attr("name", stem).attr("alignment", alignment);
+        inline.attr("value", value).value(vm::buffer())
     }
 
     /// The bits of a float, or the float with an integer's bits.

@@ -55,10 +55,10 @@ static CALLS: &[(&OpDef, &[Arg])] = &[
     ]),
     (&host::ALLOCATOR_ALLOCATE, &[Port("allocator"), QUEUE, MEMORY, Int(USAGE_DEFAULT), Port("size")]),
     (&host::ALLOCATOR_IMPORT, &[
-        Port("allocator"), ONLY_TRY, QUEUE, MEMORY, Int(USAGE_DEFAULT | USAGE_IMMUTABLE), Bytes("data"), START,
+        Port("allocator"), ONLY_TRY, QUEUE, MEMORY, Int(USAGE_DEFAULT | USAGE_IMMUTABLE), Port("data"), START,
         Port("length"),
     ]),
-    (&host::FILE_FROM_MEMORY, &[Port("device"), QUEUE, READ_ACCESS, Bytes("data"), START, Port("length"), Int(0)]),
+    (&host::FILE_FROM_MEMORY, &[Port("device"), QUEUE, READ_ACCESS, Port("data"), START, Port("length"), Int(0)]),
     (&host::BUFFER_SUBSPAN, &[Port("buffer"), Port("offset"), Port("length")]),
     (&host::BUFFER_LENGTH, &[Port("buffer")]),
     (&host::BUFFER_LOAD, &[Port("buffer"), Port("offset"), IntAttr("length")]),
@@ -188,9 +188,7 @@ impl Imports {
 
 fn inline_bytes(e: &mut Emitter, holder: Op, name: &str) -> Value {
     let value = e.attr(holder, name).expect("the attribute is required").clone();
-    // Kernels load whole vectors from constants.
-    let (stem, alignment) = if value.as_str().is_some() { ("_text", 1) } else { ("_data", 64) };
-    e.op(&vm::RODATA_INLINE).attr("name", stem).attr("alignment", alignment).attr("value", value).value(vm::buffer())
+    e.rodata(value)
 }
 
 fn provided(name: &str) -> &'static Import {

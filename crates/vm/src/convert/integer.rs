@@ -1,6 +1,6 @@
 //! Integer arithmetic of any width up to 64.
 
-use super::emit::{Emitter, Status, register_type, width};
+use super::emit::{Emitter, register_type, width};
 use tilery_dialects::arith::IntPredicate;
 use tilery_ir::{Op, Type, Value};
 
@@ -91,22 +91,21 @@ impl Emitter<'_> {
         if matches!(relation, "lt" | "gt") { less } else { self.not(less) }
     }
 
-    /// The processor traps on a divisor of 0, and on the lowest number over -1; neither may reach it.
+    /// The VM fails on a divisor of 0 and may trap on one of -1. For both, `x * y` over 1 has the result that we want.
     fn divide(&mut self, name: &str, sign: &str, operands: [Value; 2], bits: u32, known: Option<i64>) -> Value {
         let mnemonic = format!("{name}.?.{sign}");
         let [x, y] = operands.map(|value| self.extended(value, bits, sign));
         if known.is_some_and(|divisor| divisor != 0 && divisor != -1) {
             return self.emit(&mnemonic, &[x, y]);
         }
-        let is_zero = self.with_int("cmp.eq.?", y, 0);
-        let place = self.loc.label().map(|label| format!(" at {label}")).unwrap_or_default();
-        self.fail_if(is_zero, Status::InvalidArgument, &format!("integer division by zero{place}"));
-        if sign == "u" {
-            return self.emit(&mnemonic, &[x, y]);
+        let (mut is_plain, zero, one) = (self.emit("cmp.nz.?", &[y]), self.int_like(x, 0), self.int_like(x, 1));
+        let mut special = zero;
+        if sign == "s" {
+            let above = self.with_int("add.?", y, 1);
+            is_plain = self.emit("cmp.lt.?.u", &[one, above]);
+            special = self.emit("mul.?", &[x, y]);
         }
-        let (negates, zero, one) = (self.with_int("cmp.eq.?", y, -1), self.int_like(x, 0), self.int_like(x, 1));
-        let negated = self.emit("sub.?", &[zero, x]);
-        let operands = [self.select(negates, negated, x), self.select(negates, one, y)];
+        let operands = [self.select(is_plain, x, special), self.select(is_plain, y, one)];
         self.emit(&mnemonic, &operands)
     }
 
@@ -123,6 +122,10 @@ impl Emitter<'_> {
         let [x, y] = operands.map(|value| self.extended(value, bits, sign));
         let product = self.emit("mul.?", &[quotient, y]);
         let mut steps = self.emit("cmp.ne.?", &[product, x]);
+        if known.is_none_or(|divisor| divisor == 0) {
+            let divides = self.emit("cmp.nz.?", &[y]);
+            steps = self.emit("and.i32", &[steps, divides]);
+        }
         if sign == "s" {
             let signs = self.emit("xor.?", &[x, y]);
             let negative = self.with_int("cmp.lt.?.s", signs, 0);
