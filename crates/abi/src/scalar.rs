@@ -95,7 +95,8 @@ impl ScalarOp {
     pub fn find(name: &str, operands: &[ScalarType], result: ScalarType) -> Option<Self> {
         let types = Types { first: *operands.first()?, last: *operands.last()?, result };
         let fits = operands.len() <= 3 && operands.iter().chain([&result]).all(|ty| (1..=64).contains(&ty.bits()));
-        Some(Self { run: semantics(name).filter(|_| fits)?, types, arity: operands.len() })
+        let run = shortcut(name, types).or_else(|| semantics(name)).filter(|_| fits)?;
+        Some(Self { run, types, arity: operands.len() })
     }
 
     pub fn apply(&self, operands: &[u64]) -> u64 {
@@ -110,6 +111,24 @@ impl ScalarOp {
         assert!(operands.len() == self.arity && operands.iter().all(|operand| operand.len() == results.len()));
         (self.run)(self.types, operands, results);
     }
+}
+
+/// What is done to whole weights, without the table's detour through `f64`. The results are the same.
+fn shortcut(name: &str, types: Types) -> Option<Run> {
+    fn each(operands: &[&[u64]], results: &mut [u64], op: impl Fn(f32, f32) -> u32) {
+        let pairs = operands[0].iter().zip(operands[operands.len() - 1]);
+        for (result, (&a, &b)) in results.iter_mut().zip(pairs) {
+            *result = op(f32::from_bits(a as u32), f32::from_bits(b as u32)).into();
+        }
+    }
+    use ScalarType::{BF16, F16, F32};
+    Some(match (name, types.first, types.result) {
+        ("arith.addf", F32, F32) => |_, from, to| each(from, to, |a, b| (a + b).to_bits()),
+        ("arith.mulf", F32, F32) => |_, from, to| each(from, to, |a, b| (a * b).to_bits()),
+        ("arith.truncf", F32, BF16) => |_, from, to| each(from, to, |a, _| bf16::from_f32(a).to_bits().into()),
+        ("arith.truncf", F32, F16) => |_, from, to| each(from, to, |a, _| f16::from_f32(a).to_bits().into()),
+        _ => return None,
+    })
 }
 
 /// Reads a value's bits as the number that an op means by them.
