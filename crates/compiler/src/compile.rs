@@ -30,6 +30,9 @@ pub fn compile(source: &Source, options: &Options, progress: &mut dyn Progress) 
     let finished = if recorded.is_none() { done.min(Some(Phase::Hal)) } else { done };
     for phase in Phase::all().filter(|&phase| finished < Some(phase) && phase <= last) {
         progress.begin(phase);
+        if let Some(folder) = options.dump_kernels.as_ref().filter(|_| phase == Phase::Hal) {
+            tilery_llvm::dump_kernels(&module.ir, module.root, folder)?;
+        }
         module = run_phase(phase, module, options, progress)?;
     }
     if let Some(phase) = options.to {

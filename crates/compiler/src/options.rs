@@ -1,6 +1,7 @@
 //! What a user can ask of a compilation.
 
 use crate::{CpuTarget, Phase};
+use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -16,6 +17,8 @@ pub struct Options {
     pub to: Option<Phase>,
     /// Verify after every pass, and not only after every phase.
     pub verify_each: bool,
+    /// A folder for the kernels' LLVM IR and assembly.
+    pub dump_kernels: Option<PathBuf>,
 }
 
 impl Options {

@@ -40,7 +40,7 @@ static PHASES: [Row; 10] = [
     row(Phase::ExecutableSources, "executable-sources", &[&tilery_hal::SOURCES_PIPELINE]),
     row(Phase::ExecutableConfigurations, "executable-configurations", &[]),
     row(Phase::ExecutableTargets, "executable-targets", &[]),
-    row(Phase::Hal, "hal", &[&tilery_hal::PIPELINE]),
+    row(Phase::Hal, "hal", &[&tilery_llvm::PIPELINE, &tilery_hal::PIPELINE]),
     row(Phase::Vm, "vm", &[&tilery_vm::PIPELINE]),
 ];
 

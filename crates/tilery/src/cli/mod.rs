@@ -1,6 +1,7 @@
 //! The command line: its subcommands and its exit statuses.
 
 mod compile;
+mod doctor;
 mod failure;
 mod files;
 mod model;
@@ -26,6 +27,8 @@ enum Command {
     Compile(compile::Arguments),
     /// Parse MLIR, run passes on it and print it
     Opt(opt::Arguments),
+    /// Show which LLVM, linker and devices were found, and how to get what is missing
+    Doctor,
 }
 
 fn execute() -> Result<()> {
@@ -33,6 +36,7 @@ fn execute() -> Result<()> {
     match Arguments::parse_from(words).command {
         Command::Compile(arguments) => compile::execute(arguments),
         Command::Opt(arguments) => opt::execute(&arguments),
+        Command::Doctor => doctor::execute(),
     }
 }
 

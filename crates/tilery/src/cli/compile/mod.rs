@@ -6,7 +6,7 @@ mod target;
 pub use iree_flags::gather_iree_flags;
 
 use super::observer::{self, Watcher};
-use super::{Failure, Result, files, model};
+use super::{Failure, Result, files, model, report};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -83,6 +83,9 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     let mut request = target::Request { name: arguments.target.take(), ..target::Request::default() };
     iree_flags::apply(&mut arguments, &mut request)?;
     refuse_what_is_unavailable(&arguments)?;
+    if arguments.dump_kernels.is_some() && arguments.compile_to.is_some_and(|last| last < Phase::Hal) {
+        report::warning("no kernels are dumped: compilation stops before the phase 'hal', which runs LLVM");
+    }
     let options = Options {
         target: request.resolve()?,
         shapes: arguments.shape.clone(),
@@ -90,6 +93,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         from: arguments.compile_from,
         to: arguments.compile_to,
         verify_each: arguments.verify_each || cfg!(debug_assertions),
+        dump_kernels: arguments.dump_kernels.clone(),
     };
     let source = model::open(&arguments.model)?;
     let output = output_path(&arguments)?;

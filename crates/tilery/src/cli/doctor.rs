@@ -1,0 +1,32 @@
+//! `tilery doctor`: what this machine has for compiling and running, and how to get the rest.
+
+use super::Result;
+use std::io::{self, Write};
+use tilery_compiler::{CpuTarget, Tool};
+use tilery_ir::Error;
+
+pub fn execute() -> Result<()> {
+    let (toolchain, host) = (tilery_compiler::toolchain(), CpuTarget::host());
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let mut out = io::stdout().lock();
+    for (what, found) in [
+        ("Tilery", env!("CARGO_PKG_VERSION").into()),
+        ("LLVM", describe(&toolchain.llvm)),
+        ("Linker", describe(&toolchain.linker)),
+        ("CPU", format!("{} {}", host.architecture.name(), host.features.join(" "))),
+        ("Devices", format!("local-task (threads: {threads}), local-sync")),
+    ] {
+        writeln!(out, "{what:8} {found}")?;
+    }
+    if toolchain.llvm.is_ok() && toolchain.linker.is_ok() {
+        writeln!(out, "\nThis machine can compile models and run them.")?;
+    } else {
+        writeln!(out, "\nThis machine can run compiled modules, but cannot compile models.")?;
+    }
+    Ok(Error::all([toolchain.llvm.err(), toolchain.linker.err()].into_iter().flatten())?)
+}
+
+fn describe(tool: &Result<Tool, Error>) -> String {
+    let Ok(Tool { path, version, origin }) = tool else { return "not found".into() };
+    format!("{version} {} (found: {origin})", path.display()).trim_start().into()
+}
