@@ -1,0 +1,54 @@
+//! Holds each crate to the crates that it may know.
+
+use serde_json::Value;
+use std::process::Command;
+
+/// What a stage of the compiler may use. Stages meet only through IR, so none uses another.
+const STAGE: &str = "abi dialects ir passes";
+const STAGES: &str = "codegen flow global-opt hal input llvm stream vm";
+
+/// Crates from elsewhere that the runtime, which is embedded in other programs, must do without.
+const COMPILER_ONLY: &[&str] = &["annotate-snippets", "clap", "indicatif", "libloading", "rayon"];
+
+fn may_use(user: &str, used: &str) -> bool {
+    let among = |list: &str, name: &str| list.split(' ').any(|known| known == name);
+    match user {
+        "abi" | "ir" => false,
+        "runtime" => used == "abi",
+        "passes" => used == "ir",
+        "dialects" => among("abi ir", used),
+        "compiler" => among(STAGE, used) || among(STAGES, used) || used == "runtime",
+        "tilery" => true,
+        _ if among(STAGES, user) => among(STAGE, used),
+        _ => panic!("say here what the new crate '{user}' may use"),
+    }
+}
+
+/// Each crate of the workspace with one that it needs outside its tests.
+fn dependencies() -> Vec<(String, String)> {
+    let arguments = ["metadata", "--no-deps", "--offline", "--format-version=1"];
+    let output = Command::new(env!("CARGO")).args(arguments).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let name = |entry: &Value| entry["name"].as_str().unwrap().to_string();
+    let mut pairs = Vec::new();
+    for package in metadata["packages"].as_array().unwrap() {
+        let needed = package["dependencies"].as_array().unwrap().iter().filter(|entry| entry["kind"] != "dev");
+        pairs.extend(needed.map(|used| (name(package), name(used))));
+    }
+    pairs
+}
+
+#[test]
+fn crates_use_only_what_they_may() {
+    let pairs = dependencies();
+    assert!(pairs.contains(&("tilery-runtime".into(), "tilery-abi".into())));
+    for (user, used) in &pairs {
+        let user = user.trim_start_matches("tilery-");
+        let is_allowed = match used.strip_prefix("tilery") {
+            Some(ours) => may_use(user, ours.trim_start_matches('-')),
+            None => !matches!(user, "abi" | "runtime") || !COMPILER_ONLY.contains(&used.as_str()),
+        };
+        assert!(is_allowed, "{user} must not depend on {used}");
+    }
+}
