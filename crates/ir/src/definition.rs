@@ -47,6 +47,8 @@ impl Traits {
     pub const MAY_TRAP: Self = Self(1 << 13);
     /// Its regions may use outer values, but ops in them are not merged with, or moved to, the outside.
     pub const SELF_CONTAINED: Self = Self(1 << 14);
+    /// Runs its regions any number of times.
+    pub const LOOP: Self = Self(1 << 15);
 
     pub const fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)

@@ -12,7 +12,7 @@ const fn structured(name: &'static str, summary: &'static str) -> OpDef {
 
 crate::define_ops! { OPS:
     FOR = structured("scf.for", "A counted loop that carries values from one trip to the next")
-        .with(Traits::SINGLE_BLOCK)
+        .with(Traits::SINGLE_BLOCK.and(Traits::LOOP))
         .operands(&[
             one("lowerBound", TypeRule::Such("an integer or index", Type::is_int_or_index)),
             one("upperBound", same_as("lowerBound")),
@@ -36,7 +36,8 @@ crate::define_ops! { OPS:
             Some(inline_region(b, b.regions(op)[usize::from(taken == 0)], &[]))
         });
     WHILE = structured("scf.while", "A loop whose first region decides whether its second runs")
-        .with(Traits::SINGLE_BLOCK)
+        // It may never end.
+        .with(Traits::SINGLE_BLOCK.and(Traits::LOOP).and(Traits::MAY_TRAP))
         .operands(&[many("inits", ANY)])
         .regions(&["before", "after"])
         .format("custom<While>() `do` $after attr-dict-with-keyword")
