@@ -1,0 +1,115 @@
+//! Lists, all at once, what later phases cannot take.
+
+use tilery_dialects::{function, util};
+use tilery_ir::{Error, HashSet, Ir, Op, Result, Signedness, SymbolTable, Traits, Type};
+use tilery_passes::Pass;
+
+pub static VERIFY_INPUT_LEGALITY: Pass =
+    Pass::new("iree-verify-input-legality", "Reports every op and type that cannot be compiled", |ir, root, _| {
+        verify(ir, root)
+    });
+
+const CORE_OPS: &[&str] = &[
+    "linalg.fill",
+    "linalg.generic",
+    "linalg.index",
+    "linalg.yield",
+    "tensor.concat",
+    "tensor.dim",
+    "tensor.empty",
+    "tensor.extract",
+    "tensor.extract_slice",
+    "tensor.from_elements",
+    "tensor.insert_slice",
+    "tensor.pad",
+    "tensor.yield",
+];
+
+const RUN_THE_PIPELINE: &str = "run --iree-input-transformation-pipeline, which converts it";
+
+/// What is wrong, and how to mend it.
+type Fault = (String, &'static str);
+
+fn verify(ir: &Ir, root: Op) -> Result<()> {
+    let symbols = SymbolTable::new(ir, root);
+    let (mut seen, mut errors) = (HashSet::default(), Vec::new());
+    for op in ir.descendants(root) {
+        let args = ir.child_blocks(op).flat_map(|block| ir.args(block));
+        let held = ir.is(op, &util::GLOBAL).then(|| util::global_type(ir, op));
+        let types = ir.results(op).iter().chain(args).map(|&value| ir.ty(value)).chain(held);
+        let faults: Vec<Fault> = types.filter_map(type_fault).collect();
+        // An op that is left over because of its types needs no second report.
+        let typed_well = faults.is_empty() && ir.operands(op).iter().all(|&value| type_fault(ir.ty(value)).is_none());
+        for (what, advice) in faults.into_iter().chain(op_fault(ir, op, &symbols).filter(|_| typed_well)) {
+            if seen.insert(what.clone()) {
+                errors.push(ir.error(op, what).help(advice));
+            }
+        }
+    }
+    Error::all(errors)
+}
+
+fn type_fault(ty: &Type) -> Option<Fault> {
+    let (shown, advice) = match (ty, ty.element()) {
+        (Type::UnrankedTensor(_), _) => {
+            (ty, "give the tensor a rank; its sizes may stay dynamic, as in tensor<?x?xf32>")
+        }
+        (Type::MemRef(_), _) => (ty, "write the program on tensors; the compiler plans the buffers"),
+        (Type::Vector(_), _) => (ty, "write the program on tensors; the compiler vectorizes it"),
+        (Type::Tensor(shaped), _) if !shaped.extras.is_empty() => (ty, "remove the encoding; tensors are dense"),
+        (Type::Tensor(_), _) if !has_addressable_size(ty) => (ty, "its elements would not fit in any memory"),
+        (_, element @ Type::Complex(_)) => (element, "keep the real and imaginary parts in two tensors of floats"),
+        (_, element @ Type::Int(0 | 65.., _)) => (element, "use an integer of 1 to 64 bits"),
+        (_, element @ Type::Int(_, Signedness::Signed | Signedness::Unsigned)) => (element, RUN_THE_PIPELINE),
+        (Type::Dialect(_), _) => return None,
+        (_, element) if element.is_scalar() => return None,
+        _ => (ty, "use integers, floats and ranked tensors of them"),
+    };
+    Some((format!("the type {shown} cannot be compiled"), advice))
+}
+
+fn has_addressable_size(ty: &Type) -> bool {
+    let width = ty.element().storage_bytes().unwrap_or(1) as i64;
+    ty.shape().iter().filter(|&&size| size > 0).try_fold(width, |bytes, &size| bytes.checked_mul(size)).is_some()
+}
+
+fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
+    let name = ir.name(op);
+    let left_over = || Some((format!("'{name}' cannot be compiled as it is"), RUN_THE_PIPELINE));
+    if ir.ancestors(op).any(|outer| ir.def(outer).dialect() == "linalg") && !fits_in_a_kernel(ir, op) {
+        let advice = "a body may use arith, math, scf.if, scf.for and scf.while on scalars, and tensor.extract";
+        return Some((format!("'{name}' cannot be compiled inside a linalg op"), advice));
+    }
+    if ir.has(op, Traits::CALL) {
+        let callee = symbols.get(function::callee(ir, op))?;
+        if ir.has(callee, Traits::FUNCTION) && !function::has_body(ir, callee) {
+            let what = format!("@{} is called, but has no body", function::callee(ir, op));
+            return Some((what, "define the function in this module"));
+        }
+    }
+    match ir.def(op).dialect() {
+        "arith" | "math" if ir.operands(op).first().is_some_and(|&first| ir.ty(first).is_tensor()) => left_over(),
+        "linalg" | "tensor" if !CORE_OPS.contains(&name) => left_over(),
+        "util" if ir.is(op, &util::FUNC) || ir.is(op, &util::CALL) => left_over(),
+        "arith" | "math" | "linalg" | "tensor" | "util" | "func" | "scf" | "cf" | "flow" => None,
+        "hal" if name.starts_with("hal.tensor.") => None,
+        "builtin" if name == "builtin.module" => {
+            Some(("a module inside a module cannot be compiled".into(), "move its functions to the outer module"))
+        }
+        _ => Some((
+            format!("'{name}' cannot be compiled as input"),
+            "lower it to func, arith, math, tensor, linalg, scf and cf first",
+        )),
+    }
+}
+
+fn fits_in_a_kernel(ir: &Ir, op: Op) -> bool {
+    match ir.name(op) {
+        "arith.constant" | "tensor.extract" | "tensor.dim" | "linalg.index" | "linalg.yield" => true,
+        "scf.execute_region" => false,
+        _ => {
+            matches!(ir.def(op).dialect(), "arith" | "math" | "scf")
+                && ir.results(op).iter().all(|&result| ir.ty(result).is_scalar())
+        }
+    }
+}
