@@ -17,13 +17,16 @@ impl Emitter<'_> {
             "addf" | "subf" | "mulf" | "divf" | "negf" | "absf" | "powf" => {
                 self.emit(&format!("{}.?", &name[..3]), operands)
             }
-            "ceil" | "floor" | "round" | "sqrt" | "rsqrt" | "fma" | "exp" | "exp2" | "expm1" | "log" | "log2"
-            | "log10" | "log1p" | "sin" | "cos" | "atan" | "atan2" | "tanh" | "erf" => {
-                self.emit(&format!("{name}.?"), operands)
-            }
+            "ceil" | "floor" | "round" | "sqrt" | "rsqrt" | "exp" | "exp2" | "expm1" | "log" | "log2" | "log10"
+            | "log1p" | "sin" | "cos" | "atan" | "atan2" | "tanh" | "erf" => self.emit(&format!("{name}.?"), operands),
             "roundeven" => {
                 let rounded = self.emit("round.?.even", operands);
                 self.copy_sign(rounded, x)
+            }
+            "fma" => {
+                let wide = [0, 1, 2].map(|index| self.resize(operands[index], &Type::F64, ""));
+                // The VM rounds the product, which for narrower types is exact in `f64`.
+                if from == Type::F64 { self.compensated_fma(wide) } else { self.emit("fma.f64", &wide) }
             }
             "trunc" => self.truncate(x),
             "copysign" => self.copy_sign(x, y),
@@ -68,6 +71,11 @@ impl Emitter<'_> {
                 let nans = [x, y].map(|value| self.emit("cmp.nan.?", &[value]));
                 let unordered = self.emit("or.i32", &nans);
                 if predicate == FloatPredicate::Uno { unordered } else { self.not(unordered) }
+            }
+            // IREE's runtime takes a NaN for unequal in `cmp.ne.*.o` too.
+            FloatPredicate::One => {
+                let sides = [[x, y], [y, x]].map(|operands| self.emit("cmp.lt.?.o", &operands));
+                self.emit("or.i32", &sides)
             }
             _ => {
                 let (order, relation) = predicate.word().split_at(1);

@@ -75,8 +75,23 @@ impl Emitter<'_> {
 
     fn integer_to_float(&mut self, value: Value, bits: u32, to: &Type, sign: &str) -> Value {
         let value = self.extended(value, bits, sign);
-        let wide = self.resize(value, &Type::I64, sign);
+        let mut wide = self.resize(value, &Type::I64, sign);
+        if *to == Type::BF16 && bits > f64::MANTISSA_DIGITS {
+            wide = self.exact_in_f64(wide, sign);
+        }
         self.emit(&format!("cast.{sign}i64.{}", if *to == Type::F32 { "f32" } else { "f64" }), &[wide])
+    }
+
+    /// Folds the 11 bits that an `f64` may drop into the next one, so that only the last rounding counts.
+    fn exact_in_f64(&mut self, value: Value, sign: &str) -> Value {
+        const DROPPED: i64 = 0x7FF;
+        let low = self.with_int("and.i64", value, DROPPED);
+        let carry = self.with_int("add.i64", low, DROPPED);
+        let marked = self.emit("or.i64", &[value, carry]);
+        let folded = self.with_int("and.i64", marked, !DROPPED);
+        let size = if sign == "s" { self.emit("abs.i64", &[value]) } else { value };
+        let fits = self.with_int("cmp.lt.i64.u", size, 1 << f64::MANTISSA_DIGITS);
+        self.select(fits, value, folded)
     }
 
     fn compare(&mut self, predicate: IntPredicate, x: Value, y: Value, bits: u32) -> Value {

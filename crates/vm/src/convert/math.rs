@@ -54,6 +54,34 @@ impl Emitter<'_> {
         Some(self.copy_sign(odd_part, x))
     }
 
+    /// `x * y + z`, with what the product and the sum lost added back, unless finding that overflows.
+    pub(super) fn compensated_fma(&mut self, [x, y, z]: [Value; 3]) -> Value {
+        let product = self.emit("mul.f64", &[x, y]);
+        let sum = self.emit("add.f64", &[product, z]);
+        let (x_halves, y_halves) = (self.halves(x), self.halves(y));
+        let mut lost = self.emit("neg.f64", &[product]);
+        for (x_half, y_half) in x_halves.into_iter().flat_map(|half| y_halves.map(|other| (half, other))) {
+            lost = self.emit("fma.f64", &[x_half, y_half, lost]);
+        }
+        let of_z = self.emit("sub.f64", &[sum, product]);
+        let of_product = self.emit("sub.f64", &[sum, of_z]);
+        let rests = [self.emit("sub.f64", &[product, of_product]), self.emit("sub.f64", &[z, of_z])];
+        let rest = self.emit("add.f64", &rests);
+        let lost = self.emit("add.f64", &[lost, rest]);
+        let (better, size) = (self.emit("add.f64", &[sum, lost]), self.emit("abs.f64", &[lost]));
+        let conditions = [self.with_float("cmp.gt.f64.o", size, 0.0), self.with_float("cmp.lt.f64.o", size, f64::MAX)];
+        let helps = self.emit("and.i32", &conditions);
+        self.select(helps, better, sum)
+    }
+
+    /// Veltkamp's split into two numbers of 26 bits, whose products are exact.
+    fn halves(&mut self, x: Value) -> [Value; 2] {
+        let scaled = self.with_float("mul.f64", x, 2f64.powi(27) + 1.0);
+        let excess = self.emit("sub.f64", &[scaled, x]);
+        let high = self.emit("sub.f64", &[scaled, excess]);
+        [high, self.emit("sub.f64", &[x, high])]
+    }
+
     /// The root of `sign * (x - 1) * (x + 1)`.
     fn unit_root(&mut self, x: Value, sign: f64) -> Value {
         let (one, above) = (self.float_like(x, 1.0), self.with_float("add.f64", x, 1.0));
