@@ -32,7 +32,7 @@ const fn row(phase: Phase, name: &'static str, pipelines: &'static [&'static Pas
 
 /// In the order of the variants.
 static PHASES: [Row; 10] = [
-    row(Phase::Input, "input", &[]),
+    row(Phase::Input, "input", &[&tilery_input::PIPELINE]),
     row(Phase::GlobalOptimization, "global-optimization", &[]),
     row(Phase::DispatchCreation, "dispatch-creation", &[]),
     row(Phase::Flow, "flow", &[]),
