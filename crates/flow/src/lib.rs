@@ -1,6 +1,59 @@
 //! Internal to Tilery, with no stable API: dispatch formation and outlining.
 
-use tilery_passes::Pass;
+mod dynamic_dims;
+mod entry_points;
+mod executables;
+mod host;
+mod outline;
+mod scf_to_cfg;
+mod tensor_to_flow;
+mod workgroups;
+
+pub use entry_points::WRAP_ENTRY_POINTS;
+
+use tilery_passes::{CANONICALIZE, CSE, Pass};
+
+/// The end of dispatch creation, once the regions are formed.
+pub static WORKGROUPS_PIPELINE: Pass = Pass::pipeline(
+    "tilery-dispatch-workgroups-pipeline",
+    "Isolates dispatch regions, and converts the tensor ops between them",
+    &[
+        &workgroups::CONVERT_REGIONS_TO_WORKGROUPS,
+        &tensor_to_flow::CONVERT_TENSOR_TO_FLOW,
+        &CANONICALIZE,
+        &CSE,
+        &workgroups::MATERIALIZE_WORKGROUP_COUNT,
+    ],
+);
+
+pub static PIPELINE: Pass = Pass::pipeline(
+    "iree-flow-transformation-pipeline",
+    "Outlines dispatches into executables, and leaves host code of branches and explicit sizes",
+    &[
+        &scf_to_cfg::TOP_LEVEL_SCF_TO_CFG,
+        &dynamic_dims::CAPTURE_DYNAMIC_DIMS,
+        &outline::OUTLINE_CONSTANTS,
+        &outline::OUTLINE_DISPATCH_REGIONS,
+        &executables::DEDUPLICATE_EXECUTABLES,
+        &executables::ANNOTATE_DISPATCHES,
+        &dynamic_dims::CLEANUP_TENSOR_SHAPES,
+        &CSE,
+    ],
+);
 
 /// Every pass and pipeline of this crate.
-pub static PASSES: &[&Pass] = &[];
+pub static PASSES: &[&Pass] = &[
+    &WRAP_ENTRY_POINTS,
+    &workgroups::CONVERT_REGIONS_TO_WORKGROUPS,
+    &tensor_to_flow::CONVERT_TENSOR_TO_FLOW,
+    &workgroups::MATERIALIZE_WORKGROUP_COUNT,
+    &WORKGROUPS_PIPELINE,
+    &scf_to_cfg::TOP_LEVEL_SCF_TO_CFG,
+    &dynamic_dims::CAPTURE_DYNAMIC_DIMS,
+    &outline::OUTLINE_CONSTANTS,
+    &outline::OUTLINE_DISPATCH_REGIONS,
+    &executables::ANNOTATE_DISPATCHES,
+    &executables::DEDUPLICATE_EXECUTABLES,
+    &dynamic_dims::CLEANUP_TENSOR_SHAPES,
+    &PIPELINE,
+];

@@ -1,0 +1,282 @@
+//! Isolates dispatch regions: everything that a region uses becomes an argument.
+
+use crate::host;
+use tilery_dialects::arith::ArithBuilder;
+use tilery_dialects::iree_tensor_ext::{self as ext, Access};
+use tilery_dialects::symbolic::{Shapes, Size};
+use tilery_dialects::{flow, tensor};
+use tilery_ir::{
+    Attr, Block, Builder, DYNAMIC, HashMap, InsertPoint, Ir, Mapping, NewOp, Op, Result, Traits, Type, Value,
+};
+use tilery_passes::Pass;
+
+pub static CONVERT_REGIONS_TO_WORKGROUPS: Pass = Pass::new(
+    "iree-dispatch-creation-convert-dispatch-regions-to-workgroups",
+    "Turns each flow.dispatch.region into an isolated flow.dispatch.workgroups",
+    |ir, root, _| convert_regions(ir, root),
+);
+
+pub static MATERIALIZE_WORKGROUP_COUNT: Pass = Pass::new(
+    "iree-dispatch-creation-materialize-default-workgroup-count-region",
+    "Gives each dispatch a workload, and a workgroup count that codegen will work out from it",
+    |ir, root, _| {
+        for op in host::ops(ir, root) {
+            if ir.is(op, &flow::DISPATCH_WORKGROUPS) && ir.blocks(ir.regions(op)[1]).is_empty() {
+                materialize_count(ir, op);
+            }
+        }
+        Ok(())
+    },
+);
+
+/// What the kernel ABI can pass to one dispatch.
+const MOST_BINDINGS: usize = 32;
+const MOST_CONSTANT_WORDS: usize = 64;
+
+fn convert_regions(ir: &mut Ir, root: Op) -> Result<()> {
+    let mut regions = host::ops(ir, root);
+    regions.retain(|&op| ir.is(op, &flow::DISPATCH_REGION));
+    // The regions stay until all are converted, since the analysis remembers their results.
+    let mut shapes = Shapes::default();
+    let converted: Vec<Op> = regions
+        .iter()
+        .map(|&region| convert(&mut Builder::before(ir, region), &mut shapes, region))
+        .collect::<Result<_>>()?;
+    for (region, dispatch) in regions.into_iter().zip(converted) {
+        let results = ir.results(dispatch).to_vec();
+        ir.replace_op(region, &results);
+    }
+    Ok(())
+}
+
+/// The `index` arguments of a dispatch: each distinct size once, and no constant.
+#[derive(Default)]
+struct Indices(Vec<(Size, Value)>);
+
+impl Indices {
+    /// The size's value outside the dispatch, which is `known` or else is built.
+    fn add(&mut self, b: &mut Builder, size: &Size, known: Option<Value>) -> Value {
+        if let Some(position) = self.position(size) {
+            return self.0[position].1;
+        }
+        let value = known.unwrap_or_else(|| size.materialize(b));
+        if size.as_constant().is_none() {
+            self.0.push((size.clone(), value));
+        }
+        value
+    }
+
+    fn position(&self, size: &Size) -> Option<usize> {
+        self.0.iter().position(|(known, _)| known == size)
+    }
+
+    /// The size's value in the dispatch's `body`, whose first arguments these are.
+    fn inside(&self, b: &mut Builder, body: Block, size: &Size) -> Value {
+        match self.position(size) {
+            Some(position) => b.args(body)[position],
+            None => b.index(size.as_constant().expect("every other size was added")),
+        }
+    }
+}
+
+fn dynamic_sizes(ir: &Ir, shapes: &mut Shapes, tensor: Value) -> Vec<Size> {
+    let sizes = shapes.dims(ir, tensor).into_iter().zip(ir.ty(tensor).shape());
+    sizes.filter(|&(_, &size)| size == DYNAMIC).map(|(size, _)| size).collect()
+}
+
+fn convert(b: &mut Builder, shapes: &mut Shapes, region: Op) -> Result<Op> {
+    let (body, results) = (b.body(region), b.results(region).to_vec());
+    let end = b.terminator(body);
+    resolve_dims_of_captures(b, shapes, region);
+    let updates = in_place_updates(b, region);
+    let updated: Vec<Option<Value>> = updates.iter().map(|update| update.map(|insert| b.get(insert, "dest"))).collect();
+    clone_cheap_captures(b, region, &updated);
+
+    let (tensors, scalars): (Vec<Value>, Vec<Value>) =
+        b.captures(region).into_iter().partition(|&value| b.ty(value).is_tensor());
+    let (captured_indices, scalars): (Vec<Value>, Vec<Value>) =
+        scalars.into_iter().partition(|&value| b.ty(value).is_index());
+    let mut indices = Indices::default();
+    // Sizes of tensors come first, so that the order of the workload does not depend on the body.
+    let mut outer_dims = |b: &mut Builder, tensors: &[Value]| -> Vec<Value> {
+        let sizes: Vec<Size> = tensors.iter().flat_map(|&tensor| dynamic_sizes(b, shapes, tensor)).collect();
+        sizes.iter().map(|size| indices.add(b, size, None)).collect()
+    };
+    let (argument_dims, result_dims) = (outer_dims(b, &tensors), outer_dims(b, &results));
+    for &index in &captured_indices {
+        let size = shapes.size(b, index);
+        indices.add(b, &size, Some(index));
+    }
+    let uniforms: Vec<Value> = indices.0.iter().map(|&(_, value)| value).chain(scalars.iter().copied()).collect();
+    check_interface(b, region, &uniforms, tensors.len() + updates.iter().filter(|update| update.is_none()).count())?;
+
+    let mut inner = Mapping::default();
+    let start = InsertPoint::start(b, body);
+    let mut inside = b.at(start);
+    for (position, &value) in uniforms.iter().enumerate() {
+        let ty = inside.ty(value).clone();
+        let arg = inside.add_arg(body, ty);
+        if position >= indices.0.len() {
+            inner.insert(value, arg);
+        }
+    }
+    for &index in &captured_indices {
+        let size = shapes.size(&inside, index);
+        inner.insert(index, indices.inside(&mut inside, body, &size));
+    }
+    let mut bind = |b: &mut Builder, tensor: Value, access: Access| {
+        let dims: Vec<Value> =
+            dynamic_sizes(b, shapes, tensor).iter().map(|size| indices.inside(b, body, size)).collect();
+        let ty = ext::dispatch_tensor(access, b.ty(tensor).clone());
+        (b.add_arg(body, ty), dims)
+    };
+    let mut bindings = HashMap::default();
+    for &tensor in &tensors {
+        if updated.contains(&Some(tensor)) {
+            bindings.insert(tensor, bind(&mut inside, tensor, Access::ReadWrite));
+        } else {
+            let ((binding, dims), ty) = (bind(&mut inside, tensor, Access::ReadOnly), inside.ty(tensor).clone());
+            let load = inside.op(&ext::DISPATCH_TENSOR_LOAD).operand(binding).operands(&dims);
+            inner.insert(tensor, whole(load, &ty, &dims).value(ty));
+        }
+    }
+    inside.point = InsertPoint::Before(end);
+    for (position, &result) in results.iter().enumerate() {
+        match updates[position] {
+            Some(insert) => store_slice(&mut inside, insert, &bindings),
+            None => {
+                let (binding, dims) = bind(&mut inside, result, Access::WriteOnly);
+                let (value, ty) = (inside.operand(end, position), inside.ty(result).clone());
+                let store = inside.op(&ext::DISPATCH_TENSOR_STORE).operand(value).operand(binding).operands(&dims);
+                whole(store, &ty, &dims).build();
+            }
+        }
+    }
+    b.set_operands(end, &[]);
+    updates.iter().flatten().for_each(|&insert| b.erase(insert));
+    for op in b.descendants(region) {
+        let operands = inner.get_all(b.operands(op));
+        b.set_operands(op, &operands);
+    }
+
+    let (arguments, types) = ([uniforms, tensors].concat(), b.types(&results));
+    let tie = |dest: &Option<Value>| {
+        arguments.iter().position(|&argument| Some(argument) == *dest).map_or(-1, |at| at as i64)
+    };
+    let ties = Attr::array(updated.iter().map(tie).map(Attr::index));
+    let isolated = b.ir.take_region(b.ir.regions(region)[0]);
+    let op = b.op(&flow::DISPATCH_WORKGROUPS).operands(&[]).operands(&arguments).operands(&argument_dims);
+    let dispatch = op.operands(&result_dims).results(types).region(isolated).build();
+    if updated.iter().any(Option::is_some) {
+        b.set_attr(dispatch, "tied_operands", ties);
+    }
+    Ok(dispatch)
+}
+
+/// Works out the sizes of outer tensors outside, so that none is bound only to be measured.
+fn resolve_dims_of_captures(b: &mut Builder, shapes: &mut Shapes, region: Op) {
+    for dim in b.find_all(region, &tensor::DIM) {
+        if !b.is_defined_inside(b.operand(dim, 0), region) && b.constant_int(b.operand(dim, 1)).is_some() {
+            let size = shapes.size(b, b.result(dim));
+            if size != Size::symbol(b.result(dim)) {
+                let value = size.materialize(b);
+                b.replace_op(dim, &[value]);
+            }
+        }
+    }
+}
+
+/// For each result, the `tensor.insert_slice` that can write it straight into its destination, if any.
+fn in_place_updates(ir: &Ir, region: Op) -> Vec<Option<Op>> {
+    let inside = ir.descendants(region);
+    let update = |&value: &Value| {
+        let insert = ir.produced_by(value, &tensor::INSERT_SLICE).filter(|&op| ir.parent(op) == Some(region))?;
+        let dest = ir.get(insert, "dest");
+        let dest_uses = inside.iter().flat_map(|&op| ir.operands(op)).filter(|&&used| used == dest).count();
+        (ir.uses(value).len() == 1 && dest_uses == 1 && !ir.is_defined_inside(dest, region)).then_some(insert)
+    };
+    ir.operands(ir.terminator(ir.body(region))).iter().map(update).collect()
+}
+
+/// Copies scalar constants and empty tensors into the region, since they are not worth an argument.
+fn clone_cheap_captures(ir: &mut Ir, region: Op, updated: &[Option<Value>]) {
+    let mut cheap = ir.captures(region);
+    cheap.retain(|&value| {
+        ir.producer(value).is_some_and(|op| match ir.ty(value).is_tensor() {
+            true => ir.is(op, &tensor::EMPTY) && !updated.contains(&Some(value)),
+            false => ir.has(op, Traits::CONSTANT),
+        })
+    });
+    let (inside, mut copies) = (ir.descendants(region), Mapping::default());
+    let mut b = Builder::before(ir, inside[0]);
+    for value in cheap {
+        let producer = b.producer(value).expect("it has a producer");
+        b.clone_op(producer, &mut copies);
+    }
+    for op in inside {
+        let operands = copies.get_all(ir.operands(op));
+        ir.set_operands(op, &operands);
+    }
+}
+
+fn check_interface(ir: &Ir, region: Op, uniforms: &[Value], bindings: usize) -> Result<()> {
+    let fail = |message: String| Err(ir.error(region, message));
+    if let Some(&result) = ir.results(region).iter().find(|&&result| !ir.ty(result).is_tensor()) {
+        return fail(format!("a dispatch can return only tensors, not {}", ir.ty(result)));
+    }
+    if let Some(ty) = ir.types(uniforms).into_iter().find(|ty| !ty.is_scalar() || ty.bits() > Some(64)) {
+        return fail(format!("a dispatch takes only tensors and scalars of up to 64 bits, not {ty}"));
+    }
+    let words: usize = uniforms.iter().map(|&value| if ir.ty(value).bits() > Some(32) { 2 } else { 1 }).sum();
+    let limits =
+        [(bindings, MOST_BINDINGS, "tensors"), (words, MOST_CONSTANT_WORDS, "32-bit words of scalars and sizes")];
+    match limits.into_iter().find(|(needed, most, _)| needed > most) {
+        Some((needed, most, what)) => {
+            fail(format!("this dispatch needs {needed} {what}, but at most {most} can be passed"))
+                .map_err(|error| error.help("split the op into several with fewer operands"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Adds the slice that covers all of `ty` to a load or store.
+fn whole<'b, 'a>(op: NewOp<'b, 'a>, ty: &Type, dims: &[Value]) -> NewOp<'b, 'a> {
+    op.operands(&[])
+        .operands(dims)
+        .attr("static_offsets", Attr::i64_array(vec![0; ty.rank()]))
+        .attr("static_sizes", Attr::i64_array(ty.shape().to_vec()))
+        .attr("static_strides", Attr::i64_array(vec![1; ty.rank()]))
+}
+
+fn store_slice(b: &mut Builder, insert: Op, bindings: &HashMap<Value, (Value, Vec<Value>)>) {
+    let (source, (binding, dims)) = (b.get(insert, "source"), &bindings[&b.get(insert, "dest")]);
+    let lists = ["offsets", "sizes", "strides"].map(|port| b.port(insert, port).to_vec());
+    let entries =
+        tensor::SLICE_ATTRS.iter().map(|spec| (spec.name, Attr::i64_array(b.array_attr(insert, spec.name).to_vec())));
+    let entries: Vec<_> = entries.collect();
+    let (point, location) = (b.point, b.location(insert).clone());
+    let mut b = Builder::new(b.ir, point, location);
+    let store = b.op(&ext::DISPATCH_TENSOR_STORE).operand(source).operand(*binding).operands(dims);
+    let store = lists.iter().fold(store, |store, list| store.operands(list));
+    entries.into_iter().fold(store, |store, (name, list)| store.attr(name, list)).build();
+}
+
+fn materialize_count(ir: &mut Ir, dispatch: Op) {
+    let body = ir.body(dispatch);
+    let (workload, args): (Vec<Value>, Vec<Value>) =
+        ir.port(dispatch, "arguments").iter().zip(ir.args(body)).filter(|&(_, &arg)| ir.ty(arg).is_index()).unzip();
+    ir.set_port(dispatch, "workload", &workload);
+    let mut b = Builder::before(ir, dispatch);
+    b.point = InsertPoint::start(&b, body);
+    for (ordinal, arg) in args.into_iter().enumerate() {
+        let marked =
+            b.op(&ext::WORKLOAD_ORDINAL).operand(arg).attr("ordinal", Attr::index(ordinal as i64)).value(Type::Index);
+        b.replace_uses_if(arg, marked, |ir, used| ir.producer(marked) != Some(used.op));
+    }
+    let count = b.ir.append_block(b.ir.regions(dispatch)[1], &vec![Type::Index; workload.len()]);
+    let args = b.args(count).to_vec();
+    b.point = InsertPoint::End(count);
+    let op = b.op(&ext::WORKGROUP_COUNT_FROM_SLICE).operands(&args).results(vec![Type::Index; 3]).build();
+    let counts = b.results(op).to_vec();
+    b.op(&flow::RETURN).operands(&counts).build();
+}
