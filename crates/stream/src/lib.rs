@@ -1,6 +1,43 @@
 //! Internal to Tilery, with no stable API: scheduling and the memory plan.
+//!
+//! Tensors become resources, which at first are still values. Copies are added until every update can be made in
+//! place, the work is gathered into regions, and each region's values are given bytes.
 
-use tilery_passes::Pass;
+mod allocation;
+mod constants;
+mod conversion;
+mod copy_on_write;
+mod execution;
+mod global_accesses;
+mod host;
+mod layout;
+
+use tilery_passes::{CSE, Pass};
+
+pub static PIPELINE: Pass = Pass::pipeline(
+    "iree-stream-transformation-pipeline",
+    "Turns dispatches on tensors into commands on planned memory",
+    &[
+        &conversion::CONVERSION,
+        &global_accesses::SIMPLIFY_GLOBAL_ACCESSES,
+        &constants::PACK_CONSTANTS,
+        &CSE,
+        &copy_on_write::MATERIALIZE_COPY_ON_WRITE,
+        &execution::SCHEDULE_EXECUTION,
+        &allocation::SCHEDULE_ALLOCATION,
+        &layout::LAYOUT_SLICES,
+        &CSE,
+    ],
+);
 
 /// Every pass and pipeline of this crate.
-pub static PASSES: &[&Pass] = &[];
+pub static PASSES: &[&Pass] = &[
+    &conversion::CONVERSION,
+    &global_accesses::SIMPLIFY_GLOBAL_ACCESSES,
+    &constants::PACK_CONSTANTS,
+    &copy_on_write::MATERIALIZE_COPY_ON_WRITE,
+    &execution::SCHEDULE_EXECUTION,
+    &allocation::SCHEDULE_ALLOCATION,
+    &layout::LAYOUT_SLICES,
+    &PIPELINE,
+];
