@@ -32,11 +32,11 @@ const fn row(phase: Phase, name: &'static str, pipelines: &'static [&'static Pas
 
 /// In the order of the variants.
 static PHASES: [Row; 10] = [
-    row(Phase::Input, "input", &[&tilery_input::PIPELINE]),
+    row(Phase::Input, "input", &[&tilery_input::PIPELINE, &tilery_flow::WRAP_ENTRY_POINTS]),
     row(Phase::GlobalOptimization, "global-optimization", &[]),
-    row(Phase::DispatchCreation, "dispatch-creation", &[]),
-    row(Phase::Flow, "flow", &[]),
-    row(Phase::Stream, "stream", &[]),
+    row(Phase::DispatchCreation, "dispatch-creation", &[&tilery_flow::WORKGROUPS_PIPELINE]),
+    row(Phase::Flow, "flow", &[&tilery_flow::PIPELINE]),
+    row(Phase::Stream, "stream", &[&tilery_stream::PIPELINE]),
     row(Phase::ExecutableSources, "executable-sources", &[&tilery_hal::SOURCES_PIPELINE]),
     row(Phase::ExecutableConfigurations, "executable-configurations", &[]),
     row(Phase::ExecutableTargets, "executable-targets", &[]),
