@@ -1,9 +1,9 @@
 //! Finds the commands that must wait for earlier ones.
 
 use crate::objects::Objects;
-use std::ops::Range;
 use tilery_dialects::iree_tensor_ext::Access;
 use tilery_dialects::stream::{self, BoundRange};
+use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_ir::{Ir, Op, Traits, Value, ValueOrigin};
 
 /// With more ranges in flight than this, a barrier costs less than comparing them all.
@@ -45,12 +45,13 @@ enum Origin {
 struct Touch {
     resource: Value,
     origin: Origin,
-    bytes: Option<Range<i64>>,
+    start: Size,
+    length: Size,
     writes: bool,
 }
 
 impl Touch {
-    fn new(ir: &Ir, objects: &Objects, range: &BoundRange) -> Self {
+    fn new(ir: &Ir, objects: &Objects, shapes: &mut Shapes, range: &BoundRange) -> Self {
         let (resource, offsets) = locate(ir, range);
         let is_argument = |value| match ir.origin(value) {
             ValueOrigin::Argument(block, _) => {
@@ -64,29 +65,45 @@ impl Touch {
             Some(op) if objects.loads_constant(ir, op) => Origin::Outside,
             _ => Origin::Unknown,
         };
-        let sum = |start: i64, value: &Value| start.checked_add(ir.constant_int(*value)?);
-        let bytes = offsets.iter().try_fold(0, sum).and_then(|start| Some(start..sum(start, &range.length)?));
-        Self { resource, origin, bytes, writes: range.access != Access::ReadOnly }
+        let start = offsets.iter().fold(Size::default(), |start, &offset| start + shapes.size(ir, offset));
+        let length = shapes.size(ir, range.length);
+        Self { resource, origin, start, length, writes: range.access != Access::ReadOnly }
+    }
+
+    /// The gap between the two is known not to be negative if it is a constant, or in proportion to a length.
+    fn ends_before(&self, other: &Self) -> bool {
+        let gap = &other.start - &self.start - &self.length;
+        let in_proportion = |length: &Size| match (gap.terms().first(), length.terms().first()) {
+            (Some(&(_, of_gap)), Some(&(_, of_length))) => {
+                let scaled = |size: &Size, by: i64| -> Vec<_> {
+                    size.terms().iter().map(|term| (term.0.clone(), i128::from(term.1) * i128::from(by))).collect()
+                };
+                of_gap.signum() == of_length.signum() && scaled(&gap, of_length) == scaled(length, of_gap)
+            }
+            _ => false,
+        };
+        gap.as_constant().map_or_else(|| in_proportion(&self.length) || in_proportion(&other.length), |gap| gap >= 0)
+    }
+
+    fn is_apart_from(&self, other: &Self) -> bool {
+        if self.resource == other.resource {
+            return self.ends_before(other) || other.ends_before(self);
+        }
+        let origins = [self.origin, other.origin];
+        origins.contains(&Origin::Fresh) && !origins.contains(&Origin::Unknown)
     }
 
     fn conflicts_with(&self, other: &Self) -> bool {
-        let apart = match (&self.bytes, &other.bytes) {
-            _ if self.resource != other.resource => {
-                let origins = [self.origin, other.origin];
-                origins.contains(&Origin::Fresh) && !origins.contains(&Origin::Unknown)
-            }
-            (Some(a), Some(b)) => a.end <= b.start || b.end <= a.start,
-            _ => false,
-        };
-        (self.writes || other.writes) && !apart
+        (self.writes || other.writes) && !self.is_apart_from(other)
     }
 }
 
 /// For each command, whether a barrier must come before it.
 pub(crate) fn needed(ir: &Ir, objects: &Objects, commands: &[Op]) -> Vec<bool> {
-    let mut in_flight: Vec<Touch> = Vec::new();
+    let (mut in_flight, mut shapes) = (Vec::<Touch>::new(), Shapes::default());
     let waits = |&command: &Op| {
-        let touches: Vec<Touch> = ranges(ir, command).iter().map(|range| Touch::new(ir, objects, range)).collect();
+        let touches: Vec<Touch> =
+            ranges(ir, command).iter().map(|range| Touch::new(ir, objects, &mut shapes, range)).collect();
         let waits = in_flight.len() > MOST_IN_FLIGHT
             || touches.iter().any(|touch| in_flight.iter().any(|earlier| touch.conflicts_with(earlier)));
         if waits {
