@@ -1,6 +1,8 @@
 //! Internal to Tilery, with no stable API: kernel configuration and lowering.
 
+pub mod math;
+
 use tilery_passes::Pass;
 
 /// Every pass and pipeline of this crate.
-pub static PASSES: &[&Pass] = &[];
+pub static PASSES: &[&Pass] = &[&math::MATH_TRANSFORM];
