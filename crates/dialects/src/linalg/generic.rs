@@ -19,11 +19,15 @@ impl From<IteratorKind> for Attr {
 }
 
 pub fn inputs(ir: &Ir, op: Op) -> &[Value] {
-    ir.port(op, "inputs")
+    &ir.operands(op)[..ir.operands(op).len() - outputs(ir, op).len()]
 }
 
 pub fn outputs(ir: &Ir, op: Op) -> &[Value] {
-    ir.port(op, "outputs")
+    match ir.def(op).operands {
+        // A `linalg.reduce` has one port: its inputs, and then as many outputs.
+        [_] => &ir.operands(op)[ir.operands(op).len() / 2..],
+        _ => ir.port(op, "outputs"),
+    }
 }
 
 /// A `linalg.generic` without its body: a copy of one that exists, or the plan for a new one.

@@ -1,14 +1,17 @@
 //! The `linalg` dialect. `linalg.generic` is the one form in which computation is optimised and compiled.
 
+pub mod aggregate;
 mod body;
 mod generic;
+mod named;
 mod structure;
 mod syntax;
 mod verify;
 
 pub use body::{index_expr, inline_body};
-pub use structure::{Contraction, Tiling, View, combiners, yielded};
 pub use generic::{Generic, IteratorKind, elementwise, fill, filled, index, inputs, outputs, yield_values};
+pub use named::as_generic;
+pub use structure::{Contraction, Tiling, View, combiners, yielded};
 pub use syntax::{INS_OUTS, RESULT_TYPES};
 pub use verify::verify_structured;
 
@@ -68,5 +71,6 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), attrs: vec![&ITERATOR_TYPE], ..Dialect::default() }
+    let ops = OPS.iter().chain(aggregate::AGGREGATE_OPS).copied().chain(named::definitions()).collect();
+    Dialect { ops, attrs: vec![&ITERATOR_TYPE, &named::TYPE_FN, &named::ELEMENTWISE_KIND], ..Dialect::default() }
 }

@@ -1,9 +1,10 @@
 //! The hand-written parts of linalg's syntax.
 
 use super::generic::fill_body;
-use super::{ITERATOR_TYPE, IteratorKind};
+use super::{ITERATOR_TYPE, IteratorKind, inputs, outputs};
 use tilery_ir::definition::Directive;
-use tilery_ir::{Attr, Attrs, Builder, InsertPoint, Location, Type};
+use tilery_ir::parse::{OpState, Parser};
+use tilery_ir::{Attr, Attrs, Builder, InsertPoint, Location, Result, Type};
 
 const GROUPS: [(&str, &str); 2] = [("ins", "inputs"), ("outs", "outputs")];
 const LEADING_ATTRS: [&str; 4] = ["doc", "indexing_maps", "iterator_types", "library_call"];
@@ -11,22 +12,9 @@ const LEADING_ATTRS: [&str; 4] = ["doc", "indexing_maps", "iterator_types", "lib
 /// `custom<InsOuts>()`: `ins(%a : type) outs(%b : type)`, for the ports `inputs` and `outputs`.
 pub const INS_OUTS: Directive = Directive {
     name: "InsOuts",
-    parse: |parser, state, _| {
-        for (keyword, port) in GROUPS {
-            if parser.eat(keyword) {
-                parser.expect("(")?;
-                state.add_operands(port, parser.operand_list()?);
-                if parser.eat(":") {
-                    state.add_types(port, parser.type_list()?);
-                }
-                parser.expect(")")?;
-            }
-        }
-        Ok(())
-    },
+    parse: |parser, state, _| GROUPS.into_iter().try_for_each(|(word, port)| parse_group(parser, state, word, port)),
     print: |printer, op, _| {
-        for (keyword, port) in GROUPS {
-            let values = printer.ir.port(op, port);
+        for (keyword, values) in [("ins", inputs(printer.ir, op)), ("outs", outputs(printer.ir, op))] {
             if !values.is_empty() {
                 printer.literal(keyword);
                 printer.raw("(");
@@ -38,6 +26,19 @@ pub const INS_OUTS: Directive = Directive {
         }
     },
 };
+
+/// `keyword(%a, %b : type, type)`, if that comes next.
+pub(super) fn parse_group(parser: &mut Parser, state: &mut OpState, keyword: &str, port: &str) -> Result<()> {
+    if !parser.eat(keyword) {
+        return Ok(());
+    }
+    parser.expect("(")?;
+    state.add_operands(port, parser.operand_list()?);
+    if parser.eat(":") {
+        state.add_types(port, parser.type_list()?);
+    }
+    parser.expect(")")
+}
 
 /// `custom<ResultTypes>(type($results))`: `-> types`, if there are any.
 pub const RESULT_TYPES: Directive = Directive {

@@ -2,6 +2,7 @@
 
 mod build;
 mod fold;
+pub mod imported;
 mod syntax;
 mod verify;
 
@@ -27,7 +28,7 @@ crate::define_ops! { OPS:
         .operands(&[many("dynamicSizes", INDEX)])
         .results(&[one("result", TENSOR)])
         .format("`(` $dynamicSizes `)` attr-dict `:` type($result)")
-        .verify(verify::empty);
+        .verify(|ir, op| verify::dynamic_sizes(ir, op, "dynamicSizes"));
     DIM = OpDef::new("tensor.dim", "A tensor's size along an axis")
         .pure()
         .operands(&[one("source", ANY_TENSOR), one("index", INDEX)])
@@ -40,7 +41,7 @@ crate::define_ops! { OPS:
         .operands(&[one("tensor", TENSOR), many("indices", INDEX)])
         .results(&[one("result", element_of("tensor"))])
         .format("$tensor `[` $indices `]` attr-dict `:` type($tensor)")
-        .verify(verify::extract)
+        .verify(|ir, op| verify::indices(ir, op, "tensor"))
         .fold(fold::extract);
     FROM_ELEMENTS = OpDef::new("tensor.from_elements", "A tensor made of scalars, in row-major order")
         .pure()
@@ -111,5 +112,5 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), ..Dialect::default() }
+    Dialect { ops: [OPS, imported::IMPORTED_OPS].concat(), ..Dialect::default() }
 }

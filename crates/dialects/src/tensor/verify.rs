@@ -3,7 +3,7 @@
 use tilery_ir::definition::Verdict;
 use tilery_ir::{DYNAMIC, Ir, Op, Type, ensure};
 
-fn compatible(a: i64, b: i64) -> bool {
+pub(super) fn compatible(a: i64, b: i64) -> bool {
     a == b || a == DYNAMIC || b == DYNAMIC
 }
 
@@ -46,14 +46,14 @@ pub fn verify_slice(ir: &Ir, op: Op, whole: &Type, part: &Type) -> Verdict {
     Ok(())
 }
 
-pub(super) fn empty(ir: &Ir, op: Op) -> Verdict {
-    let (wanted, found) = (ir.ty(ir.result(op)).dynamic_dim_count(), ir.operands(op).len());
+pub(super) fn dynamic_sizes(ir: &Ir, op: Op, port: &str) -> Verdict {
+    let (wanted, found) = (ir.ty(ir.result(op)).dynamic_dim_count(), ir.port(op, port).len());
     ensure!(wanted == found, "needs {wanted} dynamic sizes, but has {found}");
     Ok(())
 }
 
-pub(super) fn extract(ir: &Ir, op: Op) -> Verdict {
-    let (wanted, found) = (ir.ty(ir.operand(op, 0)).rank(), ir.port(op, "indices").len());
+pub(super) fn indices(ir: &Ir, op: Op, tensor: &str) -> Verdict {
+    let (wanted, found) = (ir.ty(ir.get(op, tensor)).rank(), ir.port(op, "indices").len());
     ensure!(wanted == found, "needs {wanted} indices, but has {found}");
     Ok(())
 }
@@ -75,10 +75,16 @@ pub(super) fn pad(ir: &Ir, op: Op) -> Verdict {
         ensure!(total >= 0 || total == DYNAMIC, "leaves a negative size along axis {axis}");
         ensure!(compatible(total, size), "gives the size {total} along axis {axis}, not {size}");
     }
+    element_body(ir, op)
+}
+
+/// Checks a body that computes an element of the result from its position.
+pub(super) fn element_body(ir: &Ir, op: Op) -> Verdict {
+    let result = ir.ty(ir.result(op));
     let block = *ir.blocks(ir.regions(op)[0]).first().ok_or("needs a body")?;
-    ensure!(ir.types(ir.args(block)) == vec![Type::Index; source.rank()], "needs one index argument for each axis");
+    ensure!(ir.types(ir.args(block)) == vec![Type::Index; result.rank()], "needs one index argument for each axis");
     let yielded = ir.types(ir.operands(ir.terminator(block)));
-    ensure!(yielded == [source.element().clone()], "must yield one {}", source.element());
+    ensure!(yielded == [result.element().clone()], "must yield one {}", result.element());
     Ok(())
 }
 
