@@ -1,15 +1,16 @@
 //! Brings a program of func, arith, math, tensor, linalg, scf and cf to the few ops that later phases know.
 
+mod assertions;
+mod checked;
 mod elementwise;
 mod functions;
 mod legality;
+mod linalg_ops;
 mod signless;
 mod size_checks;
+mod tensor_ops;
 
-use tilery_dialects::flow;
-use tilery_dialects::symbolic::Size;
-use tilery_ir::{Builder, Op, Value};
-use tilery_passes::{CANONICALIZE, Pass, SYMBOL_DCE};
+use tilery_passes::{CANONICALIZE, CSE, Pass, SYMBOL_DCE};
 
 pub static PIPELINE: Pass = Pass::pipeline(
     "iree-input-transformation-pipeline",
@@ -19,9 +20,13 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &functions::INLINE,
         &SYMBOL_DCE,
         &signless::CONVERT_TO_SIGNLESS,
+        &linalg_ops::GENERALIZE_NAMED_OPS,
+        &tensor_ops::LOWER_TENSOR_OPS,
+        &linalg_ops::DECOMPOSE_AGGREGATE_OPS,
         &elementwise::CONVERT_ELEMENTWISE_TO_LINALG,
         &size_checks::CHECK_OPERAND_SIZES,
         &CANONICALIZE,
+        &CSE,
         &legality::VERIFY_INPUT_LEGALITY,
     ],
 );
@@ -33,13 +38,9 @@ pub static PASSES: &[&Pass] = &[
     &functions::IMPORT_UTIL_FUNCTIONS,
     &functions::INLINE,
     &legality::VERIFY_INPUT_LEGALITY,
+    &linalg_ops::DECOMPOSE_AGGREGATE_OPS,
+    &linalg_ops::GENERALIZE_NAMED_OPS,
     &signless::CONVERT_TO_SIGNLESS,
     &size_checks::CHECK_OPERAND_SIZES,
+    &tensor_ops::LOWER_TENSOR_OPS,
 ];
-
-/// Replaces an op of one result by a tensor of these sizes, whose type may know more or fewer of them.
-fn replace_keeping_type(b: &mut Builder, op: Op, tensor: Value, sizes: &[Size]) {
-    let ty = b.ty(b.result(op)).clone();
-    let typed = if *b.ty(tensor) == ty { tensor } else { flow::reshape_to(b, tensor, ty, sizes) };
-    b.replace_op(op, &[typed]);
-}

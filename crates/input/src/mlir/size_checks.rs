@@ -1,26 +1,33 @@
 //! Kernels trust their operands' sizes, so what the types leave open is checked on the host first.
 
-use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
-use tilery_dialects::cf;
-use tilery_dialects::linalg::{self, Generic};
+use super::assertions::{Assertions, is_in_kernel};
+use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::linalg::Generic;
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::tensor::{self, Slice};
-use tilery_ir::{AffineAtom, AffineExpr, Block, Builder, HashSet, Op, Value};
+use tilery_ir::{AffineAtom, AffineExpr, AffineOperator, Builder, Op};
 use tilery_passes::Pass;
+
+pub(super) const NEGATIVE_SIZE: &str = "a size is negative";
+pub(super) const OTHER_COUNT: &str = "the new shape does not have the tensor's number of elements";
 
 pub static CHECK_OPERAND_SIZES: Pass = Pass::new(
     "tilery-check-operand-sizes",
-    "Asserts that dynamic sizes fit the generics, slices and concatenations that use them",
+    "Asserts that dynamic sizes fit the generics, slices, reshapes and concatenations that use them",
     |ir, root, _| {
         let mut checks = Checks::default();
         for op in ir.descendants(root) {
-            let check = match ir.def(op) {
-                def if *def == linalg::GENERIC => Checks::generic,
-                def if *def == tensor::EXTRACT_SLICE || *def == tensor::INSERT_SLICE => Checks::slice,
-                def if *def == tensor::CONCAT => Checks::concat,
+            let check = match ir.name(op) {
+                "linalg.generic" => Checks::generic,
+                "tensor.extract_slice" | "tensor.insert_slice" => Checks::slice,
+                "tensor.extract" => Checks::extract,
+                "tensor.concat" => Checks::concat,
+                "tensor.empty" => Checks::result_sizes,
+                "tensor.pad" => Checks::pad,
+                "flow.tensor.reshape" => Checks::reshape,
                 _ => continue,
             };
-            if !ir.ancestors(op).any(|outer| ir.def(outer).dialect() == "linalg") {
+            if !is_in_kernel(ir, op) {
                 check(&mut checks, &mut Builder::before(ir, op), op);
             }
         }
@@ -28,64 +35,29 @@ pub static CHECK_OPERAND_SIZES: Pass = Pass::new(
     },
 );
 
-/// Builds assertions about sizes, each once in a block. Use it in textual order.
 #[derive(Default)]
-pub(super) struct Checks {
-    pub shapes: Shapes,
-    zeros: HashSet<(Block, Size)>,
-    signs: HashSet<(Block, Size, Size)>,
-}
-
-fn assert(b: &mut Builder, condition: Value, complaint: &str) {
-    let message = b.loc.label().map_or_else(|| complaint.to_string(), |label| format!("{label}: {complaint}"));
-    cf::assert(b, condition, message);
-}
-
-fn compare(b: &mut Builder, predicate: IntPredicate, lhs: &Size, rhs: &Size) -> Value {
-    let (lhs, rhs) = (lhs.materialize(b), rhs.materialize(b));
-    b.cmpi(predicate, lhs, rhs)
+struct Checks {
+    shapes: Shapes,
+    assert: Assertions,
 }
 
 impl Checks {
-    pub fn equal(&mut self, b: &mut Builder, lhs: &Size, rhs: &Size, complaint: &str) {
-        let block = b.point.block(b);
-        if lhs != rhs && self.zeros.insert((block, lhs - rhs)) {
-            self.zeros.insert((block, rhs - lhs));
-            let holds = compare(b, IntPredicate::Eq, lhs, rhs);
-            assert(b, holds, complaint);
-        }
-    }
-
-    /// Asserts `value >= 0`, unless `count`, the number of elements at stake, is 0.
-    pub fn not_negative(&mut self, b: &mut Builder, value: &Size, count: &Size, complaint: &str) {
-        let evident = value.as_constant().is_some_and(|value| value >= 0) || count.is(0) || *value == count - &1.into();
-        if !evident && self.signs.insert((b.point.block(b), value.clone(), count.clone())) {
-            let holds = compare(b, IntPredicate::Sge, value, &0.into());
-            let nothing = compare(b, IntPredicate::Eq, count, &0.into());
-            let either = b.binary(&arith::ORI, holds, nothing);
-            assert(b, either, complaint);
-        }
-    }
-
-    fn within(&mut self, b: &mut Builder, positions: [Size; 2], size: &Size, count: &Size, complaint: &str) {
-        let [lowest, highest] = positions;
-        self.not_negative(b, &lowest, count, complaint);
-        self.not_negative(b, &(&(size - &highest) - &1.into()), count, complaint);
-    }
-
     fn generic(&mut self, b: &mut Builder, op: Op) {
-        if b.operands(op).iter().all(|&operand| b.ty(operand).has_static_shape()) {
+        let generic = Generic::of(b, op);
+        let verified = |(operand, map): (_, &tilery_ir::AffineMap)| {
+            b.ty(operand).has_static_shape() && map.results.iter().all(AffineExpr::is_linear)
+        };
+        if generic.operands().all(verified) {
             return;
         }
-        let generic = Generic::of(b, op);
         let loops = generic.loop_sizes(b, &mut self.shapes);
         for (number, (operand, map)) in generic.operands().enumerate() {
             for (axis, (expr, size)) in map.results.iter().zip(self.shapes.dims(b, operand)).enumerate() {
                 let complaint = format!("the size of axis {axis} of operand {number} does not fit the other operands");
                 if let Some(dim) = expr.as_dim() {
-                    self.equal(b, &size, &loops[dim], &complaint);
-                } else if let Some(positions) = reach(expr, &loops) {
-                    self.within(b, positions, &size, &Size::product(&loops), &complaint);
+                    self.assert.equal(b, &size, &loops[dim], &complaint);
+                } else if let Some(positions) = reach(b, expr, &loops) {
+                    self.assert.within(b, positions, &size, &Size::product(&loops), &complaint);
                 }
             }
         }
@@ -95,27 +67,44 @@ impl Checks {
         let inserts = b.is(op, &tensor::INSERT_SLICE);
         let whole = self.shapes.dims(b, b.operand(op, usize::from(inserts)));
         let slice = Slice::of(b, &mut self.shapes, op);
-        let count = Size::product(&slice.sizes);
-        for (axis, size) in whole.iter().enumerate() {
-            let complaint = format!("the slice leaves its tensor along axis {axis}");
-            let (first, length, stride) = (&slice.offsets[axis], &slice.sizes[axis], &slice.strides[axis]);
-            let last = first + &(&(length - &1.into()) * stride);
-            if length != size {
-                self.not_negative(b, length, &1.into(), &complaint);
-            }
-            if stride.as_constant().is_none_or(|stride| stride >= 0) {
-                self.within(b, [first.clone(), last.clone()], size, &count, &complaint);
-            }
-            if stride.as_constant().is_none_or(|stride| stride < 0) {
-                self.within(b, [last, first.clone()], size, &count, &complaint);
-            }
-        }
+        assert_slice_fits(&mut self.assert, b, &slice, &whole);
         let source = b.operand(op, 0);
         if inserts && let Some(axes) = tensor::kept_axes(b.array_attr(op, "static_sizes"), b.ty(source).shape()) {
-            for (size, axis) in self.shapes.dims(b, source).iter().zip(axes) {
-                self.equal(b, size, &slice.sizes[axis], "the inserted tensor does not have the slice's size");
-            }
+            let (found, wanted) = (self.shapes.dims(b, source), axes.iter().map(|&axis| slice.sizes[axis].clone()));
+            let complaint = "the inserted tensor does not have the slice's size";
+            self.assert.same_shape(b, &found, &wanted.collect::<Vec<_>>(), complaint);
         }
+    }
+
+    fn extract(&mut self, b: &mut Builder, op: Op) {
+        let (indices, sizes) = (b.port(op, "indices").to_vec(), self.shapes.dims(b, b.operand(op, 0)));
+        for (axis, (index, size)) in indices.into_iter().zip(sizes).enumerate() {
+            let index = self.shapes.size(b, index);
+            let complaint = format!("the index is outside the tensor along axis {axis}");
+            self.assert.within(b, [index.clone(), index], &size, &1.into(), &complaint);
+        }
+    }
+
+    fn result_sizes(&mut self, b: &mut Builder, op: Op) {
+        for size in self.shapes.dims(b, b.result(op)) {
+            self.assert.not_negative(b, &size, NEGATIVE_SIZE);
+        }
+    }
+
+    fn pad(&mut self, b: &mut Builder, op: Op) {
+        self.result_sizes(b, op);
+        let (low, high) = (self.shapes.mixed_port(b, op, "low"), self.shapes.mixed_port(b, op, "high"));
+        let source = self.shapes.dims(b, b.operand(op, 0));
+        let padded: Vec<Size> =
+            source.into_iter().zip(low).zip(high).map(|((size, low), high)| size + low + high).collect();
+        let result = self.shapes.dims(b, b.result(op));
+        self.assert.same_shape(b, &padded, &result, "the padding does not give the result's size");
+    }
+
+    fn reshape(&mut self, b: &mut Builder, op: Op) {
+        self.result_sizes(b, op);
+        let [from, to] = [b.operand(op, 0), b.result(op)].map(|tensor| Size::product(&self.shapes.dims(b, tensor)));
+        self.assert.equal(b, &from, &to, OTHER_COUNT);
     }
 
     fn concat(&mut self, b: &mut Builder, op: Op) {
@@ -126,23 +115,67 @@ impl Checks {
                 if axis == joined {
                     total = &total + size;
                 } else {
-                    self.equal(b, size, &result[axis], &format!("the joined tensors differ along axis {axis}"));
+                    self.assert.equal(b, size, &result[axis], &format!("the joined tensors differ along axis {axis}"));
                 }
             }
         }
         if result[joined].as_constant().is_some() {
-            self.equal(b, &total, &result[joined], "the joined tensors do not add up to the result's size");
+            self.assert.equal(b, &total, &result[joined], "the joined tensors do not add up to the result's size");
         }
     }
 }
 
-/// The lowest and highest value of a linear expression over loops of these sizes.
-fn reach(expr: &AffineExpr, loops: &[Size]) -> Option<[Size; 2]> {
+pub(super) fn assert_slice_fits(assert: &mut Assertions, b: &mut Builder, slice: &Slice, whole: &[Size]) {
+    let count = Size::product(&slice.sizes);
+    for (axis, size) in whole.iter().enumerate() {
+        let complaint = format!("the slice leaves its tensor along axis {axis}");
+        let (first, length, stride) = (&slice.offsets[axis], &slice.sizes[axis], &slice.strides[axis]);
+        let last = (length.clone() - 1) * stride + first;
+        if length != size {
+            assert.not_negative(b, length, &complaint);
+        }
+        if stride.as_constant().is_none_or(|stride| stride >= 0) {
+            assert.within(b, [first.clone(), last.clone()], size, &count, &complaint);
+        }
+        if stride.as_constant().is_none_or(|stride| stride < 0) {
+            assert.within(b, [last, first.clone()], size, &count, &complaint);
+        }
+    }
+}
+
+/// The lowest and highest value of `expr` over loops of these sizes, if they can be stated exactly.
+fn reach(b: &mut Builder, expr: &AffineExpr, loops: &[Size]) -> Option<[Size; 2]> {
+    let terms: Vec<AffineExpr> = expr.terms().iter().map(|(atom, _)| atom.clone().into()).collect();
+    // Terms that share a loop need not have their extremes at the same point.
+    if (0..loops.len()).any(|dim| terms.iter().filter(|term| term.uses_dim(dim)).count() > 1) {
+        return None;
+    }
     let mut ends = [Size::constant(expr.constant_term()), Size::constant(expr.constant_term())];
     for (atom, factor) in expr.terms() {
-        let AffineAtom::Dim(dim) = atom else { return None };
-        let end = &mut ends[usize::from(*factor > 0)];
-        *end = &*end + &(&(&loops[*dim] - &1.into()) * &(*factor).into());
+        for (side, end) in atom_reach(b, atom, loops)?.into_iter().enumerate() {
+            let sum = &mut ends[if *factor > 0 { side } else { 1 - side }];
+            *sum = end * *factor + &*sum;
+        }
     }
     Some(ends)
+}
+
+fn atom_reach(b: &mut Builder, atom: &AffineAtom, loops: &[Size]) -> Option<[Size; 2]> {
+    let (operator, sides) = match atom {
+        AffineAtom::Dim(dim) => return Some([0.into(), loops[*dim].clone() - 1]),
+        AffineAtom::Symbol(_) => return None,
+        AffineAtom::Binary(operator, sides) => (operator, sides),
+    };
+    let divisor = sides[1].as_constant().filter(|&divisor| divisor > 0)?;
+    let (def, limit) = match operator {
+        AffineOperator::FloorDiv => (&arith::FLOORDIVSI, divisor),
+        AffineOperator::CeilDiv => (&arith::CEILDIVSI, divisor),
+        AffineOperator::Mod if sides[0].as_dim().is_some() => (&arith::MINSI, divisor - 1),
+        _ => return None,
+    };
+    Some(reach(b, &sides[0], loops)?.map(|end| {
+        let (end, limit) = (end.materialize(b), b.index(limit));
+        let value = b.binary(def, end, limit);
+        Shapes::default().size(b, value)
+    }))
 }
