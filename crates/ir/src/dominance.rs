@@ -1,6 +1,7 @@
 //! Orders on a region's control-flow graph.
 
 use crate::{Block, HashMap, HashSet, Ir, Region};
+use std::ops::Range;
 
 fn block_successors(ir: &Ir, block: Block) -> &[Block] {
     ir.last_op(block).map_or(&[], |op| ir.successors(op))
@@ -27,9 +28,10 @@ pub fn reverse_postorder(ir: &Ir, region: Region) -> Vec<Block> {
 }
 
 pub struct Dominators {
-    rank: HashMap<Block, usize>,
-    /// By rank in reverse postorder.
-    immediate: Vec<usize>,
+    /// The reachable blocks, each directly followed by all that it dominates.
+    pub preorder: Vec<Block>,
+    /// Where each block and those that it dominates lie in the preorder.
+    spans: HashMap<Block, Range<usize>>,
 }
 
 impl Dominators {
@@ -50,16 +52,27 @@ impl Dominators {
                 }
             }
         }
-        Self { rank, immediate }
+        Self::from_tree(&order, &immediate)
+    }
+
+    /// `immediate` holds each block's parent, which comes before it in `order`.
+    fn from_tree(order: &[Block], immediate: &[usize]) -> Self {
+        let mut sizes = vec![1; order.len()];
+        (1..order.len()).rev().for_each(|rank| sizes[immediate[rank]] += sizes[rank]);
+        let (mut preorder, mut spans, mut next_child) = (order.to_vec(), HashMap::default(), vec![0; order.len()]);
+        for (rank, &block) in order.iter().enumerate() {
+            let start = next_child[immediate[rank]];
+            next_child[immediate[rank]] += sizes[rank];
+            next_child[rank] = start + 1;
+            preorder[start] = block;
+            spans.insert(block, start..start + sizes[rank]);
+        }
+        Self { preorder, spans }
     }
 
     /// Every block dominates itself and the unreachable blocks.
     pub fn dominates(&self, a: Block, b: Block) -> bool {
-        let Some(mut b) = self.rank.get(&b).copied() else { return true };
-        let Some(&a) = self.rank.get(&a) else { return false };
-        while b > a {
-            b = self.immediate[b];
-        }
-        a == b
+        let Some(b) = self.spans.get(&b) else { return true };
+        self.spans.get(&a).is_some_and(|a| a.contains(&b.start))
     }
 }

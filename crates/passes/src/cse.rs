@@ -2,7 +2,7 @@
 
 use crate::{Pass, remove_dead_ops};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use tilery_ir::{Block, Dominators, HashMap, Ir, Mapping, Op, Traits, reverse_postorder};
+use tilery_ir::{Block, Dominators, HashMap, Ir, Mapping, Op, Traits};
 
 pub static CSE: Pass = Pass::new("cse", "Merges equal ops that have no effects", |ir, root, _| {
     cse(ir, root);
@@ -27,9 +27,10 @@ fn visit_regions(ir: &mut Ir, op: Op, outer: &mut Vec<Scope>) {
     let keeps_copies = ir.has(op, Traits::ISOLATED) || ir.has(op, Traits::SELF_CONTAINED);
     let scopes = if keeps_copies { &mut isolated } else { outer };
     for region in ir.regions(op).to_vec() {
-        let blocks = reverse_postorder(ir, region);
+        let dominators = Dominators::new(ir, region);
+        let blocks = dominators.preorder.clone();
         let Some(&current) = blocks.first() else { continue };
-        scopes.push(Scope { known: HashMap::default(), dominators: Dominators::new(ir, region), current });
+        scopes.push(Scope { known: HashMap::default(), dominators, current });
         for block in blocks {
             scopes.last_mut().expect("just pushed").current = block;
             ir.ops(block).into_iter().for_each(|inner| visit_op(ir, inner, scopes));
@@ -46,10 +47,13 @@ fn visit_op(ir: &mut Ir, op: Op, scopes: &mut Vec<Scope>) {
     let mut hasher = DefaultHasher::new();
     (structural_hash(ir, op, &[]), ir.operands(op)).hash(&mut hasher);
     let hash = hasher.finish();
-    let twin = scopes.iter().find_map(|scope| {
+    let twin = scopes.iter_mut().find_map(|scope| {
         let visible =
             |other: Op| ir.block_of(other).is_some_and(|block| scope.dominators.dominates(block, scope.current));
-        scope.known.get(&hash)?.iter().copied().find(|&other| visible(other) && equivalent(ir, other, op, &[]))
+        // In preorder, an op that is out of sight stays so.
+        let known = scope.known.get_mut(&hash)?;
+        known.retain(|&other| visible(other));
+        known.iter().copied().find(|&other| equivalent(ir, other, op, &[]))
     });
     match twin {
         Some(twin) => {
