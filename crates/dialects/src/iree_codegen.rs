@@ -22,9 +22,10 @@ pub static TRANSLATION_INFO: ParametricDef =
              (`subgroup_size` `=` $subgroup_size^)? (`,` $configuration^)? `>`",
         );
 
-pub static LOWERING_CONFIG: ParametricDef = ParametricDef::new("iree_codegen.lowering_config", "An op's tile sizes, by level")
-    .params(&[attr("tile_sizes", AttrKind::Custom(parse_levels, print_levels))])
-    .format("`<` `tile_sizes` `=` $tile_sizes `>`");
+pub static LOWERING_CONFIG: ParametricDef =
+    ParametricDef::new("iree_codegen.lowering_config", "An op's tile sizes, by level")
+        .params(&[attr("tile_sizes", AttrKind::Custom(parse_levels, print_levels))])
+        .format("`<` `tile_sizes` `=` $tile_sizes `>`");
 
 fn parse_levels(parser: &mut Parser) -> Result<Attr> {
     parser.delimited("[", "]", |parser| parser.attr_of_kind(AttrKind::I64Array)).map(Attr::array)

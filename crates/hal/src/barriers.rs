@@ -9,9 +9,9 @@ use tilery_ir::{Ir, Op, Traits, Value, ValueOrigin};
 /// With more ranges in flight than this, a barrier costs less than comparing them all.
 const MOST_IN_FLIGHT: usize = 128;
 
-/// The ranges that a copy or a dispatch reads and writes.
+/// The ranges that a command reads and writes.
 pub(crate) fn ranges(ir: &Ir, command: Op) -> Vec<BoundRange> {
-    if !ir.is(command, &stream::CMD_COPY) {
+    if ir.is(command, &stream::CMD_DISPATCH) {
         return stream::bound_ranges(ir, command);
     }
     let range = |access, resource, offset| BoundRange {
@@ -20,7 +20,8 @@ pub(crate) fn ranges(ir: &Ir, command: Op) -> Vec<BoundRange> {
         offset: ir.get(command, offset),
         length: ir.get(command, "length"),
     };
-    vec![range(Access::ReadOnly, "source", "source_offset"), range(Access::WriteOnly, "target", "target_offset")]
+    let source = ir.is(command, &stream::CMD_COPY).then(|| range(Access::ReadOnly, "source", "source_offset"));
+    source.into_iter().chain([range(Access::WriteOnly, "target", "target_offset")]).collect()
 }
 
 /// The resource under any subviews, and the offsets that add up to the range's start in it.

@@ -57,6 +57,12 @@ impl Recorder<'_, '_> {
     fn command(&mut self, source: Op) -> Result<()> {
         let commands = self.recording.commands;
         let ranges: Vec<[Value; 3]> = barriers::ranges(self.b, source).iter().map(|range| self.bind(range)).collect();
+        if self.b.is(source, &stream::CMD_FILL) {
+            let pattern = self.recomputed(self.b.get(source, "pattern"));
+            let pattern = self.b.cast(&arith::EXTUI, pattern, &Type::I64);
+            self.b.op(&host::FILL_BUFFER).operands(&[&[commands], &ranges[0][..], &[pattern]].concat()).build();
+            return Ok(());
+        }
         if self.b.is(source, &stream::CMD_COPY) {
             let operands = [&[commands], &ranges[0][..2], &ranges[1]].concat();
             self.b.op(&host::COPY_BUFFER).operands(&operands).build();

@@ -111,6 +111,10 @@ impl Plan {
             let [source, target] = [b.operand(op, 0), b.result(op)].map(|value| self.place(b, value));
             let operands = [&source[..], &target, &[b.operand(op, 1)]].concat();
             b.op(&stream::CMD_COPY).operands(&operands).build();
+        } else if b.is(op, &stream::ASYNC_SPLAT) {
+            let [target, offset] = self.place(b, b.result(op));
+            let operands = [b.operand(op, 0), target, offset, b.operand(op, 1)];
+            b.op(&stream::CMD_FILL).operands(&operands).build();
         } else {
             self.dispatch(b, op);
         }

@@ -149,6 +149,15 @@ crate::define_ops! { OPS:
         .attrs(&[attr("label", AttrKind::Str)])
         .format("$commands $label attr-dict");
     END_DEBUG_GROUP = on_commands("hal.command_buffer.end_debug_group", "Ends the latest label");
+    FILL_BUFFER = OpDef::new("hal.command_buffer.fill_buffer", "Records a fill with the pattern's low four bytes")
+        .operands(&[
+            ON_COMMANDS,
+            one("target", BINDING),
+            one("target_offset", INDEX),
+            one("length", INDEX),
+            one("pattern", TypeRule::Exactly(|| Type::I64)),
+        ])
+        .format("$commands `,` $target `[` $target_offset `]` `for` $length `with` $pattern attr-dict `:` type($target)");
     COPY_BUFFER = OpDef::new("hal.command_buffer.copy_buffer", "Records a copy")
         .operands(&[
             ON_COMMANDS,

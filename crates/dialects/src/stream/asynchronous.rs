@@ -1,6 +1,6 @@
 //! Work on resources as values: each result is new, but for a tied one, which takes over its operand's bytes.
 
-use super::{BYTES, verify_export};
+use super::{BYTES, PATTERN, verify_export};
 use crate::flow::syntax::{SHAPED_FUNCTION_TYPE, SIZED_RESULTS, verify_dims, verify_ties};
 use tilery_ir::definition::{ANY, AttrKind, INDEX, Verdict, attr, many, one, optional_attr};
 use tilery_ir::{Ir, Op, OpDef, Traits, ensure};
@@ -12,6 +12,11 @@ crate::define_ops! { ASYNC_OPS:
         .operands(&[one("result_sizes", INDEX)])
         .results(&[one("result", BYTES)])
         .format("attr-dict `:` type($result) `{` $result_sizes `}`");
+    ASYNC_SPLAT = OpDef::new("stream.async.splat", "A value that repeats four bytes; its size is a multiple of four")
+        .with(Traits::ERASABLE)
+        .operands(&[one("pattern", PATTERN), one("result_sizes", INDEX)])
+        .results(&[one("result", BYTES)])
+        .format("$pattern attr-dict `:` type($pattern) `->` type($result) `{` $result_sizes `}`");
     ASYNC_CLONE = OpDef::new("stream.async.clone", "A copy of a value")
         .with(Traits::ERASABLE)
         .operands(&[one("source", BYTES), one("result_sizes", INDEX)])
@@ -44,7 +49,7 @@ crate::define_ops! { ASYNC_OPS:
 
 /// Whether the op belongs in a `stream.async.execute`. Its port `result_sizes` has the size of each result.
 pub fn is_async_work(ir: &Ir, op: Op) -> bool {
-    [&ASYNC_ALLOCA, &ASYNC_CLONE, &ASYNC_DISPATCH].contains(&ir.def(op))
+    [&ASYNC_ALLOCA, &ASYNC_SPLAT, &ASYNC_CLONE, &ASYNC_DISPATCH].contains(&ir.def(op))
 }
 
 fn verify_dispatch(ir: &Ir, op: Op) -> Verdict {

@@ -1,6 +1,6 @@
 //! Commands on ranges of resources.
 
-use super::{BYTES, EXECUTABLE_EXPORT};
+use super::{BYTES, EXECUTABLE_EXPORT, PATTERN};
 use crate::iree_tensor_ext::Access;
 use tilery_ir::definition::{AttrKind, Directive, INDEX, TypeRule, Verdict, attr, many, one};
 use tilery_ir::{Attr, Ir, Op, OpDef, Traits, Type, Value, ensure};
@@ -11,6 +11,10 @@ crate::define_ops! { COMMAND_OPS:
         .regions(&["body"])
         .format("attr-dict-with-keyword $body")
         .verify(verify_execute);
+    CMD_FILL = OpDef::new("stream.cmd.fill", "Repeats four bytes over a range whose length is a multiple of four")
+        .parents(&["stream.cmd.execute"])
+        .operands(&[one("pattern", PATTERN), one("target", BYTES), one("target_offset", INDEX), one("length", INDEX)])
+        .format("$pattern `,` $target `[` $target_offset `for` $length `]` attr-dict `:` type($pattern)");
     CMD_COPY = OpDef::new("stream.cmd.copy", "Copies bytes between ranges that do not overlap")
         .parents(&["stream.cmd.execute"])
         .operands(&[
@@ -96,7 +100,7 @@ const RANGES: Directive = Directive {
 
 fn verify_execute(ir: &Ir, op: Op) -> Verdict {
     let body = ir.child_blocks(op).next().ok_or("needs a body")?;
-    let is_command = |inner| ir.is(inner, &CMD_COPY) || ir.is(inner, &CMD_DISPATCH);
+    let is_command = |inner| [&CMD_FILL, &CMD_COPY, &CMD_DISPATCH].contains(&ir.def(inner));
     ensure!(ir.args(body).is_empty() && ir.iter_ops(body).all(is_command), "can hold only commands");
     Ok(())
 }

@@ -37,6 +37,7 @@
 //! // Runs the commands in order, each after the one before has finished, and waits for the last.
 //! // It holds nothing but commands, whose operands are all defined before it.
 //! stream.cmd.execute {
+//!   stream.cmd.fill %pattern, %out[%offset for %length] : i32
 //!   stream.cmd.copy %in[%from], %out[%to], %length
 //!   stream.cmd.dispatch @e::@f[%d](%d, %s : index, f32) {
 //!     ro %in[%offset for %length], wo %out[%offset for %length]                 // or rw
@@ -80,6 +81,7 @@ pub fn is_resource(ty: &Type) -> bool {
 }
 
 const BYTES: TypeRule = TypeRule::Exactly(resource);
+const PATTERN: TypeRule = TypeRule::Exactly(|| Type::I32);
 
 pub(crate) fn dialect() -> Dialect {
     let ops = [ASYNC_OPS, COMMAND_OPS, EXECUTABLE_OPS, RESOURCE_OPS].concat();

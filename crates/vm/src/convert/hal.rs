@@ -39,6 +39,7 @@ const DENSE: Arg = Int(ENCODING_DENSE_ROW_MAJOR);
 const SHAPE: Arg = List("shape", &[Port("shape")]);
 const ONLY_TRY: Arg = Int(1);
 const READ_ACCESS: Arg = Int(1);
+const PATTERN_BYTES: Arg = Int(4);
 const NO_TIMEOUT: Arg = Int(u32::MAX);
 
 #[rustfmt::skip]
@@ -76,6 +77,10 @@ static CALLS: &[(&OpDef, &[Arg])] = &[
     (&host::EXECUTION_BARRIER, &[Port("commands"), Int(BARRIER_SOURCE_STAGES), Int(BARRIER_TARGET_STAGES), NO_FLAGS]),
     (&host::BEGIN_DEBUG_GROUP, &[Port("commands"), Bytes("label")]),
     (&host::END_DEBUG_GROUP, &[Port("commands")]),
+    (&host::FILL_BUFFER, &[
+        Port("commands"), Direct("target"), Port("target_offset"), Port("length"), Slot("target"), Port("pattern"),
+        PATTERN_BYTES, NO_FLAGS,
+    ]),
     (&host::COPY_BUFFER, &[
         Port("commands"), Slot("source"), Slot("target"), Direct("source"), Port("source_offset"), Direct("target"),
         Port("target_offset"), Port("length"), NO_FLAGS,
