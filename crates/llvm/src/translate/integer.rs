@@ -1,7 +1,7 @@
 //! Integer arithmetic. What `arith` leaves undefined has the meaning that constant folding gives it.
 
 use super::Translator;
-use super::emitter::{Scalar, Ty, Val};
+use super::emitter::{Ty, Val};
 use tilery_dialects::arith::IntPredicate;
 use tilery_ir::{Attr, Op};
 
@@ -47,25 +47,6 @@ impl Translator<'_> {
             "math.ctpop" => self.out.intrinsic("ctpop", &[&self.operand(op, 0)]),
             _ => return None,
         })
-    }
-
-    /// The ops with two results.
-    pub(super) fn extended_op(&mut self, op: Op) -> Option<Vec<Val>> {
-        let extension = match self.ir.name(op) {
-            "arith.addui_extended" => {
-                let sum = self.out.binary("add", &self.operand(op, 0), &self.operand(op, 1));
-                let carry = self.out.compare("icmp ult", &sum, &self.operand(op, 0));
-                return Some(vec![sum, carry]);
-            }
-            "arith.mulsi_extended" => "sext",
-            "arith.mului_extended" => "zext",
-            _ => return None,
-        };
-        let bits = self.result_type(op).bits();
-        let [lhs, rhs] = [0, 1].map(|index| self.out.cast(extension, &self.operand(op, index), Scalar::Int(2 * bits)));
-        let product = self.out.binary("mul", &lhs, &rhs);
-        let high = self.out.with_int("lshr", &product, bits.into());
-        Some([product, high].map(|half| self.out.cast("trunc", &half, Scalar::Int(bits))).into())
     }
 
     fn with_overflow_flags(&self, opcode: &str, op: Op) -> String {

@@ -83,7 +83,6 @@ impl Translator<'_> {
         }
         let results = match ir.def(op).dialect() {
             "scf" | "cf" => self.control_op(op)?,
-            "arith" => self.extended_op(op).ok_or_else(|| self.unsupported(op))?,
             _ => self.memory_op(op)?.into_iter().collect(),
         };
         self.bind(ir.results(op), &results);
