@@ -2,6 +2,7 @@
 //!
 //! Internal to Tilery. Nothing here transforms a program beyond folding one op.
 
+pub mod access;
 pub mod arith;
 pub mod cf;
 pub mod composite;

@@ -105,6 +105,20 @@ impl CpuTarget {
         (rows as i64, (vectors * self.vector_bytes / element_bytes).max(1) as i64)
     }
 
+    /// The instruction that multiplies pairs of i16 and adds each pair's products into an i32 lane.
+    pub fn pair_product(&self) -> Option<&'static str> {
+        match (self.architecture, self.vector_bytes) {
+            (Architecture::X86_64, 64) if self.has("avx512bw") => Some("llvm.x86.avx512.pmaddw.d.512"),
+            (Architecture::X86_64, 32) if self.has("avx2") => Some("llvm.x86.avx2.pmadd.wd"),
+            (Architecture::X86_64, 16) => Some("llvm.x86.sse2.pmadd.wd"),
+            _ => None,
+        }
+    }
+
+    pub fn has_fma(&self) -> bool {
+        self.architecture == Architecture::AArch64 || self.has("fma")
+    }
+
     /// Such as `+avx2,+fma`.
     pub fn feature_string(&self) -> String {
         self.features.iter().map(|feature| format!("+{feature}")).collect::<Vec<_>>().join(",")

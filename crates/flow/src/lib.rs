@@ -5,11 +5,13 @@ mod entry_points;
 mod executables;
 mod host;
 mod outline;
+mod regions;
 mod scf_to_cfg;
 mod tensor_to_flow;
 mod workgroups;
 
 pub use entry_points::WRAP_ENTRY_POINTS;
+pub use regions::REGIONS_PIPELINE;
 
 use tilery_passes::{CANONICALIZE, CSE, Pass};
 
@@ -44,6 +46,9 @@ pub static PIPELINE: Pass = Pass::pipeline(
 /// Every pass and pipeline of this crate.
 pub static PASSES: &[&Pass] = &[
     &WRAP_ENTRY_POINTS,
+    &regions::FORM_DISPATCH_REGIONS,
+    &regions::CLONE_PRODUCERS,
+    &REGIONS_PIPELINE,
     &workgroups::CONVERT_REGIONS_TO_WORKGROUPS,
     &tensor_to_flow::CONVERT_TENSOR_TO_FLOW,
     &workgroups::MATERIALIZE_WORKGROUP_COUNT,

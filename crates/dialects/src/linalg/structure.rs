@@ -76,11 +76,12 @@ impl Contraction {
         let [(sum, product)] = combiners(ir, op)?[..] else { return None };
         let product = ir.producer(product)?;
         let factors: Vec<Value> = ir.operands(product).iter().map(|&factor| before_casts(ir, factor)).collect();
-        let is_contraction = matches!((ir.name(sum), ir.name(product)), ("arith.addf", "arith.mulf") | ("arith.addi", "arith.muli"))
-            && ir.args(ir.body(op))[..2].iter().all(|arg| factors.contains(arg))
-            && generic.inputs.iter().all(|&input| ir.ty(input).is_tensor())
-            && generic.is_regular()
-            && !k.is_empty();
+        let is_contraction =
+            matches!((ir.name(sum), ir.name(product)), ("arith.addf", "arith.mulf") | ("arith.addi", "arith.muli"))
+                && ir.args(ir.body(op))[..2].iter().all(|arg| factors.contains(arg))
+                && generic.inputs.iter().all(|&input| ir.ty(input).is_tensor())
+                && generic.is_regular()
+                && !k.is_empty();
         is_contraction.then_some(Self { generic, k })
     }
 

@@ -1,0 +1,157 @@
+//! How the tensors in a dispatch are read when its last op is computed element by element. Dispatch formation
+//! uses this to fuse without repeating work, and code generation to order and distribute the loops.
+
+use crate::linalg::{self, Contraction, Generic, IteratorKind};
+use crate::symbolic::{Shapes, Size};
+use crate::{flow, tensor};
+use std::ops::Range;
+use tilery_ir::{Ir, Op, Value};
+
+/// A set of loops, one bit each: the axes of the dispatch's result, and then the reductions on the way.
+pub type Loops = u64;
+
+#[derive(Clone, Debug, PartialEq)]
+enum Step {
+    Permute(Vec<usize>),
+    Reshape(Vec<Size>),
+    /// Any read that is not one to one, by the op and its operand.
+    Other(Op, usize),
+}
+
+/// One way in which a tensor is read. Equal accesses read the same element at the same time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Access {
+    /// The loops that each axis's index depends on.
+    pub axes: Vec<Loops>,
+    /// All the loops around the read.
+    pub enclosing: Loops,
+    /// Whether elements are read again in a way that no order of the loops avoids, as by a sliding window.
+    pub repeats: bool,
+    path: Vec<Step>,
+}
+
+fn bit(position: usize) -> Loops {
+    1 << position.min(Loops::BITS as usize - 1)
+}
+
+fn union<'a>(sets: impl IntoIterator<Item = &'a Loops>) -> Loops {
+    sets.into_iter().fold(0, |all, set| all | set)
+}
+
+impl Access {
+    /// The access of the dispatch's own result. Axes of one element need no loop.
+    pub fn of_result(shape: &[i64]) -> Self {
+        let axes: Vec<Loops> = shape.iter().enumerate().map(|(n, &size)| if size == 1 { 0 } else { bit(n) }).collect();
+        Self { enclosing: union(&axes), axes, repeats: false, path: Vec::new() }
+    }
+
+    /// The loops that decide which element is read.
+    pub fn loops(&self) -> Loops {
+        union(&self.axes)
+    }
+
+    /// Whether each element of the dispatch's result reads one element, and each element is read once.
+    pub fn is_one_to_one(&self) -> bool {
+        !self.path.iter().any(|step| matches!(step, Step::Other(..)))
+    }
+
+    fn then(&self, axes: Vec<Loops>, step: Option<Step>) -> Self {
+        Self { axes, path: self.path.iter().cloned().chain(step).collect(), ..self.clone() }
+    }
+
+    /// The tensors that `op` reads when its result number `result` is read in this way.
+    pub fn through(&self, ir: &Ir, shapes: &mut Shapes, op: Op, result: usize) -> Vec<(Value, Access)> {
+        if ir.is(op, &flow::TENSOR_RESHAPE) {
+            let source = ir.operand(op, 0);
+            let (from, to) = (shapes.dims(ir, source), shapes.dims(ir, ir.result(op)));
+            let mut axes = vec![0; from.len()];
+            for (sources, results) in reshape_groups(&from, &to) {
+                sources
+                    .filter(|&axis| !from[axis].is(1))
+                    .for_each(|axis| axes[axis] = union(&self.axes[results.clone()]));
+            }
+            return vec![(source, self.then(axes, Some(Step::Reshape(from))))];
+        }
+        if ir.is(op, &flow::TENSOR_TIE_SHAPE) {
+            return vec![(ir.operand(op, 0), self.clone())];
+        }
+        let anywhere = |value: Value, number: usize| {
+            let access = self.then(vec![Loops::MAX; ir.ty(value).rank()], Some(Step::Other(op, number)));
+            (value, Self { repeats: true, ..access })
+        };
+        let operands = ir.operands(op).iter().copied().enumerate().filter(|&(_, value)| ir.ty(value).is_tensor());
+        let generic = ir.is(op, &linalg::GENERIC).then(|| Generic::of(ir, op)).filter(Generic::is_regular);
+        let keeps_axes = [&tensor::EXTRACT_SLICE, &tensor::PAD, &tensor::CONCAT].iter().any(|def| ir.is(op, def));
+        let mut reads: Vec<(Value, Access)> = match generic {
+            Some(generic) => {
+                let sizes = generic.loop_sizes(ir, shapes);
+                operands.map(|(number, value)| (value, self.of_operand(&generic, &sizes, op, result, number))).collect()
+            }
+            None => operands
+                .map(|(number, value)| match keeps_axes && ir.ty(value).rank() == self.axes.len() {
+                    true => (value, self.then(self.axes.clone(), Some(Step::Other(op, number)))),
+                    false => anywhere(value, number),
+                })
+                .collect(),
+        };
+        let captured = ir.captures(op).into_iter().filter(|&value| ir.ty(value).is_tensor());
+        reads.extend(captured.map(|value| anywhere(value, usize::MAX)));
+        reads
+    }
+
+    fn of_operand(&self, generic: &Generic, sizes: &[Size], op: Op, result: usize, operand: usize) -> Access {
+        let (map, output) = (&generic.maps[operand], &generic.output_maps()[result]);
+        if operand >= generic.inputs.len() && map == output {
+            return self.then(self.axes.clone(), Some(Step::Other(op, operand)));
+        }
+        let mut next = (Loops::BITS - self.enclosing.leading_zeros()) as usize;
+        let of_loop = |dim: usize| match generic.iterators[dim] {
+            _ if sizes[dim].is(1) => 0,
+            IteratorKind::Parallel => self.axes[output.position_of(dim).expect("the generic is regular")],
+            IteratorKind::Reduction => {
+                next += 1;
+                bit(next - 1)
+            }
+        };
+        let loops: Vec<Loops> = (0..generic.loops()).map(of_loop).collect();
+        let used_by = |expr: &tilery_ir::AffineExpr| {
+            union((0..loops.len()).filter(|&dim| expr.uses_dim(dim)).map(|dim| &loops[dim]))
+        };
+        let axes: Vec<Loops> = map.results.iter().map(used_by).collect();
+        let dropped = union((0..loops.len()).filter(|&dim| !map.uses_dim(dim)).map(|dim| &loops[dim]));
+        let overlaps = map.results.iter().any(|expr| !expr.is_linear() || expr.terms().len() > 1);
+        let repeats = self.repeats || overlaps || dropped & union(&axes) != 0;
+        let step = match output.inverse().filter(|_| generic.is_elementwise() && map.is_permutation()) {
+            Some(_) if map == output => None,
+            Some(inverse) => map.compose(&inverse).as_projection().map(Step::Permute),
+            None => Some(Step::Other(op, operand)),
+        };
+        Self { enclosing: self.enclosing | union(&loops), repeats, ..self.then(axes, step) }
+    }
+}
+
+/// Splits both shapes of a reshape into runs of axes that provably hold as many elements as each other.
+pub fn reshape_groups(from: &[Size], to: &[Size]) -> Vec<(Range<usize>, Range<usize>)> {
+    let (mut groups, mut start) = (Vec::new(), (0, 0));
+    for end in 1..=from.len() {
+        let count = Size::product(&from[start.0..end]);
+        let matching = (start.1..=to.len()).find(|&other| Size::product(&to[start.1..other]) == count);
+        // The last group takes whatever is left, since the totals are equal even where that cannot be proved.
+        if let Some(other) = matching.filter(|_| end < from.len() && !count.is(0)) {
+            groups.push((start.0..end, start.1..other));
+            start = (end, other);
+        }
+    }
+    groups.push((start.0..from.len(), start.1..to.len()));
+    groups
+}
+
+/// Whether the op has a loop nest of its own, which reads its operands many times and hands each finished
+/// element to the ops after it.
+pub fn is_anchor(ir: &Ir, op: Op) -> bool {
+    ir.def(op).dialect() == "iree_linalg_ext" || Contraction::of(ir, op).is_some_and(|op| op.tiling().is_some())
+}
+
+pub fn is_reduction(ir: &Ir, op: Op) -> bool {
+    ir.is(op, &linalg::GENERIC) && Generic::of(ir, op).iterators.contains(&IteratorKind::Reduction)
+}

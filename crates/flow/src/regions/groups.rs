@@ -1,0 +1,256 @@
+//! The fusion rules. A block is walked from its end: an op joins the group of its users if computing it there,
+//! element by element, repeats no real work. Otherwise it starts a group, and its result goes to memory.
+
+use tilery_dialects::access::{self, Access, Loops};
+use tilery_dialects::linalg::{self, Generic, View};
+use tilery_dialects::symbolic::Shapes;
+use tilery_dialects::{flow, tensor};
+use tilery_ir::{Block, DYNAMIC, HashMap, HashSet, Ir, Op, Value};
+
+/// Bounds on one kernel's size, and on its bindings and scalar arguments.
+const MOST_EVALUATIONS: usize = 96;
+const MOST_INPUTS: usize = 24;
+const MOST_ACCESSES: usize = 3;
+/// Rows so few that they cannot be shared among threads are fused only up to this many elements in all.
+const MOST_SERIAL_ELEMENTS: i64 = 1 << 15;
+const FEWEST_PARALLEL_ROWS: i64 = 4;
+
+pub(super) struct Group {
+    pub root: Op,
+    /// The root first, and then backwards.
+    pub members: Vec<Op>,
+    /// The loops that the group's reductions depend on. They go outermost, so each reduction runs once.
+    rows: Option<Loops>,
+    loops: Loops,
+    has_anchor: bool,
+    has_reduction: bool,
+    evaluations: usize,
+    inputs: HashSet<Value>,
+}
+
+/// What a reader can bear to have computed on the way.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Tolerance {
+    Nothing,
+    /// Only other names for memory, since anything else would break up the rows.
+    Reshapes,
+    Strides,
+    Padding,
+    Arithmetic,
+}
+
+#[derive(Clone, PartialEq)]
+struct Demand {
+    group: usize,
+    result: usize,
+    access: Access,
+    tolerance: Tolerance,
+}
+
+pub(super) fn find(ir: &Ir, shapes: &mut Shapes, block: Block) -> Vec<Group> {
+    // An elementwise op is cheaper as a contraction's tail than inside a reduction, so tails are settled first.
+    let tails = Finder::new(ir, shapes, HashSet::default(), false).run(block);
+    let settled = tails.iter().filter(|group| group.has_anchor).map(|group| group.root).collect();
+    Finder::new(ir, shapes, settled, true).run(block)
+}
+
+struct Finder<'a> {
+    ir: &'a Ir,
+    shapes: &'a mut Shapes,
+    forced_roots: HashSet<Op>,
+    fuses_reductions: bool,
+    groups: Vec<Group>,
+    demands: HashMap<Op, Vec<Demand>>,
+    /// The ops that will leave the block for one or more groups.
+    grouped: HashSet<Op>,
+}
+
+impl<'a> Finder<'a> {
+    fn new(ir: &'a Ir, shapes: &'a mut Shapes, forced_roots: HashSet<Op>, fuses_reductions: bool) -> Self {
+        let (groups, demands, grouped) = Default::default();
+        Self { ir, shapes, forced_roots, fuses_reductions, groups, demands, grouped }
+    }
+
+    fn run(mut self, block: Block) -> Vec<Group> {
+        let ir = self.ir;
+        for op in ir.ops(block).into_iter().rev().filter(|&op| is_reshape(ir, op) || needs_dispatch(ir, op)) {
+            let demands = self.demands.remove(&op).unwrap_or_default();
+            let mut users = ir.results(op).iter().flat_map(|&result| ir.uses(result));
+            let is_enclosed =
+                users.all(|used| ir.ancestor_in(used.op, block).is_some_and(|user| self.grouped.contains(&user)));
+            if is_enclosed && !demands.is_empty() && !self.forced_roots.contains(&op) && self.may_join(op, &demands) {
+                demands.iter().for_each(|demand| self.join(op, demand));
+            } else if !is_reshape(ir, op) {
+                self.start_group(op);
+            }
+        }
+        self.groups.reverse();
+        self.groups
+    }
+
+    fn start_group(&mut self, root: Op) {
+        let access = Access::of_result(self.ir.ty(self.ir.results(root)[0]).shape());
+        self.groups.push(Group {
+            root,
+            members: Vec::new(),
+            rows: None,
+            loops: access.enclosing,
+            has_anchor: false,
+            has_reduction: false,
+            evaluations: 0,
+            inputs: HashSet::default(),
+        });
+        self.join(root, &Demand { group: self.groups.len() - 1, result: 0, access, tolerance: Tolerance::Arithmetic });
+    }
+
+    fn may_join(&self, op: Op, demands: &[Demand]) -> bool {
+        let ir = self.ir;
+        let fits = |demand: &Demand| {
+            let group = &self.groups[demand.group];
+            let count = demands.iter().filter(|other| other.group == demand.group).count();
+            demand.tolerance >= needed_tolerance(ir, op)
+                && count <= MOST_ACCESSES
+                && group.evaluations + count <= MOST_EVALUATIONS
+                && group.inputs.len() + ir.operands(op).len() + ir.captures(op).len() <= MOST_INPUTS
+        };
+        if !demands.iter().all(fits) || !is_regular(ir, op) {
+            return false;
+        }
+        if needed_tolerance(ir, op) < Tolerance::Arithmetic {
+            return true;
+        }
+        let (first, group) = (&demands[0].access, &self.groups[demands[0].group]);
+        if demands.iter().any(|demand| demand.group != demands[0].group) {
+            return false;
+        }
+        if access::is_anchor(ir, op) {
+            return demands.len() == 1 && first.is_one_to_one() && !group.has_anchor && !group.has_reduction;
+        }
+        if access::is_reduction(ir, op) {
+            let is_row = |demand: &Demand| !demand.access.repeats && demand.access.loops() == first.loops();
+            return self.fuses_reductions && demands.iter().all(is_row) && self.may_have_rows(group, first.loops());
+        }
+        let is_computed_once = |access: &Access| !access.repeats && access.loops() == access.enclosing;
+        let is_hoisted = |access: &Access| !access.repeats && is_prefix(access.loops(), group.loops);
+        let is_row = |access: &Access| {
+            !access.repeats
+                && self.fuses_reductions
+                && self.may_have_rows(group, access.loops())
+                && follows_reduction(ir, op, 4)
+        };
+        demands.iter().all(|Demand { access, .. }| is_computed_once(access) || is_hoisted(access) || is_row(access))
+    }
+
+    fn may_have_rows(&self, group: &Group, rows: Loops) -> bool {
+        let shape = self.ir.ty(self.ir.results(group.root)[0]).shape();
+        let count = |loops: Loops| {
+            let mut sizes = shape.iter().enumerate().filter(|(axis, _)| *axis < 64 && loops >> axis & 1 == 1);
+            sizes.try_fold(1i64, |count, (_, &size)| (size != DYNAMIC).then(|| count.saturating_mul(size)))
+        };
+        let is_parallel_enough = rows == group.loops
+            || count(rows).is_none_or(|rows| rows >= FEWEST_PARALLEL_ROWS)
+            || count(group.loops).is_some_and(|elements| elements <= MOST_SERIAL_ELEMENTS);
+        !group.has_anchor
+            && rows & !group.loops == 0
+            && group.rows.is_none_or(|known| known == rows)
+            && is_parallel_enough
+    }
+
+    fn join(&mut self, op: Op, demand: &Demand) {
+        let (ir, group) = (self.ir, &mut self.groups[demand.group]);
+        self.grouped.insert(op);
+        if group.members.last() != Some(&op) {
+            group.members.push(op);
+        }
+        group.evaluations += 1;
+        group.inputs.retain(|input| !ir.results(op).contains(input));
+        let is_anchor = access::is_anchor(ir, op);
+        group.has_anchor |= is_anchor;
+        if !is_anchor && access::is_reduction(ir, op) {
+            (group.has_reduction, group.rows) = (true, Some(demand.access.loops()));
+        }
+        let scalars = ir.operands(op).iter().copied().chain(ir.captures(op));
+        group.inputs.extend(scalars.filter(|&value| !ir.ty(value).is_tensor() && ir.constant_of(value).is_none()));
+        for (value, access) in demand.access.through(ir, self.shapes, op, demand.result) {
+            let Some(producer) = ir.producer(value) else {
+                group.inputs.insert(value);
+                continue;
+            };
+            if !super::is_free(ir, producer) {
+                group.inputs.insert(value);
+            }
+            let tolerance = tolerance_of(ir, self.shapes, op, value, demand.tolerance);
+            let next = Demand { group: demand.group, result: ir.position(value), access, tolerance };
+            let known = self.demands.entry(producer).or_default();
+            if !known.contains(&next) {
+                known.push(next);
+            }
+        }
+    }
+}
+
+/// What `op`, whose own reader bears `inherited`, bears for its operand `value`.
+fn tolerance_of(ir: &Ir, shapes: &mut Shapes, op: Op, value: Value, inherited: Tolerance) -> Tolerance {
+    if ir.is(op, &tensor::INSERT_SLICE) && ir.get(op, "dest") == value {
+        return Tolerance::Nothing;
+    }
+    if ir.name(op) == "iree_linalg_ext.winograd.input_transform" {
+        return Tolerance::Padding;
+    }
+    if access::is_anchor(ir, op) {
+        return Tolerance::Strides;
+    }
+    if inherited < Tolerance::Arithmetic && ir.is(op, &flow::TENSOR_RESHAPE) {
+        let (from, to) = (shapes.dims(ir, value), shapes.dims(ir, ir.result(op)));
+        let row = |sizes: &[tilery_dialects::symbolic::Size]| sizes.iter().rev().find(|size| !size.is(1)).cloned();
+        if row(&from).zip(row(&to)).is_some_and(|(from, to)| from.exact_div(&to).is_none()) {
+            return Tolerance::Reshapes;
+        }
+    }
+    inherited
+}
+
+fn needed_tolerance(ir: &Ir, op: Op) -> Tolerance {
+    if is_reshape(ir, op) {
+        Tolerance::Reshapes
+    } else if ir.is(op, &tensor::EXTRACT_SLICE) || View::of(ir, op).is_some() {
+        Tolerance::Strides
+    } else if ir.is(op, &tensor::PAD) || ir.is(op, &tensor::CONCAT) {
+        Tolerance::Padding
+    } else {
+        Tolerance::Arithmetic
+    }
+}
+
+fn is_reshape(ir: &Ir, op: Op) -> bool {
+    ir.is(op, &flow::TENSOR_RESHAPE) || ir.is(op, &flow::TENSOR_TIE_SHAPE)
+}
+
+fn needs_dispatch(ir: &Ir, op: Op) -> bool {
+    let defs = [
+        &linalg::GENERIC,
+        &tensor::EXTRACT_SLICE,
+        &tensor::INSERT_SLICE,
+        &tensor::PAD,
+        &tensor::CONCAT,
+        &tensor::FROM_ELEMENTS,
+    ];
+    defs.iter().any(|def| ir.is(op, def)) || ir.def(op).dialect() == "iree_linalg_ext"
+}
+
+/// Whether any one element of the op's results can be computed alone.
+fn is_regular(ir: &Ir, op: Op) -> bool {
+    !ir.is(op, &tensor::INSERT_SLICE) && (!ir.is(op, &linalg::GENERIC) || Generic::of(ir, op).is_regular())
+}
+
+/// Whether `some` are the outermost of `all`.
+fn is_prefix(some: Loops, all: Loops) -> bool {
+    some & !all == 0 && (some == 0 || (all & !some).trailing_zeros() > some.ilog2())
+}
+
+/// Whether a reduction is at most `depth` producers before `op`.
+fn follows_reduction(ir: &Ir, op: Op, depth: usize) -> bool {
+    let tensors = ir.operands(op).iter().filter(|&&value| ir.ty(value).is_tensor());
+    let mut producers = tensors.filter_map(|&value| ir.producer(value)).filter(|&op| !access::is_anchor(ir, op));
+    depth > 0 && producers.any(|op| access::is_reduction(ir, op) || follows_reduction(ir, op, depth - 1))
+}
