@@ -1,8 +1,36 @@
 //! Internal to Tilery, with no stable API: kernel configuration and lowering.
+//!
+//! Selection decides and writes attributes. Lowering obeys them and decides nothing.
 
+mod counts;
+mod emit;
+mod flops;
+mod kernel;
+mod lower;
 pub mod math;
+mod pipeline;
+mod select;
 
 use tilery_passes::Pass;
 
+pub static CONFIGURE_PIPELINE: Pass = Pass::pipeline(
+    "iree-hal-configure-executables",
+    "Chooses a pipeline and tile sizes for each kernel",
+    &[&select::SELECT_LOWERING_STRATEGY],
+);
+
+pub static LOWER_PIPELINE: Pass = Pass::pipeline(
+    "iree-hal-translate-all-executables",
+    "Lowers each configured kernel to loops over vectors and memory",
+    &[&lower::LOWER_EXECUTABLE_TARGET, &counts::RESOLVE_WORKGROUP_COUNT_HINTS, &math::MATH_TRANSFORM],
+);
+
 /// Every pass and pipeline of this crate.
-pub static PASSES: &[&Pass] = &[&math::MATH_TRANSFORM];
+pub static PASSES: &[&Pass] = &[
+    &select::SELECT_LOWERING_STRATEGY,
+    &CONFIGURE_PIPELINE,
+    &lower::LOWER_EXECUTABLE_TARGET,
+    &counts::RESOLVE_WORKGROUP_COUNT_HINTS,
+    &math::MATH_TRANSFORM,
+    &LOWER_PIPELINE,
+];

@@ -34,12 +34,16 @@ const fn row(phase: Phase, name: &'static str, pipelines: &'static [&'static Pas
 static PHASES: [Row; 10] = [
     row(Phase::Input, "input", &[&tilery_input::PIPELINE, &tilery_flow::WRAP_ENTRY_POINTS]),
     row(Phase::GlobalOptimization, "global-optimization", &[]),
-    row(Phase::DispatchCreation, "dispatch-creation", &[&tilery_flow::WORKGROUPS_PIPELINE]),
+    row(
+        Phase::DispatchCreation,
+        "dispatch-creation",
+        &[&tilery_flow::REGIONS_PIPELINE, &tilery_flow::WORKGROUPS_PIPELINE],
+    ),
     row(Phase::Flow, "flow", &[&tilery_flow::PIPELINE]),
     row(Phase::Stream, "stream", &[&tilery_stream::PIPELINE]),
     row(Phase::ExecutableSources, "executable-sources", &[&tilery_hal::SOURCES_PIPELINE]),
-    row(Phase::ExecutableConfigurations, "executable-configurations", &[]),
-    row(Phase::ExecutableTargets, "executable-targets", &[]),
+    row(Phase::ExecutableConfigurations, "executable-configurations", &[&tilery_codegen::CONFIGURE_PIPELINE]),
+    row(Phase::ExecutableTargets, "executable-targets", &[&tilery_codegen::LOWER_PIPELINE]),
     row(Phase::Hal, "hal", &[&tilery_llvm::PIPELINE, &tilery_hal::PIPELINE]),
     row(Phase::Vm, "vm", &[&tilery_vm::PIPELINE]),
 ];

@@ -1,0 +1,85 @@
+//! Finds the kernels of a module, and the parts of each that selection and lowering both need.
+
+use tilery_dialects::access::{self, Access};
+use tilery_dialects::hal::executable as hal;
+use tilery_dialects::symbolic::Shapes;
+use tilery_dialects::{iree_tensor_ext as ext, linalg};
+use tilery_ir::{HashMap, Ir, Op, Value};
+
+/// A hand-written dispatch may read a tensor in more ways than are worth telling apart.
+const MOST_ACCESSES: usize = 8;
+
+/// Each export within `root` and its function.
+pub(crate) fn exported_functions(ir: &Ir, root: Op) -> Vec<(Op, Op)> {
+    let variants = std::iter::once(root).filter(|&op| ir.is(op, &hal::VARIANT)).chain(ir.find_all(root, &hal::VARIANT));
+    let with_function = |variant: Op, export: Op| {
+        Some((export, ir.find_symbol(hal::inner_module(ir, variant)?, ir.symbol_name(export)?)?))
+    };
+    let of_variant =
+        |variant| hal::exports(ir, variant).into_iter().filter_map(move |export| with_function(variant, export));
+    variants.flat_map(of_variant).collect()
+}
+
+/// A function that computes tensors and stores them.
+pub(crate) struct Kernel {
+    pub function: Op,
+    pub stores: Vec<Op>,
+    /// The ops that give tensors, in order.
+    pub ops: Vec<Op>,
+}
+
+impl Kernel {
+    /// `None` if the function stores no tensor, as when it is lowered already.
+    pub fn of(ir: &Ir, function: Op) -> Option<Self> {
+        let body = *ir.blocks(ir.regions(function)[0]).first()?;
+        let stores: Vec<Op> = ir.iter_ops(body).filter(|&op| ir.is(op, &ext::DISPATCH_TENSOR_STORE)).collect();
+        let gives_tensor = |&op: &Op| ir.results(op).iter().any(|&result| ir.ty(result).is_tensor());
+        (!stores.is_empty()).then(|| Self { function, stores, ops: ir.iter_ops(body).filter(gives_tensor).collect() })
+    }
+
+    pub fn result(&self, ir: &Ir) -> Value {
+        ir.get(self.stores[0], "value")
+    }
+
+    /// The op whose result is stored.
+    pub fn root(&self, ir: &Ir) -> Op {
+        ir.producer(self.result(ir)).expect("a kernel has no tensor arguments")
+    }
+
+    /// Whether one nest of loops over the result's axes can do all the stores.
+    pub fn has_one_nest(&self, ir: &Ir) -> bool {
+        let root = self.root(ir);
+        let shares_loops = || {
+            let generic = linalg::Generic::of(ir, root);
+            generic.is_regular() && generic.output_maps().iter().all(|map| *map == generic.output_maps()[0])
+        };
+        self.stores.iter().all(|&store| ir.producer(ir.get(store, "value")) == Some(root))
+            && if ir.is(root, &linalg::GENERIC) { shares_loops() } else { ir.results(root).len() == 1 }
+    }
+
+    /// The ways in which each op's results are read.
+    pub fn accesses(&self, ir: &Ir, shapes: &mut Shapes) -> HashMap<Op, Vec<(usize, Access)>> {
+        let mut found: HashMap<Op, Vec<(usize, Access)>> = HashMap::default();
+        let result = self.result(ir);
+        found.insert(self.root(ir), vec![(ir.position(result), Access::of_result(ir.ty(result).shape()))]);
+        for &op in self.ops.iter().rev() {
+            for (result, access) in found.get(&op).cloned().unwrap_or_default() {
+                for (value, read) in access.through(ir, shapes, op, result) {
+                    let Some(producer) = ir.producer(value) else { continue };
+                    let (known, read) = (found.entry(producer).or_default(), (ir.position(value), read));
+                    if !known.contains(&read) && known.len() < MOST_ACCESSES {
+                        known.push(read);
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    /// The op that drives the loops, if each element that it finishes gives one element of the kernel's result.
+    pub fn anchor(&self, ir: &Ir, shapes: &mut Shapes) -> Option<Op> {
+        let anchor = self.ops.iter().copied().rfind(|&op| access::is_anchor(ir, op))?;
+        let drives = matches!(&self.accesses(ir, shapes).get(&anchor)?[..], [(0, access)] if access.is_one_to_one());
+        (drives && self.has_one_nest(ir)).then_some(anchor)
+    }
+}

@@ -1,0 +1,144 @@
+//! Matrix products and convolutions. A workgroup sums a block of the result in local memory, one register tile
+//! and one block of the reduction at a time, and then sends each finished vector through the kernel's tail.
+//!
+//! The left-hand side is read in place, whatever its strides: a filter's taps are just more reduction loops.
+//! The right-hand side is read from panels, which were packed when compiling or are packed here.
+
+mod operands;
+mod plan;
+mod tile;
+
+use crate::emit::{Buffer, Emitter};
+use crate::kernel::Kernel;
+use plan::Plan;
+use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::linalg;
+use tilery_dialects::symbolic::Size;
+use tilery_ir::{Result, Type, Value};
+
+/// Sums of 16-bit floats are kept in f32 until they are complete.
+pub(crate) fn accumulator_type(element: &Type) -> Type {
+    if element.is_float() && element.bits() < Some(32) { Type::F32 } else { element.clone() }
+}
+
+/// A run of positions along one loop.
+#[derive(Clone)]
+struct Span {
+    start: Size,
+    length: Size,
+}
+
+/// What one workgroup computes.
+struct Block {
+    batch: Vec<Size>,
+    rows: Span,
+    columns: Span,
+    sums: Buffer,
+}
+
+/// One block of the reduction loops.
+struct Depth {
+    spans: Vec<Span>,
+    /// Zero for the first block.
+    number: Size,
+    /// The right-hand side's panels for this block, if they are packed at run time.
+    packed: Option<Buffer>,
+}
+
+pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
+    let plan = Plan::of(e, kernel)?;
+    let (m, n) = (Size::product(&plan.sizes_of(&plan.tiling.m)), &plan.sizes[plan.tiling.n]);
+    let mut counts = plan.sizes_of(&plan.tiling.batch);
+    counts.extend([e.tile_count(&m, plan.rows), e.tile_count(n, plan.columns)]);
+    let mut batch = e.distribute(&counts);
+    let tiles = batch.split_off(batch.len() - 2);
+    let span = |(start, length)| Span { start, length };
+    let (rows, columns) = (span(e.tile(&m, plan.rows, &tiles[0])), span(e.tile(n, plan.columns, &tiles[1])));
+    let block = Block { batch, rows, columns, sums: e.scratch(&[plan.rows, plan.columns], plan.accumulator.clone()) };
+
+    let depths = plan.sizes_of(&plan.contraction.k);
+    let at_least_one = |(size, &width): (&Size, &i64)| {
+        let count = e.tile_count(size, width);
+        e.max(&count, &1.into())
+    };
+    let counts: Vec<Size> = depths.iter().zip(&plan.depths).map(at_least_one).collect();
+    e.for_nest(&counts, &[], &mut |e, numbers, _| {
+        let spans = depths
+            .iter()
+            .zip(&plan.depths)
+            .zip(numbers)
+            .map(|((size, &width), number)| depth_span(e, size, width, number));
+        let mut depth = Depth { spans: spans.collect(), number: Emitter::linearize(numbers, &counts), packed: None };
+        if !plan.reads_panels {
+            depth.packed = Some(operands::pack_rhs(e, &plan, &block, &depth));
+        }
+        multiply_block(e, &plan, &block, &depth, &m);
+        Vec::new()
+    });
+    finish_block(e, kernel, &plan, &block);
+    Ok(())
+}
+
+/// As [`Emitter::tile`], but right for the one block of a reduction that turns out to be empty.
+fn depth_span(e: &mut Emitter, size: &Size, width: i64, number: &Size) -> Span {
+    if size.as_constant().is_some() || width == 0 {
+        let (start, length) = e.tile(size, width, number);
+        return Span { start, length };
+    }
+    let start = number.clone() * width;
+    let length = e.min(&width.into(), &(size - &start));
+    Span { start, length: e.assume(length, 0, width) }
+}
+
+/// Covers the block's rows with full tiles and then with lower ones.
+fn multiply_block(e: &mut Emitter, plan: &Plan, block: &Block, depth: &Depth, all_rows: &Size) {
+    let full = plan.tile_rows;
+    let mut heights = match all_rows.as_constant().filter(|&rows| plan.rows % full == 0 || rows <= plan.rows) {
+        Some(rows) => vec![full, rows % full],
+        None => vec![full, full * 2 / 3, 1],
+    };
+    heights.retain(|&height| height > 0);
+    heights.dedup();
+    let (panels, mut done) = (e.ceil_div(&block.columns.length, plan.tile_columns), Size::default());
+    for height in heights {
+        let count = e.div(&(&block.rows.length - &done), &height.into());
+        e.for_each(&count, &[], &mut |e, number, _| {
+            let row = number * height + &done;
+            e.for_each(&panels, &[], &mut |e, panel, _| {
+                tile::Tile { plan, block, depth, row: row.clone(), height, panel }.multiply(e);
+                Vec::new()
+            })
+        });
+        done = done + count * height;
+    }
+}
+
+fn finish_block(e: &mut Emitter, kernel: &Kernel, plan: &Plan, block: &Block) {
+    let (generic, result_type) = (&plan.contraction.generic, e.b.ty(e.b.result(plan.op)).element().clone());
+    let starts_at_zero = is_zero(e, generic.outputs[0]);
+    e.for_each(&block.rows.length, &[], &mut |e, row, _| {
+        e.for_vectors(&block.columns.length, plan.tile_columns.min(2 * plan.lanes), &[], &mut |e, column, _| {
+            let loops =
+                plan.loops(e, &block.batch, &(&block.rows.start + &row), &(&block.columns.start + &column), &[]);
+            let (mut sum, indices) =
+                (e.load(&block.sums, &[row.clone(), column]), e.apply_map(&generic.maps[2], &loops));
+            if !starts_at_zero {
+                let first = e.element(generic.outputs[0], &indices);
+                let first = e.b.cast(&arith::EXTF, first, &plan.accumulator);
+                let both = e.unify(&[first, sum]);
+                sum = e.b.apply(plan.addition(), &both);
+            }
+            let sum = e.b.cast(&arith::TRUNCF, sum, &result_type);
+            e.finish_element(kernel, plan.op, &indices, sum);
+            Vec::new()
+        })
+    });
+}
+
+fn is_zero(e: &Emitter, tensor: Value) -> bool {
+    let value = e.b.produced_by(tensor, &linalg::FILL).map_or(tensor, |fill| e.b.operand(fill, 0));
+    let constant =
+        e.b.constant_of(value)
+            .and_then(|value| value.as_dense().map_or(Some(value.clone()), |dense| dense.splat_value()));
+    constant.and_then(|value| value.bits()) == Some(0)
+}

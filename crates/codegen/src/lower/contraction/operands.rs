@@ -1,0 +1,57 @@
+//! Reads a contraction's factors, converted to the type of its sums.
+
+use super::plan::Plan;
+use super::{Block, Depth};
+use crate::emit::{Buffer, Emitter};
+use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::linalg;
+use tilery_dialects::symbolic::Size;
+use tilery_ir::{Op, Value};
+
+/// The element of input number `side` at `loops`, after the conversions that the op's body applies to it.
+pub(super) fn factor(e: &mut Emitter, plan: &Plan, side: usize, loops: &[Size]) -> Value {
+    let generic = &plan.contraction.generic;
+    let element = e.mapped_element(generic.inputs[side], &generic.maps[side], loops);
+    let converted = conversions(e, plan, side).into_iter().fold(element, |value, cast| {
+        let (def, ty) = (e.b.def(cast), e.b.ty(e.b.result(cast)).clone());
+        e.b.cast(def, value, &ty)
+    });
+    e.b.cast(&arith::EXTF, converted, &plan.accumulator)
+}
+
+/// The casts between an input and the product, in order.
+pub(super) fn conversions(e: &Emitter, plan: &Plan, side: usize) -> Vec<Op> {
+    let ir = &e.b;
+    let product = linalg::combiners(ir, plan.op).and_then(|sums| ir.producer(sums[0].1)).expect("it is a contraction");
+    let chain = |&factor: &Value| {
+        let mut casts: Vec<Op> =
+            std::iter::successors(ir.producer(factor), |&cast| ir.producer(ir.operand(cast, 0))).collect();
+        casts.reverse();
+        (casts.first().map_or(factor, |&cast| ir.operand(cast, 0)) == ir.args(ir.body(plan.op))[side]).then_some(casts)
+    };
+    ir.operands(product).iter().find_map(chain).expect("each input is a factor")
+}
+
+/// Copies the block's part of the right-hand side into panels, with zeros past its last column.
+pub(super) fn pack_rhs(e: &mut Emitter, plan: &Plan, block: &Block, depth: &Depth) -> Buffer {
+    let width = plan.tile_columns;
+    let packed = e.scratch(&[&[plan.columns / width], &plan.deepest[..], &[width]].concat(), plan.accumulator.clone());
+    let mut counts: Vec<Size> = depth.spans.iter().map(|span| span.length.clone()).collect();
+    counts.push(e.ceil_div(&block.columns.length, width));
+    let is_ragged = block.columns.length.exact_div(&width.into()).is_none();
+    e.for_nest(&counts, &[], &mut |e, positions, _| {
+        let (panel, within) = positions.split_last().expect("there is a loop over panels");
+        let steps: Vec<Size> = depth.spans.iter().zip(within).map(|(span, step)| &span.start + step).collect();
+        let active = is_ragged.then(|| block.columns.length.clone() - panel.clone() * width);
+        let values = e.with_lanes(width as usize, active.as_ref(), |e, lane| {
+            let column = panel.clone() * width + &block.columns.start + lane;
+            let loops = plan.loops(e, &block.batch, &0.into(), &column, &steps);
+            factor(e, plan, plan.tiling.rhs, &loops)
+        });
+        let (values, address) =
+            (e.spread(values, width as usize), packed.address(&[std::slice::from_ref(panel), within].concat()));
+        e.store_run(values, &packed, &address);
+        Vec::new()
+    });
+    packed
+}

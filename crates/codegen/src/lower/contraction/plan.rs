@@ -1,0 +1,123 @@
+//! A contraction and its tile sizes, checked.
+
+use super::accumulator_type;
+use crate::emit::{Emitter, LARGEST};
+use crate::kernel::Kernel;
+use crate::lower::{bad_config, tile_sizes};
+use tilery_dialects::arith;
+use tilery_dialects::linalg::{Contraction, Tiling};
+use tilery_dialects::symbolic::{Shapes, Size};
+use tilery_ir::{Op, OpDef, Result, Type};
+
+/// What a workgroup's local memory and one unrolled tile may hold.
+const MOST_LOCAL_ELEMENTS: i64 = 1 << 19;
+const MOST_UNROLLED_VECTORS: i64 = 4096;
+
+pub(super) struct Plan {
+    pub op: Op,
+    pub contraction: Contraction,
+    pub tiling: Tiling,
+    pub sizes: Vec<Size>,
+    pub accumulator: Type,
+    /// Of a workgroup.
+    pub rows: i64,
+    pub columns: i64,
+    /// The block along each reduction loop, where 0 is all of it, and the most that it can then be.
+    pub depths: Vec<i64>,
+    pub deepest: Vec<i64>,
+    pub tile_rows: i64,
+    pub tile_columns: i64,
+    /// The columns in one register.
+    pub lanes: i64,
+    pub unroll: i64,
+    /// Whether the right-hand side is packed already, so that whole tiles of it can be read.
+    pub reads_panels: bool,
+}
+
+impl Plan {
+    pub fn of(e: &mut Emitter, kernel: &Kernel) -> Result<Self> {
+        let anchor = kernel.anchor(&e.b, &mut Shapes::default());
+        let found =
+            anchor.and_then(|op| Contraction::of(&e.b, op).and_then(|found| Some((op, found.tiling()?, found))));
+        let Some((op, tiling, contraction)) = found else {
+            return Err(e
+                .b
+                .error(kernel.function, "names the pipeline for contractions, but no contraction drives it"));
+        };
+        let sizes = e.loop_sizes(&contraction.generic);
+        let levels = tile_sizes(&e.b, op, 3, sizes.len())?;
+        let accumulator = accumulator_type(e.b.ty(e.b.result(op)).element());
+        let largest = |dims: &[usize], tile: i64| {
+            let most = e.range(&Size::product(dims.iter().map(|&dim| &sizes[dim]))).1.max(1);
+            if tile == 0 { most } else { tile.min(most) }
+        };
+        let at_rows = |level: usize| tiling.m.last().map_or(1, |&dim| levels[level][dim]);
+        let (tile_rows, tile_columns) = (at_rows(2).max(1), levels[2][tiling.n].max(1));
+        let (rows, columns) = (largest(&tiling.m, at_rows(0)), largest(&[tiling.n], levels[0][tiling.n]));
+        let depths: Vec<i64> = contraction.k.iter().map(|&dim| levels[1][dim]).collect();
+        let deepest: Vec<i64> = contraction.k.iter().zip(&depths).map(|(&dim, &tile)| largest(&[dim], tile)).collect();
+        let unroll = contraction.k.last().map_or(1, |&dim| levels[2][dim].max(1));
+
+        let native = (e.target.vector_bytes / accumulator.storage_bytes().unwrap_or(1)).max(1) as i64;
+        let lanes = (1..=native).rev().find(|lanes| tile_columns % lanes == 0).unwrap_or(1);
+        // Whole tiles are summed, so the columns round up.
+        let columns = (columns.min(LARGEST) + tile_columns - 1) / tile_columns * tile_columns;
+        let reads_panels = contraction.panel_width(&tiling).is_some_and(|width| {
+            let (rhs, map) = (contraction.generic.inputs[tiling.rhs], &contraction.generic.maps[tiling.rhs]);
+            let is_whole_panel = |(expr, &size): (&tilery_ir::AffineExpr, &i64)| {
+                let n = tilery_ir::AffineExpr::dim(tiling.n);
+                !expr.uses_dim(tiling.n)
+                    || *expr == n.clone().floor_div(width)
+                    || (*expr == n.modulo(width) && size == width)
+            };
+            width % tile_columns == 0 && map.results.iter().zip(e.b.ty(rhs).shape()).all(is_whole_panel)
+        });
+        let packed =
+            if reads_panels { 0 } else { deepest.iter().fold(columns, |count, &depth| count.saturating_mul(depth)) };
+        if rows.saturating_mul(columns).saturating_add(packed) > MOST_LOCAL_ELEMENTS {
+            return Err(bad_config(
+                &e.b,
+                op,
+                format!("needs more than {MOST_LOCAL_ELEMENTS} elements of local memory"),
+            ));
+        }
+        if tile_rows.saturating_mul(tile_columns / lanes).saturating_mul(unroll) > MOST_UNROLLED_VECTORS {
+            return Err(bad_config(&e.b, op, format!("unrolls to more than {MOST_UNROLLED_VECTORS} vector products")));
+        }
+        Ok(Self {
+            op,
+            contraction,
+            tiling,
+            sizes,
+            accumulator,
+            rows,
+            columns,
+            depths,
+            deepest,
+            tile_rows,
+            tile_columns,
+            lanes,
+            unroll,
+            reads_panels,
+        })
+    }
+
+    pub fn sizes_of(&self, dims: &[usize]) -> Vec<Size> {
+        dims.iter().map(|&dim| self.sizes[dim].clone()).collect()
+    }
+
+    pub fn addition(&self) -> &'static OpDef {
+        if self.accumulator.is_float() { &arith::ADDF } else { &arith::ADDI }
+    }
+
+    /// The position in each of the op's loops. `row` counts through all the loops over rows.
+    pub fn loops(&self, e: &mut Emitter, batch: &[Size], row: &Size, column: &Size, depth: &[Size]) -> Vec<Size> {
+        let (mut loops, rows) =
+            (vec![Size::default(); self.sizes.len()], e.delinearize(row, &self.sizes_of(&self.tiling.m)));
+        for (dims, positions) in [(&self.tiling.batch, batch), (&self.tiling.m, &rows), (&self.contraction.k, depth)] {
+            dims.iter().zip(positions).for_each(|(&dim, position)| loops[dim] = position.clone());
+        }
+        loops[self.tiling.n] = column.clone();
+        loops
+    }
+}

@@ -1,0 +1,77 @@
+//! Turns each kernel's tensor ops into loops over memory, in the way that its attributes say.
+
+pub(crate) mod contraction;
+mod plain;
+mod vector;
+
+use crate::emit::Emitter;
+use crate::kernel::{self, Kernel};
+use crate::pipeline::Pipeline;
+use tilery_dialects::hal::executable as hal;
+use tilery_dialects::iree_codegen;
+use tilery_ir::{Error, Ir, Op, Result};
+use tilery_passes::{Pass, cse, remove_dead_ops, transform_in_parallel};
+
+pub static LOWER_EXECUTABLE_TARGET: Pass = Pass::new(
+    "iree-llvmcpu-lower-executable-target",
+    "Tiles, vectorises and bufferizes each kernel as its translation_info and lowering_config say",
+    |ir, root, _| {
+        let variants = ir.find_all(root, &hal::VARIANT);
+        transform_in_parallel(ir, &variants, |ir, variant| {
+            kernel::exported_functions(ir, variant)
+                .into_iter()
+                .try_for_each(|(export, function)| lower(ir, export, function))
+        })
+    },
+);
+
+/// Beyond these a tile is a mistake, and would take very long to compile or exhaust memory.
+const LARGEST_TILE: i64 = 1 << 40;
+const WIDEST_VECTOR: i64 = 1024;
+
+fn lower(ir: &mut Ir, export: Op, function: Op) -> Result<()> {
+    let Some(kernel) = Kernel::of(ir, function) else { return Ok(()) };
+    let pipeline = pipeline_of(ir, function)?;
+    if pipeline != Pipeline::Plain && !kernel.has_one_nest(ir) {
+        let error = ir.error(function, "stores tensors that no one nest of loops can compute");
+        return Err(error.help(format!("use the pipeline {}", Pipeline::Plain.name())));
+    }
+    for &op in kernel.ops.iter().filter(|&&op| pipeline == Pipeline::Vector && ir.attr(op, "lowering_config").is_some())
+    {
+        vector::check_widths(ir, op)?;
+    }
+    crate::flops::annotate(ir, export, &kernel);
+    let mut emitter = Emitter::new(ir, function);
+    match pipeline {
+        Pipeline::Plain => plain::lower(&mut emitter, &kernel)?,
+        Pipeline::Vector => vector::lower(&mut emitter, &kernel)?,
+        Pipeline::Contraction => contraction::lower(&mut emitter, &kernel)?,
+    }
+    emitter.finish()?;
+    kernel.stores.iter().for_each(|&store| ir.erase(store));
+    ir.remove_attr(function, "translation_info");
+    remove_dead_ops(ir, function);
+    cse(ir, function);
+    Ok(())
+}
+
+fn pipeline_of(ir: &Ir, function: Op) -> Result<Pipeline> {
+    let stated = iree_codegen::cpu_pipeline(ir, function).map(|(name, _)| name);
+    Pipeline::ALL.into_iter().find(|pipeline| Some(pipeline.name()) == stated).ok_or_else(|| {
+        let known = Pipeline::ALL.map(Pipeline::name).join(", ");
+        let error = ir.error(function, "needs a translation_info with a known #iree_cpu.pipeline");
+        error.help(format!("run iree-llvmcpu-select-lowering-strategy, or name one of: {known}"))
+    })
+}
+
+/// The op's tile sizes, which must have `levels` levels of `loops` sizes each.
+fn tile_sizes(ir: &Ir, op: Op, levels: usize, loops: usize) -> Result<Vec<Vec<i64>>> {
+    let is_level = |level: &Vec<i64>| level.len() == loops && level.iter().all(|size| (0..LARGEST_TILE).contains(size));
+    let sizes = iree_codegen::tile_sizes(ir, op).filter(|sizes| sizes.len() == levels && sizes.iter().all(is_level));
+    sizes.ok_or_else(|| bad_config(ir, op, format!("needs {levels} levels of {loops} sizes, none of them negative")))
+}
+
+fn bad_config(ir: &Ir, op: Op, reason: impl std::fmt::Display) -> Error {
+    let error = ir.error(op, format!("has a lowering_config that cannot work: it {reason}"));
+    error.help("mend the sizes, or remove the function's translation_info and resume from executable-sources")
+}

@@ -1,0 +1,27 @@
+//! The ways to lower a kernel, which selection names in `translation_info`.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pipeline {
+    /// Scalar loops in one workgroup. Right for any kernel.
+    Plain,
+    /// Loops over the result, one of them on vectors. The root's `lowering_config` has two levels: the size of a
+    /// workgroup along each loop, where 0 is the whole loop and puts it innermost, and the vector sizes. The
+    /// second level of any other reduction gives the vector size of its own loops.
+    Vector,
+    /// A register-tiled contraction, whose `lowering_config` has three levels: a workgroup's rows and columns,
+    /// the blocks of the reduction loops, and the register tile with the unrolling of the last reduction loop.
+    /// The loops over rows count as one, whose sizes stand at the last of them.
+    Contraction,
+}
+
+impl Pipeline {
+    pub const ALL: [Self; 3] = [Self::Plain, Self::Vector, Self::Contraction];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "Default",
+            Self::Vector => "DoubleTilingExpert",
+            Self::Contraction => "Mmt4dTilingExpert",
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Tiles for matrix products and convolutions.
+
+use super::{ASSUMED_SIZE, balanced, ceil_div};
+use crate::lower::contraction::accumulator_type;
+use tilery_dialects::linalg::Contraction;
+use tilery_dialects::symbolic::{Shapes, Size};
+use tilery_dialects::target::CpuTarget;
+use tilery_ir::{Ir, Op};
+
+/// Steps of the reduction in one block: a tile's rows of the left-hand side then stay in the first-level cache.
+const BLOCK_DEPTH: i64 = 512;
+/// With these, a block of each operand and the sums fit the second-level cache together.
+const WORKGROUP_ROWS: i64 = 144;
+const WORKGROUP_COLUMNS: i64 = 64;
+/// Enough workgroups to even out the threads' loads, unless each would have fewer multiplications than this.
+const WANTED_WORKGROUPS: i64 = 16;
+const FEWEST_MULTIPLICATIONS: i64 = 1 << 15;
+
+/// `None` if the op is better off as an ordinary reduction.
+pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, op: Op) -> Option<Vec<Vec<i64>>> {
+    let contraction = Contraction::of(ir, op)?;
+    let (tiling, sizes) = (contraction.tiling()?, contraction.generic.loop_sizes(ir, shapes));
+    let product = |dims: &[usize]| Size::product(dims.iter().map(|&dim| &sizes[dim]));
+    let assumed = |dims: &[usize]| product(dims).as_constant().unwrap_or(ASSUMED_SIZE);
+    let (m, n, k) = (assumed(&tiling.m), assumed(&[tiling.n]), assumed(&contraction.k));
+    let element_bytes = accumulator_type(ir.ty(ir.result(op)).element()).storage_bytes()?;
+    let (tile_rows, widest) = target.register_tile(element_bytes);
+    let panel = contraction.panel_width(&tiling);
+    let lanes = (target.vector_bytes / element_bytes).max(1) as i64;
+    // Packing at run time pays only if several rows use the panel, and if it is mostly full.
+    if panel.is_none() && (m < 3 || n < 3) {
+        return None;
+    }
+    let tile_columns = panel.unwrap_or(widest.min(ceil_div(n, lanes) * lanes));
+
+    let mut levels = vec![vec![0; sizes.len()]; 3];
+    let mut depth = BLOCK_DEPTH;
+    for &dim in contraction.k.iter().rev() {
+        levels[1][dim] = match sizes[dim].as_constant() {
+            Some(size) if size <= depth + depth / 4 || (m <= tile_rows && panel.is_some()) => 0,
+            Some(size) => balanced(size, depth, if depth >= 8 { 8 } else { 1 }),
+            None => depth,
+        };
+        depth = (depth / assumed(&[dim]).max(1)).max(1);
+    }
+    let last = *contraction.k.last()?;
+    levels[2][last] = match sizes[last].as_constant() {
+        Some(size @ 1..=7) => size,
+        _ => 4,
+    };
+
+    let is_static = |dims: &[usize]| product(dims).as_constant().is_some();
+    let mut rows = if is_static(&tiling.m) { balanced(m, WORKGROUP_ROWS, tile_rows) } else { WORKGROUP_ROWS };
+    let mut columns = balanced(n, WORKGROUP_COLUMNS.max(tile_columns), tile_columns);
+    let batches = assumed(&tiling.batch);
+    let count = |rows, columns| batches.saturating_mul(ceil_div(m, rows)).saturating_mul(ceil_div(n, columns));
+    while count(rows, columns) < WANTED_WORKGROUPS
+        && (rows.min(m) * columns).saturating_mul(k) >= 2 * FEWEST_MULTIPLICATIONS
+    {
+        if columns > 2 * tile_columns || (columns > tile_columns && rows <= 8 * tile_rows) {
+            columns = balanced(n, columns / 2, tile_columns);
+        } else if rows > 8 * tile_rows && is_static(&tiling.m) && count(rows, columns) < WANTED_WORKGROUPS / 2 {
+            rows = balanced(m, rows / 2, tile_rows);
+        } else {
+            break;
+        }
+    }
+    if let Some(&dim) = tiling.m.last() {
+        (levels[0][dim], levels[2][dim]) = (rows, tile_rows);
+    }
+    tiling.batch.iter().for_each(|&dim| levels[0][dim] = 1);
+    (levels[0][tiling.n], levels[2][tiling.n]) = (columns, tile_columns);
+    Some(levels)
+}

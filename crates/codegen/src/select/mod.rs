@@ -1,0 +1,64 @@
+//! Chooses how each kernel is lowered, and writes that down as attributes. Nothing else is changed.
+
+mod contraction;
+mod vector;
+
+use crate::kernel::{self, Kernel};
+use crate::pipeline::Pipeline;
+use tilery_dialects::symbolic::Shapes;
+use tilery_dialects::target::CpuTarget;
+use tilery_dialects::{iree_codegen, iree_tensor_ext as ext};
+use tilery_ir::{Attrs, Ir, Op};
+use tilery_passes::Pass;
+
+pub static SELECT_LOWERING_STRATEGY: Pass = Pass::new(
+    "iree-llvmcpu-select-lowering-strategy",
+    "Gives each kernel a translation_info, and its ops their tile sizes",
+    |ir, root, _| {
+        for (export, function) in kernel::exported_functions(ir, root) {
+            if let Some(kernel) = Kernel::of(ir, function).filter(|_| ir.attr(function, "translation_info").is_none()) {
+                select(ir, export, &kernel);
+            }
+        }
+        Ok(())
+    },
+);
+
+/// What a size that is known only at run time is taken to be, in choosing tiles.
+const ASSUMED_SIZE: i64 = 256;
+
+/// Tile sizes by level, for some of a kernel's ops.
+type Configs = Vec<(Op, Vec<Vec<i64>>)>;
+
+fn select(ir: &mut Ir, export: Op, kernel: &Kernel) {
+    let (target, mut shapes) = (CpuTarget::of(ir, export), Shapes::default());
+    // A kernel that counts its own workgroups also shares out its own work.
+    let may_distribute = !ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty();
+    let (pipeline, configs) = if !may_distribute || !kernel.has_one_nest(ir) {
+        (Pipeline::Plain, Configs::new())
+    } else if let Some(chosen) =
+        kernel.anchor(ir, &mut shapes).and_then(|anchor| for_anchor(ir, &mut shapes, &target, anchor))
+    {
+        chosen
+    } else {
+        (Pipeline::Vector, vector::configure(ir, &mut shapes, &target, kernel))
+    };
+    ir.set_attr(kernel.function, "translation_info", iree_codegen::translation_info(pipeline.name(), Attrs::default()));
+    for (op, levels) in configs {
+        ir.set_attr(op, "lowering_config", iree_codegen::lowering_config(&levels));
+    }
+}
+
+fn for_anchor(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, anchor: Op) -> Option<(Pipeline, Configs)> {
+    Some((Pipeline::Contraction, vec![(anchor, contraction::configure(ir, shapes, target, anchor)?)]))
+}
+
+fn ceil_div(size: i64, divisor: i64) -> i64 {
+    (size + divisor - 1) / divisor
+}
+
+/// The tile that covers `size` in as few tiles of at most `most` as can be, as evenly as multiples of `unit` allow.
+fn balanced(size: i64, most: i64, unit: i64) -> i64 {
+    let units = ceil_div(size.max(1), unit);
+    ceil_div(units, ceil_div(units, (most / unit).max(1))) * unit
+}

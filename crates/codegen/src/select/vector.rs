@@ -1,0 +1,111 @@
+//! Tiles for elementwise ops and reductions.
+
+use super::{ASSUMED_SIZE, Configs, balanced};
+use crate::kernel::Kernel;
+use tilery_dialects::access::{self, Access, Loops};
+use tilery_dialects::linalg::{self, Generic, IteratorKind};
+use tilery_dialects::symbolic::{Shapes, Size};
+use tilery_dialects::target::CpuTarget;
+use tilery_ir::{DYNAMIC, Ir, Op};
+
+/// Elements read by one workgroup: some microseconds of work, so that taking a workgroup costs little.
+const WORKGROUP_ELEMENTS: i64 = 8192;
+
+pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel: &Kernel) -> Configs {
+    let (root, shape) = (kernel.root(ir), ir.ty(kernel.result(ir)).shape());
+    let (accesses, all) = (kernel.accesses(ir, shapes), Access::of_result(shape).enclosing);
+    let lanes = if can_vectorize(ir, kernel) { (target.vector_bytes / 4) as i64 } else { 1 };
+    let inner = shape.iter().rposition(|&size| size != 1);
+    let has_axis = |loops: Loops, axis: usize| loops >> axis.min(63) & 1 == 1;
+
+    let (mut configs, mut distributed, mut work, mut width) = (Configs::new(), all, 1i64, 2 * lanes);
+    for &op in kernel.ops.iter().filter(|&&op| access::is_reduction(ir, op)) {
+        let generic = Generic::of(ir, op);
+        let sizes = generic.loop_sizes(ir, shapes);
+        let rows = accesses.get(&op).into_iter().flatten().fold(0, |rows, (_, access)| rows | access.loops());
+        distributed &= rows;
+        if rows & all == all {
+            let reduced = generic.loops_of(IteratorKind::Reduction).into_iter().map(|dim| assumed(&sizes[dim]));
+            work = work.saturating_add(reduced.fold(1, i64::saturating_mul));
+        }
+        let along = contiguous_reduction_loop(ir, &generic, &sizes);
+        if inner.is_some_and(|axis| has_axis(rows, axis)) {
+            // Several vectors at once hide the latency of the chain of sums.
+            width = if along.is_some() || width == 1 { 1 } else { 4 * lanes };
+        }
+        let mut widths = vec![0; generic.loops()];
+        if let Some(dim) = along.filter(|_| lanes > 1 && linalg::combiners(ir, op).is_some()) {
+            widths[dim] = fitting_width(sizes[dim].static_or_dynamic(), 4 * lanes, lanes);
+        }
+        configs.push((op, vec![vec![0; generic.loops()], widths]));
+    }
+
+    let (mut tiles, mut widths) = (vec![0; shape.len()], vec![0; shape.len()]);
+    if let Some(axis) = inner {
+        widths[axis] = if lanes == 1 { 1 } else { fitting_width(shape[axis], width, lanes) };
+    }
+    let size_of = |axis: usize| if shape[axis] == DYNAMIC { ASSUMED_SIZE } else { shape[axis].max(1) };
+    let whole = (0..shape.len()).filter(|&axis| !has_axis(distributed, axis));
+    let mut budget = whole.fold(WORKGROUP_ELEMENTS / work, |budget, axis| budget / size_of(axis));
+    for axis in (0..shape.len()).rev().filter(|&axis| has_axis(distributed, axis)) {
+        let unit = widths[axis].max(1);
+        tiles[axis] = match shape[axis] {
+            DYNAMIC => (budget / unit).max(1) * unit,
+            size => balanced(size, budget, unit),
+        };
+        budget /= size_of(axis);
+    }
+    with_root_sizes(ir, root, configs, [tiles, widths])
+}
+
+fn assumed(size: &Size) -> i64 {
+    size.as_constant().unwrap_or(ASSUMED_SIZE)
+}
+
+/// At most `widest`, and narrower if that leaves no tail.
+fn fitting_width(size: i64, widest: i64, lanes: i64) -> i64 {
+    if size == DYNAMIC {
+        return widest.min(2 * lanes);
+    }
+    let mut widths = std::iter::successors(Some(widest), |width| Some(width / 2)).take_while(|&width| width >= lanes);
+    widths.find(|width| size % width == 0).unwrap_or(if size > 8 * widest { widest } else { widest.min(lanes) })
+}
+
+/// The reduction loop that runs along the rows of the largest input, if one does.
+fn contiguous_reduction_loop(ir: &Ir, generic: &Generic, sizes: &[Size]) -> Option<usize> {
+    let loops_used =
+        |map: &tilery_ir::AffineMap| (0..sizes.len()).filter(|&dim| map.uses_dim(dim) && !sizes[dim].is(1)).count();
+    let inputs = generic.operands().take(generic.inputs.len());
+    let (input, map) = inputs.min_by_key(|(_, map)| std::cmp::Reverse(loops_used(map)))?;
+    let axis = ir.ty(input).shape().iter().rposition(|&size| size != 1)?;
+    map.results[axis].as_dim().filter(|&dim| generic.iterators[dim] == IteratorKind::Reduction)
+}
+
+/// Vectors need bodies without control flow, on types that have vectors.
+fn can_vectorize(ir: &Ir, kernel: &Kernel) -> bool {
+    let is_plain = |inner: Op| {
+        ir.regions(inner).is_empty()
+            && ["arith", "math", "linalg", "tensor"].contains(&ir.def(inner).dialect())
+            && ir.results(inner).iter().all(|&result| ir.ty(result).is_scalar())
+    };
+    kernel
+        .ops
+        .iter()
+        .all(|&op| ir.descendants(op).into_iter().all(is_plain) && ir.ty(ir.results(op)[0]).element().is_scalar())
+}
+
+/// Adds sizes by axis of the result to the root's sizes by loop.
+fn with_root_sizes(ir: &Ir, root: Op, mut configs: Configs, by_axis: [Vec<i64>; 2]) -> Configs {
+    let known = configs.iter().position(|(op, _)| *op == root).map(|position| configs.remove(position).1);
+    if !ir.is(root, &linalg::GENERIC) {
+        configs.push((root, by_axis.to_vec()));
+        return configs;
+    }
+    let generic = Generic::of(ir, root);
+    let mut levels = known.unwrap_or_else(|| vec![vec![0; generic.loops()]; 2]);
+    for (axis, dim) in generic.output_maps()[0].as_projection().expect("the root is regular").into_iter().enumerate() {
+        (levels[0][dim], levels[1][dim]) = (by_axis[0][axis], by_axis[1][axis]);
+    }
+    configs.push((root, levels));
+    configs
+}
