@@ -1,1 +1,42 @@
-//! Loads and runs Tilery modules, with no compiler and no LLVM.
+//! Loads and runs Tilery modules, with no compiler and no LLVM. It also runs IREE's CPU modules.
+//!
+//! ```no_run
+//! use tilery_runtime::{Context, Module, Options, Tensor};
+//!
+//! let module = Module::open("digits.vmfb")?;
+//! let mut context = Context::new(&module, &Options::default())?;
+//! let image = Tensor::from_slice(&[1, 64], &[0.0f32; 64])?;
+//! let results = context.call("main", &[image.into()])?;
+//! println!("{:?}", results[0].as_tensor().unwrap().as_slice::<f32>()?);
+//! # Ok::<(), tilery_runtime::Error>(())
+//! ```
+//!
+//! A module's bytecode is verified, but its kernels are machine code: run only modules that you would run as programs,
+//! or turn [`Options::native_code`] off.
+
+#![warn(missing_docs)]
+
+mod context;
+mod cpu;
+mod element;
+mod error;
+mod hal;
+mod memory;
+mod module;
+mod numbers;
+mod profile;
+mod signature;
+mod tensor;
+mod value;
+mod vm;
+
+pub use context::{Context, Options};
+pub use element::{Element, ElementType};
+pub use error::{Error, Result};
+pub use module::Module;
+#[doc(hidden)]
+pub use numbers::Number;
+pub use profile::Timing;
+pub use signature::{Parameter, Signature};
+pub use tensor::Tensor;
+pub use value::Value;

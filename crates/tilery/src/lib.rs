@@ -13,6 +13,8 @@ use tilery_compiler::{CpuTarget, Options, Source};
 
 /// What is wrong, where, and how to mend it.
 pub use tilery_ir::Error;
+/// Loads and runs modules. A program that only does that needs just the crate `tilery-runtime`.
+pub use tilery_runtime as runtime;
 
 /// How to compile. The default is for this machine, and leaves dynamic dimensions dynamic.
 #[derive(Clone, Debug, Default)]

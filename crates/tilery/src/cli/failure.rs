@@ -57,6 +57,12 @@ impl From<Error> for Failure {
     }
 }
 
+impl From<tilery_runtime::Error> for Failure {
+    fn from(error: tilery_runtime::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
 /// For writes to standard output. Errors of other files should name the file.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {

@@ -1,5 +1,7 @@
 //! The command line: its subcommands and its exit statuses.
 
+mod bench;
+mod call;
 mod compile;
 mod doctor;
 mod failure;
@@ -8,6 +10,8 @@ mod model;
 mod observer;
 mod opt;
 mod report;
+mod run;
+mod tensors;
 
 use clap::{Parser, Subcommand};
 use failure::{Failure, INTERNAL_ERROR, Result};
@@ -25,6 +29,10 @@ struct Arguments {
 enum Command {
     /// Compile an ONNX model or MLIR text to a module
     Compile(compile::Arguments),
+    /// Call a function of a module, or of a model that is compiled first
+    Run(call::Arguments),
+    /// Time calls of a function
+    Bench(bench::Arguments),
     /// Parse MLIR, run passes on it and print it
     Opt(opt::Arguments),
     /// Show which LLVM, linker and devices were found, and how to get what is missing
@@ -35,6 +43,8 @@ fn execute() -> Result<()> {
     let words = compile::gather_iree_flags(opt::spell_out_passes(std::env::args_os().collect()));
     match Arguments::parse_from(words).command {
         Command::Compile(arguments) => compile::execute(arguments),
+        Command::Run(arguments) => run::execute(&arguments),
+        Command::Bench(arguments) => bench::execute(&arguments),
         Command::Opt(arguments) => opt::execute(&arguments),
         Command::Doctor => doctor::execute(),
     }

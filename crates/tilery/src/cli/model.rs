@@ -13,7 +13,6 @@ pub fn open(path: &Path) -> Result<Source> {
 }
 
 /// The `.vmfb` of the model in `path`, for this machine.
-#[allow(dead_code)]
 pub fn compile_to_bytes(path: &Path) -> Result<Vec<u8>> {
     let source = open(path)?;
     let options = Options { verify_each: cfg!(debug_assertions), ..Options::default() };

@@ -1,0 +1,122 @@
+//! A module's state and the threads that work for it.
+
+use crate::error::Result;
+use crate::hal::{Device, Fence};
+use crate::vm::{Item, Machine, Ref};
+use crate::{Module, Tensor, Timing, Value, cpu};
+use std::num::NonZero;
+use std::sync::Arc;
+use std::{fmt, thread};
+
+/// How a [`Context`] runs its module.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The threads that run kernels, the caller among them; at most 255 are used.
+    /// By default there is one for each core that the process may use.
+    pub threads: Option<NonZero<usize>>,
+    /// Whether the module's machine code may be loaded. On by default.
+    pub native_code: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { threads: None, native_code: true }
+    }
+}
+
+/// A module that is ready to be called: its globals, worker threads and pool of memory.
+///
+/// It runs one call at a time. For calls side by side, make several contexts of one [`Module`].
+pub struct Context {
+    module: Module,
+    machine: Machine,
+    device: Device,
+}
+
+impl Context {
+    /// Checks that this machine can run the module, and runs its initializer.
+    pub fn new(module: &Module, options: &Options) -> Result<Self> {
+        cpu::check_requirements(module.attribute("tilery.cpu.architecture"), module.attribute("tilery.cpu.features"))?;
+        let machine = Machine::new(module.program())?;
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        let workers = cpu::Workers::new(options.threads.map_or(cores, NonZero::get), cores)?;
+        let mut context = Self { module: module.clone(), machine, device: Device::new(workers, options.native_code) };
+        if let Some(initializer) = module.initializer() {
+            let outcome = context.machine.call(module.program(), &mut context.device, initializer, Vec::new());
+            outcome.map_err(|error| context.device.explain(error).within("the module could not start"))?;
+            context.device.pool.trim();
+        }
+        Ok(context)
+    }
+
+    /// The number of threads that run kernels, the caller among them.
+    pub fn threads(&self) -> usize {
+        self.device.threads()
+    }
+
+    /// Calls an exported function, and returns when its results are ready.
+    ///
+    /// Tensors are not copied in or out. The memory of results is used again once they are dropped.
+    pub fn call(&mut self, function: &str, inputs: &[Value]) -> Result<Vec<Value>> {
+        let signature = self.module.function(function)?;
+        signature.check(inputs)?;
+        let mut arguments: Vec<Item> = inputs.iter().map(Value::to_item).collect();
+        let done = signature.takes_fences.then(Arc::<Fence>::default);
+        if let Some(done) = &done {
+            arguments.extend([Item::Ref(Ref::Null), Item::Ref(Ref::Fence(done.clone()))]);
+        }
+        let outcome = self.machine.call(self.module.program(), &mut self.device, signature.function, arguments);
+        self.device.pool.end_call();
+        let results = outcome.and_then(|items| {
+            done.map_or(Ok(()), |done| done.wait())?;
+            items
+                .into_iter()
+                .zip(signature.outputs())
+                .map(|(item, output)| Value::from_item(item, output.kind))
+                .collect()
+        });
+        let mut results: Vec<Value> = results.map_err(|error| error.within(format_args!("{function} failed")))?;
+        self.detach(&mut results, inputs)?;
+        Ok(results)
+    }
+
+    /// Like [`Self::call`], and also times each dispatch and transfer, in the order in which they ran.
+    pub fn profile(&mut self, function: &str, inputs: &[Value]) -> Result<(Vec<Value>, Vec<Timing>)> {
+        self.device.timings = Some(Vec::new());
+        let results = self.call(function, inputs);
+        let timings = self.device.timings.take().unwrap_or_default();
+        Ok((results?, timings))
+    }
+
+    /// Copies the results that are also the module's state, since a later call may change that in place.
+    fn detach(&self, results: &mut [Value], inputs: &[Value]) -> Result<()> {
+        for index in 0..results.len() {
+            let Some(buffer) = results[index].as_tensor().map(Tensor::buffer) else { continue };
+            let sharers = |values: &[Value]| {
+                let tensors = values.iter().filter_map(Value::as_tensor);
+                tensors.filter(|tensor| tensor.buffer().allocation() == buffer.allocation()).count()
+            };
+            if buffer.sharers() > 1
+                && buffer.is_writable()
+                && buffer.sharers() > sharers(results)
+                && sharers(inputs) == 0
+            {
+                let copy = self.device.pool.allocate(buffer.len())?;
+                if let Value::Tensor(tensor) = &mut results[index] {
+                    tensor.move_to(copy)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Context")
+            .field("module", &self.module)
+            .field("threads", &self.threads())
+            .finish_non_exhaustive()
+    }
+}

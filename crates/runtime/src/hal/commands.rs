@@ -1,0 +1,87 @@
+//! Command buffers: recorded once, and run any number of times with a table of buffers.
+
+use crate::cpu::Executable;
+use crate::error::{Result, ensure, error};
+use crate::memory::{Buffer, Region};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// A range of a buffer that is known when it is recorded, or else of the table's buffer in `slot`.
+pub struct Binding {
+    pub buffer: Option<Arc<Buffer>>,
+    pub slot: u32,
+    pub offset: i64,
+    pub length: i64,
+}
+
+pub type Table<'a> = [Option<Region<'a>>];
+
+pub enum Workgroups {
+    Fixed([u32; 3]),
+    /// Read when the dispatch runs.
+    Indirect(Binding),
+}
+
+pub struct Dispatch {
+    pub executable: Arc<Executable>,
+    pub export: usize,
+    pub workgroups: Workgroups,
+    pub constants: Vec<u32>,
+    pub bindings: Vec<Binding>,
+}
+
+/// Each command ends before the next starts, so barriers need no record.
+pub enum Command {
+    Dispatch(Dispatch),
+    Fill { target: Binding, pattern: u64, width: u32 },
+    Copy { source: Binding, target: Binding },
+}
+
+/// The text of a debug group.
+pub type Label = Option<Arc<Buffer>>;
+
+#[derive(Default)]
+pub struct Recording {
+    /// Each with its innermost debug group.
+    pub commands: Vec<(Command, Label)>,
+    pub open_groups: Vec<Label>,
+    pub finished: bool,
+}
+
+#[derive(Default)]
+pub struct CommandBuffer(Mutex<Recording>);
+
+impl Binding {
+    #[inline]
+    pub fn resolve<'a>(&'a self, table: &Table<'a>) -> Result<Region<'a>> {
+        let whole = match &self.buffer {
+            Some(buffer) => Some(buffer.whole()),
+            None => table.get(self.slot as usize).copied().flatten(),
+        };
+        whole.ok_or_else(|| error!("no buffer is bound to slot {}", self.slot))?.part(self.offset, self.length)
+    }
+}
+
+impl CommandBuffer {
+    fn lock(&self) -> MutexGuard<'_, Recording> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn open(&self) -> Result<MutexGuard<'_, Recording>> {
+        let recording = self.lock();
+        ensure!(!recording.finished, "the command buffer is already finalized");
+        Ok(recording)
+    }
+
+    pub fn finished(&self) -> Result<MutexGuard<'_, Recording>> {
+        let recording = self.lock();
+        ensure!(recording.finished, "the command buffer is not finalized");
+        Ok(recording)
+    }
+
+    pub fn record(&self, command: Command) -> Result<()> {
+        let mut recording = self.open()?;
+        let label = recording.open_groups.last().cloned().flatten();
+        recording.commands.push((command, label));
+        Ok(())
+    }
+}

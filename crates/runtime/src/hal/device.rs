@@ -1,0 +1,147 @@
+//! The CPU as a device: what it answers about itself, and how it runs commands.
+
+use super::commands::{Command, CommandBuffer, Dispatch, Label, Table, Workgroups};
+use crate::cpu::{self, Executable, FlushDenormals, Launcher, Workers};
+use crate::error::{Error, Result, ensure, error};
+use crate::memory::{Pool, Region};
+use crate::profile::{self, Timing};
+use std::time::Instant;
+
+/// Transfers are shared among the threads in pieces of this size, a multiple of every fill pattern's.
+const TRANSFER_CHUNK: usize = 128 << 10;
+
+pub struct Device {
+    pub pool: Pool,
+    /// Present while a call is profiled.
+    pub timings: Option<Vec<Timing>>,
+    workers: Workers,
+    launcher: Launcher,
+    native_code: bool,
+    /// The last device or code format that the module asked for, if this is not that.
+    lacked: Option<String>,
+}
+
+/// `pattern` may end in `*`.
+fn matches(pattern: &str, name: &str) -> bool {
+    pattern.strip_suffix('*').map_or(pattern == name, |prefix| name.starts_with(prefix))
+}
+
+fn text(label: &Label) -> String {
+    label.as_ref().map(|label| String::from_utf8_lossy(label.bytes()).into_owned()).unwrap_or_default()
+}
+
+impl Device {
+    pub fn new(workers: Workers, native_code: bool) -> Self {
+        Self { pool: Pool::default(), timings: None, workers, launcher: Launcher::default(), native_code, lacked: None }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.workers.threads()
+    }
+
+    pub fn query(&mut self, category: &str, key: &str) -> Option<i64> {
+        let found = match (category, key) {
+            ("hal.device.id", _) => ["local", "local-task", "local-sync"].iter().any(|name| matches(key, name)),
+            ("hal.executable.format", _) => key == cpu::FORMAT,
+            ("hal.device", "concurrency") => return Some(1),
+            ("hal.dispatch", "concurrency") => return Some(self.threads() as i64),
+            _ => return None,
+        };
+        self.lacked = (!found).then(|| key.to_string());
+        Some(found.into())
+    }
+
+    /// A module that finds no device to its liking fails with a message that does not say what it was offered.
+    pub fn explain(&self, error: Error) -> Error {
+        self.lacked.as_deref().map_or(error, other_target)
+    }
+
+    pub fn load(&self, format: &str, code: &[u8], constants: &[u8]) -> Result<Executable> {
+        ensure!(self.native_code, "it holds machine code, and that is turned off");
+        if format != cpu::FORMAT {
+            return Err(other_target(format));
+        }
+        Executable::load(code, constants)
+    }
+
+    pub fn execute(&mut self, commands: &CommandBuffer, table: &Table) -> Result<()> {
+        let _mode = FlushDenormals::new();
+        for (command, label) in &commands.finished()?.commands {
+            let began = self.timings.is_some().then(Instant::now);
+            let workgroups = self.run(command, table).map_err(|error| match (command, text(label)) {
+                (_, source) if !source.is_empty() => error.within(source),
+                (Command::Dispatch(dispatch), _) => error.within(&dispatch.executable.exports[dispatch.export].name),
+                _ => error,
+            })?;
+            if let (Some(timings), Some(began)) = (&mut self.timings, began) {
+                let time = began.elapsed();
+                let (kernel, flops) = match command {
+                    Command::Dispatch(Dispatch { executable, export, constants, .. }) => {
+                        let export = &executable.exports[*export];
+                        (export.name.as_str(), profile::flops(&export.tag, constants))
+                    }
+                    Command::Fill { .. } => ("(fill)", None),
+                    Command::Copy { .. } => ("(copy)", None),
+                };
+                timings.push(Timing { kernel: kernel.to_string(), source: text(label), workgroups, flops, time });
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the counts of workgroups.
+    fn run(&mut self, command: &Command, table: &Table) -> Result<[u32; 3]> {
+        match command {
+            Command::Dispatch(dispatch) => return self.dispatch(dispatch, table),
+            Command::Fill { target, pattern, width } => self.fill(target.resolve(table)?, *pattern, *width)?,
+            Command::Copy { source, target } => self.copy(source.resolve(table)?, target.resolve(table)?)?,
+        }
+        Ok([0; 3])
+    }
+
+    fn dispatch(&mut self, dispatch: &Dispatch, table: &Table) -> Result<[u32; 3]> {
+        let counts = match &dispatch.workgroups {
+            Workgroups::Fixed(counts) => *counts,
+            Workgroups::Indirect(binding) => {
+                let words = binding.resolve(table)?.part(0, 12)?;
+                [0, 1, 2].map(|axis| words.chunk(axis, 4).load() as u32)
+            }
+        };
+        let bindings = dispatch.bindings.iter().map(|binding| binding.resolve(table));
+        let kernel = (&*dispatch.executable, dispatch.export);
+        self.launcher.launch(&mut self.workers, kernel, counts, &dispatch.constants, bindings)?;
+        Ok(counts)
+    }
+
+    pub fn fill(&mut self, target: Region, pattern: u64, width: u32) -> Result<()> {
+        ensure!(matches!(width, 1 | 2 | 4 | 8), "a pattern cannot have {width} bytes");
+        let target = target.writable()?;
+        self.in_chunks(target.region(), |index| target.chunk(index, TRANSFER_CHUNK).fill(pattern, width as usize));
+        Ok(())
+    }
+
+    pub fn copy(&mut self, source: Region, target: Region) -> Result<()> {
+        ensure!(source.len() == target.len(), "{} bytes cannot be copied to {}", source.len(), target.len());
+        let target = target.writable()?;
+        if source.overlaps(target.region()) {
+            target.copy_from(source);
+        } else {
+            self.in_chunks(source, |index| {
+                target.chunk(index, TRANSFER_CHUNK).copy_from(source.chunk(index, TRANSFER_CHUNK))
+            });
+        }
+        Ok(())
+    }
+
+    fn in_chunks(&mut self, region: Region, work: impl Fn(usize) + Sync) {
+        let count = region.len().div_ceil(TRANSFER_CHUNK) as u32;
+        self.workers.run(count, &|_, chunks| chunks.for_each(|index| work(index as usize)));
+    }
+}
+
+fn other_target(target: &str) -> Error {
+    error!(
+        "it was compiled for {target}, and this runtime runs {} on the CPU; compile it for this machine",
+        cpu::FORMAT
+    )
+}

@@ -1,0 +1,307 @@
+//! The functions that bytecode imports. Each reads its arguments in the order of its signature in `abi::hal`.
+//!
+//! With one device and one kind of memory, devices, allocators, affinities, memory types and flags are skipped.
+
+use super::commands::{Binding, Command, Dispatch, Workgroups};
+use super::{Device, Fence, View};
+use crate::error::{Result, ensure, error};
+use crate::memory::{Buffer, Region};
+use crate::vm::{Arguments, Item, Ref};
+use crate::{ElementType, Tensor};
+use std::io::{self, Write};
+use std::sync::Arc;
+use tilery_abi::hal::Function::{self, *};
+use tilery_abi::hal::{ENCODING_DENSE_ROW_MAJOR, WHOLE_BUFFER};
+
+/// Status codes of fences that are pending.
+const DEADLINE_EXCEEDED: u32 = 4;
+const DEFERRED: u32 = 17;
+
+/// Adds the function's results to `results`.
+pub fn call(device: &mut Device, function: Function, mut arguments: Arguments, results: &mut Vec<Item>) -> Result<()> {
+    match answer(device, function, &mut arguments, results) {
+        Ok(result) => {
+            results.extend(result);
+            Ok(())
+        }
+        // These have messages that a user can act on as they are.
+        Err(error) if matches!(function, BufferViewAssert | ExecutableCreate | DeviceQueueExecuteIndirect) => {
+            Err(error)
+        }
+        Err(error) => Err(error.within(format_args!("hal.{}", function.import().name))),
+    }
+}
+
+fn number(bits: impl Into<u64>) -> Result<Option<Item>> {
+    Ok(Some(Item::Bits(bits.into())))
+}
+
+fn object(value: Ref) -> Result<Option<Item>> {
+    Ok(Some(Item::Ref(value)))
+}
+
+/// Returns the last result, and adds any before it to `results`.
+fn answer(
+    device: &mut Device,
+    function: Function,
+    args: &mut Arguments,
+    results: &mut Vec<Item>,
+) -> Result<Option<Item>> {
+    match function {
+        DevicesCount => number(1u32),
+        DevicesGet => object(if args.u32() == 0 { Ref::Device } else { Ref::Null }),
+        DeviceAllocator => object(Ref::Allocator),
+        DeviceQueryI64 => {
+            let value = device.query(&args.skip(1).text()?, &args.text()?);
+            results.push(Item::Bits(value.is_some().into()));
+            number(value.unwrap_or_default() as u64)
+        }
+        AllocatorSelect => {
+            let first = args.skip(3).repeated(|args| (args.reference(), args.i64())).next();
+            let (chosen, affinity) = first.ok_or_else(|| error!("there is no device to choose"))?;
+            results.push(Item::Ref(chosen.clone()));
+            number(affinity as u64)
+        }
+        AllocatorAllocate => allocate(device, args.skip(4).i64()),
+        AllocatorImport => {
+            let may_fail = args.skip(1).u32() != 0;
+            let buffer = args.skip(3).reference().bytes()?.part(args.i64(), args.i64())?;
+            ensure!(may_fail || buffer.is_aligned(), "the memory is not aligned for kernels");
+            object(if buffer.is_aligned() { Ref::Buffer(Arc::new(buffer)) } else { Ref::Null })
+        }
+        ExFileFromMemory => {
+            object(Ref::File(Arc::new(args.skip(3).reference().bytes()?.part(args.i64(), args.i64())?)))
+        }
+
+        BufferAssert => {
+            let (length, name, needed) = (args.reference().buffer()?.len(), args.text()?, args.skip(1).i64());
+            ensure!(length as u64 >= needed as u64, "{name} needs {needed} bytes, but has {length}");
+            Ok(None)
+        }
+        // Memory goes back to the pool with its last reference, so there is no count of owners to keep.
+        BufferAllocationPreserve => args.reference().buffer().map(|_| None),
+        BufferAllocationDiscard | BufferAllocationIsTerminal => args.reference().buffer().and_then(|_| number(0u32)),
+        BufferLength => number(args.reference().buffer()?.len() as u64),
+        BufferSubspan => object(Ref::Buffer(subspan(args)?)),
+        BufferLoad => number(word(args)?.load()),
+        BufferStore => {
+            let value = args.u32();
+            word(args)?.writable()?.fill(value.into(), 4);
+            Ok(None)
+        }
+
+        BufferViewCreate => {
+            let (buffer, element_type) = (subspan(args)?, ElementType(args.u32()));
+            ensure!(args.u32() <= ENCODING_DENSE_ROW_MAJOR, "only dense, row-major tensors are supported");
+            let shape: Arc<[usize]> = args.repeated(|args| args.i64() as usize).collect();
+            ensure!(shape.iter().all(|&size| size as i64 >= 0), "a tensor has a negative size");
+            object(Ref::View(Arc::new(View { buffer, element_type, shape })))
+        }
+        BufferViewAssert => {
+            let (view, name, element_type) = (args.reference().view()?, args.text()?, ElementType(args.u32()));
+            let shape: Vec<i64> = args.skip(1).repeated(Arguments::i64).collect();
+            view.assert(&name, element_type, &shape).map(|()| None)
+        }
+        BufferViewBuffer => object(Ref::Buffer(args.reference().view()?.buffer.clone())),
+        BufferViewElementType => number(args.reference().view()?.element_type.0),
+        BufferViewEncodingType => args.reference().view().and_then(|_| number(ENCODING_DENSE_ROW_MAJOR)),
+        BufferViewRank => number(args.reference().view()?.shape.len() as u64),
+        BufferViewDim => {
+            let (view, axis) = (args.reference().view()?, args.u32());
+            number(*view.shape.get(axis as usize).ok_or_else(|| error!("{view} has no dimension {axis}"))? as u64)
+        }
+        BufferViewTrace => trace(args).map(|()| None),
+
+        ExecutableCreate => {
+            let (format, code) = (args.skip(2).text()?, args.reference().bytes()?);
+            let constants = args.reference().present().map(Ref::bytes).transpose()?;
+            let executable = device.load(&format, code.bytes(), constants.map_or(&[], |words| words.bytes()))?;
+            object(Ref::Executable(Arc::new(executable)))
+        }
+        ExecutableLookupFunction => number(args.reference().executable()?.lookup(&args.text()?)? as u64),
+
+        FenceCreate => object(Ref::Fence(Arc::default())),
+        FenceJoin => object(Ref::Fence(Arc::new(joined(args.skip(1))?))),
+        FenceQuery => number(fence(args)?.map_or(0, |fence| fence.status().unwrap_or(DEFERRED))),
+        FenceSignal | FenceFail => {
+            let fence = args.reference().fence()?;
+            fence.settle(if function == FenceFail { args.u32() } else { 0 });
+            Ok(None)
+        }
+        FenceAwait => {
+            let (forever, fence) = (args.u32() == u32::MAX, joined(args.skip(1))?);
+            if forever && fence.status().is_none() {
+                fence.wait()?;
+            }
+            number(fence.status().unwrap_or(DEADLINE_EXCEEDED))
+        }
+
+        CommandBufferCreate => object(Ref::Commands(Arc::default())),
+        CommandBufferFinalize
+        | CommandBufferBeginDebugGroup
+        | CommandBufferEndDebugGroup
+        | CommandBufferExecutionBarrier
+        | CommandBufferAdviseBuffer => {
+            let mut recording = args.reference().commands()?.open()?;
+            match function {
+                CommandBufferFinalize => recording.finished = true,
+                CommandBufferBeginDebugGroup => {
+                    recording.open_groups.push(args.reference().present().map(Ref::bytes).transpose()?.cloned());
+                }
+                CommandBufferEndDebugGroup => _ = recording.open_groups.pop(),
+                _ => {}
+            }
+            Ok(None)
+        }
+        CommandBufferFillBuffer
+        | CommandBufferUpdateBuffer
+        | CommandBufferCopyBuffer
+        | CommandBufferDispatch
+        | CommandBufferDispatchIndirect => args.reference().commands()?.record(command(function, args)?).map(|()| None),
+
+        DeviceQueueFlush => Ok(None),
+        DeviceQueueAlloca
+        | DeviceQueueDealloca
+        | DeviceQueueBarrier
+        | DeviceQueueFill
+        | DeviceQueueUpdate
+        | DeviceQueueCopy
+        | DeviceQueueRead
+        | DeviceQueueWrite
+        | DeviceQueueExecute
+        | DeviceQueueExecuteIndirect => {
+            let (wait, signal) = (fence(args.skip(2))?, fence(args)?);
+            wait.map_or(Ok(()), |wait| wait.wait())?;
+            let result = queued(device, function, args)?;
+            signal.inspect(|signal| signal.settle(0));
+            Ok(result)
+        }
+
+        ChannelCreate | ChannelRankAndCount | ChannelSplit | CommandBufferCollective => {
+            Err(error!("the CPU device has no collective operations"))
+        }
+    }
+}
+
+fn allocate(device: &Device, length: i64) -> Result<Option<Item>> {
+    ensure!(length >= 0, "a buffer cannot have {length} bytes");
+    object(Ref::Buffer(Arc::new(device.pool.allocate(length as usize)?)))
+}
+
+fn subspan(args: &mut Arguments) -> Result<Arc<Buffer>> {
+    let (buffer, offset, length) = (args.reference().buffer()?, args.i64(), args.i64());
+    let whole = offset == 0 && length == buffer.len() as i64;
+    Ok(if whole { buffer.clone() } else { Arc::new(buffer.part(offset, length)?) })
+}
+
+fn word<'a>(args: &mut Arguments<'a>) -> Result<Region<'a>> {
+    let (buffer, offset, length) = (args.reference().buffer()?, args.i64(), args.u32());
+    ensure!(length <= 4, "{length} bytes do not fit in a word");
+    buffer.region(offset, length.into())
+}
+
+/// A null fence counts as signalled.
+fn fence<'a>(args: &mut Arguments<'a>) -> Result<Option<&'a Arc<Fence>>> {
+    args.reference().present().map(Ref::fence).transpose()
+}
+
+fn joined(args: &mut Arguments) -> Result<Fence> {
+    Ok(Fence::join(args.repeated(fence).filter_map(Result::transpose).collect::<Result<Vec<_>>>()?))
+}
+
+/// A buffer, or null for the one in a slot.
+fn bound(args: &mut Arguments) -> Result<Option<Arc<Buffer>>> {
+    Ok(args.reference().present().map(Ref::buffer).transpose()?.cloned())
+}
+
+fn command(function: Function, args: &mut Arguments) -> Result<Command> {
+    let target = |args: &mut Arguments| -> Result<Binding> {
+        Ok(Binding { buffer: bound(args)?, offset: args.i64(), length: args.i64(), slot: args.u32() })
+    };
+    Ok(match function {
+        CommandBufferFillBuffer => {
+            Command::Fill { target: target(args)?, pattern: args.i64() as u64, width: args.u32() }
+        }
+        CommandBufferUpdateBuffer => {
+            // The bytes are those at the time of recording.
+            let (bytes, offset, target) = (args.reference().bytes()?, args.i64(), target(args)?);
+            let copy = Buffer::constant(bytes.region(offset, target.length)?.bytes().to_vec());
+            Command::Copy {
+                source: Binding { buffer: Some(Arc::new(copy)), slot: 0, offset: 0, length: WHOLE_BUFFER },
+                target,
+            }
+        }
+        CommandBufferCopyBuffer => {
+            let (slot, target_slot, buffer, offset) = (args.u32(), args.u32(), bound(args)?, args.i64());
+            let target = Binding { slot: target_slot, buffer: bound(args)?, offset: args.i64(), length: args.i64() };
+            Command::Copy { source: Binding { buffer, slot, offset, length: target.length }, target }
+        }
+        _ => Command::Dispatch(dispatch(function, args)?),
+    })
+}
+
+fn dispatch(function: Function, args: &mut Arguments) -> Result<Dispatch> {
+    let (executable, export) = (args.reference().executable()?.clone(), args.i64() as usize);
+    ensure!(export < executable.exports.len(), "the executable has no kernel {export}");
+    let workgroups = match function {
+        CommandBufferDispatch => Workgroups::Fixed([args.u32(), args.u32(), args.u32()]),
+        _ => Workgroups::Indirect(Binding {
+            slot: args.u32(),
+            buffer: bound(args)?,
+            offset: args.i64(),
+            length: WHOLE_BUFFER,
+        }),
+    };
+    let constants = args.skip(1).repeated(Arguments::u32).collect();
+    let binding = |args: &mut Arguments| -> Result<Binding> {
+        Ok(Binding { slot: args.skip(1).u32(), buffer: bound(args)?, offset: args.i64(), length: args.i64() })
+    };
+    Ok(Dispatch { executable, export, workgroups, constants, bindings: args.repeated(binding).collect::<Result<_>>()? })
+}
+
+/// The work of a queue operation, whose fences have been read.
+fn queued<'a>(device: &mut Device, function: Function, args: &mut Arguments<'a>) -> Result<Option<Item>> {
+    match function {
+        DeviceQueueAlloca => return allocate(device, args.skip(3).i64()),
+        DeviceQueueFill => {
+            let target = args.reference().buffer()?.region(args.i64(), args.i64())?;
+            device.fill(target, args.i64() as u64, args.u32())?;
+        }
+        DeviceQueueUpdate | DeviceQueueCopy | DeviceQueueRead | DeviceQueueWrite => {
+            let (source, offset, target) = (args.reference(), args.i64(), args.reference());
+            let (source, target) = match function {
+                DeviceQueueUpdate => (source.bytes()?, target.buffer()?),
+                DeviceQueueRead => (source.file()?, target.buffer()?),
+                DeviceQueueWrite => (source.buffer()?, target.file()?),
+                _ => (source.buffer()?, target.buffer()?),
+            };
+            let target = target.region(args.i64(), args.i64())?;
+            device.copy(source.region(offset, target.len() as i64)?, target)?;
+        }
+        DeviceQueueExecute => {
+            if let Some(commands) = args.reference().present() {
+                device.execute(commands.commands()?, &[])?;
+            }
+        }
+        DeviceQueueExecuteIndirect => {
+            let commands = args.reference().commands()?;
+            let entry = |args: &mut Arguments<'a>| {
+                let (buffer, offset, length) = (args.reference(), args.i64(), args.i64());
+                buffer.present().map(|buffer| buffer.buffer()?.region(offset, length)).transpose()
+            };
+            device.execute(commands, &args.skip(1).repeated(entry).collect::<Result<Vec<_>>>()?)?;
+        }
+        _ => {}
+    }
+    Ok(None)
+}
+
+/// Writes tensors to standard error, as the module's author asked.
+fn trace(args: &mut Arguments) -> Result<()> {
+    let mut text = format!("=== {} ===\n", args.text()?);
+    for view in args.repeated(Arguments::reference) {
+        text += &format!("{:#}\n", Tensor::from_view(view.view()?)?);
+    }
+    _ = io::stderr().write_all(text.as_bytes());
+    Ok(())
+}

@@ -1,0 +1,15 @@
+//! The `hal` module, on the CPU.
+//!
+//! Work runs when it is submitted, so a fence only records that this has happened.
+
+mod commands;
+mod device;
+mod fence;
+mod imports;
+mod view;
+
+pub use commands::CommandBuffer;
+pub use device::Device;
+pub use fence::Fence;
+pub use imports::call;
+pub use view::View;

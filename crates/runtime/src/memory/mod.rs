@@ -1,0 +1,207 @@
+//! Memory that bytecode, kernels and the caller share.
+//!
+//! It is written through raw pointers while shared. One call runs at a time in a context, and no slice from
+//! [`Region::bytes`] is held across a write.
+
+#![allow(unsafe_code)]
+
+mod block;
+mod pool;
+
+pub use block::Block;
+pub use pool::Pool;
+
+use crate::error::{Result, ensure, error};
+use memmap2::Mmap;
+use std::fs::File;
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::{io, ptr, slice};
+use tilery_abi::hal::WHOLE_BUFFER;
+use tilery_abi::kernel::ALIGNMENT;
+
+/// What keeps memory alive. The fields are only dropped.
+#[allow(dead_code)]
+enum Owner {
+    File(Mmap),
+    Constant(Vec<u8>),
+    Block(Block),
+    Pooled(pool::Loan),
+}
+
+/// A range of bytes, and a share in what holds them.
+#[derive(Clone)]
+pub struct Buffer {
+    owner: Arc<Owner>,
+    start: *mut u8,
+    length: usize,
+}
+
+// SAFETY: the pointer is into memory that `owner` keeps, and that belongs to no thread.
+unsafe impl Send for Buffer {}
+// SAFETY: as above; the module's comment gives the rule for writes.
+unsafe impl Sync for Buffer {}
+
+impl Buffer {
+    pub fn zeroed(length: usize) -> Result<Self> {
+        let block = Block::new(length)?;
+        Ok(Self { start: block.start(), length, owner: Arc::new(Owner::Block(block)) })
+    }
+
+    /// A read-only view of a file.
+    pub fn map(file: &File) -> io::Result<Self> {
+        // SAFETY: `Module::open` requires that the file is not changed in place.
+        let map = unsafe { Mmap::map(file) }?;
+        Ok(Self { start: map.as_ptr().cast_mut(), length: map.len(), owner: Arc::new(Owner::File(map)) })
+    }
+
+    /// A read-only buffer. The bytes are aligned inside their own vector, so that they never exist twice.
+    pub fn constant(mut bytes: Vec<u8>) -> Self {
+        let length = bytes.len();
+        bytes.reserve_exact(ALIGNMENT);
+        let shift = bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        bytes.resize(length + shift, 0);
+        bytes.copy_within(..length, shift);
+        Self { start: bytes.as_mut_ptr().wrapping_add(shift), length, owner: Arc::new(Owner::Constant(bytes)) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    pub fn is_writable(&self) -> bool {
+        matches!(*self.owner, Owner::Block(_) | Owner::Pooled(_))
+    }
+
+    pub fn is_aligned(&self) -> bool {
+        self.start.addr().is_multiple_of(ALIGNMENT)
+    }
+
+    /// How many buffers keep this one's memory alive.
+    pub fn sharers(&self) -> usize {
+        Arc::strong_count(&self.owner)
+    }
+
+    /// Equal for buffers that are parts of one allocation.
+    pub fn allocation(&self) -> usize {
+        Arc::as_ptr(&self.owner).addr()
+    }
+
+    pub fn whole(&self) -> Region<'_> {
+        Region { start: self.start, length: self.length, writable: self.is_writable(), buffer: PhantomData }
+    }
+
+    pub fn region(&self, offset: i64, length: i64) -> Result<Region<'_>> {
+        self.whole().part(offset, length)
+    }
+
+    pub fn part(&self, offset: i64, length: i64) -> Result<Self> {
+        let Region { start, length, .. } = self.region(offset, length)?;
+        Ok(Self { owner: self.owner.clone(), start, length })
+    }
+
+    /// The buffer for a slice of [`Self::bytes`].
+    pub fn part_at(&self, bytes: &[u8]) -> Result<Self> {
+        self.part(bytes.as_ptr().addr().wrapping_sub(self.start.addr()) as i64, bytes.len() as i64)
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.whole().bytes()
+    }
+
+    /// `None` if the memory is shared or read-only.
+    pub fn bytes_mut(&mut self) -> Option<&mut [u8]> {
+        let ours = self.is_writable() && Arc::get_mut(&mut self.owner).is_some();
+        // SAFETY: the range is valid and writable, and nothing else refers to it.
+        ours.then(|| unsafe { slice::from_raw_parts_mut(self.start, self.length) })
+    }
+}
+
+/// A checked range of a [`Buffer`].
+#[derive(Clone, Copy)]
+pub struct Region<'a> {
+    start: *mut u8,
+    length: usize,
+    writable: bool,
+    buffer: PhantomData<&'a Buffer>,
+}
+
+// SAFETY: as for `Buffer`, which it borrows.
+unsafe impl Sync for Region<'_> {}
+
+impl<'a> Region<'a> {
+    pub fn start(self) -> *mut u8 {
+        self.start
+    }
+
+    pub fn len(self) -> usize {
+        self.length
+    }
+
+    /// `length` may be [`WHOLE_BUFFER`].
+    #[inline]
+    pub fn part(self, offset: i64, length: i64) -> Result<Self> {
+        let outside = || error!("{length} bytes at offset {offset} lie outside a buffer of {} bytes", self.length);
+        let rest = (self.length as u64).checked_sub(offset as u64).ok_or_else(outside)?;
+        let taken = if length == WHOLE_BUFFER { rest } else { length as u64 };
+        if taken > rest {
+            return Err(outside());
+        }
+        Ok(Self { start: self.start.wrapping_add(offset as usize), length: taken as usize, ..self })
+    }
+
+    /// The `index`th run of `size` bytes. The last is shorter, and later ones are empty.
+    pub fn chunk(self, index: usize, size: usize) -> Self {
+        let offset = index.saturating_mul(size).min(self.length);
+        Self { start: self.start.wrapping_add(offset), length: size.min(self.length - offset), ..self }
+    }
+
+    pub fn overlaps(self, other: Region) -> bool {
+        self.start.addr() < other.start.addr() + other.length && other.start.addr() < self.start.addr() + self.length
+    }
+
+    pub fn bytes(self) -> &'a [u8] {
+        // SAFETY: the range lies in the borrowed buffer, and all of that is initialised.
+        unsafe { slice::from_raw_parts(self.start, self.length) }
+    }
+
+    /// At most eight bytes, as a little-endian number.
+    pub fn load(self) -> u64 {
+        self.bytes().iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+    }
+
+    pub fn writable(self) -> Result<Target<'a>> {
+        ensure!(self.writable, "the buffer is a constant, and cannot be written");
+        Ok(Target(self))
+    }
+}
+
+/// A [`Region`] that may be written.
+#[derive(Clone, Copy)]
+pub struct Target<'a>(Region<'a>);
+
+impl<'a> Target<'a> {
+    pub fn region(self) -> Region<'a> {
+        self.0
+    }
+
+    pub fn chunk(self, index: usize, size: usize) -> Self {
+        Self(self.0.chunk(index, size))
+    }
+
+    /// Copies as many bytes as both have. They may overlap.
+    pub fn copy_from(self, source: Region) {
+        // SAFETY: both ranges are valid, and this one is writable.
+        unsafe { ptr::copy(source.start, self.0.start, source.length.min(self.0.length)) }
+    }
+
+    /// Repeats the low `width` bytes of `pattern`: 1, 2, 4 or 8.
+    pub fn fill(self, pattern: u64, width: usize) {
+        let word: [u8; 8] = std::array::from_fn(|index| pattern.to_le_bytes()[index % width]);
+        // SAFETY: the range is valid and writable, and no other slice of it is held.
+        let bytes = unsafe { slice::from_raw_parts_mut(self.0.start, self.0.length) };
+        let (words, rest) = bytes.as_chunks_mut();
+        words.fill(word);
+        rest.copy_from_slice(&word[..rest.len()]);
+    }
+}

@@ -1,0 +1,15 @@
+//! The bytecode machine: verification into a decoded form, and the interpreter of that form.
+
+mod bytes;
+mod convention;
+mod decode;
+mod interpreter;
+mod list;
+mod program;
+mod reference;
+mod registers;
+
+pub use interpreter::Machine;
+pub use program::Program;
+pub use reference::{Item, Ref};
+pub use registers::Arguments;

@@ -1,0 +1,132 @@
+//! A module's code in the form that the interpreter runs.
+
+use super::convention::Convention;
+use super::decode::{self, Scope};
+use crate::error::{Result, ensure, error};
+use crate::memory::Buffer;
+use std::ops::Range;
+use std::sync::Arc;
+use tilery_abi::hal;
+use tilery_abi::isa::{Kind, Op};
+use tilery_abi::module as format;
+
+/// Far above any real module. They keep a damaged count from taking all memory.
+const MAX_GLOBAL_BYTES: u32 = 1 << 26;
+const MAX_GLOBAL_REFS: u32 = 1 << 22;
+
+pub struct Program {
+    pub functions: Vec<Function>,
+    pub imports: Vec<Import>,
+    pub types: Vec<String>,
+    pub rodata: Vec<Arc<Buffer>>,
+    pub global_bytes: usize,
+    pub global_refs: usize,
+}
+
+pub struct Import {
+    /// The error says why this runtime does not have it.
+    pub function: Result<hal::Function>,
+    pub optional: bool,
+}
+
+/// Each slot of the bytecode is a cell of 64 bits here, so a wide value lies whole in the cell of its first slot.
+#[derive(Default)]
+pub struct Function {
+    pub arguments: Vec<Kind>,
+    pub results: Vec<Kind>,
+    /// Where each argument arrives.
+    pub argument_registers: Vec<u16>,
+    pub cell_count: usize,
+    pub ref_count: usize,
+    pub code: Vec<Instruction>,
+    /// The entries of all lists.
+    pub lists: Vec<u16>,
+    pub branches: Vec<Branch>,
+    pub texts: Vec<String>,
+}
+
+/// The fields of `isa::Field`, sorted by their role. Those that the op lacks are zero.
+#[derive(Clone)]
+pub struct Instruction {
+    pub op: Op,
+    pub reads: [u16; 5],
+    pub write: u16,
+    /// An immediate, or the index of a global, rodata, callee or text.
+    pub number: u64,
+    pub ty: u32,
+    pub read_list: Run,
+    pub write_list: Run,
+    /// The numbers of tuples, of the repeated parameters only.
+    pub segments: Run,
+    pub branches: Run,
+}
+
+pub struct Branch {
+    /// An index into the code.
+    pub target: u32,
+    /// Sources and destinations in turn.
+    pub moves: Run,
+}
+
+/// Consecutive entries of one of a function's tables.
+#[derive(Clone, Copy, Default)]
+pub struct Run(u32, u32);
+
+impl From<Range<usize>> for Run {
+    fn from(range: Range<usize>) -> Self {
+        Self(range.start as u32, range.end as u32)
+    }
+}
+
+impl Run {
+    #[inline]
+    pub fn of<T>(self, table: &[T]) -> &[T] {
+        &table[self.0 as usize..self.1 as usize]
+    }
+}
+
+impl Instruction {
+    pub fn new(op: Op) -> Self {
+        let [read_list, write_list, segments, branches] = Default::default();
+        Self { op, reads: [0; 5], write: 0, number: 0, ty: 0, read_list, write_list, segments, branches }
+    }
+}
+
+fn resolve(import: &format::Import, dependencies: &[format::Dependency]) -> Result<hal::Function> {
+    let name = &import.name;
+    let function = name.strip_prefix("hal.").and_then(hal::Function::from_name);
+    let function = function.ok_or_else(|| error!("the module needs {name}, which this runtime does not provide"))?;
+    let newer = dependencies.iter().any(|on| on.name == "hal" && on.minimum_version > hal::VERSION);
+    ensure!(
+        !newer && function.import().signature == import.signature,
+        "the module needs another version of {name} than this runtime provides; compile the model with this release"
+    );
+    Ok(function)
+}
+
+impl Program {
+    /// `module` must have been read from `file`.
+    pub fn verify(module: &format::Module, file: &Buffer) -> Result<Self> {
+        ensure!(
+            module.global_bytes <= MAX_GLOBAL_BYTES && module.global_refs <= MAX_GLOBAL_REFS,
+            "it has too many globals"
+        );
+        let scope = Scope {
+            module,
+            functions: module.functions.iter().map(|one| Convention::parse(&one.signature)).collect::<Result<_>>()?,
+            imports: module.imports.iter().map(|one| Convention::parse(&one.signature)).collect::<Result<_>>()?,
+        };
+        let import = |import| Import { function: resolve(import, &module.dependencies), optional: import.optional };
+        let segment = |segment: &format::Rodata| file.part_at(segment.parts[0]).map(Arc::new);
+        Ok(Self {
+            functions: (0..module.functions.len())
+                .map(|index| decode::function(&scope, index))
+                .collect::<Result<_>>()?,
+            imports: module.imports.iter().map(import).collect(),
+            types: module.types.clone(),
+            rodata: module.rodata.iter().map(segment).collect::<Result<_>>()?,
+            global_bytes: module.global_bytes as usize,
+            global_refs: module.global_refs as usize,
+        })
+    }
+}

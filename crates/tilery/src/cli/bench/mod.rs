@@ -1,0 +1,123 @@
+//! `tilery bench`: times whole calls, from inputs in memory to outputs in memory.
+
+mod profile;
+
+use super::Result;
+use super::call::{self, Call};
+use profile::Profile;
+use serde_json::json;
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+/// The warm-up lasts this share of the timed part, and at least one call.
+const WARM_UP_SHARE: f64 = 0.1;
+/// The progress bar is left alone for this long, so that it does not disturb short calls.
+const PROGRESS_STEP: Duration = Duration::from_millis(250);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    call: call::Arguments,
+    /// How long to time calls for
+    #[arg(long, value_name = "S", default_value = "2", value_parser = parse_seconds)]
+    seconds: Duration,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Add a table of the dispatches: time, share, GFLOP/s and source
+    #[arg(long)]
+    profile: bool,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("it must be a number of seconds, such as 0.5")
+}
+
+/// Repeats `step` for `time`, and at least `count` times.
+fn repeat(activity: &'static str, time: Duration, count: usize, mut step: impl FnMut() -> Result<()>) -> Result<()> {
+    let (progress, began, mut shown) =
+        (call::progress(activity, time.as_millis() as u64), Instant::now(), Duration::ZERO);
+    for done in 1.. {
+        step()?;
+        let elapsed = began.elapsed();
+        if elapsed >= time && done >= count {
+            break;
+        }
+        if elapsed > shown + PROGRESS_STEP {
+            progress.set_position(elapsed.as_millis() as u64);
+            shown = elapsed;
+        }
+    }
+    Ok(())
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}
+
+/// Sorts `times`, of which there must be some.
+fn median(times: &mut [f64]) -> f64 {
+    times.sort_unstable_by(f64::total_cmp);
+    times[(times.len() - 1) / 2].midpoint(times[times.len() / 2])
+}
+
+/// A time in the unit that suits it.
+fn readable(milliseconds: f64) -> String {
+    match milliseconds {
+        ..1.0 => format!("{:.2} µs", milliseconds * 1e3),
+        1.0..1e4 => format!("{milliseconds:.3} ms"),
+        _ => format!("{:.2} s", milliseconds / 1e3),
+    }
+}
+
+fn time_calls(call: &mut Call, arguments: &Arguments) -> Result<Vec<f64>> {
+    // The first results are those that `run` gives, also for a module with state.
+    let results = call.once()?;
+    call.outputs.deliver_as_asked(&results)?;
+    drop(results);
+    repeat("warming up", arguments.seconds.mul_f64(WARM_UP_SHARE), 1, || call.once().map(drop))?;
+    let mut times = Vec::new();
+    repeat("timing", arguments.seconds, arguments.call.repeat.get(), || {
+        let began = Instant::now();
+        call.once()?;
+        times.push(milliseconds(began.elapsed()));
+        Ok(())
+    })?;
+    Ok(times)
+}
+
+pub fn execute(arguments: &Arguments) -> Result<()> {
+    let mut call = arguments.call.prepare()?;
+    let mut times = time_calls(&mut call, arguments)?;
+    // Apart from the timed calls, which reading the clock for each dispatch would slow.
+    let mut profile = Profile::default();
+    if arguments.profile {
+        repeat("profiling", arguments.seconds / 2, 1, || {
+            profile.add(call.context.profile(call.function.name(), &call.inputs)?.1);
+            Ok(())
+        })?;
+    }
+
+    let (median, runs) = (median(&mut times), times.len());
+    let (min, max, name, threads) = (times[0], times[runs - 1], call.function.name(), call.context.threads());
+    let mut out = io::stdout().lock();
+    if arguments.json {
+        let mean = times.iter().sum::<f64>() / runs as f64;
+        let mut report = json!({
+            "function": name, "threads": threads, "runs": runs,
+            "median_ms": median, "mean_ms": mean, "min_ms": min, "max_ms": max,
+        });
+        if arguments.profile {
+            report["dispatches"] = profile.to_json();
+        }
+        return Ok(writeln!(out, "{report}")?);
+    }
+    let ([median, min, max], runs, threads) =
+        ([median, min, max].map(readable), call::counted(runs, "run"), call::counted(threads, "thread"));
+    writeln!(out, "{name}: median {median}, min {min}, max {max} ({runs}, {threads})")?;
+    if arguments.profile {
+        profile.write_tables(&mut out)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! NumPy's `.npy` files. NumPy has no bf16, so that is two raw bytes, as `ml_dtypes` saves it.
+
+use super::Reading;
+use std::io::{self, Read, Write};
+use tilery_runtime::{ElementType, Tensor};
+
+pub const MAGIC: &[u8] = b"\x93NUMPY";
+const MAX_HEADER_BYTES: usize = 1 << 20;
+const DATA_ALIGNMENT: usize = 64;
+
+const TYPES: [(&str, ElementType); 15] = [
+    ("b1", ElementType::BOOL),
+    ("i1", ElementType::I8),
+    ("i2", ElementType::I16),
+    ("i4", ElementType::I32),
+    ("i8", ElementType::I64),
+    ("u1", ElementType::U8),
+    ("u2", ElementType::U16),
+    ("u4", ElementType::U32),
+    ("u8", ElementType::U64),
+    ("f2", ElementType::F16),
+    ("f4", ElementType::F32),
+    ("f8", ElementType::F64),
+    ("c8", ElementType::COMPLEX_F32),
+    ("c16", ElementType::COMPLEX_F64),
+    ("V2", ElementType::BF16),
+];
+
+struct Header<'a> {
+    descr: &'a str,
+    column_major: bool,
+    shape: Vec<usize>,
+}
+
+/// Reads `{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }`.
+fn parse_header(text: &str) -> Option<Header<'_>> {
+    const QUOTES: [char; 2] = ['\'', '"'];
+    let value = |key| Some(text.split_once(key)?.1.split_once(':')?.1.trim_start());
+    let sizes = value("shape")?.strip_prefix('(')?.split_once(')')?.0.split(',').map(str::trim);
+    Some(Header {
+        descr: value("descr")?.strip_prefix(QUOTES).map_or(Some("records"), |rest| rest.split(QUOTES).next())?,
+        column_major: value("fortran_order")?.starts_with("True"),
+        shape: sizes.filter(|size| !size.is_empty()).map(|size| size.parse().ok()).collect::<Option<_>>()?,
+    })
+}
+
+/// `file_size` lets a truncated file be refused before memory is asked for.
+pub fn read(file: &mut impl Read, file_size: Option<u64>) -> Reading<Tensor> {
+    const TRUNCATED: &str = "the file is truncated";
+    let mut fill = |bytes: &mut [u8]| {
+        let ended = |error: &io::Error| error.kind() == io::ErrorKind::UnexpectedEof;
+        file.read_exact(bytes).map_err(|error| if ended(&error) { TRUNCATED.to_string() } else { error.to_string() })
+    };
+    let (mut start, mut length) = ([0; 8], [0; 4]);
+    fill(&mut start)?;
+    if !start.starts_with(MAGIC) {
+        return Err("this is not a .npy file; give raw bytes with their type, as in 2x2xf32=@file".into());
+    }
+    fill(&mut length[..if start[6] == 1 { 2 } else { 4 }])?;
+    let mut text = vec![0; (u32::from_le_bytes(length) as usize).min(MAX_HEADER_BYTES)];
+    fill(&mut text)?;
+    let text = String::from_utf8_lossy(&text);
+    let Header { descr, column_major, shape } = parse_header(&text).ok_or("its header is damaged")?;
+    let row = TYPES.iter().find(|row| row.0 == descr.trim_start_matches(['<', '>', '|', '=']));
+    let element_type = row.ok_or_else(|| format!("it holds NumPy's '{descr}', which is not a type of numbers"))?.1;
+    let needed = shape.iter().fold(element_type.size() as u64, |bytes, &size| bytes.saturating_mul(size as u64));
+    if file_size.is_some_and(|size| size < needed) {
+        return Err(TRUNCATED.into());
+    }
+
+    let mut tensor = Tensor::zeros(element_type, &shape).map_err(|error| error.to_string())?;
+    let bytes = tensor.bytes_mut().map_err(|error| error.to_string())?;
+    fill(bytes)?;
+    if descr.starts_with('>') {
+        bytes.chunks_mut(element_type.component().size()).for_each(<[u8]>::reverse);
+    }
+    if column_major {
+        to_row_major(bytes, &shape, element_type.size());
+    }
+    Ok(tensor)
+}
+
+fn to_row_major(bytes: &mut [u8], shape: &[usize], element_size: usize) {
+    let columns = bytes.to_vec();
+    for (index, element) in bytes.chunks_mut(element_size).enumerate() {
+        let step = |(rest, source): (usize, usize), &size: &usize| (rest / size, source * size + rest % size);
+        let (_, source) = shape.iter().rev().fold((index, 0), step);
+        element.copy_from_slice(&columns[source * element_size..][..element_size]);
+    }
+}
+
+pub fn write(tensor: &Tensor, out: &mut dyn Write) -> io::Result<()> {
+    let ty = tensor.element_type();
+    let unknown = || io::Error::other(format!("NumPy has no type for {ty}; name a .bin file for the raw bytes"));
+    let (code, _) = TYPES.iter().find(|row| row.1.matches(ty)).ok_or_else(unknown)?;
+    let order = if ty.size() == 1 { '|' } else { '<' };
+    let sizes: String = tensor.shape().iter().map(|size| format!("{size},")).collect();
+    let header = format!("{{'descr': '{order}{code}', 'fortran_order': False, 'shape': ({sizes}), }}");
+    // The magic, the version and the length come before it, and a newline after.
+    let before = MAGIC.len() + 4;
+    let length = (before + header.len() + 1).next_multiple_of(DATA_ALIGNMENT) - before;
+    let length_bytes = u16::try_from(length).map_err(|_| io::Error::other("the rank is too high"))?.to_le_bytes();
+    out.write_all(&[MAGIC, &[1, 0], &length_bytes].concat())?;
+    writeln!(out, "{header:0$}", length - 1)?;
+    out.write_all(tensor.bytes())
+}
