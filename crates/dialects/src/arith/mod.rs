@@ -102,6 +102,22 @@ const fn cast(name: &'static str, summary: &'static str, from: &'static [Port], 
         .verify(verify::cast)
 }
 
+/// `exact` and `nneg` are promises about the operands. They are kept, and change no value.
+const fn exact(def: OpDef) -> OpDef {
+    const EXACT: &[AttrSpec] = &[optional_attr("isExact", AttrKind::Unit)];
+    def.attrs(EXACT).format("$lhs `,` $rhs (`exact` $isExact^)? attr-dict `:` type($result)")
+}
+
+const fn non_negative(def: OpDef) -> OpDef {
+    const NON_NEGATIVE: &[AttrSpec] = &[optional_attr("nonNeg", AttrKind::Unit)];
+    def.attrs(NON_NEGATIVE).format("$in (`nneg` $nonNeg^)? attr-dict `:` type($in) `to` type($out)")
+}
+
+const fn float_cast(name: &'static str, summary: &'static str) -> OpDef {
+    let format = "$in (`fastmath` $fastmath^)? attr-dict `:` type($in) `to` type($out)";
+    cast(name, summary, FROM_FLOAT, TO_FLOAT).attrs(&FASTMATH_ATTR).format(format)
+}
+
 const FROM_INT: &[Port] = &[one("in", INT_LIKE)];
 const FROM_FLOAT: &[Port] = &[one("in", FLOAT_LIKE)];
 const TO_INT: &[Port] = &[one("out", INT_LIKE)];
@@ -118,10 +134,10 @@ crate::define_ops! { OPS:
     SUBI = wrapping_binary("arith.subi", "Integer subtraction");
     MULI = wrapping_binary("arith.muli", "Integer multiplication");
     SHLI = wrapping_binary("arith.shli", "Shift to the left");
-    SHRSI = int_binary("arith.shrsi", "Shift to the right, repeating the sign");
-    SHRUI = int_binary("arith.shrui", "Shift to the right, filling with zeros");
-    DIVSI = division("arith.divsi", "Signed division, rounding towards zero");
-    DIVUI = division("arith.divui", "Unsigned division");
+    SHRSI = exact(int_binary("arith.shrsi", "Shift to the right, repeating the sign"));
+    SHRUI = exact(int_binary("arith.shrui", "Shift to the right, filling with zeros"));
+    DIVSI = exact(division("arith.divsi", "Signed division, rounding towards zero"));
+    DIVUI = exact(division("arith.divui", "Unsigned division"));
     CEILDIVSI = division("arith.ceildivsi", "Signed division, rounding up");
     CEILDIVUI = division("arith.ceildivui", "Unsigned division, rounding up");
     FLOORDIVSI = division("arith.floordivsi", "Signed division, rounding down");
@@ -145,14 +161,16 @@ crate::define_ops! { OPS:
     MINNUMF = float_binary("arith.minnumf", "Float minimum that ignores a NaN");
     NEGF = float_unary("arith.negf", "Float negation");
     EXTSI = cast("arith.extsi", "Widens an integer, repeating the sign", FROM_INT, TO_INT);
-    EXTUI = cast("arith.extui", "Widens an integer with zeros", FROM_INT, TO_INT);
-    TRUNCI = cast("arith.trunci", "Keeps an integer's low bits", FROM_INT, TO_INT);
+    EXTUI = non_negative(cast("arith.extui", "Widens an integer with zeros", FROM_INT, TO_INT));
+    TRUNCI = cast("arith.trunci", "Keeps an integer's low bits", FROM_INT, TO_INT)
+        .attrs(&OVERFLOW_ATTR)
+        .format("$in (`overflow` $overflowFlags^)? attr-dict `:` type($in) `to` type($out)");
     INDEX_CAST = cast("arith.index_cast", "Converts between index and a signed integer", FROM_INT, TO_INT);
     INDEX_CASTUI = cast("arith.index_castui", "Converts between index and an unsigned integer", FROM_INT, TO_INT);
-    EXTF = cast("arith.extf", "Widens a float", FROM_FLOAT, TO_FLOAT);
-    TRUNCF = cast("arith.truncf", "Rounds a float to a narrower one", FROM_FLOAT, TO_FLOAT);
+    EXTF = float_cast("arith.extf", "Widens a float");
+    TRUNCF = float_cast("arith.truncf", "Rounds a float to a narrower one");
     SITOFP = cast("arith.sitofp", "Converts a signed integer to a float", FROM_INT, TO_FLOAT);
-    UITOFP = cast("arith.uitofp", "Converts an unsigned integer to a float", FROM_INT, TO_FLOAT);
+    UITOFP = non_negative(cast("arith.uitofp", "Converts an unsigned integer to a float", FROM_INT, TO_FLOAT));
     FPTOSI = cast("arith.fptosi", "Converts a float to a signed integer, towards zero", FROM_FLOAT, TO_INT);
     FPTOUI = cast("arith.fptoui", "Converts a float to an unsigned integer, towards zero", FROM_FLOAT, TO_INT);
     BITCAST = cast("arith.bitcast", "Reads the same bits as another type", &[one("in", ANY)], &[one("out", ANY)]);

@@ -30,6 +30,8 @@ fn rebuild_as(ir: &mut Ir, op: Op, def: &'static OpDef) {
     let mut b = Builder::before(ir, op);
     let new = b.op(def).operands(&operands).results(types).attrs(attrs);
     let new = body.into_iter().fold(new, |new, body| new.region(body)).build();
+    // Ties are a hint about storage, which is planned later.
+    ir.remove_attr(new, "tied_operands");
     let results = ir.results(new).to_vec();
     ir.replace_op(op, &results);
 }

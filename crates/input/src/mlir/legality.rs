@@ -87,6 +87,10 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
             return Some((what, "define the function in this module"));
         }
     }
+    // Ignoring these would change the result.
+    if let Some(attr) = ["roundingmode", "unsignedCmp"].into_iter().find(|attr| ir.attr(op, attr).is_some()) {
+        return Some((format!("'{name}' cannot be compiled with '{attr}'"), "spell it out with other ops"));
+    }
     match ir.def(op).dialect() {
         "arith" | "math" if ir.operands(op).first().is_some_and(|&first| ir.ty(first).is_tensor()) => left_over(),
         "linalg" | "tensor" if !CORE_OPS.contains(&name) => left_over(),

@@ -98,7 +98,10 @@ fn collapse(b: &mut Builder, op: Op) -> Value {
 fn expand(b: &mut Builder, op: Op) -> Value {
     let (source, sizes) = (b.operand(op, 0), Shapes::default().mixed_port(b, op, "output_shape"));
     let (found, wanted) = (symbolic::dims(b, source), collapsed_sizes(b, op, &sizes));
-    checked::same_shape(b, &found, &wanted, "the output_shape does not multiply to the source's size");
+    // With one group, the reshape's own check says as much.
+    if found.len() > 1 {
+        checked::same_shape(b, &found, &wanted, "the output_shape does not multiply to the source's size");
+    }
     checked::reshape(b, source, &sizes)
 }
 

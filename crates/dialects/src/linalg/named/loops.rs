@@ -2,7 +2,7 @@
 
 use super::table::REMAPPABLE;
 use crate::linalg::{Generic, IteratorKind, inputs, outputs};
-use tilery_ir::{AffineExpr, AffineMap, Attr, Ir, Op, ensure};
+use tilery_ir::{AffineExpr, AffineMap, Attr, Ir, Op, Type, ensure};
 
 /// Each window's letter, and those of the loops over its positions and over its taps.
 const WINDOWS: [(char, char, char); 3] = [('D', 'd', 'z'), ('H', 'h', 'y'), ('W', 'w', 'x')];
@@ -32,10 +32,7 @@ impl Loops {
         let maps: Vec<AffineMap> = match (self, given) {
             (_, Some(maps)) => maps.iter().filter_map(Attr::as_map).cloned().collect(),
             (Self::Einsum(text), _) => einsum(ir, op, text)?,
-            (Self::Pointwise | Self::Mapped, _) => {
-                let map = |&value| AffineMap::projection(rank, 0..if ir.ty(value).is_tensor() { rank } else { 0 });
-                ir.operands(op).iter().map(map).collect()
-            }
+            (Self::Pointwise | Self::Mapped, _) => pointwise_maps(&ir.types(ir.operands(op))),
             (Self::Transpose, _) => {
                 let order = axes(ir, op, "permutation", rank)?;
                 let inverse = AffineMap::projection(rank, order).inverse();
@@ -58,6 +55,12 @@ impl Loops {
         ensure!(!matches!(self, Self::Pointwise) || generic.is_elementwise(), "needs every loop to index its result");
         Ok(generic)
     }
+}
+
+/// The identity over the last operand's axes, for each operand that is not a scalar.
+pub(super) fn pointwise_maps(operands: &[Type]) -> Vec<AffineMap> {
+    let rank = operands.last().map_or(0, Type::rank);
+    operands.iter().map(|ty| AffineMap::projection(rank, 0..if ty.is_tensor() { rank } else { 0 })).collect()
 }
 
 fn axes(ir: &Ir, op: Op, name: &str, rank: usize) -> Result<Vec<usize>, String> {

@@ -1,11 +1,12 @@
 //! The syntax of named ops, whose custom form leaves out the body or shortens it.
 
+use super::loops::pointwise_maps;
 use super::{ELEMENTWISE_KIND, find};
 use crate::linalg::{INS_OUTS, RESULT_TYPES, yield_values};
 use tilery_ir::definition::{Arity, AttrKind, Directive};
 use tilery_ir::parse::{OpState, Parser};
 use tilery_ir::print::Printer;
-use tilery_ir::{Builder, InsertPoint, Location, Op, OpDef, Region, Result, Type, Value};
+use tilery_ir::{Attr, Attrs, Builder, InsertPoint, Location, Op, OpDef, Region, Result, Type, Value};
 
 pub(super) const DIRECTIVES: &[Directive] = &[
     INS_OUTS,
@@ -59,6 +60,11 @@ fn parse_implied_body(parser: &mut Parser, state: &mut OpState, _: &[&'static st
         Some((&output, inputs)) if outputs.len() == 1 => body.build(b, &state.attrs, inputs, output),
         _ => Err("needs one output".into()),
     })?;
+    // MLIR's generic form of `linalg.elementwise` has no default for its maps.
+    if state.attrs.get("kind").is_some() && state.attrs.get("indexing_maps").is_none() {
+        let maps = pointwise_maps(&[state.types("inputs"), outputs].concat());
+        state.attrs.set("indexing_maps", Attr::array(maps));
+    }
     state.add_region("region", region);
     Ok(())
 }
@@ -73,7 +79,7 @@ fn imply_results(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -
 }
 
 /// `{ arith.addf }`: the body is that one op.
-fn parse_short_body(parser: &mut Parser) -> Result<Option<(&'static OpDef, tilery_ir::Attrs)>> {
+fn parse_short_body(parser: &mut Parser) -> Result<Option<(&'static OpDef, Attrs)>> {
     let start = parser.offset();
     let name = if parser.eat("{") { parser.peek_word() } else { None };
     let Some(&def) = name.and_then(|name| crate::registry().ops.get(name)) else {
