@@ -1,0 +1,29 @@
+// RUN: opt --split-input-file --verify-diagnostics --allow-unregistered-dialect --iree-input-transformation-pipeline
+// Every fault is listed at once, and each kind only once.
+func.func private @elsewhere(f32) -> f32
+
+// expected-error @below {{the type tensor<*xf32> cannot be compiled}}
+// expected-error @below {{the type complex<f32> cannot be compiled}}
+// expected-error @below {{the type memref<2xf32> cannot be compiled}}
+// expected-error @below {{the type i128 cannot be compiled}}
+func.func @main(%a: tensor<*xf32>, %b: tensor<2xcomplex<f32>>, %c: memref<2xf32>, %d: i128, %x: f32) -> (f32, f16) {
+  // expected-error @below {{'other.op' cannot be compiled as input}}
+  %0 = "other.op"(%x) : (f32) -> f32
+  %1 = "other.op"(%0) : (f32) -> f32
+  // expected-error @below {{@elsewhere is called, but has no body}}
+  %2 = call @elsewhere(%1) : (f32) -> f32
+  // expected-error @below {{'arith.truncf' cannot be compiled with 'roundingmode'}}
+  %3 = "arith.truncf"(%x) <{roundingmode = 1 : i32}> : (f32) -> f16
+  return %2, %3 : f32, f16
+}
+
+// -----
+
+func.func @in_a_body(%a: tensor<2xi1>) -> tensor<2xi1> {
+  %0 = linalg.map ins(%a : tensor<2xi1>) outs(%a : tensor<2xi1>) (%in: i1, %out: i1) {
+    // expected-error @below {{'cf.assert' cannot be compiled inside a linalg op}}
+    cf.assert %in, "all true"
+    linalg.yield %in : i1
+  }
+  return %0 : tensor<2xi1>
+}
