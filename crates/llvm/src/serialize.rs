@@ -104,7 +104,8 @@ pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
     let failure = |error: std::io::Error| Error::new(format!("cannot write into {}: {error}", folder.display()));
     std::fs::create_dir_all(folder).map_err(failure)?;
     let write_whole = |name: String, bytes: &[u8]| {
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        // Unlike a usual temporary file, this gets the permissions of any new file.
+        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
         file.write_all(bytes)?;
         file.persist(folder.join(name)).map(drop).map_err(|failed| failed.error)
     };

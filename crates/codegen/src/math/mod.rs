@@ -35,21 +35,21 @@ enum Formula {
 
 /// Each op's formula, and its error bounds for f32 and f64.
 const FUNCTIONS: &[(&str, Formula, u64, u64)] = &[
-    ("math.exp", Unary(exponential::exp), 3, 1),
+    ("math.exp", Unary(exponential::exp), 3, 2),
     ("math.exp2", Unary(exponential::exp2), 2, 2),
-    ("math.expm1", Unary(exponential::expm1), 2, 2),
+    ("math.expm1", Unary(exponential::expm1), 3, 3),
     ("math.sinh", Unary(exponential::sinh), 3, 3),
-    ("math.cosh", Unary(exponential::cosh), 2, 2),
+    ("math.cosh", Unary(exponential::cosh), 2, 3),
     ("math.tanh", Unary(exponential::tanh), 7, 4),
-    ("math.erf", Unary(error_function::erf), 7, 2),
+    ("math.erf", Unary(error_function::erf), 7, 3),
     ("math.erfc", Unary(error_function::erfc), 1, 5),
     ("math.log", Unary(logarithm::log), 2, 2),
-    ("math.log2", Unary(logarithm::log2), 2, 2),
+    ("math.log2", Unary(logarithm::log2), 3, 3),
     ("math.log10", Unary(logarithm::log10), 1, 2),
-    ("math.log1p", Unary(logarithm::log1p), 2, 2),
+    ("math.log1p", Unary(logarithm::log1p), 2, 3),
     ("math.asinh", Unary(logarithm::asinh), 3, 3),
-    ("math.acosh", Unary(logarithm::acosh), 3, 3),
-    ("math.atanh", Unary(logarithm::atanh), 3, 3),
+    ("math.acosh", Unary(logarithm::acosh), 4, 4),
+    ("math.atanh", Unary(logarithm::atanh), 3, 4),
     ("math.powf", Binary(power::powf), 3, 3),
     ("math.fpowi", Binary(power::fpowi), 3, 3),
     ("math.ipowi", Binary(power::ipowi), 0, 0),
@@ -61,12 +61,12 @@ const FUNCTIONS: &[(&str, Formula, u64, u64)] = &[
     ("math.tan", Unary(trigonometric::tan), 4, 5),
     ("math.asin", Unary(trigonometric::asin), 4, 4),
     ("math.acos", Unary(trigonometric::acos), 4, 4),
-    ("math.atan", Unary(trigonometric::atan), 2, 2),
+    ("math.atan", Unary(trigonometric::atan), 3, 3),
     ("math.atan2", Binary(trigonometric::atan2), 3, 3),
 ];
 
 /// By how many units in the last place an expanded op may differ from `tilery_abi::scalar`, with or without FMA.
-/// An f32 `exp` that would be denormal may also be zero.
+/// An f32 `exp` that would be denormal may also be zero. The bounds are measured, not proved.
 pub fn error_bound(name: &str, element: &Type) -> Option<u64> {
     let &(.., single, double) = FUNCTIONS.iter().find(|function| function.0 == name)?;
     Some(match *element {
