@@ -14,6 +14,7 @@ pub enum Element {
 impl Element {
     pub const I64: Self = Self::Signed(64);
     pub const F32: Self = Self::Float(FloatKind::F32);
+    pub const F64: Self = Self::Float(FloatKind::F64);
 
     /// From a `TensorProto.DataType`.
     pub fn from_code(code: i64) -> Result<Self> {

@@ -1,11 +1,19 @@
 //! Reads an ONNX model as linalg on tensors.
-#![allow(dead_code)]
+//!
+//! [`proto`] reads the file, [`graph`] walks its nodes, and each row of [`ops`] lowers one kind of node with the
+//! tensor-level vocabulary of [`emit`]. Only plain forms are built: fusion and layouts are left to later passes.
 
 mod element;
+mod emit;
+mod graph;
+mod node;
+mod ops;
 mod proto;
+mod signature;
 
 use std::path::Path;
-use tilery_ir::{Blob, Error, Module, Result};
+use tilery_dialects::func;
+use tilery_ir::{Blob, Builder, InsertPoint, Location, Module, Result};
 
 /// Fixes dimensions that the model leaves dynamic.
 #[derive(Clone, Debug, Default)]
@@ -22,10 +30,19 @@ pub fn looks_like_onnx(bytes: &[u8]) -> bool {
 }
 
 /// A module with the model as its function `@main`. External data is looked for in `folder`.
-pub fn import(file: Blob, folder: &Path, _options: &ImportOptions) -> Result<Module> {
+pub fn import(file: Blob, folder: &Path, options: &ImportOptions) -> Result<Module> {
     let model = proto::Model::read(&file)?;
-    let _storage = proto::Storage::new(&file, folder);
-    let unsupported = |node: &proto::Node| Error::new(format!("{}: {} is not supported", node.label(), node.op_type));
-    Error::all(model.graph.nodes.iter().map(unsupported))?;
-    Err(Error::new("the model has no nodes"))
+    let opset = ops::check_support(&model)?;
+    let inputs = signature::inputs(&model.graph, options)?;
+
+    let mut module = Module::new(Location::UNKNOWN);
+    let types: Vec<_> = inputs.iter().map(signature::Input::ty).collect();
+    let function = func::build(&mut module.builder(), "main", &types, &[]);
+    let end = InsertPoint::End(module.ir.body(function));
+    let mut e = emit::Emitter::new(Builder::new(&mut module.ir, end, Location::UNKNOWN));
+    let arguments = signature::bind_inputs(&mut e, function, &inputs);
+    let outputs = graph::Walk::new(proto::Storage::new(&file, folder), opset).graph(&mut e, &model.graph, arguments)?;
+    signature::return_outputs(&mut e, function, &model.graph.outputs, &outputs);
+    e.finish();
+    Ok(module)
 }

@@ -1,0 +1,94 @@
+//! Convolutions of any rank, channels first.
+
+use super::rearrange::share;
+use super::window::{self, Slide};
+use super::{OnnxOp, op};
+use crate::onnx::element::Element;
+use crate::onnx::emit::scalar::ADD;
+use crate::onnx::emit::{Emitter, Tensor};
+use crate::onnx::node::{Node, bail, ensure};
+use tilery_dialects::arith::ArithBuilder;
+use tilery_dialects::symbolic::Size;
+use tilery_ir::{AffineExpr, Result};
+
+pub const ATTRIBUTES: &str = "auto_pad dilations group kernel_shape pads strides";
+
+pub const OPS: &[OnnxOp] = &[op("Conv", 1, conv).with(ATTRIBUTES)];
+
+fn conv(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let [x, weights] = n.pair()?;
+    let sums = convolve(e, n, x, weights, x.element.widened())?;
+    let biased = with_bias(e, sums, n.optional(2))?;
+    e.cast(&biased, x.element)
+}
+
+/// Shapes one value for each channel so that it broadcasts against `x`.
+pub fn per_channel(e: &mut Emitter, values: &Tensor, x: &Tensor, axis: usize, name: &str) -> Result<Tensor> {
+    let values = e.require_shape(values, &x.dims[axis..=axis], name)?;
+    Ok(e.with_unit_axes(&values, &(1..x.rank() - axis).collect::<Vec<_>>()))
+}
+
+pub fn with_bias(e: &mut Emitter, sums: Tensor, bias: Option<&Tensor>) -> Result<Tensor> {
+    let Some(bias) = bias else { return Ok(sums) };
+    let bias = per_channel(e, bias, &sums, 1, "the bias")?;
+    let bias = e.cast(&bias, sums.element)?;
+    e.combine(ADD, &sums, &bias)
+}
+
+/// The number of groups, and the weights with their window's sizes made static.
+pub fn kernel(e: &mut Emitter, n: &Node, x: &Tensor, weights: &Tensor) -> Result<(i64, Tensor, Vec<i64>)> {
+    let (rank, groups) = (window::spatial_rank(x)?, n.int("group", 1)?);
+    ensure!(
+        weights.rank() == x.rank(),
+        "its input has {} dimensions, but its weights have {}",
+        x.rank(),
+        weights.rank()
+    );
+    ensure!((1..1 << 31).contains(&groups), "it cannot have {groups} groups");
+    let own: Option<Vec<i64>> = weights.dims[2..].iter().map(Size::as_constant).collect();
+    let Some(taps) = n.ints("kernel_shape")?.filter(|taps| taps.len() == rank).or(own) else {
+        bail!("the size of its kernel must be fixed");
+    };
+    let dims: Vec<Size> = weights.dims[..2].iter().cloned().chain(taps.iter().map(|&taps| taps.into())).collect();
+    Ok((groups, e.require_shape(weights, &dims, "the weights")?, taps))
+}
+
+/// The convolution that the node's attributes describe, with sums of `element`.
+pub fn convolve(e: &mut Emitter, n: &Node, x: &Tensor, weights: &Tensor, element: Element) -> Result<Tensor> {
+    let (groups, weights, taps) = kernel(e, n, x, weights)?;
+    let mut dims = x.dims.clone();
+    dims[1] =
+        e.require_equal(&dims[1], &(weights.dims[1].clone() * groups), "the input's and the weights' channels")?;
+    share(e, &weights.dims[0], groups, "the number of filters")?;
+    let x = e.tensor(x.value, x.element, dims);
+    let slides = window::slides(e, n, &x, &taps)?;
+    Ok(slide_filters(e, &x, &weights, groups, &slides, element))
+}
+
+/// The loops are the batch, the group if there are several, the filter and the steps; then the channel and the taps.
+pub fn slide_filters(
+    e: &mut Emitter,
+    x: &Tensor,
+    weights: &Tensor,
+    groups: i64,
+    slides: &[Slide],
+    element: Element,
+) -> Tensor {
+    let zero = e.b.number(0.0, &x.element.ty());
+    let padded = window::padded(e, x, slides, zero);
+    let group = Vec::from_iter((groups > 1).then(|| Size::from(groups)));
+    let filters = [&group[..], &[e.floor_div(&weights.dims[0], groups)]].concat();
+    let input = e.regroup(&padded, 1..2, &[&group[..], &weights.dims[1..2]].concat());
+    let grouped_weights = e.regroup(weights, 0..1, &filters);
+
+    let steps: Vec<Size> = slides.iter().map(|slide| slide.steps.clone()).collect();
+    let dims = [&x.dims[..1], &filters, &steps].concat();
+    let (filter_loop, channel_loop) = (filters.len(), dims.len());
+    let windows =
+        slides.iter().enumerate().map(|(axis, slide)| slide.read(filter_loop + 1 + axis, channel_loop + 1 + axis));
+    let input_reads = (0..filter_loop).chain([channel_loop]).map(AffineExpr::dim).chain(windows).collect();
+    let weight_reads =
+        (1..=filter_loop).chain(channel_loop..=channel_loop + slides.len()).map(AffineExpr::dim).collect();
+    let sums = e.contract([(&input, input_reads), (&grouped_weights, weight_reads)], &dims, 1 + slides.len(), element);
+    e.regroup(&sums, 1..filter_loop + 1, &weights.dims[..1])
+}

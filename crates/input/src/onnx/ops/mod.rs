@@ -1,0 +1,138 @@
+//! The table of supported ops. Each file lists its own rows, beside their lowerings.
+
+mod activation;
+mod arithmetic;
+mod convolution;
+mod creation;
+mod einsum;
+mod gather;
+mod logic;
+mod matmul;
+mod normalization;
+mod pool;
+mod quantization;
+mod rearrange;
+mod reduction;
+mod reshape;
+mod resize;
+mod slice;
+mod transposed_convolution;
+mod window;
+
+use super::emit::{Emitter, Tensor};
+use super::node::{Node, ensure};
+use super::proto::{self, Graph, Model};
+use std::sync::LazyLock;
+use tilery_ir::{Error, HashMap, Location, Result};
+
+/// A later opset may give an op another meaning.
+const NEWEST_OPSET: i64 = 29;
+
+#[derive(Clone, Copy)]
+pub enum Lowering {
+    One(fn(&mut Emitter, &Node) -> Result<Tensor>),
+    Many(fn(&mut Emitter, &Node) -> Result<Vec<Tensor>>),
+    /// Becomes the nodes of one of its graphs.
+    Branch,
+}
+
+pub struct OnnxOp {
+    name: &'static str,
+    /// The oldest opset whose form of the op is understood. All later ones are.
+    since: i64,
+    /// Separated by spaces. A node with any other is refused, since it might change the result.
+    attributes: &'static str,
+    pub lowering: Lowering,
+}
+
+const fn op(name: &'static str, since: i64, lower: fn(&mut Emitter, &Node) -> Result<Tensor>) -> OnnxOp {
+    OnnxOp { name, since, attributes: "", lowering: Lowering::One(lower) }
+}
+
+const fn op_with_outputs(
+    name: &'static str,
+    since: i64,
+    lower: fn(&mut Emitter, &Node) -> Result<Vec<Tensor>>,
+) -> OnnxOp {
+    OnnxOp { name, since, attributes: "", lowering: Lowering::Many(lower) }
+}
+
+impl OnnxOp {
+    const fn with(self, attributes: &'static str) -> Self {
+        Self { attributes, ..self }
+    }
+}
+
+static TABLES: &[&[OnnxOp]] = &[
+    &[OnnxOp { name: "If", since: 1, attributes: "then_branch else_branch", lowering: Lowering::Branch }],
+    activation::OPS,
+    arithmetic::OPS,
+    convolution::OPS,
+    creation::OPS,
+    einsum::OPS,
+    gather::OPS,
+    logic::OPS,
+    matmul::OPS,
+    normalization::OPS,
+    pool::OPS,
+    quantization::OPS,
+    rearrange::OPS,
+    reduction::OPS,
+    reshape::OPS,
+    resize::OPS,
+    slice::OPS,
+    transposed_convolution::OPS,
+];
+
+pub fn find(name: &str) -> Option<&'static OnnxOp> {
+    static BY_NAME: LazyLock<HashMap<&str, &OnnxOp>> =
+        LazyLock::new(|| TABLES.iter().copied().flatten().map(|op| (op.name, op)).collect());
+    BY_NAME.get(name).copied()
+}
+
+/// The version of the default opset, or an error for every node that cannot be lowered.
+pub fn check_support(model: &Model) -> Result<i64> {
+    let opset = model.opsets.iter().find(|(domain, _)| domain.is_empty()).map_or(NEWEST_OPSET, |opset| opset.1);
+    if opset > NEWEST_OPSET {
+        let error = Error::new(format!("the model uses opset {opset}, but the newest supported is {NEWEST_OPSET}"));
+        return Err(error.help("export it with an older opset"));
+    }
+    let mut errors = Vec::new();
+    check_graph(&model.graph, opset, &mut errors);
+    Error::all(errors).map(|()| opset)
+}
+
+fn check_graph(graph: &Graph, opset: i64, errors: &mut Vec<Error>) {
+    for node in &graph.nodes {
+        if let Err(mut error) = check_node(node, opset) {
+            error.diagnostics[0].location = Location::named(node.label());
+            errors.push(error);
+        }
+        node.subgraphs().for_each(|inner| check_graph(inner, opset, errors));
+    }
+}
+
+fn check_node(node: &proto::Node, opset: i64) -> Result<()> {
+    let name = node.op_type;
+    ensure!(node.domain.is_empty(), "the op {name} of the domain '{}' is not supported", node.domain);
+    let op = find(name).ok_or_else(|| Error::new(format!("the op {name} is not supported")))?;
+    if opset < op.since {
+        let error = Error::new(format!("the op {name} is not supported in opset {opset}"));
+        return Err(error.help(format!("convert the model to opset {} or later", op.since)));
+    }
+    for (attribute, _) in &node.attributes {
+        let known = op.attributes.split_whitespace().any(|known| known == *attribute);
+        ensure!(known, "the attribute '{attribute}' of {name} is not supported");
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_op_has_two_rows() {
+        for op in super::TABLES.iter().copied().flatten() {
+            assert!(super::find(op.name).is_some_and(|found| std::ptr::eq(found, op)), "{}", op.name);
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Softmax and the norms, as their reductions and elementwise steps. Narrow floats are computed in 32 bits.
+
+use super::convolution::per_channel;
+use super::rearrange::share;
+use super::reduction::{fold, length, mean, position_of_extreme, squares, sum, sum_of_magnitudes};
+use super::{OnnxOp, op, op_with_outputs};
+use crate::onnx::element::Element;
+use crate::onnx::emit::scalar::{self, EQUAL};
+use crate::onnx::emit::{Emitter, Reduction, Tensor};
+use crate::onnx::node::{self, Node, bail, ensure};
+use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::math;
+use tilery_dialects::symbolic::Size;
+use tilery_ir::{AffineMap, Result, Type};
+
+pub const OPS: &[OnnxOp] = &[
+    op("Softmax", 1, |e, n| softmax(e, n.float_input(0)?, &softmax_axes(n)?)).with("axis"),
+    op("LogSoftmax", 1, log_softmax).with("axis"),
+    op("Hardmax", 1, hardmax).with("axis"),
+    op_with_outputs("LayerNormalization", 1, layer_norm).with("axis epsilon stash_type"),
+    op("RMSNormalization", 23, rms_norm).with("axis epsilon stash_type"),
+    op("BatchNormalization", 7, batch_norm).with("epsilon momentum spatial training_mode"),
+    op("InstanceNormalization", 6, instance_norm).with("epsilon"),
+    op("GroupNormalization", 18, group_norm).with("epsilon num_groups stash_type"),
+    op("MeanVarianceNormalization", 9, mean_variance_norm).with("axes"),
+    op("LpNormalization", 1, lp_norm).with("axis p"),
+];
+
+/// Before opset 13 the axis stands for all from it on.
+fn softmax_axes(n: &Node) -> Result<Vec<usize>> {
+    let rank = n.input(0)?.rank();
+    Ok(if n.opset < 13 { (n.axis(1, rank)?..rank).collect() } else { vec![n.axis(-1, rank)?] })
+}
+
+/// The greatest values, `exp(x - greatest)` and the sums of that.
+fn exponentials(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<[Tensor; 3]> {
+    let greatest = fold(e, x, axes, Reduction::MAX_NUMBER);
+    let powers = e.formula(&[x, &greatest], greatest.element, |x| (x[0] - x[1]).exp())?;
+    let sums = sum(e, &powers, axes);
+    Ok([greatest, powers, sums])
+}
+
+pub fn softmax(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<Tensor> {
+    let [_, powers, sums] = exponentials(e, x, axes)?;
+    e.formula(&[&powers, &sums], x.element, |x| x[0] / x[1])
+}
+
+fn log_softmax(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let x = n.float_input(0)?;
+    let [greatest, _, sums] = exponentials(e, x, &softmax_axes(n)?)?;
+    let logs = e.formula(&[&sums], sums.element, |x| x[0].apply(&math::LOG))?;
+    e.formula(&[x, &greatest, &logs], x.element, |x| x[0] - x[1] - x[2])
+}
+
+fn hardmax(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let (x, axes) = (n.float_input(0)?, softmax_axes(n)?);
+    let (axis, merged) = (axes[0], axes[0]..axes[0] + axes.len());
+    let rows = e.regroup(x, merged.clone(), &[Size::product(&x.dims[merged])]);
+    let winners = position_of_extreme(e, &rows, axis, Reduction::MAX, false);
+    let (winners, reads) = e.aligned(&winners, &rows.dims);
+    let marked = e.generate(&[(&winners, AffineMap::new(rows.rank(), reads))], &rows.dims, x.element, |b, at, args| {
+        let position = b.cast(&arith::INDEX_CAST, at[axis], &Type::I64);
+        let wins = EQUAL.apply(b, Element::I64, position, args[0]);
+        scalar::convert(b, wins, Element::Bool, x.element)
+    });
+    Ok(e.reshape(&marked, &x.dims))
+}
+
+/// The means, `x` less those, and the variances.
+fn moments(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<[Tensor; 3]> {
+    let means = mean(e, x, axes)?;
+    let centred = e.formula(&[x, &means], means.element, |x| x[0] - x[1])?;
+    let squares = squares(e, &centred)?;
+    let variances = mean(e, &squares, axes)?;
+    Ok([means, centred, variances])
+}
+
+fn inverse_deviations(e: &mut Emitter, n: &Node, variances: &Tensor) -> Result<Tensor> {
+    let epsilon = n.float("epsilon", 1e-5)?;
+    e.formula(&[variances], variances.element.widened(), |x| 1.0 / (x[0] + epsilon).sqrt())
+}
+
+/// The normalised input, scaled and perhaps shifted by `parameters`; its means; and its inverse deviations.
+fn standardize(e: &mut Emitter, n: &Node, x: &Tensor, axes: &[usize], parameters: &[&Tensor]) -> Result<[Tensor; 3]> {
+    let [means, centred, variances] = moments(e, x, axes)?;
+    let inverses = inverse_deviations(e, n, &variances)?;
+    let inputs = [&[&centred, &inverses], parameters].concat();
+    let result =
+        e.formula(&inputs, x.element, |x| x[3..].iter().fold(x[0] * x[1] * x[2], |scaled, &bias| scaled + bias))?;
+    Ok([result, means, inverses])
+}
+
+fn trailing_axes(n: &Node) -> Result<Vec<usize>> {
+    let rank = n.input(0)?.rank();
+    Ok((n.axis(-1, rank)?..rank).collect())
+}
+
+fn layer_norm(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
+    let parameters: Vec<&Tensor> = [n.input(1)?].into_iter().chain(n.optional(2)).collect();
+    let [result, means, inverses] = standardize(e, n, n.float_input(0)?, &trailing_axes(n)?, &parameters)?;
+    let stash = n.element("stash_type")?.unwrap_or(Element::F32);
+    Ok(vec![result, e.cast(&means, stash)?, e.cast(&inverses, stash)?])
+}
+
+fn rms_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let (x, scale) = (n.float_input(0)?, n.float_input(1)?);
+    let squares = squares(e, x)?;
+    let means = mean(e, &squares, &trailing_axes(n)?)?;
+    let inverses = inverse_deviations(e, n, &means)?;
+    e.formula(&[x, &inverses, scale], scale.element, |x| x[0] * x[1] * x[2])
+}
+
+fn channel_axis(x: &Tensor) -> Result<usize> {
+    ensure!(x.rank() >= 2, "its input needs a batch and channels");
+    Ok(1)
+}
+
+/// One factor and one offset for each channel, which later fold into a convolution's weights and bias.
+fn batch_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    ensure!(!n.flag("training_mode", false)? && !n.wants_output(1), "training mode is not supported");
+    let x = n.float_input(0)?;
+    let mut parameter = |index, name| match x.rank() {
+        1 => e.single(n.float_input(index)?, name),
+        _ => per_channel(e, n.float_input(index)?, x, channel_axis(x)?, name),
+    };
+    let (scale, bias) = (parameter(1, "the scale")?, parameter(2, "the bias")?);
+    let (means, variances) = (parameter(3, "the means")?, parameter(4, "the variances")?);
+    let (element, epsilon) = (x.element.widened(), n.float("epsilon", 1e-5)?);
+    let factors = e.formula(&[&scale, &variances], element, |x| x[0] / (x[1] + epsilon).sqrt())?;
+    let offsets = e.formula(&[&bias, &means, &factors], element, |x| x[0] - x[1] * x[2])?;
+    e.formula(&[x, &factors, &offsets], x.element, |x| x[0] * x[1] + x[2])
+}
+
+fn instance_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let x = n.float_input(0)?;
+    let scale = per_channel(e, n.input(1)?, x, channel_axis(x)?, "the scale")?;
+    let bias = per_channel(e, n.input(2)?, x, 1, "the bias")?;
+    let [result, ..] = standardize(e, n, x, &(2..x.rank()).collect::<Vec<_>>(), &[&scale, &bias])?;
+    Ok(result)
+}
+
+fn group_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let (x, groups) = (n.float_input(0)?, n.required_int("num_groups")?);
+    ensure!((1..1 << 31).contains(&groups), "it cannot have {groups} groups");
+    let parts = [groups.into(), share(e, &x.dims[channel_axis(x)?], groups, "the number of channels")?];
+    let grouped = e.regroup(x, 1..2, &parts);
+    // Before opset 21 there is one value for each group.
+    let mut parameter = |index, name| match n.opset {
+        ..21 => per_channel(e, n.input(index)?, &grouped, 1, name),
+        _ => per_channel(e, n.input(index)?, x, 1, name).map(|values| e.regroup(&values, 0..1, &parts)),
+    };
+    let (scale, bias) = (parameter(1, "the scale")?, parameter(2, "the bias")?);
+    let [result, ..] = standardize(e, n, &grouped, &(2..grouped.rank()).collect::<Vec<_>>(), &[&scale, &bias])?;
+    Ok(e.reshape(&result, &x.dims))
+}
+
+fn mean_variance_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let x = n.float_input(0)?;
+    let [_, centred, variances] = moments(e, x, &node::axes(&n.ints("axes")?.unwrap_or(vec![0, 2, 3]), x.rank())?)?;
+    e.formula(&[&centred, &variances], x.element, |x| x[0] / (x[1].sqrt() + 1e-9))
+}
+
+fn lp_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let x = n.float_input(0)?;
+    let norms = match (n.int("p", 2)?, [n.axis(-1, x.rank())?]) {
+        (1, axes) => sum_of_magnitudes(e, x, &axes)?,
+        (2, axes) => length(e, x, &axes)?,
+        (p, _) => bail!("'p' must be 1 or 2, not {p}"),
+    };
+    e.formula(&[x, &norms], x.element, |x| x[1].when(EQUAL, 0.0, 0.0, x[0] / x[1]))
+}

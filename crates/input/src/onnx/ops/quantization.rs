@@ -1,0 +1,147 @@
+//! Conversions between floats and scaled integers, and products of 8-bit integers with exact 32-bit sums.
+
+use super::convolution::{self, convolve, per_channel, with_bias};
+use super::matmul::product;
+use super::{OnnxOp, op, op_with_outputs};
+use crate::onnx::element::Element;
+use crate::onnx::emit::scalar::{self, EQUAL, SUB};
+use crate::onnx::emit::{Emitter, Reduction, Tensor};
+use crate::onnx::node::{Node, bail, ensure};
+use tilery_dialects::math;
+use tilery_ir::{AffineExpr, Result};
+
+pub const OPS: &[OnnxOp] = &[
+    op("QuantizeLinear", 10, quantize_linear).with("axis block_size output_dtype precision saturate"),
+    op("DequantizeLinear", 10, dequantize_linear).with("axis block_size output_dtype"),
+    op_with_outputs("DynamicQuantizeLinear", 11, dynamic_quantize),
+    op("MatMulInteger", 10, |e, n| integer_product(e, (n.input(0)?, n.optional(2)), (n.input(1)?, n.optional(3)))),
+    op("QLinearMatMul", 10, quantized_matmul),
+    op("ConvInteger", 10, |e, n| integer_convolution(e, n, (n.input(0)?, n.optional(2)), (n.input(1)?, n.optional(3))))
+        .with(convolution::ATTRIBUTES),
+    op("QLinearConv", 10, quantized_convolution).with(convolution::ATTRIBUTES),
+];
+
+const BYTE: Element = Element::Unsigned(8);
+const SUMS: Element = Element::Signed(32);
+
+/// Shapes a scale or zero point, which is for the whole of `x` or for each position along `axis`, to broadcast.
+fn along(e: &mut Emitter, values: &Tensor, x: &Tensor, axis: usize) -> Result<Tensor> {
+    if values.count().is(1) {
+        return Ok(e.reshape(values, &[]));
+    }
+    ensure!(axis < x.rank(), "it needs one scale and one zero point");
+    per_channel(e, values, x, axis, "a scale or zero point")
+}
+
+/// The scale and the zero point of `QuantizeLinear` or `DequantizeLinear`, shaped to broadcast.
+fn parameters(e: &mut Emitter, n: &Node, integers: Element) -> Result<[Tensor; 2]> {
+    let (x, block) = (n.input(0)?, n.int("block_size", 0)?);
+    let shaped = |e: &mut Emitter, values: &Tensor| match block {
+        _ if values.count().is(1) => Ok(e.reshape(values, &[])),
+        0 => along(e, values, x, n.axis(1, x.rank())?),
+        1..0x8000_0000 => {
+            let (axis, mut dims) = (n.axis(1, x.rank())?, x.dims.clone());
+            dims[axis] = e.ceil_div(&dims[axis], &block.into());
+            let values = e.require_shape(values, &dims, "a scale or zero point")?;
+            let read =
+                |other| if other == axis { AffineExpr::dim(other).floor_div(block) } else { AffineExpr::dim(other) };
+            Ok(e.view(&values, &x.dims, (0..x.rank()).map(read)))
+        }
+        _ => bail!("the block size cannot be {block}"),
+    };
+    let zero = n.optional(2).cloned().unwrap_or_else(|| e.number(0.0, integers));
+    Ok([shaped(e, n.float_input(1)?)?, shaped(e, &zero)?])
+}
+
+/// Divides by the scale, rounds to even, adds the zero point and saturates to its type.
+fn quantize(e: &mut Emitter, x: &Tensor, scale: &Tensor, zero: &Tensor) -> Result<Tensor> {
+    let (lowest, highest) = match zero.element {
+        Element::Signed(bits @ ..=16) => (-1 << (bits - 1), (1 << (bits - 1)) - 1),
+        Element::Unsigned(bits @ ..=16) => (0, (1 << bits) - 1),
+        other => bail!("it cannot quantize to {other}"),
+    };
+    e.formula(&[x, scale, zero], zero.element, |x| {
+        ((x[0] / x[1]).apply(&math::ROUNDEVEN) + x[2]).max(f64::from(lowest)).min(f64::from(highest))
+    })
+}
+
+fn quantize_linear(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let (x, [scale, zero]) = (n.input(0)?, parameters(e, n, n.element("output_dtype")?.unwrap_or(BYTE))?);
+    let precision = n.element("precision")?.unwrap_or(scale.element);
+    if precision == precision.widened() {
+        return quantize(e, x, &scale, &zero);
+    }
+    let (quotients, one) = (e.formula(&[x, &scale], precision, |x| x[0] / x[1])?, e.number(1.0, precision));
+    quantize(e, &quotients, &one, &zero)
+}
+
+fn dequantize_linear(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let x = n.input(0)?;
+    let [scale, zero] = parameters(e, n, x.element)?;
+    e.formula(&[x, &zero, &scale], n.element("output_dtype")?.unwrap_or(scale.element), |x| (x[0] - x[1]) * x[2])
+}
+
+fn dynamic_quantize(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
+    let x = n.float_input(0)?;
+    let axes: Vec<usize> = (0..x.rank()).collect();
+    let (least, greatest) = (e.reduce(x, &axes, Reduction::MIN), e.reduce(x, &axes, Reduction::MAX));
+    let scale = e.formula(&[&least, &greatest], Element::F32, |x| {
+        let range = x[1].max(0.0) - x[0].min(0.0);
+        range.when(EQUAL, 0.0, 1.0, range / 255.0)
+    })?;
+    let zero = e.formula(&[&least, &scale], BYTE, |x| (-x[0].min(0.0) / x[1]).min(255.0).apply(&math::ROUNDEVEN))?;
+    Ok(vec![quantize(e, x, &scale, &zero)?, scale, zero])
+}
+
+/// An 8-bit tensor, and its zero point if it has one.
+type Operand<'t> = (&'t Tensor, Option<&'t Tensor>);
+
+/// The differences from the zero point, which fit 16 bits. A list of zero points runs along `axis`.
+fn centred(e: &mut Emitter, (x, zero): Operand, axis: usize) -> Result<Tensor> {
+    const WIDE: Element = Element::Signed(16);
+    ensure!(x.element.bits() == 8, "its operands must be 8-bit integers, not {}", x.element);
+    let Some(zero) = zero else { return e.cast(x, WIDE) };
+    ensure!(zero.element == x.element, "an operand is {}, but its zero point is {}", x.element, zero.element);
+    let zero = if zero.rank() > 1 { zero.clone() } else { along(e, zero, x, axis)? };
+    e.map(&[x, &zero], WIDE, |b, args| {
+        let [value, zero] = [args[0], args[1]].map(|arg| scalar::convert(b, arg, x.element, WIDE));
+        SUB.apply(b, WIDE, value, zero)
+    })
+}
+
+fn integer_product(e: &mut Emitter, lhs: Operand, rhs: Operand) -> Result<Tensor> {
+    let lhs = centred(e, lhs, lhs.0.rank().saturating_sub(2))?;
+    let rhs = centred(e, rhs, rhs.0.rank().saturating_sub(1))?;
+    product(e, &lhs, &rhs, SUMS)
+}
+
+fn integer_convolution(e: &mut Emitter, n: &Node, x: Operand, weights: Operand) -> Result<Tensor> {
+    let (x, weights) = (centred(e, x, 1)?, centred(e, weights, 0)?);
+    convolve(e, n, &x, &weights, SUMS)
+}
+
+/// Quantizes sums of products, whose factors have the given scales, by the node's inputs 6 and 7.
+fn requantize(e: &mut Emitter, n: &Node, sums: &Tensor, scales: [&Tensor; 2]) -> Result<Tensor> {
+    let (scale, zero) =
+        (e.single(n.float_input(6)?, "the result's scale")?, e.single(n.input(7)?, "the result's zero point")?);
+    let factors = e.formula(&[scales[0], scales[1], &scale], Element::F32, |x| x[0] * x[1] / x[2])?;
+    let (scaled, one) = (e.formula(&[sums, &factors], Element::F32, |x| x[0] * x[1])?, e.number(1.0, Element::F32));
+    quantize(e, &scaled, &one, &zero)
+}
+
+fn quantized_matmul(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let sums = integer_product(e, (n.input(0)?, n.optional(2)), (n.input(3)?, n.optional(5)))?;
+    let mut scale = |index, from_end: usize| match n.float_input(index)? {
+        scale if scale.rank() > 1 => Ok(scale.clone()),
+        scale => along(e, scale, &sums, sums.rank().saturating_sub(from_end)),
+    };
+    let (rows, columns) = (scale(1, 2)?, scale(4, 1)?);
+    requantize(e, n, &sums, [&rows, &columns])
+}
+
+fn quantized_convolution(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let sums = integer_convolution(e, n, (n.input(0)?, n.optional(2)), (n.input(3)?, n.optional(5)))?;
+    let sums = with_bias(e, sums, n.optional(8))?;
+    let (input, filters) = (e.single(n.float_input(1)?, "the input's scale")?, along(e, n.float_input(4)?, &sums, 1)?);
+    requantize(e, n, &sums, [&input, &filters])
+}

@@ -1,0 +1,174 @@
+//! Reductions along whole axes.
+
+use super::{OnnxOp, op};
+use crate::onnx::element::Element;
+use crate::onnx::emit::scalar::{self, DIV, EQUAL, LESS, MUL, UNEQUAL};
+use crate::onnx::emit::{Emitter, Reduction, Tensor};
+use crate::onnx::node::{self, Node, bail};
+use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
+use tilery_dialects::math;
+use tilery_dialects::symbolic::Size;
+use tilery_ir::{AffineMap, Result, Type};
+
+const REDUCE: &str = "axes keepdims noop_with_empty_axes";
+
+pub const OPS: &[OnnxOp] = &[
+    op("ReduceSum", 1, |e, n| reduce(e, n, |e, x, axes| Ok(sum(e, x, axes)))).with(REDUCE),
+    op("ReduceMean", 1, |e, n| reduce(e, n, mean)).with(REDUCE),
+    op("ReduceMax", 1, |e, n| reduce(e, n, |e, x, axes| Ok(fold(e, x, axes, Reduction::MAX)))).with(REDUCE),
+    op("ReduceMin", 1, |e, n| reduce(e, n, |e, x, axes| Ok(fold(e, x, axes, Reduction::MIN)))).with(REDUCE),
+    op("ReduceProd", 1, |e, n| reduce(e, n, product)).with(REDUCE),
+    op("ReduceSumSquare", 1, |e, n| reduce(e, n, sum_of_squares)).with(REDUCE),
+    op("ReduceL1", 1, |e, n| reduce(e, n, sum_of_magnitudes)).with(REDUCE),
+    op("ReduceL2", 1, |e, n| reduce(e, n, length)).with(REDUCE),
+    op("ReduceLogSum", 1, |e, n| reduce(e, n, log_sum)).with(REDUCE),
+    op("ReduceLogSumExp", 1, |e, n| reduce(e, n, log_sum_exp)).with(REDUCE),
+    op("ArgMax", 1, |e, n| arg_extreme(e, n, Reduction::MAX)).with("axis keepdims select_last_index"),
+    op("ArgMin", 1, |e, n| arg_extreme(e, n, Reduction::MIN)).with("axis keepdims select_last_index"),
+    op("CumSum", 11, |e, n| accumulate(e, n, Reduction::SUM)).with("exclusive reverse"),
+    op("CumProd", 26, |e, n| accumulate(e, n, Reduction::PRODUCT)).with("exclusive reverse"),
+];
+
+/// Reduces along axes, which keep the size 1. The result may have a wider type.
+type Reducer = fn(&mut Emitter, &Tensor, &[usize]) -> Result<Tensor>;
+
+fn reduce(e: &mut Emitter, n: &Node, reducer: Reducer) -> Result<Tensor> {
+    let x = n.input(0)?;
+    let mut axes = node::axes(&n.constants(e, "axes", 1)?.unwrap_or_default(), x.rank())?;
+    if axes.is_empty() && !n.flag("noop_with_empty_axes", false)? {
+        axes.extend(0..x.rank());
+    }
+    let reduced = reducer(e, x, &axes)?;
+    let reduced = e.cast(&reduced, x.element)?;
+    drop_axes(e, n, &reduced, &axes)
+}
+
+fn drop_axes(e: &mut Emitter, n: &Node, reduced: &Tensor, axes: &[usize]) -> Result<Tensor> {
+    let keeps = n.flag("keepdims", true)?;
+    let kept = (0..reduced.rank()).filter(|axis| keeps || !axes.contains(axis));
+    Ok(e.reshape(reduced, &kept.map(|axis| reduced.dims[axis].clone()).collect::<Vec<_>>()))
+}
+
+pub fn fold(e: &mut Emitter, x: &Tensor, axes: &[usize], reduction: Reduction) -> Tensor {
+    let reduced = e.reduce(x, axes, reduction);
+    e.with_unit_axes(&reduced, axes)
+}
+
+pub fn sum(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Tensor {
+    fold(e, x, axes, Reduction::SUM)
+}
+
+pub fn mean(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<Tensor> {
+    let sums = sum(e, x, axes);
+    let count = e.list_of_sizes(&[Size::product(axes.iter().map(|&axis| &x.dims[axis]))], Element::I64, &[]);
+    e.map(&[&sums, &count], sums.element, |b, args| {
+        let count = scalar::convert(b, args[1], Element::I64, sums.element);
+        DIV.apply(b, sums.element, args[0], count)
+    })
+}
+
+/// The product of a shape is a size.
+fn product(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<Tensor> {
+    if x.element == Element::I64 && x.rank() == 1 && axes == [0] && e.is_at_hand(x) {
+        let count = Size::product(&e.sizes(x)?);
+        return Ok(e.list_of_sizes(&[count], x.element, &[1.into()]));
+    }
+    Ok(fold(e, x, axes, Reduction::PRODUCT))
+}
+
+pub fn squares(e: &mut Emitter, x: &Tensor) -> Result<Tensor> {
+    let element = x.element.widened();
+    e.map(&[x], element, |b, args| {
+        let wide = scalar::convert(b, args[0], x.element, element);
+        MUL.apply(b, element, wide, wide)
+    })
+}
+
+fn sum_of_squares(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<Tensor> {
+    let squares = squares(e, x)?;
+    Ok(sum(e, &squares, axes))
+}
+
+pub fn sum_of_magnitudes(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<Tensor> {
+    let magnitudes = e.map(&[x], x.element, |b, args| scalar::magnitude(b, x.element, args[0]))?;
+    Ok(sum(e, &magnitudes, axes))
+}
+
+pub fn length(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<Tensor> {
+    let sums = sum_of_squares(e, x, axes)?;
+    e.formula(&[&sums], sums.element, |x| x[0].sqrt())
+}
+
+fn log_sum(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<Tensor> {
+    let sums = sum(e, x, axes);
+    e.formula(&[&sums], sums.element, |x| x[0].apply(&math::LOG))
+}
+
+fn log_sum_exp(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<Tensor> {
+    let element = if x.element.is_float() { x.element.widened() } else { Element::F64 };
+    let greatest = fold(e, x, axes, Reduction::MAX_NUMBER);
+    // Taking an infinity from itself would give NaN.
+    let shift = e.formula(&[&greatest], element, |x| x[0].apply(&math::ABSF).when(LESS, f64::INFINITY, x[0], 0.0))?;
+    let powers = e.formula(&[x, &shift], element, |x| (x[0] - x[1]).exp())?;
+    let sums = sum(e, &powers, axes);
+    e.formula(&[&sums, &shift], element, |x| x[0].apply(&math::LOG) + x[1])
+}
+
+/// The first or last position along `axis` that holds the extreme value. A NaN is the most extreme.
+pub fn position_of_extreme(e: &mut Emitter, x: &Tensor, axis: usize, extreme: Reduction, last: bool) -> Tensor {
+    let (best, rank) = (e.reduce(x, &[axis], extreme), x.rank());
+    let others = AffineMap::projection(rank, (0..rank).filter(|&other| other != axis));
+    let choice = if last { Reduction::MAX } else { Reduction::MIN };
+    let candidates =
+        e.generate(&[(x, AffineMap::identity(rank)), (&best, others)], &x.dims, Element::I64, |b, at, args| {
+            let value = scalar::convert(b, args[0], x.element, best.element);
+            let (equal, is_nan) =
+                (EQUAL.apply(b, best.element, value, args[1]), UNEQUAL.apply(b, best.element, value, value));
+            let (found, none) = (b.binary(&arith::ORI, equal, is_nan), b.constant(choice.1(Element::I64)));
+            let position = b.cast(&arith::INDEX_CAST, at[axis], &Type::I64);
+            b.select(found, position, none)
+        });
+    fold(e, &candidates, &[axis], choice)
+}
+
+fn arg_extreme(e: &mut Emitter, n: &Node, extreme: Reduction) -> Result<Tensor> {
+    let x = n.input(0)?;
+    let axis = n.axis(0, x.rank())?;
+    e.require_at_most(&1.into(), &x.dims[axis], "it cannot pick from an empty axis")?;
+    let positions = position_of_extreme(e, x, axis, extreme, n.flag("select_last_index", false)?);
+    drop_axes(e, n, &positions, &[axis])
+}
+
+/// Each result reduces a masked copy of its whole axis, which is quadratic but parallel. A long axis of fixed size
+/// takes a logarithmic number of shifted steps instead.
+fn accumulate(e: &mut Emitter, n: &Node, reduction: Reduction) -> Result<Tensor> {
+    const LONGEST_MASKED: i64 = 256;
+    let (x, exclusive, reverse) = (n.input(0)?, n.flag("exclusive", false)?, n.flag("reverse", false)?);
+    let Some(&[axis]) = n.constants(e, "axis", 1)?.as_deref() else { bail!("it needs one axis") };
+    let (axis, rank) = (node::axis(axis, x.rank())?, x.rank());
+    let wide = e.cast(x, x.element.widened())?;
+    let neutral = e.b.constant(reduction.1(wide.element));
+    if let Some(length) = x.dims[axis].as_constant().filter(|&length| length > LONGEST_MASKED) {
+        let shifted = |e: &mut Emitter, tensor: &Tensor, distance: i64| {
+            let amounts =
+                |amount: i64| (0..rank).map(|other| (i64::from(other == axis) * amount).into()).collect::<Vec<Size>>();
+            let distance = if reverse { -distance } else { distance };
+            e.pad(tensor, &amounts(distance), &amounts(-distance), neutral)
+        };
+        let mut totals = shifted(e, &wide, exclusive.into());
+        for doubling in 0..=(length - 1).ilog2() {
+            let earlier = shifted(e, &totals, 1 << doubling);
+            totals = e.combine(reduction.0, &totals, &earlier)?;
+        }
+        return e.cast(&totals, x.element);
+    }
+    let reads = AffineMap::projection(rank + 1, (0..rank).map(|other| if other == axis { rank } else { other }));
+    let masked =
+        e.generate(&[(&wide, reads)], &[&x.dims, &x.dims[axis..=axis]].concat(), wide.element, |b, at, args| {
+            let (earlier, later) = if reverse { (at[axis], at[rank]) } else { (at[rank], at[axis]) };
+            let counts = b.cmpi(if exclusive { IntPredicate::Slt } else { IntPredicate::Sle }, earlier, later);
+            b.select(counts, args[0], neutral)
+        });
+    let totals = e.reduce(&masked, &[rank], reduction);
+    e.cast(&totals, x.element)
+}
