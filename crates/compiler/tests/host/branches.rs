@@ -42,9 +42,9 @@ fn text(blocks: &[Block]) -> String {
         text += &format!("%seed2_{number} = vm.assign.ref %c{number} : {BUFFER} -> {BUFFER}\n");
     }
     let jump = |target: usize, fixed: String, value: &dyn Fn(usize, usize) -> String| {
-        let arguments = blocks[target].0.iter().enumerate();
-        let values: String = arguments.clone().map(|(position, &ty)| format!(", {}", value(position, ty))).collect();
-        let types: String = arguments.map(|(_, &ty)| format!(", {}", TYPES[ty])).collect();
+        let arguments = &blocks[target].0;
+        let values: String = arguments.iter().enumerate().map(|(n, &ty)| format!(", {}", value(n, ty))).collect();
+        let types: String = arguments.iter().map(|&ty| format!(", {}", TYPES[ty])).collect();
         format!("^block{target}({fixed}{values} : i32, i64{types})")
     };
     let first = jump(0, "%steps, %start".into(), &|_, ty| format!("%seed{ty}_0"));
