@@ -9,7 +9,7 @@ use tilery_abi::kernel::{Attributes, Environment, Kernel, LIBRARY_VERSION, QUERY
 pub struct Executable {
     pub exports: Vec<Export>,
     by_name: HashMap<String, usize>,
-    pub(super) environment: Box<Environment>,
+    pub environment: Box<Environment>,
     /// What the environment and the kernels point into.
     _memory: (Vec<u32>, Image),
 }

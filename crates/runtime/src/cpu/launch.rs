@@ -1,6 +1,7 @@
 //! Calls a kernel once for each workgroup of a dispatch.
 
-use super::{Executable, Workers};
+use super::Workers;
+use super::executable::Export;
 use crate::error::{Result, ensure, error};
 use crate::memory::{Block, Region};
 use std::ops::Range;
@@ -34,13 +35,12 @@ impl Launcher {
     pub fn launch<'a>(
         &mut self,
         workers: &mut Workers,
-        (executable, export): (&Executable, usize),
+        (environment, export): (&Environment, &Export),
         [x, y, z]: [u32; 3],
         constants: &[u32],
         bindings: impl ExactSizeIterator<Item = Result<Region<'a>>>,
     ) -> Result<()> {
-        let (export, threads) = (&executable.exports[export], workers.threads());
-        let attributes = &export.attributes;
+        let (attributes, threads) = (&export.attributes, workers.threads());
         let (wanted, given) =
             ([attributes.constant_count, attributes.binding_count].map(usize::from), [constants.len(), bindings.len()]);
         ensure!(
@@ -67,7 +67,7 @@ impl Launcher {
         }
         let launch = Launch {
             kernel: export.kernel,
-            environment: &executable.environment,
+            environment,
             dispatch: Dispatch {
                 workgroup_size_x: attributes.workgroup_size_x.max(1),
                 workgroup_size_y: attributes.workgroup_size_y.max(1),
@@ -115,5 +115,74 @@ impl Launch<'_> {
                 return;
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::FlushDenormals;
+    use crate::memory::Buffer;
+    use std::hint::black_box;
+    use tilery_abi::kernel::{ALIGNMENT, Attributes};
+
+    /// Writes, at the workgroup's place in the binding, its coordinates as digits plus the constant.
+    /// They go by way of local memory, and a denormal product adds 1 unless it is flushed.
+    unsafe extern "C" fn stamp(_: *const Environment, dispatch: *const Dispatch, workgroup: *const Workgroup) -> i32 {
+        // SAFETY: the test gives one constant, a word of the binding for each workgroup, and a page of local memory.
+        unsafe {
+            let (dispatch, workgroup) = (&*dispatch, &*workgroup);
+            let (x, y, z) = (workgroup.id_x, workgroup.id_y, u32::from(workgroup.id_z));
+            if *dispatch.constants == 0 || !workgroup.local_memory.addr().is_multiple_of(ALIGNMENT) {
+                return 7;
+            }
+            let local = workgroup.local_memory.add(workgroup.local_memory_size as usize - 4).cast::<u32>();
+            local.write_volatile(*dispatch.constants + 100 * z + 10 * y + x);
+            std::thread::yield_now();
+            let denormal = (black_box(f32::MIN_POSITIVE) * black_box(0.5)).to_bits() != 0;
+            let place = (z * dispatch.workgroup_count_y + y) * dispatch.workgroup_count_x + x;
+            let flushes = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+            *(*dispatch.bindings).cast::<u32>().add(place as usize) =
+                local.read_volatile() + u32::from(denormal && flushes);
+            0
+        }
+    }
+
+    fn launch(counts: [u32; 3], constants: &[u32]) -> Result<Vec<u32>> {
+        let attributes =
+            Attributes { local_memory_pages: 1, constant_count: 1, binding_count: 1, ..Default::default() };
+        let export = Export { name: String::new(), tag: String::new(), kernel: stamp, attributes };
+        // SAFETY: it holds only numbers and raw pointers.
+        let environment: Environment = unsafe { std::mem::zeroed() };
+        let (buffer, mut workers) = (Buffer::zeroed(4 * 60)?, Workers::new(3, 3)?);
+        let _mode = FlushDenormals::new();
+        Launcher::default().launch(
+            &mut workers,
+            (&environment, &export),
+            counts,
+            constants,
+            [Ok(buffer.whole())].into_iter(),
+        )?;
+        Ok(buffer.bytes().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
+    }
+
+    #[test]
+    fn each_workgroup_gets_its_place_its_own_local_memory_and_no_denormals() {
+        let expected: Vec<u32> = (0..60).map(|n| 5000 + n / 20 * 100 + n / 5 % 4 * 10 + n % 5).collect();
+        assert_eq!(launch([5, 4, 3], &[5000]).unwrap(), expected);
+        assert_ne!((black_box(f32::MIN_POSITIVE) * black_box(0.5)).to_bits(), 0, "the caller's mode is restored");
+    }
+
+    #[test]
+    fn an_empty_grid_runs_nothing() {
+        assert_eq!(launch([u32::MAX, u32::MAX, 0], &[1]).unwrap(), [0; 60]);
+    }
+
+    #[test]
+    fn failures_are_reported() {
+        let message = |counts, constants: &[u32]| launch(counts, constants).unwrap_err().to_string();
+        assert_eq!(message([5, 4, 3], &[0]), "the kernel failed with status 7");
+        assert_eq!(message([1, 1, 1], &[]), "the kernel takes 1 constants and 1 bindings, not 0 and 1");
+        assert_eq!(message([1, 1, 1 << 16], &[1]), "1x1x65536 workgroups are too many");
     }
 }

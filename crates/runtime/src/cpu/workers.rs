@@ -192,3 +192,50 @@ impl Drop for Workers {
         self.handles.drain(..).for_each(|handle| _ = handle.join());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::{Barrier, Mutex};
+
+    #[test]
+    fn each_item_runs_once_and_before_the_next_job() {
+        for (threads, cores) in [(1, 1), (2, 2), (9, 2)] {
+            let mut workers = Workers::new(threads, cores).unwrap();
+            let counters: Vec<AtomicU32> = (0..100).map(|_| AtomicU32::new(0)).collect();
+            for count in (0..1000).map(|round| round * 7 % 101) {
+                workers
+                    .run(count, &|_, items| items.for_each(|item| _ = counters[item as usize].fetch_add(1, Relaxed)));
+                assert!(counters.iter().zip(0..).all(|(runs, item)| runs.swap(0, Relaxed) == u32::from(item < count)));
+            }
+        }
+    }
+
+    #[test]
+    fn sleeping_workers_wake_and_start_on_their_own_ranges() {
+        let mut workers = Workers::new(3, 3).unwrap();
+        while !workers.shared.shares[1..].iter().all(|share| share.asleep.load(SeqCst)) {
+            thread::sleep(PATIENCE);
+        }
+        let (firsts, all_started) = (Mutex::new([None; 3]), Barrier::new(3));
+        workers.run(30, &|thread, items| {
+            let first = *firsts.lock().unwrap()[thread].get_or_insert(items.start);
+            if first == items.start {
+                all_started.wait();
+            }
+        });
+        assert_eq!(firsts.into_inner().unwrap(), [Some(0), Some(10), Some(20)]);
+    }
+
+    #[test]
+    fn the_range_of_a_stalled_thread_is_stolen() {
+        let done = AtomicU32::new(0);
+        Workers::new(2, 2).unwrap().run(16, &|_, items| {
+            while items.start == 0 && done.load(SeqCst) < 15 {
+                thread::yield_now();
+            }
+            done.fetch_add(items.end - items.start, SeqCst);
+        });
+        assert_eq!(done.into_inner(), 16);
+    }
+}

@@ -108,7 +108,7 @@ impl Device {
             }
         };
         let bindings = dispatch.bindings.iter().map(|binding| binding.resolve(table));
-        let kernel = (&*dispatch.executable, dispatch.export);
+        let kernel = (&*dispatch.executable.environment, &dispatch.executable.exports[dispatch.export]);
         self.launcher.launch(&mut self.workers, kernel, counts, &dispatch.constants, bindings)?;
         Ok(counts)
     }

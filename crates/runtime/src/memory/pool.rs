@@ -113,3 +113,56 @@ impl Drop for Loan {
         shelves.free.entry(block.size()).or_default().push((block, call));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MIB: usize = 1 << 20;
+
+    fn held(pool: &Pool) -> usize {
+        let shelves = lock(&pool.0);
+        shelves.free_bytes + shelves.lent_bytes
+    }
+
+    #[test]
+    fn calls_in_steady_state_get_the_same_blocks() {
+        let pool = Pool::default();
+        let call = || {
+            let first = pool.allocate(100 * MIB).unwrap().whole().start();
+            let others = [40 * MIB, 5000, 5000].map(|length| pool.allocate(length).unwrap());
+            assert!(others.iter().all(Buffer::is_aligned));
+            others[0].region(0, 1).unwrap().writable().unwrap().fill(others[0].bytes()[0] as u64 + 1, 1);
+            pool.end_call();
+            (first, others[0].bytes()[0], held(&pool))
+        };
+        let (start, _, size) = call();
+        (2..200).for_each(|count| assert_eq!(call(), (start, count, size)));
+    }
+
+    #[test]
+    fn growing_buffers_do_not_pile_up() {
+        let pool = Pool::default();
+        for length in (1..200).map(|step| step * MIB) {
+            drop(pool.allocate(length).unwrap());
+            assert!(held(&pool) <= 2 * rounded(length) + SPARE_BYTES);
+        }
+    }
+
+    #[test]
+    fn idle_blocks_are_freed_and_buffers_outlive_the_pool() {
+        let pool = Pool::default();
+        let kept = pool.allocate(4096).unwrap();
+        drop(pool.allocate(MIB).unwrap());
+        (0..2 * IDLE_CALLS).for_each(|_| pool.end_call());
+        assert_eq!(held(&pool), 4096);
+        drop(pool);
+        assert_eq!(kept.bytes(), [0; 4096]);
+    }
+
+    #[test]
+    fn an_impossible_size_is_an_error() {
+        let error = Pool::default().allocate(isize::MAX as usize).err().unwrap();
+        assert!(error.to_string().starts_with("there is not enough memory"));
+    }
+}

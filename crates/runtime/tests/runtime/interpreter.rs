@@ -1,0 +1,139 @@
+use crate::assemble::{assemble, run, shown, start};
+use tilery_runtime::Value::{F32, F64, I32, I64};
+
+pub const SUM_TO_N: &str = "
+    const.i64.zero i2  br 1 (i0 i4)
+  ^ cond_br i4 2 () 3 (i2 i6 i3 i7)
+  ^ ext.i32.i64.s i4 i8  mul.i64 i8 i8 i8  add.i64 i2 i8 i2  const.i32 1 i5  sub.i32 i4 i5 i4  br 1 ()
+  ^ return (i6)";
+
+pub const FACTORIAL: &str = "
+    const.i32 1 i1  cond_br i0 1 () 2 ()
+  ^ sub.i32 i0 i1 i1  call 0 (i1) (i1)  mul.i32 i0 i1 i1  br 2 ()
+  ^ return (i1)";
+
+pub const BUFFERS: &str = "
+    const.i64 8 i0  const.i32 4 i2  buffer.alloc i0 i2 r0
+    const.i64 1 i4  const.i64 2 i6  const.i32 -2 i3  buffer.fill.i16 r0 i4 i6 i3
+    const.ref.rodata 'ab' r1  const.i64.zero i8  buffer.copy r1 i8 r0 i8 i6
+    buffer.load.i64 r0 i8 i10  buffer.load.i16.s r0 i4 i12  buffer.load.i16.u r0 i4 i13
+    buffer.clone r0 i8 i6 i2 r2  buffer.compare r2 i8 r1 i8 i6 i14  buffer.hash r0 i8 i8 i16
+    return (i10 i12 i13 i14 i16)";
+
+pub const LISTS: &str = "
+    const.i32 2 i1  list.alloc i8 i1 r0  list.resize r0 i1  const.i32 200 i2  list.set.i32 r0 i0 i2
+    list.alloc !vm.opaque i1 r1  list.resize r1 i1  list.set.ref r1 i0 m0  cmp.nz.ref r0 i3
+    list.get.ref r1 i0 !vm.list<i8> r2  list.get.i64 r2 i0 i4  list.size r2 i6
+    list.get.ref r1 i0 !vm.buffer r3  cmp.nz.ref r3 i7
+    return (i3 i4 i6 i7)";
+
+#[test]
+fn arguments_of_mixed_widths_are_aligned() {
+    let inputs = [I32(-1), I64(1 << 40), F32(1.5), I32(7), F32(2.0), F64(0.25)];
+    let results = run("0iIfifF_FfiIi", "mul.f32 i4 i6 i4  return (i8 i4 i5 i2 i0)", &inputs);
+    assert_eq!(results, "F64(0.25) F32(3.0) I32(7) I64(1099511627776) I32(-1)");
+}
+
+#[test]
+fn loops_carry_wide_values() {
+    assert_eq!(run("0i_I", SUM_TO_N, &[I32(10000)]), "I64(333383335000)");
+}
+
+#[test]
+fn recursion_works_and_has_a_limit() {
+    assert_eq!(run("0i_i", FACTORIAL, &[I32(10)]), "I32(3628800)");
+    assert_eq!(run("0i_i", FACTORIAL, &[I32(-1)]), "main failed: its calls nest too deeply");
+}
+
+#[test]
+fn switches_and_tables_take_the_default_when_out_of_range() {
+    let text = "
+        const.i64 -1 i2  const.i64 8589934592 i4  switch.i64 i0 i2 (i2 i4) i6  const.i32 9 i1
+        br_table i0 1 () 2 1 (i0 i1) 2 ()
+      ^ return (i6 i1)
+      ^ const.i32 5 i1  return (i6 i1)";
+    let results = [-1, 0, 1, 2].map(|index| run("0i_Ii", text, &[I32(index)]));
+    assert_eq!(results, ["I64(-1) I32(9)", "I64(-1) I32(0)", "I64(8589934592) I32(5)", "I64(-1) I32(9)"]);
+}
+
+#[test]
+fn a_move_empties_its_register_after_every_use_in_the_instruction() {
+    let module = assemble(&[
+        ("same", "0rr_i", "cmp.eq.ref r0 r1 i0  return (i0)"),
+        (
+            "main",
+            "0v_iii",
+            "const.ref.rodata 'a' r0  const.i32 1 i0  select.ref i0 !vm.buffer m0 r1 r2  cmp.nz.ref r0 i0
+             call.yieldable 0 (r2 m2) 1 (i1)
+           ^ cmp.nz.ref r2 i2  return (i0 i1 i2)",
+        ),
+    ]);
+    assert_eq!(shown(start(&module).unwrap().call("main", &[])), "I32(0) I32(1) I32(0)");
+}
+
+#[test]
+fn globals_are_initialized_once_per_context_and_survive_a_failure() {
+    let module = assemble(&[
+        ("__init", "0v_v", "const.i64 100 i0  global.store.i64 8 i0  return ()"),
+        (
+            "divide",
+            "0I_I",
+            "const.i32 8 i4  global.load.indirect.i64 i4 i2  div.i64.s i2 i0 i2  global.store.i64 8 i2  return (i2)",
+        ),
+    ]);
+    let [mut first, mut second] = [(); 2].map(|()| start(&module).unwrap());
+    let results = [2, 0, 5].map(|divisor| shown(first.call("divide", &[I64(divisor)])));
+    assert_eq!(results, ["I64(50)", "divide failed: an integer was divided by zero", "I64(10)"]);
+    assert_eq!(shown(second.call("divide", &[I64(1)])), "I64(100)");
+}
+
+#[test]
+fn byte_buffers() {
+    // The hash is the first test vector of SipHash-2-4.
+    let expected = format!("I64({}) I32(-2) I32(65534) I32(1) I64({})", 0xFFFE_FFFE_6261i64, 0x726f_db47_dd0e_0e31i64);
+    assert_eq!(run("0v_IiiiI", BUFFERS, &[]), expected);
+}
+
+#[test]
+fn lists_convert_and_check_their_entries() {
+    assert_eq!(run("0i_iIii", LISTS, &[I32(1)]), "I32(0) I64(-56) I32(2) I32(0)");
+    assert_eq!(run("0i_iIii", LISTS, &[I32(2)]), "main failed: the index 2 is outside a list of 2");
+}
+
+#[test]
+fn deeply_nested_lists_are_dropped() {
+    let text = "
+        const.i32 1 i1  const.i32.zero i2  br 1 ()
+      ^ list.alloc !vm.opaque i1 r1  list.resize r1 i1  list.set.ref r1 i2 m0  sub.i32 i0 i1 i0  cond_br i0 1 (m1 r0) 2 ()
+      ^ return (i0)";
+    assert_eq!(run("0i_i", text, &[I32(50000)]), "I32(0)");
+}
+
+#[test]
+fn faults_are_errors() {
+    for (text, message) in [
+        ("const.i32 3 i0  fail i0 too-cold", "too-cold"),
+        ("const.i32 14 i0  global.load.indirect.i32 i0 i0  return ()", "a pointer to a global is out of range"),
+        ("buffer.length r0 i0  return ()", "expected !vm.buffer, but got null"),
+        (
+            "const.ref.rodata 'a' r0  cast.any.ref r0 !hal.fence r1  return ()",
+            "expected !hal.fence, but got !vm.buffer",
+        ),
+        ("const.ref.rodata 'a' r0  buffer.store.i8 r0 i0 i0  return ()", "the buffer is a constant"),
+        (
+            "const.ref.rodata 'abc' r0  buffer.load.i32 r0 i0 i0  return ()",
+            "4 bytes at offset 0 lie outside a buffer of 3",
+        ),
+        ("const.ref.rodata 'a' r0  const.i64 -1 i2  buffer.hash r0 i0 i2 i0  return ()", "lie outside"),
+        ("call other.thing () ()  return ()", "the module needs other.thing, which this runtime does not provide"),
+    ] {
+        let outcome = run("0v_v", text, &[]);
+        assert!(outcome.contains(message), "{text}: {outcome}");
+    }
+}
+
+#[test]
+fn an_optional_import_may_be_missing() {
+    let text = "import.resolved ?other.thing i0  import.resolved hal.devices.count i1  return (i0 i1)";
+    assert_eq!(run("0v_ii", text, &[]), "I32(0) I32(1)");
+}

@@ -1,0 +1,7 @@
+//! The runtime through its public API, on modules that are assembled here.
+
+mod assemble;
+mod device;
+mod interface;
+mod interpreter;
+mod verifier;
