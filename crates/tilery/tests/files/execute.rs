@@ -6,6 +6,7 @@
 //! ```
 
 use crate::{Outcome, folder_of, succeed, tilery, words};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 use tempfile::TempDir;
@@ -77,5 +78,13 @@ pub fn case(model: &Path) -> Outcome {
         return Err("the case has no output_0.npy".into());
     }
     let compiled = Compiled::new(model)?;
-    succeed(folder, &[vec!["run".into(), compiled.module()], flags("input", "input"), outputs].concat(), "").map(drop)
+    let command = [vec!["run".into(), compiled.module()], flags("input", "input"), outputs, tolerances(folder)?];
+    succeed(folder, &command.concat(), "").map(drop)
+}
+
+/// The flags for a `case.json` such as `{"rtol": 1e-11, "atol": 0}`, if there is one.
+fn tolerances(folder: &Path) -> Outcome<Vec<String>> {
+    let Ok(text) = fs::read_to_string(folder.join("case.json")) else { return Ok(Vec::new()) };
+    let entries: BTreeMap<String, f64> = serde_json::from_str(&text)?;
+    Ok(entries.iter().map(|(name, value)| format!("--{name}={value}")).collect())
 }
