@@ -10,7 +10,7 @@ use bodies::Body;
 use loops::Loops;
 use std::sync::LazyLock;
 use tilery_ir::definition::{ANY, AttrKind, AttrSpec, Port, TENSOR, Verdict, attr, many, one, optional_attr};
-use tilery_ir::{Ir, Op, OpDef, ParametricDef, Traits};
+use tilery_ir::{Builder, InsertPoint, Ir, Location, Op, OpDef, ParametricDef, Traits};
 
 pub(super) static TYPE_FN: ParametricDef = ParametricDef::new("linalg.type_fn", "How integers are converted")
     .params(&[attr("value", AttrKind::OneOf(&["cast_signed", "cast_unsigned"]))])
@@ -119,6 +119,14 @@ pub fn as_generic(ir: &Ir, op: Op) -> Option<Generic> {
 }
 
 fn verify(ir: &Ir, op: Op) -> Verdict {
-    let generic = find(ir.def(op)).expect("only named ops have this check").loops.of(ir, op)?;
-    verify_structured(ir, op, &generic.maps, generic.loops())
+    let named = find(ir.def(op)).expect("only named ops have this check");
+    let generic = named.loops.of(ir, op)?;
+    verify_structured(ir, op, &generic.maps, generic.loops())?;
+    // The generic form brings its own body, but the custom form must be able to imply one.
+    let Some(body) = named.body else { return Ok(()) };
+    let mut scratch = Ir::default();
+    let block = scratch.new_block(&ir.types(ir.args(ir.body(op))));
+    let (args, count) = (scratch.args(block).to_vec(), generic.inputs.len());
+    let b = &mut Builder::new(&mut scratch, InsertPoint::End(block), Location::UNKNOWN);
+    body.build(b, ir.attrs(op), &args[..count], args[count]).map(drop)
 }
