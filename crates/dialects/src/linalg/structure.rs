@@ -53,7 +53,7 @@ fn before_casts(ir: &Ir, mut value: Value) -> Value {
 /// A sum of products of two inputs: any matrix product or convolution.
 pub struct Contraction {
     pub generic: Generic,
-    /// The reduction loops, in order.
+    /// The reduction loops, in the order in which the left-hand side has them in memory.
     pub k: Vec<usize>,
 }
 
@@ -82,7 +82,12 @@ impl Contraction {
                 && generic.inputs.iter().all(|&input| ir.ty(input).is_tensor())
                 && generic.is_regular()
                 && !k.is_empty();
-        is_contraction.then_some(Self { generic, k })
+        let mut found = is_contraction.then_some(Self { generic, k })?;
+        if let Some(Tiling { lhs, .. }) = found.tiling() {
+            let axes = &found.generic.maps[lhs].results;
+            found.k.sort_by_key(|&dim| axes.iter().rposition(|expr| expr.uses_dim(dim)));
+        }
+        Some(found)
     }
 
     /// The parallel loops in the order of the result's axes.

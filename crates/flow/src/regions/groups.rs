@@ -211,11 +211,12 @@ fn tolerance_of(ir: &Ir, shapes: &mut Shapes, op: Op, value: Value, inherited: T
 }
 
 fn needed_tolerance(ir: &Ir, op: Op) -> Tolerance {
+    let is_strided = View::of(ir, op).map(|view| view.map.results.iter().all(|expr| expr.is_linear()));
     if is_reshape(ir, op) {
         Tolerance::Reshapes
-    } else if ir.is(op, &tensor::EXTRACT_SLICE) || View::of(ir, op).is_some() {
+    } else if ir.is(op, &tensor::EXTRACT_SLICE) || is_strided == Some(true) {
         Tolerance::Strides
-    } else if ir.is(op, &tensor::PAD) || ir.is(op, &tensor::CONCAT) {
+    } else if ir.is(op, &tensor::PAD) || ir.is(op, &tensor::CONCAT) || is_strided.is_some() {
         Tolerance::Padding
     } else {
         Tolerance::Arithmetic

@@ -1,0 +1,112 @@
+//! Stores constant operands in the order in which kernels read them. The packing itself is ordinary IR, which is
+//! evaluated when compiling.
+
+use crate::constants::ConstantExprs;
+use crate::views::{self, reordered, transpose};
+use tilery_dialects::arith::ArithBuilder;
+use tilery_dialects::linalg::{self, Contraction, Generic, Tiling};
+use tilery_dialects::symbolic::Size;
+use tilery_dialects::target::CpuTarget;
+use tilery_dialects::{access, flow, tensor};
+use tilery_ir::{AffineExpr, AffineMap, Builder, Op, Type};
+use tilery_passes::Pass;
+
+pub static PACK_WEIGHTS: Pass = Pass::new(
+    "tilery-pack-weights",
+    "Packs constant weights into the panels that register tiles read",
+    |ir, root, _| {
+        let (constants, target) = (ConstantExprs::new(ir, root), CpuTarget::of(ir, root));
+        for op in ir.find_all(root, &linalg::GENERIC) {
+            if !ir.results(op).is_empty() && !constants.is_constant(ir.results(op)[0]) {
+                let mut b = Builder::before(ir, op);
+                match access::is_anchor(&b, op) {
+                    true => _ = pack_panels(&mut b, &constants, &target, op),
+                    false => align_with_result(&mut b, &constants, op),
+                }
+            }
+        }
+        Ok(())
+    },
+);
+
+/// Narrower panels than this would be mostly padding.
+const FEWEST_COLUMNS: i64 = 3;
+
+/// Gives the right-hand side the axes `[batch…, panel, reduction…, column]`. For the instruction that multiplies
+/// pairs, two neighbouring steps of the reduction lie side by side in each column.
+fn pack_panels(b: &mut Builder, constants: &ConstantExprs, target: &CpuTarget, op: Op) -> Option<()> {
+    let Contraction { mut generic, k } = Contraction::of(b, op)?;
+    let Tiling { lhs, rhs, n, .. } = Contraction::of(b, op)?.tiling()?;
+    let (weights, map) = (generic.inputs[rhs], generic.maps[rhs].clone());
+    let ty = Some(b.ty(weights).clone()).filter(|ty| ty.has_static_shape() && constants.is_constant(weights))?;
+    let is_plain = |expr: &AffineExpr| expr.as_dim().is_some() || expr.as_constant().is_some();
+    let axis = map.position_of(n).filter(|_| map.results.iter().all(is_plain))?;
+    let columns = Some(ty.shape()[axis]).filter(|&columns| columns >= FEWEST_COLUMNS)?;
+    (map.results.iter().filter(|expr| expr.uses_dim(n)).count() == 1).then_some(())?;
+    let sum = b.ty(b.result(op)).element().clone();
+    let (_, widest) =
+        target.register_tile(if sum.is_float() { sum.storage_bytes()?.max(4) } else { sum.storage_bytes()? });
+    let width = widest.min((columns as u64).next_power_of_two() as i64);
+    let last = *k.last()?;
+    let is_paired = |&other: &usize| {
+        let are_i16 = generic.inputs.iter().all(|&input| *b.ty(input).element() == Type::I16) && sum == Type::I32;
+        are_i16
+            && target.pair_product().is_some()
+            && ty.shape()[other] % 2 == 0
+            && generic.maps[lhs].position_of(last).is_some()
+    };
+    let paired = map.position_of(last).filter(is_paired);
+
+    // Each new axis: its place in the packed order, its size and its index.
+    let mut axes: Vec<(usize, i64, AffineExpr)> = Vec::new();
+    for (position, (expr, &size)) in map.results.iter().zip(ty.shape()).enumerate() {
+        let place = k.iter().position(|&dim| expr.as_dim() == Some(dim)).map_or(0, |order| 2 + order);
+        let mut split = |outer_place: usize, inner_place: usize, inner: i64| {
+            axes.push((outer_place, (size + inner - 1) / inner, expr.clone().floor_div(inner)));
+            axes.push((inner_place, inner, expr.clone().modulo(inner)));
+        };
+        match position {
+            _ if position == axis => split(1, usize::MAX - 1, width),
+            _ if Some(position) == paired => split(place, usize::MAX, 2),
+            _ => axes.push((place, size, expr.clone())),
+        }
+    }
+    let (none, zero) = (vec![Size::default(); ty.rank()], b.number(0.0, ty.element()));
+    let mut padding = none.clone();
+    padding[axis] = (-columns).rem_euclid(width).into();
+    let padded = tensor::pad(b, weights, &none, &padding, zero);
+    let split = flow::reshape(b, padded, &axes.iter().map(|&(_, size, _)| size.into()).collect::<Vec<_>>());
+    let mut order: Vec<usize> = (0..axes.len()).collect();
+    order.sort_by_key(|&position| axes[position].0);
+    generic.inputs[rhs] = transpose(b, split, &order);
+    generic.maps[rhs] = AffineMap::new(generic.loops(), order.iter().map(|&position| axes[position].2.clone()));
+    views::update(b, op, &generic);
+    Some(())
+}
+
+/// Transposes constant inputs so that they are contiguous along the result's last axis, as a depthwise filter
+/// must be. A reduction along the rows of its data is left alone, since its vectors run that way.
+fn align_with_result(b: &mut Builder, constants: &ConstantExprs, op: Op) {
+    let mut generic = Generic::of(b, op);
+    let innermost = |b: &Builder, (value, map): (_, &AffineMap)| {
+        b.ty(value).shape().iter().rposition(|&size| size != 1).and_then(|axis| map.results[axis].as_dim())
+    };
+    let Some(vector_loop) = generic.operands().last().and_then(|output| innermost(b, output)) else { return };
+    let mut inputs = generic.operands().take(generic.inputs.len());
+    if !generic.is_elementwise()
+        && !inputs.any(|input| !constants.is_constant(input.0) && innermost(b, input) == Some(vector_loop))
+    {
+        return;
+    }
+    drop(inputs);
+    for input in 0..generic.inputs.len() {
+        let (value, map) = (generic.inputs[input], generic.maps[input].clone());
+        let Some(axis) = map.position_of(vector_loop).filter(|_| constants.is_constant(value)) else { continue };
+        if innermost(b, (value, &map)) != Some(vector_loop) {
+            let order: Vec<usize> = (0..map.results.len()).filter(|&other| other != axis).chain([axis]).collect();
+            generic.inputs[input] = transpose(b, value, &order);
+            generic.maps[input] = AffineMap::new(generic.loops(), reordered(&map.results, &order));
+            views::update(b, op, &generic);
+        }
+    }
+}

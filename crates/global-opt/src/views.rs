@@ -1,0 +1,76 @@
+//! Builds and recognises the ops that only move elements, and edits a generic's operands in place.
+
+use tilery_dialects::linalg::{self, Generic, View};
+use tilery_dialects::symbolic::{self, Size};
+use tilery_dialects::{flow, tensor};
+use tilery_ir::{AffineExpr, AffineMap, Attr, Builder, Ir, Op, Type, Value};
+
+/// A list in a new order: entry `n` is `list[order[n]]`.
+pub(crate) fn reordered<T: Clone>(list: &[T], order: &[usize]) -> Vec<T> {
+    order.iter().map(|&place| list[place].clone()).collect()
+}
+
+pub(crate) fn inverse(order: &[usize]) -> Vec<usize> {
+    (0..order.len()).map(|place| order.iter().position(|&known| known == place).expect("it is a permutation")).collect()
+}
+
+pub(crate) fn empty(b: &mut Builder, ty: Type, sizes: &[Size]) -> Value {
+    let dims = symbolic::dynamic_dims(b, &ty, sizes);
+    b.op(&tensor::EMPTY).operands(&dims).value(ty)
+}
+
+/// The tensor whose axis `n` is the source's axis `order[n]`.
+pub(crate) fn transpose(b: &mut Builder, source: Value, order: &[usize]) -> Value {
+    if order.is_sorted() {
+        return source;
+    }
+    let (ty, sizes) = (b.ty(source).with_shape(reordered(b.ty(source).shape(), order)), symbolic::dims(b, source));
+    let output = empty(b, ty, &reordered(&sizes, order));
+    if b.produced_by(source, &tensor::EMPTY).is_some() {
+        return output;
+    }
+    if let Some(value) = b.produced_by(source, &linalg::FILL).map(|fill| b.operand(fill, 0)) {
+        return linalg::fill(b, value, output);
+    }
+    let rank = order.len();
+    let generic = Generic::with_loops(rank, 0).input(source, AffineMap::projection(rank, inverse(order)));
+    generic.output(output, AffineMap::identity(rank)).value(b, |_, args| args[0])
+}
+
+/// The source and the order of the [`transpose`] that gives `value`, if one does.
+pub(crate) fn as_transpose(ir: &Ir, value: Value) -> Option<(Value, Vec<usize>)> {
+    let view = View::of(ir, ir.producer(value)?).filter(|view| view.map.is_permutation())?;
+    Some((view.source, inverse(&view.map.as_projection()?)))
+}
+
+/// A view, or a reshape that only adds and drops axes of one element.
+pub(crate) fn as_view(ir: &Ir, value: Value) -> Option<View> {
+    let op = ir.producer(value)?;
+    if !ir.is(op, &flow::TENSOR_RESHAPE) {
+        return View::of(ir, op);
+    }
+    let source = ir.operand(op, 0);
+    let (from, to) = (symbolic::dims(ir, source), symbolic::dims(ir, value));
+    let mut axes = (0..to.len()).filter(|&axis| !to[axis].is(1));
+    let index = |size: &Size| match size.is(1) {
+        true => Some(AffineExpr::constant(0)),
+        false => axes.next().filter(|&axis| to[axis] == *size).map(AffineExpr::dim),
+    };
+    let indices: Vec<AffineExpr> = from.iter().map(index).collect::<Option<_>>()?;
+    axes.next().is_none().then(|| View { source, map: AffineMap::new(to.len(), indices) })
+}
+
+/// Gives `op` the operands and maps of `generic`. The caller keeps the body's arguments in step.
+pub(crate) fn update(ir: &mut Ir, op: Op, generic: &Generic) {
+    ir.set_port(op, "inputs", &generic.inputs);
+    ir.set_port(op, "outputs", &generic.outputs);
+    ir.set_attr(op, "indexing_maps", Attr::array(generic.maps.iter().cloned()));
+}
+
+/// The scalar constant that fills a tensor, if one does.
+pub(crate) fn splat_of(ir: &Ir, tensor: Value) -> Option<Attr> {
+    match ir.produced_by(tensor, &linalg::FILL) {
+        Some(fill) => ir.constant_of(ir.operand(fill, 0)).cloned(),
+        None => ir.constant_of(tensor)?.as_dense().filter(|dense| dense.ty().element().is_scalar())?.splat_value(),
+    }
+}
