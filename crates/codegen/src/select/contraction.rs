@@ -44,10 +44,7 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, op: Op
         depth = (depth / assumed(&[dim]).max(1)).max(1);
     }
     let last = *contraction.k.last()?;
-    levels[2][last] = match sizes[last].as_constant() {
-        Some(size @ 1..=7) => size,
-        _ => 4,
-    };
+    levels[2][last] = sizes[last].as_constant().filter(|size| (1..=7).contains(size)).unwrap_or(4);
 
     let is_static = |dims: &[usize]| product(dims).as_constant().is_some();
     let mut rows = if is_static(&tiling.m) { balanced(m, WORKGROUP_ROWS, tile_rows) } else { WORKGROUP_ROWS };
