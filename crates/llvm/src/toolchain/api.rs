@@ -64,7 +64,7 @@ impl Api {
         // LLVM does not survive being unloaded.
         let library: &'static Library = Box::leak(Box::new(library));
         // SAFETY: a library with all these symbols is LLVM.
-        let api = unsafe { Self::bind(library) }.map_err(|error| error.to_string())?;
+        let api = unsafe { Self::bind(library) }.map_err(|_| format!("not LLVM {OLDEST_VERSION} or newer"))?;
         let [mut major, mut minor, mut patch] = [0; 3];
         // SAFETY: the three pointers are valid for writing.
         unsafe { (api.get_version)(&mut major, &mut minor, &mut patch) };

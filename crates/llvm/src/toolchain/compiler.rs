@@ -51,7 +51,8 @@ impl Compiler {
             // Without the tuning flag a gather becomes a branch for each lane.
             Architecture::X86_64 if target.has("avx2") => (c"x86-64", ",+fast-gather"),
             Architecture::X86_64 => (c"x86-64", ""),
-            Architecture::AArch64 => (c"generic", ""),
+            // Apple's systems, Windows and Android keep that register for themselves.
+            Architecture::AArch64 => (c"generic", ",+reserve-x18"),
         };
         let c_string = |text: String| CString::new(text).map_err(|_| Error::new("a CPU feature holds a zero byte"));
         let (triple, features) = (c_string(target.architecture.triple().into())?, target.feature_string() + tuning);

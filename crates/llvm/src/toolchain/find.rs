@@ -26,7 +26,9 @@ fn load_llvm() -> Result<(Api, Tool)> {
     let mut load = |path: PathBuf, origin| match Api::load(&path) {
         Ok((api, version)) => Some((api, Tool { path, version, origin })),
         Err(why) => {
-            refusals += &format!("\n  {}: {why}", path.display());
+            // The system's loader may have named the file already.
+            let file = format!("{}: ", path.display());
+            refusals += &format!("\n  {file}{}", why.trim_start_matches(&file));
             None
         }
     };

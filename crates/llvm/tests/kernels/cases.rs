@@ -11,7 +11,7 @@ use tilery_ir::{OpDef, Type};
 const INTS: [&str; 6] = ["i1", "i8", "i16", "i32", "i64", "index"];
 const FLOATS: [&str; 4] = ["f16", "bf16", "f32", "f64"];
 
-fn scalar(ty: &str) -> ScalarType {
+pub fn scalar(ty: &str) -> ScalarType {
     match ty {
         "f16" => F16,
         "bf16" => BF16,

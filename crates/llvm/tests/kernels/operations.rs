@@ -1,7 +1,8 @@
 //! Every case as a kernel of its own, which runs with denormal numbers kept.
 
-use crate::cases::{Case, cases, width};
+use crate::cases::{Case, cases, scalar, width};
 use crate::harness::{Loaded, packed, runs_here, target, unpacked};
+use crate::samples::{decode, encode};
 
 /// Applies the op to `%n` elements. One lane means scalars.
 fn kernel(case: &Case, lanes: usize) -> String {
@@ -83,4 +84,37 @@ fn x86_64_v4_vectors() {
 #[test]
 fn aarch64_vectors() {
     check_all("aarch64", 4);
+}
+
+/// Programs round such results to integers or compare them, so an error within the bound would show.
+#[test]
+fn whole_results_are_exact() {
+    let powers = (2..=12).flat_map(|x: i32| (0..=6).map(move |n| (vec![x.into(), n.into()], x.pow(n).into())));
+    let of = |pairs: &mut dyn Iterator<Item = (f64, f64)>| pairs.map(|(x, y)| (vec![x], y)).collect();
+    let limits = [(0.0, 0.0), (10.0, 1.0), (-1e30, -1.0), (f64::INFINITY, 1.0)];
+    let functions = [
+        ("math.powf", powers.collect::<Vec<(Vec<f64>, f64)>>()),
+        ("math.log10", of(&mut (0..=10).map(|n| (10f64.powi(n), n.into())))),
+        ("math.log2", of(&mut (-126..=127).map(|n| (2f64.powi(n), n.into())))),
+        ("math.exp2", of(&mut (-126..=127).map(|n| (n.into(), 2f64.powi(n))))),
+        ("math.cbrt", of(&mut (-200..=200).map(|n: i32| (n.pow(3).into(), n.into())))),
+        ("math.exp", of(&mut [(0.0, 1.0), (-1e4, 0.0)].into_iter())),
+        ("math.cos", of(&mut [(0.0, 1.0)].into_iter())),
+        ("math.erf", of(&mut limits.into_iter())),
+        ("math.tanh", of(&mut limits.into_iter().map(|(x, y)| (2.0 * x, y)))),
+    ];
+    for (name, rows) in functions {
+        for (cpu, ty) in [("host", "f32"), ("host", "f64"), ("x86-64-v2", "f32"), ("x86-64-v2", "f64")] {
+            let operands = vec![ty; rows[0].0.len()];
+            let case = Case { name, predicate: None, operands, result: ty, constant: None };
+            let Some(library) = Loaded::new(&target(cpu), &[kernel(&case, 1)]) else { continue };
+            for (inputs, expected) in &rows {
+                let slots = inputs.iter().chain(&[f64::NAN]);
+                let mut bindings: Vec<_> = slots.map(|&x| packed(&[encode(scalar(ty), x)], width(ty))).collect();
+                library.call(0, 1, &mut bindings);
+                let actual = decode(scalar(ty), unpacked(&bindings[inputs.len()], width(ty))[0]);
+                assert_eq!(actual, *expected, "{name} of {inputs:?} in {ty} on {cpu}");
+            }
+        }
+    }
 }
