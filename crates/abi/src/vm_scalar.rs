@@ -2,6 +2,7 @@
 //!
 //! A value is its bits in a `u64`. Results of 32 bits are zero-extended; the upper half of such an operand is ignored.
 //! Integers wrap, shift counts are masked, and casts from floats round half away from zero and saturate.
+//! Functions of f32 are computed in f64 and then rounded.
 
 use std::cmp::Ordering;
 
@@ -128,8 +129,8 @@ pub fn evaluate(op: Op, operands: [u64; 3]) -> Option<u64> {
         RemF32 => apply!(|a: f32, b| Libm::<f32>::remainder(a, b)),
         MinF32 => apply!(|a: f32, b| if b < a { b } else { a }),
         MaxF32 => apply!(|a: f32, b| if a < b { b } else { a }),
-        Atan2F32 => apply!(|a: f32, b| Libm::<f32>::atan2(a, b)),
-        PowF32 => apply!(|a: f32, b| Libm::<f32>::pow(a, b)),
+        Atan2F32 => apply!(|a: f32, b| libm::atan2(a.into(), b.into()) as f32),
+        PowF32 => apply!(|a: f32, b| libm::pow(a.into(), b.into()) as f32),
         FmaF32 => apply!(|a: f32, b, c| a * b + c),
         AbsF32 => apply!(|a: f32| a.abs()),
         NegF32 => apply!(|a: f32| -a),
@@ -138,18 +139,18 @@ pub fn evaluate(op: Op, operands: [u64; 3]) -> Option<u64> {
         RoundF32 => apply!(|a: f32| a.round()),
         SqrtF32 => apply!(|a: f32| a.sqrt()),
         RsqrtF32 => apply!(|a: f32| 1.0 / a.sqrt()),
-        AtanF32 => apply!(|a: f32| Libm::<f32>::atan(a)),
-        CosF32 => apply!(|a: f32| Libm::<f32>::cos(a)),
-        SinF32 => apply!(|a: f32| Libm::<f32>::sin(a)),
-        ExpF32 => apply!(|a: f32| Libm::<f32>::exp(a)),
-        Exp2F32 => apply!(|a: f32| Libm::<f32>::exp2(a)),
-        Expm1F32 => apply!(|a: f32| Libm::<f32>::expm1(a)),
-        LogF32 => apply!(|a: f32| Libm::<f32>::log(a)),
-        Log10F32 => apply!(|a: f32| Libm::<f32>::log10(a)),
-        Log1pF32 => apply!(|a: f32| Libm::<f32>::log1p(a)),
-        Log2F32 => apply!(|a: f32| Libm::<f32>::log2(a)),
-        TanhF32 => apply!(|a: f32| Libm::<f32>::tanh(a)),
-        ErfF32 => apply!(|a: f32| Libm::<f32>::erf(a)),
+        AtanF32 => apply!(|a: f32| libm::atan(a.into()) as f32),
+        CosF32 => apply!(|a: f32| libm::cos(a.into()) as f32),
+        SinF32 => apply!(|a: f32| libm::sin(a.into()) as f32),
+        ExpF32 => apply!(|a: f32| libm::exp(a.into()) as f32),
+        Exp2F32 => apply!(|a: f32| libm::exp2(a.into()) as f32),
+        Expm1F32 => apply!(|a: f32| libm::expm1(a.into()) as f32),
+        LogF32 => apply!(|a: f32| libm::log(a.into()) as f32),
+        Log10F32 => apply!(|a: f32| libm::log10(a.into()) as f32),
+        Log1pF32 => apply!(|a: f32| libm::log1p(a.into()) as f32),
+        Log2F32 => apply!(|a: f32| libm::log2(a.into()) as f32),
+        TanhF32 => apply!(|a: f32| libm::tanh(a.into()) as f32),
+        ErfF32 => apply!(|a: f32| libm::erf(a.into()) as f32),
         RoundF32Even => apply!(|a: f32| a.round_ties_even()),
         CmpNanF32 => apply!(|a: f32| a.is_nan()),
         CmpEqF32O => apply!(|a: f32, b| a == b),
@@ -189,7 +190,8 @@ pub fn evaluate(op: Op, operands: [u64; 3]) -> Option<u64> {
         AtanF64 => apply!(|a: f64| Libm::<f64>::atan(a)),
         CosF64 => apply!(|a: f64| Libm::<f64>::cos(a)),
         SinF64 => apply!(|a: f64| Libm::<f64>::sin(a)),
-        ExpF64 => apply!(|a: f64| Libm::<f64>::exp(a)),
+        // The `libm` crate's exp(1) is not the nearest number to e.
+        ExpF64 => apply!(|a: f64| a.exp()),
         Exp2F64 => apply!(|a: f64| Libm::<f64>::exp2(a)),
         Expm1F64 => apply!(|a: f64| Libm::<f64>::expm1(a)),
         LogF64 => apply!(|a: f64| Libm::<f64>::log(a)),
