@@ -27,3 +27,15 @@ func.func @in_a_body(%a: tensor<2xi1>) -> tensor<2xi1> {
   }
   return %0 : tensor<2xi1>
 }
+
+// -----
+
+func.func @stablehlo(%a: tensor<2xi32>, %z: tensor<2xcomplex<f32>>) {
+  // expected-error @below {{'stablehlo.sine' cannot be compiled: it is not supported on i32}}
+  %0 = stablehlo.sine %a : tensor<2xi32>
+  // expected-error @below {{'stablehlo.add' cannot be compiled: its elements are complex<f32>}}
+  %1 = stablehlo.add %z, %z : tensor<2xcomplex<f32>>
+  // expected-error @below {{@lapack is code outside the program}}
+  stablehlo.custom_call @lapack(%a) : (tensor<2xi32>) -> ()
+  return
+}

@@ -17,6 +17,7 @@ pub mod llvm;
 pub mod math;
 pub mod memref;
 pub mod scf;
+pub mod stablehlo;
 pub mod stream;
 pub mod symbolic;
 pub mod target;
@@ -45,6 +46,7 @@ pub fn registry() -> &'static Registry {
             math::dialect(),
             memref::dialect(),
             scf::dialect(),
+            stablehlo::dialect(),
             stream::dialect(),
             tensor::dialect(),
             util::dialect(),

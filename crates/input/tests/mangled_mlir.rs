@@ -18,13 +18,15 @@ const PROGRAMS: &[&str] = &programs![
     "syntax/func_cf",
     "syntax/linalg",
     "syntax/scf",
+    "syntax/stablehlo",
     "syntax/tensor",
     "syntax/util",
     "passes/input/check_operand_sizes",
     "passes/input/decompose_linalg_ops",
     "passes/input/generalize_named_ops",
     "passes/input/lower_tensor_ops",
-    "passes/input/pipeline"
+    "passes/input/pipeline",
+    "passes/input/stablehlo_to_linalg"
 ];
 
 const NUMBERS: &[&str] = &["0", "1", "2", "3", "-1", "4294967296", "9223372036854775807"];

@@ -74,16 +74,25 @@ pub(super) fn insert_slice(b: &mut Builder, source: Value, dest: Value, slice: &
 
 /// Replaces an op of one result by `tensor`, whose type may know more or less of the shape.
 pub(super) fn replace(b: &mut Builder, op: Op, tensor: Value) {
-    let (ty, found) = (b.ty(b.result(op)).clone(), symbolic::dims(b, tensor));
+    replace_all(b, op, &[tensor]);
+}
+
+pub(super) fn replace_all(b: &mut Builder, op: Op, tensors: &[Value]) {
+    let types = b.types(b.results(op));
+    let typed: Vec<Value> = tensors.iter().zip(types).map(|(&tensor, ty)| cast(b, tensor, ty)).collect();
+    b.replace_op(op, &typed);
+}
+
+fn cast(b: &mut Builder, tensor: Value, ty: Type) -> Value {
+    let found = symbolic::dims(b, tensor);
     let size = |(&size, found): (&i64, &Size)| if size == tilery_ir::DYNAMIC { found.clone() } else { size.into() };
     let promised: Vec<Size> = ty.shape().iter().zip(&found).map(size).collect();
     let complaint = format!("the tensor is not a {ty}");
-    let typed = if *b.ty(tensor) == ty {
+    if *b.ty(tensor) == ty {
         tensor
     } else if must_fail(b, |assert, b| assert.same_shape(b, &found, &promised, &complaint)) {
         undefined(b, ty, &promised)
     } else {
         flow::reshape_to(b, tensor, ty, &promised)
-    };
-    b.replace_op(op, &[typed]);
+    }
 }

@@ -1,4 +1,4 @@
-//! Brings a program of func, arith, math, tensor, linalg, scf and cf to the few ops that later phases know.
+//! Brings a program of StableHLO, func, arith, math, tensor, linalg, scf and cf to the few ops that later phases know.
 
 mod assertions;
 mod checked;
@@ -8,6 +8,7 @@ mod legality;
 mod linalg_ops;
 mod signless;
 mod size_checks;
+mod stablehlo;
 mod tensor_ops;
 
 use tilery_passes::{CANONICALIZE, CSE, Pass, SYMBOL_DCE};
@@ -17,8 +18,10 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "Inlines a program and lowers it to linalg.generic and the core tensor ops",
     &[
         &functions::IMPORT_UTIL_FUNCTIONS,
+        &stablehlo::COMPOSITES_TO_CALLS,
         &functions::INLINE,
         &SYMBOL_DCE,
+        &stablehlo::LEGALIZE_TO_LINALG,
         &signless::CONVERT_TO_SIGNLESS,
         &linalg_ops::GENERALIZE_NAMED_OPS,
         &tensor_ops::LOWER_TENSOR_OPS,
@@ -42,5 +45,7 @@ pub static PASSES: &[&Pass] = &[
     &linalg_ops::GENERALIZE_NAMED_OPS,
     &signless::CONVERT_TO_SIGNLESS,
     &size_checks::CHECK_OPERAND_SIZES,
+    &stablehlo::COMPOSITES_TO_CALLS,
+    &stablehlo::LEGALIZE_TO_LINALG,
     &tensor_ops::LOWER_TENSOR_OPS,
 ];
