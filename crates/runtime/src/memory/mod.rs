@@ -52,6 +52,9 @@ impl Buffer {
     pub fn map(file: &File) -> io::Result<Self> {
         // SAFETY: `Module::open` requires that the file is not changed in place.
         let map = unsafe { Mmap::map(file) }?;
+        // Weights stream faster from huge pages, where the file system has them.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
         Ok(Self { start: map.as_ptr().cast_mut(), length: map.len(), owner: Arc::new(Owner::File(map)) })
     }
 

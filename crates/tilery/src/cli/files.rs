@@ -49,11 +49,27 @@ pub fn check_writable(path: &Path) -> Result<()> {
     Err(Failure::new(format!("cannot write {}: {problem}", path.display())))
 }
 
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Writes whole huge pages, so that the system caches the file in them and a module's weights stream faster.
+struct HugePageWriter<'a>(BufWriter<&'a mut dyn Write>);
+
+impl Write for HugePageWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let room = HUGE_PAGE - self.0.buffer().len() % HUGE_PAGE;
+        self.0.write(&bytes[..bytes.len().min(room)])
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
 /// Gives `path` what `fill` writes. If that fails, an earlier file stays as it was.
 /// A compiler's error that `fill` wraps is reported as it is.
 pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let fill = |file: &mut dyn Write| {
-        let mut buffered = BufWriter::with_capacity(1 << 16, file);
+        let mut buffered = HugePageWriter(BufWriter::with_capacity(HUGE_PAGE, file));
         fill(&mut buffered).and_then(|()| buffered.flush())
     };
     let outcome = if is_standard_stream(path) {
