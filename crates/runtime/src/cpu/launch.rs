@@ -1,7 +1,7 @@
 //! Calls a kernel once for each workgroup of a dispatch.
 
-use super::Workers;
 use super::executable::Export;
+use super::workers::{Job, Workers};
 use crate::error::{Result, ensure, error};
 use crate::memory::{Block, Region};
 use std::ops::Range;
@@ -16,7 +16,8 @@ pub struct Launcher {
     local_memory: Option<Block>,
 }
 
-/// What every workgroup of a dispatch needs.
+/// What every workgroup of a dispatch needs. Workers prefetch its start.
+#[repr(C, align(64))]
 struct Launch<'a> {
     kernel: Kernel,
     environment: &'a Environment,
@@ -26,6 +27,8 @@ struct Launch<'a> {
     local_size: u32,
     /// What a failing workgroup returned.
     status: AtomicI32,
+    starts: [*mut u8; MAX_DISPATCH_BINDINGS],
+    lengths: [usize; MAX_DISPATCH_BINDINGS],
 }
 
 // SAFETY: the pointers are valid for the whole dispatch, and its workgroups write to different bytes.
@@ -39,6 +42,7 @@ impl Launcher {
         [x, y, z]: [u32; 3],
         constants: &[u32],
         bindings: impl ExactSizeIterator<Item = Result<Region<'a>>>,
+        brief: &mut bool,
     ) -> Result<()> {
         let (attributes, threads) = (&export.attributes, workers.threads());
         let (wanted, given) =
@@ -56,16 +60,11 @@ impl Launcher {
         }
         let count = x.checked_mul(y).and_then(|plane| plane.checked_mul(z)).filter(|_| z <= u16::MAX.into());
         let count = count.ok_or_else(|| error!("{x}x{y}x{z} workgroups are too many"))?;
-        let (mut starts, mut lengths) = ([ptr::null_mut(); MAX_DISPATCH_BINDINGS], [0; MAX_DISPATCH_BINDINGS]);
-        for (index, binding) in bindings.enumerate() {
-            let region = binding.map_err(|error| error.within(format_args!("binding {index}")))?;
-            (starts[index], lengths[index]) = (region.start(), region.len());
-        }
         let local_size = usize::from(attributes.local_memory_pages) * LOCAL_MEMORY_PAGE;
         if self.local_memory.as_ref().map_or(0, Block::size) < local_size * threads {
             self.local_memory = Some(Block::new(local_size * threads)?);
         }
-        let launch = Launch {
+        let mut launch = Launch {
             kernel: export.kernel,
             environment,
             dispatch: Dispatch {
@@ -79,22 +78,29 @@ impl Launcher {
                 concurrency: threads as u8,
                 binding_count: attributes.binding_count,
                 constants: constants.as_ptr(),
-                bindings: starts.as_ptr(),
-                binding_lengths: lengths.as_ptr(),
+                bindings: ptr::null(),
+                binding_lengths: ptr::null(),
             },
             local_memory: self.local_memory.as_ref().map_or(ptr::null_mut(), Block::start),
             local_stride: self.local_memory.as_ref().map_or(0, |block| block.size() / threads),
             local_size: local_size as u32,
             status: AtomicI32::new(0),
+            starts: [ptr::null_mut(); MAX_DISPATCH_BINDINGS],
+            lengths: [0; MAX_DISPATCH_BINDINGS],
         };
-        workers.run(count, &|thread, workgroups| launch.run(thread, workgroups));
+        for (index, binding) in bindings.enumerate() {
+            let region = binding.map_err(|error| error.within(format_args!("binding {index}")))?;
+            (launch.starts[index], launch.lengths[index]) = (region.start(), region.len());
+        }
+        (launch.dispatch.bindings, launch.dispatch.binding_lengths) = (launch.starts.as_ptr(), launch.lengths.as_ptr());
+        workers.run(count, &launch, brief);
         let status = launch.status.into_inner();
         ensure!(status == 0, "the kernel failed with status {status}");
         Ok(())
     }
 }
 
-impl Launch<'_> {
+impl Job for Launch<'_> {
     /// Workgroups are numbered with x varying fastest.
     fn run(&self, thread: usize, workgroups: Range<u32>) {
         let (width, height) = (self.dispatch.workgroup_count_x, self.dispatch.workgroup_count_y);
@@ -162,6 +168,7 @@ mod tests {
             counts,
             constants,
             [Ok(buffer.whole())].into_iter(),
+            &mut false,
         )?;
         Ok(buffer.bytes().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
     }

@@ -3,6 +3,8 @@
 //! Each thread, the caller included, is dealt one contiguous range, so that successive jobs find their data in the same
 //! core's cache. It works from the front of its own range and then steals from the back of the others. A job ends when
 //! its items are done, not when every thread has looked at it, so a thread that has no core holds nobody up.
+//!
+//! What a job costs is the cache lines that cross between cores one after another, so the layout keeps those few.
 
 use super::FlushDenormals;
 use crate::error::{Result, error};
@@ -10,10 +12,10 @@ use std::cell::UnsafeCell;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, fence};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
-use std::{hint, mem};
+use std::{hint, mem, ptr};
 
 /// Kernels are told the number of threads in one byte.
 const MAX_THREADS: usize = u8::MAX as usize;
@@ -24,19 +26,32 @@ const SPIN: Duration = Duration::from_micros(100);
 const PATIENCE: Duration = Duration::from_millis(1);
 /// A thread takes this fraction of what is left of a range at a time: few atomic operations, and a short tail.
 const BITES: u32 = 8;
+/// A job that one thread does in this time would end no sooner if it were shared.
+const BRIEF: Duration = Duration::from_micros(2);
 
-/// Takes the thread's number and some items. It must not panic.
-type Job<'a> = dyn Fn(usize, Range<u32>) + Sync + 'a;
+pub trait Job: Sync {
+    /// It must not panic.
+    fn run(&self, thread: usize, items: Range<u32>);
+}
+
+impl<F: Fn(usize, Range<u32>) + Sync> Job for F {
+    fn run(&self, thread: usize, items: Range<u32>) {
+        self(thread, items);
+    }
+}
 
 pub struct Workers {
     shared: Arc<Shared>,
     /// Threads 1 and up. The caller is thread 0.
     handles: Vec<JoinHandle<()>>,
+    /// What [`Shared::finished`] holds between jobs.
+    finished: u32,
 }
 
 struct Shared {
     shares: Box<[Share]>,
     current: Current,
+    finished: Finished,
     spin: Duration,
     stop: AtomicBool,
 }
@@ -50,13 +65,21 @@ struct Share {
     asleep: AtomicBool,
 }
 
+/// Successive jobs mostly lie at one address, and then this is not written.
 #[repr(align(128))]
 struct Current {
-    /// Valid while `unfinished` is not zero. Only a thread that holds items may read it.
-    job: UnsafeCell<&'static Job<'static>>,
-    unfinished: AtomicU32,
+    /// Only a thread that holds items, and has not reported them, may read it.
+    job: UnsafeCell<*const dyn Job>,
+    /// The job's address, for anyone to prefetch.
+    address: AtomicUsize,
 }
 
+/// The items that workers have ever done. It wraps.
+#[repr(align(128))]
+struct Finished(AtomicU32);
+
+// SAFETY: a `Job` may be shared between threads.
+unsafe impl Send for Current {}
 // SAFETY: `job` is written only when no thread holds items, and dealing them out publishes it.
 unsafe impl Sync for Current {}
 
@@ -66,6 +89,17 @@ fn pack(range: Range<u32>) -> u64 {
 
 fn unpack(bits: u64) -> Range<u32> {
     bits as u32..(bits >> 32) as u32
+}
+
+/// Fetches the first lines of a job together, while its first items are being taken.
+fn prefetch(address: usize) {
+    for _line in (address..).step_by(64).take(3).map(ptr::without_provenance::<i8>) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch may name any address.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line);
+        }
+    }
 }
 
 impl Share {
@@ -92,19 +126,15 @@ impl Share {
 }
 
 impl Shared {
-    /// Runs items until none is left to take.
-    fn help(&self, thread: usize) {
+    /// Runs items of `owner`'s range until none is left, and returns their number.
+    fn drain(&self, owner: usize, thread: usize) -> u32 {
         let mut done = 0;
-        for owner in (thread..self.shares.len()).chain(0..thread) {
-            while let Some(items) = self.shares[owner].take(owner == thread) {
-                done += items.end - items.start;
-                // SAFETY: the job cannot end before this thread reports the items that it has just taken.
-                (unsafe { *self.current.job.get() })(thread, items);
-            }
+        while let Some(items) = self.shares[owner].take(owner == thread) {
+            done += items.end - items.start;
+            // SAFETY: the job cannot end before this thread reports the items that it has just taken.
+            unsafe { &**self.current.job.get() }.run(thread, items);
         }
-        if done != 0 {
-            self.current.unfinished.fetch_sub(done, Release);
-        }
+        done
     }
 
     /// Whether `ready` became true within `limit`.
@@ -137,7 +167,13 @@ impl Shared {
                 }
                 share.asleep.store(false, SeqCst);
             }
-            self.help(thread);
+            prefetch(self.current.address.load(Relaxed));
+            for owner in (thread..self.shares.len()).chain(0..thread) {
+                let done = self.drain(owner, thread);
+                if done != 0 {
+                    self.finished.0.fetch_add(done, Release);
+                }
+            }
         }
     }
 }
@@ -146,11 +182,12 @@ impl Workers {
     pub fn new(threads: usize, cores: usize) -> Result<Self> {
         let shared = Shared {
             shares: (0..threads.clamp(1, MAX_THREADS)).map(|_| Share::default()).collect(),
-            current: Current { job: UnsafeCell::new(&|_, _| {}), unfinished: AtomicU32::new(0) },
+            current: Current { job: UnsafeCell::new(&|_, _| {}), address: AtomicUsize::new(0) },
+            finished: Finished(AtomicU32::new(0)),
             spin: if threads > cores { Duration::ZERO } else { SPIN },
             stop: AtomicBool::new(false),
         };
-        let mut workers = Self { shared: Arc::new(shared), handles: Vec::new() };
+        let mut workers = Self { shared: Arc::new(shared), handles: Vec::new(), finished: 0 };
         for thread in 1..workers.threads() {
             let shared = workers.shared.clone();
             let builder = thread::Builder::new().name(format!("tilery-{thread}")).stack_size(STACK_BYTES);
@@ -165,23 +202,51 @@ impl Workers {
     }
 
     /// Runs `job` on each of `count` items once, and returns when all have ended.
-    pub fn run(&mut self, count: u32, job: &Job) {
-        let (shared, threads) = (&*self.shared, self.threads().min(count as usize));
+    ///
+    /// A job that is `brief` is not shared. That flag is set afresh, for the next time that the same job runs.
+    pub fn run(&mut self, count: u32, job: &dyn Job, brief: &mut bool) {
+        let threads = self.threads().min(count as usize);
         if threads <= 1 {
-            return job(0, 0..count);
+            return job.run(0, 0..count);
         }
-        // SAFETY: no thread holds items between jobs, and this function does not return while one could use `job`.
-        unsafe { *shared.current.job.get() = mem::transmute::<&Job, &'static Job<'static>>(job) };
-        shared.current.unfinished.store(count, Relaxed);
-        let boundary = |thread: usize| (u64::from(count) * thread as u64).div_ceil(threads as u64) as u32;
-        for (thread, share) in shared.shares[..threads].iter().enumerate() {
-            share.range.store(pack(boundary(thread)..boundary(thread + 1)), SeqCst);
-            if share.asleep.load(SeqCst) && share.asleep.swap(false, SeqCst) {
-                self.handles[thread - 1].thread().unpark();
+        if *brief {
+            let began = Instant::now();
+            job.run(0, 0..count);
+            *brief = began.elapsed() < BRIEF;
+            return;
+        }
+        self.deal(count, job, threads);
+        let (shared, began) = (&*self.shared, Instant::now());
+        let own = shared.drain(0, 0);
+        *brief = began.elapsed().as_nanos() * u128::from(count) < BRIEF.as_nanos() * u128::from(own);
+        let stolen: u32 = (1..threads).map(|owner| shared.drain(owner, 0)).sum();
+        self.finished = self.finished.wrapping_add(count - own - stolen);
+        shared.wait(Duration::MAX, || shared.finished.0.load(Acquire) == self.finished);
+        // The other ranges may have held the real work.
+        *brief = *brief && began.elapsed() < 2 * BRIEF;
+    }
+
+    fn deal(&self, count: u32, job: &dyn Job, threads: usize) {
+        let (current, shares) = (&self.shared.current, &self.shared.shares[..threads]);
+        // SAFETY: no thread holds items between jobs, and `run` does not return while one could use `job`.
+        unsafe {
+            let job = mem::transmute::<&dyn Job, *const (dyn Job + 'static)>(job);
+            if !ptr::eq(*current.job.get(), job) {
+                *current.job.get() = job;
+                current.address.store(job.addr(), Relaxed);
             }
         }
-        shared.help(0);
-        shared.wait(Duration::MAX, || shared.current.unfinished.load(Acquire) == 0);
+        let boundary = |thread: usize| (u64::from(count) * thread as u64).div_ceil(threads as u64) as u32;
+        for (thread, share) in shares.iter().enumerate() {
+            share.range.store(pack(boundary(thread)..boundary(thread + 1)), Release);
+        }
+        // A worker that is falling asleep either sees its items or is seen here.
+        fence(SeqCst);
+        for (share, handle) in shares[1..].iter().zip(&self.handles) {
+            if share.asleep.load(SeqCst) && share.asleep.swap(false, SeqCst) {
+                handle.thread().unpark();
+            }
+        }
     }
 }
 
@@ -204,8 +269,9 @@ mod tests {
             let mut workers = Workers::new(threads, cores).unwrap();
             let counters: Vec<AtomicU32> = (0..100).map(|_| AtomicU32::new(0)).collect();
             for count in (0..1000).map(|round| round * 7 % 101) {
-                workers
-                    .run(count, &|_, items| items.for_each(|item| _ = counters[item as usize].fetch_add(1, Relaxed)));
+                let job =
+                    |_, items: Range<u32>| items.for_each(|item| _ = counters[item as usize].fetch_add(1, Relaxed));
+                workers.run(count, &job, &mut (count % 5 == 0));
                 assert!(counters.iter().zip(0..).all(|(runs, item)| runs.swap(0, Relaxed) == u32::from(item < count)));
             }
         }
@@ -218,24 +284,37 @@ mod tests {
             thread::sleep(PATIENCE);
         }
         let (firsts, all_started) = (Mutex::new([None; 3]), Barrier::new(3));
-        workers.run(30, &|thread, items| {
+        let job = |thread: usize, items: Range<u32>| {
             let first = *firsts.lock().unwrap()[thread].get_or_insert(items.start);
             if first == items.start {
                 all_started.wait();
             }
-        });
+        };
+        workers.run(30, &job, &mut false);
         assert_eq!(firsts.into_inner().unwrap(), [Some(0), Some(10), Some(20)]);
     }
 
     #[test]
     fn the_range_of_a_stalled_thread_is_stolen() {
         let done = AtomicU32::new(0);
-        Workers::new(2, 2).unwrap().run(16, &|_, items| {
+        let job = |_, items: Range<u32>| {
             while items.start == 0 && done.load(SeqCst) < 15 {
                 thread::yield_now();
             }
             done.fetch_add(items.end - items.start, SeqCst);
-        });
+        };
+        Workers::new(2, 2).unwrap().run(16, &job, &mut false);
         assert_eq!(done.into_inner(), 16);
+    }
+
+    #[test]
+    fn a_brief_job_stays_with_the_caller_until_it_takes_long() {
+        let job = |thread: usize, items: Range<u32>| {
+            assert_eq!((thread, items), (0, 0..4));
+            thread::sleep(BRIEF);
+        };
+        let mut brief = true;
+        Workers::new(2, 2).unwrap().run(4, &job, &mut brief);
+        assert!(!brief);
     }
 }

@@ -27,6 +27,8 @@ pub struct Dispatch {
     pub workgroups: Workgroups,
     pub constants: Vec<u32>,
     pub bindings: Vec<Binding>,
+    /// Whether it last took too little time to be worth sharing among threads.
+    pub brief: bool,
 }
 
 /// Each command ends before the next starts, so barriers need no record.

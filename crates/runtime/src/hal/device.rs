@@ -5,6 +5,7 @@ use crate::cpu::{self, Executable, FlushDenormals, Launcher, Workers};
 use crate::error::{Error, Result, ensure, error};
 use crate::memory::{Pool, Region};
 use crate::profile::{self, Timing};
+use std::ops::Range;
 use std::time::Instant;
 
 /// Transfers are shared among the threads in pieces of this size, a multiple of every fill pattern's.
@@ -66,9 +67,9 @@ impl Device {
 
     pub fn execute(&mut self, commands: &CommandBuffer, table: &Table) -> Result<()> {
         let _mode = FlushDenormals::new();
-        for (command, label) in &commands.finished()?.commands {
+        for (command, label) in &mut commands.finished()?.commands {
             let began = self.timings.is_some().then(Instant::now);
-            let workgroups = self.run(command, table).map_err(|error| match (command, text(label)) {
+            let workgroups = self.run(command, table).map_err(|error| match (&*command, text(label)) {
                 (_, source) if !source.is_empty() => error.within(source),
                 (Command::Dispatch(dispatch), _) => error.within(&dispatch.executable.exports[dispatch.export].name),
                 _ => error,
@@ -90,7 +91,7 @@ impl Device {
     }
 
     /// Returns the counts of workgroups.
-    fn run(&mut self, command: &Command, table: &Table) -> Result<[u32; 3]> {
+    fn run(&mut self, command: &mut Command, table: &Table) -> Result<[u32; 3]> {
         match command {
             Command::Dispatch(dispatch) => return self.dispatch(dispatch, table),
             Command::Fill { target, pattern, width } => self.fill(target.resolve(table)?, *pattern, *width)?,
@@ -99,7 +100,7 @@ impl Device {
         Ok([0; 3])
     }
 
-    fn dispatch(&mut self, dispatch: &Dispatch, table: &Table) -> Result<[u32; 3]> {
+    fn dispatch(&mut self, dispatch: &mut Dispatch, table: &Table) -> Result<[u32; 3]> {
         let counts = match &dispatch.workgroups {
             Workgroups::Fixed(counts) => *counts,
             Workgroups::Indirect(binding) => {
@@ -109,7 +110,7 @@ impl Device {
         };
         let bindings = dispatch.bindings.iter().map(|binding| binding.resolve(table));
         let kernel = (&*dispatch.executable.environment, &dispatch.executable.exports[dispatch.export]);
-        self.launcher.launch(&mut self.workers, kernel, counts, &dispatch.constants, bindings)?;
+        self.launcher.launch(&mut self.workers, kernel, counts, &dispatch.constants, bindings, &mut dispatch.brief)?;
         Ok(counts)
     }
 
@@ -135,7 +136,7 @@ impl Device {
 
     fn in_chunks(&mut self, region: Region, work: impl Fn(usize) + Sync) {
         let count = region.len().div_ceil(TRANSFER_CHUNK) as u32;
-        self.workers.run(count, &|_, chunks| chunks.for_each(|index| work(index as usize)));
+        self.workers.run(count, &|_, chunks: Range<u32>| chunks.for_each(|index| work(index as usize)), &mut false);
     }
 }
 

@@ -256,7 +256,14 @@ fn dispatch(function: Function, args: &mut Arguments) -> Result<Dispatch> {
     let binding = |args: &mut Arguments| -> Result<Binding> {
         Ok(Binding { slot: args.skip(1).u32(), buffer: bound(args)?, offset: args.i64(), length: args.i64() })
     };
-    Ok(Dispatch { executable, export, workgroups, constants, bindings: args.repeated(binding).collect::<Result<_>>()? })
+    Ok(Dispatch {
+        executable,
+        export,
+        workgroups,
+        constants,
+        bindings: args.repeated(binding).collect::<Result<_>>()?,
+        brief: false,
+    })
 }
 
 /// The work of a queue operation, whose fences have been read.
