@@ -39,6 +39,8 @@ struct Row<'a> {
     count: f64,
     flops: Option<f64>,
     milliseconds: f64,
+    /// On a busy machine this says more than the median.
+    fastest: f64,
 }
 
 impl Row<'_> {
@@ -49,6 +51,7 @@ impl Row<'_> {
     fn absorb(&mut self, other: &Row) {
         self.count += other.count;
         self.milliseconds += other.milliseconds;
+        self.fastest += other.fastest;
         self.flops = sum(self.flops, other.flops);
     }
 }
@@ -84,7 +87,7 @@ impl Profile {
             let mut times = times.clone();
             times.resize(self.calls, 0.0);
             let (count, flops) = (*count as f64 / calls, flops.map(|flops| flops / calls));
-            Row { key, position, count, flops, milliseconds: median(&mut times) }
+            Row { key, position, count, flops, milliseconds: median(&mut times), fastest: times[0] }
         });
         rows.collect()
     }
@@ -96,7 +99,8 @@ impl Profile {
             let (kernel, source, workgroups) = row.key;
             json!({
                 "kernel": kernel, "source": source, "workgroups": workgroups, "count": row.count,
-                "median_ms": row.milliseconds, "share": row.milliseconds / total, "flops": row.flops, "gflops": row.gflops(),
+                "median_ms": row.milliseconds, "min_ms": row.fastest, "share": row.milliseconds / total,
+                "flops": row.flops, "gflops": row.gflops(),
             })
         };
         rows.iter().map(object).collect()
@@ -144,9 +148,9 @@ fn write_table(out: &mut dyn Write, title: &str, mut rows: Vec<Row>) -> io::Resu
     let total = total_time(&rows);
     let width = rows.iter().map(|row| row.key.0.len()).fold("kernel".len(), usize::max).min(SOURCE_WIDTH);
     writeln!(out, "\n{title}")?;
-    writeln!(out, "    #         ms   share  GFLOP/s  count  workgroups  {:width$}  source", "kernel")?;
+    writeln!(out, "    #         ms     min ms   share  GFLOP/s  count  workgroups  {:width$}  source", "kernel")?;
     for row in rows {
-        let (Row { position, milliseconds, count, .. }, (kernel, source, workgroups)) = (&row, row.key);
+        let (Row { position, milliseconds, fastest, count, .. }, (kernel, source, workgroups)) = (&row, row.key);
         let share = 100.0 * milliseconds / total;
         let speed = row.gflops().map_or_else(|| "-".to_string(), |speed| format!("{speed:.1}"));
         let workgroups = match workgroups {
@@ -155,7 +159,9 @@ fn write_table(out: &mut dyn Write, title: &str, mut rows: Vec<Row>) -> io::Resu
             [x, y, 1] => format!("{x}x{y}"),
             [x, y, z] => format!("{x}x{y}x{z}"),
         };
-        let numbers = format!("{position:5} {milliseconds:10.4} {share:6.1}% {speed:>8} {count:6.0} {workgroups:>11}");
+        let numbers = format!(
+            "{position:5} {milliseconds:10.4} {fastest:10.4} {share:6.1}% {speed:>8} {count:6.0} {workgroups:>11}"
+        );
         writeln!(out, "{}", format!("{numbers}  {:width$}  {}", fitted(kernel), fitted(source)).trim_end())?;
     }
     Ok(())
