@@ -21,8 +21,10 @@ pub const OPS: &[OnnxOp] = &[
     op("Cosh", 9, |e, n| apply(e, n, &math::COSH)),
     op("Erf", 9, |e, n| apply(e, n, &math::ERF)),
     op("Exp", 6, |e, n| apply(e, n, &math::EXP)),
+    op("Expm1", 29, |e, n| apply(e, n, &math::EXPM1)),
     op("Floor", 6, |e, n| apply(e, n, &math::FLOOR)),
     op("Log", 6, |e, n| apply(e, n, &math::LOG)),
+    op("Log1p", 29, |e, n| apply(e, n, &math::LOG1P)),
     op("Round", 11, |e, n| apply(e, n, &math::ROUNDEVEN)),
     op("Sin", 7, |e, n| apply(e, n, &math::SIN)),
     op("Sinh", 9, |e, n| apply(e, n, &math::SINH)),
@@ -37,7 +39,21 @@ pub const OPS: &[OnnxOp] = &[
     op("HardSwish", 14, |e, n| function(e, n, |x| x * hard_sigmoid(x, 1.0 / 6.0, 0.5))),
     op("Relu", 6, relu),
     op("PRelu", 7, parametric_relu),
-    op("Gelu", 20, gelu).with("approximate"),
+    op("Gelu", 20, |e, n| {
+        let is_exact = is_exact(n)?;
+        function(e, n, |x| gelu(x, is_exact))
+    })
+    .with("approximate"),
+    op("GeGLU", 29, |e, n| {
+        let is_exact = is_exact(n)?;
+        e.formula(&n.pair()?, n.float_input(0)?.element, |x| gelu(x[0], is_exact) * x[1])
+    })
+    .with("approximate"),
+    op("SwiGLU", 28, |e, n| {
+        let alpha = n.float("alpha", 1.0)?;
+        e.formula(&n.pair()?, n.float_input(0)?.element, |x| x[0] * sigmoid(x[0] * alpha) * x[1])
+    })
+    .with("alpha"),
     op("Swish", 24, |e, n| with_alpha(e, n, 1.0, |x, alpha| x * sigmoid(x * alpha))).with("alpha"),
     op("LeakyRelu", 6, |e, n| with_alpha(e, n, 0.01, |x, alpha| x.when(LESS, 0.0, x * alpha, x))).with("alpha"),
     op("ThresholdedRelu", 10, |e, n| with_alpha(e, n, 1.0, |x, alpha| x.when(GREATER, alpha, x, 0.0))).with("alpha"),
@@ -110,11 +126,16 @@ fn parametric_relu(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     })
 }
 
-fn gelu(e: &mut Emitter, n: &Node) -> Result<Tensor> {
-    match n.choice("approximate", &["none", "tanh"])? {
-        "none" => function(e, n, |x| x * 0.5 * ((x * FRAC_1_SQRT_2).apply(&math::ERF) + 1.0)),
-        _ => function(e, n, |x| x * 0.5 * (((x + x * x * x * 0.044715) * FRAC_2_PI.sqrt()).apply(&math::TANH) + 1.0)),
-    }
+fn is_exact(n: &Node) -> Result<bool> {
+    Ok(n.choice("approximate", &["none", "tanh"])? == "none")
+}
+
+fn gelu(x: Real, is_exact: bool) -> Real {
+    let step = match is_exact {
+        true => (x * FRAC_1_SQRT_2).apply(&math::ERF),
+        false => ((x + x * x * x * 0.044715) * FRAC_2_PI.sqrt()).apply(&math::TANH),
+    };
+    x * 0.5 * (step + 1.0)
 }
 
 fn shrink(e: &mut Emitter, n: &Node) -> Result<Tensor> {

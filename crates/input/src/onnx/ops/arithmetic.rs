@@ -28,6 +28,7 @@ pub const OPS: &[OnnxOp] = &[
     // The other two attributes concern only 8-bit floats.
     op("Cast", 6, |e, n| cast(e, n.input(0)?, n.element("to")?.ok_or_else(|| missing("to"))?))
         .with("to saturate round_mode"),
+    op("BitCast", 26, reinterpret).with("to"),
     op("CastLike", 15, |e, n| cast(e, n.input(0)?, n.input(1)?.element)).with("saturate round_mode"),
 ];
 
@@ -192,4 +193,13 @@ fn cast(e: &mut Emitter, source: &Tensor, element: Element) -> Result<Tensor> {
     }
     let sizes = e.sizes(source)?;
     Ok(e.list_of_sizes(&sizes, element, &source.dims))
+}
+
+fn reinterpret(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let (x, element) = (n.input(0)?, n.element("to")?.ok_or_else(|| missing("to"))?);
+    ensure!(x.element.bytes() == element.bytes(), "{} and {element} differ in width", x.element);
+    if !(x.element.is_float() || element.is_float()) {
+        return e.cast(x, element);
+    }
+    e.map(&[x], element, |b, args| b.cast(&arith::BITCAST, args[0], &element.ty()))
 }

@@ -2,20 +2,22 @@
 
 use super::{OnnxOp, op};
 use crate::onnx::element::Element;
-use crate::onnx::emit::scalar::{self, ADD, MUL, UNEQUAL};
+use crate::onnx::emit::scalar::{self, ADD, EQUAL, MUL, UNEQUAL};
 use crate::onnx::emit::{Emitter, Tensor};
 use crate::onnx::node::{Node, bail, ensure};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::math;
 use tilery_dialects::symbolic::Size;
-use tilery_ir::{Dense, Result, Type, Value};
+use tilery_ir::{AffineMap, Dense, Result, Type, Value};
 
 pub const OPS: &[OnnxOp] = &[
     op("Constant", 1, constant).with("value value_float value_floats value_int value_ints"),
     op("ConstantOfShape", 9, constant_of_shape).with("value"),
     op("Shape", 1, shape).with("start end"),
     op("Size", 1, |e, n| Ok(e.list_of_sizes(&[n.input(0)?.count()], Element::I64, &[]))),
-    op("Range", 11, range),
+    op("Range", 11, range).with("stash_type"),
+    op("EyeLike", 9, eye).with("dtype k"),
+    op("OneHot", 9, one_hot).with("axis"),
 ];
 
 fn constant(e: &mut Emitter, n: &Node) -> Result<Tensor> {
@@ -61,7 +63,8 @@ fn shape(e: &mut Emitter, n: &Node) -> Result<Tensor> {
 fn range(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let element = n.alike_from(0)?[0].element;
     ensure!(matches!(element, Element::Signed(_) | Element::Float(_)), "it cannot count in {element}");
-    let working = element.widened();
+    let is_double = element.is_float() && n.element("stash_type")? == Some(Element::F64);
+    let working = if is_double { Element::F64 } else { element.widened() };
     let mut bound = |index| -> Result<Value> {
         let scalar = e.scalar(n.input(index)?, "a bound")?;
         Ok(scalar::convert(&mut e.b, scalar, element, working))
@@ -93,5 +96,34 @@ fn range(e: &mut Emitter, n: &Node) -> Result<Tensor> {
         let distance = MUL.apply(b, working, index, step);
         let value = ADD.apply(b, working, distance, start);
         scalar::convert(b, value, working, element)
+    }))
+}
+
+fn eye(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let (x, diagonal) = (n.input(0)?, n.int("k", 0)?);
+    ensure!(x.rank() == 2, "its input has {} dimensions, not 2", x.rank());
+    let element = n.element("dtype")?.unwrap_or(x.element);
+    Ok(e.generate(&[], &x.dims, element, |b, at, _| {
+        let (distance, diagonal) = (b.binary(&arith::SUBI, at[1], at[0]), b.index(diagonal));
+        let is_on = EQUAL.apply(b, Element::I64, distance, diagonal);
+        scalar::convert(b, is_on, Element::Bool, element)
+    }))
+}
+
+fn one_hot(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let (indices, depth) = (n.input(0)?, e.single(n.input(1)?, "the depth")?);
+    let (axis, depth) = (n.axis(-1, indices.rank() + 1)?, e.cast(&depth, Element::I64)?);
+    let (depth, values) = (e.sizes(&depth)?, e.require_shape(n.input(2)?, &[2.into()], "the values")?);
+    e.require_sizes(&depth)?;
+    let (off, on, count) = (e.element_at(&values, &[0]), e.element_at(&values, &[1]), e.index(&depth[0]));
+    let dims = [&indices.dims[..axis], &depth, &indices.dims[axis..]].concat();
+    let others = AffineMap::projection(dims.len(), (0..dims.len()).filter(|&other| other != axis));
+    Ok(e.generate(&[(indices, others)], &dims, values.element, |b, at, args| {
+        let index = scalar::convert(b, args[0], indices.element, Element::I64);
+        let (index, from_end) =
+            (b.cast(&arith::INDEX_CAST, index, &Type::Index), b.binary(&arith::SUBI, at[axis], count));
+        let names = [at[axis], from_end].map(|name| EQUAL.apply(b, Element::I64, index, name));
+        let is_hot = b.apply(&arith::ORI, &names);
+        b.select(is_hot, on, off)
     }))
 }

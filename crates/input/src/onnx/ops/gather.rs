@@ -2,7 +2,7 @@
 
 use super::{OnnxOp, op};
 use crate::onnx::element::Element;
-use crate::onnx::emit::{Emitter, Tensor};
+use crate::onnx::emit::{Emitter, Reduction, Tensor};
 use crate::onnx::node::{Node, bail, ensure};
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::symbolic::Size;
@@ -10,35 +10,49 @@ use tilery_dialects::tensor;
 use tilery_ir::{AffineExpr, AffineMap, Builder, Dense, Result, Type, Value};
 
 pub const OPS: &[OnnxOp] = &[
-    op("Gather", 1, |e, n| gather(e, n.input(0)?, indices(n)?, n.axis(0, n.input(0)?.rank())?)).with("axis"),
+    op("Gather", 1, |e, n| gather(e, n.input(0)?, n.input(1)?, n.axis(0, n.input(0)?.rank())?)).with("axis"),
     op("GatherElements", 11, gather_elements).with("axis"),
     op("GatherND", 11, gather_slices).with("batch_dims"),
 ];
 
-fn indices<'n>(n: &'n Node) -> Result<&'n Tensor> {
-    let indices = n.input(1)?;
+/// Requires the indices to lie within an axis of `size`, and returns that as a value.
+fn bound(e: &mut Emitter, indices: &Tensor, size: &Size) -> Result<Value> {
     ensure!(
         matches!(indices.element, Element::Signed(_)),
         "its indices must be signed integers, not {}",
         indices.element
     );
-    Ok(indices)
-}
-
-/// Checks what can be checked of indices into an axis of `size`, and returns that as a value.
-fn bound(e: &mut Emitter, indices: &Tensor, size: &Size) -> Result<Value> {
-    let known = e.dense(indices).and_then(Dense::ints).unwrap_or_default();
-    let needed = |index: i64| if index < 0 { index.saturating_neg() } else { index.saturating_add(1) };
-    if let Some(farthest) = known.into_iter().max_by_key(|&index| needed(index)) {
-        let message = format!("the index {farthest} is out of range for the size {}", e.describe(size));
-        e.require_at_most(&needed(farthest).into(), size, &message)?;
+    let message = |which: &str| format!("{which} is out of range for the size {}", e.describe(size));
+    // A negative index needs as large a size as its complement does.
+    if let Some(known) = e.dense(indices).and_then(Dense::ints) {
+        if let Some(farthest) = known.into_iter().max_by_key(|&index| index.max(!index)) {
+            let (needed, message) =
+                (farthest.max(!farthest).saturating_add(1), message(&format!("the index {farthest}")));
+            e.require_at_most(&needed.into(), size, &message)?;
+        }
+        return Ok(e.index(size));
     }
-    let any = e.at_most(&1.into(), &indices.count());
-    e.require_at_most(&any, size, "it cannot pick from an empty axis")?;
+    let message = message("an index");
+    if e.is_at_hand(indices) {
+        for index in e.sizes(indices)? {
+            e.require_at_most(&-size.clone(), &index, &message)?;
+            e.require_at_most(&(index + 1), size, &message)?;
+        }
+        return Ok(e.index(size));
+    }
+    let reaches = e.map(&[indices], indices.element, |b, args| {
+        let ones = b.int(-1, &indices.element.ty());
+        let complement = b.binary(&arith::XORI, args[0], ones);
+        b.binary(&arith::MAXSI, args[0], complement)
+    })?;
+    let farthest = e.reduce(&reaches, &(0..indices.rank()).collect::<Vec<_>>(), Reduction::MAX);
+    let farthest = e.sizes(&farthest)?;
+    let fits = e.compare(IntPredicate::Slt, &farthest[0], size);
+    e.require(fits, &message)?;
     Ok(e.index(size))
 }
 
-/// Counts a negative index from the end. One that is out of range is clamped, so that no read leaves the tensor.
+/// Counts a negative index from the end. It is also clamped, so that safety does not depend on when its check runs.
 fn position(b: &mut Builder, index: Value, size: Value) -> Value {
     let (index, zero, one) = (b.cast(&arith::INDEX_CAST, index, &Type::Index), b.index(0), b.index(1));
     let (negative, from_end) = (b.cmpi(IntPredicate::Slt, index, zero), b.binary(&arith::ADDI, index, size));
@@ -46,16 +60,19 @@ fn position(b: &mut Builder, index: Value, size: Value) -> Value {
     b.binary(&arith::MINUI, counted, last)
 }
 
-fn gather(e: &mut Emitter, x: &Tensor, indices: &Tensor, axis: usize) -> Result<Tensor> {
+pub fn gather(e: &mut Emitter, x: &Tensor, indices: &Tensor, axis: usize) -> Result<Tensor> {
     let (size, after) = (&x.dims[axis], axis + indices.rank());
     let dims = [&x.dims[..axis], &indices.dims, &x.dims[axis + 1..]].concat();
     let limit = bound(e, indices, size)?;
+    if indices.count().is(1) && e.is_at_hand(indices) {
+        let index = e.sizes(indices)?.remove(0);
+        let counted = e.choose(&index, IntPredicate::Slt, &0.into(), &(size + &index), &index);
+        let part = e.narrow(x, axis, counted, 1.into());
+        return Ok(e.reshape(&part, &dims));
+    }
     if let Some(known) = e.dense(indices).filter(|_| e.is_at_hand(indices)).and_then(Dense::ints) {
         let counted = |index: i64| if index < 0 { size.clone() + index } else { index.into() };
-        if let [index] = known[..] {
-            let part = e.narrow(x, axis, counted(index), 1.into());
-            return Ok(e.reshape(&part, &dims));
-        }
+
         let source_of = |at: &[i64]| {
             let flat = at[axis..after]
                 .iter()
@@ -74,7 +91,7 @@ fn gather(e: &mut Emitter, x: &Tensor, indices: &Tensor, axis: usize) -> Result<
 }
 
 fn gather_elements(e: &mut Emitter, n: &Node) -> Result<Tensor> {
-    let (x, indices) = (n.input(0)?, indices(n)?);
+    let (x, indices) = (n.input(0)?, n.input(1)?);
     let axis = n.axis(0, x.rank())?;
     ensure!(indices.rank() == x.rank(), "its inputs have {} and {} dimensions", x.rank(), indices.rank());
     for other in (0..x.rank()).filter(|&other| other != axis) {
@@ -89,7 +106,7 @@ fn gather_elements(e: &mut Emitter, n: &Node) -> Result<Tensor> {
 }
 
 fn gather_slices(e: &mut Emitter, n: &Node) -> Result<Tensor> {
-    let (x, indices, batch) = (n.input(0)?, indices(n)?, n.int("batch_dims", 0)? as usize);
+    let (x, indices, batch) = (n.input(0)?, n.input(1)?, n.int("batch_dims", 0)? as usize);
     let Some((Some(depth), outer)) = indices.dims.split_last().map(|(last, outer)| (last.as_constant(), outer)) else {
         bail!("the last axis of its indices must have a fixed size");
     };

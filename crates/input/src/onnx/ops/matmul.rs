@@ -38,22 +38,23 @@ pub fn product(e: &mut Emitter, lhs: &Tensor, rhs: &Tensor, element: Element) ->
 fn gemm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let [lhs, rhs] = n.pair()?;
     ensure!(
-        lhs.rank() == 2 && rhs.rank() == 2,
+        lhs.rank() > 0 && rhs.rank() == 2,
         "it needs matrices, but has {} and {} dimensions",
         lhs.rank(),
         rhs.rank()
     );
-    let (lhs_inner, rhs_inner) = (usize::from(!n.flag("transA", false)?), usize::from(n.flag("transB", false)?));
+    let rank = lhs.rank();
+    let lhs_inner = rank.saturating_sub(1 + usize::from(n.flag("transA", false)?));
+    let rhs_inner = usize::from(n.flag("transB", false)?);
     e.require_equal(&lhs.dims[lhs_inner], &rhs.dims[rhs_inner], "the inner sizes")?;
-    let dims = [lhs.dims[1 - lhs_inner].clone(), rhs.dims[1 - rhs_inner].clone()];
-    let reads = |inner: usize, outer: usize| {
-        (0..2).map(|axis| AffineExpr::dim(if axis == inner { 2 } else { outer })).collect()
-    };
+    let dims = [&lhs.dims[..lhs_inner], &lhs.dims[lhs_inner + 1..], &[rhs.dims[1 - rhs_inner].clone()]].concat();
+    let lhs_reads = (0..lhs_inner).chain([rank]).chain(lhs_inner..rank - 1).map(AffineExpr::dim).collect();
+    let rhs_reads = if rhs_inner == 0 { [rank, rank - 1] } else { [rank - 1, rank] }.map(AffineExpr::dim).into();
     let (element, alpha, beta) = (lhs.element.widened(), n.float("alpha", 1.0)?, n.float("beta", 1.0)?);
-    let mut result = e.contract([(lhs, reads(lhs_inner, 0)), (rhs, reads(rhs_inner, 1))], &dims, 1, element);
+    let mut result = e.contract([(lhs, lhs_reads), (rhs, rhs_reads)], &dims, 1, element);
     let bias = n.optional(2).filter(|_| beta != 0.0);
     ensure!(
-        bias.is_none_or(|bias| bias.rank() <= 2 && bias.element == lhs.element),
+        bias.is_none_or(|bias| bias.rank() <= rank && bias.element == lhs.element),
         "its bias does not fit the product"
     );
     if !element.is_float() && (alpha.fract() != 0.0 || beta.fract() != 0.0) {

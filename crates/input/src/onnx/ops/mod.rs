@@ -2,6 +2,7 @@
 
 mod activation;
 mod arithmetic;
+mod attention;
 mod convolution;
 mod creation;
 mod einsum;
@@ -67,6 +68,7 @@ static TABLES: &[&[OnnxOp]] = &[
     &[OnnxOp { name: "If", since: 1, attributes: "then_branch else_branch", lowering: Lowering::Branch }],
     activation::OPS,
     arithmetic::OPS,
+    attention::OPS,
     convolution::OPS,
     creation::OPS,
     einsum::OPS,

@@ -22,7 +22,7 @@ pub const OPS: &[OnnxOp] = &[
     op("BatchNormalization", 7, batch_norm).with("epsilon momentum spatial training_mode"),
     op("InstanceNormalization", 6, instance_norm).with("epsilon"),
     op("GroupNormalization", 18, group_norm).with("epsilon num_groups stash_type"),
-    op("MeanVarianceNormalization", 9, mean_variance_norm).with("axes"),
+    op("MeanVarianceNormalization", 9, mean_variance_norm).with("axes epsilon"),
     op("LpNormalization", 1, lp_norm).with("axis p"),
 ];
 
@@ -155,9 +155,10 @@ fn group_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
 }
 
 fn mean_variance_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
-    let x = n.float_input(0)?;
-    let [_, centred, variances] = moments(e, x, &node::axes(&n.ints("axes")?.unwrap_or(vec![0, 2, 3]), x.rank())?)?;
-    e.formula(&[&centred, &variances], x.element, |x| x[0] / (x[1].sqrt() + 1e-9))
+    let (x, epsilon) = (n.float_input(0)?, n.float("epsilon", 1e-9)?);
+    let axes = node::axes(&n.ints("axes")?.unwrap_or(vec![0, 2, 3]), x.rank())?;
+    let [_, centred, variances] = moments(e, x, &if axes.is_empty() { (0..x.rank()).collect() } else { axes })?;
+    e.formula(&[&centred, &variances], x.element, |x| x[0] / (x[1].sqrt() + epsilon))
 }
 
 fn lp_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
