@@ -107,3 +107,15 @@ func.func @concat(%a: !matrix, %b: !matrix) -> !matrix {
   %0 = tensor.concat dim(1) %a, %b : (!matrix, !matrix) -> !matrix
   return %0 : !matrix
 }
+
+// The first axis is sure to be left, but only if the second has elements.
+// CALL: border_inside --input="2x0xi32=" --expected_output="3x0xi32="
+// FAILS: "the slice leaves its tensor along axis 0" border_inside --input="2x1xi32=1"
+func.func @border_inside(%a: tensor<2x?xi32>) -> tensor<3x?xi32> {
+  %0 = tensor.pad %a low[-1, 0] high[2, 0] {
+  ^body(%i: index, %j: index):
+    %position = arith.index_cast %i : index to i32
+    tensor.yield %position : i32
+  } : tensor<2x?xi32> to tensor<3x?xi32>
+  return %0 : tensor<3x?xi32>
+}

@@ -55,9 +55,19 @@ pub(super) fn reshape(b: &mut Builder, source: Value, wanted: &[Size]) -> Value 
     reshape_to(b, source, ty, &wanted)
 }
 
+/// Whether the slice is wrong unless it has no elements.
 fn leaves(b: &mut Builder, slice: &Slice, tensor: Value) -> bool {
     let whole = symbolic::dims(b, tensor);
-    must_fail(b, |assert, b| assert_slice_fits(assert, b, slice, &whole))
+    assert_slice_fits(&mut Assertions::default(), b, slice, &whole);
+    whole.iter().enumerate().any(|(axis, size)| {
+        let [first, length, stride, size] = [&slice.offsets[axis], &slice.sizes[axis], &slice.strides[axis], size]
+            .map(|entry| entry.as_constant().map(i128::from));
+        let outside = || {
+            let (first, last) = (first?, first? + (length.filter(|&length| length > 0)? - 1) * stride?);
+            Some(last < 0 || first.max(last) >= size?)
+        };
+        [first, length].iter().flatten().any(|&entry| entry < 0) || outside() == Some(true)
+    })
 }
 
 pub(super) fn extract_slice(b: &mut Builder, source: Value, slice: &Slice) -> Value {
