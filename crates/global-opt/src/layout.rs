@@ -162,7 +162,16 @@ fn through_concat(b: &mut Builder, constants: &ConstantExprs, op: Op) -> Moved {
             || as_transpose(b, input).is_some_and(|(_, other)| in_memory(&other) == in_memory(&order))
     };
     inputs.iter().all(agrees).then_some(())?;
-    let sources: Vec<Value> = inputs.into_iter().map(|input| transpose(b, input, &inverse(&order))).collect();
+    // A transpose of a transpose would match this rule again, for ever.
+    let untransposed = |input: Value| match as_transpose(b, input).filter(|_| !constants.is_constant(input)) {
+        Some((source, _)) => {
+            let ty = b.ty(input).with_shape(reordered(b.ty(input).shape(), &inverse(&order)));
+            let sizes = reordered(&symbolic::dims(b, input), &inverse(&order));
+            flow::reshape_to(b, source, ty, &sizes)
+        }
+        None => transpose(b, input, &inverse(&order)),
+    };
+    let sources: Vec<Value> = inputs.into_iter().map(untransposed).collect();
     let axis = order[b.int_attr(op, "dim")? as usize];
     Some((tensor::concat(b, &sources, axis), order))
 }
