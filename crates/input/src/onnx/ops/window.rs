@@ -80,7 +80,7 @@ pub fn slides(e: &mut Emitter, n: &Node, x: &Tensor, taps: &[i64]) -> Result<Vec
             continue;
         }
         let room = size + &slide.low + &slide.high - span;
-        if n.flag("ceil_mode", false)? && mode == "NOTSET" {
+        if n.flag("ceil_mode", false)? {
             // No window may start in the padding at the end.
             let (rounded, starts) = (e.ceil_div(&room, &stride) + 1, e.ceil_div(&(size + &slide.low), &stride));
             slide.steps = e.at_most(&rounded, &starts);
