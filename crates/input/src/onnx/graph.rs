@@ -44,7 +44,10 @@ impl<'a> Walk<'a> {
             self.node(e, node).map_err(|mut error| {
                 for diagnostic in error.diagnostics.iter_mut().filter(|found| found.location == Location::UNKNOWN) {
                     diagnostic.location = location.clone();
-                    diagnostic.message = format!("{}: {}", node.op_type, diagnostic.message);
+                    // The label of a node without a name already starts with its op.
+                    if !node.name.is_empty() {
+                        diagnostic.message = format!("{}: {}", node.op_type, diagnostic.message);
+                    }
                 }
                 error
             })?;

@@ -46,15 +46,21 @@ impl Emitter<'_> {
         element: Element,
         body: impl Fn(&mut Builder, &[Value]) -> Value,
     ) -> Result<Tensor> {
-        if inputs.iter().all(|input| self.dense(input).is_some())
-            && let Some(folded) = self.map_at_hand(inputs, element, |e, scalars| body(&mut e.b, scalars))?
-            && self.dense(&folded).is_some()
+        // Constants fold, and what is computed from sizes stays on the host, where it is likely to be needed.
+        let suits_host =
+            |element| matches!(element, Element::Bool | Element::Signed(32 | 64) | Element::F32 | Element::F64);
+        let is_constant = inputs.iter().all(|input| self.dense(input).is_some());
+        if (is_constant || (suits_host(element) && inputs.iter().all(|input| suits_host(input.element))))
+            && let Some(result) = self.map_at_hand(inputs, element, |e, scalars| body(&mut e.b, scalars))?
+            && (!is_constant || self.dense(&result).is_some())
         {
-            return Ok(folded);
+            return Ok(result);
         }
         let dims = self.broadcast_shape(inputs.iter().map(|input| &input.dims[..]))?;
-        let single = |input: &&Tensor| self.dense(input).filter(|dense| dense.len() == 1)?.splat_value();
-        let singles: Vec<Option<Attr>> = inputs.iter().map(single).collect();
+        let single = |input: &&Tensor| {
+            (input.count().is(1) && self.is_at_hand(input)).then(|| self.element_at(input, &vec![0; input.rank()]))
+        };
+        let singles: Vec<Option<Value>> = inputs.iter().map(single).collect();
         let mut operands = Vec::new();
         for (input, _) in inputs.iter().zip(&singles).filter(|(_, single)| single.is_none()) {
             let (input, reads) = self.aligned(input, &dims);
@@ -62,7 +68,10 @@ impl Emitter<'_> {
         }
         let value = linalg::elementwise(&mut self.b, &operands, &dims, element.ty(), |b, args| {
             let mut args = args.iter().copied();
-            let scalar = |single: Option<Attr>| single.map(|constant| b.constant(constant)).or_else(|| args.next());
+            let scalar = |single: Option<Value>| match single {
+                Some(scalar) => Some(b.constant_of(scalar).cloned().map_or(scalar, |constant| b.constant(constant))),
+                None => args.next(),
+            };
             let scalars: Vec<Value> = singles.into_iter().filter_map(scalar).collect();
             body(b, &scalars)
         });

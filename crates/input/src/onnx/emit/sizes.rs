@@ -13,7 +13,7 @@ const LONGEST_NAME: usize = 80;
 pub(super) struct Facts {
     shapes: Shapes,
     /// The same op on the same sizes gives the same symbol.
-    computed: HashMap<(&'static str, Vec<Size>), Size>,
+    computed: HashMap<(String, Vec<Size>), Size>,
     scalars: HashMap<Value, Size>,
     pub symbols: HashMap<Symbol, About>,
     /// Of polynomials that have no constant term.
@@ -96,13 +96,8 @@ impl Emitter<'_> {
     }
 
     /// The result of `build`, which `word` names and which must depend on nothing but the operands.
-    fn computed(
-        &mut self,
-        word: &'static str,
-        operands: &[&Size],
-        build: impl FnOnce(&mut Self, &[Value]) -> Value,
-    ) -> Size {
-        let key = (word, operands.iter().map(|size| self.resolve(size)).collect::<Vec<_>>());
+    fn computed(&mut self, word: &str, operands: &[&Size], build: impl FnOnce(&mut Self, &[Value]) -> Value) -> Size {
+        let key = (word.to_string(), operands.iter().map(|size| self.resolve(size)).collect::<Vec<_>>());
         if let Some(known) = self.facts.computed.get(&key) {
             return known.clone();
         }
@@ -114,7 +109,7 @@ impl Emitter<'_> {
         size
     }
 
-    fn binary(&mut self, word: &'static str, def: &'static OpDef, lhs: &Size, rhs: &Size) -> Size {
+    fn binary(&mut self, word: &str, def: &'static OpDef, lhs: &Size, rhs: &Size) -> Size {
         self.computed(word, &[lhs, rhs], |e, values| e.b.apply(def, values))
     }
 
@@ -180,6 +175,7 @@ impl Emitter<'_> {
             }
             IntPredicate::Slt => either(self.proves_less(lhs, rhs), self.proves_at_most(rhs, lhs)),
             IntPredicate::Sle => either(self.proves_at_most(lhs, rhs), self.proves_less(rhs, lhs)),
+            IntPredicate::Ne => self.decide(IntPredicate::Eq, lhs, rhs).map(|equal| !equal),
             IntPredicate::Sgt => self.decide(IntPredicate::Slt, rhs, lhs),
             IntPredicate::Sge => self.decide(IntPredicate::Sle, rhs, lhs),
             _ => None,
@@ -200,17 +196,14 @@ impl Emitter<'_> {
         match self.decide(predicate, lhs, rhs) {
             Some(true) => then.clone(),
             None if then != otherwise => {
-                let chosen = self.computed(predicate.word(), &[lhs, rhs, then, otherwise], |e, values| {
+                let word = format!("if_{}", predicate.word());
+                let chosen = self.computed(&word, &[lhs, rhs, then, otherwise], |e, values| {
                     let condition = e.b.cmpi(predicate, values[0], values[1]);
                     e.b.select(condition, values[2], values[3])
                 });
                 if let Some(bound) = self.lower_bound(then).min(self.lower_bound(otherwise)) {
                     self.learn_lower_bound(&chosen, bound);
                 }
-                self.about(&chosen)
-                    .filter(|about| about.order > 0)
-                    .into_iter()
-                    .for_each(|about| about.name = "?".into());
                 chosen
             }
             _ => otherwise.clone(),

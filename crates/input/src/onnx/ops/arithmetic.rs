@@ -8,7 +8,7 @@ use crate::onnx::node::{Node, ensure, missing};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::math;
 use tilery_dialects::symbolic::Size;
-use tilery_ir::{Builder, Result, Value};
+use tilery_ir::Result;
 
 pub const OPS: &[OnnxOp] = &[
     op("Add", 7, |e, n| fold(e, &n.pair()?, ADD, |_, lhs, rhs| lhs + rhs)),
@@ -39,21 +39,7 @@ pub fn are_symbolic(e: &Emitter, inputs: &[&Tensor]) -> bool {
 }
 
 fn is_size_type(element: Element) -> bool {
-    matches!(element, Element::Signed(32 | 64) | Element::Bool)
-}
-
-/// As [`Emitter::map`], but shapes stay on the host.
-pub fn map(
-    e: &mut Emitter,
-    inputs: &[&Tensor],
-    element: Element,
-    body: impl Fn(&mut Builder, &[Value]) -> Value,
-) -> Result<Tensor> {
-    let on_host = is_size_type(element) && are_symbolic(e, inputs);
-    match on_host.then(|| e.map_at_hand(inputs, element, |e, scalars| body(&mut e.b, scalars))).transpose()?.flatten() {
-        Some(result) => Ok(result),
-        None => e.map(inputs, element, body),
-    }
+    matches!(element, Element::Signed(32 | 64))
 }
 
 /// Applies `rule` to the elements as sizes, if the inputs are symbolic.
@@ -63,7 +49,7 @@ fn on_sizes(
     rule: impl Fn(&mut Emitter, &[Size]) -> Size,
 ) -> Result<Option<Tensor>> {
     let element = inputs[0].element;
-    if element == Element::Bool || !are_symbolic(e, inputs) {
+    if !are_symbolic(e, inputs) {
         return Ok(None);
     }
     e.map_at_hand(inputs, element, |e, scalars| {
@@ -97,7 +83,7 @@ fn mean(e: &mut Emitter, n: &Node) -> Result<Tensor> {
 fn modulo(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let (inputs, like_dividend) = (n.pair()?, n.flag("fmod", false)?);
     let element = inputs[0].element;
-    map(e, &inputs, element, |b, args| {
+    e.map(&inputs, element, |b, args| {
         let remainder = REM.apply(b, element, args[0], args[1]);
         if like_dividend || matches!(element, Element::Unsigned(_)) {
             return remainder;
@@ -176,7 +162,7 @@ fn clip(e: &mut Emitter, n: &Node) -> Result<Tensor> {
         inputs.push(limit);
         operators.push(operator);
     }
-    map(e, &inputs.iter().collect::<Vec<_>>(), x.element, |b, args| {
+    e.map(&inputs.iter().collect::<Vec<_>>(), x.element, |b, args| {
         operators
             .iter()
             .zip(&args[1..])
@@ -185,11 +171,8 @@ fn clip(e: &mut Emitter, n: &Node) -> Result<Tensor> {
 }
 
 fn cast(e: &mut Emitter, source: &Tensor, element: Element) -> Result<Tensor> {
-    if source.element == element || !is_size_type(element) || !are_symbolic(e, &[source]) {
+    if !(is_size_type(element) && are_symbolic(e, &[source])) {
         return e.cast(source, element);
-    }
-    if [source.element, element].contains(&Element::Bool) {
-        return map(e, &[source], element, |b, args| scalar::convert(b, args[0], source.element, element));
     }
     let sizes = e.sizes(source)?;
     Ok(e.list_of_sizes(&sizes, element, &source.dims))

@@ -1,6 +1,6 @@
 //! Comparisons, selection, and operations on bits.
 
-use super::arithmetic::{are_symbolic, map};
+use super::arithmetic::are_symbolic;
 use super::{OnnxOp, op};
 use crate::onnx::element::Element;
 use crate::onnx::emit::scalar::{self, AT_LEAST, AT_MOST, Comparison, EQUAL, GREATER, LESS, UNEQUAL};
@@ -32,7 +32,7 @@ pub const OPS: &[OnnxOp] = &[
 fn compare(e: &mut Emitter, n: &Node, comparison: Comparison) -> Result<Tensor> {
     let inputs = n.pair()?;
     let element = inputs[0].element;
-    if element != Element::Bool && are_symbolic(e, &inputs) {
+    if are_symbolic(e, &inputs) {
         let on_host = e.map_at_hand(&inputs, Element::Bool, |e, scalars| {
             let (lhs, rhs) = (e.size_of(scalars[0]), e.size_of(scalars[1]));
             e.compare(comparison.1, &lhs, &rhs)
@@ -41,7 +41,7 @@ fn compare(e: &mut Emitter, n: &Node, comparison: Comparison) -> Result<Tensor> 
             return Ok(result);
         }
     }
-    map(e, &inputs, Element::Bool, |b, args| comparison.apply(b, element, args[0], args[1]))
+    e.map(&inputs, Element::Bool, |b, args| comparison.apply(b, element, args[0], args[1]))
 }
 
 fn is_nan(e: &mut Emitter, n: &Node) -> Result<Tensor> {
@@ -66,7 +66,7 @@ fn is_infinite(e: &mut Emitter, n: &Node) -> Result<Tensor> {
 fn select(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let (condition, element) = (n.input(0)?, n.alike_from(1)?[0].element);
     ensure!(condition.element == Element::Bool, "the condition is {}, not bool", condition.element);
-    map(e, &[condition, n.input(1)?, n.input(2)?], element, |b, args| b.select(args[0], args[1], args[2]))
+    e.map(&[condition, n.input(1)?, n.input(2)?], element, |b, args| b.select(args[0], args[1], args[2]))
 }
 
 fn integer_element(n: &Node) -> Result<Element> {
@@ -76,12 +76,12 @@ fn integer_element(n: &Node) -> Result<Element> {
 }
 
 fn bitwise(e: &mut Emitter, n: &Node, def: &'static OpDef) -> Result<Tensor> {
-    map(e, &n.pair()?, integer_element(n)?, |b, args| b.apply(def, args))
+    e.map(&n.pair()?, integer_element(n)?, |b, args| b.apply(def, args))
 }
 
 fn invert(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let element = integer_element(n)?;
-    map(e, &[n.input(0)?], element, |b, args| {
+    e.map(&[n.input(0)?], element, |b, args| {
         let ones = b.int(-1, &element.ty());
         b.binary(&arith::XORI, args[0], ones)
     })

@@ -35,9 +35,7 @@ fn slice(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     for (entry, &axis) in axes.iter().enumerate() {
         let size = &x.dims[axis];
         let step = steps[entry].as_constant().map_or(steps[entry].clone(), |step| step.clamp(-FAR, FAR).into());
-        let stands_still = e.compare(IntPredicate::Eq, &step, &zero);
-        let no = e.b.constant(false);
-        let moves = e.b.cmpi(IntPredicate::Eq, stands_still, no);
+        let moves = e.compare(IntPredicate::Ne, &step, &zero);
         e.require(moves, "a step must not be zero")?;
         // Going backwards, the bounds lie one lower.
         let shift = e.choose(&step, IntPredicate::Slt, &zero, &(-1).into(), &zero);
