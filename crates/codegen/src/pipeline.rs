@@ -12,16 +12,24 @@ pub(crate) enum Pipeline {
     /// the blocks of the reduction loops, and the register tile with the unrolling of the last reduction loop.
     /// The loops over rows count as one, whose sizes stand at the last of them.
     Contraction,
+    /// Attention with a running softmax. The last contraction's `lowering_config` has three levels: a workgroup's
+    /// queries, a block of keys, and a register tile's queries and keys.
+    Attention,
+    /// A Winograd transform, whose `lowering_config` has two levels, each for the batch, the rows and columns of
+    /// tiles and the channels: a workgroup's share, and the vector size.
+    Winograd,
 }
 
 impl Pipeline {
-    pub const ALL: [Self; 3] = [Self::Plain, Self::Vector, Self::Contraction];
+    pub const ALL: [Self; 5] = [Self::Plain, Self::Vector, Self::Contraction, Self::Attention, Self::Winograd];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Plain => "Default",
             Self::Vector => "DoubleTilingExpert",
             Self::Contraction => "Mmt4dTilingExpert",
+            Self::Attention => "LinalgExtTileAndVectorize",
+            Self::Winograd => "WinogradTileAndVectorize",
         }
     }
 }

@@ -7,8 +7,10 @@ use crate::{flow, tensor};
 use std::ops::Range;
 use tilery_ir::{Ir, Op, Value};
 
-/// A set of loops, one bit each: the axes of the dispatch's result, and then the reductions on the way.
+/// A set of loops, one bit each: the axes of the dispatch's result, and in the upper half the reductions on the way.
 pub type Loops = u64;
+
+const FIRST_REDUCTION: u32 = Loops::BITS / 2;
 
 #[derive(Clone, Debug, PartialEq)]
 enum Step {
@@ -23,7 +25,7 @@ enum Step {
 pub struct Access {
     /// The loops that each axis's index depends on.
     pub axes: Vec<Loops>,
-    /// All the loops around the read.
+    /// The loops around the read, given that each op which computes is placed as far out as it can be.
     pub enclosing: Loops,
     /// Whether elements are read again in a way that no order of the loops avoids, as by a sliding window.
     pub repeats: bool,
@@ -85,7 +87,11 @@ impl Access {
         let mut reads: Vec<(Value, Access)> = match generic {
             Some(generic) => {
                 let sizes = generic.loop_sizes(ir, shapes);
-                operands.map(|(number, value)| (value, self.of_operand(&generic, &sizes, op, result, number))).collect()
+                let is_hoisted = !self.repeats && linalg::View::of(ir, op).is_none();
+                let placed = Self { enclosing: if is_hoisted { self.loops() } else { self.enclosing }, ..self.clone() };
+                operands
+                    .map(|(number, value)| (value, placed.of_operand(&generic, &sizes, op, result, number)))
+                    .collect()
             }
             None => operands
                 .map(|(number, value)| match keeps_axes && ir.ty(value).rank() == self.axes.len() {
@@ -104,7 +110,7 @@ impl Access {
         if operand >= generic.inputs.len() && map == output {
             return self.then(self.axes.clone(), Some(Step::Other(op, operand)));
         }
-        let mut next = (Loops::BITS - self.enclosing.leading_zeros()) as usize;
+        let mut next = (Loops::BITS - self.enclosing.leading_zeros()).max(FIRST_REDUCTION) as usize;
         let of_loop = |dim: usize| match generic.iterators[dim] {
             _ if sizes[dim].is(1) => 0,
             IteratorKind::Parallel => self.axes[output.position_of(dim).expect("the generic is regular")],
@@ -149,7 +155,7 @@ pub fn reshape_groups(from: &[Size], to: &[Size]) -> Vec<(Range<usize>, Range<us
 /// Whether the op has a loop nest of its own, which reads its operands many times and hands each finished
 /// element to the ops after it.
 pub fn is_anchor(ir: &Ir, op: Op) -> bool {
-    ir.def(op).dialect() == "iree_linalg_ext" || Contraction::of(ir, op).is_some_and(|op| op.tiling().is_some())
+    ir.def(op).dialect() == "tilery" || Contraction::of(ir, op).is_some_and(|op| op.tiling().is_some())
 }
 
 pub fn is_reduction(ir: &Ir, op: Op) -> bool {

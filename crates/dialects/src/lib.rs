@@ -25,6 +25,7 @@ pub mod tensor;
 pub mod util;
 pub mod vector;
 pub mod vm;
+pub mod winograd;
 
 use std::sync::LazyLock;
 use tilery_ir::Registry;
@@ -52,6 +53,7 @@ pub fn registry() -> &'static Registry {
             util::dialect(),
             vector::dialect(),
             vm::dialect(),
+            winograd::dialect(),
         ])
     });
     &REGISTRY

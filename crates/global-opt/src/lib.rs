@@ -1,11 +1,14 @@
 //! Internal to Tilery, with no stable API: whole-program rewrites of tensor code.
 
 pub mod constants;
+mod horizontal;
 mod layout;
 mod narrow;
 mod pack;
+mod scales;
 mod simplify;
 mod views;
+mod winograd;
 
 use tilery_passes::{CANONICALIZE, CSE, Pass};
 
@@ -16,6 +19,10 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &simplify::SIMPLIFY_GENERICS,
         &CSE,
         &layout::PROPAGATE_LAYOUTS,
+        &CSE,
+        &scales::SINK_ATTENTION_SCALES,
+        &winograd::CONVERT_TO_WINOGRAD,
+        &horizontal::FUSE_HORIZONTAL_CONTRACTIONS,
         &narrow::NARROW_WEIGHTS,
         &pack::PACK_WEIGHTS,
         &CANONICALIZE,
@@ -31,6 +38,9 @@ pub static PIPELINE: Pass = Pass::pipeline(
 pub static PASSES: &[&Pass] = &[
     &simplify::SIMPLIFY_GENERICS,
     &layout::PROPAGATE_LAYOUTS,
+    &scales::SINK_ATTENTION_SCALES,
+    &winograd::CONVERT_TO_WINOGRAD,
+    &horizontal::FUSE_HORIZONTAL_CONTRACTIONS,
     &narrow::NARROW_WEIGHTS,
     &pack::PACK_WEIGHTS,
     &constants::HOIST,

@@ -24,6 +24,9 @@ pub(crate) fn transpose(b: &mut Builder, source: Value, order: &[usize]) -> Valu
     if order.is_sorted() {
         return source;
     }
+    if let Some((original, earlier)) = as_transpose(b, source) {
+        return transpose(b, original, &reordered(&earlier, order));
+    }
     let (ty, sizes) = (b.ty(source).with_shape(reordered(b.ty(source).shape(), order)), symbolic::dims(b, source));
     let output = empty(b, ty, &reordered(&sizes, order));
     if b.produced_by(source, &tensor::EMPTY).is_some() {
@@ -37,10 +40,12 @@ pub(crate) fn transpose(b: &mut Builder, source: Value, order: &[usize]) -> Valu
     generic.output(output, AffineMap::identity(rank)).value(b, |_, args| args[0])
 }
 
-/// The source and the order of the [`transpose`] that gives `value`, if one does.
+/// The source and the order of the [`transpose`] that gives `value`, if one does that is no mere reshape.
 pub(crate) fn as_transpose(ir: &Ir, value: Value) -> Option<(Value, Vec<usize>)> {
     let view = View::of(ir, ir.producer(value)?).filter(|view| view.map.is_permutation())?;
-    Some((view.source, inverse(&view.map.as_projection()?)))
+    let order = inverse(&view.map.as_projection()?);
+    let moves_data = !order.iter().filter(|&&axis| ir.ty(view.source).shape()[axis] != 1).is_sorted();
+    moves_data.then_some((view.source, order))
 }
 
 /// A view, or a reshape that only adds and drops axes of one element.

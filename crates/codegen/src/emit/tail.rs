@@ -41,6 +41,27 @@ impl Emitter<'_> {
         });
     }
 
+    /// The element of `tensor` at `indices`, given that the one element of `known` which it needs is `value`.
+    pub fn element_given(&mut self, tensor: Value, indices: &[Size], known: Value, value: Value) -> Value {
+        self.scoped(self.b.point, true, |e| {
+            e.current.insert(known, value);
+            let element = e.element(tensor, indices);
+            e.current.clear();
+            element
+        })
+    }
+
+    /// The indices of the op's operand number `operand` that its result at `indices` reads, one to one.
+    pub fn trace_back(&mut self, op: Op, operand: usize, indices: &[Size]) -> Vec<Size> {
+        if self.b.is(op, &flow::TENSOR_RESHAPE) {
+            let (from, to) = (self.dims(self.b.result(op)), self.reshape_source_dims(op));
+            return self.reshape_indices(indices, &from, &to);
+        }
+        let generic = Generic::of(&self.b, op);
+        let inverse = generic.output_maps()[0].inverse().expect("the op is elementwise");
+        self.apply_map(&generic.maps[operand].compose(&inverse), indices)
+    }
+
     /// The indices in one of the op's results that read `indices` of one of its operands.
     fn follow(&mut self, op: Op, operand: usize, result: usize, indices: &[Size]) -> Vec<Size> {
         if self.b.is(op, &flow::TENSOR_RESHAPE) {

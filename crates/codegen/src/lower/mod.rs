@@ -1,8 +1,10 @@
 //! Turns each kernel's tensor ops into loops over memory, in the way that its attributes say.
 
+mod attention;
 pub(crate) mod contraction;
 mod plain;
 mod vector;
+mod winograd;
 
 use crate::emit::Emitter;
 use crate::kernel::{self, Kernel};
@@ -46,6 +48,8 @@ fn lower(ir: &mut Ir, export: Op, function: Op) -> Result<()> {
         Pipeline::Plain => plain::lower(&mut emitter, &kernel)?,
         Pipeline::Vector => vector::lower(&mut emitter, &kernel)?,
         Pipeline::Contraction => contraction::lower(&mut emitter, &kernel)?,
+        Pipeline::Attention => attention::lower(&mut emitter, &kernel)?,
+        Pipeline::Winograd => winograd::lower(&mut emitter, &kernel)?,
     }
     emitter.finish()?;
     kernel.stores.iter().for_each(|&store| ir.erase(store));

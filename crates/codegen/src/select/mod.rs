@@ -1,7 +1,9 @@
 //! Chooses how each kernel is lowered, and writes that down as attributes. Nothing else is changed.
 
+mod attention;
 mod contraction;
 mod vector;
+mod winograd;
 
 use crate::kernel::{self, Kernel};
 use crate::pipeline::Pipeline;
@@ -50,7 +52,14 @@ fn select(ir: &mut Ir, export: Op, kernel: &Kernel) {
 }
 
 fn for_anchor(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, anchor: Op) -> Option<(Pipeline, Configs)> {
-    Some((Pipeline::Contraction, vec![(anchor, contraction::configure(ir, shapes, target, anchor)?)]))
+    let (pipeline, levels) = if let Some(levels) = winograd::configure(ir, target, anchor) {
+        (Pipeline::Winograd, levels)
+    } else if let Some(levels) = attention::configure(ir, shapes, target, anchor) {
+        (Pipeline::Attention, levels)
+    } else {
+        (Pipeline::Contraction, contraction::configure(ir, shapes, target, anchor)?)
+    };
+    Some((pipeline, vec![(anchor, levels)]))
 }
 
 fn ceil_div(size: i64, divisor: i64) -> i64 {

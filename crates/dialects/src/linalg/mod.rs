@@ -1,6 +1,7 @@
 //! The `linalg` dialect. `linalg.generic` is the one form in which computation is optimised and compiled.
 
 pub mod aggregate;
+mod attention;
 mod body;
 mod generic;
 mod named;
@@ -8,10 +9,11 @@ mod structure;
 mod syntax;
 mod verify;
 
+pub use attention::Attention;
 pub use body::{index_expr, inline_body};
 pub use generic::{Generic, IteratorKind, elementwise, fill, filled, index, inputs, outputs, yield_values};
 pub use named::as_generic;
-pub use structure::{Contraction, Tiling, View, combiners, yielded};
+pub use structure::{Contraction, Tiling, View, combiners, is_zero, yielded};
 pub use syntax::{INS_OUTS, RESULT_TYPES};
 pub use verify::verify_structured;
 

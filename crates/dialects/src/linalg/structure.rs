@@ -9,6 +9,17 @@ pub fn yielded(ir: &Ir, op: Op) -> &[Value] {
     ir.operands(ir.terminator(ir.body(op)))
 }
 
+/// The scalar constant that a fill or a constant has everywhere.
+pub(super) fn uniform_value(ir: &Ir, tensor: Value) -> Option<tilery_ir::Attr> {
+    let constant = ir.constant_of(ir.produced_by(tensor, &super::FILL).map_or(tensor, |fill| ir.operand(fill, 0)))?;
+    constant.as_dense().map_or(Some(constant.clone()), |dense| dense.splat_value())
+}
+
+/// Whether a scalar, or every element of a tensor, is known to be zero.
+pub fn is_zero(ir: &Ir, value: Value) -> bool {
+    uniform_value(ir, value).is_some_and(|constant| constant.as_float() == Some(0.0) || constant.as_int() == Some(0))
+}
+
 /// A generic that only moves its one input: a transpose, a broadcast or a strided read.
 pub struct View {
     pub source: Value,

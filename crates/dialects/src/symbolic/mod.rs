@@ -135,7 +135,7 @@ impl Shapes {
                 }
                 sizes
             }
-            _ if ir.def(op).dialect() == "linalg" && has_port("outputs") => {
+            _ if ["linalg", "tilery"].contains(&ir.def(op).dialect()) && has_port("outputs") => {
                 self.dims(ir, linalg::outputs(ir, op)[position])
             }
             _ if has_port("result_dims") => {

@@ -2,9 +2,9 @@
 //! element by element, repeats no real work. Otherwise it starts a group, and its result goes to memory.
 
 use tilery_dialects::access::{self, Access, Loops};
-use tilery_dialects::linalg::{self, Generic, View};
+use tilery_dialects::linalg::{self, Attention, Generic, View};
 use tilery_dialects::symbolic::Shapes;
-use tilery_dialects::{flow, tensor};
+use tilery_dialects::{flow, tensor, winograd};
 use tilery_ir::{Block, DYNAMIC, HashMap, HashSet, Ir, Op, Value};
 
 /// Bounds on one kernel's size, and on its bindings and scalar arguments.
@@ -23,6 +23,8 @@ pub(super) struct Group {
     rows: Option<Loops>,
     loops: Loops,
     has_anchor: bool,
+    /// The ops that the anchor computes in its own way, if it is the last of an attention.
+    interior: Vec<Op>,
     has_reduction: bool,
     evaluations: usize,
     inputs: HashSet<Value>,
@@ -74,7 +76,11 @@ impl<'a> Finder<'a> {
     fn run(mut self, block: Block) -> Vec<Group> {
         let ir = self.ir;
         for op in ir.ops(block).into_iter().rev().filter(|&op| is_reshape(ir, op) || needs_dispatch(ir, op)) {
-            let demands = self.demands.remove(&op).unwrap_or_default();
+            let mut demands = self.demands.remove(&op).unwrap_or_default();
+            if demands.first().is_some_and(|demand| self.groups[demand.group].interior.contains(&op)) {
+                // Attention computes each of its steps once, however many others read it.
+                demands.truncate(1);
+            }
             let mut users = ir.results(op).iter().flat_map(|&result| ir.uses(result));
             let is_enclosed =
                 users.all(|used| ir.ancestor_in(used.op, block).is_some_and(|user| self.grouped.contains(&user)));
@@ -96,6 +102,7 @@ impl<'a> Finder<'a> {
             rows: None,
             loops: access.enclosing,
             has_anchor: false,
+            interior: Vec::new(),
             has_reduction: false,
             evaluations: 0,
             inputs: HashSet::default(),
@@ -105,6 +112,9 @@ impl<'a> Finder<'a> {
 
     fn may_join(&self, op: Op, demands: &[Demand]) -> bool {
         let ir = self.ir;
+        if self.groups[demands[0].group].interior.contains(&op) {
+            return true;
+        }
         let fits = |demand: &Demand| {
             let group = &self.groups[demand.group];
             let count = demands.iter().filter(|other| other.group == demand.group).count();
@@ -166,6 +176,7 @@ impl<'a> Finder<'a> {
         group.inputs.retain(|input| !ir.results(op).contains(input));
         let is_anchor = access::is_anchor(ir, op);
         group.has_anchor |= is_anchor;
+        group.interior.extend(Attention::of(ir, op).into_iter().flat_map(|attention| attention.interior));
         if !is_anchor && access::is_reduction(ir, op) {
             (group.has_reduction, group.rows) = (true, Some(demand.access.loops()));
         }
@@ -194,7 +205,7 @@ fn tolerance_of(ir: &Ir, shapes: &mut Shapes, op: Op, value: Value, inherited: T
     if ir.is(op, &tensor::INSERT_SLICE) && ir.get(op, "dest") == value {
         return Tolerance::Nothing;
     }
-    if ir.name(op) == "iree_linalg_ext.winograd.input_transform" {
+    if ir.is(op, &winograd::INPUT) {
         return Tolerance::Padding;
     }
     if access::is_anchor(ir, op) {
@@ -224,7 +235,7 @@ fn needed_tolerance(ir: &Ir, op: Op) -> Tolerance {
 }
 
 fn is_reshape(ir: &Ir, op: Op) -> bool {
-    ir.is(op, &flow::TENSOR_RESHAPE) || ir.is(op, &flow::TENSOR_TIE_SHAPE)
+    ir.is(op, &flow::TENSOR_RESHAPE)
 }
 
 fn needs_dispatch(ir: &Ir, op: Op) -> bool {
@@ -236,7 +247,7 @@ fn needs_dispatch(ir: &Ir, op: Op) -> bool {
         &tensor::CONCAT,
         &tensor::FROM_ELEMENTS,
     ];
-    defs.iter().any(|def| ir.is(op, def)) || ir.def(op).dialect() == "iree_linalg_ext"
+    defs.iter().any(|def| ir.is(op, def)) || ir.def(op).dialect() == "tilery"
 }
 
 /// Whether any one element of the op's results can be computed alone.

@@ -14,7 +14,7 @@ use plan::Plan;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg;
 use tilery_dialects::symbolic::Size;
-use tilery_ir::{Result, Type, Value};
+use tilery_ir::{Result, Type};
 
 /// Sums of 16-bit floats are kept in f32 until they are complete.
 pub(crate) fn accumulator_type(element: &Type) -> Type {
@@ -115,7 +115,7 @@ fn multiply_block(e: &mut Emitter, plan: &Plan, block: &Block, depth: &Depth, al
 
 fn finish_block(e: &mut Emitter, kernel: &Kernel, plan: &Plan, block: &Block) {
     let (generic, result_type) = (&plan.contraction.generic, e.b.ty(e.b.result(plan.op)).element().clone());
-    let starts_at_zero = is_zero(e, generic.outputs[0]);
+    let starts_at_zero = linalg::is_zero(&e.b, generic.outputs[0]);
     e.for_each(&block.rows.length, &[], &mut |e, row, _| {
         e.for_vectors(&block.columns.length, plan.tile_columns.min(2 * plan.lanes), &[], &mut |e, column, _| {
             let loops =
@@ -133,12 +133,4 @@ fn finish_block(e: &mut Emitter, kernel: &Kernel, plan: &Plan, block: &Block) {
             Vec::new()
         })
     });
-}
-
-fn is_zero(e: &Emitter, tensor: Value) -> bool {
-    let value = e.b.produced_by(tensor, &linalg::FILL).map_or(tensor, |fill| e.b.operand(fill, 0));
-    let constant =
-        e.b.constant_of(value)
-            .and_then(|value| value.as_dense().map_or(Some(value.clone()), |dense| dense.splat_value()));
-    constant.and_then(|value| value.bits()) == Some(0)
 }

@@ -1,0 +1,120 @@
+//! Attention for many queries. Each lane is a query, so the softmax needs no sum across lanes, and keys and
+//! values are read where they are.
+
+use super::{Head, Keys, greater, weight};
+use crate::emit::{Buffer, Emitter};
+use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::symbolic::Size;
+use tilery_ir::{Type, Value};
+
+/// One vector of queries against one block of keys.
+struct Tile<'t> {
+    head: &'t Head,
+    keys: &'t Keys,
+    /// `[vector of queries, step, lane]`.
+    queries: &'t Buffer,
+    /// `[key, lane]`: the scores, then the logits, then the weights.
+    weights: &'t Buffer,
+    /// What the sums of earlier blocks shrink by, for each lane.
+    factors: &'t Buffer,
+    number: Size,
+}
+
+pub(super) fn attend(e: &mut Emitter, head: &Head) -> Vec<Value> {
+    let lanes = head.tile_columns;
+    let queries = e.scratch(&[head.most_queries / lanes, head.depth, lanes], Type::F32);
+    let (weights, factors) = (e.scratch(&[head.block_keys, lanes], Type::F32), e.scratch(&[lanes], Type::F32));
+    let vectors = e.ceil_div(&head.queries, lanes);
+    // Lanes past the last query repeat it, which is quicker than masking a gather.
+    e.for_each(&(vectors.clone() * lanes), &[], &mut |e, query, _| {
+        let (source, number) = (e.min(&query, &(head.queries.clone() - 1)), e.div(&query, &lanes.into()));
+        e.for_each_unrolled(&head.depth.into(), 8, &[], &mut |e, step, _| {
+            let value = head.query(e, &source, &step);
+            e.store(value, &queries, &[number.clone(), step, query.clone() - number.clone() * lanes]);
+            Vec::new()
+        })
+    });
+    head.for_key_blocks(e, &mut |e, keys| {
+        e.for_each(&vectors, &[], &mut |e, number, _| {
+            let tile = Tile { head, keys, queries: &queries, weights: &weights, factors: &factors, number };
+            tile.for_row_tiles(e, &keys.1, &mut |e, first, rows| tile.score(e, first, rows));
+            tile.soften(e);
+            let first = tile.number.clone() * lanes;
+            let count = e.min(&lanes.into(), &(&head.queries - &first));
+            let count = e.assume(count, 0, lanes);
+            tile.for_row_tiles(e, &count, &mut |e, lane, rows| {
+                let factor = |e: &mut Emitter, row: i64| e.load(&factors, &[lane.clone() + row]);
+                let weight =
+                    |e: &mut Emitter, row: i64, key: &Size| e.load(&weights, &[key.clone(), lane.clone() + row]);
+                head.add_values(e, keys, (&(lane + &first), rows), &factor, &weight);
+            });
+            Vec::new()
+        });
+    });
+    Vec::new()
+}
+
+impl Tile<'_> {
+    /// Covers `count` rows with full tiles and then with lower ones.
+    fn for_row_tiles(&self, e: &mut Emitter, count: &Size, body: &mut dyn FnMut(&mut Emitter, &Size, i64)) {
+        let (full, mut done) = (self.head.tile_rows, Size::default());
+        let mut heights = count.as_constant().map_or(vec![full, full * 2 / 3, 1], |count| vec![full, count % full]);
+        heights.retain(|&height| height > 0);
+        heights.dedup();
+        for height in heights {
+            let tiles = e.div(&(count - &done), &height.into());
+            e.for_each(&tiles, &[], &mut |e, number, _| {
+                body(e, &(number * height + &done), height);
+                Vec::new()
+            });
+            done = done + tiles * height;
+        }
+    }
+
+    fn score(&self, e: &mut Emitter, first: &Size, rows: i64) {
+        let (head, lanes) = (self.head, self.head.tile_columns as usize);
+        let zeros = vec![e.zero(&Type::vector([lanes as i64], Type::F32)); rows as usize];
+        let scores = e.for_each_unrolled(&head.depth.into(), 4, &zeros, &mut |e, step, sums| {
+            let queries = e.load_run(self.queries, &self.queries.address(&[self.number.clone(), step.clone()]), lanes);
+            let add = |(row, &sum): (i64, &Value)| {
+                let key = head.key(e, &(first + &self.keys.0 + row), &step);
+                let key = e.spread(key, lanes);
+                e.multiply_add(key, queries, sum)
+            };
+            (0..).zip(sums).map(add).collect()
+        });
+        (0..).zip(scores).for_each(|(row, score): (i64, _)| {
+            e.store_run(score, self.weights, &self.weights.address(&[first.clone() + row]))
+        });
+    }
+
+    /// Turns the scores into weights, and brings the maxima and totals up to date.
+    fn soften(&self, e: &mut Emitter) {
+        let (head, lanes) = (self.head, self.head.tile_columns as usize);
+        let (first, row_of) =
+            (self.number.clone() * head.tile_columns, |key: &Size| self.weights.address(std::slice::from_ref(key)));
+        let is_ragged = head.queries.exact_div(&head.tile_columns.into()).is_none();
+        let earlier = e.load_run(&head.maxima, &first, lanes);
+        let maxima = e.with_lanes(lanes, None, |e, lane| {
+            let query = if is_ragged { e.min(&(lane + &first), &(head.queries.clone() - 1)) } else { lane + &first };
+            e.for_each(&self.keys.1, &[earlier], &mut |e, key, maxima| {
+                let score = e.load_run(self.weights, &row_of(&key), lanes);
+                let logit = head.logit(e, &query, &(&key + &self.keys.0), score);
+                let logit = e.spread(logit, lanes);
+                e.store_run(logit, self.weights, &row_of(&key));
+                vec![greater(e, logit, maxima[0])]
+            })[0]
+        });
+        let (factors, totals) = (weight(e, earlier, maxima), e.load_run(&head.totals, &first, lanes));
+        let totals = e.b.binary(&arith::MULF, totals, factors);
+        let totals = e.for_each(&self.keys.1, &[totals], &mut |e, key, totals| {
+            let logit = e.load_run(self.weights, &row_of(&key), lanes);
+            let weight = weight(e, logit, maxima);
+            e.store_run(weight, self.weights, &row_of(&key));
+            vec![e.b.binary(&arith::ADDF, totals[0], weight)]
+        });
+        e.store_run(maxima, &head.maxima, &first);
+        e.store_run(totals[0], &head.totals, &first);
+        e.store_run(factors, self.factors, &0.into());
+    }
+}

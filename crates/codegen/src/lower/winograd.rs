@@ -1,0 +1,157 @@
+//! The Winograd transforms, one tile and one vector of channels at a time: down the columns, then along the rows.
+
+use super::{WIDEST_VECTOR, bad_config, tile_sizes};
+use crate::emit::{Buffer, Emitter};
+use crate::kernel::Kernel;
+use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::symbolic::{Shapes, Size};
+use tilery_dialects::winograd;
+use tilery_ir::{Op, Result, Type, Value};
+
+/// The most channels of a workgroup, whose transformed tile is held in local memory.
+const MOST_CHANNELS: i64 = 1 << 13;
+
+struct Transform<'k> {
+    kernel: &'k Kernel,
+    op: Op,
+    /// The outputs along one side of a tile.
+    step: i64,
+    lanes: i64,
+    first_channel: Size,
+    channels: Size,
+    /// `[row, column, channel]`.
+    finished: Buffer,
+}
+
+pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
+    let is_transform = |&op: &Op| e.b.is(op, &winograd::INPUT) || e.b.is(op, &winograd::OUTPUT);
+    let Some(op) = kernel.anchor(&e.b, &mut Shapes::default()).filter(is_transform) else {
+        return Err(e.b.error(kernel.function, "names the Winograd pipeline, but no Winograd transform drives it"));
+    };
+    let (levels, shape) = (tile_sizes(&e.b, op, 2, 4)?, e.dims(winograd::tiles(&e.b, op)));
+    let sizes = [0, 1, 2, 5].map(|axis| &shape[axis]);
+    let counts: Vec<Size> = sizes.iter().zip(&levels[0]).map(|(size, &width)| e.tile_count(size, width)).collect();
+    let place = e.distribute(&counts);
+    let (mut starts, mut lengths): (Vec<Size>, Vec<Size>) =
+        (0..4).map(|axis| e.tile(sizes[axis], levels[0][axis], &place[axis])).unzip();
+    let (first_channel, channels) = (starts.remove(3), lengths.remove(3));
+    let (most, step) = (e.range(&channels).1, winograd::tile_size(&e.b, op));
+    if most > MOST_CHANNELS || levels[1][3] > WIDEST_VECTOR {
+        return Err(bad_config(&e.b, op, format!("may have {MOST_CHANNELS} channels, in vectors of {WIDEST_VECTOR}")));
+    }
+    // One more cache line in each row keeps the rows from sharing a set of the cache.
+    let finished = e.scratch(&[step + 2, step + 2, most + 16], Type::F32);
+    let transform = Transform { kernel, op, step, lanes: levels[1][3], first_channel, channels, finished };
+    e.for_nest(&lengths, &[], &mut |e, within, _| {
+        transform.tile(e, &within.iter().zip(&starts).map(|(offset, start)| offset + start).collect::<Vec<_>>());
+        Vec::new()
+    });
+    Ok(())
+}
+
+impl Transform<'_> {
+    /// `tile` is the batch, and the row and column among tiles.
+    fn tile(&self, e: &mut Emitter, tile: &[Size]) {
+        let (is_input, source, points) = (e.b.is(self.op, &winograd::INPUT), e.b.operand(self.op, 0), self.step + 2);
+        let corner = [&tile[1], &tile[2]].map(|position| position.clone() * self.step);
+        let in_image = |y: Size, x: Size, channel: Size| {
+            vec![tile[0].clone(), y + &corner[0], x + &corner[1], channel + &self.first_channel]
+        };
+        let in_tiles = |y: Size, x: Size, channel: Size| [tile, &[y, x, channel + &self.first_channel]].concat();
+        let combine = if is_input { spread_out } else { gather_in };
+        let reach = if is_input { points } else { self.step };
+        e.for_each(&points.into(), &[], &mut |e, x, _| {
+            e.for_vectors(&self.channels, self.lanes, &[], &mut |e, channel, _| {
+                let place = |y: i64| {
+                    if is_input {
+                        in_image(y.into(), x.clone(), channel.clone())
+                    } else {
+                        in_tiles(y.into(), x.clone(), channel.clone())
+                    }
+                };
+                let column: Vec<Value> = (0..points).map(|y| e.element(source, &place(y))).collect();
+                for (y, value) in (0..).zip(combine(e, &column)) {
+                    e.store(value, &self.finished, &[y.into(), x.clone(), channel.clone()]);
+                }
+                Vec::new()
+            })
+        });
+        let image = e.dims(winograd::image(&e.b, self.op));
+        let [rows, columns] =
+            [0, 1].map(|axis| match is_input || image[axis + 1].exact_div(&self.step.into()).is_some() {
+                true => reach.into(),
+                false => e.min(&reach.into(), &(&image[axis + 1] - &corner[axis])),
+            });
+        e.for_each(&rows, &[], &mut |e, y, _| {
+            e.for_vectors(&self.channels, self.lanes, &[], &mut |e, channel, _| {
+                let place = |x: i64| [y.clone(), x.into(), channel.clone()];
+                let row: Vec<Value> = (0..points).map(|x| e.load(&self.finished, &place(x))).collect();
+                for (x, value) in (0..).zip(combine(e, &row)) {
+                    match is_input {
+                        true => e.finish_element(
+                            self.kernel,
+                            self.op,
+                            &in_tiles(y.clone(), x.into(), channel.clone()),
+                            value,
+                        ),
+                        false => e.store(value, &self.finished, &place(x)),
+                    }
+                }
+                Vec::new()
+            });
+            // The image may end within the tile, and a long tail is built only once.
+            let kept = if is_input { 0.into() } else { columns.clone() };
+            e.for_each(&kept, &[], &mut |e, x, _| {
+                e.for_vectors(&self.channels, self.lanes, &[], &mut |e, channel, _| {
+                    let value = e.load(&self.finished, &[y.clone(), x.clone(), channel.clone()]);
+                    e.finish_element(self.kernel, self.op, &in_image(y.clone(), x.clone(), channel), value);
+                    Vec::new()
+                })
+            })
+        });
+    }
+}
+
+/// `factor * a + b`.
+fn scaled_add(e: &mut Emitter, factor: f64, a: Value, b: Value) -> Value {
+    let ty = e.b.ty(a).clone();
+    let factor = e.b.number(factor, &ty);
+    e.multiply_add(factor, a, b)
+}
+
+fn sum_and_difference(e: &mut Emitter, a: Value, b: Value) -> (Value, Value) {
+    (e.b.binary(&arith::ADDF, a, b), e.b.binary(&arith::SUBF, a, b))
+}
+
+/// Neighbouring pixels to points: 0, 1, -1, then 2 and -2 for the larger tile, and infinity.
+fn spread_out(e: &mut Emitter, pixels: &[Value]) -> Vec<Value> {
+    let d = e.unify(pixels);
+    let mut minus = |a: usize, b: usize| e.b.binary(&arith::SUBF, d[a], d[b]);
+    if d.len() == 4 {
+        let (first, last) = (minus(0, 2), minus(1, 3));
+        let (at_one, at_minus_one) = sum_and_difference(e, d[2], d[1]);
+        return vec![first, at_one, at_minus_one, last];
+    }
+    let (even, odd) = (minus(4, 2), minus(3, 1));
+    let mut end = |from: usize| {
+        let inner = scaled_add(e, -5.0, d[from + 2], d[from + 4]);
+        scaled_add(e, 4.0, d[from], inner)
+    };
+    let (first, last) = (end(0), end(1));
+    let parts = (scaled_add(e, -4.0, d[2], d[4]), scaled_add(e, -4.0, d[1], d[3]));
+    let (at_one, at_minus_one) = sum_and_difference(e, parts.0, parts.1);
+    vec![first, at_one, at_minus_one, scaled_add(e, 2.0, odd, even), scaled_add(e, -2.0, odd, even), last]
+}
+
+/// Products at those points to neighbouring outputs.
+fn gather_in(e: &mut Emitter, products: &[Value]) -> Vec<Value> {
+    let m = e.unify(products);
+    let (even, odd) = sum_and_difference(e, m[1], m[2]);
+    let first = e.b.binary(&arith::ADDF, m[0], even);
+    if m.len() == 4 {
+        return vec![first, e.b.binary(&arith::SUBF, odd, m[3])];
+    }
+    let (far_even, far_odd) = sum_and_difference(e, m[3], m[4]);
+    let (first, last) = (e.b.binary(&arith::ADDF, first, far_even), e.b.binary(&arith::ADDF, odd, m[5]));
+    vec![first, scaled_add(e, 2.0, far_odd, odd), scaled_add(e, 4.0, far_even, even), scaled_add(e, 8.0, far_odd, last)]
+}

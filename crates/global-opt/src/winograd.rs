@@ -1,0 +1,184 @@
+//! Computes 3x3 convolutions with fewer multiplications (Lavin and Gray, 2015), where an estimate says that the
+//! transforms and the larger weights cost less than is saved.
+
+use crate::constants::ConstantExprs;
+use crate::views;
+use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::linalg::{self, Contraction, Generic, Tiling};
+use tilery_dialects::symbolic::{self, Shapes, Size};
+use tilery_dialects::target::CpuTarget;
+use tilery_dialects::{tensor, winograd};
+use tilery_ir::{AffineExpr, AffineMap, Builder, Dense, Ir, Op, Type, Value};
+use tilery_passes::Pass;
+
+pub static CONVERT_TO_WINOGRAD: Pass = Pass::new(
+    "iree-linalg-ext-convert-conv2d-to-winograd",
+    "Turns 3x3 convolutions with constant filters into Winograd transforms and matrix products, where that is faster",
+    |ir, root, _| {
+        let (constants, target) = (ConstantExprs::new(ir, root), CpuTarget::of(ir, root));
+        for op in ir.find_all(root, &linalg::GENERIC) {
+            let Some(convolution) = Convolution::of(ir, &constants, op) else { continue };
+            if let Some(tile) = convolution.best_tile(&target) {
+                let result = convolution.build(&mut Builder::before(ir, op), tile);
+                ir.replace_op(op, &[result]);
+            }
+        }
+        Ok(())
+    },
+);
+
+/// The filter transforms for tiles of 2 and 4 outputs, at the points 0, ±1, infinity and 0, ±1, ±2, infinity.
+const FILTER_2: [[f64; 3]; 4] = [[1.0, 0.0, 0.0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0.0, 0.0, 1.0]];
+const FILTER_4: [[f64; 3]; 6] = [
+    [1.0 / 4.0, 0.0, 0.0],
+    [-1.0 / 6.0, -1.0 / 6.0, -1.0 / 6.0],
+    [-1.0 / 6.0, 1.0 / 6.0, -1.0 / 6.0],
+    [1.0 / 24.0, 1.0 / 12.0, 1.0 / 6.0],
+    [1.0 / 24.0, -1.0 / 12.0, 1.0 / 6.0],
+    [0.0, 0.0, 1.0],
+];
+
+/// In cycles of one core: fetching a weight from memory, and transforming one point of one channel.
+const WEIGHT_COST: f64 = 1.0;
+const POINT_COST: f64 = 0.6;
+/// An image's side when it is known only at run time.
+const ASSUMED_SIDE: i64 = 32;
+
+/// A channels-last convolution of f32 with a constant 3x3 filter and no stride, dilation or groups.
+struct Convolution {
+    image: Value,
+    filter: Value,
+    /// From `[row, column, channel, feature]` to the filter's axes.
+    filter_map: AffineMap,
+    init: Value,
+    /// `[batch, height, width, feature]` of the result.
+    sizes: Vec<Size>,
+    channels: i64,
+    features: i64,
+}
+
+impl Convolution {
+    fn of(ir: &Ir, constants: &ConstantExprs, op: Op) -> Option<Self> {
+        let contraction = Contraction::of(ir, op)?;
+        let (Tiling { lhs, rhs, batch, m, n }, generic) = (contraction.tiling()?, &contraction.generic);
+        let (&[image, y, x], &[row, column, channel], []) = (&m[..], &contraction.k[..], &batch[..]) else {
+            return None;
+        };
+        let (sizes, dim) = (generic.loop_sizes(ir, &mut Shapes::default()), AffineExpr::dim);
+        let expected = [dim(image), dim(y) + dim(row), dim(x) + dim(column), dim(channel)];
+        let is_plain = generic.maps[lhs].results == expected
+            && sizes[row].is(3)
+            && sizes[column].is(3)
+            && ir.operands(op).iter().all(|&value| *ir.ty(value).element() == Type::F32)
+            && ir.ty(generic.inputs[lhs]).shape()[0] == ir.ty(ir.result(op)).shape()[0]
+            && ir.ty(generic.inputs[lhs]).shape()[3] == sizes[channel].as_constant()?
+            && ir.ty(ir.result(op)).shape()[3] == sizes[n].as_constant()?
+            && generic.maps[rhs].as_projection()?.len() == 4
+            && constants.is_constant(generic.inputs[rhs])
+            && !constants.is_constant(generic.inputs[lhs]);
+        let renamed = |old: usize| dim([row, column, channel, n].iter().position(|&known| known == old).unwrap_or(0));
+        is_plain.then(|| Self {
+            image: generic.inputs[lhs],
+            filter: generic.inputs[rhs],
+            filter_map: generic.maps[rhs].compose(&AffineMap::new(4, (0..generic.loops()).map(renamed))),
+            init: generic.outputs[0],
+            sizes: symbolic::dims(ir, ir.result(op)),
+            channels: sizes[channel].static_or_dynamic(),
+            features: sizes[n].static_or_dynamic(),
+        })
+    }
+
+    fn best_tile(&self, target: &CpuTarget) -> Option<i64> {
+        let [batch, height, width] = [(0, 1), (1, ASSUMED_SIDE), (2, ASSUMED_SIDE)]
+            .map(|(axis, assumed)| self.sizes[axis].as_constant().unwrap_or(assumed) as f64);
+        let (weights, products_per_cycle) = ((self.channels * self.features) as f64, target.vector_bytes as f64 / 2.0);
+        // Fetching weights and multiplying overlap, though not fully.
+        let per_weight = |uses: f64| {
+            (uses / products_per_cycle).max(WEIGHT_COST) + 0.3 * (uses / products_per_cycle).min(WEIGHT_COST)
+        };
+        let cost = |tile: i64| {
+            let (tiles, points) = (
+                batch * (height / tile as f64).ceil() * (width / tile as f64).ceil(),
+                ((tile + 2) * (tile + 2)) as f64,
+            );
+            points * (weights * per_weight(tiles) + tiles * (self.channels + self.features) as f64 * POINT_COST)
+        };
+        let tile = if cost(4) <= cost(2) { 4 } else { 2 };
+        (cost(tile) < 0.85 * 9.0 * weights * per_weight(batch * height * width)).then_some(tile)
+    }
+
+    fn build(&self, b: &mut Builder, tile: i64) -> Value {
+        let (points, zero) = (Size::from(tile + 2), b.number(0.0, &Type::F32));
+        let [rows, columns] = [1, 2].map(|axis| {
+            let (size, divisor) = (self.sizes[axis].materialize(b), b.index(tile));
+            let count = b.binary(&arith::CEILDIVUI, size, divisor);
+            Shapes::default().size(b, count)
+        });
+        let shape =
+            |channels: i64| [&self.sizes[0], &rows, &columns, &points, &points, &channels.into()].map(Size::clone);
+        let present = symbolic::dims(b, self.image);
+        let missing = |axis: usize, tiles: &Size| tiles.clone() * tile + 2 - &present[axis];
+        let padded = pad_with_zeros(b, self.image, [0.into(), missing(1, &rows), missing(2, &columns), 0.into()]);
+        let output = tensor::empty(b, &shape(self.channels), Type::F32);
+        let data = winograd::build(b, &winograd::INPUT, padded, output);
+
+        let (filter, sums) = (self.transformed_filter(b, tile), linalg::filled(b, zero, &shape(self.features)));
+        let product = Generic::with_loops(6, 1)
+            .input(data, AffineMap::projection(7, [0, 1, 2, 3, 4, 6]))
+            .input(filter, AffineMap::projection(7, [3, 4, 6, 5]))
+            .output(sums, AffineMap::projection(7, 0..6))
+            .value(b, multiply_add);
+        let ty = b.ty(self.init).clone();
+        let output = views::empty(b, ty, &self.sizes);
+        let result = winograd::build(b, &winograd::OUTPUT, product, output);
+        if linalg::is_zero(b, self.init) {
+            return result;
+        }
+        let same = AffineMap::identity(4);
+        let sum =
+            Generic::with_loops(4, 0).input(result, same.clone()).input(self.init, same.clone()).output(output, same);
+        sum.value(b, |b, args| b.binary(&arith::ADDF, args[0], args[1]))
+    }
+
+    /// `[point row, point column, channel, feature]`.
+    fn transformed_filter(&self, b: &mut Builder, tile: i64) -> Value {
+        let (rows, points): (&[[f64; 3]], _) = (if tile == 2 { &FILTER_2 } else { &FILTER_4 }, tile + 2);
+        let pairs = rows.iter().flat_map(|down| rows.iter().map(move |across| (down, across)));
+        let factors = pairs.flat_map(|(down, across)| down.iter().flat_map(move |y| across.iter().map(move |x| y * x)));
+        let bits = factors.map(|factor| u64::from((factor as f32).to_bits()));
+        let table = b.constant(Dense::from_bits(Type::tensor([points, points, 3, 3], Type::F32), bits));
+        let ordered = linalg::elementwise(
+            b,
+            &[(self.filter, self.filter_map.clone())],
+            &[3, 3, self.channels, self.features].map(Size::from),
+            Type::F32,
+            |_, args| args[0],
+        );
+        let zero = b.number(0.0, &Type::F32);
+        let sums = linalg::filled(b, zero, &[points, points, self.channels, self.features].map(Size::from));
+        Generic::with_loops(4, 2)
+            .input(table, AffineMap::projection(6, [0, 1, 4, 5]))
+            .input(ordered, AffineMap::projection(6, [4, 5, 2, 3]))
+            .output(sums, AffineMap::projection(6, 0..4))
+            .value(b, multiply_add)
+    }
+}
+
+fn multiply_add(b: &mut Builder, args: &[Value]) -> Value {
+    let product = b.binary(&arith::MULF, args[0], args[1]);
+    b.binary(&arith::ADDF, args[2], product)
+}
+
+/// Adds zeros after the image, to the padding that it has already if that is zeros too.
+fn pad_with_zeros(b: &mut Builder, image: Value, extra: [Size; 4]) -> Value {
+    let is_growth = extra.iter().all(|amount| amount.as_constant().is_some_and(|amount| amount >= 0));
+    let earlier = b
+        .produced_by(image, &tensor::PAD)
+        .filter(|&pad| is_growth && linalg::is_zero(b, tensor::padding_value(b, pad)));
+    let amounts =
+        |port: &str| earlier.map_or(vec![Size::default(); 4], |pad| Shapes::default().mixed_port(b, pad, port));
+    let (low, high): (_, Vec<Size>) =
+        (amounts("low"), amounts("high").iter().zip(&extra).map(|(old, new)| old + new).collect());
+    let (source, zero) = (earlier.map_or(image, |pad| b.get(pad, "source")), b.number(0.0, &Type::F32));
+    tensor::pad(b, source, &low, &high, zero)
+}
