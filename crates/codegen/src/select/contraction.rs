@@ -8,9 +8,10 @@ use tilery_dialects::target::CpuTarget;
 use tilery_ir::{Ir, Op};
 
 /// Steps of the reduction in one block: a tile's rows of the left-hand side then stay in the first-level cache.
-const BLOCK_DEPTH: i64 = 512;
-/// With these, a block of each operand and the sums fit the second-level cache together.
-const WORKGROUP_ROWS: i64 = 144;
+const BLOCK_DEPTH: i64 = 768;
+/// With these, a block of each operand and the sums fit the second-level cache together. Few rows also let each
+/// thread keep its own rows from one dispatch to the next.
+const WORKGROUP_ROWS: i64 = 78;
 const WORKGROUP_COLUMNS: i64 = 64;
 /// Enough workgroups to even out the threads' loads, unless each would have fewer multiplications than this.
 const WANTED_WORKGROUPS: i64 = 16;
@@ -25,6 +26,9 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, op: Op
     let (m, n, k) = (assumed(&tiling.m), assumed(&[tiling.n]), assumed(&contraction.k));
     let element_bytes = accumulator_type(ir.ty(ir.result(op)).element()).storage_bytes()?;
     let (tile_rows, widest) = target.register_tile(element_bytes);
+    // Integers are multiplied and added in two steps. That takes more registers, and more still when unrolled.
+    let is_float = ir.ty(ir.result(op)).element().is_float();
+    let (tile_rows, unroll) = if is_float { (tile_rows, 4) } else { ((tile_rows - 1).max(1), 2) };
     let panel = contraction.panel_width(&tiling);
     let lanes = (target.vector_bytes / element_bytes).max(1) as i64;
     // Packing at run time pays only if several rows use the panel, and if it is mostly full.
@@ -44,13 +48,20 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, op: Op
         depth = (depth / assumed(&[dim]).max(1)).max(1);
     }
     let last = *contraction.k.last()?;
-    levels[2][last] = sizes[last].as_constant().filter(|size| (1..=7).contains(size)).unwrap_or(4);
+    levels[2][last] = sizes[last].as_constant().filter(|size| (1..=7).contains(size)).unwrap_or(unroll);
 
     let is_static = |dims: &[usize]| product(dims).as_constant().is_some();
-    let mut rows = if is_static(&tiling.m) { balanced(m, WORKGROUP_ROWS, tile_rows) } else { WORKGROUP_ROWS };
+    let mut rows = if is_static(&tiling.m) {
+        balanced(m, WORKGROUP_ROWS, tile_rows)
+    } else {
+        ceil_div(WORKGROUP_ROWS, tile_rows) * tile_rows
+    };
     let mut columns = balanced(n, WORKGROUP_COLUMNS.max(tile_columns), tile_columns);
     let batches = assumed(&tiling.batch);
-    let count = |rows, columns| batches.saturating_mul(ceil_div(m, rows)).saturating_mul(ceil_div(n, columns));
+    // Rows that are known only at run time may turn out to be one.
+    let fewest_rows = if is_static(&tiling.m) { m } else { 1 };
+    let count =
+        |rows, columns| batches.saturating_mul(ceil_div(fewest_rows, rows)).saturating_mul(ceil_div(n, columns));
     while count(rows, columns) < WANTED_WORKGROUPS
         && (rows.min(m) * columns).saturating_mul(k) >= 2 * FEWEST_MULTIPLICATIONS
     {

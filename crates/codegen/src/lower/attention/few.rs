@@ -3,6 +3,7 @@
 use super::{Head, greater, weight};
 use crate::emit::Emitter;
 use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::symbolic::Size;
 use tilery_dialects::vector::{self, CombiningKind};
 use tilery_ir::{Type, Value};
 
@@ -44,9 +45,9 @@ pub(super) fn attend(e: &mut Emitter, head: &Head) -> Vec<Value> {
             let total = e.multiply_add(total, factor, added);
             e.store(maximum, &head.maxima, row);
             e.store(total, &head.totals, row);
-            head.add_values(e, keys, (&query, 1), &|_, _| factor, &|e, _, key| {
-                e.load(&weights, std::slice::from_ref(key))
-            });
+            let weight = |e: &mut Emitter, _, key: &Size| e.load(&weights, std::slice::from_ref(key));
+            let value = |e: &mut Emitter, key: &Size, column: &Size| head.value(e, &(key + &keys.0), column);
+            head.add_values(e, keys, (&query, 1), &|_, _| factor, &weight, &value);
             Vec::new()
         });
     });

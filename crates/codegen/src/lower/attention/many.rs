@@ -1,5 +1,4 @@
-//! Attention for many queries. Each lane is a query, so the softmax needs no sum across lanes, and keys and
-//! values are read where they are.
+//! Attention for many queries. Each lane is a query, so the softmax needs no sum across lanes.
 
 use super::{Head, Keys, greater, weight};
 use crate::emit::{Buffer, Emitter};
@@ -11,6 +10,8 @@ use tilery_ir::{Type, Value};
 struct Tile<'t> {
     head: &'t Head,
     keys: &'t Keys,
+    /// `[key, step]`.
+    rows: &'t Buffer,
     /// `[vector of queries, step, lane]`.
     queries: &'t Buffer,
     /// `[key, lane]`: the scores, then the logits, then the weights.
@@ -34,9 +35,25 @@ pub(super) fn attend(e: &mut Emitter, head: &Head) -> Vec<Value> {
             Vec::new()
         })
     });
+    let (rows, values) =
+        (e.scratch(&[head.block_keys, head.depth], Type::F32), e.scratch(&[head.block_keys, head.width], Type::F32));
     head.for_key_blocks(e, &mut |e, keys| {
+        // A head's rows lie far apart, and would crowd a few sets of the cache.
+        e.for_each(&keys.1, &[], &mut |e, key, _| {
+            e.for_vectors(&head.depth.into(), 4 * lanes, &[], &mut |e, step, _| {
+                let element = head.key(e, &(&key + &keys.0), &step);
+                e.store(element, &rows, &[key.clone(), step]);
+                Vec::new()
+            });
+            e.for_vectors(&head.width.into(), 4 * lanes, &[], &mut |e, column, _| {
+                let element = head.value(e, &(&key + &keys.0), &column);
+                e.store(element, &values, &[key.clone(), column]);
+                Vec::new()
+            })
+        });
         e.for_each(&vectors, &[], &mut |e, number, _| {
-            let tile = Tile { head, keys, queries: &queries, weights: &weights, factors: &factors, number };
+            let tile =
+                Tile { head, keys, rows: &rows, queries: &queries, weights: &weights, factors: &factors, number };
             tile.for_row_tiles(e, &keys.1, &mut |e, first, rows| tile.score(e, first, rows));
             tile.soften(e);
             let first = tile.number.clone() * lanes;
@@ -46,7 +63,9 @@ pub(super) fn attend(e: &mut Emitter, head: &Head) -> Vec<Value> {
                 let factor = |e: &mut Emitter, row: i64| e.load(&factors, &[lane.clone() + row]);
                 let weight =
                     |e: &mut Emitter, row: i64, key: &Size| e.load(&weights, &[key.clone(), lane.clone() + row]);
-                head.add_values(e, keys, (&(lane + &first), rows), &factor, &weight);
+                let value =
+                    |e: &mut Emitter, key: &Size, column: &Size| e.load(&values, &[key.clone(), column.clone()]);
+                head.add_values(e, keys, (&(lane + &first), rows), &factor, &weight, &value);
             });
             Vec::new()
         });
@@ -77,7 +96,7 @@ impl Tile<'_> {
         let scores = e.for_each_unrolled(&head.depth.into(), 4, &zeros, &mut |e, step, sums| {
             let queries = e.load_run(self.queries, &self.queries.address(&[self.number.clone(), step.clone()]), lanes);
             let add = |(row, &sum): (i64, &Value)| {
-                let key = head.key(e, &(first + &self.keys.0 + row), &step);
+                let key = e.load(self.rows, &[first.clone() + row, step.clone()]);
                 let key = e.spread(key, lanes);
                 e.multiply_add(key, queries, sum)
             };

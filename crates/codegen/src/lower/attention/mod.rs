@@ -15,7 +15,7 @@ use tilery_ir::{Op, Result, Type, Value};
 
 /// With fewer queries than this, vectors run along the head and the keys instead of across queries.
 const FEWEST_IN_A_VECTOR: i64 = 4;
-const MOST_LOCAL_ELEMENTS: i64 = 1 << 19;
+const MOST_LOCAL_ELEMENTS: i64 = 1 << 20;
 const LARGEST_REGISTER_TILE: i64 = 2048;
 
 struct Head {
@@ -83,7 +83,9 @@ impl Head {
         let (share, block_keys, tile_rows, tile_columns) =
             (levels[0][query_loop], levels[1][key_loop], levels[2][key_loop], levels[2][query_loop]);
         let most_queries = share + tile_columns;
-        let local = most_queries.saturating_mul(depth + width).saturating_add(block_keys.saturating_mul(tile_columns));
+        let local = most_queries
+            .saturating_mul(depth + width)
+            .saturating_add(block_keys.saturating_mul(tile_columns + depth + width));
         if [share, block_keys, tile_rows, tile_columns].contains(&0)
             || local > MOST_LOCAL_ELEMENTS
             || tile_rows.saturating_mul(tile_columns) > LARGEST_REGISTER_TILE
@@ -182,6 +184,7 @@ impl Head {
         (first, rows): (&Size, i64),
         factor: &dyn Fn(&mut Emitter, i64) -> Value,
         weight: &dyn Fn(&mut Emitter, i64, &Size) -> Value,
+        value: &dyn Fn(&mut Emitter, &Size, &Size) -> Value,
     ) {
         // Fewer rows leave registers for more columns.
         let width = self.tile_columns * if rows == 1 { 4 } else { 1 };
@@ -193,8 +196,8 @@ impl Head {
                 e.b.apply(&arith::MULF, &both)
             };
             let sums: Vec<Value> = (0..rows).map(rescaled).collect();
-            let sums = e.for_each_unrolled(&keys.1, 2, &sums, &mut |e, key, sums| {
-                let value = self.value(e, &(&key + &keys.0), &column);
+            let sums = e.for_each_unrolled(&keys.1, 4, &sums, &mut |e, key, sums| {
+                let value = value(e, &key, &column);
                 let add = |(row, &sum): (i64, &Value)| {
                     let all = [weight(e, row, &key), value, sum];
                     let all = e.unify(&all);

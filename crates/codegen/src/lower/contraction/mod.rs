@@ -6,6 +6,7 @@
 
 mod operands;
 mod plan;
+mod prefetch;
 mod tile;
 
 use crate::emit::{Buffer, Emitter};
@@ -41,6 +42,7 @@ struct Depth {
     spans: Vec<Span>,
     /// Zero for the first block.
     number: Size,
+    count: Size,
     /// The right-hand side's panels for this block, if they are packed at run time.
     packed: Option<Buffer>,
 }
@@ -53,7 +55,7 @@ pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
     let mut batch = e.distribute(&counts);
     let tiles = batch.split_off(batch.len() - 2);
     let span = |(start, length)| Span { start, length };
-    let (rows, columns) = (span(e.tile(&m, plan.rows, &tiles[0])), span(e.tile(n, plan.columns, &tiles[1])));
+    let (rows, columns) = (row_span(e, &plan, &m, &tiles[0]), span(e.tile(n, plan.columns, &tiles[1])));
     let block = Block { batch, rows, columns, sums: e.scratch(&[plan.rows, plan.columns], plan.accumulator.clone()) };
 
     let depths = plan.sizes_of(&plan.contraction.k);
@@ -68,15 +70,41 @@ pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
             .zip(&plan.depths)
             .zip(numbers)
             .map(|((size, &width), number)| depth_span(e, size, width, number));
-        let mut depth = Depth { spans: spans.collect(), number: Emitter::linearize(numbers, &counts), packed: None };
-        if !plan.reads_panels {
-            depth.packed = Some(operands::pack_rhs(e, &plan, &block, &depth));
+        let mut depth = Depth {
+            spans: spans.collect(),
+            number: Emitter::linearize(numbers, &counts),
+            count: Size::product(&counts),
+            packed: None,
+        };
+        if !plan.reads_panels || plan.widens_panels {
+            let packed = operands::panel_memory(e, &plan);
+            let fewest_rows = if plan.reads_panels { plan.tile_rows } else { 0 };
+            let mut pack = |e: &mut Emitter| {
+                operands::pack_rhs(e, &plan, &block, &depth, &packed);
+                Vec::new()
+            };
+            e.where_less(&[((fewest_rows - 1).into(), block.rows.length.clone())], &mut pack, &mut |_| Vec::new());
+            depth.packed = Some(packed);
         }
         multiply_block(e, &plan, &block, &depth, &m);
         Vec::new()
     });
     finish_block(e, kernel, &plan, &block);
     Ok(())
+}
+
+/// Rows that are known only at run time are shared out evenly, in whole tiles, so that threads get equal work.
+fn row_span(e: &mut Emitter, plan: &Plan, all: &Size, number: &Size) -> Span {
+    if all.as_constant().is_some() || plan.rows % plan.tile_rows != 0 {
+        let (start, length) = e.tile(all, plan.rows, number);
+        return Span { start, length };
+    }
+    let (tiles, shares) = (e.ceil_div(all, plan.tile_rows), e.tile_count(all, plan.rows));
+    let tiles_each = e.div(&(tiles + &shares - 1), &shares);
+    let each = e.assume(tiles_each, 0, plan.rows / plan.tile_rows) * plan.tile_rows;
+    let start = number * &each;
+    let left = e.max(&(all - &start), &0.into());
+    Span { length: e.min(&each, &left), start }
 }
 
 /// As [`Emitter::tile`], but right for the one block of a reduction that turns out to be empty.

@@ -32,26 +32,32 @@ pub(super) fn conversions(e: &Emitter, plan: &Plan, side: usize) -> Vec<Op> {
     ir.operands(product).iter().find_map(chain).expect("each input is a factor")
 }
 
-/// Copies the block's part of the right-hand side into panels, with zeros past its last column.
-pub(super) fn pack_rhs(e: &mut Emitter, plan: &Plan, block: &Block, depth: &Depth) -> Buffer {
+/// Local memory for the block's part of the right-hand side: `[panel, reduction…, column]`.
+pub(super) fn panel_memory(e: &mut Emitter, plan: &Plan) -> Buffer {
     let width = plan.tile_columns;
-    let packed = e.scratch(&[&[plan.columns / width], &plan.deepest[..], &[width]].concat(), plan.accumulator.clone());
+    e.scratch(&[&[plan.columns / width], &plan.deepest[..], &[width]].concat(), plan.accumulator.clone())
+}
+
+/// Fills that memory, with zeros past the last column.
+pub(super) fn pack_rhs(e: &mut Emitter, plan: &Plan, block: &Block, depth: &Depth, packed: &Buffer) {
+    let width = plan.tile_columns;
     let mut counts: Vec<Size> = depth.spans.iter().map(|span| span.length.clone()).collect();
-    counts.push(e.ceil_div(&block.columns.length, width));
-    let is_ragged = block.columns.length.exact_div(&width.into()).is_none();
+    // The source is read in the order in which it lies.
+    let panel_loop = if plan.reads_panels { 0 } else { counts.len() };
+    counts.insert(panel_loop, e.ceil_div(&block.columns.length, width));
+    let is_ragged = !plan.reads_panels && block.columns.length.exact_div(&width.into()).is_none();
     e.for_nest(&counts, &[], &mut |e, positions, _| {
-        let (panel, within) = positions.split_last().expect("there is a loop over panels");
-        let steps: Vec<Size> = depth.spans.iter().zip(within).map(|(span, step)| &span.start + step).collect();
+        let mut within = positions.to_vec();
+        let panel = within.remove(panel_loop);
+        let steps: Vec<Size> = depth.spans.iter().zip(&within).map(|(span, step)| &span.start + step).collect();
         let active = is_ragged.then(|| block.columns.length.clone() - panel.clone() * width);
         let values = e.with_lanes(width as usize, active.as_ref(), |e, lane| {
             let column = panel.clone() * width + &block.columns.start + lane;
             let loops = plan.loops(e, &block.batch, &0.into(), &column, &steps);
             factor(e, plan, plan.tiling.rhs, &loops)
         });
-        let (values, address) =
-            (e.spread(values, width as usize), packed.address(&[std::slice::from_ref(panel), within].concat()));
-        e.store_run(values, &packed, &address);
+        let values = e.spread(values, width as usize);
+        e.store_run(values, packed, &packed.address(&[&[panel], &within[..]].concat()));
         Vec::new()
     });
-    packed
 }

@@ -12,6 +12,8 @@ use tilery_ir::{Op, OpDef, Result, Type};
 /// What a workgroup's local memory and one unrolled tile may hold.
 const MOST_LOCAL_ELEMENTS: i64 = 1 << 19;
 const MOST_UNROLLED_VECTORS: i64 = 4096;
+/// Fewer tiles of rows would not repay a pass that widens their weights.
+const FEWEST_WIDENING_TILES: i64 = 4;
 
 pub(super) struct Plan {
     pub op: Op,
@@ -32,6 +34,8 @@ pub(super) struct Plan {
     pub unroll: i64,
     /// Whether the right-hand side is packed already, so that whole tiles of it can be read.
     pub reads_panels: bool,
+    /// Whether those panels are of a narrower float, which is widened once for all the block's full tiles.
+    pub widens_panels: bool,
 }
 
 impl Plan {
@@ -72,8 +76,12 @@ impl Plan {
             };
             width % tile_columns == 0 && map.results.iter().zip(e.b.ty(rhs).shape()).all(is_whole_panel)
         });
-        let packed =
-            if reads_panels { 0 } else { deepest.iter().fold(columns, |count, &depth| count.saturating_mul(depth)) };
+        let packed = deepest.iter().fold(columns, |count, &depth| count.saturating_mul(depth));
+        let is_narrow =
+            accumulator.is_float() && *e.b.ty(contraction.generic.inputs[tiling.rhs]).element() != accumulator;
+        let widens_panels =
+            reads_panels && is_narrow && rows >= FEWEST_WIDENING_TILES * tile_rows && packed <= MOST_LOCAL_ELEMENTS / 4;
+        let packed = if reads_panels && !widens_panels { 0 } else { packed };
         if rows.saturating_mul(columns).saturating_add(packed) > MOST_LOCAL_ELEMENTS {
             return Err(bad_config(
                 &e.b,
@@ -99,6 +107,7 @@ impl Plan {
             lanes,
             unroll,
             reads_panels,
+            widens_panels,
         })
     }
 

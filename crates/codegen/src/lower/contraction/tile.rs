@@ -2,6 +2,7 @@
 
 use super::operands::{conversions, factor};
 use super::plan::Plan;
+use super::prefetch::Prefetch;
 use super::{Block, Depth};
 use crate::emit::{Emitter, Truth};
 use tilery_dialects::arith::{self, ArithBuilder};
@@ -50,8 +51,12 @@ impl Tile<'_> {
         let mut counts: Vec<Size> = self.depth.spans.iter().map(|span| span.length.clone()).collect();
         let (inner, stride) = (counts.pop().expect("a contraction reduces"), if pairs.is_some() { 2 } else { 1 });
         let inner = e.div(&inner, &stride.into());
+        let (prefetch, rounds) = (Prefetch::plan(e, self, plan.unroll * stride), e.ceil_div(&inner, plan.unroll));
         let carried = e.for_nest(&counts, &carried, &mut |e, outer, carried| {
             e.for_each_unrolled(&inner, plan.unroll, carried, &mut |e, step, carried| {
+                if let Some((prefetch, round)) = prefetch.as_ref().zip(step.exact_div(&plan.unroll.into())) {
+                    prefetch.fetch(e, &(Emitter::linearize(outer, &counts) * &rounds + round));
+                }
                 let (within, (front, waiting)) = ([outer, &[step * stride]].concat(), carried.split_at(zeros.len()));
                 let updated = match pairs {
                     Some(instruction) => self.add_pairs(e, &within, front, instruction),
@@ -76,7 +81,8 @@ impl Tile<'_> {
 
     fn add_products(&self, e: &mut Emitter, within: &[Size], sums: &[Value]) -> Vec<Value> {
         let (plan, lanes) = (self.plan, self.plan.lanes as usize);
-        let column_vector = |number: i64| match &self.depth.packed {
+        let packed = self.depth.packed.as_ref().filter(|_| !plan.reads_panels || self.height == plan.tile_rows);
+        let column_vector = |number: i64| match packed {
             Some(packed) => {
                 let place = [std::slice::from_ref(&self.panel), within, &[(number * plan.lanes).into()]].concat();
                 e.load_run(packed, &packed.address(&place), lanes)
@@ -131,7 +137,7 @@ impl Tile<'_> {
         is_dense.then_some(instruction)
     }
 
-    fn locate(
+    pub fn locate(
         &self,
         e: &mut Emitter,
         side: usize,
