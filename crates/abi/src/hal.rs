@@ -3,6 +3,9 @@
 /// The version of the `hal` module that the runtime provides.
 pub const VERSION: u32 = 7;
 
+/// The category and key of the device query that gives 1 if command buffers take debug groups.
+pub const DEBUG_GROUPS_QUERY: (&str, &str) = ("tilery.commands", "debug_groups");
+
 /// A function of the `hal` module.
 #[derive(Debug)]
 pub struct Import {

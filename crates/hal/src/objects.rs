@@ -1,8 +1,10 @@
 //! The device, executables and kernel ids, which one initializer makes and globals keep.
 
+use tilery_abi::hal::DEBUG_GROUPS_QUERY;
+use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::hal::{executable, host};
-use tilery_dialects::util;
-use tilery_ir::{Attr, Builder, HashMap, InsertPoint, Ir, Op, Result, SymbolTable, Type, Value};
+use tilery_dialects::{cf, func, util};
+use tilery_ir::{Attr, Builder, HashMap, InsertPoint, Ir, Op, OpDef, Result, SymbolTable, Type, Value};
 
 /// A global's name and type.
 #[derive(Clone)]
@@ -25,6 +27,7 @@ pub(crate) struct Objects {
     /// The value in the initializer, and its global.
     device: Option<(Value, Global)>,
     allocator: Option<Global>,
+    labellers: Option<[String; 2]>,
     executables: HashMap<Op, (Value, Global)>,
     kernels: HashMap<Op, Global>,
     exports: HashMap<Attr, Op>,
@@ -45,6 +48,7 @@ impl Objects {
             initializer,
             device: None,
             allocator: None,
+            labellers: None,
             executables,
             kernels,
             exports,
@@ -101,6 +105,44 @@ impl Objects {
         let query = |b: &mut Builder| b.op(&host::DEVICE_ALLOCATOR).operand(device).value(host::allocator());
         let allocator = self.allocator.take().unwrap_or_else(|| self.initialized(b, "__allocator", query).1);
         self.allocator.insert(allocator).load(b)
+    }
+
+    /// The functions that begin and end a debug group if the device takes them. IREE's `local-sync` crashes on one.
+    pub fn labellers(&mut self, ir: &mut Ir) -> [String; 2] {
+        if let Some(names) = &self.labellers {
+            return names.clone();
+        }
+        let ((device, _), (category, key)) = (self.made_device(ir), DEBUG_GROUPS_QUERY);
+        let (_, taken) = self.initialized(ir, "__takes_labels", |b| {
+            let query = b.op(&host::DEVICE_QUERY).operand(device).attr("category", category).attr("key", key);
+            let query = query.results([Type::I1, Type::I64]).build();
+            let (answer, zero) = (b.get(query, "value"), b.int(0, &Type::I64));
+            b.cmpi(IntPredicate::Ne, answer, zero)
+        });
+        let inputs = [host::command_buffer(), util::buffer()];
+        let names = [
+            self.guarded(ir, "__begin_label", &taken, &host::BEGIN_DEBUG_GROUP, &inputs),
+            self.guarded(ir, "__end_label", &taken, &host::END_DEBUG_GROUP, &inputs[..1]),
+        ];
+        self.labellers.insert(names).clone()
+    }
+
+    /// A new function that hands its arguments to an op, if a global is true.
+    fn guarded(&mut self, ir: &mut Ir, stem: &str, wanted: &Global, def: &'static OpDef, inputs: &[Type]) -> String {
+        let mut b = Builder::before(ir, self.initializer);
+        let function = func::build(&mut b, stem, inputs, &[]);
+        b.set_attr(function, "sym_visibility", "private");
+        let (entry, region) = (b.body(function), b.regions(function)[0]);
+        let ([run, done], args) = ([(); 2].map(|_| b.append_block(region, &[])), b.args(entry).to_vec());
+        b.point = InsertPoint::End(entry);
+        let wanted = wanted.load(&mut b);
+        cf::cond_br(&mut b, wanted, (run, &[]), (done, &[]));
+        b.point = InsertPoint::End(run);
+        b.op(def).operands(&args).build();
+        cf::br(&mut b, done, &[]);
+        b.point = InsertPoint::End(done);
+        func::ret(&mut b, &[]);
+        self.symbols.insert(ir, function, stem)
     }
 
     /// The `hal.executable.export` that a dispatch runs.

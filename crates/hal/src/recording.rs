@@ -5,6 +5,7 @@ use crate::{barriers, words};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::hal::{executable, host};
 use tilery_dialects::stream::{self, BoundRange};
+use tilery_dialects::{func, util};
 use tilery_ir::{Attr, Builder, HashMap, Location, LocationKind, Mapping, Op, Result, Type, Value};
 
 pub(crate) struct Recording {
@@ -87,12 +88,14 @@ impl Recorder<'_, '_> {
 
         let b = &mut *self.b;
         let label = b.loc.parts().iter().filter_map(short_label).collect::<Vec<_>>().join(", ");
-        b.op(&host::BEGIN_DEBUG_GROUP).operand(commands).attr("label", label).build();
+        let label = b.op(&util::BUFFER_CONSTANT).attr("value", label).value(util::buffer());
+        let [begin, end] = self.objects.labellers(b);
+        func::call(b, &begin, &[commands, label], &[]);
         let fixed = [commands].into_iter().chain(kernel).chain(counts);
         let dispatch = fixed.fold(b.op(&host::DISPATCH), |op, value| op.operand(value)).operands(&constants);
         let column = |index: usize| ranges.iter().map(|range| range[index]).collect::<Vec<_>>();
         (0..3).fold(dispatch, |op, index| op.operands(&column(index))).build();
-        b.op(&host::END_DEBUG_GROUP).operand(commands).build();
+        func::call(b, &end, &[commands], &[]);
         Ok(())
     }
 

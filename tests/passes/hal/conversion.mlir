@@ -30,6 +30,25 @@ func.func @main(%view: !hal.buffer_view, %scale: f32) -> !hal.buffer_view {
 //   util.global private @__device : !hal.device
 //   util.global private @__executable : !hal.executable
 //   util.global private @__scale_id : i64
+//   util.global private @__takes_labels : i1
+//   func.func private @__begin_label(%arg0: !hal.command_buffer, %arg1: !util.buffer) {
+//     %0 = util.global.load @__takes_labels : i1
+//     cf.cond_br %0, ^bb1, ^bb2
+//   ^bb1:
+//     hal.command_buffer.begin_debug_group %arg0, %arg1
+//     cf.br ^bb2
+//   ^bb2:
+//     return
+//   }
+//   func.func private @__end_label(%arg0: !hal.command_buffer) {
+//     %0 = util.global.load @__takes_labels : i1
+//     cf.cond_br %0, ^bb1, ^bb2
+//   ^bb1:
+//     hal.command_buffer.end_debug_group %arg0
+//     cf.br ^bb2
+//   ^bb2:
+//     return
+//   }
 //   util.global private mutable @__main_commands : !hal.command_buffer
 //   util.global private mutable @__main_commands_recorded : i1
 //   util.global private mutable @__main_commands_key : index
@@ -42,8 +61,12 @@ func.func @main(%view: !hal.buffer_view, %scale: f32) -> !hal.buffer_view {
 //     util.global.store %1, @__executable : !hal.executable
 //     %2 = hal.executable.lookup.function %1 "scale" : i64
 //     util.global.store %2, @__scale_id : i64
-//     %3 = hal.device.allocator %0 : !hal.allocator
-//     util.global.store %3, @__allocator : !hal.allocator
+//     %3:2 = hal.device.query.i64 %0 "tilery.commands", "debug_groups"
+//     %c0_i64 = arith.constant 0 : i64
+//     %4 = arith.cmpi ne, %3#1, %c0_i64 : i64
+//     util.global.store %4, @__takes_labels : i1
+//     %5 = hal.device.allocator %0 : !hal.allocator
+//     util.global.store %5, @__allocator : !hal.allocator
 //     util.return
 //   }
 //   hal.executable private @e {
@@ -89,9 +112,10 @@ func.func @main(%view: !hal.buffer_view, %scale: f32) -> !hal.buffer_view {
 //     %21 = arith.trunci %19 : i64 to i32
 //     %22 = util.global.load @__executable : !hal.executable
 //     %23 = util.global.load @__scale_id : i64
-//     hal.command_buffer.begin_debug_group %16 "Mul_3, scale.mlir:4:2"
+//     %24 = util.buffer.constant : !util.buffer = "Mul_3, scale.mlir:4:2"
+//     call @__begin_label(%16, %24) : (!hal.command_buffer, !util.buffer) -> ()
 //     hal.command_buffer.dispatch %16 target(%22, %23) workgroups(%2, %c1, %c1) constants(%20, %21, %11) bindings(%c0_i32, %17, %c1_i32 : i32, !hal.buffer, i32) offsets(%c0, %c0, %c0) lengths(%4, %c4, %4)
-//     hal.command_buffer.end_debug_group %16
+//     call @__end_label(%16) : (!hal.command_buffer) -> ()
 //     hal.command_buffer.finalize %16
 //     %true = arith.constant true
 //     util.global.store %16, @__main_commands : !hal.command_buffer
@@ -100,15 +124,15 @@ func.func @main(%view: !hal.buffer_view, %scale: f32) -> !hal.buffer_view {
 //     util.global.store %true, @__main_commands_recorded : i1
 //     cf.br ^bb2
 //   ^bb2:
-//     %24 = util.global.load @__main_commands : !hal.command_buffer
-//     %25 = util.global.load @__device : !hal.device
-//     %26 = hal.fence.create %25 : !hal.fence
-//     hal.device.queue.execute.indirect %25 signal(%26) %24 bindings(%3, %6)
-//     %27 = hal.fence.await until(%26) : i32
+//     %25 = util.global.load @__main_commands : !hal.command_buffer
+//     %26 = util.global.load @__device : !hal.device
+//     %27 = hal.fence.create %26 : !hal.fence
+//     hal.device.queue.execute.indirect %26 signal(%27) %25 bindings(%3, %6)
+//     %28 = hal.fence.await until(%27) : i32
 //     %c0_i32_1 = arith.constant 0 : i32
-//     %28 = arith.cmpi eq, %27, %c0_i32_1 : i32
-//     cf.assert %28, "the device did not finish its work"
-//     %29 = hal.buffer_view.create %6 for %4 shape(%2) type(553648160) : !hal.buffer_view
-//     return %29 : !hal.buffer_view
+//     %29 = arith.cmpi eq, %28, %c0_i32_1 : i32
+//     cf.assert %29, "the device did not finish its work"
+//     %30 = hal.buffer_view.create %6 for %4 shape(%2) type(553648160) : !hal.buffer_view
+//     return %30 : !hal.buffer_view
 //   }
 // }

@@ -59,6 +59,12 @@ crate::define_ops! { OPS:
         .operands(&[ON_DEVICE])
         .results(&[object("result", allocator)])
         .format("$device attr-dict `:` type($result)");
+    DEVICE_QUERY = OpDef::new("hal.device.query.i64", "Whether a device knows a key, and its value or else 0")
+        .pure()
+        .attrs(&[attr("category", AttrKind::Str), attr("key", AttrKind::Str)])
+        .operands(&[ON_DEVICE])
+        .results(&[one("known", I1), one("value", I64)])
+        .format("$device $category `,` $key attr-dict");
     QUEUE_READ = OpDef::new("hal.device.queue.read", "Starts to copy the first bytes of a file into a buffer")
         .operands(&[ON_DEVICE, object("signal", fence), object("file", file), ON_BUFFER, one("length", INDEX)])
         .format("$device `signal` `(` $signal `)` $file `to` $buffer `for` $length attr-dict");
@@ -146,8 +152,8 @@ crate::define_ops! { OPS:
     FINALIZE = on_commands("hal.command_buffer.finalize", "Ends the recording");
     EXECUTION_BARRIER = on_commands("hal.command_buffer.execution_barrier", "Makes later commands wait for earlier ones");
     BEGIN_DEBUG_GROUP = on_commands("hal.command_buffer.begin_debug_group", "Labels the commands that follow")
-        .attrs(&[attr("label", AttrKind::Str)])
-        .format("$commands $label attr-dict");
+        .operands(&[ON_COMMANDS, object("label", util::buffer)])
+        .format("$commands `,` $label attr-dict");
     END_DEBUG_GROUP = on_commands("hal.command_buffer.end_debug_group", "Ends the latest label");
     FILL_BUFFER = OpDef::new("hal.command_buffer.fill_buffer", "Records a fill with the pattern's low four bytes")
         .operands(&[

@@ -7,6 +7,7 @@ use crate::memory::{Pool, Region};
 use crate::profile::{self, Timing};
 use std::ops::Range;
 use std::time::Instant;
+use tilery_abi::hal::DEBUG_GROUPS_QUERY;
 
 /// Transfers are shared among the threads in pieces of this size, a multiple of every fill pattern's.
 const TRANSFER_CHUNK: usize = 128 << 10;
@@ -44,7 +45,7 @@ impl Device {
         let found = match (category, key) {
             ("hal.device.id", _) => ["local", "local-task", "local-sync"].iter().any(|name| matches(key, name)),
             ("hal.executable.format", _) => key == cpu::FORMAT,
-            ("hal.device", "concurrency") => return Some(1),
+            DEBUG_GROUPS_QUERY | ("hal.device", "concurrency") => return Some(1),
             ("hal.dispatch", "concurrency") => return Some(self.threads() as i64),
             _ => return None,
         };

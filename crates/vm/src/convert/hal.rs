@@ -46,6 +46,7 @@ const NO_TIMEOUT: Arg = Int(u32::MAX);
 static CALLS: &[(&OpDef, &[Arg])] = &[
     (&host::DEVICES_GET, &[IntAttr("index")]),
     (&host::DEVICE_ALLOCATOR, &[Port("device")]),
+    (&host::DEVICE_QUERY, &[Port("device"), Bytes("category"), Bytes("key")]),
     (&host::QUEUE_READ, &[
         Port("device"), QUEUE, NO_WAIT, Port("signal"), Port("file"), START, Port("buffer"), START, Port("length"),
         NO_FLAGS,
@@ -75,7 +76,7 @@ static CALLS: &[(&OpDef, &[Arg])] = &[
     ]),
     (&host::FINALIZE, &[Port("commands")]),
     (&host::EXECUTION_BARRIER, &[Port("commands"), Int(BARRIER_SOURCE_STAGES), Int(BARRIER_TARGET_STAGES), NO_FLAGS]),
-    (&host::BEGIN_DEBUG_GROUP, &[Port("commands"), Bytes("label")]),
+    (&host::BEGIN_DEBUG_GROUP, &[Port("commands"), Port("label")]),
     (&host::END_DEBUG_GROUP, &[Port("commands")]),
     (&host::FILL_BUFFER, &[
         Port("commands"), Direct("target"), Port("target_offset"), Port("length"), Slot("target"), Port("pattern"),
