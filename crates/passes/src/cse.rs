@@ -45,7 +45,8 @@ fn visit_op(ir: &mut Ir, op: Op, scopes: &mut Vec<Scope>) {
         return;
     }
     let mut hasher = DefaultHasher::new();
-    (structural_hash(ir, op, &[]), ir.operands(op)).hash(&mut hasher);
+    // Without what their regions capture, the ops of all layers would hash alike and be compared in pairs.
+    (structural_hash(ir, op, &[]), ir.operands(op), ir.captures(op)).hash(&mut hasher);
     let hash = hasher.finish();
     let twin = scopes.iter_mut().find_map(|scope| {
         let visible =
