@@ -19,7 +19,11 @@ pub fn compile(source: &Source, options: &Options, progress: &mut dyn Progress) 
     let recorded = settings::take_phase(&mut module)?;
     let done = phase_reached(source, &module, recorded, options)?;
     match done {
-        Some(phase) => settings::resume(&mut module, options, phase)?,
+        Some(phase) => {
+            settings::resume(&mut module, options, phase)?;
+            // Passes order symbols by id, and the parser hands ids out in an order of its own.
+            module = Module::extract(&module.ir, module.root);
+        }
         None => settings::record(&mut module, options)?,
     }
     if done.is_none() && !source.is_onnx() {
@@ -83,7 +87,7 @@ fn run_phase(phase: Phase, mut module: Module, options: &Options, observer: &mut
     tilery_ir::verify(&module.ir, module.root)
         .map_err(|error| error.help(format!("the phase '{phase}' left this; --verify-each finds the pass")))
         .map_err(Error::into_internal)?;
-    // A fresh arena has the ids and use lists that parsing would give, and lets go of erased constants.
+    // A fresh arena has ids and use lists that depend on the text alone, and lets go of erased constants.
     Ok(Module::extract(&module.ir, module.root))
 }
 
