@@ -51,10 +51,11 @@ command -v cargo >/dev/null || fail "cargo is missing; install Rust from https:/
 install_packages
 install_linters
 
-step "Python: ruff and mypy"
+step "Python: ruff, mypy and tests"
 "$venv/bin/ruff" format --check
 "$venv/bin/ruff" check
 "$venv/bin/mypy"
+"$venv/bin/python" -m unittest discover --quiet bench/tests
 
 step "Rust: rustfmt and clippy"
 cargo fmt --all --check
