@@ -12,6 +12,11 @@ enum Binding<'a> {
     /// Loaded when it is first used, which keeps it near its user and lets unused ones be of any type.
     Weight(&'a TensorProto<'a>),
     Tensor(Tensor),
+    /// A reduction of 16-bit floats, or arithmetic on such alone. It is small, and rounding it loses the most.
+    Statistic {
+        rounded: Tensor,
+        unrounded: Tensor,
+    },
 }
 
 pub struct Walk<'a> {
@@ -61,7 +66,7 @@ impl<'a> Walk<'a> {
         let binding = self.scopes.iter_mut().rev().find_map(|scope| scope.get_mut(name));
         let binding = binding.ok_or_else(|| Error::new(format!("'{name}' is used, but nothing before defines it")))?;
         let tensor = match binding {
-            Binding::Tensor(tensor) => return Ok(e.refreshed(tensor)),
+            Binding::Tensor(tensor) | Binding::Statistic { rounded: tensor, .. } => return Ok(e.refreshed(tensor)),
             Binding::Weight(weight) => {
                 let (element, dense) = self.storage.load(weight)?;
                 e.constant(element, dense)
@@ -69,6 +74,26 @@ impl<'a> Walk<'a> {
         };
         *binding = Binding::Tensor(tensor.clone());
         Ok(tensor)
+    }
+
+    /// The inputs in float32, if they are statistics and single constants only.
+    fn statistics(&self, e: &mut Emitter, node: &Node) -> Result<Option<Vec<Option<Tensor>>>> {
+        let unrounded = |name| match self.scopes.iter().rev().find_map(|scope| scope.get(name))? {
+            Binding::Statistic { unrounded, .. } => Some(unrounded),
+            _ => None,
+        };
+        let inputs: Vec<_> = node.inputs.iter().zip(node.proto.inputs.iter().map(unrounded)).collect();
+        let is_number = |input: &Tensor| input.count().is(1) && e.dense(input).is_some();
+        if inputs.iter().all(|(_, unrounded)| unrounded.is_none())
+            || inputs.iter().any(|(input, unrounded)| unrounded.is_none() && !input.iter().all(is_number))
+        {
+            return Ok(None);
+        }
+        let widen = |(input, unrounded): (&Option<Tensor>, Option<&Tensor>)| match unrounded {
+            Some(unrounded) => Ok(Some(e.refreshed(unrounded))),
+            None => input.as_ref().map(|number| e.cast(number, number.element.widened())).transpose(),
+        };
+        inputs.into_iter().map(widen).collect::<Result<_>>().map(Some)
     }
 
     fn node(&mut self, e: &mut Emitter, proto: &'a proto::Node<'a>) -> Result<()> {
@@ -81,8 +106,15 @@ impl<'a> Walk<'a> {
                 tensors.push((*name, e.constant(element, dense)));
             }
         }
-        let node = Node { proto, opset: self.opset, inputs, tensors };
-        let outputs = match ops::find(proto.op_type).expect("support was checked").lowering {
+        let mut node = Node { proto, opset: self.opset, inputs, tensors };
+        let op = ops::find(proto.op_type).expect("support was checked");
+        let stated = node.optional(0).map(|first| first.element).filter(|_| op.handles_statistics);
+        if stated.is_some()
+            && let Some(inputs) = self.statistics(e, &node)?
+        {
+            node.inputs = inputs;
+        }
+        let outputs = match op.lowering {
             Lowering::One(lower) => vec![lower(e, &node)?],
             Lowering::Many(lower) => lower(e, &node)?,
             Lowering::Branch => self.branch(e, &node)?,
@@ -90,7 +122,11 @@ impl<'a> Walk<'a> {
         for (index, name) in proto.outputs.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
             let Some(output) = outputs.get(index) else { bail!("its output '{name}' is not supported") };
             check_size(output)?;
-            self.scopes.last_mut().expect("a graph is open").insert(name, Binding::Tensor(output.clone()));
+            let binding = match stated.filter(|&stated| stated != output.element) {
+                Some(stated) => Binding::Statistic { rounded: e.cast(output, stated)?, unrounded: output.clone() },
+                None => Binding::Tensor(output.clone()),
+            };
+            self.scopes.last_mut().expect("a graph is open").insert(name, binding);
         }
         Ok(())
     }

@@ -11,16 +11,16 @@ use tilery_dialects::symbolic::Size;
 use tilery_ir::Result;
 
 pub const OPS: &[OnnxOp] = &[
-    op("Add", 7, |e, n| fold(e, &n.pair()?, ADD, |_, lhs, rhs| lhs + rhs)),
-    op("Sub", 7, |e, n| fold(e, &n.pair()?, SUB, |_, lhs, rhs| lhs - rhs)),
-    op("Mul", 7, |e, n| fold(e, &n.pair()?, MUL, |_, lhs, rhs| lhs * rhs)),
-    op("Div", 7, |e, n| fold(e, &n.pair()?, DIV, |e, lhs, rhs| e.divide(lhs, rhs))),
+    op("Add", 7, |e, n| fold(e, &n.pair()?, ADD, |_, lhs, rhs| lhs + rhs)).statistical(),
+    op("Sub", 7, |e, n| fold(e, &n.pair()?, SUB, |_, lhs, rhs| lhs - rhs)).statistical(),
+    op("Mul", 7, |e, n| fold(e, &n.pair()?, MUL, |_, lhs, rhs| lhs * rhs)).statistical(),
+    op("Div", 7, |e, n| fold(e, &n.pair()?, DIV, |e, lhs, rhs| e.divide(lhs, rhs))).statistical(),
     op("Sum", 6, |e, n| fold(e, &n.alike_from(0)?, ADD, |_, lhs, rhs| lhs + rhs)),
     op("Max", 6, |e, n| fold(e, &n.alike_from(0)?, MAX, |e, lhs, rhs| e.at_least(lhs, rhs))),
     op("Min", 6, |e, n| fold(e, &n.alike_from(0)?, MIN, |e, lhs, rhs| e.at_most(lhs, rhs))),
     op("Mean", 6, mean),
     op("Mod", 10, modulo).with("fmod"),
-    op("Pow", 7, power),
+    op("Pow", 7, power).statistical(),
     op("Neg", 6, negate),
     op("Abs", 6, absolute),
     op("Sign", 9, sign),

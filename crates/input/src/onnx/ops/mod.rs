@@ -44,10 +44,16 @@ pub struct OnnxOp {
     /// Separated by spaces. A node with any other is refused, since it might change the result.
     attributes: &'static str,
     pub lowering: Lowering,
+    /// Whether it may take or give 16-bit statistics in float32. Its result is then rounded to its first input's type.
+    pub handles_statistics: bool,
+}
+
+const fn row(name: &'static str, since: i64, lowering: Lowering) -> OnnxOp {
+    OnnxOp { name, since, attributes: "", lowering, handles_statistics: false }
 }
 
 const fn op(name: &'static str, since: i64, lower: fn(&mut Emitter, &Node) -> Result<Tensor>) -> OnnxOp {
-    OnnxOp { name, since, attributes: "", lowering: Lowering::One(lower) }
+    row(name, since, Lowering::One(lower))
 }
 
 const fn op_with_outputs(
@@ -55,17 +61,21 @@ const fn op_with_outputs(
     since: i64,
     lower: fn(&mut Emitter, &Node) -> Result<Vec<Tensor>>,
 ) -> OnnxOp {
-    OnnxOp { name, since, attributes: "", lowering: Lowering::Many(lower) }
+    row(name, since, Lowering::Many(lower))
 }
 
 impl OnnxOp {
     const fn with(self, attributes: &'static str) -> Self {
         Self { attributes, ..self }
     }
+
+    const fn statistical(self) -> Self {
+        Self { handles_statistics: true, ..self }
+    }
 }
 
 static TABLES: &[&[OnnxOp]] = &[
-    &[OnnxOp { name: "If", since: 1, attributes: "then_branch else_branch", lowering: Lowering::Branch }],
+    &[row("If", 1, Lowering::Branch).with("then_branch else_branch")],
     activation::OPS,
     arithmetic::OPS,
     attention::OPS,

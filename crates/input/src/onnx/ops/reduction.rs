@@ -13,16 +13,20 @@ use tilery_ir::{AffineMap, Result, Type};
 const REDUCE: &str = "axes keepdims noop_with_empty_axes";
 
 pub const OPS: &[OnnxOp] = &[
-    op("ReduceSum", 1, |e, n| reduce(e, n, |e, x, axes| Ok(sum(e, x, axes)))).with(REDUCE),
-    op("ReduceMean", 1, |e, n| reduce(e, n, mean)).with(REDUCE),
-    op("ReduceMax", 1, |e, n| reduce(e, n, |e, x, axes| Ok(fold(e, x, axes, Reduction::MAX)))).with(REDUCE),
-    op("ReduceMin", 1, |e, n| reduce(e, n, |e, x, axes| Ok(fold(e, x, axes, Reduction::MIN)))).with(REDUCE),
-    op("ReduceProd", 1, |e, n| reduce(e, n, product)).with(REDUCE),
-    op("ReduceSumSquare", 1, |e, n| reduce(e, n, sum_of_squares)).with(REDUCE),
-    op("ReduceL1", 1, |e, n| reduce(e, n, sum_of_magnitudes)).with(REDUCE),
-    op("ReduceL2", 1, |e, n| reduce(e, n, length)).with(REDUCE),
-    op("ReduceLogSum", 1, |e, n| reduce(e, n, log_sum)).with(REDUCE),
-    op("ReduceLogSumExp", 1, |e, n| reduce(e, n, log_sum_exp)).with(REDUCE),
+    op("ReduceSum", 1, |e, n| reduce(e, n, |e, x, axes| Ok(sum(e, x, axes)))).with(REDUCE).statistical(),
+    op("ReduceMean", 1, |e, n| reduce(e, n, mean)).with(REDUCE).statistical(),
+    op("ReduceMax", 1, |e, n| reduce(e, n, |e, x, axes| Ok(fold(e, x, axes, Reduction::MAX))))
+        .with(REDUCE)
+        .statistical(),
+    op("ReduceMin", 1, |e, n| reduce(e, n, |e, x, axes| Ok(fold(e, x, axes, Reduction::MIN))))
+        .with(REDUCE)
+        .statistical(),
+    op("ReduceProd", 1, |e, n| reduce(e, n, product)).with(REDUCE).statistical(),
+    op("ReduceSumSquare", 1, |e, n| reduce(e, n, sum_of_squares)).with(REDUCE).statistical(),
+    op("ReduceL1", 1, |e, n| reduce(e, n, sum_of_magnitudes)).with(REDUCE).statistical(),
+    op("ReduceL2", 1, |e, n| reduce(e, n, length)).with(REDUCE).statistical(),
+    op("ReduceLogSum", 1, |e, n| reduce(e, n, log_sum)).with(REDUCE).statistical(),
+    op("ReduceLogSumExp", 1, |e, n| reduce(e, n, log_sum_exp)).with(REDUCE).statistical(),
     op("ArgMax", 1, |e, n| arg_extreme(e, n, Reduction::MAX)).with("axis keepdims select_last_index"),
     op("ArgMin", 1, |e, n| arg_extreme(e, n, Reduction::MIN)).with("axis keepdims select_last_index"),
     op("CumSum", 11, |e, n| accumulate(e, n, Reduction::SUM)).with("exclusive reverse"),
@@ -39,7 +43,7 @@ fn reduce(e: &mut Emitter, n: &Node, reducer: Reducer) -> Result<Tensor> {
         axes.extend(0..x.rank());
     }
     let reduced = reducer(e, x, &axes)?;
-    let reduced = e.cast(&reduced, x.element)?;
+    let reduced = e.cast(&reduced, x.element.widened())?;
     drop_axes(e, n, &reduced, &axes)
 }
 
