@@ -8,13 +8,26 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![warn(missing_docs)]
+
+use std::fmt;
 use std::path::Path;
 use tilery_compiler::{CpuTarget, Options, Source};
 
-/// What is wrong, where, and how to mend it.
-pub use tilery_ir::Error;
 /// Loads and runs modules. A program that only does that needs just the crate `tilery-runtime`.
 pub use tilery_runtime as runtime;
+
+/// Why a model could not be compiled. It displays as what is wrong, where, and how to mend it.
+#[derive(Clone, Debug)]
+pub struct Error(tilery_ir::Error);
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}
 
 /// How to compile. The default is for this machine, and leaves dynamic dimensions dynamic.
 #[derive(Clone, Debug, Default)]
@@ -44,7 +57,7 @@ impl CompileOptions {
 
 /// Compiles the ONNX model or the MLIR text in a file, and returns the bytes of a `.vmfb` module.
 pub fn compile(model: impl AsRef<Path>, options: &CompileOptions) -> Result<Vec<u8>, Error> {
-    let target = options.target.as_deref().map(CpuTarget::named).transpose()?;
-    let (source, options) = (Source::open(model.as_ref())?, Options { target, ..options.options.clone() });
-    tilery_compiler::compile_to_bytes(&source, &options, &mut ())
+    let target = options.target.as_deref().map(CpuTarget::named).transpose().map_err(Error)?;
+    let source = Source::open(model.as_ref()).map_err(Error)?;
+    tilery_compiler::compile_to_bytes(&source, &Options { target, ..options.options.clone() }, &mut ()).map_err(Error)
 }
