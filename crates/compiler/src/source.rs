@@ -7,6 +7,7 @@ use tilery_ir::parse::{ParseOptions, parse_module};
 use tilery_ir::{Blob, Error, Module, Result};
 
 const WHAT_COMPILES: &str = "Tilery compiles ONNX models and MLIR text";
+const DOWNLOAD_AGAIN: &str = "download it again, from the address of the file itself and not of its page";
 
 /// Files that users mistake for models: bytes at an offset, what they are, and what to do.
 const OTHER_FORMATS: &[(usize, &[u8], &str, &str)] = &[
@@ -16,6 +17,12 @@ const OTHER_FORMATS: &[(usize, &[u8], &str, &str)] = &[
     (0, b"PK\x03\x04", "a ZIP archive, such as a compiled module or a PyTorch checkpoint", WHAT_COMPILES),
     (0, b"\x93NUMPY", "a NumPy array", WHAT_COMPILES),
     (0, b"GGUF", "a file of weights (GGUF)", WHAT_COMPILES),
+    (8, b"{\"", "a file of weights (safetensors)", WHAT_COMPILES),
+    (0, b"\x1f\x8b", "compressed with gzip", "unpack it first"),
+    (0, b"\x89HDF", "an HDF5 file, such as a Keras model", WHAT_COMPILES),
+    (0, b"<!doctype", "a web page", DOWNLOAD_AGAIN),
+    (0, b"<!DOCTYPE", "a web page", DOWNLOAD_AGAIN),
+    (0, b"<html", "a web page", DOWNLOAD_AGAIN),
     (4, b"TFL3", "a TensorFlow Lite model", WHAT_COMPILES),
     (0, b"version https://git-lfs", "a Git LFS pointer, not the file itself", "`git lfs pull` fetches the file"),
 ];
@@ -57,7 +64,12 @@ impl Source {
             tilery_ir::verify(&module.ir, module.root).map_err(Error::into_internal)?;
             return Ok(module);
         }
-        let module = parse_module(dialects(), self.text()?, &self.name, ParseOptions::default())?;
+        let parsed = parse_module(dialects(), self.text()?, &self.name, ParseOptions::default());
+        // A failed download often leaves the server's message under the model's name.
+        let module = parsed.map_err(|error| match self.name.ends_with(".onnx") {
+            true => Error::new(format!("{} holds text, not an ONNX model", self.name)).help(DOWNLOAD_AGAIN),
+            false => error,
+        })?;
         tilery_ir::verify(&module.ir, module.root)?;
         Ok(module)
     }

@@ -76,7 +76,8 @@ impl Context {
                 .map(|(item, output)| Value::from_item(item, output.kind))
                 .collect()
         });
-        let mut results: Vec<Value> = results.map_err(|error| error.within(format_args!("{function} failed")))?;
+        let failed = |error| signature.explain(error, inputs).within(format_args!("{function} failed"));
+        let mut results: Vec<Value> = results.map_err(failed)?;
         self.detach(&mut results, inputs)?;
         Ok(results)
     }

@@ -5,7 +5,7 @@
 //!
 //! let module = Module::open("digits.vmfb")?;
 //! let mut context = Context::new(&module, &Options::default())?;
-//! let image = Tensor::from_slice(&[1, 64], &[0.0f32; 64])?;
+//! let image = Tensor::from_slice(&[1, 8, 8], &[0.0f32; 64])?;
 //! let results = context.call("main", &[image.into()])?;
 //! println!("{:?}", results[0].as_tensor().unwrap().as_slice::<f32>()?);
 //! # Ok::<(), tilery_runtime::Error>(())

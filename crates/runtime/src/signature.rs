@@ -1,8 +1,8 @@
 //! What an exported function takes and returns, read from its reflection, and the check of a call against that.
 
-use crate::error::{Result, ensure, error};
+use crate::error::{Error, Result, ensure, error};
 use crate::tensor::type_text;
-use crate::{ElementType, Value};
+use crate::{ElementType, Tensor, Value};
 use std::collections::HashMap;
 use std::fmt;
 use tilery_abi::isa::Kind;
@@ -99,6 +99,29 @@ impl Signature {
             list(&self.inputs)
         );
         self.inputs.iter().zip(values).try_for_each(|(input, value)| input.check(value))
+    }
+
+    /// Adds the sizes that the dimensions which `error` names have in `values`.
+    pub(crate) fn explain(&self, error: Error, values: &[Value]) -> Error {
+        let message = error.to_string();
+        let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+        let is_mentioned = |name: &str| {
+            let mut around = message.match_indices(name).map(|(at, _)| (&message[..at], &message[at + name.len()..]));
+            !name.is_empty() && around.any(|(before, after)| !before.ends_with(is_word) && !after.starts_with(is_word))
+        };
+        let mut sizes: Vec<(&String, usize, &str)> = Vec::new();
+        for (input, value) in self.inputs.iter().zip(values) {
+            for (name, &size) in input.dim_names.iter().zip(value.as_tensor().map_or(&[][..], Tensor::shape)) {
+                if is_mentioned(name) && !sizes.iter().any(|known| (known.0, known.1) == (name, size)) {
+                    sizes.push((name, size, &input.name));
+                }
+            }
+        }
+        if sizes.is_empty() {
+            return error;
+        }
+        let sizes: Vec<_> = sizes.iter().map(|(name, size, input)| format!("{name} is {size} in '{input}'")).collect();
+        error!("{message} ({})", sizes.join(", "))
     }
 }
 

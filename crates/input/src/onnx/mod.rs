@@ -26,7 +26,7 @@ pub struct ImportOptions {
 
 /// Whether these are the first bytes of a model: its format's version as field 1, which no text starts with.
 pub fn looks_like_onnx(bytes: &[u8]) -> bool {
-    matches!(bytes, [0x08] | [0x08, 1..0x80, ..])
+    matches!(bytes, [0x08] | [0x08, 1..0x80] | [0x08, 1..0x80, 0x08..=0xff, ..])
 }
 
 /// A module with the model as its function `@main`. External data is looked for in `folder`.

@@ -3,7 +3,7 @@
 use super::{Failure, Result};
 use std::fs;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 /// What diagnostics call standard input.
@@ -39,10 +39,29 @@ pub fn read_again(name: &str) -> Option<Vec<u8>> {
     Path::new(name).is_file().then(|| fs::read(name).ok())?
 }
 
-/// Catches the common mistakes in the name of an output.
-pub fn check_writable(path: &Path) -> Result<()> {
+/// Whether writing to one path would replace what the other names. Neither need exist yet.
+pub fn are_one_file(first: &Path, second: &Path) -> bool {
+    let is_replaced = |path: &Path| !is_standard_stream(path) && (path.is_file() || !path.exists());
+    is_replaced(first) && is_replaced(second) && resolve(first).is_ok_and(|path| resolve(second).ok() == Some(path))
+}
+
+/// Follows symbolic links, so that writing through one keeps it.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path))
+}
+
+/// Catches the common mistakes in the name of an output, before work that may be long.
+pub fn check_output(path: &Path, input: &Path) -> Result<()> {
+    if are_one_file(path, input) {
+        let message = format!("the output would replace the input, {}", path.display());
+        return Err(Failure::usage(message).help("choose another file"));
+    }
+    if is_standard_stream(path) { Ok(()) } else { check_writable(path) }
+}
+
+fn check_writable(path: &Path) -> Result<()> {
     let problem = match path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
-        _ if path.is_dir() => "it is a folder",
+        _ if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") => "it is a folder",
         Some(folder) if !folder.is_dir() => "its folder does not exist",
         _ => return Ok(()),
     };
@@ -91,8 +110,7 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
         // Devices and pipes, such as /dev/null, must not be renamed over.
         return fill(&mut fs::File::create(path)?);
     }
-    // Writing through a symbolic link keeps the link.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let path = resolve(path)?;
     let folder = path.parent().unwrap_or(&path);
     // Created as any other file is: the default for temporary files would hide it from other users.
     let create = |name: &Path| fs::File::create_new(name);

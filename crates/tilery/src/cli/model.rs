@@ -12,10 +12,9 @@ pub fn open(path: &Path) -> Result<Source> {
     Ok(Source::open(path)?)
 }
 
-/// The `.vmfb` of the model in `path`, for this machine.
-pub fn compile_to_bytes(path: &Path) -> Result<Vec<u8>> {
-    let source = open(path)?;
+/// The `.vmfb` of a model, for this machine.
+pub fn compile_to_bytes(source: &Source) -> Result<Vec<u8>> {
     let options = Options { verify_each: cfg!(debug_assertions), ..Options::default() };
     let arguments = observer::Arguments::default();
-    Ok(tilery_compiler::compile_to_bytes(&source, &options, &mut Watcher::with_progress(&arguments))?)
+    Ok(tilery_compiler::compile_to_bytes(source, &options, &mut Watcher::with_progress(&arguments))?)
 }

@@ -28,7 +28,13 @@ fn other_kinds_of_file_are_named() {
     let folder = Folder::new();
     folder.write("empty.mlir", "\n");
     folder.write("pointer.onnx", "version https://git-lfs.github.com/spec/v1\n");
+    folder.write("page", "<!DOCTYPE html><html></html>");
+    folder.write("refused.onnx", "Entry not found");
+    folder.write("weights", b"\x08\x01\0\0\0\0\0\0{\"a\":{}}");
     folder.succeeds("compile layer.mlir");
+    folder.ends_with(1, "compile page", &["a web page"]);
+    folder.ends_with(1, "compile refused.onnx", &["refused.onnx holds text", "download it again"]);
+    folder.ends_with(1, "compile weights", &["safetensors"]);
     folder.ends_with(1, "compile absent.onnx", &["cannot read absent.onnx"]);
     folder.ends_with(1, "compile empty.mlir", &["empty.mlir is empty"]);
     folder.ends_with(1, "compile pointer.onnx", &["git lfs pull"]);
@@ -43,6 +49,15 @@ fn a_wrong_input_or_function_says_what_is_expected() {
     folder.ends_with(1, "run digits.vmfb --input=1x8x9xf32=0", &["image", "8x8xf32"]);
     folder.ends_with(1, "run digits.vmfb --input=1x8x8xi32=0", &["image", "8x8xf32"]);
     folder.ends_with(1, "run digits.vmfb --function=predict", &["predict", "main"]);
+}
+
+#[test]
+fn sizes_that_do_not_fit_are_given() {
+    let folder = Folder::new();
+    folder.write("encoder.onnx", include_bytes!("../../../../tests/cases/onnx/encoder/model.onnx"));
+    folder.succeeds("compile encoder.onnx");
+    folder.ends_with(1, "run encoder.vmfb --input=1x4xi64 --input=1x5xf32", &["(n is 4 in 'ids', n is 5 in 'mask')"]);
+    folder.ends_with(1, "run encoder.vmfb --input=1x17xi64 --input=1x17xf32", &["16", "(n is 17 in 'ids')"]);
 }
 
 #[test]

@@ -83,11 +83,31 @@ fn a_wrong_module_function_or_flag_is_explained() {
         ("run model.vmfb", 1, "no function 'main'; it exports swap, cube, others, add"),
         ("run model.vmfb --function=sub", 1, "no function 'sub'; it exports swap, cube, others, add"),
         ("run", 2, "MODULE_OR_MODEL"),
-        ("run model.vmfb --threads=0", 2, "--threads"),
+        ("run model.vmfb --threads=0", 2, "from 1 to 255"),
+        ("run model.vmfb --function=add --input=1 --output=@./model.vmfb", 2, "would replace the input"),
+        ("run model.vmfb --function=add --input=1 --output=@absent/", 1, "it is a folder"),
         ("run model.vmfb --device=abacus", 2, "local-task, local-sync"),
         ("run model.vmfb --device=local-sync --threads=2", 2, "local-sync has one thread"),
         ("bench model.vmfb --seconds=-1", 2, "a number of seconds"),
     ] {
         workspace.refuse(line, status, message);
+    }
+}
+
+#[test]
+fn two_results_cannot_share_a_file() {
+    let workspace = Workspace::of("func.func @main(%x: i32) -> (i32, i32) { return %x, %x : i32, i32 }");
+    workspace.refuse("run model.vmfb --input=1 --output=@x.npy --output=@./x.npy", 2, "two results");
+    workspace.succeed("run model.vmfb --input=1 --output=@/dev/null --output=@/dev/null");
+}
+
+#[test]
+fn a_module_or_model_may_come_through_a_pipe() {
+    let workspace = Workspace::new();
+    for name in ["model.vmfb", "model.mlir"] {
+        let script = format!("cat {name} | \"$0\" run /dev/stdin --function=add --input=3");
+        let mut shell = Command::new("sh");
+        let output = shell.args(["-c", &script, env!("CARGO_BIN_EXE_tilery")]).current_dir(&workspace.0).output();
+        assert_eq!(output.unwrap().stdout, b"output0: i32=3\n");
     }
 }

@@ -12,6 +12,7 @@ use std::io::Read;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use tilery_abi::module::looks_like_module;
+use tilery_compiler::Source;
 use tilery_runtime::{Context, Module, Options, Signature, Value};
 
 #[derive(clap::Args)]
@@ -41,14 +42,22 @@ pub struct Arguments {
     #[arg(long, value_name = "D", default_value = "local-task")]
     device: Device,
     /// The number of threads [default: the cores that this process may use]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
     threads: Option<NonZero<u8>>,
     /// Refuse a module that holds machine code
     #[arg(long)]
     no_native_code: bool,
     /// Call N times in one context and report the last results; for bench, time at least N calls
-    #[arg(long, value_name = "N", default_value = "1")]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = parse_repeat)]
     pub repeat: NonZero<usize>,
+}
+
+fn parse_threads(text: &str) -> Result<NonZero<u8>, &'static str> {
+    text.parse().map_err(|_| "it must be a whole number from 1 to 255")
+}
+
+fn parse_repeat(text: &str) -> Result<NonZero<usize>, &'static str> {
+    text.parse().map_err(|_| "it must be a whole number, 1 or more")
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -79,10 +88,12 @@ impl Arguments {
                 return Err(Failure::usage("local-sync has one thread").help("leave out --device or --threads"));
             }
         };
-        let module = open(self.file.as_ref().or(self.module.as_ref()).expect("one of them is required"))?;
+        let path = self.file.as_ref().or(self.module.as_ref()).expect("one of them is required");
+        let module = open(path)?;
         let function = choose_function(&module, self.function.as_deref())?.clone();
         let inputs = inputs::read(&function, &self.input)?;
         let outputs = Outputs::new(&function, &self.output, &self.expected_output, self.tolerance)?;
+        outputs.check_files(path)?;
         Ok(Call { context: Context::new(&module, &options)?, function, inputs, outputs })
     }
 }
@@ -94,19 +105,20 @@ impl Call {
 }
 
 fn open(path: &Path) -> Result<Module> {
-    if files::is_standard_stream(path) {
-        let bytes = files::read(path)?;
-        return Ok(Module::from_bytes(if looks_like_module(&bytes) { bytes } else { model::compile_to_bytes(path)? })?);
+    // A pipe can be read only once.
+    if files::is_standard_stream(path) || !path.is_file() {
+        let mut bytes = files::read(path)?;
+        if !looks_like_module(&bytes) {
+            bytes = model::compile_to_bytes(&Source::in_memory(&files::input_name(path), bytes))?;
+        }
+        return Ok(Module::from_bytes(bytes)?);
     }
-    // A pipe can be read only once, so only its name can tell.
     let mut start = Vec::new();
-    if path.is_file() {
-        _ = File::open(path).and_then(|file| file.take(12).read_to_end(&mut start));
-    }
+    _ = File::open(path).and_then(|file| file.take(12).read_to_end(&mut start));
     if looks_like_module(&start) || path.extension().is_some_and(|extension| extension == "vmfb") {
         return Ok(Module::open(path)?);
     }
-    Ok(Module::from_bytes(model::compile_to_bytes(path)?)?)
+    Ok(Module::from_bytes(model::compile_to_bytes(&Source::open(path)?)?)?)
 }
 
 fn choose_function<'a>(module: &'a Module, name: Option<&str>) -> Result<&'a Signature> {

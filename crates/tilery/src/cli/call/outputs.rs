@@ -4,7 +4,7 @@ use super::counted;
 use crate::cli::tensors::{self, Tolerance};
 use crate::cli::{Failure, Result, files};
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use tilery_runtime::{Parameter, Signature, Tensor, Value};
 
 /// Results with more numbers than this are printed as their first and last few.
@@ -53,6 +53,21 @@ impl Outputs {
             parameters,
             tolerance,
         })
+    }
+
+    /// Refuses files that cannot be written, or that would replace `module` or each other.
+    pub fn check_files(&self, module: &Path) -> Result<()> {
+        let mut earlier: Vec<&Path> = Vec::new();
+        for place in &self.places {
+            let Place::File(path) = place else { continue };
+            files::check_output(path, module)?;
+            if earlier.iter().any(|other| files::are_one_file(path, other)) {
+                let message = format!("two results would be written to {}", path.display());
+                return Err(Failure::usage(message).help("give each --output its own file"));
+            }
+            earlier.push(path);
+        }
+        Ok(())
     }
 
     /// Does what the flags ask. If they ask nothing, prints the results.

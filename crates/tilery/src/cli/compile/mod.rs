@@ -121,7 +121,6 @@ fn refuse_what_is_unavailable(arguments: &Arguments) -> Result<()> {
     asked.iter().find(|(is_asked, _)| *is_asked).map_or(Ok(()), |(_, what)| Err(unavailable(what)))
 }
 
-/// Checked before the work, which may be long.
 fn output_path(arguments: &Arguments) -> Result<PathBuf> {
     let is_text = arguments.compile_to.is_some();
     let path = match (&arguments.output, arguments.model.file_name()) {
@@ -131,15 +130,9 @@ fn output_path(arguments: &Arguments) -> Result<PathBuf> {
         }
         (None, _) => "-".into(),
     };
-    if files::is_standard_stream(&path) {
-        if !is_text && io::stdout().is_terminal() {
-            return Err(Failure::usage("a module is binary, so it is not written to a terminal").help("add -o FILE"));
-        }
-    } else if path.canonicalize().is_ok_and(|path| arguments.model.canonicalize().is_ok_and(|model| model == path)) {
-        let message = format!("the output would replace the input, {}", path.display());
-        return Err(Failure::usage(message).help("choose another file with -o"));
-    } else {
-        files::check_writable(&path)?;
+    if files::is_standard_stream(&path) && !is_text && io::stdout().is_terminal() {
+        return Err(Failure::usage("a module is binary, so it is not written to a terminal").help("add -o FILE"));
     }
+    files::check_output(&path, &arguments.model)?;
     Ok(path)
 }
