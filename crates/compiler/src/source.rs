@@ -31,21 +31,20 @@ const OTHER_FORMATS: &[(usize, &[u8], &str, &str)] = &[
 pub struct Source {
     name: String,
     bytes: Blob,
-    /// Where an ONNX model's external data is.
-    folder: PathBuf,
+    /// An ONNX model's external data is beside this.
+    path: PathBuf,
 }
 
 impl Source {
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let bytes = tilery_input::map_file(path).map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        Ok(Self { name, bytes, folder: folder.into() })
+        Ok(Self { name, bytes, path: path.into() })
     }
 
     /// `name` is what messages and locations call it.
     pub fn in_memory(name: &str, bytes: Vec<u8>) -> Self {
-        Self { name: name.into(), bytes: Blob::new(bytes), folder: ".".into() }
+        Self { name: name.into(), bytes: Blob::new(bytes), path: PathBuf::new() }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -60,7 +59,7 @@ impl Source {
     pub(crate) fn read(&self, options: &Options) -> Result<Module> {
         if self.is_onnx() {
             let options = onnx::ImportOptions { shapes: options.shapes.clone(), dims: options.dims.clone() };
-            let module = onnx::import(self.bytes.clone(), &self.folder, &options)?;
+            let module = onnx::import(self.bytes.clone(), &self.path, &options)?;
             tilery_ir::verify(&module.ir, module.root).map_err(Error::into_internal)?;
             return Ok(module);
         }

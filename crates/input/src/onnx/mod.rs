@@ -29,8 +29,8 @@ pub fn looks_like_onnx(bytes: &[u8]) -> bool {
     matches!(bytes, [0x08] | [0x08, 1..0x80] | [0x08, 1..0x80, 0x08..=0xff, ..])
 }
 
-/// A module with the model as its function `@main`. External data is looked for in `folder`.
-pub fn import(file: Blob, folder: &Path, options: &ImportOptions) -> Result<Module> {
+/// A module with the model as its function `@main`. External data is looked for beside `path`.
+pub fn import(file: Blob, path: &Path, options: &ImportOptions) -> Result<Module> {
     let model = proto::Model::read(&file)?;
     let opset = ops::check_support(&model)?;
     let inputs = signature::inputs(&model.graph, options)?;
@@ -41,7 +41,7 @@ pub fn import(file: Blob, folder: &Path, options: &ImportOptions) -> Result<Modu
     let end = InsertPoint::End(module.ir.body(function));
     let mut e = emit::Emitter::new(Builder::new(&mut module.ir, end, Location::UNKNOWN));
     let arguments = signature::bind_inputs(&mut e, function, &inputs);
-    let outputs = graph::Walk::new(proto::Storage::new(&file, folder), opset).graph(&mut e, &model.graph, arguments)?;
+    let outputs = graph::Walk::new(proto::Storage::new(&file, path), opset).graph(&mut e, &model.graph, arguments)?;
     signature::return_outputs(&mut e, function, &model.graph.outputs, &outputs);
     e.finish();
     Ok(module)

@@ -9,7 +9,7 @@ use tilery_ir::{Blob, Dense, Module, Op, OpDef, Result};
 use writer::{FLOAT, Graph, INT64, UINT8, node};
 
 fn verified(file: Vec<u8>, folder: &Path, options: &ImportOptions) -> Result<Module> {
-    let module = import(Blob::new(file), folder, options)?;
+    let module = import(Blob::new(file), &folder.join("model.onnx"), options)?;
     tilery_ir::verify(&module.ir, module.root).expect("an imported model is valid");
     Ok(module)
 }
@@ -194,5 +194,12 @@ fn external_data_must_lie_in_the_folder() {
     }
     for location in escapes {
         assert!(refusal(with(location, 2)).contains("lies outside the model's folder"), "{location}");
+    }
+    #[cfg(unix)]
+    {
+        std::fs::write(root.path().join("stored"), "").unwrap();
+        std::os::unix::fs::symlink("../stored", folder.join("model.onnx")).unwrap();
+        assert_eq!(**weights(&with("link.bin", 2).unwrap())[0].data(), data);
+        assert!(refusal(with("../outside.bin", 2)).contains("lies outside"));
     }
 }

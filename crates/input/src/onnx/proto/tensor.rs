@@ -60,14 +60,13 @@ fn read_entry(mut fields: Fields<'_>) -> Result<(&str, &str)> {
 /// The files that hold a model's tensors.
 pub struct Storage<'a> {
     model: &'a Blob,
-    folder: &'a Path,
+    path: &'a Path,
     mapped: HashMap<String, Blob>,
 }
 
 impl<'a> Storage<'a> {
-    pub fn new(model: &'a Blob, folder: &'a Path) -> Self {
-        let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-        Self { model, folder, mapped: HashMap::default() }
+    pub fn new(model: &'a Blob, path: &'a Path) -> Self {
+        Self { model, path, mapped: HashMap::default() }
     }
 
     /// `tensor` must have been read from this model.
@@ -137,13 +136,16 @@ impl<'a> Storage<'a> {
         if !Path::new(location).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
             return Err(outside());
         }
-        let path = self.folder.join(location);
+        let folder = self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let path = folder.join(location);
         let unreadable = |error: std::io::Error| {
             Error::new(format!("cannot read its data file {}: {error}", path.display()))
                 .help("a model with external data needs its data files beside it")
         };
         let resolved = path.canonicalize().map_err(unreadable)?;
-        if !resolved.starts_with(self.folder.canonicalize().map_err(unreadable)?) {
+        // Download caches link both the model and its data into one store.
+        let is_stored_together = self.path.canonicalize().is_ok_and(|model| model.parent() == resolved.parent());
+        if !is_stored_together && !resolved.starts_with(folder.canonicalize().map_err(unreadable)?) {
             return Err(outside());
         }
         if !resolved.is_file() {
