@@ -1,9 +1,10 @@
 //! Reads inputs, and writes outputs whole or not at all. The path `-` is standard input or output.
 
+use super::replace::{replace, resolve};
 use super::{Failure, Result};
 use std::fs;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 
 /// What diagnostics call standard input.
@@ -43,11 +44,6 @@ pub fn read_again(name: &str) -> Option<Vec<u8>> {
 pub fn are_one_file(first: &Path, second: &Path) -> bool {
     let is_replaced = |path: &Path| !is_standard_stream(path) && (path.is_file() || !path.exists());
     is_replaced(first) && is_replaced(second) && resolve(first).is_ok_and(|path| resolve(second).ok() == Some(path))
-}
-
-/// Follows symbolic links, so that writing through one keeps it.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    fs::canonicalize(path).or_else(|_| std::path::absolute(path))
 }
 
 /// Catches the common mistakes in the name of an output, before work that may be long.
@@ -102,22 +98,4 @@ pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Re
         Err(error) if is_standard_stream(path) || error.kind() == io::ErrorKind::BrokenPipe => error.into(),
         Err(error) => Failure::new(format!("cannot write {}: {error}", path.display())),
     })
-}
-
-fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        // Devices and pipes, such as /dev/null, must not be renamed over.
-        return fill(&mut fs::File::create(path)?);
-    }
-    let path = resolve(path)?;
-    let folder = path.parent().unwrap_or(&path);
-    // Created as any other file is: the default for temporary files would hide it from other users.
-    let create = |name: &Path| fs::File::create_new(name);
-    let mut temporary = tempfile::Builder::new().prefix(".tilery-").make_in(folder, create)?;
-    if let Some(existing) = existing {
-        temporary.as_file().set_permissions(existing.permissions())?;
-    }
-    fill(temporary.as_file_mut())?;
-    temporary.persist(&path).map(drop).map_err(|failed| failed.error)
 }

@@ -9,6 +9,7 @@ mod files;
 mod model;
 mod observer;
 mod opt;
+mod replace;
 mod report;
 mod run;
 mod tensors;
