@@ -29,6 +29,8 @@ pub struct Access {
     pub enclosing: Loops,
     /// Whether elements are read again in a way that no order of the loops avoids, as by a sliding window.
     pub repeats: bool,
+    /// Whether it is in a branch, as of a pad, from which nothing can move to an outer loop.
+    pub is_guarded: bool,
     path: Vec<Step>,
 }
 
@@ -44,7 +46,7 @@ impl Access {
     /// The access of the dispatch's own result. Axes of one element need no loop.
     pub fn of_result(shape: &[i64]) -> Self {
         let axes: Vec<Loops> = shape.iter().enumerate().map(|(n, &size)| if size == 1 { 0 } else { bit(n) }).collect();
-        Self { enclosing: union(&axes), axes, repeats: false, path: Vec::new() }
+        Self { enclosing: union(&axes), axes, repeats: false, is_guarded: false, path: Vec::new() }
     }
 
     /// The loops that decide which element is read.
@@ -95,7 +97,10 @@ impl Access {
             }
             None => operands
                 .map(|(number, value)| match keeps_axes && ir.ty(value).rank() == self.axes.len() {
-                    true => (value, self.then(self.axes.clone(), Some(Step::Other(op, number)))),
+                    true => {
+                        let is_guarded = self.is_guarded || !ir.is(op, &tensor::EXTRACT_SLICE);
+                        (value, Self { is_guarded, ..self.then(self.axes.clone(), Some(Step::Other(op, number))) })
+                    }
                     false => anywhere(value, number),
                 })
                 .collect(),

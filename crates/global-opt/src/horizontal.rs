@@ -5,7 +5,7 @@ use crate::constants::ConstantExprs;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::flow;
 use tilery_dialects::linalg::{self, Contraction, Generic, Tiling};
-use tilery_dialects::symbolic::{self, Size};
+use tilery_dialects::symbolic::{self, Shapes, Size};
 use tilery_dialects::tensor::{self, Slice};
 use tilery_ir::{AffineMap, Block, Builder, HashMap, InsertPoint, Ir, Location, Op, Type, Value};
 use tilery_passes::Pass;
@@ -31,9 +31,9 @@ pub static FUSE_HORIZONTAL_CONTRACTIONS: Pass = Pass::new(
 /// Columns come in whole vectors, so that each part starts at one.
 const COLUMN_UNIT: i64 = 16;
 
-/// What the contractions of a group have in common: the data and its block, the maps, and the weights' type with
-/// its columns left out.
-type Key = (Value, Block, Vec<AffineMap>, Type);
+/// What the contractions of a group have in common: the data and its block, the maps, the weights' type with
+/// its columns left out, and the sizes of the loops over rows that the data's shape leaves open.
+type Key = (Value, Block, Vec<AffineMap>, Type, Vec<Size>);
 
 /// A contraction whose result, after a bias if it has one, no elementwise op could have taken on.
 struct Branch {
@@ -49,7 +49,7 @@ struct Branch {
 impl Branch {
     fn of(ir: &Ir, constants: &ConstantExprs, op: Op) -> Option<(Key, Self)> {
         let contraction = Contraction::of(ir, op)?;
-        let (Tiling { lhs, rhs, n, .. }, generic) = (contraction.tiling()?, contraction.generic);
+        let (Tiling { lhs, rhs, m, n, .. }, generic) = (contraction.tiling()?, contraction.generic);
         let (weights, element) = (ir.ty(generic.inputs[rhs]), ir.ty(ir.result(op)).element());
         let axis = generic.maps[rhs].as_projection()?.iter().position(|&dim| dim == n)?;
         let is_plain = weights.has_static_shape()
@@ -65,7 +65,10 @@ impl Branch {
         (is_plain && has_no_tail(ir, ir.result(last))).then_some(())?;
         let mut shape = weights.shape().to_vec();
         let columns = std::mem::take(&mut shape[axis]);
-        let key = (generic.inputs[lhs], ir.block_of(op)?, generic.maps.clone(), weights.with_shape(shape));
+        let sizes = generic.loop_sizes(ir, &mut Shapes::default());
+        let open = m.into_iter().filter(|&dim| generic.maps[lhs].position_of(dim).is_none());
+        let rows = open.map(|dim| sizes[dim].clone()).collect();
+        let key = (generic.inputs[lhs], ir.block_of(op)?, generic.maps.clone(), weights.with_shape(shape), rows);
         Some((key, Self { op, rhs, axis, columns, bias: biased.map(|(_, bias)| bias), last }))
     }
 }

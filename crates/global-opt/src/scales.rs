@@ -3,7 +3,7 @@
 
 use crate::simplify::simplify;
 use crate::views;
-use tilery_dialects::linalg::{self, Attention, Generic};
+use tilery_dialects::linalg::{self, Attention, Generic, View};
 use tilery_dialects::{arith, symbolic};
 use tilery_ir::{AffineMap, Builder, InsertPoint, Ir, Op, Type};
 use tilery_passes::Pass;
@@ -29,8 +29,9 @@ pub static SINK_ATTENTION_SCALES: Pass = Pass::new(
 );
 
 fn sink_scale(ir: &mut Ir, scores: Op, side: usize) -> Option<()> {
-    let mut product = Generic::of(ir, scores);
-    let scaling = ir.produced_by(product.inputs[side], &linalg::GENERIC).filter(|&op| ir.results(op).len() == 1)?;
+    let product = Generic::of(ir, scores);
+    let scaling =
+        ir.produced_by(*product.inputs.get(side)?, &linalg::GENERIC).filter(|&op| ir.results(op).len() == 1)?;
     let scaled = Some(Generic::of(ir, scaling)).filter(Generic::is_elementwise)?;
     let (args, step) = (ir.args(ir.body(scaling)).to_vec(), ir.producer(linalg::yielded(ir, scaling)[0])?);
     let is_uniform = |input: usize| scaled.maps[input].results.iter().all(|expr| expr.as_constant().is_some());
@@ -45,9 +46,9 @@ fn sink_scale(ir: &mut Ir, scores: Op, side: usize) -> Option<()> {
     (is_factor && has_nothing_else && ir.captures(scaling).iter().all(|&value| !ir.ty(value).is_tensor()))
         .then_some(())?;
 
-    let through = scaled.maps[data].compose(&scaled.output_maps()[0].inverse()?);
-    (product.inputs[side], product.maps[side]) = (scaled.inputs[data], through.compose(&product.maps[side]));
-    (product.has_loop_sizes() && through.results.iter().all(|expr| expr.is_linear())).then_some(())?;
+    let map = scaled.maps[data].compose(&scaled.output_maps()[0].inverse()?);
+    map.results.iter().all(|expr| expr.is_linear()).then_some(())?;
+    let product = views::read_through(ir, &product, side, &View { source: scaled.inputs[data], map })?;
     views::update(ir, scores, &product);
 
     let (result, point, location) = (ir.result(scores), InsertPoint::after(ir, scores), ir.location(scaling).clone());

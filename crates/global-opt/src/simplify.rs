@@ -18,7 +18,7 @@ pub static SIMPLIFY_GENERICS: Pass = Pass::new(
 );
 
 pub(crate) fn simplify(b: &mut Builder, op: Op) -> bool {
-    if fold_op(b, op) || square(b, op) {
+    if fold_op(b, op) || square(b, op) || reshape_fill(b, op) {
         return true;
     }
     if !b.is(op, &linalg::GENERIC) {
@@ -40,6 +40,17 @@ fn square(b: &mut Builder, op: Op) -> bool {
     let base = b.operand(op, 0);
     let product = b.binary(&arith::MULF, base, base);
     b.replace_op(op, &[product]);
+    true
+}
+
+/// A reshape would hide the value that a reduction starts from.
+fn reshape_fill(b: &mut Builder, op: Op) -> bool {
+    let fill = b.is(op, &flow::TENSOR_RESHAPE).then(|| b.produced_by(b.operand(op, 0), &linalg::FILL));
+    let Some(value) = fill.flatten().map(|fill| b.operand(fill, 0)) else { return false };
+    let (ty, sizes) = (b.ty(b.result(op)).clone(), symbolic::dims(b, b.result(op)));
+    let output = views::empty(b, ty, &sizes);
+    let filled = linalg::fill(b, value, output);
+    b.replace_op(op, &[filled]);
     true
 }
 
@@ -77,16 +88,12 @@ fn drop_input(b: &mut Builder, op: Op, generic: &Generic, input: usize) -> bool 
 }
 
 fn absorb_view(b: &mut Builder, op: Op, generic: &Generic, input: usize) -> bool {
-    let Some(View { source, map }) = as_view(b, generic.inputs[input]) else { return false };
-    let mut direct = generic.clone();
-    (direct.inputs[input], direct.maps[input]) = (source, map.compose(&generic.maps[input]));
     // A division in an index is too slow for the inner loop of a reduction.
-    let is_cheap = generic.is_elementwise() || map.results.iter().all(AffineExpr::is_linear);
-    let absorbs = is_cheap && direct.has_loop_sizes();
-    if absorbs {
-        views::update(b, op, &direct);
-    }
-    absorbs
+    let is_cheap = |view: &View| generic.is_elementwise() || view.map.results.iter().all(AffineExpr::is_linear);
+    let view = as_view(b, generic.inputs[input]).filter(is_cheap);
+    let Some(direct) = view.and_then(|view| views::read_through(b, generic, input, &view)) else { return false };
+    views::update(b, op, &direct);
+    true
 }
 
 /// An output that is overwritten unread needs only its shape.

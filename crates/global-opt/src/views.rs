@@ -1,7 +1,7 @@
 //! Builds and recognises the ops that only move elements, and edits a generic's operands in place.
 
 use tilery_dialects::linalg::{self, Generic, View};
-use tilery_dialects::symbolic::{self, Size};
+use tilery_dialects::symbolic::{self, Shapes, Size};
 use tilery_dialects::{flow, tensor};
 use tilery_ir::{AffineExpr, AffineMap, Attr, Builder, Ir, Op, Type, Value};
 
@@ -63,6 +63,20 @@ pub(crate) fn as_view(ir: &Ir, value: Value) -> Option<View> {
     };
     let indices: Vec<AffineExpr> = from.iter().map(index).collect::<Option<_>>()?;
     axes.next().is_none().then(|| View { source, map: AffineMap::new(to.len(), indices) })
+}
+
+/// `generic` with one input read straight from the view's source, if its loops then keep their sizes.
+pub(crate) fn read_through(ir: &Ir, generic: &Generic, input: usize, view: &View) -> Option<Generic> {
+    let mut direct = generic.clone();
+    (direct.inputs[input], direct.maps[input]) = (view.source, view.map.compose(&generic.maps[input]));
+    // An index that turns into a plain loop claims that the loop covers the whole axis.
+    let fits = |(axis, (old, new)): (usize, (&AffineExpr, &AffineExpr))| {
+        new.as_dim().filter(|_| old.as_dim().is_none()).is_none_or(|dim| {
+            symbolic::dims(ir, view.source)[axis] == generic.loop_sizes(ir, &mut Shapes::default())[dim]
+        })
+    };
+    let keeps_sizes = view.map.results.iter().zip(&direct.maps[input].results).enumerate().all(fits);
+    (keeps_sizes && direct.has_loop_sizes()).then_some(direct)
 }
 
 /// Gives `op` the operands and maps of `generic`. The caller keeps the body's arguments in step.

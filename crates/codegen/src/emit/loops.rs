@@ -221,6 +221,12 @@ impl<'a> Emitter<'a> {
         point.into_iter().zip(counts).map(bounded).collect()
     }
 
+    /// A position of which nothing is known, to learn what holds for all of them. No code may come to use it.
+    pub fn any_position(&mut self) -> Size {
+        let value = hal::workgroup_id(&mut self.b, 0);
+        self.symbol(value, (0, LARGEST))
+    }
+
     /// The first position and the length of tile number `tile` along an axis of `size`. A `width` of 0 is all of it.
     pub fn tile(&mut self, size: &Size, width: i64, tile: &Size) -> (Size, Size) {
         if width == 0 || self.range(size).1 <= width {

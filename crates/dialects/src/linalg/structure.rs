@@ -61,7 +61,7 @@ fn before_casts(ir: &Ir, mut value: Value) -> Value {
     value
 }
 
-/// A sum of products of two inputs: any matrix product or convolution.
+/// A sum of products of two inputs, in a type that machines have: any matrix product or convolution.
 pub struct Contraction {
     pub generic: Generic,
     /// The reduction loops, in the order in which the left-hand side has them in memory.
@@ -91,6 +91,7 @@ impl Contraction {
             matches!((ir.name(sum), ir.name(product)), ("arith.addf", "arith.mulf") | ("arith.addi", "arith.muli"))
                 && ir.args(ir.body(op))[..2].iter().all(|arg| factors.contains(arg))
                 && generic.inputs.iter().all(|&input| ir.ty(input).is_tensor())
+                && ir.ty(ir.result(product)).bits().is_none_or(|bits| bits >= 8 && bits.is_power_of_two())
                 && generic.is_regular()
                 && !k.is_empty();
         let mut found = is_contraction.then_some(Self { generic, k })?;

@@ -25,7 +25,8 @@ pub(super) struct Group {
     has_anchor: bool,
     /// The ops that the anchor computes in its own way, if it is the last of an attention.
     interior: Vec<Op>,
-    has_reduction: bool,
+    /// Whether an op in it cannot work on the vectors that an anchor finishes.
+    bars_anchor: bool,
     evaluations: usize,
     inputs: HashSet<Value>,
 }
@@ -103,7 +104,7 @@ impl<'a> Finder<'a> {
             loops: access.enclosing,
             has_anchor: false,
             interior: Vec::new(),
-            has_reduction: false,
+            bars_anchor: false,
             evaluations: 0,
             inputs: HashSet::default(),
         });
@@ -134,16 +135,22 @@ impl<'a> Finder<'a> {
             return false;
         }
         if access::is_anchor(ir, op) {
-            return demands.len() == 1 && first.is_one_to_one() && !group.has_anchor && !group.has_reduction;
+            return demands.len() == 1 && first.is_one_to_one() && !group.has_anchor && !group.bars_anchor;
         }
-        if access::is_reduction(ir, op) {
-            let is_row = |demand: &Demand| !demand.access.repeats && demand.access.loops() == first.loops();
-            return self.fuses_reductions && demands.iter().all(is_row) && self.may_have_rows(group, first.loops());
+        if group.has_anchor && !can_follow_anchor(ir, op) {
+            return false;
         }
         let is_computed_once = |access: &Access| !access.repeats && access.loops() == access.enclosing;
+        if access::is_reduction(ir, op) {
+            let is_row = |Demand { access, .. }: &Demand| {
+                !access.repeats && access.loops() == first.loops() && (!access.is_guarded || is_computed_once(access))
+            };
+            return self.fuses_reductions && demands.iter().all(is_row) && self.may_have_rows(group, first.loops());
+        }
         let is_hoisted = |access: &Access| !access.repeats && is_prefix(access.loops(), group.loops);
         let is_row = |access: &Access| {
             !access.repeats
+                && !access.is_guarded
                 && self.fuses_reductions
                 && self.may_have_rows(group, access.loops())
                 && follows_reduction(ir, op, 4)
@@ -177,8 +184,9 @@ impl<'a> Finder<'a> {
         let is_anchor = access::is_anchor(ir, op);
         group.has_anchor |= is_anchor;
         group.interior.extend(Attention::of(ir, op).into_iter().flat_map(|attention| attention.interior));
+        group.bars_anchor |= !can_follow_anchor(ir, op);
         if !is_anchor && access::is_reduction(ir, op) {
-            (group.has_reduction, group.rows) = (true, Some(demand.access.loops()));
+            group.rows = Some(demand.access.loops());
         }
         let scalars = ir.operands(op).iter().copied().chain(ir.captures(op));
         group.inputs.extend(scalars.filter(|&value| !ir.ty(value).is_tensor() && ir.constant_of(value).is_none()));
@@ -189,6 +197,9 @@ impl<'a> Finder<'a> {
             };
             if !super::is_free(ir, producer) {
                 group.inputs.insert(value);
+            }
+            if !is_reshape(ir, producer) && !needs_dispatch(ir, producer) {
+                continue;
             }
             let tolerance = tolerance_of(ir, self.shapes, op, value, demand.tolerance);
             let next = Demand { group: demand.group, result: ir.position(value), access, tolerance };
@@ -253,6 +264,15 @@ fn needs_dispatch(ir: &Ir, op: Op) -> bool {
 /// Whether any one element of the op's results can be computed alone.
 fn is_regular(ir: &Ir, op: Op) -> bool {
     !ir.is(op, &tensor::INSERT_SLICE) && (!ir.is(op, &linalg::GENERIC) || Generic::of(ir, op).is_regular())
+}
+
+/// Whether the op takes a vector for each of its elements, and has all its results in one place.
+fn can_follow_anchor(ir: &Ir, op: Op) -> bool {
+    let is_straight = ir.descendants(op).into_iter().all(|inner| ir.regions(inner).is_empty());
+    let is_in_step = |generic: Generic| {
+        generic.is_elementwise() && generic.output_maps().iter().all(|map| *map == generic.output_maps()[0])
+    };
+    is_straight && (!ir.is(op, &linalg::GENERIC) || is_in_step(Generic::of(ir, op)))
 }
 
 /// Whether `some` are the outermost of `all`.

@@ -122,10 +122,11 @@ impl Tile<'_> {
             && generic.maps[plan.tiling.rhs].results.last() == Some(&last.modulo(2))
             && is_even(&span.start)
             && is_even(&span.length);
+        let pair = e.any_position();
         let mut distance = |side: usize, column: i64, step: i64| {
             let mut place = |column: i64, step: i64| {
                 let mut within = vec![Size::default(); self.depth.spans.len()];
-                *within.last_mut()? = step.into();
+                *within.last_mut()? = pair.clone() * 2 + step;
                 self.locate(e, side, 0, column, &within).map(|(_, address)| address)
             };
             (place(column, step)? - place(0, 0)?).as_constant()
