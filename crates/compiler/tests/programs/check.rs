@@ -1,0 +1,76 @@
+//! Compiles a program, runs it, and compares its results with the evaluator's.
+
+use crate::program::Program;
+use std::num::NonZero;
+use tilery_compiler::{CpuTarget, Options, Phase, Source, compile, compile_to_bytes, on_compiler_threads, write_text};
+use tilery_global_opt::constants::evaluate_function;
+use tilery_ir::parse::{ParseOptions, parse_module};
+use tilery_ir::{Dense, Result, Type};
+use tilery_runtime::{Context, Module, Tensor, Value};
+
+fn source(text: &str) -> Source {
+    Source::in_memory("program.mlir", text.into())
+}
+
+pub fn compile_to(text: &str, phase: Phase, target: &CpuTarget) -> String {
+    let options = Options { target: Some(target.clone()), to: Some(phase), ..Options::default() };
+    let module = on_compiler_threads(|| compile(&source(text), &options, &mut ())).unwrap();
+    let mut printed = Vec::new();
+    write_text(&module.unwrap_or_else(|error| panic!("{error}")), &mut printed).unwrap();
+    String::from_utf8(printed).unwrap()
+}
+
+pub fn compile_module(text: &str, target: &CpuTarget) -> Result<Vec<u8>> {
+    compile_to_bytes(&source(text), &Options { target: Some(target.clone()), ..Options::default() }, &mut ())
+}
+
+fn evaluate(program: &Program) -> Result<Vec<Dense>> {
+    let mut module =
+        parse_module(tilery_compiler::dialects(), &program.text(), "program.mlir", ParseOptions::default())?;
+    tilery_input::PIPELINE.apply(&mut module.ir, module.root)?;
+    evaluate_function(&module.ir, module.ir.find_symbol(module.root, "main").unwrap(), &program.arguments)
+}
+
+fn to_tensor(dense: &Dense) -> Tensor {
+    let shape: Vec<usize> = dense.ty().shape().iter().map(|&size| size as usize).collect();
+    let bytes: Vec<u8> = (0..dense.len()).flat_map(|place| dense.element_data(place)).copied().collect();
+    Tensor::from_bytes(dense.ty().element().to_string().parse().unwrap(), &shape, &bytes).unwrap()
+}
+
+/// Panics unless `module` computes what `program` does.
+pub fn expect_same(program: &Program, module: Vec<u8>) {
+    let expected = evaluate(program).unwrap_or_else(|error| panic!("the evaluator fails: {error}"));
+    let mut options = tilery_runtime::Options::default();
+    options.threads = NonZero::new(2);
+    let mut context = Context::new(&Module::from_bytes(module).unwrap(), &options).unwrap();
+    let inputs: Vec<Value> = program.arguments.iter().map(|dense| to_tensor(dense).into()).collect();
+    // The second call finds used memory, and shows whether the first changed its arguments.
+    for _ in 0..2 {
+        let results = context.call("main", &inputs).unwrap();
+        assert_eq!(results.len(), expected.len());
+        for (number, (found, expected)) in results.iter().zip(&expected).enumerate() {
+            compare(number, found.as_tensor().unwrap(), expected, program.tolerance);
+        }
+    }
+}
+
+fn compare(number: usize, found: &Tensor, expected: &Dense, tolerance: f64) {
+    let (same, element) = (to_tensor(expected), expected.ty().element());
+    assert_eq!(found.shape(), same.shape(), "the shape of result {number}");
+    if found.bytes() == same.bytes() {
+        return;
+    }
+    let Type::Float(format) = element else { panic!("result {number} is\n{found:#}\nnot\n{same:#}") };
+    let [found, expected]: [Vec<f64>; 2] = [found, &same].map(|tensor| {
+        let bits = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        tensor.bytes().chunks(expected.element_bytes()).map(|bytes| format.decode(bits(bytes))).collect()
+    });
+    let scale = expected.iter().filter(|value| value.is_finite()).fold(1.0, |scale, value| value.abs().max(scale));
+    for (place, (found, expected)) in found.into_iter().zip(expected).enumerate() {
+        let agrees = found == expected || (found - expected).abs() <= tolerance * scale;
+        assert!(
+            agrees || (found.is_nan() && expected.is_nan()),
+            "result {number} has {found} at {place}, not {expected}"
+        );
+    }
+}

@@ -1,0 +1,151 @@
+//! Whole programs, each family aimed at one part of the compiler.
+
+use crate::products::{THREE_BY_THREE, Window};
+use crate::program::{Dim, Program, Tensor, fixed};
+use tilery_ir::Type;
+
+pub type Family = fn(&mut Program);
+
+/// The evaluator is slow in a debug build.
+const MOST_ELEMENTS: i64 = 12_000;
+
+type Step = fn(&mut Program, &Tensor) -> Option<Tensor>;
+
+const STEPS: &[Step] = &[
+    Program::any_unary,
+    Program::any_unary,
+    Program::any_cast,
+    Program::any_transpose,
+    Program::any_transpose,
+    Program::any_transpose,
+    Program::any_broadcast,
+    Program::any_reshape,
+    Program::any_reshape,
+    Program::any_reshape,
+    Program::any_slice,
+    Program::any_update,
+    Program::any_pad,
+    Program::any_concat,
+    Program::any_view,
+    Program::any_gather,
+    Program::any_reduction,
+    Program::any_argmax,
+    Program::any_norm,
+    Program::any_softmax,
+    Program::any_projection,
+];
+
+/// Applies up to `most` random ops to `x`. Some values on the way become results too.
+fn wander(p: &mut Program, x: Tensor, most: usize) -> Tensor {
+    let mut seen = vec![x];
+    for _ in 0..p.random.below(most + 1) {
+        let x = seen[seen.len() - 1].clone();
+        let next = if p.random.percent(25) { p.any_binary(&x, &seen) } else { p.random.pick(STEPS)(p, &x) };
+        seen.extend(next.filter(|next| next.count() <= MOST_ELEMENTS.max(x.count()) && next.rank() <= 6));
+        if p.random.percent(5) {
+            p.results.push(x);
+        }
+    }
+    seen.pop().unwrap()
+}
+
+fn finish(p: &mut Program, x: Tensor, most: usize) {
+    let result = wander(p, x, most);
+    p.results.push(result);
+}
+
+pub fn chain(p: &mut Program) {
+    let largest: &[i64] = p.random.pick(&[&[300][..], &[40, 70], &[3, 2000], &[6, 9, 40], &[3, 18, 5, 6]]);
+    let dims: Vec<Dim> = largest.iter().map(|&most| p.dim(most)).collect();
+    let others = p.random.pick(&[Type::F16, Type::BF16, Type::F64, Type::I8, Type::I16, Type::I32, Type::I32]);
+    let element = if p.random.percent(55) { Type::F32 } else { others };
+    let x = p.operand(&dims, &element, 1.0);
+    let x = wander(p, x, 8);
+    finish(p, x, 8);
+}
+
+pub fn product(p: &mut Program) {
+    let y = p.any_einsum();
+    let most = if y.element == Type::I1 { 0 } else { 3 };
+    finish(p, y, most);
+}
+
+/// Products of one tensor with several constant matrices.
+pub fn projections(p: &mut Program) {
+    let dims = [p.dim(3), p.dim(20), fixed(p.random.pick(&[5, 16, 70, 128]))];
+    let x = p.operand(&dims, &Type::F32, 1.0);
+    let is_windowed = p.random.percent(25);
+    for _ in 0..p.random.between(2, 4) {
+        let (columns, window) = (p.random.pick(&[16, 16, 32, 48, 20]), Window { padding: [0, 0], ..THREE_BY_THREE });
+        let windowed = is_windowed.then(|| p.convolve(&x, 2, window, [1, columns], (&Type::F32, &Type::F32, 100)));
+        let mut y = windowed.flatten().unwrap_or_else(|| p.project(&x, 2, fixed(columns), 90));
+        if p.random.percent(60) {
+            y = p.add_bias(&y, 2);
+        }
+        finish(p, y, 1);
+    }
+}
+
+/// The input, and its axis of channels.
+fn image(p: &mut Program, channels: Dim, sides: &[Dim], element: &Type) -> (Tensor, usize) {
+    let (axis, mut dims) = (p.random.pick(&[1, 1, sides.len() + 1]), [&[p.dim(2)], sides].concat());
+    dims.insert(axis, channels);
+    (p.operand(&dims, element, 1.0), axis)
+}
+
+/// What follows a convolution in a network. `x` was its input.
+fn activate(p: &mut Program, x: &Tensor, mut y: Tensor, channel_axis: usize) -> Tensor {
+    if p.random.percent(60) {
+        y = p.add_bias(&y, channel_axis);
+    }
+    for _ in 0..p.random.below(3) {
+        let next = match p.random.below(5) {
+            0 | 1 => p.any_unary(&y),
+            2 if x.dims == y.dims && x.element == y.element => Some(p.concat(&[x.clone(), y.clone()], channel_axis)),
+            _ => p.any_binary(&y, std::slice::from_ref(x)),
+        };
+        y = next.filter(|next| next.rank() == y.rank() && next.dims[channel_axis].size <= 48).unwrap_or(y);
+    }
+    y
+}
+
+pub fn convolutions(p: &mut Program) {
+    let largest: &[i64] = p.random.pick(&[&[40][..], &[10, 12], &[10, 12], &[10, 12], &[3, 4, 4]]);
+    let (channels, sides): (_, Vec<Dim>) = (p.dim(12), largest.iter().map(|&most| p.dim(most)).collect());
+    let [data, weights, sum] = Some(p.product_types()).filter(|types| types[0] != Type::I1).unwrap_or([Type::F32; 3]);
+    let (mut x, axis) = image(p, channels, &sides, &data);
+    for _ in 0..if sum.bits() == Some(16) { 1 } else { p.random.between(1, 3) } {
+        let (window, groups) = (p.any_window(), p.any_groups(x.dims[axis].size));
+        let fits = x.count() * window.size.pow(sides.len() as u32) <= 4 * MOST_ELEMENTS;
+        if let Some(y) = fits.then(|| p.convolve(&x, axis, window, groups, (&weights, &sum, 80))).flatten() {
+            x = activate(p, &x, y, axis);
+        }
+    }
+    finish(p, x, 2);
+}
+
+pub fn winograd(p: &mut Program) {
+    let [channels, height, width] = [(16, 27), (3, 13), (5, 13)].map(|(low, high)| p.random.between(low, high));
+    let sides = [p.maybe_open(height), p.maybe_open(width)];
+    let (mut x, axis) = image(p, fixed(channels), &sides, &Type::F32);
+    for _ in 0..p.random.between(1, 2) {
+        let window = Window { padding: p.random.pick(&[[1, 1], [1, 1], [0, 0], [0, 2]]), ..THREE_BY_THREE };
+        let features = p.random.pick(&[channels, 16, 21, 32]);
+        if let Some(y) = p.convolve(&x, axis, window, [1, features], (&Type::F32, &Type::F32, 100)) {
+            x = activate(p, &x, y, axis);
+        }
+    }
+    finish(p, x, 2);
+}
+
+pub fn attention(p: &mut Program) {
+    let y = p.any_attention();
+    // Rows that are hidden whole are NaN, which only some ops keep apart from the rest in the same way.
+    let steps: [Step; 4] = [Program::any_transpose, Program::any_reshape, Program::any_unary, |_, _| None];
+    let y = p.random.pick(&steps)(p, &y).unwrap_or(y);
+    p.results.push(y);
+}
+
+pub fn any(p: &mut Program) {
+    p.random.pick(&[chain as Family, chain, product, product, convolutions, winograd, attention, attention])(p);
+}

@@ -1,0 +1,102 @@
+//! Compiles random tensor programs, and compares their results with those of the evaluator, which optimises nothing.
+//!
+//! `TILERY_SEEDS=100..2000` chooses the programs of each test. One that fails is saved in the target folder.
+
+mod arithmetic;
+mod attention;
+mod check;
+mod families;
+mod fusion;
+mod moves;
+mod products;
+mod program;
+mod random;
+
+use families::Family;
+use program::{Program, list};
+use random::Random;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use tilery_compiler::{CpuTarget, Phase};
+
+fn seeds(usual: u64) -> Range<u64> {
+    let Ok(text) = std::env::var("TILERY_SEEDS") else { return 0..usual };
+    let ends = text.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
+    ends.expect("TILERY_SEEDS is a range, such as 100..2000")
+}
+
+/// Every other program is compiled for the narrowest vectors, without fused multiplication.
+fn for_programs(name: &str, usual: u64, family: Family, check: fn(&mut Program, &CpuTarget)) {
+    let fails = |&seed: &u64| {
+        let cpu = if seed % 2 == 1 && cfg!(target_arch = "x86_64") { "x86-64-v2" } else { "host" };
+        println!("{name} {seed}, for {cpu}");
+        let mut program = Program::new(name.bytes().fold(seed, |seed, byte| Random(seed ^ u64::from(byte)).bits()));
+        family(&mut program);
+        let failed = catch_unwind(AssertUnwindSafe(|| check(&mut program, &CpuTarget::named(cpu).unwrap()))).is_err();
+        if failed {
+            std::fs::write(format!("{}/{name}-{seed}.mlir", env!("CARGO_TARGET_TMPDIR")), program.text()).unwrap();
+        }
+        failed
+    };
+    let failed: Vec<u64> = seeds(usual).filter(fails).collect();
+    assert!(failed.is_empty(), "the seeds {failed:?} fail: see {}/{name}-SEED.mlir", env!("CARGO_TARGET_TMPDIR"));
+}
+
+fn as_selected(program: &mut Program, target: &CpuTarget) {
+    let module = check::compile_module(&program.text(), target).unwrap_or_else(|error| panic!("{error}"));
+    check::expect_same(program, module);
+}
+
+fn with_other_tiles(program: &mut Program, target: &CpuTarget) {
+    const START: &str = "tile_sizes = [[";
+    let configured = check::compile_to(&program.text(), Phase::ExecutableConfigurations, target);
+    let mut parts = configured.split(START);
+    let mut edited = parts.next().unwrap().to_string();
+    for (levels, rest) in parts.map(|part| part.split_once("]]").unwrap()) {
+        let mut edit = |size: &str| match program.random.percent(if size == "0" { 10 } else { 50 }) {
+            true => program.random.pick(&[0, 1, 2, 3, 4, 5, 7, 8, 12, 16]).to_string(),
+            false => size.to_string(),
+        };
+        let level = |level: &str| list(level.split_terminator(", ").map(&mut edit));
+        edited += &format!("{START}{}]]{rest}", levels.split("], [").map(level).collect::<Vec<_>>().join("], ["));
+    }
+    match check::compile_module(&edited, target) {
+        Ok(module) => check::expect_same(program, module),
+        Err(error) => assert!(!error.internal && error.to_string().contains("lowering_config"), "{error}"),
+    }
+}
+
+#[test]
+fn chains() {
+    for_programs("chains", 80, families::chain, as_selected);
+}
+
+#[test]
+fn products() {
+    for_programs("products", 50, families::product, as_selected);
+}
+
+#[test]
+fn projections() {
+    for_programs("projections", 10, families::projections, as_selected);
+}
+
+#[test]
+fn convolutions() {
+    for_programs("convolutions", 24, families::convolutions, as_selected);
+}
+
+#[test]
+fn winograd() {
+    for_programs("winograd", 8, families::winograd, as_selected);
+}
+
+#[test]
+fn attention() {
+    for_programs("attention", 24, families::attention, as_selected);
+}
+
+#[test]
+fn edited_tiles_give_the_same_results_or_are_refused() {
+    for_programs("edited", 30, families::any, with_other_tiles);
+}
