@@ -5,7 +5,7 @@ use crate::linalg::{self, Contraction, Generic, IteratorKind};
 use crate::symbolic::{Shapes, Size};
 use crate::{flow, tensor};
 use std::ops::Range;
-use tilery_ir::{Ir, Op, Value};
+use tilery_ir::{AffineMap, Ir, Op, Value};
 
 /// A set of loops, one bit each: the axes of the dispatch's result, and in the upper half the reductions on the way.
 pub type Loops = u64;
@@ -92,7 +92,7 @@ impl Access {
                 let is_hoisted = !self.repeats && linalg::View::of(ir, op).is_none();
                 let placed = Self { enclosing: if is_hoisted { self.loops() } else { self.enclosing }, ..self.clone() };
                 operands
-                    .map(|(number, value)| (value, placed.of_operand(&generic, &sizes, op, result, number)))
+                    .map(|(number, value)| (value, placed.of_operand(ir, &generic, &sizes, op, result, number)))
                     .collect()
             }
             None => operands
@@ -110,7 +110,7 @@ impl Access {
         reads
     }
 
-    fn of_operand(&self, generic: &Generic, sizes: &[Size], op: Op, result: usize, operand: usize) -> Access {
+    fn of_operand(&self, ir: &Ir, generic: &Generic, sizes: &[Size], op: Op, result: usize, operand: usize) -> Access {
         let (map, output) = (&generic.maps[operand], &generic.output_maps()[result]);
         if operand >= generic.inputs.len() && map == output {
             return self.then(self.axes.clone(), Some(Step::Other(op, operand)));
@@ -132,9 +132,21 @@ impl Access {
         let dropped = union((0..loops.len()).filter(|&dim| !map.uses_dim(dim)).map(|dim| &loops[dim]));
         let overlaps = map.results.iter().any(|expr| !expr.is_linear() || expr.terms().len() > 1);
         let repeats = self.repeats || overlaps || dropped & union(&axes) != 0;
-        let step = match output.inverse().filter(|_| generic.is_elementwise() && map.is_permutation()) {
-            Some(_) if map == output => None,
-            Some(inverse) => map.compose(&inverse).as_projection().map(Step::Permute),
+        // Axes of one element do not count: a map that adds or drops them still reads one to one.
+        let long = |map: &AffineMap, shape: &[i64]| -> Option<Vec<usize>> {
+            map.results.iter().zip(shape).filter(|(_, size)| **size != 1).map(|(expr, _)| expr.as_dim()).collect()
+        };
+        let [read, written] = [(map, ir.operand(op, operand)), (output, ir.results(op)[result])]
+            .map(|(map, tensor)| long(map, ir.ty(tensor).shape()));
+        let order = read
+            .zip(written)
+            .filter(|(read, written)| read.len() == written.len() && generic.is_elementwise())
+            .and_then(|(read, written)| {
+                written.iter().map(|dim| read.iter().position(|other| other == dim)).collect::<Option<Vec<usize>>>()
+            });
+        let step = match order {
+            Some(order) if order.is_sorted() => None,
+            Some(order) => Some(Step::Permute(order)),
             None => Some(Step::Other(op, operand)),
         };
         Self { enclosing: self.enclosing | union(&loops), repeats, ..self.then(axes, step) }
@@ -161,6 +173,17 @@ pub fn reshape_groups(from: &[Size], to: &[Size]) -> Vec<(Range<usize>, Range<us
 /// element to the ops after it.
 pub fn is_anchor(ir: &Ir, op: Op) -> bool {
     ir.def(op).dialect() == "tilery" || Contraction::of(ir, op).is_some_and(|op| op.tiling().is_some())
+}
+
+/// The axis that vectors should run along: the last, unless that is very short and the one before it is not.
+pub fn vector_axis(shape: &[i64]) -> Option<usize> {
+    let mut axes = (0..shape.len()).rev().filter(|&axis| shape[axis] != 1);
+    let last = axes.next()?;
+    Some(
+        axes.next()
+            .filter(|&before| (0..4).contains(&shape[last]) && !(0..16).contains(&shape[before]))
+            .unwrap_or(last),
+    )
 }
 
 pub fn is_reduction(ir: &Ir, op: Op) -> bool {

@@ -4,13 +4,14 @@
 
 use crate::constants::ConstantExprs;
 use crate::simplify::simplify;
-use crate::views::{as_transpose, inverse, reordered, transpose};
+use crate::views::{self, as_transpose, inverse, reordered, transpose};
+use std::collections::BTreeSet;
 use tilery_dialects::access::reshape_groups;
 use tilery_dialects::flow;
-use tilery_dialects::linalg::{Contraction, Generic, View};
+use tilery_dialects::linalg::{self, Contraction, Generic, View};
 use tilery_dialects::symbolic::{self, Shapes};
 use tilery_dialects::tensor::{self, Slice};
-use tilery_ir::{AffineExpr, AffineMap, Attr, Builder, Ir, Mapping, Op, Value};
+use tilery_ir::{AffineExpr, AffineMap, Attr, Builder, HashMap, Ir, Mapping, Op, Value};
 use tilery_passes::{Pass, rewrite_greedily};
 
 pub static PROPAGATE_LAYOUTS: Pass = Pass::new(
@@ -22,13 +23,50 @@ pub static PROPAGATE_LAYOUTS: Pass = Pass::new(
             let is_constant = b.results(op).first().is_none_or(|&result| constants.is_constant(result));
             !is_constant && (simplify(b, op) || relayout(b, &constants, op).is_some())
         });
+        for op in ir.find_all(root, &linalg::GENERIC) {
+            copy_to_channels_last(&mut Builder::before(ir, op), &constants, op);
+        }
         Ok(())
     },
 );
 
+/// With fewer channels than this, as a picture has, a convolution reads any layout well enough.
+const FEWEST_CHANNELS_TO_MOVE: i64 = 8;
+
+/// Transposes a convolution's input if it has not become channels-last by itself.
+fn copy_to_channels_last(b: &mut Builder, constants: &ConstantExprs, op: Op) -> Option<()> {
+    let mut generic = Contraction::of(b, op)?.generic;
+    let side = (0..2).find(|&side| slides(&generic.maps[side]) && !slides(&generic.maps[1 - side]))?;
+    let (image, map) = (generic.inputs[side], generic.maps[side].clone());
+    let (shape, is_channel) = (b.ty(image).shape(), |axis: usize| {
+        map.results[axis].as_dim().is_some_and(|dim| generic.maps[1 - side].uses_dim(dim))
+    });
+    let mut order: Vec<usize> = (0..shape.len()).collect();
+    order.sort_by_key(|&axis| is_channel(axis));
+    let channels =
+        (0..shape.len()).filter(|&axis| is_channel(axis)).fold(1i64, |count, axis| count.saturating_mul(shape[axis]));
+    let moves_data = !order.iter().filter(|&&axis| shape[axis] != 1).is_sorted();
+    (moves_data && channels >= FEWEST_CHANNELS_TO_MOVE && !constants.is_constant(image)).then_some(())?;
+    generic.inputs[side] = transpose(b, image, &order);
+    generic.maps[side] = AffineMap::new(generic.loops(), reordered(&map.results, &order));
+    views::update(b, op, &generic);
+    Some(())
+}
+
+fn slides(map: &AffineMap) -> bool {
+    map.results.iter().any(|expr| expr.terms().len() > 1)
+}
+
 fn relayout(b: &mut Builder, constants: &ConstantExprs, op: Op) -> Option<()> {
     let (moved, order) = match b.name(op) {
-        "linalg.generic" => return reorder_result(b, constants, op),
+        "linalg.generic" => {
+            let extracts = b.find_all(op, &tensor::EXTRACT).into_iter();
+            let changed =
+                extracts.filter_map(|extract| extract_from_source(&mut Builder::before(b, extract), extract)).count()
+                    > 0;
+            return reorder_result(b, constants, op).or(changed.then_some(()));
+        }
+        "tensor.extract" => return extract_from_source(b, op),
         "flow.tensor.reshape" => through_reshape(b, op)?,
         "tensor.pad" => through_pad(b, op)?,
         "tensor.extract_slice" => through_slice(b, op)?,
@@ -49,7 +87,7 @@ fn reorder_result(b: &mut Builder, constants: &ConstantExprs, op: Op) -> Option<
     let rank_of_loop: Vec<usize> = match Contraction::of(b, op) {
         _ if View::of(b, op).is_some() => return None,
         Some(_) => weights_last(b, constants, &generic)?,
-        None => as_main_input(b, constants, &generic, &loops, &shape)?,
+        None => as_main_input(b, constants, op, &generic, &loops, &shape)?,
     };
     let mut order: Vec<usize> = (0..loops.len()).collect();
     order.sort_by_key(|&axis| (shape[axis] != 1, rank_of_loop[loops[axis]]));
@@ -73,7 +111,7 @@ fn reorder_result(b: &mut Builder, constants: &ConstantExprs, op: Op) -> Option<
 /// Ranks a contraction's loops: those of the data in the data's order, then those that both inputs have, and
 /// last those of the weights alone. `None` if neither input looks like weights.
 fn weights_last(ir: &Ir, constants: &ConstantExprs, generic: &Generic) -> Option<Vec<usize>> {
-    let slides = |side: usize| generic.maps[side].results.iter().any(|expr| expr.terms().len() > 1);
+    let slides = |side: usize| slides(&generic.maps[side]);
     let is_constant = |side: usize| constants.is_constant(generic.inputs[side]);
     let weights = (0..2)
         .find(|&side| slides(1 - side) && !slides(side))
@@ -96,40 +134,81 @@ fn last_axis_with(map: &AffineMap, dim: usize) -> Option<usize> {
 fn as_main_input(
     ir: &Ir,
     constants: &ConstantExprs,
+    op: Op,
     generic: &Generic,
     loops: &[usize],
     shape: &[i64],
 ) -> Option<Vec<usize>> {
     let covers = |map: &AffineMap| loops.iter().zip(shape).all(|(&dim, &size)| size == 1 || map.uses_dim(dim));
-    let inputs = generic.operands().take(generic.inputs.len());
-    let candidates = inputs.filter(|&(input, map)| !constants.is_constant(input) && covers(map));
+    let inputs = generic.operands().take(generic.inputs.len()).map(|(input, map)| (input, map.clone()));
+    let reads = inputs.chain(gathered(ir, op, generic));
+    let candidates = reads.filter(|(input, map)| !constants.is_constant(*input) && covers(map));
     let is_computed = |input: Value| {
         ir.producer(input).is_some_and(|op| ["linalg", "tensor", "flow"].contains(&ir.def(op).dialect()))
     };
     let (_, map) = candidates.min_by_key(|&(input, _)| !is_computed(input))?;
-    Some((0..generic.loops()).map(|dim| last_axis_with(map, dim).unwrap_or(0)).collect())
+    Some((0..generic.loops()).map(|dim| last_axis_with(&map, dim).unwrap_or(0)).collect())
+}
+
+/// The tensors that the body reads at indices of its own making, each with a map that has only the right loops.
+fn gathered(ir: &Ir, op: Op, generic: &Generic) -> Vec<(Value, AffineMap)> {
+    let body = ir.body(op);
+    let sum_of =
+        |dims: &BTreeSet<usize>| dims.iter().fold(AffineExpr::default(), |sum, &dim| sum + AffineExpr::dim(dim));
+    let used_by = |map: &AffineMap| (0..generic.loops()).filter(|&dim| map.uses_dim(dim)).collect();
+    let mut loops: HashMap<Value, BTreeSet<usize>> =
+        ir.args(body).iter().copied().zip(generic.maps.iter().map(used_by)).collect();
+    let mut found = Vec::new();
+    for inner in ir.iter_ops(body) {
+        let of = |value: &Value| loops.get(value).cloned().unwrap_or_default();
+        if ir.is(inner, &tensor::EXTRACT) {
+            let indices = ir.port(inner, "indices").iter().map(|index| sum_of(&of(index)));
+            found.push((ir.operand(inner, 0), AffineMap::new(generic.loops(), indices)));
+        }
+        let own = ir.int_attr(inner, "dim").filter(|_| ir.is(inner, &linalg::INDEX_OP)).map(|dim| dim as usize);
+        let all: BTreeSet<usize> = ir.operands(inner).iter().flat_map(of).chain(own).collect();
+        loops.extend(ir.results(inner).iter().map(|&result| (result, all.clone())));
+    }
+    found
+}
+
+fn extract_from_source(b: &mut Builder, op: Op) -> Option<()> {
+    let (source, order) = as_transpose(b, b.operand(op, 0))?;
+    let indices = reordered(b.port(op, "indices"), &inverse(&order));
+    let element = tensor::extract(b, source, &indices);
+    b.replace_op(op, &[element]);
+    Some(())
 }
 
 /// The op applied to a transpose's source, and the order that turns that into the op's own result.
 type Moved = Option<(Value, Vec<usize>)>;
 
-/// Possible if the axes that the reshape merges are neighbours in the transpose's source too.
+/// The reshape's axes are put in the order in which the view's source has them. If the axes that it merges are not
+/// neighbours there, a copy remains, but one that keeps the source's rows.
 fn through_reshape(b: &mut Builder, op: Op) -> Moved {
-    let (source, order) = as_transpose(b, b.operand(op, 0))?;
-    let (from, to, in_source) =
-        (symbolic::dims(b, b.operand(op, 0)), symbolic::dims(b, b.result(op)), symbolic::dims(b, source));
-    let mut groups = Vec::new();
+    let viewed = b.operand(op, 0);
+    let View { source, map } = View::of(b, b.producer(viewed)?)?;
+    let (from, to) = (symbolic::dims(b, viewed), symbolic::dims(b, b.result(op)));
+    let innermost = b.ty(source).shape().iter().rposition(|&size| size != 1);
+    // An axis that is not in the source stays after the one before it.
+    let (mut groups, mut rank) = (Vec::new(), 0);
     for (old, new) in reshape_groups(&from, &to) {
-        let axes: Vec<usize> = old.filter(|&axis| !from[axis].is(1)).map(|axis| order[axis]).collect();
-        let are_neighbours =
-            |pair: &[usize]| pair[0] < pair[1] && in_source[pair[0] + 1..pair[1]].iter().all(|size| size.is(1));
-        axes.windows(2).all(are_neighbours).then_some(())?;
-        groups.push((axes.first().copied(), new));
+        let axes: Vec<usize> =
+            old.clone().filter(|&axis| !from[axis].is(1)).filter_map(|axis| last_axis_with(&map, axis)).collect();
+        rank = innermost.filter(|axis| axes.contains(axis)).or(axes.iter().min().copied()).unwrap_or(rank);
+        groups.push((rank, old, new));
     }
-    groups.sort_by_key(|(first, _)| *first);
-    let new_order: Vec<usize> = groups.into_iter().flat_map(|(_, new)| new).collect();
+    groups.sort_by_key(|(rank, ..)| *rank);
+    let old_order: Vec<usize> = groups.iter().flat_map(|(_, old, _)| old.clone()).collect();
+    let new_order: Vec<usize> = groups.into_iter().flat_map(|(_, _, new)| new).collect();
+    (!old_order.iter().filter(|&&axis| !from[axis].is(1)).is_sorted()).then_some(())?;
+    let ty = b.ty(viewed).with_shape(reordered(b.ty(viewed).shape(), &old_order));
+    let (output, rank) = (views::empty(b, ty, &reordered(&from, &old_order)), from.len());
+    let view =
+        Generic::with_loops(rank, 0).input(source, map.compose(&AffineMap::projection(rank, inverse(&old_order))));
+    let view = view.output(output, AffineMap::identity(rank)).value(b, |_, args| args[0]);
     let ty = b.ty(source).with_shape(reordered(b.ty(b.result(op)).shape(), &new_order));
-    Some((flow::reshape_to(b, source, ty, &reordered(&to, &new_order)), inverse(&new_order)))
+    Some((flow::reshape_to(b, view, ty, &reordered(&to, &new_order)), inverse(&new_order)))
 }
 
 fn through_pad(b: &mut Builder, op: Op) -> Moved {
@@ -153,11 +232,18 @@ fn through_slice(b: &mut Builder, op: Op) -> Moved {
 
 /// Possible if every input is constant or is transposed in the same way, axes of one element aside.
 fn through_concat(b: &mut Builder, constants: &ConstantExprs, op: Op) -> Moved {
-    let (inputs, shape) = (b.operands(op).to_vec(), b.ty(b.result(op)).shape().to_vec());
-    let (_, order) =
-        inputs.iter().filter(|&&input| !constants.is_constant(input)).find_map(|&input| as_transpose(b, input))?;
-    let in_memory = |order: &[usize]| inverse(order).into_iter().filter(|&axis| shape[axis] != 1).collect::<Vec<_>>();
+    let (inputs, joined) = (b.operands(op).to_vec(), b.int_attr(op, "dim")? as usize);
+    let is_thin = |input: Value| b.ty(input).shape()[joined] == 1;
+    let model =
+        inputs.iter().copied().filter(|&input| !constants.is_constant(input)).min_by_key(|&input| is_thin(input))?;
+    let mut axes = inverse(&as_transpose(b, model)?.1);
+    // Slices of one element are joined along the outermost axis, which leaves their rows whole.
+    axes.sort_by_key(|&axis| axis != joined || !is_thin(model));
+    let order = inverse(&axes);
     let agrees = |&input: &Value| {
+        let in_memory = |order: &[usize]| {
+            inverse(order).into_iter().filter(|&axis| b.ty(input).shape()[axis] != 1).collect::<Vec<_>>()
+        };
         constants.is_constant(input)
             || as_transpose(b, input).is_some_and(|(_, other)| in_memory(&other) == in_memory(&order))
     };
@@ -172,6 +258,5 @@ fn through_concat(b: &mut Builder, constants: &ConstantExprs, op: Op) -> Moved {
         None => transpose(b, input, &inverse(&order)),
     };
     let sources: Vec<Value> = inputs.into_iter().map(untransposed).collect();
-    let axis = order[b.int_attr(op, "dim")? as usize];
-    Some((tensor::concat(b, &sources, axis), order))
+    Some((tensor::concat(b, &sources, order[joined]), order))
 }

@@ -7,6 +7,7 @@ mod narrow;
 mod pack;
 mod scales;
 mod simplify;
+mod split_reductions;
 mod views;
 mod winograd;
 
@@ -23,6 +24,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &scales::SINK_ATTENTION_SCALES,
         &winograd::CONVERT_TO_WINOGRAD,
         &horizontal::FUSE_HORIZONTAL_CONTRACTIONS,
+        &split_reductions::SPLIT_REDUCTIONS,
         &narrow::NARROW_WEIGHTS,
         &pack::PACK_WEIGHTS,
         &CANONICALIZE,
@@ -41,6 +43,7 @@ pub static PASSES: &[&Pass] = &[
     &scales::SINK_ATTENTION_SCALES,
     &winograd::CONVERT_TO_WINOGRAD,
     &horizontal::FUSE_HORIZONTAL_CONTRACTIONS,
+    &split_reductions::SPLIT_REDUCTIONS,
     &narrow::NARROW_WEIGHTS,
     &pack::PACK_WEIGHTS,
     &constants::HOIST,

@@ -19,9 +19,8 @@ pub static PACK_WEIGHTS: Pass = Pass::new(
         for op in ir.find_all(root, &linalg::GENERIC) {
             if !ir.results(op).is_empty() && !constants.is_constant(ir.results(op)[0]) {
                 let mut b = Builder::before(ir, op);
-                match access::is_anchor(&b, op) {
-                    true => _ = pack_panels(&mut b, &constants, &target, op),
-                    false => align_with_result(&mut b, &constants, op),
+                if pack_panels(&mut b, &constants, &target, op).is_none() {
+                    align_with_data(&mut b, &constants, op);
                 }
             }
         }
@@ -84,25 +83,20 @@ fn pack_panels(b: &mut Builder, constants: &ConstantExprs, target: &CpuTarget, o
     Some(())
 }
 
-/// Transposes constant inputs so that they are contiguous along the result's last axis, as a depthwise filter
-/// must be. A reduction along the rows of its data is left alone, since its vectors run that way.
-fn align_with_result(b: &mut Builder, constants: &ConstantExprs, op: Op) {
+/// Transposes constant inputs so that they are contiguous along the loop that vectors will follow, as a depthwise
+/// filter must be: the result's rows, or for a reduction the rows of its data.
+fn align_with_data(b: &mut Builder, constants: &ConstantExprs, op: Op) {
     let mut generic = Generic::of(b, op);
-    let innermost = |b: &Builder, (value, map): (_, &AffineMap)| {
-        b.ty(value).shape().iter().rposition(|&size| size != 1).and_then(|axis| map.results[axis].as_dim())
+    let leader = match generic.is_elementwise() {
+        true => generic.operands().last(),
+        false => generic.operands().take(generic.inputs.len()).find(|&(input, _)| !constants.is_constant(input)),
     };
-    let Some(vector_loop) = generic.operands().last().and_then(|output| innermost(b, output)) else { return };
-    let mut inputs = generic.operands().take(generic.inputs.len());
-    if !generic.is_elementwise()
-        && !inputs.any(|input| !constants.is_constant(input.0) && innermost(b, input) == Some(vector_loop))
-    {
-        return;
-    }
-    drop(inputs);
+    let along_rows = |(value, map): (_, &AffineMap)| map.results[access::vector_axis(b.ty(value).shape())?].as_dim();
+    let Some(vector_loop) = leader.and_then(along_rows) else { return };
     for input in 0..generic.inputs.len() {
         let (value, map) = (generic.inputs[input], generic.maps[input].clone());
         let Some(axis) = map.position_of(vector_loop).filter(|_| constants.is_constant(value)) else { continue };
-        if innermost(b, (value, &map)) != Some(vector_loop) {
+        if b.ty(value).shape()[axis + 1..].iter().any(|&size| size != 1) {
             let order: Vec<usize> = (0..map.results.len()).filter(|&other| other != axis).chain([axis]).collect();
             generic.inputs[input] = transpose(b, value, &order);
             generic.maps[input] = AffineMap::new(generic.loops(), reordered(&map.results, &order));

@@ -7,7 +7,7 @@ use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg::{self, Contraction, Generic, Tiling};
 use tilery_dialects::symbolic::{self, Shapes, Size};
 use tilery_dialects::target::CpuTarget;
-use tilery_dialects::{tensor, winograd};
+use tilery_dialects::{flow, tensor, winograd};
 use tilery_ir::{AffineExpr, AffineMap, Builder, Dense, Ir, Op, Type, Value};
 use tilery_passes::Pass;
 
@@ -51,7 +51,8 @@ struct Convolution {
     /// From `[row, column, channel, feature]` to the filter's axes.
     filter_map: AffineMap,
     init: Value,
-    /// `[batch, height, width, feature]` of the result.
+    /// `[batch, height, width, channel]` of the image and of the result, which may have more axes or fewer.
+    image_sizes: Vec<Size>,
     sizes: Vec<Size>,
     channels: i64,
     features: i64,
@@ -61,18 +62,24 @@ impl Convolution {
     fn of(ir: &Ir, constants: &ConstantExprs, op: Op) -> Option<Self> {
         let contraction = Contraction::of(ir, op)?;
         let (Tiling { lhs, rhs, batch, m, n }, generic) = (contraction.tiling()?, &contraction.generic);
-        let (&[image, y, x], &[row, column, channel], []) = (&m[..], &contraction.k[..], &batch[..]) else {
+        let (sizes, dim) = (generic.loop_sizes(ir, &mut Shapes::default()), AffineExpr::dim);
+        let long = |dims: &[usize]| dims.iter().copied().filter(|&dim| !sizes[dim].is(1)).collect::<Vec<_>>();
+        let (m, k, batch) = (long(&m), long(&contraction.k), long(&batch));
+        let ((&[ref images @ .., y, x], &[row, column, channel]), []) = ((&m[..], &k[..]), &batch[..]) else {
             return None;
         };
-        let (sizes, dim) = (generic.loop_sizes(ir, &mut Shapes::default()), AffineExpr::dim);
-        let expected = [dim(image), dim(y) + dim(row), dim(x) + dim(column), dim(channel)];
-        let is_plain = generic.maps[lhs].results == expected
+        let windows = [dim(y) + dim(row), dim(x) + dim(column), dim(channel)];
+        let expected = images.iter().map(|&image| dim(image)).chain(windows);
+        let mut image_sizes = symbolic::dims(ir, generic.inputs[lhs]);
+        let read = generic.maps[lhs].results.iter().zip(&image_sizes).filter(|(_, size)| !size.is(1));
+        let is_window = read.map(|(expr, _)| expr.clone()).eq(expected);
+        image_sizes.retain(|size| !size.is(1));
+        let count = Size::product(images.iter().map(|&image| &sizes[image]));
+        let is_plain = is_window
             && sizes[row].is(3)
             && sizes[column].is(3)
             && ir.operands(op).iter().all(|&value| *ir.ty(value).element() == Type::F32)
-            && ir.ty(generic.inputs[lhs]).shape()[0] == ir.ty(ir.result(op)).shape()[0]
-            && ir.ty(generic.inputs[lhs]).shape()[3] == sizes[channel].as_constant()?
-            && ir.ty(ir.result(op)).shape()[3] == sizes[n].as_constant()?
+            && sizes[channel].as_constant().and(sizes[n].as_constant()).is_some()
             && generic.maps[rhs].as_projection()?.len() == 4
             && constants.is_constant(generic.inputs[rhs])
             && !constants.is_constant(generic.inputs[lhs]);
@@ -82,7 +89,9 @@ impl Convolution {
             filter: generic.inputs[rhs],
             filter_map: generic.maps[rhs].compose(&AffineMap::new(4, (0..generic.loops()).map(renamed))),
             init: generic.outputs[0],
-            sizes: symbolic::dims(ir, ir.result(op)),
+            image_sizes: [&[count.clone()], &image_sizes[images.len()..images.len() + 2], &[sizes[channel].clone()]]
+                .concat(),
+            sizes: vec![count, sizes[y].clone(), sizes[x].clone(), sizes[n].clone()],
             channels: sizes[channel].static_or_dynamic(),
             features: sizes[n].static_or_dynamic(),
         })
@@ -116,9 +125,9 @@ impl Convolution {
         });
         let shape =
             |channels: i64| [&self.sizes[0], &rows, &columns, &points, &points, &channels.into()].map(Size::clone);
-        let present = symbolic::dims(b, self.image);
+        let (present, image) = (&self.image_sizes, flow::reshape(b, self.image, &self.image_sizes));
         let missing = |axis: usize, tiles: &Size| tiles.clone() * tile + 2 - &present[axis];
-        let padded = pad_with_zeros(b, self.image, [0.into(), missing(1, &rows), missing(2, &columns), 0.into()]);
+        let padded = pad_with_zeros(b, image, [0.into(), missing(1, &rows), missing(2, &columns), 0.into()]);
         let output = tensor::empty(b, &shape(self.channels), Type::F32);
         let data = winograd::build(b, &winograd::INPUT, padded, output);
 
@@ -128,15 +137,18 @@ impl Convolution {
             .input(filter, AffineMap::projection(7, [3, 4, 6, 5]))
             .output(sums, AffineMap::projection(7, 0..6))
             .value(b, multiply_add);
-        let ty = b.ty(self.init).clone();
-        let output = views::empty(b, ty, &self.sizes);
+        let (ty, sizes, output) =
+            (b.ty(self.init).clone(), symbolic::dims(b, self.init), tensor::empty(b, &self.sizes, Type::F32));
         let result = winograd::build(b, &winograd::OUTPUT, product, output);
+        let result = flow::reshape_to(b, result, ty.clone(), &sizes);
         if linalg::is_zero(b, self.init) {
             return result;
         }
-        let same = AffineMap::identity(4);
-        let sum =
-            Generic::with_loops(4, 0).input(result, same.clone()).input(self.init, same.clone()).output(output, same);
+        let (same, output) = (AffineMap::identity(sizes.len()), views::empty(b, ty, &sizes));
+        let sum = Generic::with_loops(sizes.len(), 0)
+            .input(result, same.clone())
+            .input(self.init, same.clone())
+            .output(output, same);
         sum.value(b, |b, args| b.binary(&arith::ADDF, args[0], args[1]))
     }
 

@@ -7,9 +7,9 @@ use tilery_dialects::iree_codegen;
 use tilery_dialects::linalg::{self, Generic, IteratorKind};
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::vector::{self, CombiningKind};
-use tilery_ir::{Attr, Op, Type, Value};
+use tilery_ir::{Op, Type, Value};
 
-/// A window of at most this many elements is unrolled.
+/// A window, or else a row of one, is unrolled if it has at most this many elements.
 const MOST_UNROLLED: i64 = 9;
 
 impl Emitter<'_> {
@@ -58,11 +58,12 @@ impl Emitter<'_> {
             dims.push(inner);
             let kinds: Vec<CombiningKind> =
                 combiners.iter().map(|&(combiner, _)| kind_of(self.b.name(combiner))).collect();
-            let neutral = |(&kind, &init): (&CombiningKind, &Value)| {
+            let neutral = |(&(combiner, _), &init): (&(Op, Value), &Value)| {
                 let ty = Type::vector([width], self.b.ty(init).clone());
-                self.b.constant(identity(kind, ty.element()).splat_to(&ty))
+                let neutral = linalg::neutral_element(self.b.name(combiner), ty.element());
+                self.b.constant(neutral.splat_to(&ty))
             };
-            let partial: Vec<Value> = kinds.iter().zip(&inits).map(neutral).collect();
+            let partial: Vec<Value> = combiners.iter().zip(&inits).map(neutral).collect();
             let partial = self.for_nest(&outer, &partial, &mut |e, positions, carried| {
                 e.for_vectors(&sizes[inner], width, carried, &mut |e, position, carried| {
                     step(e, &dims, &[positions, &[position]].concat(), carried)
@@ -85,7 +86,15 @@ impl Emitter<'_> {
                 let positions = self.delinearize(&place.into(), &counts);
                 step(self, &dims, &positions, &carried)
             }),
-            None => self.for_nest(&counts, &inits, &mut |e, positions, carried| step(e, &dims, positions, carried)),
+            None => {
+                let (inner, outer) = counts.split_last().expect("there is a reduction loop");
+                let copies = inner.as_constant().filter(|count| (1..=MOST_UNROLLED).contains(count)).unwrap_or(1);
+                self.for_nest(outer, &inits, &mut |e, positions, carried| {
+                    e.for_each_unrolled(inner, copies, carried, &mut |e, last, carried| {
+                        step(e, &dims, &[positions, &[last]].concat(), carried)
+                    })
+                })
+            }
         }
     }
 }
@@ -106,22 +115,5 @@ fn kind_of(combiner: &str) -> CombiningKind {
         "ori" => CombiningKind::Or,
         "xori" => CombiningKind::Xor,
         other => unreachable!("{other} cannot be reordered"),
-    }
-}
-
-/// The value that changes nothing when it is combined with another.
-fn identity(kind: CombiningKind, element: &Type) -> Attr {
-    let largest = i64::MAX >> (64 - element.bits().unwrap_or(64).clamp(1, 64));
-    let int = |value: i64| Attr::int(value, element.clone());
-    match kind {
-        CombiningKind::Add if element.is_float() => Attr::number(-0.0, element),
-        CombiningKind::Mul => Attr::number(1.0, element),
-        CombiningKind::MaximumF => Attr::number(f64::NEG_INFINITY, element),
-        CombiningKind::MinimumF => Attr::number(f64::INFINITY, element),
-        CombiningKind::MaxNumF | CombiningKind::MinNumF => Attr::number(f64::NAN, element),
-        CombiningKind::Add | CombiningKind::Or | CombiningKind::Xor | CombiningKind::MaxUI => int(0),
-        CombiningKind::And | CombiningKind::MinUI => int(-1),
-        CombiningKind::MaxSI => int(-largest - 1),
-        CombiningKind::MinSI => int(largest),
     }
 }

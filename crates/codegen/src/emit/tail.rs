@@ -72,7 +72,9 @@ impl Emitter<'_> {
             return indices.to_vec();
         }
         let generic = Generic::of(&self.b, op);
-        let inverse = generic.maps[operand].inverse().expect("a tail reads one to one");
-        self.apply_map(&generic.output_maps()[result].compose(&inverse), indices)
+        // A loop that the operand lacks has one step.
+        let position = |dim: usize| generic.maps[operand].position_of(dim).map(|axis| indices[axis].clone());
+        let loops: Vec<Size> = (0..generic.loops()).map(|dim| position(dim).unwrap_or_default()).collect();
+        self.apply_map(&generic.output_maps()[result], &loops)
     }
 }

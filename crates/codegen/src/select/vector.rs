@@ -15,7 +15,7 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel
     let (root, shape) = (kernel.root(ir), ir.ty(kernel.result(ir)).shape());
     let (accesses, all) = (kernel.accesses(ir, shapes), Access::of_result(shape).enclosing);
     let lanes = if can_vectorize(ir, kernel) { (target.vector_bytes / 4) as i64 } else { 1 };
-    let inner = shape.iter().rposition(|&size| size != 1);
+    let inner = access::vector_axis(shape);
     let has_axis = |loops: Loops, axis: usize| loops >> axis.min(63) & 1 == 1;
 
     let (mut configs, mut distributed, mut work, mut width) = (Configs::new(), all, 1i64, 2 * lanes);
@@ -67,6 +67,7 @@ fn fitting_width(size: i64, widest: i64, lanes: i64) -> i64 {
     if size == DYNAMIC {
         return widest.min(2 * lanes);
     }
+    // LLVM splits other widths into scalars wherever they cross a branch.
     let mut widths = std::iter::successors(Some(widest), |width| Some(width / 2)).take_while(|&width| width >= lanes);
     widths.find(|width| size % width == 0).unwrap_or(if size > 8 * widest { widest } else { widest.min(lanes) })
 }

@@ -2,7 +2,7 @@
 
 use super::{GENERIC, Generic, IteratorKind};
 use crate::arith;
-use tilery_ir::{AffineAtom, AffineMap, Ir, Op, Value};
+use tilery_ir::{AffineAtom, AffineMap, Attr, Ir, Op, Type, Value};
 
 /// The values that a generic's body yields.
 pub fn yielded(ir: &Ir, op: Op) -> &[Value] {
@@ -10,7 +10,7 @@ pub fn yielded(ir: &Ir, op: Op) -> &[Value] {
 }
 
 /// The scalar constant that a fill or a constant has everywhere.
-pub(super) fn uniform_value(ir: &Ir, tensor: Value) -> Option<tilery_ir::Attr> {
+pub(super) fn uniform_value(ir: &Ir, tensor: Value) -> Option<Attr> {
     let constant = ir.constant_of(ir.produced_by(tensor, &super::FILL).map_or(tensor, |fill| ir.operand(fill, 0)))?;
     constant.as_dense().map_or(Some(constant.clone()), |dense| dense.splat_value())
 }
@@ -50,6 +50,23 @@ pub fn combiners(ir: &Ir, op: Op) -> Option<Vec<(Op, Value)>> {
         Some((combine, ir.operand(combine, 1 - side)))
     };
     accumulators.iter().zip(yielded(ir, op)).map(combiner).collect()
+}
+
+/// The value that changes nothing when one of those [`combiners`] combines it with another.
+pub fn neutral_element(combiner: &str, element: &Type) -> Attr {
+    let largest = i64::MAX >> (64 - element.bits().unwrap_or(64).clamp(1, 64));
+    let int = |value: i64| Attr::int(value, element.clone());
+    match combiner.trim_start_matches("arith.") {
+        "addf" => Attr::number(-0.0, element),
+        "mulf" | "muli" => Attr::number(1.0, element),
+        "maximumf" => Attr::number(f64::NEG_INFINITY, element),
+        "minimumf" => Attr::number(f64::INFINITY, element),
+        "maxnumf" | "minnumf" => Attr::number(f64::NAN, element),
+        "andi" | "minui" => int(-1),
+        "maxsi" => int(-largest - 1),
+        "minsi" => int(largest),
+        _ => int(0),
+    }
 }
 
 /// `value` before any conversions of its type.

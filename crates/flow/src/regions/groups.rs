@@ -39,6 +39,8 @@ enum Tolerance {
     Reshapes,
     Strides,
     Padding,
+    /// Transposes that break up the rows, whose vectors must be put together element by element.
+    Gathers,
     Arithmetic,
 }
 
@@ -127,8 +129,10 @@ impl<'a> Finder<'a> {
         if !demands.iter().all(fits) || !is_regular(ir, op) {
             return false;
         }
-        if needed_tolerance(ir, op) < Tolerance::Arithmetic {
-            return true;
+        match needed_tolerance(ir, op) {
+            Tolerance::Arithmetic => {}
+            Tolerance::Gathers => return demands.iter().all(|demand| !demand.access.repeats),
+            _ => return true,
         }
         let (first, group) = (&demands[0].access, &self.groups[demands[0].group]);
         if demands.iter().any(|demand| demand.group != demands[0].group) {
@@ -234,8 +238,14 @@ fn tolerance_of(ir: &Ir, shapes: &mut Shapes, op: Op, value: Value, inherited: T
 
 fn needed_tolerance(ir: &Ir, op: Op) -> Tolerance {
     let is_strided = View::of(ir, op).map(|view| view.map.results.iter().all(|expr| expr.is_linear()));
+    let breaks_rows = View::of(ir, op).is_some_and(|View { source, map }| {
+        let axes = [source, ir.result(op)].map(|tensor| ir.ty(tensor).shape().iter().rposition(|&size| size != 1));
+        matches!(axes, [Some(from), Some(to)] if map.uses_dim(to) && !map.results[from].uses_dim(to))
+    });
     if is_reshape(ir, op) {
         Tolerance::Reshapes
+    } else if breaks_rows {
+        Tolerance::Gathers
     } else if ir.is(op, &tensor::EXTRACT_SLICE) || is_strided == Some(true) {
         Tolerance::Strides
     } else if ir.is(op, &tensor::PAD) || ir.is(op, &tensor::CONCAT) || is_strided.is_some() {

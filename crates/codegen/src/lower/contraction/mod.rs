@@ -50,10 +50,17 @@ struct Depth {
 pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
     let plan = Plan::of(e, kernel)?;
     let (m, n) = (Size::product(&plan.sizes_of(&plan.tiling.m)), &plan.sizes[plan.tiling.n]);
+    // Workgroups follow the result's order, so that neighbours share cache lines and a thread keeps its rows.
+    let order = plan.contraction.result_loops();
+    let rows_at = order
+        .iter()
+        .position(|dim| Some(dim) == plan.tiling.m.last())
+        .map_or(0, |last| order[..last].iter().filter(|dim| plan.tiling.batch.contains(dim)).count());
     let mut counts = plan.sizes_of(&plan.tiling.batch);
-    counts.extend([e.tile_count(&m, plan.rows), e.tile_count(n, plan.columns)]);
+    counts.insert(rows_at, e.tile_count(&m, plan.rows));
+    counts.push(e.tile_count(n, plan.columns));
     let mut batch = e.distribute(&counts);
-    let tiles = batch.split_off(batch.len() - 2);
+    let tiles = [batch.remove(rows_at), batch.remove(batch.len() - 1)];
     let span = |(start, length)| Span { start, length };
     let (rows, columns) = (row_span(e, &plan, &m, &tiles[0]), span(e.tile(n, plan.columns, &tiles[1])));
     let block = Block { batch, rows, columns, sums: e.scratch(&[plan.rows, plan.columns], plan.accumulator.clone()) };

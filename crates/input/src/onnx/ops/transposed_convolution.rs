@@ -107,14 +107,18 @@ impl Operands {
             return e.zeros(element, &dims);
         }
         let tap = |(axis, run): (usize, &&Phases)| {
-            AffineExpr::dim(2 + axis) + AffineExpr::dim(3 + rank + axis) * -run.tap_step + run.last_tap
+            AffineExpr::dim(1 + axis) + AffineExpr::dim(3 + rank + axis) * -run.tap_step + run.last_tap
         };
-        let reads = [0, 2 + rank, 1].map(AffineExpr::dim).into_iter().chain(runs.iter().enumerate().map(tap));
-        let weights = e.view(&self.weights, &[groups, filters, &counts, channels, &taps].concat(), reads);
+        let reads = [0, 2 + rank, 1 + rank].map(AffineExpr::dim).into_iter().chain(runs.iter().enumerate().map(tap));
+        // Filters come after phases, so that interleaving the phases moves whole rows of channels.
+        let weights = e.view(&self.weights, &[groups, &counts, filters, channels, &taps].concat(), reads);
         let weights = e.regroup(&weights, 0..2 + rank, &[Size::product(&weights.dims[..2 + rank])]);
         let slides: Vec<Slide> = runs.iter().map(|run| run.slide.clone()).collect();
         let sums = slide_filters(e, &self.x, &weights, self.groups, &slides, element);
-        e.reshape(&sums, &dims)
+        let by_phase = e.regroup(&sums, 1..2, &[groups, &counts, filters].concat());
+        let order: Vec<usize> = [0, 1, 2 + rank].into_iter().chain(2..2 + rank).chain(3 + rank..3 + 2 * rank).collect();
+        let by_filter = e.transpose(&by_phase, &order);
+        e.reshape(&by_filter, &dims)
     }
 }
 

@@ -1,0 +1,61 @@
+//! A reduction to a few numbers would run on one thread. It becomes a reduction of each row, which threads share,
+//! and a small one of the rows' results.
+
+use crate::constants::ConstantExprs;
+use crate::views;
+use tilery_dialects::arith::ArithBuilder;
+use tilery_dialects::linalg::{self, Generic, IteratorKind};
+use tilery_dialects::symbolic::{Shapes, Size};
+use tilery_ir::{AffineMap, Builder, Op};
+use tilery_passes::Pass;
+
+pub static SPLIT_REDUCTIONS: Pass = Pass::new(
+    "iree-dispatch-creation-split-reduction-ops",
+    "Splits a large reduction with few results into one for each row and one over the rows",
+    |ir, root, _| {
+        let constants = ConstantExprs::new(ir, root);
+        for op in ir.find_all(root, &linalg::GENERIC) {
+            if ir.results(op).len() == 1 && !constants.is_constant(ir.result(op)) {
+                split(&mut Builder::before(ir, op), op);
+            }
+        }
+        Ok(())
+    },
+);
+
+const MOST_RESULTS: i64 = 3;
+const FEWEST_ELEMENTS: i64 = 1 << 15;
+/// Shorter rows would spend their time in sums across lanes.
+const SHORTEST_ROW: i64 = 128;
+
+fn split(b: &mut Builder, op: Op) -> Option<()> {
+    let generic = Some(Generic::of(b, op)).filter(|generic| generic.is_regular() && generic.inputs.len() == 1)?;
+    let [(combiner, _)] = linalg::combiners(b, op)?[..] else { return None };
+    let (sizes, result) = (generic.loop_sizes(b, &mut Shapes::default()), b.ty(b.result(op)).clone());
+    let is_large = Size::product(&sizes).as_constant().is_none_or(|elements| elements >= FEWEST_ELEMENTS);
+    (result.element_count()? <= MOST_RESULTS && is_large).then_some(())?;
+
+    // The innermost loops stay reductions until they make a long enough row.
+    let (mut rows, mut length) = (generic.maps[0].as_projection().filter(|dims| dims.len() == sizes.len())?, 1i64);
+    while length < SHORTEST_ROW {
+        let dim = rows.pop().filter(|&dim| generic.iterators[dim] == IteratorKind::Reduction)?;
+        length = length.saturating_mul(sizes[dim].as_constant().unwrap_or(SHORTEST_ROW));
+    }
+    rows.iter().any(|&dim| generic.iterators[dim] == IteratorKind::Reduction && !sizes[dim].is(1)).then_some(())?;
+    let def = b.def(combiner);
+    let neutral = b.constant(linalg::neutral_element(def.name, result.element()));
+    let mut first = generic.clone();
+    rows.iter().for_each(|&dim| first.iterators[dim] = IteratorKind::Parallel);
+    first.outputs[0] = linalg::filled(b, neutral, &views::reordered(&sizes, &rows));
+    first.maps[1] = AffineMap::projection(sizes.len(), rows.iter().copied());
+    let kept = generic.maps[1].as_projection()?.into_iter().map(|dim| rows.iter().position(|&row| row == dim));
+    let kept = AffineMap::projection(rows.len(), kept.collect::<Option<Vec<usize>>>()?);
+    let body = b.regions(op)[0];
+    let body = b.clone_region(body, &mut Default::default());
+    let partial = first.build_with(b, body);
+    let second = Generic::new(views::reordered(&generic.iterators, &rows))
+        .input(b.result(partial), AffineMap::identity(rows.len()));
+    let total = second.output(generic.outputs[0], kept).value(b, |b, args| b.binary(def, args[1], args[0]));
+    b.replace_op(op, &[total]);
+    Some(())
+}
