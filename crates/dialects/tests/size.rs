@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::symbolic::{Shapes, Size, Symbol};
-use tilery_ir::{Builder, InsertPoint, Ir, Location, Type};
+use tilery_dialects::util;
+use tilery_ir::{Builder, DYNAMIC, InsertPoint, Ir, Location, Type};
 
 /// Each term's factor, and the power of each symbol in it.
 type Polynomial = Vec<(i64, [u32; 3])>;
@@ -79,5 +80,21 @@ proptest! {
             b.constant_int(built)
         });
         prop_assert_eq!(folded, Some(value(&p, point)));
+    }
+}
+
+#[test]
+fn the_end_of_a_long_chain_does_not_hide_the_sizes_of_its_links() {
+    let mut ir = Ir::default();
+    let block = ir.new_block(&[Type::tensor(vec![DYNAMIC], Type::F32)]);
+    let mut chain = vec![ir.args(block)[0]];
+    let b = &mut Builder::new(&mut ir, InsertPoint::End(block), Location::UNKNOWN);
+    for link in 0..500 {
+        let ty = b.ty(chain[link]).clone();
+        chain.push(b.op(&util::OPTIMIZATION_BARRIER).operand(chain[link]).value(ty));
+    }
+    let mut shapes = Shapes::default();
+    for &link in chain[1..].iter().rev() {
+        assert_ne!(shapes.dims(b, link), [Symbol::Dim(link, 0).into()], "a result's size must be known before it");
     }
 }

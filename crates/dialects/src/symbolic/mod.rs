@@ -28,6 +28,22 @@ pub fn dims(ir: &Ir, tensor: Value) -> Vec<Size> {
     Shapes::default().dims(ir, tensor)
 }
 
+fn has_port(ir: &Ir, op: Op, name: &str) -> bool {
+    ir.def(op).operands.iter().any(|port| port.name == name)
+}
+
+/// The tensor of the same type that `tensor` is an update of.
+fn destination(ir: &Ir, tensor: Value) -> Option<Value> {
+    let op = ir.producer(tensor)?;
+    match ir.name(op) {
+        "tensor.insert_slice" | "tensor.insert" => Some(ir.operand(op, 1)),
+        name if (name.starts_with("linalg.") || name.starts_with("tilery.")) && has_port(ir, op, "outputs") => {
+            Some(linalg::outputs(ir, op)[ir.position(tensor)])
+        }
+        _ => None,
+    }
+}
+
 /// Reads sizes off the IR, and remembers them. Every symbol in a value's size is visible wherever the value is.
 #[derive(Default)]
 pub struct Shapes {
@@ -43,16 +59,24 @@ impl Shapes {
         if !shape.contains(&DYNAMIC) {
             return shape.iter().map(|&size| size.into()).collect();
         }
-        if let Some(known) = self.dims.get(&tensor) {
-            return known.clone();
-        }
-        let derived = self.deeper(|shapes| shapes.derive_dims(ir, ir.producer(tensor)?, tensor));
+        let mut updated = std::iter::successors(Some(tensor), |&later| destination(ir, later)).take(MAX_DEPTH);
+        let mut first = tensor;
+        let known = updated.find_map(|earlier| {
+            first = earlier;
+            self.dims.get(&earlier).cloned()
+        });
+        let derived = known.or_else(|| self.deeper(|shapes| shapes.derive_dims(ir, ir.producer(first)?, first)));
         let size = |(axis, &size): (usize, &i64)| match &derived {
             _ if size != DYNAMIC => size.into(),
             Some(derived) => derived[axis].clone(),
-            None => Symbol::Dim(tensor, axis).into(),
+            None => Symbol::Dim(first, axis).into(),
         };
-        self.dims.entry(tensor).or_insert(shape.iter().enumerate().map(size).collect()).clone()
+        let sizes: Vec<Size> = shape.iter().enumerate().map(size).collect();
+        // Where the search gave up, a later one that starts nearer must still find the real sizes.
+        if self.depth + 1 < MAX_DEPTH {
+            self.dims.insert(tensor, sizes.clone());
+        }
+        sizes
     }
 
     /// What an `index` value is, as a polynomial.
@@ -110,11 +134,9 @@ impl Shapes {
 
     fn derive_dims(&mut self, ir: &Ir, op: Op, tensor: Value) -> Option<Vec<Size>> {
         let (shape, position) = (ir.ty(tensor).shape(), ir.position(tensor));
-        let has_port = |name| ir.def(op).operands.iter().any(|port| port.name == name);
         Some(match ir.name(op) {
             "tensor.empty" => self.mixed(ir, shape, ir.operands(op)),
             "flow.tensor.tie_shape" => self.mixed(ir, shape, ir.port(op, "dynamic_dims")),
-            "tensor.insert_slice" | "tensor.insert" => self.dims(ir, ir.get(op, "dest")),
             "tensor.cast" if ir.ty(ir.operand(op, 0)).is_tensor() => self.dims(ir, ir.operand(op, 0)),
             "util.optimization_barrier" => self.dims(ir, ir.operand(op, position)),
             "tensor.extract_slice" | "iree_tensor_ext.dispatch.tensor.load" => {
@@ -135,10 +157,7 @@ impl Shapes {
                 }
                 sizes
             }
-            _ if ["linalg", "tilery"].contains(&ir.def(op).dialect()) && has_port("outputs") => {
-                self.dims(ir, linalg::outputs(ir, op)[position])
-            }
-            _ if has_port("result_dims") => {
+            _ if has_port(ir, op, "result_dims") => {
                 let earlier: usize =
                     ir.results(op)[..position].iter().map(|&other| ir.ty(other).dynamic_dim_count()).sum();
                 self.mixed(ir, shape, &ir.port(op, "result_dims")[earlier..])

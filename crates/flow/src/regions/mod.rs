@@ -62,6 +62,10 @@ fn form_regions(ir: &mut Ir, block: Block) {
         split_wide_concat(ir, op);
     }
     let mut shapes = Shapes::default();
+    // Asked from the front, no size is too far from its source to be found.
+    for &result in ir.iter_ops(block).flat_map(|op| ir.results(op)).filter(|&&result| ir.ty(result).is_tensor()) {
+        shapes.dims(ir, result);
+    }
     let groups = groups::find(ir, &mut shapes, block);
     // The ops stay until all regions are built, since the analysis remembers their sizes.
     let regions: Vec<Op> =

@@ -83,3 +83,15 @@ fn a_vm_module_compiles() {
     folder.succeeds("compile host.mlir");
     folder.succeeds("run host.vmfb --input=21 --expected_output=42");
 }
+
+#[test]
+fn a_long_chain_of_updates_of_dynamic_size_compiles() {
+    let folder = Folder::new();
+    let link = |n: usize| format!("%x{} = linalg.add ins(%x{n}, %x0 : !t, !t) outs(%x{n} : !t) -> !t\n", n + 1);
+    let links: String = (0..450).map(link).collect();
+    folder.write(
+        "chain.mlir",
+        format!("!t = tensor<?xf32>\nfunc.func @main(%x0: !t) -> !t {{\n{links}return %x450 : !t\n}}"),
+    );
+    folder.succeeds("run chain.mlir '--input=2xf32=1 2' '--expected_output=2xf32=451 902'");
+}
