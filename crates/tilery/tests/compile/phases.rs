@@ -3,8 +3,7 @@
 use crate::Folder;
 use tilery_compiler::Phase;
 
-fn check_resumption(model: &str) {
-    let folder = Folder::new();
+fn check_resumption(folder: &Folder, model: &str) {
     folder.succeeds(&format!("compile {model} -o direct.vmfb"));
     for phase in Phase::all() {
         folder.succeeds(&format!("compile {model} --compile-to={phase} -o stopped.mlir"));
@@ -15,12 +14,19 @@ fn check_resumption(model: &str) {
 
 #[test]
 fn an_onnx_model_resumes_from_each_phase_to_the_same_module() {
-    check_resumption("digits.onnx");
+    check_resumption(&Folder::new(), "digits.onnx");
 }
 
 #[test]
 fn an_mlir_program_resumes_from_each_phase_to_the_same_module() {
-    check_resumption("layer.mlir");
+    check_resumption(&Folder::new(), "layer.mlir");
+}
+
+#[test]
+fn products_of_dynamic_sizes_resume_to_the_same_module() {
+    let folder = Folder::new();
+    folder.write("encoder.onnx", include_bytes!("../../../../tests/cases/onnx/encoder/model.onnx"));
+    check_resumption(&folder, "encoder.onnx");
 }
 
 #[test]
