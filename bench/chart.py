@@ -8,7 +8,7 @@ from .results import Record
 from .tables import by_threads, in_order, ratios, threads_label
 
 COLOURS = {"tilery": "#0072b2", "onnxruntime": "#e69f00", "openvino": "#009e73", "iree": "#999999"}
-WIDTH, LEFT, RIGHT, TOP, BAR, GAP = 820, 225, 80, 72, 12, 12
+WIDTH, LEFT, RIGHT, TOP, BAR, GAP = 830, 235, 80, 72, 12, 12
 TICK = 0.25
 
 

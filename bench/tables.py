@@ -14,7 +14,7 @@ NOT_MEASURED = "Not measured."
 
 def table(header: list[str], rows: list[list[str]]) -> str:
     lines = [header, ["---"] + ["--:"] * (len(header) - 1), *rows]
-    return "\n".join(f"| {' | '.join(line)} |".replace("|  |", "| |") for line in lines) if rows else NOT_MEASURED
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines) if rows else NOT_MEASURED
 
 
 def in_order(records: Record, models: Iterable[str]) -> Record:
