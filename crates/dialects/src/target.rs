@@ -115,6 +115,16 @@ impl CpuTarget {
         }
     }
 
+    /// The instruction that multiplies unsigned by signed bytes and adds each pair's products, saturating, in 16 bits.
+    pub fn byte_product(&self) -> Option<&'static str> {
+        match (self.architecture, self.vector_bytes) {
+            (Architecture::X86_64, 64) if self.has("avx512bw") => Some("llvm.x86.avx512.pmaddubs.w.512"),
+            (Architecture::X86_64, 32) if self.has("avx2") => Some("llvm.x86.avx2.pmadd.ub.sw"),
+            (Architecture::X86_64, 16) if self.has("ssse3") => Some("llvm.x86.ssse3.pmadd.ub.sw.128"),
+            _ => None,
+        }
+    }
+
     pub fn has_fma(&self) -> bool {
         self.architecture == Architecture::AArch64 || self.has("fma")
     }

@@ -1,5 +1,6 @@
 //! Internal to Tilery, with no stable API: whole-program rewrites of tensor code.
 
+mod bytes;
 pub mod constants;
 mod horizontal;
 mod layout;
@@ -25,6 +26,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &winograd::CONVERT_TO_WINOGRAD,
         &horizontal::FUSE_HORIZONTAL_CONTRACTIONS,
         &split_reductions::SPLIT_REDUCTIONS,
+        &bytes::MULTIPLY_BYTES,
         &narrow::NARROW_WEIGHTS,
         &pack::PACK_WEIGHTS,
         &CANONICALIZE,
@@ -44,6 +46,7 @@ pub static PASSES: &[&Pass] = &[
     &winograd::CONVERT_TO_WINOGRAD,
     &horizontal::FUSE_HORIZONTAL_CONTRACTIONS,
     &split_reductions::SPLIT_REDUCTIONS,
+    &bytes::MULTIPLY_BYTES,
     &narrow::NARROW_WEIGHTS,
     &pack::PACK_WEIGHTS,
     &constants::HOIST,

@@ -8,7 +8,7 @@ use tilery_dialects::linalg::{self, Contraction, Generic, Tiling};
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::target::CpuTarget;
 use tilery_dialects::{access, flow, tensor};
-use tilery_ir::{AffineExpr, AffineMap, Builder, Op, Type};
+use tilery_ir::{AffineExpr, AffineMap, Builder, Op};
 use tilery_passes::Pass;
 
 pub static PACK_WEIGHTS: Pass = Pass::new(
@@ -31,8 +31,8 @@ pub static PACK_WEIGHTS: Pass = Pass::new(
 /// Narrower panels than this would be mostly padding.
 const FEWEST_COLUMNS: i64 = 3;
 
-/// Gives the right-hand side the axes `[batch…, panel, reduction…, column]`. For the instruction that multiplies
-/// pairs, two neighbouring steps of the reduction lie side by side in each column.
+/// Gives the right-hand side the axes `[batch…, panel, reduction…, column]`. For the integer instructions that
+/// take several steps of the reduction at once, those lie side by side in each column.
 fn pack_panels(b: &mut Builder, constants: &ConstantExprs, target: &CpuTarget, op: Op) -> Option<()> {
     let Contraction { mut generic, k } = Contraction::of(b, op)?;
     let Tiling { lhs, rhs, n, .. } = Contraction::of(b, op)?.tiling()?;
@@ -47,14 +47,9 @@ fn pack_panels(b: &mut Builder, constants: &ConstantExprs, target: &CpuTarget, o
         target.register_tile(if sum.is_float() { sum.storage_bytes()?.max(4) } else { sum.storage_bytes()? });
     let width = widest.min((columns as u64).next_power_of_two() as i64);
     let last = *k.last()?;
-    let is_paired = |&other: &usize| {
-        let are_i16 = generic.inputs.iter().all(|&input| *b.ty(input).element() == Type::I16) && sum == Type::I32;
-        are_i16
-            && target.pair_product().is_some()
-            && ty.shape()[other] % 2 == 0
-            && generic.maps[lhs].position_of(last).is_some()
-    };
-    let paired = map.position_of(last).filter(is_paired);
+    let steps =
+        Contraction::of(b, op)?.steps_per_lane(b, op, target).filter(|_| generic.maps[lhs].position_of(last).is_some());
+    let grouped = map.position_of(last).zip(steps).filter(|&(other, steps)| ty.shape()[other] % steps == 0);
 
     // Each new axis: its place in the packed order, its size and its index.
     let mut axes: Vec<(usize, i64, AffineExpr)> = Vec::new();
@@ -64,9 +59,9 @@ fn pack_panels(b: &mut Builder, constants: &ConstantExprs, target: &CpuTarget, o
             axes.push((outer_place, (size + inner - 1) / inner, expr.clone().floor_div(inner)));
             axes.push((inner_place, inner, expr.clone().modulo(inner)));
         };
-        match position {
+        match grouped {
             _ if position == axis => split(1, usize::MAX - 1, width),
-            _ if Some(position) == paired => split(place, usize::MAX, 2),
+            Some((other, steps)) if position == other => split(place, usize::MAX, steps),
             _ => axes.push((place, size, expr.clone())),
         }
     }

@@ -13,7 +13,9 @@ pub use attention::Attention;
 pub use body::{index_expr, inline_body};
 pub use generic::{Generic, IteratorKind, elementwise, fill, filled, index, inputs, outputs, yield_values};
 pub use named::as_generic;
-pub use structure::{Contraction, Tiling, View, combiners, is_zero, neutral_element, yielded};
+pub use structure::{
+    Contraction, SMALL_WEIGHTS_ATTR, SMALL_WEIGHTS_LIMIT, Tiling, View, combiners, is_zero, neutral_element, yielded,
+};
 pub use syntax::{INS_OUTS, RESULT_TYPES};
 pub use verify::verify_structured;
 

@@ -2,7 +2,8 @@
 
 use super::{GENERIC, Generic, IteratorKind};
 use crate::arith;
-use tilery_ir::{AffineAtom, AffineMap, Attr, Ir, Op, Type, Value};
+use crate::target::CpuTarget;
+use tilery_ir::{AffineAtom, AffineMap, Attr, Ir, Op, OpDef, Type, Value};
 
 /// The values that a generic's body yields.
 pub fn yielded(ir: &Ir, op: Op) -> &[Value] {
@@ -78,6 +79,11 @@ fn before_casts(ir: &Ir, mut value: Value) -> Value {
     value
 }
 
+/// On a contraction of unsigned by signed bytes, the promise that no signed one is beyond this limit, so that two
+/// products always fit 16 bits.
+pub const SMALL_WEIGHTS_ATTR: &str = "tilery.small_weights";
+pub const SMALL_WEIGHTS_LIMIT: i64 = 64;
+
 /// A sum of products of two inputs, in a type that machines have: any matrix product or convolution.
 pub struct Contraction {
     pub generic: Generic,
@@ -131,6 +137,21 @@ impl Contraction {
         let rhs = (0..2).find(|&side| maps[side].uses_dim(n) && !maps[1 - side].uses_dim(n))?;
         let (batch, m) = loops.into_iter().partition(|&dim| maps[rhs].uses_dim(dim));
         Some(Tiling { lhs: 1 - rhs, rhs, batch, m, n })
+    }
+
+    /// How many steps of the reduction the target can multiply and add in each 32-bit lane, if more than one.
+    pub fn steps_per_lane(&self, ir: &Ir, op: Op, target: &CpuTarget) -> Option<i64> {
+        let Tiling { lhs, rhs, .. } = self.tiling()?;
+        let is_widened = |side: usize, from: Type, cast: &OpDef| {
+            let arg = ir.args(ir.body(op))[side];
+            let is_direct = |&user: &Op| ir.is(user, cast) && *ir.ty(ir.result(user)) == Type::I32;
+            let feeds_product = |user: &Op| ir.users(ir.result(*user)).iter().all(|&next| ir.is(next, &arith::MULI));
+            *ir.ty(arg) == from && ir.users(arg).iter().all(|user| is_direct(user) && feeds_product(user))
+        };
+        if is_widened(lhs, Type::I8, &arith::EXTUI) && is_widened(rhs, Type::I8, &arith::EXTSI) {
+            return target.byte_product().and(ir.attr(op, SMALL_WEIGHTS_ATTR)).map(|_| 4);
+        }
+        target.pair_product().filter(|_| (0..2).all(|side| is_widened(side, Type::I16, &arith::EXTSI))).map(|_| 2)
     }
 
     /// The width of the panels that the right-hand side is packed into, if it is: its map then has `n mod width`.

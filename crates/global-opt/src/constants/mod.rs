@@ -6,6 +6,7 @@ mod hoist;
 mod initializers;
 
 pub use analysis::ConstantExprs;
+pub(crate) use evaluate::evaluate_constant;
 pub use evaluate::evaluate_function;
 pub use hoist::HOIST;
 pub use initializers::EVALUATE;

@@ -4,6 +4,7 @@
 //! The left-hand side is read in place, whatever its strides: a filter's taps are just more reduction loops.
 //! The right-hand side is read from panels, which were packed when compiling or are packed here.
 
+mod integers;
 mod operands;
 mod plan;
 mod prefetch;

@@ -1,14 +1,13 @@
 //! One register tile: a few rows by one panel, summed over one block of the reduction.
 
-use super::operands::{conversions, factor};
+use super::operands::factor;
 use super::plan::Plan;
 use super::prefetch::Prefetch;
 use super::{Block, Depth};
 use crate::emit::{Emitter, Truth};
-use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::symbolic::Size;
-use tilery_dialects::{llvm, vector};
-use tilery_ir::{AffineExpr, Type, Value};
+use tilery_ir::{Type, Value};
 
 /// A multiply-add takes four cycles and two start in each, so this many sums must be under way.
 const SUMS_IN_FLIGHT: i64 = 8;
@@ -24,7 +23,7 @@ pub(super) struct Tile<'t> {
 }
 
 impl Tile<'_> {
-    fn vectors(&self) -> i64 {
+    pub fn vectors(&self) -> i64 {
         self.plan.tile_columns / self.plan.lanes
     }
 
@@ -47,9 +46,9 @@ impl Tile<'_> {
             (1..=plan.unroll).rev().find(|sets| plan.unroll % sets == 0 && sets * zeros.len() as i64 <= SUMS_IN_FLIGHT);
         (1..sets.unwrap_or(1)).for_each(|_| carried.extend(&zeros));
 
-        let pairs = self.pair_instruction(e);
+        let grouped = self.grouped_steps(e);
         let mut counts: Vec<Size> = self.depth.spans.iter().map(|span| span.length.clone()).collect();
-        let (inner, stride) = (counts.pop().expect("a contraction reduces"), if pairs.is_some() { 2 } else { 1 });
+        let (inner, stride) = (counts.pop().expect("a contraction reduces"), grouped.unwrap_or(1));
         let inner = e.div(&inner, &stride.into());
         let (prefetch, rounds) = (Prefetch::plan(e, self, plan.unroll * stride), e.ceil_div(&inner, plan.unroll));
         let carried = e.for_nest(&counts, &carried, &mut |e, outer, carried| {
@@ -58,8 +57,8 @@ impl Tile<'_> {
                     prefetch.fetch(e, &(Emitter::linearize(outer, &counts) * &rounds + round));
                 }
                 let (within, (front, waiting)) = ([outer, &[step * stride]].concat(), carried.split_at(zeros.len()));
-                let updated = match pairs {
-                    Some(instruction) => self.add_pairs(e, &within, front, instruction),
+                let updated = match grouped {
+                    Some(steps) => self.add_groups(e, &within, front, steps),
                     None => self.add_products(e, &within, front),
                 };
                 [waiting, &updated].concat()
@@ -104,40 +103,6 @@ impl Tile<'_> {
         updated
     }
 
-    /// The instruction that adds two products of i16 in each lane, if both operands keep such pairs together.
-    fn pair_instruction(&self, e: &mut Emitter) -> Option<&'static str> {
-        let (plan, generic) = (self.plan, &self.plan.contraction.generic);
-        let instruction = e.target.pair_product().filter(|_| plan.lanes as usize * 4 == e.target.vector_bytes)?;
-        let is_i16 = |e: &Emitter, side: usize| {
-            *e.b.ty(generic.inputs[side]).element() == Type::I16
-                && matches!(conversions(e, plan, side)[..], [cast] if e.b.is(cast, &arith::EXTSI))
-        };
-        let last = AffineExpr::dim(*plan.contraction.k.last()?);
-        let is_even = |size: &Size| size.exact_div(&2.into()).is_some();
-        let span = self.depth.spans.last()?;
-        let pairs_up = plan.reads_panels
-            && plan.accumulator == Type::I32
-            && is_i16(e, 0)
-            && is_i16(e, 1)
-            && generic.maps[plan.tiling.rhs].results.last() == Some(&last.modulo(2))
-            && is_even(&span.start)
-            && is_even(&span.length);
-        let pair = e.any_position();
-        let mut distance = |side: usize, column: i64, step: i64| {
-            let mut place = |column: i64, step: i64| {
-                let mut within = vec![Size::default(); self.depth.spans.len()];
-                *within.last_mut()? = pair.clone() * 2 + step;
-                self.locate(e, side, 0, column, &within).map(|(_, address)| address)
-            };
-            (place(column, step)? - place(0, 0)?).as_constant()
-        };
-        let is_dense = pairs_up
-            && distance(plan.tiling.lhs, 0, 1)? == 1
-            && distance(plan.tiling.rhs, 0, 1)? == 1
-            && distance(plan.tiling.rhs, plan.lanes - 1, 0)? == 2 * (plan.lanes - 1);
-        is_dense.then_some(instruction)
-    }
-
     pub fn locate(
         &self,
         e: &mut Emitter,
@@ -149,33 +114,5 @@ impl Tile<'_> {
         let (generic, loops) = (&self.plan.contraction.generic, self.loops(e, row, column.into(), within));
         let indices = e.apply_map(&generic.maps[side], &loops);
         e.locate(generic.inputs[side], &indices)
-    }
-
-    fn add_pairs(&self, e: &mut Emitter, within: &[Size], sums: &[Value], instruction: &str) -> Vec<Value> {
-        let (plan, lanes) = (self.plan, self.plan.lanes as usize);
-        let run = |e: &mut Emitter, side: usize, row: i64, column: i64, count: usize| {
-            let (buffer, address) = self.locate(e, side, row, column, within).expect("the operand is in memory");
-            e.load_run(&buffer, &address, count)
-        };
-        let columns: Vec<Value> =
-            (0..self.vectors()).map(|number| run(e, plan.tiling.rhs, 0, number * plan.lanes, 2 * lanes)).collect();
-        let mut updated = Vec::new();
-        for (row, sums) in sums.chunks(columns.len()).enumerate() {
-            let pair = run(e, plan.tiling.lhs, row as i64, 0, 2);
-            let word = vector::bitcast(&mut e.b, pair, Type::I32);
-            let word = vector::extract(&mut e.b, word, 0);
-            let words = e.spread(word, lanes);
-            let spread = vector::bitcast(&mut e.b, words, Type::I16);
-            for (&column, &sum) in columns.iter().zip(sums) {
-                let products = llvm::call_intrinsic(
-                    &mut e.b,
-                    instruction,
-                    &[spread, column],
-                    Type::vector([plan.lanes], Type::I32),
-                );
-                updated.push(e.b.binary(&arith::ADDI, sum, products));
-            }
-        }
-        updated
     }
 }

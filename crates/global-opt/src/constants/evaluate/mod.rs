@@ -12,7 +12,7 @@ mod tensor;
 pub(super) use tensor::Tensor;
 
 use interpreter::Interpreter;
-use tilery_ir::{DYNAMIC, Dense, HashMap, Ir, Op, Result, SymbolTable, Type};
+use tilery_ir::{DYNAMIC, Dense, HashMap, HashSet, Ir, Op, Result, SymbolTable, Type, Value};
 
 /// The work after which an initializer is left to run at load, as compiled code: about a minute's.
 /// A count, so that the module does not depend on the machine.
@@ -30,6 +30,24 @@ pub fn evaluate_function(ir: &Ir, function: Op, arguments: &[Dense]) -> Result<V
     let symbols = SymbolTable::new(ir, module);
     let arguments = arguments.iter().map(Tensor::from_dense).collect::<Result<_>>()?;
     Interpreter::new(ir, &symbols, u64::MAX).call(function, arguments)?.iter().map(Tensor::to_dense).collect()
+}
+
+/// The value of a constant expression that reads no global, if it can be had in reasonable time.
+pub(crate) fn evaluate_constant(ir: &Ir, value: Value) -> Option<Dense> {
+    let symbols = SymbolTable::default();
+    let mut interpreter = Interpreter::new(ir, &symbols, INITIALIZER_STEPS);
+    let (mut pending, mut done) = (vec![ir.producer(value)?], HashSet::default());
+    while let Some(&op) = pending.last() {
+        let inputs = ir.operands(op).iter().copied().chain(ir.captures(op));
+        let producers: Vec<Op> = inputs.map(|input| ir.producer(input)).collect::<Option<_>>()?;
+        if let Some(producer) = producers.into_iter().find(|producer| !done.contains(producer)) {
+            pending.push(producer);
+            continue;
+        }
+        interpreter.run_op(op).ok()?;
+        done.extend(pending.pop());
+    }
+    interpreter.get(value).to_dense().ok()
 }
 
 /// The values that the initializer leaves in globals.

@@ -1,0 +1,132 @@
+//! Multiplies quantised operands as bytes where that is exact. x86 adds pairs of byte products in 16 bits, and
+//! saturates; weights of a reduced range, which quantisers offer for that reason, never get that far. All others
+//! stay 16-bit factors.
+
+use crate::constants::{ConstantExprs, evaluate_constant};
+use crate::views;
+use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::linalg::{
+    self, Contraction, Generic, IteratorKind, SMALL_WEIGHTS_ATTR, SMALL_WEIGHTS_LIMIT, Tiling,
+};
+use tilery_dialects::symbolic::{self, Shapes};
+use tilery_dialects::target::CpuTarget;
+use tilery_ir::{AffineMap, Attr, Builder, Ir, Op, Type, Value};
+use tilery_passes::Pass;
+
+pub static MULTIPLY_BYTES: Pass = Pass::new(
+    "tilery-multiply-bytes",
+    "Multiplies unsigned bytes by small signed weights directly, and applies the zero point to the sums",
+    |ir, root, _| {
+        let constants = ConstantExprs::new(ir, root);
+        if CpuTarget::of(ir, root).byte_product().is_some() {
+            for op in ir.find_all(root, &linalg::GENERIC) {
+                if ir.is_live(op) {
+                    convert(ir, &constants, op);
+                }
+            }
+        }
+        Ok(())
+    },
+);
+
+/// A generic that widens unsigned bytes to i16, and subtracts one zero point from all of them if it has one.
+struct Widening {
+    op: Op,
+    generic: Generic,
+    bytes: usize,
+}
+
+impl Widening {
+    fn of(ir: &Ir, value: Value) -> Option<Self> {
+        let op = ir.produced_by(value, &linalg::GENERIC).filter(|&op| ir.results(op).len() == 1)?;
+        let generic = Some(Generic::of(ir, op)).filter(Generic::is_elementwise)?;
+        let varies = |input: usize| generic.maps[input].results.iter().any(|expr| expr.as_constant().is_none());
+        let [bytes] = (0..generic.inputs.len()).filter(|&input| varies(input)).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let (args, result) = (ir.args(ir.body(op)), linalg::yielded(ir, op)[0]);
+        let byte_of = |wide: Value| {
+            ir.produced_by(wide, &arith::EXTUI).map(|cast| ir.operand(cast, 0)).filter(|&byte| *ir.ty(byte) == Type::I8)
+        };
+        let is_zero_point =
+            |zero: Value| byte_of(zero).is_some() || ir.constant_int(zero).is_some_and(|zero| (0..256).contains(&zero));
+        let widened = match ir.produced_by(result, &arith::SUBI) {
+            Some(difference) => is_zero_point(ir.operand(difference, 1)).then(|| ir.operand(difference, 0))?,
+            None => result,
+        };
+        let is_plain = byte_of(widened) == Some(args[bytes])
+            && [args[bytes], widened].iter().all(|&value| ir.uses(value).len() == 1)
+            && ir.uses(args[generic.inputs.len()]).is_empty()
+            && ir.find_all(op, &linalg::INDEX_OP).is_empty()
+            && generic.maps[bytes] == generic.output_maps()[0]
+            && ir.ty(generic.inputs[bytes]).shape() == ir.ty(value).shape();
+        is_plain.then_some(Self { op, generic, bytes })
+    }
+}
+
+fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
+    let contraction = Contraction::of(ir, op)?;
+    let (Tiling { lhs, rhs, .. }, Contraction { mut generic, k }) = (contraction.tiling()?, contraction);
+    let is_signed = |&arg: &Value| {
+        ir.users(arg).iter().all(|&user| ir.is(user, &arith::EXTSI) && *ir.ty(ir.result(user)) == Type::I32)
+    };
+    let is_quantised = generic.inputs.iter().all(|&input| *ir.ty(input).element() == Type::I16)
+        && *ir.ty(ir.result(op)).element() == Type::I32
+        && ir.args(ir.body(op))[..2].iter().all(is_signed)
+        && constants.is_constant(generic.inputs[rhs])
+        && !constants.is_constant(generic.inputs[lhs]);
+    let widening = Widening::of(ir, generic.inputs[lhs]).filter(|_| is_quantised)?;
+    let (loops, weights_loops) = (generic.loop_sizes(ir, &mut Shapes::default()), generic.maps[rhs].as_projection()?);
+    (loops[*k.last()?].as_constant()? % 4 == 0 && k.iter().all(|dim| weights_loops.contains(dim))).then_some(())?;
+    let wide = evaluate_constant(ir, generic.inputs[rhs]).filter(|dense| !dense.is_splat())?;
+    let values = wide.data().as_chunks::<2>().0.iter().map(|&bytes| i16::from_le_bytes(bytes));
+    values.clone().all(|value| i64::from(value).abs() <= SMALL_WEIGHTS_LIMIT).then_some(())?;
+
+    let mut b = Builder::before(ir, op);
+    let narrow = tilery_ir::Blob::new(values.map(|value| value as u8).collect::<Vec<u8>>());
+    let weights = b.constant(tilery_ir::Dense::new(wide.ty().with_element(Type::I8), narrow).ok()?);
+    (generic.inputs[lhs], generic.inputs[rhs]) = (widening.generic.inputs[widening.bytes], weights);
+    let product = generic.build(&mut b, |b, args| {
+        let factors = [b.cast(&arith::EXTUI, args[lhs], &Type::I32), b.cast(&arith::EXTSI, args[rhs], &Type::I32)];
+        let product = b.apply(&arith::MULI, &factors);
+        vec![b.binary(&arith::ADDI, args[2], product)]
+    });
+    b.set_attr(product, SMALL_WEIGHTS_ATTR, Attr::Unit);
+
+    // The sum of (a - z) * w is that of a * w, plus -z times that of w. The widening of a zero byte is -z.
+    let kept: Vec<usize> = (0..weights_loops.len()).filter(|&axis| !k.contains(&weights_loops[axis])).collect();
+    let (zero, sizes) = (b.int(0, &Type::I32), symbolic::dims(&b, weights));
+    let totals = linalg::filled(&mut b, zero, &views::reordered(&sizes, &kept));
+    let kinds: Vec<IteratorKind> = views::reordered(&generic.iterators, &weights_loops);
+    let totals = Generic::new(kinds)
+        .input(weights, AffineMap::identity(sizes.len()))
+        .output(totals, AffineMap::projection(sizes.len(), kept.clone()));
+    let totals = totals.value(&mut b, |b, args| {
+        let weight = b.cast(&arith::EXTSI, args[0], &Type::I32);
+        b.binary(&arith::ADDI, args[1], weight)
+    });
+    let (sums, axes) = (b.result(product), generic.maps[2].as_projection()?);
+    let (rank, axis_of) =
+        (axes.len(), |dim: usize| axes.iter().position(|&known| known == dim).expect("it is parallel"));
+    let (ty, sizes) = (b.ty(sums).clone(), symbolic::dims(&b, sums));
+    let mut corrected =
+        Generic::with_loops(rank, 0).output(views::empty(&mut b, ty, &sizes), AffineMap::identity(rank));
+    for (input, (value, map)) in widening.generic.operands().take(widening.generic.inputs.len()).enumerate() {
+        corrected = match input == widening.bytes {
+            true => corrected.input(sums, AffineMap::identity(rank)),
+            false => corrected.input(value, AffineMap::new(rank, map.results.clone())),
+        };
+    }
+    let corrected =
+        corrected.input(totals, AffineMap::projection(rank, kept.iter().map(|&axis| axis_of(weights_loops[axis]))));
+    let result = corrected.value(&mut b, |b, args| {
+        let mut inputs: Vec<Option<Value>> = args[..args.len() - 2].iter().copied().map(Some).collect();
+        inputs[widening.bytes] = Some(b.int(0, &Type::I8));
+        let offset = linalg::inline_body(b, widening.op, &inputs, &AffineMap::new(rank, []))[0];
+        let offset = b.cast(&arith::EXTSI, offset, &Type::I32);
+        let correction = b.binary(&arith::MULI, offset, args[args.len() - 2]);
+        b.binary(&arith::ADDI, args[widening.bytes], correction)
+    });
+    ir.replace_op(op, &[result]);
+    Some(())
+}
