@@ -6,6 +6,7 @@ usage: generate.py [NAME ...]      (needs numpy, onnx and onnxruntime)
 The models are in ONNX's text form. Their inputs get seeded random values, and those whose names start with `w_` become
 weights. Dynamic dimensions take the sizes in SIZES. Outputs need no types.
 """
+
 import re
 import shutil
 import sys
