@@ -23,13 +23,16 @@ pub static FUSE_HORIZONTAL_CONTRACTIONS: Pass = Pass::new(
             groups.resize_with(groups.len().max(number + 1), Vec::new);
             groups[number].push(branch);
         }
-        groups.iter().filter(|group| group.len() > 1).for_each(|group| merge(ir, &mut positions, group));
+        let groups = groups.iter().flat_map(|group| group.chunks(MOST_BRANCHES));
+        groups.filter(|group| group.len() > 1).for_each(|group| merge(ir, &mut positions, group));
         Ok(())
     },
 );
 
 /// Columns come in whole vectors, so that each part starts at one.
 const COLUMN_UNIT: i64 = 16;
+/// Each part carries the locations of all, so a group without a bound would take quadratic time.
+const MOST_BRANCHES: usize = 16;
 
 /// What the contractions of a group have in common: the data and its block, the maps, the weights' type with
 /// its columns left out, and the sizes of the loops over rows that the data's shape leaves open.

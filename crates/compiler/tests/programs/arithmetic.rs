@@ -1,7 +1,7 @@
 //! Elementwise ops and reductions. Floats stay near one and meet no jumps, so that rounding stays small.
 
 use crate::moves::replaced;
-use crate::program::{Dim, Operand, Program, Tensor, fixed, literal, picked, typed};
+use crate::program::{Dim, Operand, Program, Tensor, fixed, list, literal, picked, typed};
 use tilery_ir::Type;
 
 impl Program {
@@ -82,6 +82,47 @@ impl Program {
         let chosen = results.pop();
         self.results.extend(results.into_iter().filter(|_| self.random.percent(50)));
         chosen
+    }
+
+    /// Subtracts one of `x`'s elements, which the host reads, as a scalar or within a small tensor.
+    pub fn any_scalar(&mut self, x: &Tensor) -> Option<Tensor> {
+        x.dims.iter().all(|dim| dim.size > 0).then_some(())?;
+        let (zero, element) = (self.index(fixed(0)), &x.element);
+        let first =
+            self.define(&[], element, |_| format!("tensor.extract {x}[{}] : {}", list(vec![zero; x.rank()]), x.ty()));
+        let Some(axis) = x.dims.iter().position(|dim| dim.value.is_none() && dim.size <= 8) else {
+            return Some(self.unary(x, &format!("%r0 = arith.sub$ %a0, {first} : $T")));
+        };
+        let one = self.scalar(1.0, element);
+        let elements = list((0..x.dims[axis].size).map(|_| self.random.pick(&[&first, &one])));
+        let small = self.define(&[x.dims[axis]], element, |y| format!("tensor.from_elements {elements} : {}", y.ty()));
+        Some(self.binary("sub$", x, small.at([axis])))
+    }
+
+    /// Writes its result in no regular order: it folds an axis in half.
+    pub fn any_scatter(&mut self, x: &Tensor) -> Option<Tensor> {
+        let axis = self.some_axis(x)?;
+        let mut output =
+            self.operand(&replaced(&x.dims, axis, &[fixed(x.dims[axis].size / 2 + 1)]), &x.element, 1.0).whole();
+        output.1[axis] += " floordiv 2";
+        Some(
+            self.generic(x.rank(), &[x.whole()], &[output], &typed("%r0 = arith.max$ %a0, %a1 : $T", &x.element))
+                .remove(0),
+        )
+    }
+
+    /// The greatest of each window along one axis.
+    pub fn any_pool(&mut self, x: &Tensor) -> Option<Tensor> {
+        let (axis, size, stride) = (self.some_axis(x)?, self.random.pick(&[1, 2, 3, 11]), self.random.between(1, 2));
+        let past = (x.dims[axis].size >= size).then(|| self.compute("addi", x.dims[axis], fixed(stride - size)))?;
+        let (count, mut input) = (self.compute("divui", past, fixed(stride)), x.whole());
+        input.1[axis] += &format!(" * {stride} + d{}", x.rank());
+        let inputs = [input, self.empty(&[fixed(size)], &x.element).at([x.rank()])];
+        let output = self.filled(&replaced(&x.dims, axis, &[count]), &x.element, 0.0).whole();
+        Some(
+            self.generic(x.rank() + 1, &inputs, &[output], &typed("%r0 = arith.max$ %a0, %a2 : $T", &x.element))
+                .remove(0),
+        )
     }
 
     pub fn any_cast(&mut self, x: &Tensor) -> Option<Tensor> {

@@ -21,12 +21,19 @@ impl Program {
         let [depth, width] =
             [(); 2].map(|()| fixed(self.random.pick(&[1, 3, 8, 8, 16, 17, 32, if is_long { 4 } else { 64 }])));
         let sizes = [self.maybe_open(batch), fixed(heads), fixed(group), queries, keys, depth];
-        self.attention(sizes, width)
+        let is_odd = self.random.percent(30);
+        self.attention(sizes, width, is_odd)
     }
 
-    pub fn attention(&mut self, mut sizes: [Dim; 6], width: Dim) -> Tensor {
+    /// If it `is_odd`, it differs from attention in a way that a matcher could overlook.
+    pub fn attention(&mut self, mut sizes: [Dim; 6], width: Dim, is_odd: bool) -> Tensor {
+        let oddity = is_odd.then(|| self.random.below(9));
+        if matches!(oddity, Some(0..3)) {
+            sizes[KEY] = sizes[QUERY];
+        }
         let queries = self.head_operand(&sizes, &[BATCH, HEAD, GROUP, QUERY, DEPTH]);
         let keys = self.head_operand(&sizes, &[BATCH, HEAD, KEY, DEPTH]);
+        let shared = keys.clone();
         let inputs =
             [queries, keys].map(|(x, map)| if self.random.percent(25) { (self.scaled(&x), map) } else { (x, map) });
         let mut logits = self.contract_from_zero(&sizes, inputs, &[BATCH, HEAD, GROUP, QUERY, KEY]);
@@ -41,16 +48,33 @@ impl Program {
         if merges_heads {
             logits = self.reshape(&logits, &dims);
         }
-        let mut weights = self.softmax(&logits, KEY);
+        let mut weights = self.softmax(&logits, if oddity == Some(0) { QUERY } else { KEY });
+        match oddity {
+            Some(1) => weights = self.transpose(&weights, &[BATCH, HEAD, GROUP, KEY, QUERY]),
+            Some(2) => {
+                let turned = self.binary("addf", &logits, logits.at([BATCH, HEAD, GROUP, KEY, QUERY]));
+                weights = self.softmax(&turned, KEY);
+            }
+            Some(3) => self.results.push(self.random.pick(&[&logits, &weights]).clone()),
+            Some(4) => weights = self.scaled(&weights),
+            _ => {}
+        }
         if self.random.percent(40) {
             let test = self.random.pick(&["math.isnan %a0", "arith.cmpf uno, %a0, %a0", "arith.cmpf une, %a0, %a0"]);
             let body =
                 format!("%z = arith.constant 0.0 : f32; %c = {test} : f32; %r0 = arith.select %c, %z, %a0 : f32");
             weights = self.unary(&weights, &body);
         }
-        sizes[DEPTH] = width;
-        let values = self.head_operand(&sizes, &[BATCH, HEAD, KEY, DEPTH]);
+        let loops = [BATCH, HEAD, KEY, DEPTH];
+        sizes[DEPTH] = if oddity == Some(5) { sizes[DEPTH] } else { width };
+        let values = match oddity {
+            Some(5) => shared,
+            Some(6) => self.constant(&picked(&sizes, &loops), &Type::F32, 1.0).at(loops),
+            Some(7) => self.head_operand(&sizes, &[KEY, DEPTH]),
+            _ => self.head_operand(&sizes, &loops),
+        };
         let axes = self.random.pick(&[[BATCH, HEAD, GROUP, QUERY, DEPTH], [BATCH, QUERY, HEAD, GROUP, DEPTH]]);
+        let axes = if oddity == Some(8) { self.random.shuffled(axes) } else { axes.to_vec() };
         self.contract_from_zero(&sizes, [weights.whole(), values], &axes)
     }
 

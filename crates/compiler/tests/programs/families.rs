@@ -33,7 +33,25 @@ const STEPS: &[Step] = &[
     Program::any_norm,
     Program::any_softmax,
     Program::any_projection,
+    Program::any_projection,
+    Program::any_scalar,
+    Program::any_scatter,
+    Program::any_pool,
+    fork,
+    fork,
+    fork,
 ];
+
+/// Takes `x` along two ways that meet again.
+fn fork(p: &mut Program, x: &Tensor) -> Option<Tensor> {
+    let [first, second] = [1, 3].map(|most| wander(p, x.clone(), most));
+    let second = match first.count() == second.count() && first.dims.iter().chain(&second.dims).all(|dim| dim.size > 0)
+    {
+        true => p.reshape(&second, &first.dims),
+        false => second,
+    };
+    p.any_binary(&first, &[second])
+}
 
 /// Applies up to `most` random ops to `x`. Some values on the way become results too.
 fn wander(p: &mut Program, x: Tensor, most: usize) -> Tensor {
@@ -55,11 +73,12 @@ fn finish(p: &mut Program, x: Tensor, most: usize) {
 }
 
 pub fn chain(p: &mut Program) {
-    let largest: &[i64] = p.random.pick(&[&[300][..], &[40, 70], &[3, 2000], &[6, 9, 40], &[3, 18, 5, 6]]);
+    let largest: &[i64] =
+        p.random.pick(&[&[300][..], &[40, 70], &[3, 2000], &[6, 9, 40], &[3, 18, 5, 6], &[4, 4, 4, 4, 4]]);
     let dims: Vec<Dim> = largest.iter().map(|&most| p.dim(most)).collect();
     let others = p.random.pick(&[Type::F16, Type::BF16, Type::F64, Type::I8, Type::I16, Type::I32, Type::I32]);
     let element = if p.random.percent(55) { Type::F32 } else { others };
-    let x = p.operand(&dims, &element, 1.0);
+    let x = if p.random.percent(10) { p.constant(&dims, &element, 1.0) } else { p.operand(&dims, &element, 1.0) };
     let x = wander(p, x, 8);
     finish(p, x, 8);
 }
@@ -125,12 +144,12 @@ pub fn convolutions(p: &mut Program) {
 }
 
 pub fn winograd(p: &mut Program) {
-    let [channels, height, width] = [(16, 27), (3, 13), (5, 13)].map(|(low, high)| p.random.between(low, high));
+    let [channels, height, width] = [(20, 30), (10, 17), (13, 17)].map(|(low, high)| p.random.between(low, high));
     let sides = [p.maybe_open(height), p.maybe_open(width)];
     let (mut x, axis) = image(p, fixed(channels), &sides, &Type::F32);
     for _ in 0..p.random.between(1, 2) {
         let window = Window { padding: p.random.pick(&[[1, 1], [1, 1], [0, 0], [0, 2]]), ..THREE_BY_THREE };
-        let features = p.random.pick(&[channels, 16, 21, 32]);
+        let features = p.random.pick(&[channels, 24, 27, 32]);
         if let Some(y) = p.convolve(&x, axis, window, [1, features], (&Type::F32, &Type::F32, 100)) {
             x = activate(p, &x, y, axis);
         }
@@ -144,6 +163,23 @@ pub fn attention(p: &mut Program) {
     let steps: [Step; 4] = [Program::any_transpose, Program::any_reshape, Program::any_unary, |_, _| None];
     let y = p.random.pick(&steps)(p, &y).unwrap_or(y);
     p.results.push(y);
+}
+
+/// Small tensors whose axes are turned again and again.
+pub fn layouts(p: &mut Program) {
+    let dims: Vec<Dim> = (0..p.random.between(2, 4))
+        .map(|_| p.random.pick(&[1, 2, 2, 4, 4, 6]))
+        .collect::<Vec<_>>()
+        .into_iter()
+        .map(|size| p.maybe_open(size))
+        .collect();
+    let element = p.random.pick(&[Type::F32, Type::I32, Type::I16]);
+    let mut x = p.operand(&dims, &element, 1.0);
+    for _ in 0..4 {
+        x = p.any_transpose(&x).unwrap_or(x);
+        x = wander(p, x, 3);
+    }
+    p.results.push(x);
 }
 
 pub fn any(p: &mut Program) {

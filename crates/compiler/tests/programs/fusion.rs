@@ -53,7 +53,7 @@ fn attention_is_one_dispatch() {
     for queries in [1, 40] {
         expect_kernels(&[ATTENTION], |p| {
             let sizes = [fixed(1), fixed(2), fixed(3), p.maybe_open(queries), p.maybe_open(50), fixed(16)];
-            p.attention(sizes, fixed(16))
+            p.attention(sizes, fixed(16), false)
         });
     }
 }
@@ -86,6 +86,17 @@ fn convolutions_have_no_transposes_between_them() {
         }
         x
     });
+}
+
+/// Otherwise a change to the estimate could leave the Winograd kernels untested.
+#[test]
+fn most_programs_of_the_winograd_family_use_it() {
+    let uses_it = |&seed: &u64| {
+        let mut p = Program::new(seed);
+        crate::families::winograd(&mut p);
+        compile_to(&p.text(), Phase::GlobalOptimization, &crate::target(seed)).contains("winograd.input_transform")
+    };
+    assert!((0..6).filter(uses_it).count() >= 3);
 }
 
 /// Within the branch of a pad, a row's statistics would be computed again for each vector of the row.

@@ -7,6 +7,7 @@ mod attention;
 mod check;
 mod families;
 mod fusion;
+mod limits;
 mod moves;
 mod products;
 mod program;
@@ -25,14 +26,21 @@ fn seeds(usual: u64) -> Range<u64> {
     ends.expect("TILERY_SEEDS is a range, such as 100..2000")
 }
 
-/// Every other program is compiled for the narrowest vectors, without fused multiplication.
+/// This machine, the narrowest vectors without fused multiplication, or the tiles of AVX-512 on this machine.
+fn target(seed: u64) -> CpuTarget {
+    match seed % 3 {
+        1 if cfg!(target_arch = "x86_64") => CpuTarget::named("x86-64-v2").unwrap(),
+        2 => CpuTarget { vector_bytes: 64, vector_registers: 32, ..CpuTarget::host() },
+        _ => CpuTarget::host(),
+    }
+}
+
 fn for_programs(name: &str, usual: u64, family: Family, check: fn(&mut Program, &CpuTarget)) {
     let fails = |&seed: &u64| {
-        let cpu = if seed % 2 == 1 && cfg!(target_arch = "x86_64") { "x86-64-v2" } else { "host" };
-        println!("{name} {seed}, for {cpu}");
+        println!("{name} {seed}, for vectors of {} bytes", target(seed).vector_bytes);
         let mut program = Program::new(name.bytes().fold(seed, |seed, byte| Random(seed ^ u64::from(byte)).bits()));
         family(&mut program);
-        let failed = catch_unwind(AssertUnwindSafe(|| check(&mut program, &CpuTarget::named(cpu).unwrap()))).is_err();
+        let failed = catch_unwind(AssertUnwindSafe(|| check(&mut program, &target(seed)))).is_err();
         if failed {
             std::fs::write(format!("{}/{name}-{seed}.mlir", env!("CARGO_TARGET_TMPDIR")), program.text()).unwrap();
         }
@@ -69,6 +77,11 @@ fn with_other_tiles(program: &mut Program, target: &CpuTarget) {
 #[test]
 fn chains() {
     for_programs("chains", 80, families::chain, as_selected);
+}
+
+#[test]
+fn layouts() {
+    for_programs("layouts", 40, families::layouts, as_selected);
 }
 
 #[test]

@@ -219,7 +219,17 @@ impl Program {
             false => format!("%i{n} = linalg.index {n} : index; "),
         };
         let (positions, indices) = ((0..x.rank()).map(position), list((0..x.rank()).map(|n| format!("%i{n}"))));
-        let body = format!("{}%r0 = tensor.extract {x}[{indices}] : {}", positions.collect::<String>(), x.ty());
+        let (positions, read) = (positions.collect::<String>(), format!("tensor.extract {x}[{indices}] : {}", x.ty()));
+        let mut body = format!("{positions}%r0 = {read}");
+        if self.random.percent(25) {
+            // The greatest element up to that place.
+            let ([first, step], lowest) = ([0, 1].map(|n| self.index(fixed(n))), self.scalar(-1.0, &x.element));
+            body = format!(
+                "{positions}%r0 = scf.for %j = {first} to %i{axis} step {step} iter_args(%m = {lowest}) -> $T {{; \
+                 %e = {}; %g = arith.max$ %m, %e : $T; scf.yield %g : $T; }}",
+                read.replace(&format!("%i{axis}"), "%j")
+            );
+        }
         Some(self.map(&replaced(&x.dims, axis, &[count]), &x.element, &[places.at([axis])], &body))
     }
 }

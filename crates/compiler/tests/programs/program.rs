@@ -200,8 +200,8 @@ impl Program {
     pub fn dim(&mut self, most: i64) -> Dim {
         let size = match self.random.below(100) {
             0..2 => 0,
-            2..14 => 1,
-            14..40 => self.random.pick(&[2, 4, 8, 16, 32, 48, 64, 128]).min(most),
+            2..18 => 1,
+            18..40 => self.random.pick(&[2, 4, 8, 16, 32, 48, 64, 128]).min(most),
             _ => self.random.between(1, most),
         };
         self.maybe_open(size)

@@ -3,13 +3,14 @@
 
 use tilery_dialects::access::{self, Access, Loops};
 use tilery_dialects::linalg::{self, Attention, Generic, View};
-use tilery_dialects::symbolic::Shapes;
+use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::{flow, tensor, winograd};
 use tilery_ir::{Block, DYNAMIC, HashMap, HashSet, Ir, Op, Value};
 
 /// Bounds on one kernel's size, and on its bindings and scalar arguments.
 const MOST_EVALUATIONS: usize = 96;
 const MOST_INPUTS: usize = 24;
+pub(super) const MOST_SCALARS: usize = 32;
 const MOST_ACCESSES: usize = 3;
 /// Rows so few that they cannot be shared among threads are fused only up to this many elements in all.
 const MOST_SERIAL_ELEMENTS: i64 = 1 << 15;
@@ -29,6 +30,7 @@ pub(super) struct Group {
     bars_anchor: bool,
     evaluations: usize,
     inputs: HashSet<Value>,
+    scalars: HashSet<Size>,
 }
 
 /// What a reader can bear to have computed on the way.
@@ -109,15 +111,17 @@ impl<'a> Finder<'a> {
             bars_anchor: false,
             evaluations: 0,
             inputs: HashSet::default(),
+            scalars: HashSet::default(),
         });
         self.join(root, &Demand { group: self.groups.len() - 1, result: 0, access, tolerance: Tolerance::Arithmetic });
     }
 
-    fn may_join(&self, op: Op, demands: &[Demand]) -> bool {
+    fn may_join(&mut self, op: Op, demands: &[Demand]) -> bool {
         let ir = self.ir;
         if self.groups[demands[0].group].interior.contains(&op) {
             return true;
         }
+        let scalars = scalars_of(ir, self.shapes, op);
         let fits = |demand: &Demand| {
             let group = &self.groups[demand.group];
             let count = demands.iter().filter(|other| other.group == demand.group).count();
@@ -125,6 +129,7 @@ impl<'a> Finder<'a> {
                 && count <= MOST_ACCESSES
                 && group.evaluations + count <= MOST_EVALUATIONS
                 && group.inputs.len() + ir.operands(op).len() + ir.captures(op).len() <= MOST_INPUTS
+                && group.scalars.union(&scalars).count() <= MOST_SCALARS
         };
         if !demands.iter().all(fits) || !is_regular(ir, op) {
             return false;
@@ -145,16 +150,18 @@ impl<'a> Finder<'a> {
             return false;
         }
         let is_computed_once = |access: &Access| !access.repeats && access.loops() == access.enclosing;
+        // A branch cannot compute a row's value once for the row, but it can use one that is needed outside it too.
+        let is_outside = demands.iter().any(|demand| !demand.access.is_guarded);
         if access::is_reduction(ir, op) {
             let is_row = |Demand { access, .. }: &Demand| {
-                !access.repeats && access.loops() == first.loops() && (!access.is_guarded || is_computed_once(access))
+                !access.repeats && access.loops() == first.loops() && (is_outside || is_computed_once(access))
             };
             return self.fuses_reductions && demands.iter().all(is_row) && self.may_have_rows(group, first.loops());
         }
         let is_hoisted = |access: &Access| !access.repeats && is_prefix(access.loops(), group.loops);
         let is_row = |access: &Access| {
             !access.repeats
-                && !access.is_guarded
+                && is_outside
                 && self.fuses_reductions
                 && self.may_have_rows(group, access.loops())
                 && follows_reduction(ir, op, 4)
@@ -187,7 +194,8 @@ impl<'a> Finder<'a> {
         group.inputs.retain(|input| !ir.results(op).contains(input));
         let is_anchor = access::is_anchor(ir, op);
         group.has_anchor |= is_anchor;
-        group.interior.extend(Attention::of(ir, op).into_iter().flat_map(|attention| attention.interior));
+        group.interior.extend(interior_of(ir, op));
+        group.scalars.extend(scalars_of(ir, self.shapes, op));
         group.bars_anchor |= !can_follow_anchor(ir, op);
         if !is_anchor && access::is_reduction(ir, op) {
             group.rows = Some(demand.access.loops());
@@ -215,6 +223,29 @@ impl<'a> Finder<'a> {
     }
 }
 
+/// Outside an anchor's own loops, attention's steps would be computed again for each column of its result.
+fn interior_of(ir: &Ir, op: Op) -> Vec<Op> {
+    let attention = access::is_anchor(ir, op).then(|| Attention::of(ir, op));
+    attention.flatten().map_or(Vec::new(), |attention| attention.interior)
+}
+
+/// The sizes and other scalars that a dispatch may need as arguments in order to compute `op`.
+pub(super) fn scalars_of(ir: &Ir, shapes: &mut Shapes, op: Op) -> HashSet<Size> {
+    let mut found = HashSet::default();
+    for op in interior_of(ir, op).into_iter().chain([op]) {
+        for value in [ir.operands(op), ir.results(op), &ir.captures(op)].concat() {
+            if ir.ty(value).is_tensor() {
+                found.extend(shapes.dims(ir, value).into_iter().filter(|size| size.as_constant().is_none()));
+            }
+            let scalar = ir.produced_by(value, &linalg::FILL).map_or(value, |fill| ir.operand(fill, 0));
+            if !ir.ty(scalar).is_tensor() && ir.constant_of(scalar).is_none() {
+                found.insert(if ir.ty(scalar).is_index() { shapes.size(ir, scalar) } else { Size::symbol(scalar) });
+            }
+        }
+    }
+    found
+}
+
 /// What `op`, whose own reader bears `inherited`, bears for its operand `value`.
 fn tolerance_of(ir: &Ir, shapes: &mut Shapes, op: Op, value: Value, inherited: Tolerance) -> Tolerance {
     if ir.is(op, &tensor::INSERT_SLICE) && ir.get(op, "dest") == value {
@@ -228,7 +259,7 @@ fn tolerance_of(ir: &Ir, shapes: &mut Shapes, op: Op, value: Value, inherited: T
     }
     if inherited < Tolerance::Arithmetic && ir.is(op, &flow::TENSOR_RESHAPE) {
         let (from, to) = (shapes.dims(ir, value), shapes.dims(ir, ir.result(op)));
-        let row = |sizes: &[tilery_dialects::symbolic::Size]| sizes.iter().rev().find(|size| !size.is(1)).cloned();
+        let row = |sizes: &[Size]| sizes.iter().rev().find(|size| !size.is(1)).cloned();
         if row(&from).zip(row(&to)).is_some_and(|(from, to)| from.exact_div(&to).is_none()) {
             return Tolerance::Reshapes;
         }

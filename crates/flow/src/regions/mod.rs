@@ -2,7 +2,7 @@
 
 mod groups;
 
-use groups::Group;
+use groups::{Group, MOST_SCALARS};
 use tilery_dialects::symbolic::{self, Shapes};
 use tilery_dialects::{flow, linalg, tensor};
 use tilery_ir::{Block, Builder, InsertPoint, Ir, Location, Mapping, Op, Traits, Value};
@@ -58,10 +58,10 @@ fn host_blocks(ir: &Ir, root: Op) -> Vec<Block> {
 }
 
 fn form_regions(ir: &mut Ir, block: Block) {
-    for op in ir.ops(block) {
-        split_wide_concat(ir, op);
-    }
     let mut shapes = Shapes::default();
+    for op in ir.ops(block) {
+        split_wide_concat(ir, &mut shapes, op);
+    }
     // Asked from the front, no size is too far from its source to be found.
     for &result in ir.iter_ops(block).flat_map(|op| ir.results(op)).filter(|&&result| ir.ty(result).is_tensor()) {
         shapes.dims(ir, result);
@@ -81,12 +81,20 @@ fn form_regions(ir: &mut Ir, block: Block) {
     }
 }
 
-fn split_wide_concat(ir: &mut Ir, op: Op) {
-    while ir.is(op, &tensor::CONCAT) && ir.operands(op).len() > MOST_CONCAT_INPUTS {
+fn split_wide_concat(ir: &mut Ir, shapes: &mut Shapes, op: Op) {
+    while ir.is(op, &tensor::CONCAT) {
+        let has_many_sizes = ir.operands(op).len() > 2 && groups::scalars_of(ir, shapes, op).len() > MOST_SCALARS;
+        // Each input, and the result, may have an open size of its own along every axis.
+        let most = match has_many_sizes {
+            true => (MOST_SCALARS / ir.ty(ir.result(op)).rank()).saturating_sub(1).clamp(2, MOST_CONCAT_INPUTS),
+            false => MOST_CONCAT_INPUTS,
+        };
+        if ir.operands(op).len() <= most {
+            return;
+        }
         let (inputs, axis) = (ir.operands(op).to_vec(), ir.int_attr(op, "dim").unwrap_or(0) as usize);
         let mut b = Builder::before(ir, op);
-        let parts: Vec<Value> =
-            inputs.chunks(MOST_CONCAT_INPUTS).map(|part| tensor::concat(&mut b, part, axis)).collect();
+        let parts: Vec<Value> = inputs.chunks(most).map(|part| tensor::concat(&mut b, part, axis)).collect();
         ir.set_operands(op, &parts);
     }
 }
