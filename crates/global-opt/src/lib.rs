@@ -10,6 +10,7 @@ mod scales;
 mod simplify;
 mod split_reductions;
 mod views;
+mod widen;
 mod winograd;
 
 use tilery_passes::{CANONICALIZE, CSE, Pass};
@@ -18,6 +19,8 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "iree-global-optimization-transformation-pipeline",
     "Chooses layouts, packs weights and evaluates whatever is constant",
     &[
+        &simplify::SIMPLIFY_GENERICS,
+        &widen::WIDEN_FACTORS,
         &simplify::SIMPLIFY_GENERICS,
         &CSE,
         &layout::PROPAGATE_LAYOUTS,
@@ -41,6 +44,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
 /// Every pass and pipeline of this crate.
 pub static PASSES: &[&Pass] = &[
     &simplify::SIMPLIFY_GENERICS,
+    &widen::WIDEN_FACTORS,
     &layout::PROPAGATE_LAYOUTS,
     &scales::SINK_ATTENTION_SCALES,
     &winograd::CONVERT_TO_WINOGRAD,

@@ -1,13 +1,15 @@
 //! Stores f32 weights in 16 bits where that loses nothing, as when they were trained so. Kernels widen them in
 //! registers, which halves what a matrix-vector product has to read.
 
+use crate::constants::ConstantExprs;
 use crate::views;
+use crate::widen::{converted, widened_from};
 use rayon::prelude::*;
-use tilery_dialects::arith::{self, ArithBuilder};
-use tilery_dialects::linalg::{self, Contraction, View};
+use tilery_dialects::arith;
+use tilery_dialects::linalg::{self, Contraction, Generic, View};
 use tilery_dialects::target::{Architecture, CpuTarget};
-use tilery_dialects::{flow, symbolic, tensor};
-use tilery_ir::{AffineMap, Builder, HashMap, InsertPoint, Ir, Op, Type, Value};
+use tilery_dialects::{flow, tensor};
+use tilery_ir::{Builder, HashMap, InsertPoint, Ir, Op, Type, Value};
 use tilery_passes::Pass;
 
 pub static NARROW_WEIGHTS: Pass = Pass::new(
@@ -16,7 +18,8 @@ pub static NARROW_WEIGHTS: Pass = Pass::new(
     |ir, root, _| {
         let target = CpuTarget::of(ir, root);
         let widens_f16 = target.has("f16c") || target.architecture == Architecture::AArch64;
-        let mut narrower = Narrower { widens_f16, narrowed: HashMap::default() };
+        let mut narrower =
+            Narrower { constants: ConstantExprs::new(ir, root), widens_f16, narrowed: HashMap::default() };
         for op in ir.find_all(root, &linalg::GENERIC) {
             narrower.narrow_factor(ir, op);
         }
@@ -31,6 +34,7 @@ pub static NARROW_WEIGHTS: Pass = Pass::new(
 const FEWEST_ELEMENTS: i64 = 1 << 12;
 
 struct Narrower {
+    constants: ConstantExprs,
     widens_f16: bool,
     narrowed: HashMap<Value, Option<Value>>,
 }
@@ -59,21 +63,17 @@ impl Narrower {
             return known;
         }
         let is_large = *ir.ty(weights).element() == Type::F32 && ir.ty(weights).element_count()? >= FEWEST_ELEMENTS;
-        let element = match is_large {
-            true if all_values(ir, weights, is_bf16) => Some(Type::BF16),
-            true if self.widens_f16 && all_values(ir, weights, is_f16) => Some(Type::F16),
-            _ => None,
-        };
-        let narrow = element.map(|element| {
-            let (point, location) = (InsertPoint::after_value(ir, weights), ir.location(ir.producer(weights)?).clone());
-            let mut b = Builder::new(ir, point, location);
-            let sizes = symbolic::dims(&b, weights);
-            let input = [(weights, AffineMap::identity(sizes.len()))];
-            Some(linalg::elementwise(&mut b, &input, &sizes, element.clone(), |b, args| {
-                b.cast(&arith::TRUNCF, args[0], &element)
-            }))
+        let formats = [Type::BF16, Type::F16].into_iter().take(if self.widens_f16 { 2 } else { 1 });
+        let element = formats.filter(|_| is_large).find(|format| is_exact(ir, &self.constants, weights, format));
+        let narrow = element.zip(ir.producer(weights)).map(|(element, producer)| {
+            let is_in_order = || Generic::of(ir, producer).maps.windows(2).all(|maps| maps[0] == maps[1]);
+            let original = widened_from(ir, weights)
+                .filter(|&original| ir.ty(original).shape() == ir.ty(weights).shape() && is_in_order());
+            let (point, location) = (InsertPoint::after(ir, producer), ir.location(producer).clone());
+            original
+                .unwrap_or_else(|| converted(&mut Builder::new(ir, point, location), &arith::TRUNCF, weights, element))
         });
-        *self.narrowed.entry(weights).or_insert(narrow.flatten())
+        *self.narrowed.entry(weights).or_insert(narrow)
     }
 }
 
@@ -85,22 +85,32 @@ fn widen_after(ir: &mut Ir, element: Value, tensor: Value, near: Op) {
     ir.replace_uses_if(element, wide, |ir, used| Some(used.op) != ir.producer(wide));
 }
 
-/// Whether the tensor is made by moving constants about, and `holds` for the bits of each.
-fn all_values(ir: &Ir, tensor: Value, holds: fn(u32) -> bool) -> bool {
+/// Whether the tensor is made by moving constants about, each of which is exact in `format`.
+fn is_exact(ir: &Ir, constants: &ConstantExprs, tensor: Value, format: &Type) -> bool {
+    if let Some(original) = widened_from(ir, tensor) {
+        return ir.ty(original).element() == format && constants.is_constant(original);
+    }
     if let Some(dense) = ir.constant_of(tensor).and_then(|value| value.as_dense()) {
         let chunk_holds = |chunk: &[u8]| {
-            chunk.as_chunks::<4>().0.iter().fold(true, |all, &bytes| all & holds(u32::from_le_bytes(bytes)))
+            let values = chunk.as_chunks::<4>().0.iter().map(|&bytes| u32::from_le_bytes(bytes));
+            // Without an early exit these become vector loops.
+            match *format == Type::BF16 {
+                true => values.fold(true, |all, bits| all & is_bf16(bits)),
+                false => values.fold(true, |all, bits| all & is_f16(bits)),
+            }
         };
         let (head, rest) = dense.data().split_at(dense.data().len().min(1 << 10));
         return views::splat_of(ir, tensor).is_none() && chunk_holds(head) && rest.par_chunks(1 << 18).all(chunk_holds);
     }
     let Some(op) = ir.producer(tensor) else { return false };
     match View::of(ir, op) {
-        Some(view) => all_values(ir, view.source, holds),
+        Some(view) => is_exact(ir, constants, view.source, format),
         None if ir.is(op, &flow::TENSOR_RESHAPE) || ir.is(op, &tensor::EXTRACT_SLICE) => {
-            all_values(ir, ir.operand(op, 0), holds)
+            is_exact(ir, constants, ir.operand(op, 0), format)
         }
-        None => ir.is(op, &tensor::CONCAT) && ir.operands(op).iter().all(|&input| all_values(ir, input, holds)),
+        None => {
+            ir.is(op, &tensor::CONCAT) && ir.operands(op).iter().all(|&input| is_exact(ir, constants, input, format))
+        }
     }
 }
 

@@ -89,8 +89,12 @@ impl Convolution {
             filter: generic.inputs[rhs],
             filter_map: generic.maps[rhs].compose(&AffineMap::new(4, (0..generic.loops()).map(renamed))),
             init: generic.outputs[0],
-            image_sizes: [&[count.clone()], &image_sizes[images.len()..images.len() + 2], &[sizes[channel].clone()]]
-                .concat(),
+            image_sizes: [
+                std::slice::from_ref(&count),
+                &image_sizes[images.len()..images.len() + 2],
+                &[sizes[channel].clone()],
+            ]
+            .concat(),
             sizes: vec![count, sizes[y].clone(), sizes[x].clone(), sizes[n].clone()],
             channels: sizes[channel].static_or_dynamic(),
             features: sizes[n].static_or_dynamic(),

@@ -89,6 +89,13 @@ pub fn product(p: &mut Program) {
     finish(p, y, most);
 }
 
+pub fn quantised(p: &mut Program) {
+    let (rows, limit) = ([p.dim(3), p.dim(14)], p.random.pick(&[64, 64, 64, 65, 127]));
+    let sizes = [p.random.pick(&[4, 8, 30, 36, 64, 1000]), p.random.pick(&[2, 8, 16, 21, 48])];
+    let y = p.quantised_product(&rows, sizes, limit);
+    finish(p, y, 1);
+}
+
 /// Products of one tensor with several constant matrices.
 pub fn projections(p: &mut Program) {
     let dims = [p.dim(3), p.dim(20), fixed(p.random.pick(&[5, 16, 70, 128]))];
@@ -183,5 +190,7 @@ pub fn layouts(p: &mut Program) {
 }
 
 pub fn any(p: &mut Program) {
-    p.random.pick(&[chain as Family, chain, product, product, convolutions, winograd, attention, attention])(p);
+    p.random.pick(&[chain as Family, chain, product, product, quantised, convolutions, winograd, attention, attention])(
+        p,
+    );
 }

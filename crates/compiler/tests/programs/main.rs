@@ -90,6 +90,11 @@ fn products() {
 }
 
 #[test]
+fn quantised_products() {
+    for_programs("quantised", 16, families::quantised, as_selected);
+}
+
+#[test]
 fn projections() {
     for_programs("projections", 10, families::projections, as_selected);
 }

@@ -111,6 +111,29 @@ impl Program {
         self.contract_from_zero(&sizes, [x.whole(), weights.at(loops)], &axes)
     }
 
+    /// Unsigned bytes less a zero point, times constant weights. Many of those are at the `limit`, with one sign
+    /// along a column, where a sum of two products is the first to leave 16 bits.
+    pub fn quantised_product(&mut self, rows: &[Dim], [depth, columns]: [i64; 2], limit: i64) -> Tensor {
+        let (dims, rank) = ([rows, &[fixed(depth)]].concat(), rows.len());
+        let (bytes, zero) = (self.operand(&dims, &Type::I8, 1.0), self.operand(&[], &Type::I8, 1.0));
+        let body = "%x = arith.extui %a0 : i8 to i16; %z = arith.extui %a1 : i8 to i16; %r0 = arith.subi %x, %z : i16";
+        let empty = self.empty(&dims, &Type::I16);
+        let centred = self.generic(rank + 1, &[bytes.whole(), zero.whole()], &[empty.whole()], body).remove(0);
+        let weight = |place: i64| match self.random.percent(70) {
+            true => limit * (1 - place % columns % 2 * 2),
+            false => self.random.between(-limit, limit),
+        };
+        let hex: String =
+            (0..depth * columns).map(weight).map(|weight| format!("{:04X}", (weight as u16).swap_bytes())).collect();
+        let text = |tensor: &Tensor| format!("arith.constant dense<\"0x{hex}\"> : {}", tensor.ty());
+        let weights = self.define(&[fixed(depth), fixed(columns)], &Type::I16, text);
+        let sums = self.filled(&[rows, &[fixed(columns)]].concat(), &Type::I32, 0.0);
+        let body = "%x = arith.extsi %a0 : i16 to i32; %w = arith.extsi %a1 : i16 to i32; \
+                    %p = arith.muli %x, %w : i32; %r0 = arith.addi %a2, %p : i32";
+        let axes: Vec<usize> = (0..rank).chain([rank + 1]).collect();
+        self.generic(rank + 2, &[centred.whole(), weights.at([rank, rank + 1])], &[sums.at(axes)], body).remove(0)
+    }
+
     pub fn add_bias(&mut self, x: &Tensor, axis: usize) -> Tensor {
         let bias = self.constant(&[x.dims[axis]], &x.element, 1.0);
         self.binary("add$", x, bias.at([axis]))

@@ -227,15 +227,23 @@ impl Matcher<'_> {
         let generic = Generic::of(self.ir, scalar.within);
         let input = self.ir.args(self.ir.body(scalar.within))[..generic.inputs.len()]
             .iter()
-            .position(|&arg| arg == scalar.value)?;
+            .position(|&arg| arg == self.unrounded(scalar.value))?;
         Some(Read::new(self.ir, generic.inputs[input], generic.maps[input].compose(&scalar.loops)))
+    }
+
+    /// Attention computes its softmax in f32 throughout, so conversions to and from 16 bits are passed over.
+    fn unrounded(&self, value: Value) -> Value {
+        let cast = [&arith::EXTF, &arith::TRUNCF].into_iter().find_map(|def| self.ir.produced_by(value, def));
+        let is_narrow = |value: Value| self.ir.ty(value).bits().is_some_and(|bits| (16..=32).contains(&bits));
+        let source = cast.map(|cast| self.ir.operand(cast, 0)).filter(|&source| is_narrow(source) && is_narrow(value));
+        source.map_or(value, |source| self.unrounded(source))
     }
 
     /// The same scalar, in the body that computes it.
     fn resolved(&mut self, scalar: &Scalar) -> Option<Scalar> {
         match self.read(scalar) {
             Some(read) => self.definition(&read).and_then(|earlier| self.resolved(&earlier)),
-            None => Some(scalar.clone()),
+            None => Some(Scalar { value: self.unrounded(scalar.value), ..scalar.clone() }),
         }
     }
 

@@ -8,9 +8,9 @@ use tilery_passes::{Options, Pass};
 pub static HOIST: Pass =
     Pass::new("iree-util-hoist-into-globals", "Moves constant tensor expressions into initializers of globals", run);
 
-/// A result this many times as large as what it is made from would bloat the module, unless it is small.
+/// A result with this many times the elements that it is made from would bloat the module, unless it is small.
 const MAX_GROWTH: u64 = 5;
-const SMALL_BYTES: u64 = 1 << 20;
+const FEW_ELEMENTS: u64 = 1 << 18;
 
 fn run(ir: &mut Ir, root: Op, _: &Options) -> Result<()> {
     if !ir.has(root, Traits::SYMBOL_TABLE) {
@@ -62,8 +62,8 @@ struct Plan {
     /// The outermost constant ops, in the order of the text.
     ops: Vec<Op>,
     positions: HashMap<Op, usize>,
-    /// For each of `ops`, the bytes of the constants that it is made from.
-    source_bytes: Vec<u64>,
+    /// For each of `ops`, the elements of the constants that it is made from.
+    source_elements: Vec<u64>,
     /// For each of `ops`, whether it costs nothing to make again: it has one value throughout, or is a constant.
     is_trivial: Vec<bool>,
     /// Constant values that an op which stays in the function uses.
@@ -76,8 +76,8 @@ fn inputs(ir: &Ir, op: Op) -> Vec<Value> {
     [ir.operands(op), &ir.captures(op)].concat()
 }
 
-fn bytes_of(ty: &Type) -> Option<u64> {
-    (ty.element_count()? as u64).checked_mul(ty.element().storage_bytes()? as u64)
+fn elements_of(ty: &Type) -> Option<u64> {
+    ty.element().storage_bytes().and(ty.element_count()).map(|count| count as u64)
 }
 
 impl Plan {
@@ -100,7 +100,7 @@ impl Plan {
     fn collect(&mut self, ir: &Ir, constants: &ConstantExprs, parent: Op) {
         for op in ir.child_blocks(parent).flat_map(|block| ir.iter_ops(block)) {
             if ir.results(op).first().is_some_and(|&result| constants.is_constant(result)) {
-                self.source_bytes.push(self.count_source_bytes(ir, op));
+                self.source_elements.push(self.count_source_elements(ir, op));
                 self.is_trivial.push(self.find_if_trivial(ir, op));
                 self.positions.insert(op, self.ops.len());
                 self.ops.push(op);
@@ -118,12 +118,12 @@ impl Plan {
         self.positions[&ir.producer(input).expect("a constant is a result")]
     }
 
-    fn count_source_bytes(&self, ir: &Ir, op: Op) -> u64 {
+    fn count_source_elements(&self, ir: &Ir, op: Op) -> u64 {
         if ir.has(op, Traits::CONSTANT) || ir.is(op, &util::GLOBAL_LOAD) {
-            return bytes_of(ir.ty(ir.result(op))).unwrap_or(0);
+            return elements_of(ir.ty(ir.result(op))).unwrap_or(0);
         }
         let contribution = |&input: &Value| {
-            self.source_bytes[self.position(ir, input)].min(bytes_of(ir.ty(input)).unwrap_or(u64::MAX))
+            self.source_elements[self.position(ir, input)].min(elements_of(ir.ty(input)).unwrap_or(u64::MAX))
         };
         inputs(ir, op).iter().map(contribution).fold(0, u64::saturating_add)
     }
@@ -143,8 +143,8 @@ impl Plan {
     }
 
     fn deserves_global(&self, ty: &Type, position: usize) -> bool {
-        let limit = SMALL_BYTES.max(self.source_bytes[position].saturating_mul(MAX_GROWTH));
-        ty.is_tensor() && !self.is_trivial[position] && bytes_of(ty).is_some_and(|bytes| bytes <= limit)
+        let limit = FEW_ELEMENTS.max(self.source_elements[position].saturating_mul(MAX_GROWTH));
+        ty.is_tensor() && !self.is_trivial[position] && elements_of(ty).is_some_and(|count| count <= limit)
     }
 
     /// The ops of each initializer, in order. Expressions that share work share an initializer, and the others

@@ -164,7 +164,8 @@ impl Head {
     /// A score after its scale, its mask and whatever else comes before the softmax.
     fn logit(&self, e: &mut Emitter, query: &Size, key: &Size, score: Value) -> Value {
         let (indices, scores) = (self.logit_indices(e, query, key), e.b.result(self.attention.scores));
-        e.element_given(self.attention.logits, &indices, scores, score)
+        let logit = e.element_given(self.attention.logits, &indices, scores, score);
+        e.b.cast(&arith::EXTF, logit, &Type::F32)
     }
 
     fn for_key_blocks(&self, e: &mut Emitter, body: &mut dyn FnMut(&mut Emitter, &Keys)) {

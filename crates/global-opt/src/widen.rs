@@ -1,0 +1,76 @@
+//! CPUs multiply 16-bit floats as f32, and converting a factor each time that it is used costs more than the
+//! product. So factors are widened beforehand, mostly as the tail of whatever makes them. Weights are narrowed
+//! again once they have their final form.
+
+use crate::constants::ConstantExprs;
+use crate::views;
+use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::linalg::{self, Contraction, Generic};
+use tilery_dialects::{flow, symbolic};
+use tilery_ir::{AffineMap, Builder, Ir, Op, OpDef, Type, Value};
+use tilery_passes::Pass;
+
+pub static WIDEN_FACTORS: Pass =
+    Pass::new("tilery-widen-factors", "Gives contractions of f16 and bf16 their factors as f32", |ir, root, _| {
+        let constants = ConstantExprs::new(ir, root);
+        for op in ir.find_all(root, &linalg::GENERIC) {
+            widen(&mut Builder::before(ir, op), &constants, op);
+        }
+        Ok(())
+    });
+
+fn is_half(element: &Type) -> bool {
+    [Type::F16, Type::BF16].contains(element)
+}
+
+fn widen(b: &mut Builder, constants: &ConstantExprs, op: Op) -> Option<()> {
+    let contraction = Contraction::of(b, op)?;
+    let (rhs, mut generic) = (contraction.tiling()?.rhs, contraction.generic);
+    let is_f32_or_half = |&value: &Value| *b.ty(value).element() == Type::F32 || is_half(b.ty(value).element());
+    let is_constant = |side: usize| constants.is_constant(generic.inputs[side]);
+    // A right-hand side that is only passed in may be large and used once, and is widened as it is packed anyway.
+    let stays = (!is_constant(0) && !is_constant(1) && !is_computed(b, generic.inputs[rhs])).then_some(rhs);
+    let sides: Vec<usize> =
+        (0..2).filter(|&side| Some(side) != stays && is_half(b.ty(generic.inputs[side]).element())).collect();
+    let is_plain = b.operands(op).iter().all(is_f32_or_half)
+        && b.descendants(op).iter().all(|&inner| b.results(inner).iter().all(is_f32_or_half));
+    (is_plain && !sides.is_empty() && !constants.is_constant(b.result(op))).then_some(())?;
+
+    let result = b.ty(b.result(op)).element().clone();
+    sides
+        .into_iter()
+        .for_each(|side| generic.inputs[side] = converted(b, &arith::EXTF, generic.inputs[side], Type::F32));
+    generic.outputs[0] = converted(b, &arith::EXTF, generic.outputs[0], Type::F32);
+    let sums = generic.value(b, |b, args| {
+        let factors = [args[0], args[1]].map(|factor| b.cast(&arith::EXTF, factor, &Type::F32));
+        let product = b.apply(&arith::MULF, &factors);
+        b.binary(&arith::ADDF, args[2], product)
+    });
+    let rounded = converted(b, &arith::TRUNCF, sums, result);
+    b.replace_op(op, &[rounded]);
+    Some(())
+}
+
+fn is_computed(ir: &Ir, tensor: Value) -> bool {
+    match ir.produced_by(tensor, &flow::TENSOR_RESHAPE) {
+        Some(reshape) => is_computed(ir, ir.operand(reshape, 0)),
+        None => ir.produced_by(tensor, &linalg::GENERIC).is_some_and(|op| linalg::View::of(ir, op).is_none()),
+    }
+}
+
+pub(crate) fn converted(b: &mut Builder, cast: &'static OpDef, tensor: Value, element: Type) -> Value {
+    if *b.ty(tensor).element() == element {
+        return tensor;
+    }
+    let (ty, sizes) = (b.ty(tensor).with_element(element.clone()), symbolic::dims(b, tensor));
+    let (output, same) = (views::empty(b, ty, &sizes), AffineMap::identity(sizes.len()));
+    let generic = Generic::with_loops(sizes.len(), 0).input(tensor, same.clone()).output(output, same);
+    generic.value(b, |b, args| b.cast(cast, args[0], &element))
+}
+
+/// The tensor that `tensor` is the widening of, if it is one.
+pub(crate) fn widened_from(ir: &Ir, tensor: Value) -> Option<Value> {
+    let op = ir.produced_by(tensor, &linalg::GENERIC).filter(|&op| ir.operands(op).len() == 2)?;
+    let cast = ir.produced_by(linalg::yielded(ir, op)[0], &arith::EXTF)?;
+    (ir.operand(cast, 0) == ir.args(ir.body(op))[0] && Generic::of(ir, op).is_elementwise()).then(|| ir.operand(op, 0))
+}
