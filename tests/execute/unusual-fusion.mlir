@@ -84,3 +84,22 @@ func.func @parities(%x: tensor<3x2xi1>, %w: tensor<2x3xi1>) -> tensor<3x3xi1> {
   } -> tensor<3x3xi1>
   return %y : tensor<3x3xi1>
 }
+
+// No loop is around the body's own, so the binding that it reads is first needed at the top of the kernel.
+// CALL: loop_in_one_element --input="3xi32=1 2 4" --expected_output="1xi32=7"
+func.func @loop_in_one_element(%x: tensor<3xi32>) -> tensor<1xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %zeros = arith.constant dense<0> : tensor<1xi32>
+  %y = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]} outs(%zeros : tensor<1xi32>) {
+  ^bb0(%first: i32):
+    %total = scf.for %j = %c0 to %c3 step %c1 iter_args(%sum = %first) -> i32 {
+      %element = tensor.extract %x[%j] : tensor<3xi32>
+      %next = arith.addi %sum, %element : i32
+      scf.yield %next : i32
+    }
+    linalg.yield %total : i32
+  } -> tensor<1xi32>
+  return %y : tensor<1xi32>
+}

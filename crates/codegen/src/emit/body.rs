@@ -129,16 +129,22 @@ impl Emitter<'_> {
             }
         }
         let copy = self.b.clone_op(op, &mut mapping);
+        // What goes to an outer scope of this same block must come before the copy too.
+        let after = self.b.point;
+        self.move_points(after, InsertPoint::Before(copy));
         for inner in self.b.descendants(copy) {
             if [&linalg::INDEX_OP, &tensor::DIM, &tensor::EXTRACT].iter().any(|def| self.b.is(inner, def)) {
-                // The builder's place is after the copy, so outer scopes build before it instead.
-                let after = std::mem::replace(&mut self.b.point, InsertPoint::Before(copy));
                 let value = self.scoped(InsertPoint::Before(inner), true, |e| e.replace_nested(inner, point));
-                self.b.point = after;
                 value.into_iter().for_each(|value| self.b.replace_op(inner, &[value]));
             }
         }
+        self.move_points(InsertPoint::Before(copy), after);
         self.b.results(copy).to_vec()
+    }
+
+    fn move_points(&mut self, from: InsertPoint, to: InsertPoint) {
+        let points = self.scopes.iter_mut().map(|scope| &mut scope.point).chain([&mut self.entry, &mut self.b.point]);
+        points.filter(|point| **point == from).for_each(|point| *point = to);
     }
 
     fn replace_nested(&mut self, op: Op, point: &Point) -> Option<Value> {
