@@ -105,3 +105,38 @@ hal.executable private @f {
     }
   }
 }
+
+// -----
+
+hal.executable private @f {
+  hal.executable.variant @cpu target(#hal.executable.target<"llvm-cpu", "embedded-elf-x86_64", {cpu_features = ""}>) {
+    hal.executable.export @f constants(0) bindings(2) count() -> (index, index, index) {
+      %x, %y, %z = iree_tensor_ext.dispatch.workgroup_count_from_slice()
+      hal.return %x, %y, %z : index, index, index
+    }
+    module {
+      func.func @f() attributes {translation_info = #iree_codegen.translation_info<pipeline = #iree_cpu.pipeline<DoubleTilingExpert>>} {
+        %b0 = hal.interface.binding.subspan binding(0) : !iree_tensor_ext.dispatch.tensor<readonly:tensor<4xf32>>
+        %in = iree_tensor_ext.dispatch.tensor.load %b0, offsets = [0], sizes = [4], strides = [1] : !iree_tensor_ext.dispatch.tensor<readonly:tensor<4xf32>> -> tensor<4xf32>
+        %out = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"], lowering_config = #iree_codegen.lowering_config<tile_sizes = [[4], [4]]>} outs(%in : tensor<4xf32>) {
+        ^bb0(%a: f32):
+          %always = arith.constant true
+          // expected-error @below {{has control flow, so its lowering_config needs vector sizes of 1}}
+          %b = scf.if %always -> f32 {
+            %i = linalg.index 0 : index
+            %word = arith.index_cast %i : index to i32
+            %number = arith.sitofp %word : i32 to f32
+            scf.yield %number : f32
+          } else {
+            %zero = arith.constant 0.0 : f32
+            scf.yield %zero : f32
+          }
+          linalg.yield %b : f32
+        } -> tensor<4xf32>
+        %b1 = hal.interface.binding.subspan binding(1) : !iree_tensor_ext.dispatch.tensor<writeonly:tensor<4xf32>>
+        iree_tensor_ext.dispatch.tensor.store %out, %b1, offsets = [0], sizes = [4], strides = [1] : tensor<4xf32> -> !iree_tensor_ext.dispatch.tensor<writeonly:tensor<4xf32>>
+        return
+      }
+    }
+  }
+}

@@ -103,3 +103,17 @@ func.func @loop_in_one_element(%x: tensor<3xi32>) -> tensor<1xi32> {
   } -> tensor<1xi32>
   return %y : tensor<1xi32>
 }
+
+// A long period in the weights' map is not a panel.
+// CALL: periodic_weights --input=3x2xf32=1 --input=2x100000xf32=2 --expected_output=3x5xf32=4
+func.func @periodic_weights(%x: tensor<3x2xf32>, %w: tensor<2x100000xf32>) -> tensor<3x5xf32> {
+  %zeros = arith.constant dense<0.0> : tensor<3x5xf32>
+  %y = linalg.generic {indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n mod 100000)>, affine_map<(m, n, k) -> (m, n)>], iterator_types = ["parallel", "parallel", "reduction"]}
+      ins(%x, %w : tensor<3x2xf32>, tensor<2x100000xf32>) outs(%zeros : tensor<3x5xf32>) {
+  ^bb0(%a: f32, %b: f32, %sum: f32):
+    %product = arith.mulf %a, %b : f32
+    %next = arith.addf %sum, %product : f32
+    linalg.yield %next : f32
+  } -> tensor<3x5xf32>
+  return %y : tensor<3x5xf32>
+}

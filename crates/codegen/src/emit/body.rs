@@ -119,14 +119,7 @@ impl Emitter<'_> {
         let used = self.b.operands(op).iter().copied().chain(self.b.captures(op)).collect::<Vec<_>>();
         for value in used {
             let copy = self.value_of(value, bindings);
-            if self.lane_count(copy).is_some() {
-                let element = self.b.ty(value).clone();
-                let scalar =
-                    self.fail(op, "has control flow, so its lowering_config needs vector sizes of 1".into(), &element);
-                mapping.insert(value, scalar);
-            } else {
-                mapping.insert(value, copy);
-            }
+            mapping.insert(value, self.as_scalar(op, copy));
         }
         let copy = self.b.clone_op(op, &mut mapping);
         // What goes to an outer scope of this same block must come before the copy too.
@@ -135,11 +128,21 @@ impl Emitter<'_> {
         for inner in self.b.descendants(copy) {
             if [&linalg::INDEX_OP, &tensor::DIM, &tensor::EXTRACT].iter().any(|def| self.b.is(inner, def)) {
                 let value = self.scoped(InsertPoint::Before(inner), true, |e| e.replace_nested(inner, point));
-                value.into_iter().for_each(|value| self.b.replace_op(inner, &[value]));
+                if let Some(value) = value.map(|value| self.as_scalar(op, value)) {
+                    self.b.replace_op(inner, &[value]);
+                }
             }
         }
         self.move_points(InsertPoint::Before(copy), after);
         self.b.results(copy).to_vec()
+    }
+
+    fn as_scalar(&mut self, control_flow: Op, value: Value) -> Value {
+        if self.lane_count(value).is_none() {
+            return value;
+        }
+        let element = self.b.ty(value).element().clone();
+        self.fail(control_flow, "has control flow, so its lowering_config needs vector sizes of 1".into(), &element)
     }
 
     fn move_points(&mut self, from: InsertPoint, to: InsertPoint) {

@@ -84,6 +84,9 @@ fn before_casts(ir: &Ir, mut value: Value) -> Value {
 pub const SMALL_WEIGHTS_ATTR: &str = "tilery.small_weights";
 pub const SMALL_WEIGHTS_LIMIT: i64 = 64;
 
+/// A longer period in a map is not a panel, since no register tile is that wide.
+const WIDEST_PANEL: i64 = 256;
+
 /// A sum of products of two inputs, in a type that machines have: any matrix product or convolution.
 pub struct Contraction {
     pub generic: Generic,
@@ -158,7 +161,7 @@ impl Contraction {
     pub fn panel_width(&self, tiling: &Tiling) -> Option<i64> {
         self.generic.maps[tiling.rhs].results.iter().find_map(|expr| match expr.terms() {
             [(AffineAtom::Binary(tilery_ir::AffineOperator::Mod, sides), 1)] if sides[0].as_dim() == Some(tiling.n) => {
-                sides[1].as_constant().filter(|_| expr.constant_term() == 0)
+                sides[1].as_constant().filter(|width| expr.constant_term() == 0 && (1..=WIDEST_PANEL).contains(width))
             }
             _ => None,
         })
