@@ -62,6 +62,29 @@ impl<'a> Emitter<'a> {
         self.for_each(&(count - &done), &carried, &mut |e, rest, carried| body(e, rest + &done, carried))
     }
 
+    /// Covers `count` rows with tiles of `full` rows and then with lower ones; `body` gets each one's first row and
+    /// height. If `known` is given, what is left after the full tiles is either nothing or what it would leave.
+    pub fn for_row_tiles(
+        &mut self,
+        count: &Size,
+        full: i64,
+        known: Option<i64>,
+        body: &mut dyn FnMut(&mut Self, &Size, i64),
+    ) {
+        let mut heights = known.map_or(vec![full, full * 2 / 3, 1], |rows| vec![full, rows % full]);
+        heights.retain(|&height| height > 0);
+        heights.dedup();
+        let mut done = Size::default();
+        for height in heights {
+            let tiles = self.div(&(count - &done), &height.into());
+            self.for_each(&tiles, &[], &mut |e, number, _| {
+                body(e, &(number * height + &done), height);
+                Vec::new()
+            });
+            done = done + tiles * height;
+        }
+    }
+
     /// One loop for each of `counts`, the first outermost.
     pub fn for_nest(&mut self, counts: &[Size], inits: &[Value], body: NestBody<'_, 'a>) -> Vec<Value> {
         let Some((count, inner)) = counts.split_first() else { return body(self, &[], inits) };

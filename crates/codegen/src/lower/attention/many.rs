@@ -54,12 +54,14 @@ pub(super) fn attend(e: &mut Emitter, head: &Head) -> Vec<Value> {
         e.for_each(&vectors, &[], &mut |e, number, _| {
             let tile =
                 Tile { head, keys, rows: &rows, queries: &queries, weights: &weights, factors: &factors, number };
-            tile.for_row_tiles(e, &keys.1, &mut |e, first, rows| tile.score(e, first, rows));
+            e.for_row_tiles(&keys.1, head.tile_rows, keys.1.as_constant(), &mut |e, first, rows| {
+                tile.score(e, first, rows)
+            });
             tile.soften(e);
             let first = tile.number.clone() * lanes;
             let count = e.min(&lanes.into(), &(&head.queries - &first));
             let count = e.assume(count, 0, lanes);
-            tile.for_row_tiles(e, &count, &mut |e, lane, rows| {
+            e.for_row_tiles(&count, head.tile_rows, count.as_constant(), &mut |e, lane, rows| {
                 let factor = |e: &mut Emitter, row: i64| e.load(&factors, &[lane.clone() + row]);
                 let weight =
                     |e: &mut Emitter, row: i64, key: &Size| e.load(&weights, &[key.clone(), lane.clone() + row]);
@@ -74,22 +76,6 @@ pub(super) fn attend(e: &mut Emitter, head: &Head) -> Vec<Value> {
 }
 
 impl Tile<'_> {
-    /// Covers `count` rows with full tiles and then with lower ones.
-    fn for_row_tiles(&self, e: &mut Emitter, count: &Size, body: &mut dyn FnMut(&mut Emitter, &Size, i64)) {
-        let (full, mut done) = (self.head.tile_rows, Size::default());
-        let mut heights = count.as_constant().map_or(vec![full, full * 2 / 3, 1], |count| vec![full, count % full]);
-        heights.retain(|&height| height > 0);
-        heights.dedup();
-        for height in heights {
-            let tiles = e.div(&(count - &done), &height.into());
-            e.for_each(&tiles, &[], &mut |e, number, _| {
-                body(e, &(number * height + &done), height);
-                Vec::new()
-            });
-            done = done + tiles * height;
-        }
-    }
-
     fn score(&self, e: &mut Emitter, first: &Size, rows: i64) {
         let (head, lanes) = (self.head, self.head.tile_columns as usize);
         let zeros = vec![e.zero(&Type::vector([lanes as i64], Type::F32)); rows as usize];

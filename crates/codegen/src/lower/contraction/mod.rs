@@ -126,27 +126,15 @@ fn depth_span(e: &mut Emitter, size: &Size, width: i64, number: &Size) -> Span {
     Span { start, length: e.assume(length, 0, width) }
 }
 
-/// Covers the block's rows with full tiles and then with lower ones.
 fn multiply_block(e: &mut Emitter, plan: &Plan, block: &Block, depth: &Depth, all_rows: &Size) {
-    let full = plan.tile_rows;
-    let mut heights = match all_rows.as_constant().filter(|&rows| plan.rows % full == 0 || rows <= plan.rows) {
-        Some(rows) => vec![full, rows % full],
-        None => vec![full, full * 2 / 3, 1],
-    };
-    heights.retain(|&height| height > 0);
-    heights.dedup();
-    let (panels, mut done) = (e.ceil_div(&block.columns.length, plan.tile_columns), Size::default());
-    for height in heights {
-        let count = e.div(&(&block.rows.length - &done), &height.into());
-        e.for_each(&count, &[], &mut |e, number, _| {
-            let row = number * height + &done;
-            e.for_each(&panels, &[], &mut |e, panel, _| {
-                tile::Tile { plan, block, depth, row: row.clone(), height, panel }.multiply(e);
-                Vec::new()
-            })
+    let known = all_rows.as_constant().filter(|&rows| plan.rows % plan.tile_rows == 0 || rows <= plan.rows);
+    let panels = e.ceil_div(&block.columns.length, plan.tile_columns);
+    e.for_row_tiles(&block.rows.length, plan.tile_rows, known, &mut |e, row, height| {
+        e.for_each(&panels, &[], &mut |e, panel, _| {
+            tile::Tile { plan, block, depth, row: row.clone(), height, panel }.multiply(e);
+            Vec::new()
         });
-        done = done + count * height;
-    }
+    });
 }
 
 fn finish_block(e: &mut Emitter, kernel: &Kernel, plan: &Plan, block: &Block) {
