@@ -107,7 +107,7 @@ impl<'a> Walk<'a> {
             }
         }
         let mut node = Node { proto, opset: self.opset, inputs, tensors };
-        let op = ops::find(proto.op_type).expect("support was checked");
+        let op = ops::find(proto.domain, proto.op_type).expect("support was checked");
         let stated = node.optional(0).map(|first| first.element).filter(|_| op.handles_statistics);
         if stated.is_some()
             && let Some(inputs) = self.statistics(e, &node)?

@@ -38,9 +38,13 @@ pub enum Lowering {
 }
 
 pub struct OnnxOp {
-    name: &'static str,
-    /// The oldest opset whose form of the op is understood. All later ones are.
-    since: i64,
+    /// Empty for the default domain.
+    pub domain: &'static str,
+    pub name: &'static str,
+    /// The oldest opset of the default domain whose form of the op is understood. All later ones are.
+    pub since: i64,
+    /// What is refused or differs from the standard, in the words of `docs/supported.md`.
+    pub limits: &'static str,
     /// Separated by spaces. A node with any other is refused, since it might change the result.
     attributes: &'static str,
     pub lowering: Lowering,
@@ -49,7 +53,7 @@ pub struct OnnxOp {
 }
 
 const fn row(name: &'static str, since: i64, lowering: Lowering) -> OnnxOp {
-    OnnxOp { name, since, attributes: "", lowering, handles_statistics: false }
+    OnnxOp { domain: "", name, since, limits: "", attributes: "", lowering, handles_statistics: false }
 }
 
 const fn op(name: &'static str, since: i64, lower: fn(&mut Emitter, &Node) -> Result<Tensor>) -> OnnxOp {
@@ -67,6 +71,14 @@ const fn op_with_outputs(
 impl OnnxOp {
     const fn with(self, attributes: &'static str) -> Self {
         Self { attributes, ..self }
+    }
+
+    const fn in_domain(self, domain: &'static str) -> Self {
+        Self { domain, ..self }
+    }
+
+    const fn limited(self, limits: &'static str) -> Self {
+        Self { limits, ..self }
     }
 
     const fn statistical(self) -> Self {
@@ -96,10 +108,14 @@ static TABLES: &[&[OnnxOp]] = &[
     transposed_convolution::OPS,
 ];
 
-pub fn find(name: &str) -> Option<&'static OnnxOp> {
-    static BY_NAME: LazyLock<HashMap<&str, &OnnxOp>> =
-        LazyLock::new(|| TABLES.iter().copied().flatten().map(|op| (op.name, op)).collect());
-    BY_NAME.get(name).copied()
+pub fn all() -> impl Iterator<Item = &'static OnnxOp> {
+    TABLES.iter().copied().flatten()
+}
+
+pub fn find(domain: &str, name: &str) -> Option<&'static OnnxOp> {
+    static BY_NAME: LazyLock<HashMap<(&str, &str), &OnnxOp>> =
+        LazyLock::new(|| all().map(|op| ((op.domain, op.name), op)).collect());
+    BY_NAME.get(&(domain, name)).copied()
 }
 
 /// The version of the default opset, or an error for every node that cannot be lowered.
@@ -126,8 +142,10 @@ fn check_graph(graph: &Graph, opset: i64, errors: &mut Vec<Error>) {
 
 fn check_node(node: &proto::Node, opset: i64) -> Result<()> {
     let name = node.op_type;
-    ensure!(node.domain.is_empty(), "the op {name} of the domain '{}' is not supported", node.domain);
-    let op = find(name).ok_or_else(|| Error::new(format!("the op {name} is not supported")))?;
+    let op = find(node.domain, name).ok_or_else(|| match node.domain {
+        "" => Error::new(format!("the op {name} is not supported")),
+        domain => Error::new(format!("the op {name} of the domain '{domain}' is not supported")),
+    })?;
     if opset < op.since {
         let error = Error::new(format!("the op {name} is not supported in opset {opset}"));
         return Err(error.help(format!("convert the model to opset {} or later", op.since)));
@@ -143,8 +161,8 @@ fn check_node(node: &proto::Node, opset: i64) -> Result<()> {
 mod tests {
     #[test]
     fn no_op_has_two_rows() {
-        for op in super::TABLES.iter().copied().flatten() {
-            assert!(super::find(op.name).is_some_and(|found| std::ptr::eq(found, op)), "{}", op.name);
+        for op in super::all() {
+            assert!(super::find(op.domain, op.name).is_some_and(|found| std::ptr::eq(found, op)), "{}", op.name);
         }
     }
 }
