@@ -3,6 +3,7 @@
 mod mapping;
 mod mlir;
 pub mod onnx;
+mod random;
 
 pub use mapping::map_file;
 pub use mlir::{PASSES, PIPELINE};
