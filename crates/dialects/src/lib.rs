@@ -5,6 +5,7 @@
 pub mod access;
 pub mod arith;
 pub mod cf;
+pub mod check;
 pub mod composite;
 pub mod flow;
 pub mod func;
@@ -16,6 +17,7 @@ pub mod linalg;
 pub mod llvm;
 pub mod math;
 pub mod memref;
+pub mod ml_program;
 pub mod scf;
 pub mod stablehlo;
 pub mod stream;
@@ -37,6 +39,7 @@ pub fn registry() -> &'static Registry {
             // One per line, in alphabetical order.
             arith::dialect(),
             cf::dialect(),
+            check::dialect(),
             flow::dialect(),
             func::dialect(),
             hal::dialect(),
@@ -46,6 +49,7 @@ pub fn registry() -> &'static Registry {
             llvm::dialect(),
             math::dialect(),
             memref::dialect(),
+            ml_program::dialect(),
             scf::dialect(),
             stablehlo::dialect(),
             stream::dialect(),

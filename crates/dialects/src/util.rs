@@ -45,6 +45,10 @@ crate::define_ops! { OPS:
         .attrs(&[attr("value", composite::BYTES)])
         .results(&[one("result", TypeRule::Exactly(buffer))])
         .format("attr-dict `:` type($result) `=` $value");
+    UNFOLDABLE_CONSTANT = OpDef::new("util.unfoldable_constant", "A constant that the compiler treats as unknown")
+        .attrs(&[attr("value", AttrKind::Such("a number or dense elements", is_number_or_dense))])
+        .results(&[one("result", TypeRule::OfAttr("value"))])
+        .format("attr-dict $value");
     OPTIMIZATION_BARRIER = OpDef::new("util.optimization_barrier", "Passes values on, and hides them from the compiler")
         .operands(&[many("operands", ANY)])
         .results(&[many("results", same_as("operands"))])
@@ -102,6 +106,10 @@ pub fn is_mutable(ir: &Ir, global: Op) -> bool {
 /// The name of the global that a load or store refers to.
 pub fn global_name(ir: &Ir, access: Op) -> &str {
     ir.attr(access, "global").and_then(Attr::as_symbol).expect("a load or store names a global")
+}
+
+fn is_number_or_dense(value: &Attr) -> bool {
+    value.bits().is_some() || value.as_dense().is_some()
 }
 
 fn verify_global(ir: &Ir, op: Op) -> Verdict {

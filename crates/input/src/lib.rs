@@ -4,6 +4,7 @@ mod mapping;
 mod mlir;
 pub mod onnx;
 mod random;
+pub mod support;
 
 pub use mapping::map_file;
 pub use mlir::{PASSES, PIPELINE};

@@ -1,10 +1,15 @@
 //! What the host does with tensors between dispatches.
 
 use super::syntax::verify_dims;
-use tilery_ir::definition::{INDEX, TENSOR, Verdict, element_of, many, one, same_as};
-use tilery_ir::{Ir, Op, OpDef, ensure};
+use tilery_ir::definition::{AttrKind, INDEX, TENSOR, Verdict, attr, element_of, many, one, same_as};
+use tilery_ir::{Attr, Ir, Op, OpDef, ensure};
 
 crate::define_ops! { TENSOR_OPS:
+    TENSOR_DYNAMIC_CONSTANT = OpDef::new("flow.tensor.dynamic_constant", "A constant whose sizes are hidden")
+        .attrs(&[attr("value", AttrKind::Such("dense elements", |value| value.as_dense().is_some()))])
+        .results(&[one("result", TENSOR)])
+        .format("attr-dict $value `->` type($result)")
+        .verify(verify_dynamic_constant);
     TENSOR_EMPTY = OpDef::new("flow.tensor.empty", "A tensor whose elements are undefined")
         .pure()
         .operands(&[many("result_dims", INDEX)])
@@ -24,6 +29,12 @@ crate::define_ops! { TENSOR_OPS:
         .results(&[one("result", TENSOR)])
         .format("$operand `:` type($result) (`{` $result_dims^ `}`)? attr-dict-with-keyword")
         .verify(|ir, op| verify_dims(ir, op, "result", "result_dims"));
+}
+
+fn verify_dynamic_constant(ir: &Ir, op: Op) -> Verdict {
+    let (given, ty) = (ir.attr(op, "value").and_then(Attr::ty).expect("it is dense"), ir.ty(ir.result(op)));
+    ensure!(crate::tensor::imported::may_be_equal(&given, ty), "cannot give a {given} as a {ty}");
+    Ok(())
 }
 
 fn verify_load(ir: &Ir, op: Op) -> Verdict {

@@ -3,13 +3,16 @@
 mod assertions;
 mod checked;
 mod elementwise;
+mod expectations;
 mod functions;
 mod legality;
 mod linalg_ops;
+mod ml_program;
 mod signless;
 mod size_checks;
 mod stablehlo;
 mod tensor_ops;
+mod unfoldable;
 
 use tilery_passes::{CANONICALIZE, CSE, Pass, SYMBOL_DCE};
 
@@ -18,6 +21,9 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "Inlines a program and lowers it to linalg.generic and the core tensor ops",
     &[
         &functions::IMPORT_UTIL_FUNCTIONS,
+        &ml_program::IMPORT_ML_PROGRAM,
+        &unfoldable::EXPAND_UNFOLDABLE_CONSTANTS,
+        &expectations::LOWER_CHECK_OPS,
         &stablehlo::COMPOSITES_TO_CALLS,
         &functions::INLINE,
         &SYMBOL_DCE,
@@ -38,14 +44,17 @@ pub static PIPELINE: Pass = Pass::pipeline(
 pub static PASSES: &[&Pass] = &[
     &PIPELINE,
     &elementwise::CONVERT_ELEMENTWISE_TO_LINALG,
+    &expectations::LOWER_CHECK_OPS,
     &functions::IMPORT_UTIL_FUNCTIONS,
     &functions::INLINE,
     &legality::VERIFY_INPUT_LEGALITY,
     &linalg_ops::DECOMPOSE_AGGREGATE_OPS,
     &linalg_ops::GENERALIZE_NAMED_OPS,
+    &ml_program::IMPORT_ML_PROGRAM,
     &signless::CONVERT_TO_SIGNLESS,
     &size_checks::CHECK_OPERAND_SIZES,
     &stablehlo::COMPOSITES_TO_CALLS,
     &stablehlo::LEGALIZE_TO_LINALG,
     &tensor_ops::LOWER_TENSOR_OPS,
+    &unfoldable::EXPAND_UNFOLDABLE_CONSTANTS,
 ];

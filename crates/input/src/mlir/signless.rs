@@ -16,7 +16,7 @@ pub static CONVERT_TO_SIGNLESS: Pass = Pass::new(
 );
 
 /// `None` if the type has no sign.
-fn signless(ty: &Type) -> Option<Type> {
+pub(super) fn signless(ty: &Type) -> Option<Type> {
     let each = |types: &[Type]| types.iter().map(|ty| signless(ty).unwrap_or_else(|| ty.clone())).collect();
     match ty.element() {
         Type::Int(bits, Signedness::Signed | Signedness::Unsigned) => Some(ty.with_element(Type::int(*bits))),
@@ -25,7 +25,7 @@ fn signless(ty: &Type) -> Option<Type> {
     }
 }
 
-fn signless_attr(attr: &Attr) -> Option<Attr> {
+pub(super) fn signless_attr(attr: &Attr) -> Option<Attr> {
     Some(match attr {
         Attr::Type(ty) => signless(ty)?.into(),
         Attr::Int(value, ty) => Attr::int(*value, signless(ty)?),

@@ -11,6 +11,7 @@ mod ops;
 mod proto;
 mod signature;
 
+pub(crate) use ops::{NEWEST_OPSET, all as supported_ops};
 use std::path::Path;
 use tilery_dialects::func;
 use tilery_ir::{Blob, Builder, InsertPoint, Location, Module, Result};

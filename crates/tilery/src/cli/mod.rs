@@ -2,6 +2,7 @@
 
 mod bench;
 mod call;
+mod check;
 mod compile;
 mod doctor;
 mod failure;
@@ -34,6 +35,8 @@ enum Command {
     Run(call::Arguments),
     /// Time calls of a function
     Bench(bench::Arguments),
+    /// Call each function that has no arguments, and report those whose expectations fail
+    Check(check::Arguments),
     /// Parse MLIR, run passes on it and print it
     Opt(opt::Arguments),
     /// Show which LLVM, linker and devices were found, and how to get what is missing
@@ -46,6 +49,7 @@ fn execute() -> Result<()> {
         Command::Compile(arguments) => compile::execute(arguments),
         Command::Run(arguments) => run::execute(&arguments),
         Command::Bench(arguments) => bench::execute(&arguments),
+        Command::Check(arguments) => check::execute(&arguments),
         Command::Opt(arguments) => opt::execute(&arguments),
         Command::Doctor => doctor::execute(),
     }

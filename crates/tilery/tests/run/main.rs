@@ -1,6 +1,7 @@
 //! `tilery run` and `tilery bench`, as their users see them.
 
 mod bench;
+mod check;
 mod kernels;
 mod npy;
 mod values;

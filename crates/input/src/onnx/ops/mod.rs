@@ -27,7 +27,7 @@ use std::sync::LazyLock;
 use tilery_ir::{Error, HashMap, Location, Result};
 
 /// A later opset may give an op another meaning.
-const NEWEST_OPSET: i64 = 29;
+pub const NEWEST_OPSET: i64 = 29;
 
 #[derive(Clone, Copy)]
 pub enum Lowering {

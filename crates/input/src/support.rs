@@ -1,0 +1,84 @@
+//! Writes `docs/supported.md` from the tables that the compiler itself reads.
+
+use crate::onnx::{NEWEST_OPSET, supported_ops};
+use std::collections::BTreeMap;
+
+/// The MLIR ops of an input program, by a title and the start of their names.
+const GROUPS: &[(&str, &[&str])] = &[
+    ("StableHLO", &["stablehlo.", "chlo."]),
+    ("TOSA", &["tosa."]),
+    ("Structured ops", &["linalg.", "tensor.", "iree_linalg_ext."]),
+    ("Scalars", &["arith.", "math.", "complex.", "affine."]),
+    ("Control flow and state", &["func.", "scf.", "cf.", "ml_program.", "util.", "flow.tensor.", "check."]),
+];
+
+/// What is refused of an MLIR op, or differs from its specification. In alphabetical order.
+const LIMITS: &[(&str, &str)] = &[
+    ("arith.truncf", "No `roundingmode`: it rounds to the nearest even value."),
+    ("check.expect_eq", "Floats must have the same bits, but any NaN equals any other."),
+    ("scf.execute_region", "Not inside a linalg op."),
+];
+
+const INTRODUCTION: &str = "\
+# Supported ops
+
+Tilery compiles the ops below, and refuses any other by name. [ONNX](onnx.md) and [MLIR](mlir.md) give the types and the
+limits that all ops share. This page is generated: `TILERY_BLESS=1 cargo test -p tilery-input --test supported`.
+";
+
+pub fn page() -> String {
+    let mut page = INTRODUCTION.to_string();
+    let mut domains: BTreeMap<&str, Vec<(String, String)>> = BTreeMap::new();
+    for op in supported_ops() {
+        domains.entry(op.domain).or_default().push((op.name.into(), op.limits.into()));
+    }
+    for (domain, ops) in domains {
+        page += &match domain {
+            "" => format!("\n## ONNX\n\nEach op in every opset that has it, from 7 to {NEWEST_OPSET}.\n"),
+            _ => format!("\n## ONNX: {domain}\n"),
+        };
+        page += &listing("", ops);
+    }
+    for (title, prefixes) in GROUPS {
+        page += &format!("\n## {title}\n");
+        for prefix in *prefixes {
+            let limits = |name: &str| LIMITS.iter().find(|(limited, _)| *limited == name).map_or("", |row| row.1);
+            let entry = |&name: &&str| Some((name.strip_prefix(prefix)?.to_string(), limits(name).to_string()));
+            let ops = tilery_dialects::registry().ops.keys().filter_map(entry).collect();
+            page += &listing(&format!("**{}:**", prefix.trim_end_matches('.')), ops);
+        }
+    }
+    page
+}
+
+/// A paragraph of the ops' names, and a table of those that have limits.
+fn listing(label: &str, mut ops: Vec<(String, String)>) -> String {
+    const WIDTH: usize = 120;
+    if ops.is_empty() {
+        return String::new();
+    }
+    ops.sort();
+    let mut lines = vec![label.to_string()];
+    for (position, (name, _)) in ops.iter().enumerate() {
+        let word = format!("`{name}`{}", if position + 1 < ops.len() { "," } else { "" });
+        match lines.last_mut().filter(|line| line.len() + word.len() < WIDTH) {
+            Some(line) => *line = format!("{line} {word}").trim_start().to_string(),
+            None => lines.push(word),
+        }
+    }
+    let limited = ops.iter().filter(|(_, limits)| !limits.is_empty());
+    let rows: String = limited.map(|(name, limits)| format!("| `{name}` | {limits} |\n")).collect();
+    let table = if rows.is_empty() { rows } else { format!("\n| Op | Limits |\n|---|---|\n{rows}") };
+    format!("\n{}\n{table}", lines.join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_limit_is_of_an_op_and_stands_once() {
+        for (position, (name, _)) in super::LIMITS.iter().enumerate() {
+            assert!(tilery_dialects::registry().ops.contains_key(name), "there is no op {name}");
+            assert!(super::LIMITS[..position].iter().all(|(earlier, _)| earlier != name), "{name} has two rows");
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The flags that say which module to run, and where.
+
+use crate::cli::{Failure, Result, files, model};
+use std::fs::File;
+use std::io::Read;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use tilery_abi::module::looks_like_module;
+use tilery_compiler::Source;
+use tilery_runtime::{Module, Options};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Target {
+    /// A .vmfb module, or a model to compile first
+    #[arg(value_name = "MODULE_OR_MODEL", required_unless_present = "module", conflicts_with = "module")]
+    file: Option<PathBuf>,
+    /// The same as MODULE_OR_MODEL
+    #[arg(long, value_name = "FILE")]
+    module: Option<PathBuf>,
+    /// Where kernels run
+    #[arg(long, value_name = "D", default_value = "local-task")]
+    device: Device,
+    /// The number of threads [default: the cores that this process may use]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<NonZero<u8>>,
+    /// Refuse a module that holds machine code
+    #[arg(long)]
+    no_native_code: bool,
+}
+
+fn parse_threads(text: &str) -> Result<NonZero<u8>, &'static str> {
+    text.parse().map_err(|_| "it must be a whole number from 1 to 255")
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Device {
+    /// The CPU's cores
+    #[value(alias = "local")]
+    LocalTask,
+    /// The calling thread alone
+    LocalSync,
+}
+
+impl Target {
+    pub fn options(&self) -> Result<Options> {
+        let mut options = Options::default();
+        options.native_code = !self.no_native_code;
+        options.threads = match (self.device, self.threads.map(NonZero::from)) {
+            (Device::LocalTask, threads) => threads,
+            (Device::LocalSync, None | Some(NonZero::<usize>::MIN)) => Some(NonZero::<usize>::MIN),
+            (Device::LocalSync, Some(_)) => {
+                return Err(Failure::usage("local-sync has one thread").help("leave out --device or --threads"));
+            }
+        };
+        Ok(options)
+    }
+
+    pub fn path(&self) -> &Path {
+        self.file.as_ref().or(self.module.as_ref()).expect("one of them is required")
+    }
+
+    pub fn open(&self) -> Result<Module> {
+        open(self.path())
+    }
+}
+
+fn open(path: &Path) -> Result<Module> {
+    // A pipe can be read only once.
+    if files::is_standard_stream(path) || !path.is_file() {
+        let mut bytes = files::read(path)?;
+        if !looks_like_module(&bytes) {
+            bytes = model::compile_to_bytes(&Source::in_memory(&files::input_name(path), bytes))?;
+        }
+        return Ok(Module::from_bytes(bytes)?);
+    }
+    let mut start = Vec::new();
+    _ = File::open(path).and_then(|file| file.take(12).read_to_end(&mut start));
+    if looks_like_module(&start) || path.extension().is_some_and(|extension| extension == "vmfb") {
+        return Ok(Module::open(path)?);
+    }
+    Ok(Module::from_bytes(model::compile_to_bytes(&Source::open(path)?)?)?)
+}
