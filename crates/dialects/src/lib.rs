@@ -14,6 +14,7 @@ pub mod hal;
 pub mod iree_codegen;
 pub mod iree_tensor_ext;
 pub mod linalg;
+pub mod linalg_ext;
 pub mod llvm;
 pub mod math;
 pub mod memref;
@@ -46,6 +47,7 @@ pub fn registry() -> &'static Registry {
             iree_tensor_ext::dialect(),
             iree_codegen::dialect(),
             linalg::dialect(),
+            linalg_ext::dialect(),
             llvm::dialect(),
             math::dialect(),
             memref::dialect(),

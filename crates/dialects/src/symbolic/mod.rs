@@ -40,6 +40,7 @@ fn destination(ir: &Ir, tensor: Value) -> Option<Value> {
         name if (name.starts_with("linalg.") || name.starts_with("tilery.")) && has_port(ir, op, "outputs") => {
             Some(linalg::outputs(ir, op)[ir.position(tensor)])
         }
+        _ if crate::linalg_ext::is_structured(ir, op) => Some(linalg::outputs(ir, op)[ir.position(tensor)]),
         _ => None,
     }
 }

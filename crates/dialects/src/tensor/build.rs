@@ -49,6 +49,13 @@ pub fn empty(b: &mut Builder, sizes: &[Size], element: Type) -> Value {
     b.op(&EMPTY).operands(&values).value(symbolic::tensor_type(sizes, element))
 }
 
+/// An empty tensor with the type and the sizes of `like`.
+pub fn empty_like(b: &mut Builder, like: Value) -> Value {
+    let (ty, sizes) = (b.ty(like).clone(), symbolic::dims(b, like));
+    let values = symbolic::dynamic_dims(b, &ty, &sizes);
+    b.op(&EMPTY).operands(&values).value(ty)
+}
+
 /// The op itself, unfolded. [`Shapes::dims`] is the way to learn what a size is.
 pub fn dim(b: &mut Builder, source: Value, axis: usize) -> Value {
     let axis = b.index(axis as i64);

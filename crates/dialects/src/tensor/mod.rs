@@ -6,7 +6,9 @@ pub mod imported;
 mod syntax;
 mod verify;
 
-pub use build::{Slice, concat, dim, empty, extract, extract_slice, from_elements, insert_slice, pad, padding_value};
+pub use build::{
+    Slice, concat, dim, empty, empty_like, extract, extract_slice, from_elements, insert_slice, pad, padding_value,
+};
 pub use syntax::{DYNAMIC_INDEX_LIST, DYNAMIC_INDEX_TUPLE};
 pub use verify::{kept_axes, verify_index_list, verify_slice};
 
