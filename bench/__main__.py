@@ -49,7 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--threads", type=count, default=len(os.sched_getaffinity(0)), help="by default, one for each core")
     add("--rounds", type=count, default=7)
     add("--seconds", type=float, default=1.0, help="for which each engine is timed in each round")
-    add("--folder", type=absolute, default=ROOT / "target/bench", help="keeps the models, under zoo/ and extra/")
+    add("--folder", type=absolute, default=ROOT / "target/bench", help="keeps the models, a folder for each group")
     add("--tilery", type=absolute, default=ROOT / "target/release/tilery", help="the program")
     add("--results", type=absolute, default=ROOT / "bench/results.json")
     add("--page", type=absolute, default=ROOT / "docs/performance.md", help="the chart goes beside it")

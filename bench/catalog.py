@@ -20,8 +20,19 @@ EXTRA = {
     "unet": "U-Net, random weights",
 }
 
-GROUPS = {"zoo": ZOO, "extra": EXTRA}
-TITLES = ZOO | EXTRA
+APPLICATIONS = {
+    "detr": "DETR, 480x640, default exporter",
+    "faster-rcnn": "Faster R-CNN, random weights, older exporter",
+    "whisper": "Whisper tiny, 32 tokens, older exporter",
+    "wav2vec2-dynamic": "wav2vec2-base, 3 s of audio, older exporter",
+    "piper": "Piper, as published",
+    "kokoro": "Kokoro-82M, as published",
+    "t5": "T5-small, 64 and 32 tokens, default exporter",
+    "dinov2": "DINOv2-small, 280x336, older exporter",
+}
+
+GROUPS = {"zoo": ZOO, "extra": EXTRA, "applications": APPLICATIONS}
+TITLES = ZOO | EXTRA | APPLICATIONS
 PEERS = {"onnxruntime": "ONNX Runtime", "openvino": "OpenVINO", "iree": "IREE"}
 
 

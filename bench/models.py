@@ -5,7 +5,6 @@ Each function puts model.onnx into its folder and returns the inputs. PyTorch is
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -14,32 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from . import applications
 from .case import Array, is_written, write_expected
 from .catalog import group_of
+from .exporting import from_hub, from_torch, normal, token_ids
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
-TEXT = "A compiler turns a trained model into a small program that runs anywhere. " * 40
-
-
-def normal(*shape: int) -> Array:
-    return np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
-
-
-def token_ids(repo: str, batch: int, length: int) -> Array:
-    from huggingface_hub import hf_hub_download
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_file(hf_hub_download(repo, "tokenizer.json"))
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    return np.array(tokenizer.encode(TEXT).ids[: batch * length], dtype=np.int64).reshape(batch, length)
-
-
-def from_hub(repo: str, name: str, folder: Path) -> None:
-    from huggingface_hub import hf_hub_download
-
-    shutil.copyfile(hf_hub_download(repo, name), folder / "model.onnx")
 
 
 def from_case(name: str, folder: Path) -> Path:
@@ -48,20 +28,6 @@ def from_case(name: str, folder: Path) -> Path:
     (folder / "model.onnx").unlink(missing_ok=True)
     (folder / "model.onnx").symlink_to(os.path.relpath(other / "model.onnx", folder))
     return other
-
-
-def from_torch(
-    model: Any, forward: Callable[..., Any], inputs: list[Array], folder: Path, **options: Any
-) -> list[Array]:
-    """Exports `forward(model, *inputs)` with PyTorch's default ONNX exporter."""
-    import torch
-
-    entry = type("Entry", (torch.nn.Module,), {"forward": lambda self, *args: forward(self.model, *args)})()
-    entry.model = model
-    tensors = tuple(torch.from_numpy(array) for array in inputs)
-    with torch.no_grad():
-        torch.onnx.export(entry.eval(), tensors, folder / "model.onnx", external_data=False, verbose=False, **options)
-    return inputs
 
 
 def minilm_inputs(batch: int, length: int) -> list[Array]:
@@ -222,6 +188,7 @@ WRITERS: dict[str, Callable[[Path], list[Array]]] = {
     "mobilenet-v2": mobilenet_v2,
     "wav2vec2": wav2vec2,
     "unet": unet,
+    **applications.WRITERS,
 }
 
 
