@@ -104,6 +104,8 @@ impl Function {
 
 /// An element type is `kind << 24 | bits`.
 pub mod element {
+    use crate::small_float::SmallFloat;
+
     pub const INTEGER: u8 = 0x10;
     pub const SIGNED: u8 = 0x11;
     pub const UNSIGNED: u8 = 0x12;
@@ -115,6 +117,14 @@ pub mod element {
     pub const fn code(kind: u8, bits: u8) -> u32 {
         (kind as u32) << 24 | bits as u32
     }
+
+    /// Whether elements of this width share bytes in a buffer view, the first in the lowest bits.
+    pub fn is_packed(bits: u32) -> bool {
+        matches!(bits, 2 | 4)
+    }
+
+    /// In a function's reflection, says that it follows [`is_packed`]. Tilery 0.1 gave each element a byte.
+    pub const PACKED_KEY: &str = "tilery.packed";
 
     /// The types that have a fixed name. `i1` is a boolean of one byte.
     const NAMED: &[(&str, u32)] = &[
@@ -131,7 +141,8 @@ pub mod element {
 
     /// The code of an element type as MLIR spells it.
     pub fn from_name(name: &str) -> Option<u32> {
-        NAMED.iter().find(|row| row.0 == name).map(|row| row.1).or_else(|| {
+        let named = NAMED.iter().find(|row| row.0 == name).map(|row| row.1);
+        named.or_else(|| SmallFloat::named(name).map(SmallFloat::code)).or_else(|| {
             INTEGER_PREFIXES.iter().find_map(|&(prefix, kind)| {
                 let bits = name.strip_prefix(prefix)?.parse().ok().filter(|bits| (1..=64).contains(bits))?;
                 Some(code(kind, bits))
@@ -143,7 +154,10 @@ pub mod element {
     pub fn name(code: u32) -> Option<String> {
         match INTEGER_PREFIXES.iter().find(|row| u32::from(row.1) == code >> 24) {
             Some((prefix, _)) => Some(format!("{prefix}{}", code as u8)),
-            None => NAMED.iter().find(|row| row.1 == code).map(|row| row.0.to_owned()),
+            None => {
+                let named = NAMED.iter().find(|row| row.1 == code).map(|row| row.0);
+                named.or_else(|| Some(SmallFloat::with_code(code)?.name)).map(str::to_owned)
+            }
         }
     }
 }

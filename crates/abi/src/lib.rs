@@ -6,4 +6,5 @@ pub mod isa;
 pub mod kernel;
 pub mod module;
 pub mod scalar;
+pub mod small_float;
 pub mod vm_scalar;

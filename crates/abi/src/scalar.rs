@@ -4,7 +4,9 @@
 //! `x / 0` and `x % 0` are 0, `MIN / -1` wraps, a shift by the width or more gives 0 (or the sign, for
 //! `shrsi`), and a float converts to an integer by saturating, with NaN as 0.
 
+use crate::small_float::SmallFloat;
 use half::{bf16, f16};
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +17,7 @@ pub enum ScalarType {
     BF16,
     F32,
     F64,
+    Small(&'static SmallFloat),
 }
 
 impl ScalarType {
@@ -24,6 +27,7 @@ impl ScalarType {
             Self::F16 | Self::BF16 => 16,
             Self::F32 => 32,
             Self::F64 => 64,
+            Self::Small(format) => format.bits.into(),
         }
     }
 
@@ -37,6 +41,7 @@ impl ScalarType {
             Self::F32 => f32::from_bits(bits as u32).into(),
             Self::F16 => f16::from_bits(bits as u16).to_f32().into(),
             Self::BF16 => f32::from_bits((bits as u32) << 16).into(),
+            Self::Small(format) => format.decode(bits),
             Self::F64 | Self::Int(_) => f64::from_bits(bits),
         }
     }
@@ -45,13 +50,14 @@ impl ScalarType {
     fn encode(self, value: f64) -> u64 {
         match self {
             Self::F64 => value.to_bits(),
+            Self::Small(format) => format.encode(value),
             _ => self.narrow(value as f32, || value.abs().partial_cmp(&f64::from(value as f32).abs())),
         }
     }
 
     fn encode_int(self, value: i128) -> u64 {
         match self {
-            Self::F64 => (value as f64).to_bits(),
+            Self::F64 | Self::Small(_) => self.encode(value as f64),
             _ => self.narrow(value as f32, || Some(value.abs().cmp(&(value as f32 as i128).abs()))),
         }
     }
@@ -95,7 +101,7 @@ impl ScalarOp {
     pub fn find(name: &str, operands: &[ScalarType], result: ScalarType) -> Option<Self> {
         let types = Types { first: *operands.first()?, last: *operands.last()?, result };
         let fits = operands.len() <= 3 && operands.iter().chain([&result]).all(|ty| (1..=64).contains(&ty.bits()));
-        let run = shortcut(name, types).or_else(|| semantics(name)).filter(|_| fits)?;
+        let run = shortcut(name, types).or_else(|| semantics(&for_type(name, result))).filter(|_| fits)?;
         Some(Self { run, types, arity: operands.len() })
     }
 
@@ -110,6 +116,14 @@ impl ScalarOp {
     pub fn apply_all(&self, operands: &[&[u64]], results: &mut [u64]) {
         assert!(operands.len() == self.arity && operands.iter().all(|operand| operand.len() == results.len()));
         (self.run)(self.types, operands, results);
+    }
+}
+
+/// Not every small float has a sign bit that may be changed freely, so those change their sign by value.
+fn for_type(name: &str, result: ScalarType) -> Cow<'_, str> {
+    match (name, result) {
+        ("arith.negf" | "math.absf" | "math.copysign", ScalarType::Small(_)) => format!("{name} by value").into(),
+        _ => name.into(),
     }
 }
 
@@ -267,6 +281,9 @@ semantics! { types;
     "math.roundeven"(a: f64) => a.round_ties_even();
     "math.trunc"(a: f64) => a.trunc();
     "math.copysign"(a: u64, b: u64) => a & !sign_bit(types) | b & sign_bit(types);
+    "arith.negf by value"(a: f64) => -a;
+    "math.absf by value"(a: f64) => a.abs();
+    "math.copysign by value"(a: f64, b: f64) => a.copysign(b);
     "math.sqrt"(a: f64) => a.sqrt();
     "math.rsqrt"(a: f64) => 1.0 / a.sqrt();
     "math.cbrt"(a: f64) => libm::cbrt(a);

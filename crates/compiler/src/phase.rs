@@ -32,7 +32,11 @@ const fn row(phase: Phase, name: &'static str, pipelines: &'static [&'static Pas
 
 /// In the order of the variants.
 static PHASES: [Row; 10] = [
-    row(Phase::Input, "input", &[&tilery_input::PIPELINE, &tilery_flow::WRAP_ENTRY_POINTS]),
+    row(
+        Phase::Input,
+        "input",
+        &[&tilery_input::PIPELINE, &tilery_flow::WRAP_ENTRY_POINTS, &tilery_input::PACK_SUB_BYTE_VIEWS],
+    ),
     row(Phase::GlobalOptimization, "global-optimization", &[&tilery_global_opt::PIPELINE]),
     row(
         Phase::DispatchCreation,

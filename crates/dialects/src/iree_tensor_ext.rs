@@ -49,6 +49,7 @@ const WRITABLE: TypeRule =
     TypeRule::Such("a writable dispatch tensor", |ty| access_of(ty).is_some_and(|access| access != Access::ReadOnly));
 
 crate::define_ops! { OPS:
+    BITCAST = crate::flow::define_bitcast("iree_tensor_ext.bitcast");
     DISPATCH_TENSOR_LOAD = OpDef::new("iree_tensor_ext.dispatch.tensor.load", "Reads a slice of a dispatch tensor")
         .with(Traits::ERASABLE)
         .operands(&[

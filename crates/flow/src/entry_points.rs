@@ -1,6 +1,7 @@
 //! Gives public functions the interface that the runtime calls: buffer views in and out, and reflection.
 
 use crate::host;
+use tilery_abi::hal::element;
 use tilery_dialects::symbolic::{self, Shapes};
 use tilery_dialects::{func, function, hal};
 use tilery_ir::{
@@ -137,6 +138,9 @@ fn reflect(reflection: &mut Attrs, name: &str, inputs: &[Parameter], outputs: &[
                 let size = |&size: &i64| if size == DYNAMIC { "?x".to_string() } else { format!("{size}x") };
                 let shape: String = ty.shape().iter().map(size).collect();
                 reflection.set(format!("tilery.{kind}.{index}.type"), format!("{shape}{}", ty.element()));
+                if ty.element().bits().is_some_and(element::is_packed) {
+                    reflection.set(element::PACKED_KEY, "true");
+                }
             }
             if let Some(names) = dim_names {
                 reflection.set(format!("tilery.{kind}.{index}.dims"), names.as_str());

@@ -5,6 +5,8 @@ mod mlir;
 pub mod onnx;
 mod random;
 pub mod support;
+mod types;
 
 pub use mapping::map_file;
 pub use mlir::{PASSES, PIPELINE};
+pub use types::PACK_SUB_BYTE_VIEWS;

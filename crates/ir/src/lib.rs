@@ -34,7 +34,7 @@ pub use definition::{OpDef, ParametricDef, Traits};
 pub use dense::{Blob, Dense};
 pub use diagnostic::{Diagnostic, Error, Result};
 pub use dominance::{Dominators, reverse_postorder};
-pub use float::FloatKind;
+pub use float::{FloatKind, NonFinite};
 pub use location::{Location, LocationKind};
 pub use registry::{Dialect, Registry};
 pub use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};

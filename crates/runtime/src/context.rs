@@ -61,7 +61,7 @@ impl Context {
     pub fn call(&mut self, function: &str, inputs: &[Value]) -> Result<Vec<Value>> {
         let signature = self.module.function(function)?;
         signature.check(inputs)?;
-        let mut arguments: Vec<Item> = inputs.iter().map(Value::to_item).collect();
+        let mut arguments = inputs.iter().map(|input| input.to_item(signature.packing)).collect::<Result<Vec<_>>>()?;
         let done = signature.takes_fences.then(Arc::<Fence>::default);
         if let Some(done) = &done {
             arguments.extend([Item::Ref(Ref::Null), Item::Ref(Ref::Fence(done.clone()))]);
@@ -73,7 +73,7 @@ impl Context {
             items
                 .into_iter()
                 .zip(signature.outputs())
-                .map(|(item, output)| Value::from_item(item, output.kind))
+                .map(|(item, output)| Value::from_item(item, output.kind, signature.packing))
                 .collect()
         });
         let failed = |error| signature.explain(error, inputs).within(format_args!("{function} failed"));

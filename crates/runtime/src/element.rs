@@ -5,7 +5,8 @@ use std::fmt;
 use std::str::FromStr;
 use tilery_abi::hal::element::{self, BOOLEAN, BRAIN_FLOAT, COMPLEX, IEEE_FLOAT, INTEGER, SIGNED, UNSIGNED};
 
-/// The type of a tensor's elements. It displays and parses as MLIR spells it: `f32`, `i64`, `ui8`, `i1`.
+/// The type of a tensor's elements. It displays and parses as MLIR spells it: `f32`, `i64`, `ui8`, `i1`,
+/// `si4`, `f8E4M3FN`. Those without a constant here are made by parsing.
 ///
 /// MLIR's plain integers have no sign: `i8` goes wherever `si8` or `ui8` does, and the reverse.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -55,7 +56,7 @@ pub trait Element: sealed::Plain + Copy {
 }
 
 impl ElementType {
-    /// The bytes that one element takes.
+    /// The bytes that one element takes in a [`Tensor`](crate::Tensor): a power of two, with the value in the low bits.
     pub fn size(self) -> usize {
         usize::from(self.bits()).div_ceil(8).next_power_of_two()
     }
@@ -83,7 +84,7 @@ impl FromStr for ElementType {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let unknown = || error!("'{name}' is not an element type, such as f32, f16, bf16, i64, ui8 or i1");
+        let unknown = || error!("'{name}' is not an element type, such as f32, f16, bf16, f8E4M3FN, i64, ui8 or i1");
         element::from_name(name).map(Self).ok_or_else(unknown)
     }
 }

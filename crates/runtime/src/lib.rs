@@ -24,6 +24,7 @@ mod hal;
 mod memory;
 mod module;
 mod numbers;
+mod packing;
 mod profile;
 mod signature;
 mod tensor;

@@ -4,6 +4,7 @@ use crate::{ElementType, Tensor};
 use half::{bf16, f16};
 use std::fmt;
 use tilery_abi::hal::element::{BRAIN_FLOAT, COMPLEX, IEEE_FLOAT, INTEGER, SIGNED};
+use tilery_abi::small_float::SmallFloat;
 
 /// An element, or one of the two parts of a complex one.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,8 +27,16 @@ impl ElementType {
         }
     }
 
+    #[doc(hidden)]
+    pub fn small_float(self) -> Option<&'static SmallFloat> {
+        SmallFloat::with_code(self.0)
+    }
+
     fn decode(self, bytes: &[u8]) -> Number {
         let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        if let Some(format) = self.small_float() {
+            return Number::F32(format.decode(bits) as f32);
+        }
         let unused = 64 - self.bits().clamp(1, 64);
         match (self.kind(), self.bits()) {
             (IEEE_FLOAT, 16) => Number::F32(f16::from_bits(bits as u16).into()),

@@ -1,10 +1,12 @@
 //! What an exported function takes and returns, read from its reflection, and the check of a call against that.
 
 use crate::error::{Error, Result, ensure, error};
+use crate::packing::Packing;
 use crate::tensor::type_text;
 use crate::{ElementType, Tensor, Value};
 use std::collections::HashMap;
 use std::fmt;
+use tilery_abi::hal::element::PACKED_KEY;
 use tilery_abi::isa::Kind;
 use tilery_abi::module::Attributes;
 
@@ -18,6 +20,7 @@ pub struct Signature {
     pub(crate) function: usize,
     /// Whether a fence to wait for and one to signal follow the inputs.
     pub(crate) takes_fences: bool,
+    pub(crate) packing: Packing,
 }
 
 /// An input or an output of a function. It displays as `input_ids: [batch]x128xi64`.
@@ -65,7 +68,13 @@ impl Signature {
         let reflection: Reflection = attributes.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
         let fenced = reflection.get("iree.abi.model") == Some(&"coarse-fences");
         let before_fences = kinds[0].strip_suffix(&[Kind::Ref; 2]).filter(|_| fenced);
+        let is_ours = reflection.keys().any(|key| key.starts_with("tilery."));
         Self {
+            packing: if is_ours && !reflection.contains_key(PACKED_KEY) {
+                Packing::OwnBytes
+            } else {
+                Packing::SharedBytes
+            },
             name: name.to_string(),
             inputs: parameters(&reflection, "input", before_fences.unwrap_or(kinds[0])),
             outputs: parameters(&reflection, "output", kinds[1]),

@@ -2,6 +2,7 @@
 
 use crate::Tensor;
 use crate::error::{Result, error};
+use crate::packing::Packing;
 use crate::vm::{Item, Ref};
 use std::sync::Arc;
 use tilery_abi::isa::Kind;
@@ -40,23 +41,23 @@ impl Value {
         }
     }
 
-    pub(crate) fn to_item(&self) -> Item {
-        match self {
+    pub(crate) fn to_item(&self, packing: Packing) -> Result<Item> {
+        Ok(match self {
             Self::I32(value) => Item::Bits(value.cast_unsigned().into()),
             Self::I64(value) => Item::Bits(value.cast_unsigned()),
             Self::F32(value) => Item::Bits(value.to_bits().into()),
             Self::F64(value) => Item::Bits(value.to_bits()),
-            Self::Tensor(tensor) => Item::Ref(Ref::View(Arc::new(tensor.to_view()))),
-        }
+            Self::Tensor(tensor) => Item::Ref(Ref::View(Arc::new(packing.view(tensor)?))),
+        })
     }
 
-    pub(crate) fn from_item(item: Item, kind: Kind) -> Result<Self> {
+    pub(crate) fn from_item(item: Item, kind: Kind, packing: Packing) -> Result<Self> {
         Ok(match (item, kind) {
             (Item::Bits(bits), Kind::I32) => Self::I32(bits as i32),
             (Item::Bits(bits), Kind::F32) => Self::F32(f32::from_bits(bits as u32)),
             (Item::Bits(bits), Kind::F64) => Self::F64(f64::from_bits(bits)),
             (Item::Bits(bits), _) => Self::I64(bits as i64),
-            (Item::Ref(Ref::View(view)), _) => Self::Tensor(Tensor::from_view(&view)?),
+            (Item::Ref(Ref::View(view)), _) => Self::Tensor(packing.tensor(&view)?),
             (Item::Ref(other), _) => {
                 return Err(error!("a result is {}; only tensors and scalars can be returned", other.type_name()));
             }

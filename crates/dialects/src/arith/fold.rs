@@ -2,6 +2,7 @@
 
 use super::{ADDI, ArithBuilder, BITCAST, CMPI, FloatPredicate, IntPredicate, SELECT, SUBI, XORI};
 use tilery_abi::scalar::{ScalarOp, ScalarType};
+use tilery_abi::small_float::SmallFloat;
 use tilery_ir::{Attr, Builder, Dense, FloatKind, Ir, Op, OpDef, Traits, Type, Value};
 
 /// Larger constants are left to the constant evaluator, which makes no copy for each step.
@@ -15,6 +16,7 @@ pub fn scalar_type(ty: &Type) -> Option<ScalarType> {
         Type::Float(FloatKind::BF16) => ScalarType::BF16,
         Type::Float(FloatKind::F32) => ScalarType::F32,
         Type::Float(FloatKind::F64) => ScalarType::F64,
+        Type::Float(small) => ScalarType::Small(SmallFloat::named(small.name())?),
         _ => return None,
     })
 }

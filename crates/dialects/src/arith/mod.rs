@@ -118,6 +118,13 @@ const fn float_cast(name: &'static str, summary: &'static str) -> OpDef {
     cast(name, summary, FROM_FLOAT, TO_FLOAT).attrs(&FASTMATH_ATTR).format(format)
 }
 
+const fn scaling_cast(name: &'static str, summary: &'static str) -> OpDef {
+    const OPERANDS: &[Port] = &[one("in", FLOAT_LIKE), one("scale", FLOAT_LIKE)];
+    let format = "$in `,` $scale (`fastmath` $fastmath^)? attr-dict `:` type($in) `,` type($scale) `to` type($out)";
+    let def = OpDef::new(name, summary).pure().operands(OPERANDS).results(TO_FLOAT);
+    def.attrs(&FASTMATH_ATTR).format(format).verify(verify::scaling_cast)
+}
+
 const FROM_INT: &[Port] = &[one("in", INT_LIKE)];
 const FROM_FLOAT: &[Port] = &[one("in", FLOAT_LIKE)];
 const TO_INT: &[Port] = &[one("out", INT_LIKE)];
@@ -169,6 +176,8 @@ crate::define_ops! { OPS:
     INDEX_CASTUI = cast("arith.index_castui", "Converts between index and an unsigned integer", FROM_INT, TO_INT);
     EXTF = float_cast("arith.extf", "Widens a float");
     TRUNCF = float_cast("arith.truncf", "Rounds a float to a narrower one");
+    SCALING_EXTF = scaling_cast("arith.scaling_extf", "Widens a float and multiplies it by a power of two");
+    SCALING_TRUNCF = scaling_cast("arith.scaling_truncf", "Divides a float by a power of two and rounds it");
     SITOFP = cast("arith.sitofp", "Converts a signed integer to a float", FROM_INT, TO_FLOAT);
     UITOFP = non_negative(cast("arith.uitofp", "Converts an unsigned integer to a float", FROM_INT, TO_FLOAT));
     FPTOSI = cast("arith.fptosi", "Converts a float to a signed integer, towards zero", FROM_FLOAT, TO_INT);

@@ -17,10 +17,12 @@ pub(super) fn cast(ir: &Ir, op: Op) -> Verdict {
             ensure!(indices == 1, "needs exactly one of its types to be index")
         }
         _ if indices > 0 => return Err("cannot convert index; use arith.index_cast".into()),
-        "arith.extsi" | "arith.extui" | "arith.extf" => {
+        "arith.extsi" | "arith.extui" | "arith.extf" | "arith.scaling_extf" => {
             ensure!(from.bits() < to.bits(), "needs {to} to be wider than {from}")
         }
-        "arith.trunci" | "arith.truncf" => ensure!(from.bits() > to.bits(), "needs {to} to be narrower than {from}"),
+        "arith.trunci" | "arith.truncf" | "arith.scaling_truncf" => {
+            ensure!(from.bits() > to.bits(), "needs {to} to be narrower than {from}")
+        }
         "arith.bitcast" => {
             let fits = from.is_scalar() && to.is_scalar() && from.bits() == to.bits();
             ensure!(fits, "needs {from} and {to} to be numbers of one width")
@@ -28,6 +30,12 @@ pub(super) fn cast(ir: &Ir, op: Op) -> Verdict {
         _ => {}
     }
     Ok(())
+}
+
+pub(super) fn scaling_cast(ir: &Ir, op: Op) -> Verdict {
+    let (operand, scale) = (ir.ty(ir.operand(op, 0)), ir.ty(ir.operand(op, 1)));
+    ensure!(same_shape(operand, scale), "needs a scale for each element of {operand}, but has {scale}");
+    cast(ir, op)
 }
 
 pub(super) fn select(ir: &Ir, op: Op) -> Verdict {

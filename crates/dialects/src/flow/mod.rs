@@ -2,12 +2,14 @@
 //!
 //! An op with dynamically shaped results lists those sizes, result by result, in its port `result_dims`.
 
+mod bitcast;
 mod dispatch;
 mod executable;
 mod shape;
 pub(crate) mod syntax;
 mod tensor;
 
+pub use bitcast::*;
 pub use dispatch::*;
 pub use executable::*;
 pub use shape::*;
@@ -17,5 +19,5 @@ pub use tensor::*;
 use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: [DISPATCH_OPS, EXECUTABLE_OPS, shape::OPS, TENSOR_OPS].concat(), ..Dialect::default() }
+    Dialect { ops: [BITCAST_OPS, DISPATCH_OPS, EXECUTABLE_OPS, shape::OPS, TENSOR_OPS].concat(), ..Dialect::default() }
 }

@@ -1,6 +1,7 @@
 //! Where tensors enter and leave a program.
 
 use crate::flow::syntax::verify_dims;
+use tilery_abi::hal::element::is_packed;
 use tilery_ir::definition::{AttrKind, Directive, INDEX, TENSOR, TypeRule, Verdict, attr, many, one, optional_attr};
 use tilery_ir::{Attr, Attrs, Ir, Op, OpDef, ParametricDef, Traits, Type, ensure};
 
@@ -36,20 +37,20 @@ const TYPE_ALIAS: Directive = Directive {
 crate::define_ops! { TENSOR_OPS:
     /// Checks the view's type and shape, so it stays even when its result is unused.
     TENSOR_IMPORT = OpDef::new("hal.tensor.import", "The tensor in a buffer view")
-        .operands(&[one("source", VIEW), many("result_dims", INDEX)])
+        .operands(&[one("source", VIEW), many("result_dims", INDEX), many("view_dims", INDEX)])
         .results(&[one("target", TENSOR)])
         .attrs(&[attr("target_encoding", AttrKind::Type), optional_attr("name", AttrKind::Str)])
         .format("$source ($name^)? `:` type($source) `->` custom<TypeAlias>($target_encoding, type($target)) \
-                 (`{` $result_dims^ `}`)? attr-dict")
+                 (`{` $result_dims^ `}`)? (`view` `{` $view_dims^ `}`)? attr-dict")
         .directives(&[TYPE_ALIAS])
         .verify(|ir, op| verify_encoding(ir, op, "target", "target_encoding", "result_dims"));
     TENSOR_EXPORT = OpDef::new("hal.tensor.export", "A buffer view of a tensor")
         .pure()
-        .operands(&[one("source", TENSOR), many("source_dims", INDEX)])
+        .operands(&[one("source", TENSOR), many("source_dims", INDEX), many("view_dims", INDEX)])
         .results(&[one("target", VIEW)])
         .attrs(&[attr("source_encoding", AttrKind::Type), optional_attr("name", AttrKind::Str)])
         .format("$source ($name^)? `:` custom<TypeAlias>($source_encoding, type($source)) (`{` $source_dims^ `}`)? \
-                 `->` type($target) attr-dict")
+                 (`view` `{` $view_dims^ `}`)? `->` type($target) attr-dict")
         .directives(&[TYPE_ALIAS])
         .verify(|ir, op| verify_encoding(ir, op, "source", "source_encoding", "source_dims"));
     BUFFER_VIEW_DIM = OpDef::new("hal.buffer_view.dim", "One size of a buffer view")
@@ -61,13 +62,25 @@ crate::define_ops! { TENSOR_OPS:
         .format("`<` $buffer_view `:` type($buffer_view) `>` `[` $index `]` `:` type($result) attr-dict-with-keyword");
 }
 
+/// Whether `inside` is the row of bytes that the elements of `outside` share. The op's `view_dims` are then the
+/// dynamic sizes of `outside`.
+pub fn holds_packed(outside: &Type, inside: &Type) -> bool {
+    let Some(bits) = outside.element().bits().filter(|&bits| is_packed(bits)) else { return false };
+    let bytes = outside.element_count().map(|count| (count as u64).div_ceil((8 / bits).into()) as i64);
+    let fits = bytes.zip(inside.element_count()).is_none_or(|(needed, found)| needed == found);
+    outside.is_tensor() && inside.rank() == 1 && *inside.element() == Type::I8 && fits
+}
+
 fn verify_encoding(ir: &Ir, op: Op, tensor: &str, encoding: &str, dims: &str) -> Verdict {
     let inside = ir.ty(ir.get(op, tensor));
     let outside = ir.attr(op, encoding).and_then(Attr::as_type).expect("the attribute is a type");
     let same_bytes = outside.element().storage_bytes() == inside.element().storage_bytes();
+    let is_packed = holds_packed(outside, inside);
     ensure!(
-        outside.is_tensor() && outside.shape() == inside.shape() && same_bytes,
+        is_packed || (outside.is_tensor() && outside.shape() == inside.shape() && same_bytes),
         "cannot read {outside} as {inside}"
     );
+    let needed = if is_packed { outside.dynamic_dim_count() } else { 0 };
+    ensure!(ir.port(op, "view_dims").len() == needed, "needs {needed} sizes for its view");
     verify_dims(ir, op, tensor, dims)
 }

@@ -88,6 +88,7 @@ fn count_independent(ir: &Ir, initializers: &[(Op, Accesses)]) -> usize {
 
 /// `None` if the initializer has to run at load, where whatever stopped it here is either possible or reported.
 fn stored_values(ir: &Ir, symbols: &SymbolTable, initializer: Op) -> Option<Vec<(Op, Attr)>> {
+    ir.find_all(initializer, &util::OPTIMIZATION_BARRIER).is_empty().then_some(())?;
     let stored: HashMap<Op, Tensor> = evaluate_initializer(ir, symbols, initializer).ok()?;
     let as_attr = |global: Op, value: &Tensor| match util::global_type(ir, global) {
         ty if ty.is_scalar() => Some(Attr::from_bits(value.bits(0), ty)),

@@ -23,8 +23,13 @@ fn must_fail(b: &mut Builder, build: impl FnOnce(&mut Assertions, &mut Builder))
     ops.iter().any(|&op| b.is(op, &cf::ASSERT) && b.constant_int(b.operand(op, 0)) == Some(0))
 }
 
+/// Asserts that the sizes are equal, and says whether that is sure to fail.
+pub(crate) fn differ(b: &mut Builder, lhs: &Size, rhs: &Size, complaint: &str) -> bool {
+    must_fail(b, |assert, b| assert.equal(b, lhs, rhs, complaint))
+}
+
 /// The sizes, with zero for any that is a negative constant.
-pub(super) fn sizes(b: &mut Builder, sizes: &[Size]) -> Vec<Size> {
+pub(crate) fn sizes(b: &mut Builder, sizes: &[Size]) -> Vec<Size> {
     let checked = |size: &Size| match size.as_constant() {
         Some(..0) => {
             Assertions::default().not_negative(b, size, NEGATIVE_SIZE);
@@ -43,7 +48,7 @@ fn undefined(b: &mut Builder, ty: Type, sizes: &[Size]) -> Value {
 fn reshape_to(b: &mut Builder, source: Value, ty: Type, sizes: &[Size]) -> Value {
     // Checked here, since the reshape may fold away.
     let (from, to) = (Size::product(&symbolic::dims(b, source)), Size::product(sizes));
-    if must_fail(b, |assert, b| assert.equal(b, &from, &to, OTHER_COUNT)) {
+    if differ(b, &from, &to, OTHER_COUNT) {
         return undefined(b, ty, sizes);
     }
     flow::reshape_to(b, source, ty, sizes)
@@ -83,7 +88,7 @@ pub(super) fn insert_slice(b: &mut Builder, source: Value, dest: Value, slice: &
 }
 
 /// Replaces an op of one result by `tensor`, whose type may know more or less of the shape.
-pub(super) fn replace(b: &mut Builder, op: Op, tensor: Value) {
+pub(crate) fn replace(b: &mut Builder, op: Op, tensor: Value) {
     replace_all(b, op, &[tensor]);
 }
 

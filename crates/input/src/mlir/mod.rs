@@ -1,19 +1,21 @@
 //! Brings a program of StableHLO, func, arith, math, tensor, linalg, scf and cf to the few ops that later phases know.
 
 mod assertions;
-mod checked;
+pub(crate) mod checked;
 mod elementwise;
 mod expectations;
 mod functions;
 mod legality;
 mod linalg_ops;
 mod ml_program;
+pub(crate) mod retype;
 mod signless;
 mod size_checks;
 mod stablehlo;
 mod tensor_ops;
 mod unfoldable;
 
+use crate::types;
 use tilery_passes::{CANONICALIZE, CSE, Pass, SYMBOL_DCE};
 
 pub static PIPELINE: Pass = Pass::pipeline(
@@ -33,7 +35,11 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &tensor_ops::LOWER_TENSOR_OPS,
         &linalg_ops::DECOMPOSE_AGGREGATE_OPS,
         &elementwise::CONVERT_ELEMENTWISE_TO_LINALG,
+        &types::LOWER_BITCASTS,
         &size_checks::CHECK_OPERAND_SIZES,
+        &types::EXPAND_SCALING,
+        &types::PACK_NARROW_CONSTANTS,
+        &types::EMULATE_SMALL_FLOATS,
         &CANONICALIZE,
         &CSE,
         &legality::VERIFY_INPUT_LEGALITY,
@@ -56,5 +62,10 @@ pub static PASSES: &[&Pass] = &[
     &stablehlo::COMPOSITES_TO_CALLS,
     &stablehlo::LEGALIZE_TO_LINALG,
     &tensor_ops::LOWER_TENSOR_OPS,
+    &types::EMULATE_SMALL_FLOATS,
+    &types::EXPAND_SCALING,
+    &types::LOWER_BITCASTS,
+    &types::PACK_NARROW_CONSTANTS,
+    &types::PACK_SUB_BYTE_VIEWS,
     &unfoldable::EXPAND_UNFOLDABLE_CONSTANTS,
 ];

@@ -11,6 +11,22 @@ fn decode_hex(text: &str) -> Option<Vec<u8>> {
     digits.chunks_exact(2).map(|pair| Some(value(pair[0])? << 4 | value(pair[1])?)).collect()
 }
 
+/// Gives elements of an odd width the bytes that [`Dense`] has for them, with zeros above their bits. MLIR writes as
+/// few bytes as hold each; in a resource, those narrower than a byte may also lie side by side.
+fn to_storage(bytes: &[u8], ty: &Type, may_share_bytes: bool) -> Option<Vec<u8>> {
+    let (bits, width) = (ty.element().bits()? as usize, ty.element().storage_bytes()?);
+    let count = ty.element_count().filter(|_| (1..64).contains(&bits) && bits != 8 * width)? as usize;
+    let layouts = [(count, 8 * width), (count, bits.next_multiple_of(8))].into_iter();
+    let layouts = layouts.chain(may_share_bytes.then_some((count, bits))).chain([(1, bits.next_multiple_of(8))]);
+    let (count, step) =
+        layouts.into_iter().find(|&(count, step)| count.saturating_mul(step).div_ceil(8) == bytes.len())?;
+    let element = |index: usize| {
+        let window = bytes[index * step / 8..].iter().take(9).rev().fold(0, |all, &byte| all << 8 | u128::from(byte));
+        (window >> (index * step % 8) & ((1 << bits) - 1)).to_le_bytes().into_iter().take(width)
+    };
+    Some((0..count).flat_map(element).collect())
+}
+
 impl<'a> Parser<'a> {
     pub(super) fn number_or_bool(&mut self) -> Result<Number<'a>> {
         match ["false", "true"].iter().position(|word| self.eat(word)) {
@@ -45,8 +61,8 @@ impl<'a> Parser<'a> {
             let count = ty.element_count().unwrap_or(0) as usize;
             if *ty.element() == Type::I1 && bytes.len() != count && bytes.len() == count.div_ceil(8) {
                 bytes = (0..count).map(|index| bytes[index / 8] >> (index % 8) & 1).collect();
-            } else if *ty.element() == Type::I1 {
-                bytes.iter_mut().for_each(|byte| *byte &= 1);
+            } else if let Some(stored) = to_storage(&bytes, &ty, false) {
+                bytes = stored;
             }
         } else if self.at("[") {
             self.dense_rows(ty.shape(), ty.element(), &mut bytes)?;
@@ -97,7 +113,8 @@ impl<'a> Parser<'a> {
                 .error_at(start, format!("the data of the resource '{name}' is not in this file"))
                 .help(help));
         };
-        Dense::new(ty, blob.clone()).map_err(|why| self.error_at(start, why))
+        let blob = to_storage(blob, &ty, true).map_or_else(|| blob.clone(), Blob::new);
+        Dense::new(ty, blob).map_err(|why| self.error_at(start, why))
     }
 
     /// Reads the `{-# .. #-}` section at the end of the text, and cuts it off.

@@ -4,10 +4,11 @@
 
 use super::commands::{Binding, Command, Dispatch, Workgroups};
 use super::{Device, Fence, View};
+use crate::ElementType;
 use crate::error::{Result, ensure, error};
 use crate::memory::{Buffer, Region};
+use crate::packing::Packing;
 use crate::vm::{Arguments, Item, Ref};
-use crate::{ElementType, Tensor};
 use std::io::{self, Write};
 use std::sync::Arc;
 use tilery_abi::hal::Function::{self, *};
@@ -307,7 +308,7 @@ fn queued<'a>(device: &mut Device, function: Function, args: &mut Arguments<'a>)
 fn trace(args: &mut Arguments) -> Result<()> {
     let mut text = format!("=== {} ===\n", args.text()?);
     for view in args.repeated(Arguments::reference) {
-        text += &format!("{:#}\n", Tensor::from_view(view.view()?)?);
+        text += &format!("{:#}\n", Packing::SharedBytes.tensor(view.view()?)?);
     }
     _ = io::stderr().write_all(text.as_bytes());
     Ok(())

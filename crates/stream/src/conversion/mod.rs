@@ -72,13 +72,15 @@ fn convert_op(b: &mut Builder, sizes: &mut Sizes, op: Op) -> Result<Option<Op>> 
             b.op(&stream::TENSOR_DIM).operands(&operands).attrs(attrs).results([Type::Index]).build()
         }
         _ if def == &hal::TENSOR_IMPORT => {
-            let import = b.op(&stream::TENSOR_IMPORT).operand(operands[0]).operands(&operands[1..]);
+            let dims = view_dims(b, op, "target_encoding", "target", "result_dims");
+            let import = b.op(&stream::TENSOR_IMPORT).operand(operands[0]).operands(&dims);
             let import = import.results(bytes).build();
             describe(b, import, op, "target_encoding")
         }
         _ if def == &hal::TENSOR_EXPORT => {
             let (size, view) = (sizes.of_port(b, op, "source", "source_dims")?, b.types(b.results(op)));
-            let export = b.op(&stream::TENSOR_EXPORT).operand(operands[0]).operands(&operands[1..]).operands(&size);
+            let dims = view_dims(b, op, "source_encoding", "source", "source_dims");
+            let export = b.op(&stream::TENSOR_EXPORT).operand(operands[0]).operands(&dims).operands(&size);
             let export = export.results(view).build();
             describe(b, export, op, "source_encoding")
         }
@@ -96,6 +98,12 @@ fn only_passes_values(ir: &Ir, op: Op) -> bool {
         || (ir.is(op, &arith::SELECT) && ir.ty(ir.operand(op, 0)).is_scalar())
         || ir.has(op, Traits::CALL)
         || ir.has(op, Traits::TERMINATOR)
+}
+
+/// The dynamic sizes of what an import or export looks like from outside.
+fn view_dims(ir: &Ir, op: Op, encoding: &str, tensor: &str, dims: &str) -> Vec<Value> {
+    let outside = ir.attr(op, encoding).and_then(Attr::as_type).expect("the attribute is a type");
+    ir.port(op, if hal::holds_packed(outside, ir.ty(ir.get(op, tensor))) { "view_dims" } else { dims }).to_vec()
 }
 
 /// Gives a new import or export the name and outer type of the old one.

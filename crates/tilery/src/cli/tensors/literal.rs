@@ -2,6 +2,7 @@
 
 use super::Reading;
 use half::{bf16, f16};
+use std::ops::Range;
 use tilery_abi::hal::element::{BOOLEAN, SIGNED, UNSIGNED};
 use tilery_runtime::{ElementType, Tensor};
 
@@ -37,21 +38,26 @@ pub fn parse(element_type: ElementType, shape: &[usize], text: &str) -> Reading<
 }
 
 fn number(ty: ElementType, word: &str) -> Option<u64> {
+    if let Some(format) = ty.small_float() {
+        return Some(format.encode(word.parse().ok()?));
+    }
     Some(match ty {
         ElementType::F16 => f16::from_f64(word.parse().ok()?).to_bits().into(),
         ElementType::BF16 => bf16::from_f64(word.parse().ok()?).to_bits().into(),
         ElementType::F32 => word.parse::<f32>().ok()?.to_bits().into(),
         ElementType::F64 => word.parse::<f64>().ok()?.to_bits(),
         ElementType::BOOL if matches!(word, "true" | "false") => (word == "true").into(),
-        _ => {
-            let half = 1i128 << (ty.bits() - 1);
-            let range = match ty.kind() {
-                BOOLEAN => 0..2,
-                SIGNED => -half..half,
-                UNSIGNED => 0..2 * half,
-                _ => -half..2 * half,
-            };
-            word.parse().ok().filter(|value| range.contains(value))? as u64
-        }
+        _ => (word.parse().ok().filter(|value| integer_range(ty).contains(value))? & ((1 << ty.bits()) - 1)) as u64,
     })
+}
+
+/// An integer without a sign may be given either way.
+pub fn integer_range(ty: ElementType) -> Range<i128> {
+    let half = 1i128 << (ty.bits() - 1);
+    match ty.kind() {
+        BOOLEAN => 0..2,
+        SIGNED => -half..half,
+        UNSIGNED => 0..2 * half,
+        _ => -half..2 * half,
+    }
 }

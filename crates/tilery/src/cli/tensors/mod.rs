@@ -26,7 +26,8 @@ pub fn read(text: &str, parameter: &Parameter) -> Reading<Tensor> {
     if let Some(path) = text.strip_prefix('@') {
         let file = File::open(path).map_err(|error| format!("cannot read {path}: {error}"))?;
         let size = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
-        return npy::read(&mut BufReader::new(file), size).map_err(|why| format!("{path}: {why}"));
+        return npy::read(&mut BufReader::new(file), size, parameter.element_type())
+            .map_err(|why| format!("{path}: {why}"));
     }
     let ((shape, element_type), numbers) = match text.split_once('=') {
         Some((type_text, numbers)) => (literal::parse_type(type_text)?, numbers),

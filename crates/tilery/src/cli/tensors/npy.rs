@@ -1,12 +1,16 @@
-//! NumPy's `.npy` files. NumPy has no bf16, so that is two raw bytes, as `ml_dtypes` saves it.
+//! NumPy's `.npy` files. NumPy has no bf16 and no small floats, so those are raw bytes, as `ml_dtypes` saves them.
+//! An integer of an odd width is stored as the next wider one.
 
 use super::Reading;
+use super::literal::integer_range;
 use std::io::{self, Read, Write};
-use tilery_runtime::{ElementType, Tensor};
+use tilery_abi::hal::element::{INTEGER, SIGNED, UNSIGNED};
+use tilery_runtime::{ElementType, Number, Tensor};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 const MAX_HEADER_BYTES: usize = 1 << 20;
 const DATA_ALIGNMENT: usize = 64;
+const RAW_BYTE: &str = "V1";
 
 const TYPES: [(&str, ElementType); 15] = [
     ("b1", ElementType::BOOL),
@@ -44,8 +48,8 @@ fn parse_header(text: &str) -> Option<Header<'_>> {
     })
 }
 
-/// `file_size` lets a truncated file be refused before memory is asked for.
-pub fn read(file: &mut impl Read, file_size: Option<u64>) -> Reading<Tensor> {
+/// `file_size` lets a truncated file be refused before memory is asked for. `wanted` says what raw bytes are.
+pub fn read(file: &mut impl Read, file_size: Option<u64>, wanted: Option<ElementType>) -> Reading<Tensor> {
     const TRUNCATED: &str = "the file is truncated";
     let mut fill = |bytes: &mut [u8]| {
         let ended = |error: &io::Error| error.kind() == io::ErrorKind::UnexpectedEof;
@@ -61,8 +65,16 @@ pub fn read(file: &mut impl Read, file_size: Option<u64>) -> Reading<Tensor> {
     fill(&mut text)?;
     let text = String::from_utf8_lossy(&text);
     let Header { descr, column_major, shape } = parse_header(&text).ok_or("its header is damaged")?;
-    let row = TYPES.iter().find(|row| row.0 == descr.trim_start_matches(['<', '>', '|', '=']));
-    let element_type = row.ok_or_else(|| format!("it holds NumPy's '{descr}', which is not a type of numbers"))?.1;
+    let element_type = match descr.trim_start_matches(['<', '>', '|', '=']) {
+        "f1" => "f8E5M2".parse().map_err(|error: tilery_runtime::Error| error.to_string())?,
+        RAW_BYTE => wanted.filter(|&ty| ty.size() == 1 && numpy_code(ty).is_none()).ok_or(
+            "it holds raw bytes, which only a tensor of small floats or sub-byte integers can take from a .npy file",
+        )?,
+        code => {
+            let row = TYPES.iter().find(|row| row.0 == code);
+            row.ok_or_else(|| format!("it holds NumPy's '{descr}', which is not a type of numbers"))?.1
+        }
+    };
     let needed = shape.iter().fold(element_type.size() as u64, |bytes, &size| bytes.saturating_mul(size as u64));
     if file_size.is_some_and(|size| size < needed) {
         return Err(TRUNCATED.into());
@@ -77,7 +89,36 @@ pub fn read(file: &mut impl Read, file_size: Option<u64>) -> Reading<Tensor> {
     if column_major {
         to_row_major(bytes, &shape, element_type.size());
     }
-    Ok(tensor)
+    match wanted
+        .filter(|&ty| numpy_code(ty).is_none() && wider_integer(ty).is_some_and(|wide| wide.matches(element_type)))
+    {
+        Some(odd) => narrowed(&tensor, odd),
+        None => Ok(tensor),
+    }
+}
+
+fn numpy_code(ty: ElementType) -> Option<&'static str> {
+    TYPES.iter().find(|row| row.1.matches(ty)).map(|row| row.0)
+}
+
+/// The integer that fills the bytes of this one.
+fn wider_integer(ty: ElementType) -> Option<ElementType> {
+    let prefix = [(INTEGER, "i"), (SIGNED, "si"), (UNSIGNED, "ui")].into_iter().find(|row| row.0 == ty.kind())?.1;
+    format!("{prefix}{}", 8 * ty.size()).parse().ok()
+}
+
+fn integer_bytes(values: impl Iterator<Item = Number>, size: usize, mask: i128) -> Vec<u8> {
+    let value = |number| if let Number::Integer(value) = number { value & mask } else { 0 };
+    values.flat_map(|number| value(number).to_le_bytes().into_iter().take(size)).collect()
+}
+
+fn narrowed(tensor: &Tensor, odd: ElementType) -> Reading<Tensor> {
+    let fits = |number: &Number| matches!(number, Number::Integer(value) if integer_range(odd).contains(value));
+    if let Some(number) = tensor.numbers().find(|number| !fits(number)) {
+        return Err(format!("it holds {number}, which is not a value of {odd}"));
+    }
+    let bytes = integer_bytes(tensor.numbers(), odd.size(), (1 << odd.bits()) - 1);
+    Tensor::from_bytes(odd, tensor.shape(), &bytes).map_err(|error| error.to_string())
 }
 
 fn to_row_major(bytes: &mut [u8], shape: &[usize], element_size: usize) {
@@ -92,7 +133,8 @@ fn to_row_major(bytes: &mut [u8], shape: &[usize], element_size: usize) {
 pub fn write(tensor: &Tensor, out: &mut dyn Write) -> io::Result<()> {
     let ty = tensor.element_type();
     let unknown = || io::Error::other(format!("NumPy has no type for {ty}; name a .bin file for the raw bytes"));
-    let (code, _) = TYPES.iter().find(|row| row.1.matches(ty)).ok_or_else(unknown)?;
+    let wider = wider_integer(ty).filter(|&wider| wider != ty);
+    let code = numpy_code(wider.unwrap_or(ty)).or(ty.small_float().map(|_| RAW_BYTE)).ok_or_else(unknown)?;
     let order = if ty.size() == 1 { '|' } else { '<' };
     let sizes: String = tensor.shape().iter().map(|size| format!("{size},")).collect();
     let header = format!("{{'descr': '{order}{code}', 'fortran_order': False, 'shape': ({sizes}), }}");
@@ -102,5 +144,8 @@ pub fn write(tensor: &Tensor, out: &mut dyn Write) -> io::Result<()> {
     let length_bytes = u16::try_from(length).map_err(|_| io::Error::other("the rank is too high"))?.to_le_bytes();
     out.write_all(&[MAGIC, &[1, 0], &length_bytes].concat())?;
     writeln!(out, "{header:0$}", length - 1)?;
-    out.write_all(tensor.bytes())
+    match wider {
+        Some(_) => out.write_all(&integer_bytes(tensor.numbers(), ty.size(), -1)),
+        None => out.write_all(tensor.bytes()),
+    }
 }

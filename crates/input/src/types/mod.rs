@@ -1,0 +1,30 @@
+//! Lowers the element types that machines lack, and the casts of tensors between widths.
+
+mod bitcast;
+mod bits;
+mod contractions;
+mod conversions;
+mod emulate;
+mod scaling;
+mod views;
+mod weights;
+
+pub use bitcast::LOWER_BITCASTS;
+pub use emulate::EMULATE_SMALL_FLOATS;
+pub use scaling::EXPAND_SCALING;
+pub use views::PACK_SUB_BYTE_VIEWS;
+pub use weights::PACK_NARROW_CONSTANTS;
+
+use tilery_ir::{FloatKind, Type};
+
+/// The kind of a float of eight bits or fewer, or of a tensor's elements.
+fn small_kind(ty: &Type) -> Option<FloatKind> {
+    match *ty.element() {
+        Type::Float(kind) if kind.is_small() => Some(kind),
+        _ => None,
+    }
+}
+
+fn width(ty: &Type) -> u32 {
+    ty.element().bits().expect("a number has a width")
+}
