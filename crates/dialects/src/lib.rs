@@ -19,12 +19,14 @@ pub mod llvm;
 pub mod math;
 pub mod memref;
 pub mod ml_program;
+pub mod quant;
 pub mod scf;
 pub mod stablehlo;
 pub mod stream;
 pub mod symbolic;
 pub mod target;
 pub mod tensor;
+pub mod tosa;
 pub mod util;
 pub mod vector;
 pub mod vm;
@@ -52,10 +54,12 @@ pub fn registry() -> &'static Registry {
             math::dialect(),
             memref::dialect(),
             ml_program::dialect(),
+            quant::dialect(),
             scf::dialect(),
             stablehlo::dialect(),
             stream::dialect(),
             tensor::dialect(),
+            tosa::dialect(),
             util::dialect(),
             vector::dialect(),
             vm::dialect(),

@@ -1,6 +1,6 @@
 //! The `scf` dialect: loops and conditions that hold their bodies as regions.
 
-mod syntax;
+pub(crate) mod syntax;
 
 use tilery_ir::definition::{ANY, AttrKind, I1, INDEX, Port, TypeRule, Verdict, attr, many, one, same_as};
 use tilery_ir::{Builder, Dialect, Ir, Op, OpDef, Region, Traits, Type, Value, ensure};

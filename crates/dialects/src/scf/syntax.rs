@@ -25,7 +25,7 @@ fn print_results(printer: &mut Printer, op: Op, _: &[&'static str]) {
 }
 
 /// `(%name = %value, ..)`. Adds the values to `port` and returns the names.
-fn parse_assignments(parser: &mut Parser, state: &mut OpState, port: &str) -> Result<Vec<Operand>> {
+pub(crate) fn parse_assignments(parser: &mut Parser, state: &mut OpState, port: &str) -> Result<Vec<Operand>> {
     parser.delimited("(", ")", |parser| {
         let name = parser.operand()?;
         parser.expect("=")?;
@@ -34,7 +34,7 @@ fn parse_assignments(parser: &mut Parser, state: &mut OpState, port: &str) -> Re
     })
 }
 
-fn print_assignments(printer: &mut Printer, names: &[Value], values: &[Value]) {
+pub(crate) fn print_assignments(printer: &mut Printer, names: &[Value], values: &[Value]) {
     printer.delimited("(", ")", names.iter().zip(values), |printer, (&name, &value)| {
         printer.value(name);
         printer.raw(" = ");
@@ -42,7 +42,7 @@ fn print_assignments(printer: &mut Printer, names: &[Value], values: &[Value]) {
     });
 }
 
-fn typed_arguments(parser: &Parser, names: Vec<Operand>, types: &[Type]) -> Result<Vec<Argument>> {
+pub(crate) fn typed_arguments(parser: &Parser, names: Vec<Operand>, types: &[Type]) -> Result<Vec<Argument>> {
     if names.len() != types.len() {
         return Err(parser.error(format!("the loop carries {} values, but has {} types", names.len(), types.len())));
     }
@@ -102,7 +102,7 @@ fn parse_while(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> 
     Ok(())
 }
 
-fn print_while(printer: &mut Printer, op: Op, _: &[&'static str]) {
+pub(crate) fn print_while(printer: &mut Printer, op: Op, _: &[&'static str]) {
     let ir = printer.ir;
     if !ir.operands(op).is_empty() {
         printer.space();

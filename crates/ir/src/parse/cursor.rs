@@ -280,7 +280,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Steps over a bracket, all that it holds and its partner, and returns that text.
-    pub(super) fn balanced(&mut self) -> Result<&'a str> {
+    pub fn balanced(&mut self) -> Result<&'a str> {
         let (start, mut open) = (self.offset, 0usize);
         loop {
             let end = self.offset + 1;
