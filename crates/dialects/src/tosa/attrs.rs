@@ -2,7 +2,7 @@
 
 use tilery_ir::definition::{AttrKind, AttrSpec, attr, optional_attr};
 use tilery_ir::print::Printer;
-use tilery_ir::{Attr, Ir, Op, ParametricDef};
+use tilery_ir::{Attr, Attrs, ParametricDef};
 
 const NAN_MODES: &[&str] = &["PROPAGATE", "IGNORE"];
 const RESIZE_MODES: &[&str] = &["NEAREST_NEIGHBOR", "BILINEAR"];
@@ -39,8 +39,8 @@ fn word(attr: &Attr) -> Option<&str> {
 }
 
 /// The case that an op's enumeration `name` has.
-pub fn case<'a>(ir: &'a Ir, op: Op, name: &str) -> Option<&'a str> {
-    ir.attr(op, name).and_then(word)
+pub fn case<'a>(attrs: &'a Attrs, name: &str) -> Option<&'a str> {
+    attrs.get(name).and_then(word)
 }
 
 fn is_among(attr: &Attr, words: &[&str]) -> bool {

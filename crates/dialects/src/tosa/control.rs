@@ -26,7 +26,6 @@ crate::define_ops! { OPS:
         .operands(&[one("condition", BOOLS), many("input_list", TENSOR)])
         .results(&[many("output_list", TENSOR)])
         .regions(&["then_graph", "else_graph"])
-        .implicit_terminator(&YIELD)
         .format("$condition custom<If>() $then_graph `else` $else_graph attr-dict")
         .directives(DIRECTIVES)
         .verify(verify_if);
@@ -35,7 +34,6 @@ crate::define_ops! { OPS:
         .operands(&[many("input_list", TENSOR)])
         .results(&[many("output_list", TENSOR)])
         .regions(&["cond_graph", "body_graph"])
-        .implicit_terminator(&YIELD)
         .format("custom<While>() `do` $body_graph attr-dict-with-keyword")
         .directives(DIRECTIVES)
         .verify(verify_while);
@@ -73,7 +71,10 @@ crate::define_ops! { OPS:
 pub fn variable_type(ir: &Ir, variable: Op) -> Type {
     let sizes = ir.attr(variable, "var_shape").and_then(Attr::to_ints).expect("a variable has a shape");
     let element = ir.attr(variable, "type").and_then(Attr::as_type).expect("a variable has a type");
-    Type::tensor(sizes.into_iter().map(|size| if size < 0 { DYNAMIC } else { size }).collect::<Vec<_>>(), element.clone())
+    Type::tensor(
+        sizes.into_iter().map(|size| if size < 0 { DYNAMIC } else { size }).collect::<Vec<_>>(),
+        element.clone(),
+    )
 }
 
 /// `= value` or `: type`.

@@ -8,6 +8,7 @@ mod verify;
 
 pub use attrs::case;
 pub use control::{COND_IF, VARIABLE, VARIABLE_READ, VARIABLE_WRITE, WHILE_LOOP, variable_type};
+pub use operators::is_operator;
 pub use verify::{shape_rank, verify_operator};
 
 use tilery_ir::definition::{AttrKind, attr};

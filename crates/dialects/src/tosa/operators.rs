@@ -144,12 +144,20 @@ const ELEMENTWISE: &[Family] = &[
 
 const REDUCTIONS: &[Family] = &[
     (
-        &[("tosa.reduce_all", "Whether all along an axis hold"), ("tosa.reduce_any", "Whether any along an axis holds")],
+        &[
+            ("tosa.reduce_all", "Whether all along an axis hold"),
+            ("tosa.reduce_any", "Whether any along an axis holds"),
+        ],
         &[one("input", BOOLS)],
         &[AXIS],
         OUTPUT,
     ),
-    (&[("tosa.reduce_product", "Product along an axis"), ("tosa.reduce_sum", "Sum along an axis")], INPUT, &[AXIS], OUTPUT),
+    (
+        &[("tosa.reduce_product", "Product along an axis"), ("tosa.reduce_sum", "Sum along an axis")],
+        INPUT,
+        &[AXIS],
+        OUTPUT,
+    ),
     (
         &[
             ("tosa.argmax", "The first position of the maximum along an axis"),
@@ -198,7 +206,12 @@ const REDUCTIONS: &[Family] = &[
         &[flag("inverse"), LOCAL_BOUND],
         SPECTRUM,
     ),
-    (&[("tosa.rfft2d", "Half of the Fourier transform of real planes")], &[one("input", PLANES)], &[LOCAL_BOUND], SPECTRUM),
+    (
+        &[("tosa.rfft2d", "Half of the Fourier transform of real planes")],
+        &[one("input", PLANES)],
+        &[LOCAL_BOUND],
+        SPECTRUM,
+    ),
 ];
 
 const MOVES: &[Family] = &[
@@ -206,15 +219,30 @@ const MOVES: &[Family] = &[
     (&[("tosa.concat", "Tensors joined along an axis")], &[many("input", TENSOR)], &[AXIS], OUTPUT),
     (&[("tosa.reverse", "Reverses an axis")], INPUT, &[AXIS], OUTPUT),
     (&[("tosa.transpose", "Reorders axes")], INPUT, &[PERMS], OUTPUT),
-    (&[("tosa.reshape", "The same elements in another shape")], &[one("input", TENSOR), one("shape", SHAPE)], &[], OUTPUT),
-    (&[("tosa.tile", "Repeats a tensor along each axis")], &[one("input", TENSOR), one("multiples", SHAPE)], &[], OUTPUT),
+    (
+        &[("tosa.reshape", "The same elements in another shape")],
+        &[one("input", TENSOR), one("shape", SHAPE)],
+        &[],
+        OUTPUT,
+    ),
+    (
+        &[("tosa.tile", "Repeats a tensor along each axis")],
+        &[one("input", TENSOR), one("multiples", SHAPE)],
+        &[],
+        OUTPUT,
+    ),
     (
         &[("tosa.pad", "A tensor with a border")],
         &[one("input", TENSOR), one("padding", SHAPE), one("pad_const", TENSOR)],
         &[],
         OUTPUT,
     ),
-    (&[("tosa.slice", "A window of a tensor")], &[one("input", TENSOR), one("start", SHAPE), one("size", SHAPE)], &[], OUTPUT),
+    (
+        &[("tosa.slice", "A window of a tensor")],
+        &[one("input", TENSOR), one("start", SHAPE), one("size", SHAPE)],
+        &[],
+        OUTPUT,
+    ),
     (&[("tosa.gather", "Picks rows of each batch")], &[one("input", RANK_3), one("indices", INDICES)], &[], OUTPUT),
     (
         &[("tosa.scatter", "Replaces rows of each batch")],
@@ -285,4 +313,9 @@ static OPERATORS: LazyLock<Vec<OpDef>> = LazyLock::new(|| {
 
 pub(super) fn definitions() -> impl Iterator<Item = &'static OpDef> {
     OPERATORS.iter()
+}
+
+/// Whether `def` is an op of TOSA other than its control flow and variables.
+pub fn is_operator(def: &OpDef) -> bool {
+    def.dialect() == "tosa" && definitions().any(|known| known == def)
 }

@@ -32,7 +32,8 @@ fn parse(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result
     let miscounted = |what: &str, ports: &[Port], found: usize| {
         parser.error_at(start, format!("'{}' op needs {} {what}, but has {found}", def.name, ports.len()))
     };
-    let operands = by_port(def.operands, &operands).ok_or_else(|| miscounted("operands", def.operands, operands.len()))?;
+    let operands =
+        by_port(def.operands, &operands).ok_or_else(|| miscounted("operands", def.operands, operands.len()))?;
     let types = by_port(def.operands, &types).ok_or_else(|| miscounted("operand types", def.operands, types.len()))?;
     let results = by_port(def.results, &results).ok_or_else(|| miscounted("results", def.results, results.len()))?;
     operands.into_iter().for_each(|(port, operands)| state.add_operands(port, operands));
@@ -74,7 +75,7 @@ fn print(printer: &mut Printer, op: Op, _: &[&'static str]) {
     printer.values(ir.operands(op));
     for (spec, value) in def.attrs.iter().filter_map(|spec| Some((spec, ir.attr(op, spec.name)?))) {
         printer.literal(spec.name);
-        match super::case(ir, op, spec.name).filter(|_| enumeration(spec.name).is_some()) {
+        match super::case(ir.attrs(op), spec.name).filter(|_| enumeration(spec.name).is_some()) {
             Some(word) => printer.raw(format_args!("<{word}>")),
             None => {
                 printer.raw('(');

@@ -52,7 +52,10 @@ pub fn verify_operator(ir: &Ir, op: Op) -> Verdict {
     for (main, companion) in COMPANIONS.into_iter().chain([(ALIKE[0], ALIKE[1])]) {
         if let Some((first, second)) = find(main).zip(find(companion)) {
             let agree = element(first) == element(second) && shape_rank(first) == shape_rank(second);
-            ensure!(agree, "needs '{main}' and '{companion}' to have one element type, but they are {first} and {second}");
+            ensure!(
+                agree,
+                "needs '{main}' and '{companion}' to have one element type, but they are {first} and {second}"
+            );
         }
     }
     if let [Some(first), Some(second)] = ALIKE.map(|name| find(name).filter(|ty| ty.is_tensor())) {

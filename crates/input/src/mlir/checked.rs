@@ -98,7 +98,7 @@ pub(super) fn replace_all(b: &mut Builder, op: Op, tensors: &[Value]) {
     b.replace_op(op, &typed);
 }
 
-fn cast(b: &mut Builder, tensor: Value, ty: Type) -> Value {
+pub(super) fn cast(b: &mut Builder, tensor: Value, ty: Type) -> Value {
     let found = symbolic::dims(b, tensor);
     let size = |(&size, found): (&i64, &Size)| if size == tilery_ir::DYNAMIC { found.clone() } else { size.into() };
     let promised: Vec<Size> = ty.shape().iter().zip(&found).map(size).collect();

@@ -13,6 +13,7 @@ mod signless;
 mod size_checks;
 mod stablehlo;
 mod tensor_ops;
+mod tosa;
 mod unfoldable;
 
 use crate::types;
@@ -23,6 +24,9 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "Inlines a program and lowers it to linalg.generic and the core tensor ops",
     &[
         &functions::IMPORT_UTIL_FUNCTIONS,
+        &tosa::STRIP_QUANTIZED_TYPES,
+        &tosa::VARIABLES_TO_GLOBALS,
+        &tosa::TO_SCF,
         &ml_program::IMPORT_ML_PROGRAM,
         &unfoldable::EXPAND_UNFOLDABLE_CONSTANTS,
         &expectations::LOWER_CHECK_OPS,
@@ -30,6 +34,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &functions::INLINE,
         &SYMBOL_DCE,
         &stablehlo::LEGALIZE_TO_LINALG,
+        &tosa::TO_LINALG,
         &signless::CONVERT_TO_SIGNLESS,
         &linalg_ops::GENERALIZE_NAMED_OPS,
         &tensor_ops::LOWER_TENSOR_OPS,
@@ -67,5 +72,9 @@ pub static PASSES: &[&Pass] = &[
     &types::LOWER_BITCASTS,
     &types::PACK_NARROW_CONSTANTS,
     &types::PACK_SUB_BYTE_VIEWS,
+    &tosa::STRIP_QUANTIZED_TYPES,
+    &tosa::TO_LINALG,
+    &tosa::TO_SCF,
+    &tosa::VARIABLES_TO_GLOBALS,
     &unfoldable::EXPAND_UNFOLDABLE_CONSTANTS,
 ];

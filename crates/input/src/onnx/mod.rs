@@ -3,11 +3,11 @@
 //! [`proto`] reads the file, [`graph`] walks its nodes, and each row of [`ops`] lowers one kind of node with the
 //! tensor-level vocabulary of [`emit`]. Only plain forms are built: fusion and layouts are left to later passes.
 
-mod element;
-mod emit;
+pub(crate) mod element;
+pub(crate) mod emit;
 mod graph;
-mod node;
-mod ops;
+pub(crate) mod node;
+pub(crate) mod ops;
 mod proto;
 mod signature;
 

@@ -3,22 +3,22 @@
 mod activation;
 mod arithmetic;
 mod attention;
-mod convolution;
+pub(crate) mod convolution;
 mod creation;
 mod einsum;
 mod gather;
 mod logic;
 mod matmul;
 mod normalization;
-mod pool;
+pub(crate) mod pool;
 mod quantization;
 mod rearrange;
 mod reduction;
 mod reshape;
 mod resize;
 mod slice;
-mod transposed_convolution;
-mod window;
+pub(crate) mod transposed_convolution;
+pub(crate) mod window;
 
 use super::emit::{Emitter, Tensor};
 use super::node::{Node, ensure};

@@ -51,7 +51,7 @@ fn slides(e: &mut Emitter, n: &Node) -> Result<Vec<Slide>> {
 }
 
 /// Reduces windows along the last axes, in the widened type. An empty tensor gives the loops over taps their sizes.
-fn pool(e: &mut Emitter, x: &Tensor, slides: &[Slide], Reduction(operator, neutral): Reduction) -> Tensor {
+pub fn pool(e: &mut Emitter, x: &Tensor, slides: &[Slide], Reduction(operator, neutral): Reduction) -> Tensor {
     let (rank, outer, element) = (x.rank(), x.rank() - slides.len(), x.element.widened());
     let (padding, start) = (e.b.constant(neutral(x.element)), e.b.constant(neutral(element)));
     let padded = window::padded(e, x, slides, padding);

@@ -9,6 +9,7 @@ use super::convolution::{kernel, slide_filters, with_bias};
 use super::rearrange::share;
 use super::window::{self, Slide};
 use super::{OnnxOp, op};
+use crate::onnx::element::Element;
 use crate::onnx::emit::{Emitter, Tensor};
 use crate::onnx::node::{Node, ensure};
 use tilery_dialects::symbolic::Size;
@@ -64,7 +65,6 @@ fn extents(e: &mut Emitter, n: &Node, x: &Tensor, taps: &[i64]) -> Result<Vec<Sl
     let wanted = n.ints("output_shape")?.unwrap_or_default();
     ensure!([0, taps.len(), x.rank()].contains(&wanted.len()), "'output_shape' must have {} entries", taps.len());
     for (axis, (slide, size)) in slides.iter_mut().zip(&x.dims[2..]).enumerate() {
-        ensure!(slide.stride <= LARGEST_STRIDE, "a stride of {} is not supported", slide.stride);
         let full = (size.clone() - 1) * slide.stride + (slide.span() + extra[axis]);
         let fixed = match wanted.len() {
             0 => mode.starts_with("SAME").then(|| size.clone() * slide.stride),
@@ -85,6 +85,8 @@ struct Operands {
     /// By group, channel, filter and taps.
     weights: Tensor,
     groups: i64,
+    /// Of the sums.
+    element: Element,
 }
 
 impl Operands {
@@ -97,7 +99,7 @@ impl Operands {
     }
 
     fn convolve(&self, e: &mut Emitter, runs: &[&Phases]) -> Tensor {
-        let (rank, element) = (runs.len(), self.x.element.widened());
+        let (rank, element) = (runs.len(), self.element);
         let (groups, channels, filters) = (&self.weights.dims[..1], &self.weights.dims[1..2], &self.weights.dims[2..3]);
         let each = |size: fn(&Phases) -> Size| runs.iter().map(|run| size(run)).collect::<Vec<_>>();
         let (counts, taps) = (each(|run| run.count.into()), each(|run| run.slide.taps.into()));
@@ -125,13 +127,32 @@ impl Operands {
 fn conv_transpose(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let [x, weights] = n.pair()?;
     let (groups, weights, taps) = kernel(e, n, x, weights)?;
-    let (rank, mut dims) = (taps.len(), x.dims.clone());
+    let mut dims = x.dims.clone();
     dims[1] = e.require_equal(&dims[1], &weights.dims[0], "the input's and the weights' channels")?;
-    let channels = share(e, &dims[1], groups, "the number of channels")?;
-    let (x, weights) = (e.tensor(x.value, x.element, dims), e.regroup(&weights, 0..1, &[groups.into(), channels]));
+    let x = e.tensor(x.value, x.element, dims);
     let slides = extents(e, n, &x, &taps)?;
+    let sums = spread_filters(e, &x, &weights, groups, &slides, x.element.widened())?;
+    let biased = with_bias(e, sums, n.optional(2))?;
+    e.cast(&biased, x.element)
+}
+
+/// The sums, for weights by channel, filter and taps, and for slides as [`extents`] gives them.
+pub fn spread_filters(
+    e: &mut Emitter,
+    x: &Tensor,
+    weights: &Tensor,
+    groups: i64,
+    slides: &[Slide],
+    element: Element,
+) -> Result<Tensor> {
+    ensure!(
+        slides.iter().all(|slide| slide.stride <= LARGEST_STRIDE),
+        "a stride beyond {LARGEST_STRIDE} is not supported"
+    );
+    let (rank, channels) = (slides.len(), share(e, &x.dims[1], groups, "the number of channels")?);
+    let weights = e.regroup(weights, 0..1, &[groups.into(), channels]);
     let runs: Vec<Vec<Phases>> = slides.iter().zip(&x.dims[2..]).map(|(slide, size)| phases(e, slide, size)).collect();
-    let operands = Operands { x, weights, groups };
+    let operands = Operands { x: x.clone(), weights, groups, element };
     let separate = operands.all_phases(e, &[], &runs)?;
 
     let order: Vec<usize> = (0..2).chain((2..2 + rank).flat_map(|phase| [phase + rank, phase])).collect();
@@ -143,7 +164,5 @@ fn conv_transpose(e: &mut Emitter, n: &Node) -> Result<Tensor> {
         window.offsets[2 + axis] = &slide.low - &(e.floor_div(&slide.low, slide.stride) * slide.stride);
         window.sizes[2 + axis] = slide.steps.clone();
     }
-    let sums = e.slice(&interleaved, &window);
-    let biased = with_bias(e, sums, n.optional(2))?;
-    e.cast(&biased, operands.x.element)
+    Ok(e.slice(&interleaved, &window))
 }
