@@ -3,7 +3,7 @@
 use tilery_dialects::access::{self, Access};
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::symbolic::Shapes;
-use tilery_dialects::{iree_tensor_ext as ext, linalg};
+use tilery_dialects::{iree_tensor_ext as ext, linalg, linalg_ext};
 use tilery_ir::{HashMap, Ir, Op, Value};
 
 /// A hand-written dispatch may read a tensor in more ways than are worth telling apart.
@@ -54,7 +54,11 @@ impl Kernel {
             generic.is_regular() && generic.output_maps().iter().all(|map| *map == generic.output_maps()[0])
         };
         self.stores.iter().all(|&store| ir.producer(ir.get(store, "value")) == Some(root))
-            && if ir.is(root, &linalg::GENERIC) { shares_loops() } else { ir.results(root).len() == 1 }
+            && if ir.is(root, &linalg::GENERIC) {
+                shares_loops()
+            } else {
+                ir.results(root).len() == 1 || linalg_ext::is_structured(ir, root)
+            }
     }
 
     /// The ways in which each op's results are read.

@@ -18,10 +18,14 @@ pub(crate) enum Pipeline {
     /// A Winograd transform, whose `lowering_config` has two levels, each for the batch, the rows and columns of
     /// tiles and the channels: a workgroup's share, and the vector size.
     Winograd,
+    /// A scatter, sort, top-k or scan, whose `lowering_config` has two levels by axis of its results: a workgroup's
+    /// share of the rows, or of a scatter's window, and the vector size.
+    Sequential,
 }
 
 impl Pipeline {
-    pub const ALL: [Self; 5] = [Self::Plain, Self::Vector, Self::Contraction, Self::Attention, Self::Winograd];
+    pub const ALL: [Self; 6] =
+        [Self::Plain, Self::Vector, Self::Contraction, Self::Attention, Self::Winograd, Self::Sequential];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -29,6 +33,7 @@ impl Pipeline {
             Self::Vector => "DoubleTilingExpert",
             Self::Contraction => "Mmt4dTilingExpert",
             Self::Attention => "LinalgExtTileAndVectorize",
+            Self::Sequential => "SequentialRows",
             Self::Winograd => "WinogradTileAndVectorize",
         }
     }

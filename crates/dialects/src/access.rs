@@ -3,7 +3,7 @@
 
 use crate::linalg::{self, Contraction, Generic, IteratorKind};
 use crate::symbolic::{Shapes, Size};
-use crate::{flow, tensor};
+use crate::{flow, linalg_ext, tensor};
 use std::ops::Range;
 use tilery_ir::{AffineMap, Ir, Op, Value};
 
@@ -95,6 +95,11 @@ impl Access {
                     .map(|(number, value)| (value, placed.of_operand(ir, &generic, &sizes, op, result, number)))
                     .collect()
             }
+            // These go through each operand once, in loops of their own.
+            None if linalg_ext::is_structured(ir, op) && !ir.is(op, &linalg_ext::SUPPRESS) => {
+                let whole = |value| Self { path: vec![Step::Other(op, 0)], ..Self::of_result(ir.ty(value).shape()) };
+                operands.map(|(_, value)| (value, whole(value))).collect()
+            }
             None => operands
                 .map(|(number, value)| match keeps_axes && ir.ty(value).rank() == self.axes.len() {
                     true => {
@@ -169,10 +174,12 @@ pub fn reshape_groups(from: &[Size], to: &[Size]) -> Vec<(Range<usize>, Range<us
     groups
 }
 
-/// Whether the op has a loop nest of its own, which reads its operands many times and hands each finished
-/// element to the ops after it.
+/// Whether the op has a loop nest of its own, which reads its operands many times and, unless it is one of
+/// `linalg_ext`, hands each finished element to the ops after it.
 pub fn is_anchor(ir: &Ir, op: Op) -> bool {
-    ir.def(op).dialect() == "tilery" || Contraction::of(ir, op).is_some_and(|op| op.tiling().is_some())
+    ir.def(op).dialect() == "tilery"
+        || linalg_ext::is_structured(ir, op)
+        || Contraction::of(ir, op).is_some_and(|op| op.tiling().is_some())
 }
 
 /// The axis that vectors should run along: the last, unless that is very short and the one before it is not.

@@ -7,6 +7,7 @@ mod host;
 mod outline;
 mod regions;
 mod scf_to_cfg;
+mod sorts;
 mod tensor_to_flow;
 mod workgroups;
 
@@ -46,6 +47,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
 /// Every pass and pipeline of this crate.
 pub static PASSES: &[&Pass] = &[
     &WRAP_ENTRY_POINTS,
+    &sorts::GIVE_SORTS_SPARES,
     &regions::FORM_DISPATCH_REGIONS,
     &regions::CLONE_PRODUCERS,
     &REGIONS_PIPELINE,

@@ -3,8 +3,8 @@
 use crate::host;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::iree_tensor_ext::{self as ext, Access};
-use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::{flow, tensor};
+use tilery_dialects::symbolic::{self, Shapes, Size};
+use tilery_dialects::{flow, linalg_ext, tensor};
 use tilery_ir::{
     Attr, Block, Builder, DYNAMIC, HashMap, InsertPoint, Ir, Mapping, NewOp, Op, Result, Traits, Type, Value,
 };
@@ -89,7 +89,10 @@ fn convert(b: &mut Builder, shapes: &mut Shapes, region: Op) -> Result<Op> {
     let end = b.terminator(body);
     resolve_dims_of_captures(b, shapes, region);
     let updates = in_place_updates(b, region);
-    let updated: Vec<Option<Value>> = updates.iter().map(|update| update.map(|insert| b.get(insert, "dest"))).collect();
+    let scattered = scatter_destinations(b, shapes, region);
+    let dests =
+        updates.iter().zip(&scattered).map(|(update, dest)| update.map(|insert| b.get(insert, "dest")).or(*dest));
+    let updated: Vec<Option<Value>> = dests.collect();
     clone_cheap_captures(b, region, &updated);
 
     let (tensors, scalars): (Vec<Value>, Vec<Value>) =
@@ -108,7 +111,7 @@ fn convert(b: &mut Builder, shapes: &mut Shapes, region: Op) -> Result<Op> {
         indices.add(b, &size, Some(index));
     }
     let uniforms: Vec<Value> = indices.0.iter().map(|&(_, value)| value).chain(scalars.iter().copied()).collect();
-    check_interface(b, region, &uniforms, tensors.len() + updates.iter().filter(|update| update.is_none()).count())?;
+    check_interface(b, region, &uniforms, tensors.len() + updated.iter().filter(|dest| dest.is_none()).count())?;
 
     let mut inner = Mapping::default();
     let start = InsertPoint::start(b, body);
@@ -132,20 +135,21 @@ fn convert(b: &mut Builder, shapes: &mut Shapes, region: Op) -> Result<Op> {
     };
     let mut bindings = HashMap::default();
     for &tensor in &tensors {
-        if updated.contains(&Some(tensor)) {
-            bindings.insert(tensor, bind(&mut inside, tensor, Access::ReadWrite));
-        } else {
-            let ((binding, dims), ty) = (bind(&mut inside, tensor, Access::ReadOnly), inside.ty(tensor).clone());
+        let access = if updated.contains(&Some(tensor)) { Access::ReadWrite } else { Access::ReadOnly };
+        let ((binding, dims), ty) = (bind(&mut inside, tensor, access), inside.ty(tensor).clone());
+        if access == Access::ReadOnly || scattered.contains(&Some(tensor)) {
             let load = inside.op(&ext::DISPATCH_TENSOR_LOAD).operand(binding).operands(&dims);
             inner.insert(tensor, whole(load, &ty, &dims).value(ty));
         }
+        bindings.insert(tensor, (binding, dims));
     }
     inside.point = InsertPoint::Before(end);
     for (position, &result) in results.iter().enumerate() {
         match updates[position] {
             Some(insert) => store_slice(&mut inside, insert, &bindings),
             None => {
-                let (binding, dims) = bind(&mut inside, result, Access::WriteOnly);
+                let tied = scattered[position].map(|dest| bindings[&dest].clone());
+                let (binding, dims) = tied.unwrap_or_else(|| bind(&mut inside, result, Access::WriteOnly));
                 let (value, ty) = (inside.operand(end, position), inside.ty(result).clone());
                 let store = inside.op(&ext::DISPATCH_TENSOR_STORE).operand(value).operand(binding).operands(&dims);
                 whole(store, &ty, &dims).build();
@@ -196,6 +200,27 @@ fn in_place_updates(ir: &Ir, region: Op) -> Vec<Option<Op>> {
         (ir.uses(value).len() == 1 && dest_uses == 1 && !ir.is_defined_inside(dest, region)).then_some(insert)
     };
     ir.operands(ir.terminator(ir.body(region))).iter().map(update).collect()
+}
+
+/// For each result that a scatter gives, the tensor that it writes into: a copy, if the region also reads the original.
+fn scatter_destinations(b: &mut Builder, shapes: &mut Shapes, region: Op) -> Vec<Option<Value>> {
+    let returned = b.operands(b.terminator(b.body(region))).to_vec();
+    let destination = |value: Value| {
+        let (op, position) = (b.producer(value).filter(|&op| b.parent(op) == Some(region))?, b.position(value));
+        let original = *linalg_ext::updated_in_place(b, op).get(position)?;
+        if b.is_defined_inside(original, region) {
+            return None;
+        } else if b.uses(original).iter().filter(|used| b.is_within(used.op, region)).count() == 1 {
+            return Some(original);
+        }
+        let (ty, sizes) = (b.ty(original).clone(), shapes.dims(b, original));
+        let dims = symbolic::dynamic_dims(b, &ty, &sizes);
+        let copy = b.op(&flow::TENSOR_CLONE).operand(original).operands(&dims).value(ty);
+        let operand = b.operand_range(op, "outputs").start + position;
+        b.set_operand(op, operand, copy);
+        Some(copy)
+    };
+    returned.into_iter().map(destination).collect()
 }
 
 /// Copies scalar constants and empty tensors into the region, since they are not worth an argument.

@@ -39,6 +39,13 @@ impl Emitter<'_> {
         self.copy_block(body, point, bindings)
     }
 
+    /// What the region of an op of `linalg_ext` yields for these arguments.
+    pub fn call_region(&mut self, op: Op, args: &[Value]) -> Vec<Value> {
+        let body = self.b.body(op);
+        let values = self.b.args(body).iter().copied().zip(args.iter().copied()).collect();
+        self.copy_block(body, &Point { loops: &[], sizes: &[] }, Bindings { values, ..Default::default() })
+    }
+
     pub(super) fn pad_body(&mut self, op: Op, indices: &[Size]) -> Vec<Value> {
         let body = self.b.body(op);
         let bindings = Bindings {

@@ -16,7 +16,7 @@ pub(crate) type Branch<'f, 'a> = &'f mut dyn FnMut(&mut Emitter<'a>) -> Vec<Valu
 pub(crate) type NestBody<'f, 'a> = &'f mut dyn FnMut(&mut Emitter<'a>, &[Size], &[Value]) -> Vec<Value>;
 
 impl<'a> Emitter<'a> {
-    fn new_body(&mut self, args: &[Type]) -> (Region, Block) {
+    pub(super) fn new_body(&mut self, args: &[Type]) -> (Region, Block) {
         let region = self.b.new_region();
         (region, self.b.append_block(region, args))
     }

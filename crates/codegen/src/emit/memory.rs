@@ -78,6 +78,14 @@ impl Emitter<'_> {
         buffer
     }
 
+    /// Whether the tensor is loaded from exactly this memory.
+    pub fn is_held_in(&mut self, tensor: Value, buffer: &Buffer) -> bool {
+        let Some(load) = self.b.produced_by(tensor, &ext::DISPATCH_TENSOR_LOAD) else { return false };
+        let source = self.binding(load);
+        let number = |buffer: &Buffer| self.b.producer(buffer.memory).and_then(|op| self.b.int_attr(op, "binding"));
+        number(&source) == number(buffer) && source.offset == buffer.offset && source.strides == buffer.strides
+    }
+
     pub fn load(&mut self, buffer: &Buffer, indices: &[Size]) -> Value {
         let (varying, uniform) = self.split_varying(&buffer.address(indices));
         let start = self.index(&uniform);

@@ -6,6 +6,7 @@
 //! that it depends on: that is what makes a row's mean or maximum run once for each row.
 
 mod body;
+mod control;
 mod element;
 mod index;
 mod loops;

@@ -3,6 +3,7 @@
 mod attention;
 pub(crate) mod contraction;
 mod plain;
+pub(crate) mod sequential;
 mod vector;
 mod winograd;
 
@@ -49,6 +50,7 @@ fn lower(ir: &mut Ir, export: Op, function: Op) -> Result<()> {
         Pipeline::Vector => vector::lower(&mut emitter, &kernel)?,
         Pipeline::Contraction => contraction::lower(&mut emitter, &kernel)?,
         Pipeline::Attention => attention::lower(&mut emitter, &kernel)?,
+        Pipeline::Sequential => sequential::lower(&mut emitter, &kernel)?,
         Pipeline::Winograd => winograd::lower(&mut emitter, &kernel)?,
     }
     emitter.finish()?;

@@ -2,6 +2,7 @@
 
 mod attention;
 mod contraction;
+mod sequential;
 mod vector;
 mod winograd;
 
@@ -38,6 +39,8 @@ fn select(ir: &mut Ir, export: Op, kernel: &Kernel) {
     let may_distribute = !ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty();
     let (pipeline, configs) = if !may_distribute || !kernel.has_one_nest(ir) {
         (Pipeline::Plain, Configs::new())
+    } else if let Some(levels) = sequential::configure(ir, &mut shapes, &target, kernel.root(ir)) {
+        (Pipeline::Sequential, vec![(kernel.root(ir), levels)])
     } else if let Some(chosen) =
         kernel.anchor(ir, &mut shapes).and_then(|anchor| for_anchor(ir, &mut shapes, &target, anchor))
     {

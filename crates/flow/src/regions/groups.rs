@@ -4,7 +4,7 @@
 use tilery_dialects::access::{self, Access, Loops};
 use tilery_dialects::linalg::{self, Attention, Generic, View};
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::{flow, tensor, winograd};
+use tilery_dialects::{flow, linalg_ext, tensor, winograd};
 use tilery_ir::{Block, DYNAMIC, HashMap, HashSet, Ir, Op, Value};
 
 /// Bounds on one kernel's size, and on its bindings and scalar arguments.
@@ -251,6 +251,13 @@ fn tolerance_of(ir: &Ir, shapes: &mut Shapes, op: Op, value: Value, inherited: T
     if ir.is(op, &tensor::INSERT_SLICE) && ir.get(op, "dest") == value {
         return Tolerance::Nothing;
     }
+    if linalg_ext::updated_in_place(ir, op).contains(&value) {
+        return Tolerance::Nothing;
+    }
+    // Integers, such as positions, are cheap to compute one at a time.
+    if linalg_ext::is_structured(ir, op) && !ir.ty(value).element().is_float() {
+        return Tolerance::Arithmetic;
+    }
     if ir.is(op, &winograd::INPUT) {
         return Tolerance::Padding;
     }
@@ -299,12 +306,14 @@ fn needs_dispatch(ir: &Ir, op: Op) -> bool {
         &tensor::CONCAT,
         &tensor::FROM_ELEMENTS,
     ];
-    defs.iter().any(|def| ir.is(op, def)) || ir.def(op).dialect() == "tilery"
+    defs.iter().any(|def| ir.is(op, def)) || ir.def(op).dialect() == "tilery" || linalg_ext::is_structured(ir, op)
 }
 
 /// Whether any one element of the op's results can be computed alone.
 fn is_regular(ir: &Ir, op: Op) -> bool {
-    !ir.is(op, &tensor::INSERT_SLICE) && (!ir.is(op, &linalg::GENERIC) || Generic::of(ir, op).is_regular())
+    !ir.is(op, &tensor::INSERT_SLICE)
+        && !linalg_ext::is_structured(ir, op)
+        && (!ir.is(op, &linalg::GENERIC) || Generic::of(ir, op).is_regular())
 }
 
 /// Whether the op takes a vector for each of its elements, and has all its results in one place.

@@ -4,7 +4,7 @@ mod groups;
 
 use groups::{Group, MOST_SCALARS};
 use tilery_dialects::symbolic::{self, Shapes};
-use tilery_dialects::{flow, linalg, tensor};
+use tilery_dialects::{flow, linalg, linalg_ext, tensor};
 use tilery_ir::{Block, Builder, InsertPoint, Ir, Location, Mapping, Op, Traits, Value};
 use tilery_passes::{CANONICALIZE, CSE, Pass, remove_dead_ops};
 
@@ -38,7 +38,7 @@ pub static CLONE_PRODUCERS: Pass = Pass::new(
 pub static REGIONS_PIPELINE: Pass = Pass::pipeline(
     "tilery-dispatch-regions-pipeline",
     "Puts every op that computes a tensor into a dispatch region",
-    &[&CANONICALIZE, &FORM_DISPATCH_REGIONS, &CLONE_PRODUCERS, &CANONICALIZE, &CSE],
+    &[&CANONICALIZE, &crate::sorts::GIVE_SORTS_SPARES, &FORM_DISPATCH_REGIONS, &CLONE_PRODUCERS, &CANONICALIZE, &CSE],
 );
 
 /// Leaves room under the kernel ABI's 32 bindings.
@@ -133,7 +133,8 @@ fn is_free(ir: &Ir, op: Op) -> bool {
 fn clone_free_producers(ir: &mut Ir, region: Op) {
     // The destination of an update has to exist in memory.
     let inserts = ir.find_all(region, &tensor::INSERT_SLICE);
-    let updated: Vec<Value> = inserts.into_iter().map(|insert| ir.get(insert, "dest")).collect();
+    let mut updated: Vec<Value> = inserts.into_iter().map(|insert| ir.get(insert, "dest")).collect();
+    updated.extend(ir.iter_ops(ir.body(region)).flat_map(|op| linalg_ext::updated_in_place(ir, op)));
     loop {
         let captured = ir.captures(region).into_iter().filter(|value| !updated.contains(value));
         let free: Vec<Op> = captured.filter_map(|value| ir.producer(value)).filter(|&op| is_free(ir, op)).collect();

@@ -1,6 +1,6 @@
 //! Lists, all at once, what later phases cannot take.
 
-use tilery_dialects::{function, util};
+use tilery_dialects::{function, linalg_ext, util};
 use tilery_ir::{Error, HashSet, Ir, Op, Result, Signedness, SymbolTable, Traits, Type};
 use tilery_passes::Pass;
 
@@ -76,7 +76,9 @@ fn has_addressable_size(ty: &Type) -> bool {
 fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
     let name = ir.name(op);
     let left_over = || Some((format!("'{name}' cannot be compiled as it is"), RUN_THE_PIPELINE));
-    if ir.ancestors(op).any(|outer| ir.def(outer).dialect() == "linalg") && !fits_in_a_kernel(ir, op) {
+    if ir.ancestors(op).any(|outer| ir.def(outer).dialect() == "linalg" || linalg_ext::is_structured(ir, outer))
+        && !fits_in_a_kernel(ir, op)
+    {
         let advice = "a body may use arith, math, scf.if, scf.for and scf.while on scalars, and tensor.extract";
         return Some((format!("'{name}' cannot be compiled inside a linalg op"), advice));
     }
@@ -96,6 +98,7 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
         "linalg" | "tensor" if !CORE_OPS.contains(&name) => left_over(),
         "util" if ir.is(op, &util::FUNC) || ir.is(op, &util::CALL) => left_over(),
         "arith" | "math" | "linalg" | "tensor" | "util" | "func" | "scf" | "cf" | "flow" => None,
+        _ if linalg_ext::is_structured(ir, op) || ir.is(op, &linalg_ext::YIELD) => None,
         "hal" if name.starts_with("hal.tensor.") => None,
         "builtin" if name == "builtin.module" => {
             Some(("a module inside a module cannot be compiled".into(), "move its functions to the outer module"))
@@ -110,6 +113,7 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
 fn fits_in_a_kernel(ir: &Ir, op: Op) -> bool {
     match ir.name(op) {
         "arith.constant" | "tensor.extract" | "tensor.dim" | "linalg.index" | "linalg.yield" => true,
+        "iree_linalg_ext.yield" => true,
         "scf.execute_region" => false,
         _ => {
             matches!(ir.def(op).dialect(), "arith" | "math" | "scf")

@@ -3,6 +3,7 @@
 use super::assertions::{Assertions, is_in_kernel};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg::Generic;
+use tilery_dialects::linalg_ext;
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::tensor::{self, Slice};
 use tilery_ir::{AffineAtom, AffineExpr, AffineOperator, Builder, Op};
@@ -25,6 +26,7 @@ pub static CHECK_OPERAND_SIZES: Pass = Pass::new(
                 "tensor.empty" => Checks::result_sizes,
                 "tensor.pad" => Checks::pad,
                 "flow.tensor.reshape" => Checks::reshape,
+                _ if linalg_ext::is_structured(ir, op) => Checks::structured,
                 _ => continue,
             };
             if !is_in_kernel(ir, op) {
@@ -60,6 +62,18 @@ impl Checks {
                     self.assert.within(b, positions, &size, &Size::product(&loops), &complaint);
                 }
             }
+        }
+    }
+
+    fn structured(&mut self, b: &mut Builder, op: Op) {
+        for pair in linalg_ext::agreeing_axes(b, op) {
+            let [first, second] = pair.map(|(tensor, axis)| self.shapes.dims(b, tensor).swap_remove(axis));
+            self.assert.equal(b, &first, &second, &format!("the operands' sizes differ along axis {}", pair[1].1));
+        }
+        if b.is(op, &linalg_ext::TOP_K) {
+            let axis = linalg_ext::axis(b, op);
+            let [length, k] = [0, 1].map(|operand| self.shapes.dims(b, b.operand(op, operand)).swap_remove(axis));
+            self.assert.not_negative(b, &(length - k), "more elements are wanted than there are");
         }
     }
 

@@ -1,9 +1,9 @@
 //! Runs functions, blocks and control flow, and hands each other op to what evaluates it.
 
 use super::tensor::Tensor;
-use super::{generic, structure};
+use super::{generic, sequential, structure};
 use tilery_abi::scalar::ScalarOp;
-use tilery_dialects::{arith, cf, linalg, scf, util};
+use tilery_dialects::{arith, cf, linalg, linalg_ext, scf, util};
 use tilery_ir::{Attr, Block, DYNAMIC, Error, HashMap, HashSet, Ir, Op, Region, Result, SymbolTable, Traits, Value};
 
 const MAX_CALL_DEPTH: usize = 200;
@@ -123,6 +123,7 @@ impl<'a> Interpreter<'a> {
                 self.get_all(&[operands[if self.int(operands[0]) != 0 { 1 } else { 2 }]])
             }
             _ if is(&linalg::GENERIC) => generic::evaluate(self, op)?,
+            _ if linalg_ext::is_structured(ir, op) => sequential::evaluate(self, op)?,
             _ if is(&linalg::INDEX_OP) => {
                 let index = self.point[ir.int_attr(op, "dim").expect("it was verified") as usize];
                 vec![Tensor::scalar(ir.ty(ir.result(op)), index as u64)?]

@@ -6,6 +6,7 @@ mod generic;
 mod interpreter;
 mod nest;
 mod products;
+mod sequential;
 mod structure;
 mod tensor;
 

@@ -1,0 +1,152 @@
+//! The ops of `linalg_ext`. Each takes steps in order, at every point of the axes that are independent; those points
+//! are shared among workgroups. Inputs are read through the emitter, and results are worked on in their memory.
+
+mod scan;
+mod scatter;
+mod sort;
+mod suppress;
+mod top_k;
+
+use super::{WIDEST_VECTOR, bad_config, tile_sizes};
+use crate::emit::{Buffer, Emitter};
+use crate::kernel::Kernel;
+use tilery_dialects::linalg_ext::{self, Scatter};
+use tilery_dialects::symbolic::Size;
+use tilery_ir::{Ir, Op, Result, Value};
+
+/// The points at which an op takes its steps, by axis of its results.
+pub(crate) struct Layout {
+    /// A scatter's window, or the sizes of any other op's rows, with 1 for the axis that it works along.
+    pub sizes: Vec<Size>,
+    /// Whether the points along each axis touch different elements, so that workgroups can share them.
+    pub is_shared: Vec<bool>,
+    pub steps: Size,
+    /// Whether every point takes the same steps, so that neighbours can be the lanes of a vector.
+    pub takes_vectors: bool,
+}
+
+impl Layout {
+    pub fn of(ir: &Ir, op: Op, mut dims: impl FnMut(Value) -> Vec<Size>) -> Self {
+        let mut sizes = dims(ir.operand(op, 0));
+        if ir.is(op, &linalg_ext::SCATTER) {
+            let scatter = Scatter::of(ir, op);
+            let (window, steps) = (scatter.window(ir, &sizes), Size::product(&sizes[..scatter.batch_rank]));
+            let is_shared = (0..window.len()).map(|axis| steps.is(1) || !scatter.dimension_map.contains(&axis));
+            return Self { is_shared: is_shared.collect(), sizes: window, steps, takes_vectors: true };
+        }
+        let axis = linalg_ext::axis(ir, op);
+        let steps = std::mem::replace(&mut sizes[axis], 1.into());
+        let takes_vectors = ir.is(op, &linalg_ext::SCAN) && sizes[axis..].iter().any(|size| !size.is(1));
+        Self { is_shared: vec![true; sizes.len()], sizes, steps, takes_vectors }
+    }
+
+    pub fn innermost(&self) -> Option<usize> {
+        self.sizes.iter().rposition(|size| !size.is(1))
+    }
+}
+
+/// The points of one workgroup: along each axis, a start, a length and a vector size.
+struct Share(Vec<(Size, Size, i64)>);
+
+impl Share {
+    fn for_points<'a>(&self, e: &mut Emitter<'a>, body: &mut dyn FnMut(&mut Emitter<'a>, &[Size])) {
+        self.nest(e, &[], body);
+    }
+
+    fn nest<'a>(&self, e: &mut Emitter<'a>, outer: &[Size], body: &mut dyn FnMut(&mut Emitter<'a>, &[Size])) {
+        let Some((start, length, width)) = self.0.get(outer.len()) else { return body(e, outer) };
+        e.for_vectors(length, *width, &[], &mut |e, position, _| {
+            self.nest(e, &[outer, &[position + start]].concat(), body);
+            Vec::new()
+        });
+    }
+}
+
+/// One line of elements along an op's axis, in each of its tensors.
+struct Row<'r> {
+    op: Op,
+    axis: usize,
+    point: &'r [Size],
+    /// The length in the first operand.
+    length: &'r Size,
+    results: &'r [Buffer],
+}
+
+impl Row<'_> {
+    fn at(&self, position: &Size) -> Vec<Size> {
+        [&self.point[..self.axis], std::slice::from_ref(position), &self.point[self.axis + 1..]].concat()
+    }
+
+    /// The row's place in a tensor that lacks the axis.
+    fn across(&self) -> Vec<Size> {
+        [&self.point[..self.axis], &self.point[self.axis + 1..]].concat()
+    }
+
+    fn elements(&self, e: &mut Emitter, tensors: &[Value], position: &Size) -> Vec<Value> {
+        tensors.iter().map(|&tensor| e.element(tensor, &self.at(position))).collect()
+    }
+
+    fn load(&self, e: &mut Emitter, buffers: &[Buffer], position: &Size) -> Vec<Value> {
+        buffers.iter().map(|buffer| e.load(buffer, &self.at(position))).collect()
+    }
+
+    fn store(&self, e: &mut Emitter, values: &[Value], buffers: &[Buffer], position: &Size) {
+        values.iter().zip(buffers).for_each(|(&value, buffer)| e.store(value, buffer, &self.at(position)));
+    }
+}
+
+pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
+    let op = kernel.root(&e.b);
+    if !linalg_ext::is_structured(&e.b, op) {
+        return Err(e.b.error(op, "is no scatter, sort, top-k or scan, which the kernel's pipeline is for"));
+    }
+    let store_of = |result: &Value| {
+        let stores: Vec<Op> =
+            kernel.stores.iter().copied().filter(|&store| e.b.get(store, "value") == *result).collect();
+        let once = <[Op; 1]>::try_from(stores).map(|[store]| store);
+        once.map_err(|_| e.b.error(op, "works in its results' memory, so each must be stored exactly once"))
+    };
+    let stores: Vec<Op> = e.b.results(op).iter().map(store_of).collect::<Result<_>>()?;
+    let results: Vec<Buffer> = stores.iter().map(|&store| e.binding(store)).collect();
+    let sizes = e.dims(e.b.operand(op, 0));
+    let layout = Layout::of(&e.b, op, |_| sizes.clone());
+    let share = distribute(e, op, &layout)?;
+    let lower_row = match e.b.def(op) {
+        def if def == &linalg_ext::SCATTER => return scatter::lower(e, op, &share, &results),
+        def if def == &linalg_ext::SORT && e.b.attr(op, "has_spares").is_none() => {
+            return Err(e
+                .b
+                .error(op, "has no room to work in")
+                .help("run tilery-give-sorts-spares before dispatches form"));
+        }
+        def if def == &linalg_ext::SORT => sort::lower,
+        def if def == &linalg_ext::TOP_K => top_k::lower,
+        def if def == &linalg_ext::SCAN => scan::lower,
+        _ => suppress::lower,
+    };
+    let axis = linalg_ext::axis(&e.b, op);
+    share.for_points(e, &mut |e, point| {
+        lower_row(e, &Row { op, axis, point, length: &layout.steps, results: &results })
+    });
+    Ok(())
+}
+
+fn distribute(e: &mut Emitter, op: Op, layout: &Layout) -> Result<Share> {
+    let rank = layout.sizes.len();
+    let levels = tile_sizes(&e.b, op, 2, rank)?;
+    let (tiles, widths) = (&levels[0], &levels[1]);
+    if let Some(axis) = (0..rank).find(|&axis| tiles[axis] != 0 && !layout.is_shared[axis]) {
+        return Err(bad_config(&e.b, op, format!("cannot share axis {axis}, along which windows may overlap")));
+    }
+    let widest = |axis| if layout.takes_vectors && layout.innermost() == Some(axis) { WIDEST_VECTOR } else { 1 };
+    if let Some(axis) = (0..rank).find(|&axis| widths[axis] > widest(axis)) {
+        return Err(bad_config(&e.b, op, format!("needs a vector size of at most {} along axis {axis}", widest(axis))));
+    }
+    let counts: Vec<Size> = layout.sizes.iter().zip(tiles).map(|(size, &tile)| e.tile_count(size, tile)).collect();
+    let workgroup = e.distribute(&counts);
+    let along = |axis: usize| {
+        let (start, length) = e.tile(&layout.sizes[axis], tiles[axis], &workgroup[axis]);
+        (start, length, widths[axis])
+    };
+    Ok(Share((0..rank).map(along).collect()))
+}
