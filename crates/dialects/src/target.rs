@@ -125,6 +125,15 @@ impl CpuTarget {
         }
     }
 
+    /// The instruction that adds to each i32 lane, exactly, the products of four unsigned and four signed bytes.
+    pub fn byte_dot_product(&self) -> Option<&'static str> {
+        match (self.architecture, self.vector_bytes) {
+            (Architecture::X86_64, 64) if self.has("avx512vnni") => Some("llvm.x86.avx512.vpdpbusd.512"),
+            (Architecture::X86_64, 32) if self.has("avxvnni") => Some("llvm.x86.avx512.vpdpbusd.256"),
+            _ => None,
+        }
+    }
+
     pub fn has_fma(&self) -> bool {
         self.architecture == Architecture::AArch64 || self.has("fma")
     }

@@ -1,6 +1,6 @@
-//! Multiplies quantised operands as bytes where that is exact. x86 adds pairs of byte products in 16 bits, and
-//! saturates; weights of a reduced range, which quantisers offer for that reason, never get that far. All others
-//! stay 16-bit factors.
+//! Multiplies quantised operands as bytes where that is exact. Without VNNI, x86 adds pairs of byte products in 16
+//! bits, and saturates; weights of a reduced range, which quantisers offer for that reason, never get that far. All
+//! others stay 16-bit factors.
 
 use crate::constants::{ConstantExprs, evaluate_constant};
 use crate::views;
@@ -80,7 +80,9 @@ fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
     (loops[*k.last()?].as_constant()? % 4 == 0 && k.iter().all(|dim| weights_loops.contains(dim))).then_some(())?;
     let wide = evaluate_constant(ir, generic.inputs[rhs]).filter(|dense| !dense.is_splat())?;
     let values = wide.data().as_chunks::<2>().0.iter().map(|&bytes| i16::from_le_bytes(bytes));
-    values.clone().all(|value| i64::from(value).abs() <= SMALL_WEIGHTS_LIMIT).then_some(())?;
+    let are_small = values.clone().all(|value| i64::from(value).abs() <= SMALL_WEIGHTS_LIMIT);
+    let never_saturates = CpuTarget::of(ir, op).byte_dot_product().is_some();
+    (are_small || never_saturates && values.clone().all(|value| i8::try_from(value).is_ok())).then_some(())?;
 
     let mut b = Builder::before(ir, op);
     let narrow = tilery_ir::Blob::new(values.map(|value| value as u8).collect::<Vec<u8>>());
@@ -91,7 +93,9 @@ fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
         let product = b.apply(&arith::MULI, &factors);
         vec![b.binary(&arith::ADDI, args[2], product)]
     });
-    b.set_attr(product, SMALL_WEIGHTS_ATTR, Attr::Unit);
+    if are_small {
+        b.set_attr(product, SMALL_WEIGHTS_ATTR, Attr::Unit);
+    }
 
     // The sum of (a - z) * w is that of a * w, plus -z times that of w. The widening of a zero byte is -z.
     let kept: Vec<usize> = (0..weights_loops.len()).filter(|&axis| !k.contains(&weights_loops[axis])).collect();

@@ -152,7 +152,8 @@ impl Contraction {
             *ir.ty(arg) == from && ir.users(arg).iter().all(|user| is_direct(user) && feeds_product(user))
         };
         if is_widened(lhs, Type::I8, &arith::EXTUI) && is_widened(rhs, Type::I8, &arith::EXTSI) {
-            return target.byte_product().and(ir.attr(op, SMALL_WEIGHTS_ATTR)).map(|_| 4);
+            let unsaturated = ir.attr(op, SMALL_WEIGHTS_ATTR).and(target.byte_product());
+            return target.byte_dot_product().or(unsaturated).map(|_| 4);
         }
         target.pair_product().filter(|_| (0..2).all(|side| is_widened(side, Type::I16, &arith::EXTSI))).map(|_| 2)
     }

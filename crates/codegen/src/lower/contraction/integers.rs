@@ -47,12 +47,21 @@ impl Tile<'_> {
             let words = e.spread(word, lanes as usize);
             let spread = vector::bitcast(&mut e.b, words, element);
             for (&column, &sum) in columns.iter().zip(sums) {
-                let products = sum_of_products(e, [spread, column], lanes);
-                updated.push(e.b.binary(&arith::ADDI, sum, products));
+                updated.push(add_products(e, sum, [spread, column], lanes));
             }
         }
         updated
     }
+}
+
+fn add_products(e: &mut Emitter, sum: Value, factors: [Value; 2], lanes: i64) -> Value {
+    let Some(instruction) = e.target.byte_dot_product().filter(|_| *e.b.ty(factors[0]).element() == Type::I8) else {
+        let products = sum_of_products(e, factors, lanes);
+        return e.b.binary(&arith::ADDI, sum, products);
+    };
+    // LLVM 19 wants the bytes as words, and later versions still accept that.
+    let [unsigned, signed] = factors.map(|bytes| vector::bitcast(&mut e.b, bytes, Type::I32));
+    llvm::call_intrinsic(&mut e.b, instruction, &[sum, unsigned, signed], Type::vector([lanes], Type::I32))
 }
 
 fn sum_of_products(e: &mut Emitter, mut factors: [Value; 2], lanes: i64) -> Value {
