@@ -46,7 +46,7 @@ fn destination(ir: &Ir, tensor: Value) -> Option<Value> {
 }
 
 /// Reads sizes off the IR, and remembers them. Every symbol in a value's size is visible wherever the value is.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Shapes {
     dims: HashMap<Value, Vec<Size>>,
     sizes: HashMap<Value, Size>,

@@ -1,7 +1,6 @@
-//! Lowers a graph's nodes in order, and keeps the tensors by name.
+//! Lowers a graph's nodes in order, and keeps their results by name.
 
-use super::element::Element;
-use super::emit::{Emitter, Tensor};
+use super::emit::{Emitter, Item, Tensor};
 use super::node::{Node, bail, ensure};
 use super::ops::{self, Lowering};
 use super::proto::{self, Attribute, Graph, Storage, TensorProto};
@@ -11,7 +10,7 @@ use tilery_ir::{Error, HashMap, Location, Result};
 enum Binding<'a> {
     /// Loaded when it is first used, which keeps it near its user and lets unused ones be of any type.
     Weight(&'a TensorProto<'a>),
-    Tensor(Tensor),
+    Item(Item),
     /// A reduction of 16-bit floats, or arithmetic on such alone. It is small, and rounding it loses the most.
     Statistic {
         rounded: Tensor,
@@ -19,34 +18,69 @@ enum Binding<'a> {
     },
 }
 
+/// Loops are lowered more than once, and branches copy what follows them, so nesting multiplies the work.
+const MOST_LOWERED_NODES: usize = 1 << 21;
+const MOST_SCOPES: usize = 128;
+
 pub struct Walk<'a> {
     storage: Storage<'a>,
-    opset: i64,
     /// The innermost graph's names come last.
     scopes: Vec<HashMap<&'a str, Binding<'a>>>,
+    /// The labels of the calls that are being lowered, each followed by a slash.
+    calls: String,
+    lowered: usize,
+}
+
+/// Nodes in order, and the names that are read after them.
+pub struct Span<'a, 's> {
+    pub nodes: &'a [proto::Node<'a>],
+    pub needed: &'s [&'a str],
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(storage: Storage<'a>, opset: i64) -> Self {
-        Self { storage, opset, scopes: Vec::new() }
+    pub fn new(storage: Storage<'a>) -> Self {
+        Self { storage, scopes: Vec::new(), calls: String::new(), lowered: 0 }
+    }
+
+    /// What `lower` binds is forgotten afterwards.
+    pub fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        ensure!(self.scopes.len() < MOST_SCOPES, "nesting more than {MOST_SCOPES} graphs is not supported");
+        self.scopes.push(HashMap::default());
+        let lowered = lower(self);
+        self.scopes.pop();
+        lowered
     }
 
     /// The graph's outputs.
-    pub fn graph(
-        &mut self,
-        e: &mut Emitter,
-        graph: &'a Graph<'a>,
-        inputs: Vec<(&'a str, Tensor)>,
-    ) -> Result<Vec<Tensor>> {
-        ensure!(!graph.has_sparse_initializers, "sparse weights are not supported");
+    pub fn graph(&mut self, e: &mut Emitter, graph: &'a Graph<'a>, inputs: Vec<(&'a str, Item)>) -> Result<Vec<Item>> {
         ensure!(!graph.outputs.is_empty(), "the graph has no outputs");
-        let weights = graph.initializers.iter().map(|tensor| (tensor.name, Binding::Weight(tensor)));
-        self.scopes
-            .push(weights.chain(inputs.into_iter().map(|(name, input)| (name, Binding::Tensor(input)))).collect());
-        for node in &graph.nodes {
-            let location = Location::named(node.label());
-            e.b.loc = location.clone();
-            self.node(e, node).map_err(|mut error| {
+        let (needed, location): (Vec<&str>, _) =
+            (graph.outputs.iter().map(|info| info.name).collect(), e.b.loc.clone());
+        let outputs = self.scoped(|walk| {
+            walk.scope().extend(graph.initializers.iter().map(|tensor| (tensor.name, Binding::Weight(tensor))));
+            inputs.into_iter().for_each(|(name, input)| walk.bind(name, input));
+            walk.nodes(e, Span { nodes: &graph.nodes, needed: &needed })?;
+            needed.iter().map(|name| walk.lookup(e, name)).collect()
+        });
+        e.b.loc = location;
+        outputs
+    }
+
+    /// As [`Walk::graph`], with the inputs in order.
+    pub fn call(&mut self, e: &mut Emitter, graph: &'a Graph<'a>, inputs: Vec<Item>) -> Result<Vec<Item>> {
+        let is_given =
+            |index: usize, name| index < inputs.len() || graph.initializers.iter().all(|weight| weight.name != name);
+        let names = graph.inputs.iter().enumerate().filter(|(index, info)| is_given(*index, info.name));
+        let names: Vec<&str> = names.map(|(_, info)| info.name).collect();
+        ensure!(names.len() == inputs.len(), "its body must take {} inputs, not {}", inputs.len(), names.len());
+        self.graph(e, graph, names.into_iter().zip(inputs).collect())
+    }
+
+    pub fn nodes(&mut self, e: &mut Emitter, mut span: Span<'a, '_>) -> Result<()> {
+        while let Some((node, rest)) = span.nodes.split_first() {
+            let location = Location::named(format!("{}{}", self.calls, node.label()));
+            (e.b.loc, span.nodes) = (location.clone(), rest);
+            let taken = self.node(e, node, &span).map_err(|mut error| {
                 for diagnostic in error.diagnostics.iter_mut().filter(|found| found.location == Location::UNKNOWN) {
                     diagnostic.location = location.clone();
                     // The label of a node without a name already starts with its op.
@@ -56,24 +90,58 @@ impl<'a> Walk<'a> {
                 }
                 error
             })?;
+            span.nodes = &rest[taken..];
         }
-        let outputs = graph.outputs.iter().map(|output| self.lookup(e, output.name)).collect();
-        self.scopes.pop();
-        outputs
+        Ok(())
     }
 
-    fn lookup(&mut self, e: &mut Emitter, name: &str) -> Result<Tensor> {
+    fn scope(&mut self) -> &mut HashMap<&'a str, Binding<'a>> {
+        self.scopes.last_mut().expect("a graph is open")
+    }
+
+    pub fn bind(&mut self, name: &'a str, item: Item) {
+        self.scope().insert(name, Binding::Item(item));
+    }
+
+    pub fn bind_outputs(&mut self, node: &proto::Node<'a>, items: Vec<Item>) -> Result<()> {
+        for (index, name) in node.outputs.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+            let Some(item) = items.get(index) else { bail!("nothing gives its output '{name}'") };
+            item.tensor().map_or(Ok(()), check_size)?;
+            self.bind(name, item.clone());
+        }
+        Ok(())
+    }
+
+    pub fn lookup(&mut self, e: &mut Emitter, name: &str) -> Result<Item> {
         let binding = self.scopes.iter_mut().rev().find_map(|scope| scope.get_mut(name));
         let binding = binding.ok_or_else(|| Error::new(format!("'{name}' is used, but nothing before defines it")))?;
-        let tensor = match binding {
-            Binding::Tensor(tensor) | Binding::Statistic { rounded: tensor, .. } => return Ok(e.refreshed(tensor)),
+        let item: Item = match binding {
+            Binding::Item(Item::Tensor(tensor)) | Binding::Statistic { rounded: tensor, .. } => {
+                return Ok(e.refreshed(tensor).into());
+            }
+            Binding::Item(item) => return Ok(item.clone()),
             Binding::Weight(weight) => {
                 let (element, dense) = self.storage.load(weight)?;
-                e.constant(element, dense)
+                e.constant(element, dense).into()
             }
         };
-        *binding = Binding::Tensor(tensor.clone());
-        Ok(tensor)
+        *binding = Binding::Item(item.clone());
+        Ok(item)
+    }
+
+    fn function(
+        &mut self,
+        e: &mut Emitter,
+        call: &proto::Node<'a>,
+        body: &'a Graph<'a>,
+        inputs: Vec<Option<Item>>,
+    ) -> Result<()> {
+        let inputs = body.inputs.iter().zip(inputs).filter_map(|(info, input)| Some((info.name, input?)));
+        let outer = self.calls.len();
+        self.calls += &format!("{}/", call.label());
+        let outputs = self.graph(e, body, inputs.collect());
+        self.calls.truncate(outer);
+        self.bind_outputs(call, outputs?)
     }
 
     /// The inputs in float32, if they are statistics and single constants only.
@@ -96,9 +164,16 @@ impl<'a> Walk<'a> {
         inputs.into_iter().map(widen).collect::<Result<_>>().map(Some)
     }
 
-    fn node(&mut self, e: &mut Emitter, proto: &'a proto::Node<'a>) -> Result<()> {
+    /// Returns how many nodes of `rest` were lowered with this one.
+    fn node(&mut self, e: &mut Emitter, proto: &'a proto::Node<'a>, rest: &Span<'a, '_>) -> Result<usize> {
+        self.lowered += 1;
+        ensure!(self.lowered <= MOST_LOWERED_NODES, "control flow that is nested this deeply is not supported");
         let input = |name: &&str| (!name.is_empty()).then(|| self.lookup(e, name)).transpose();
-        let inputs = proto.inputs.iter().map(input).collect::<Result<_>>()?;
+        let items: Vec<Option<Item>> = proto.inputs.iter().map(input).collect::<Result<_>>()?;
+        if let Some(body) = &proto.body {
+            return self.function(e, proto, body, items).map(|()| 0);
+        }
+        let inputs = items.iter().map(|item| item.as_ref()?.tensor().ok().cloned()).collect();
         let mut tensors = Vec::new();
         for (name, attribute) in &proto.attributes {
             if let Attribute::Tensor(tensor) = attribute {
@@ -106,8 +181,11 @@ impl<'a> Walk<'a> {
                 tensors.push((*name, e.constant(element, dense)));
             }
         }
-        let mut node = Node { proto, opset: self.opset, inputs, tensors };
+        let mut node = Node { proto, opset: proto.opset, inputs, tensors };
         let op = ops::find(proto.domain, proto.op_type).expect("support was checked");
+        if !matches!(op.lowering, Lowering::Items(_) | Lowering::Graphs(_)) {
+            items.iter().flatten().try_for_each(|item| item.tensor().map(|_| ()))?;
+        }
         let stated = node.optional(0).map(|first| first.element).filter(|_| op.handles_statistics);
         if stated.is_some()
             && let Some(inputs) = self.statistics(e, &node)?
@@ -117,29 +195,23 @@ impl<'a> Walk<'a> {
         let outputs = match op.lowering {
             Lowering::One(lower) => vec![lower(e, &node)?],
             Lowering::Many(lower) => lower(e, &node)?,
-            Lowering::Branch => self.branch(e, &node)?,
+            Lowering::Items(lower) => return self.bind_outputs(proto, vec![lower(e, &node, &items)?]).map(|()| 0),
+            Lowering::Graphs(lower) => {
+                let outputs = lower(self, e, &node, &items)?;
+                return self.bind_outputs(proto, outputs).map(|()| 0);
+            }
+            Lowering::Branch => return self.branch(e, &node, rest),
         };
         for (index, name) in proto.outputs.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
             let Some(output) = outputs.get(index) else { bail!("its output '{name}' is not supported") };
             check_size(output)?;
             let binding = match stated.filter(|&stated| stated != output.element) {
                 Some(stated) => Binding::Statistic { rounded: e.cast(output, stated)?, unrounded: output.clone() },
-                None => Binding::Tensor(output.clone()),
+                None => Binding::Item(output.clone().into()),
             };
-            self.scopes.last_mut().expect("a graph is open").insert(name, binding);
+            self.scope().insert(name, binding);
         }
-        Ok(())
-    }
-
-    /// Exporters guard on ranks and sizes with `If`, and those conditions are mostly known.
-    fn branch(&mut self, e: &mut Emitter, node: &Node<'a>) -> Result<Vec<Tensor>> {
-        let condition = node.input(0)?;
-        ensure!(condition.element == Element::Bool, "the condition is {}, not bool", condition.element);
-        let Some(&[taken]) = e.numbers(condition).as_deref() else {
-            return Err(Error::new("a condition that is known only at run time is not supported")
-                .help("if it depends on the sizes of inputs, fix those with --shape or --dim"));
-        };
-        self.graph(e, node.graph(if taken == 0.0 { "else_branch" } else { "then_branch" })?, Vec::new())
+        Ok(0)
     }
 }
 

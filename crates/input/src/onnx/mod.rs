@@ -3,6 +3,7 @@
 //! [`proto`] reads the file, [`graph`] walks its nodes, and each row of [`ops`] lowers one kind of node with the
 //! tensor-level vocabulary of [`emit`]. Only plain forms are built: fusion and layouts are left to later passes.
 
+mod branch;
 pub(crate) mod element;
 pub(crate) mod emit;
 mod graph;
@@ -33,7 +34,7 @@ pub fn looks_like_onnx(bytes: &[u8]) -> bool {
 /// A module with the model as its function `@main`. External data is looked for beside `path`.
 pub fn import(file: Blob, path: &Path, options: &ImportOptions) -> Result<Module> {
     let model = proto::Model::read(&file)?;
-    let opset = ops::check_support(&model)?;
+    ops::check_support(&model)?;
     let inputs = signature::inputs(&model.graph, options)?;
 
     let mut module = Module::new(Location::UNKNOWN);
@@ -42,8 +43,8 @@ pub fn import(file: Blob, path: &Path, options: &ImportOptions) -> Result<Module
     let end = InsertPoint::End(module.ir.body(function));
     let mut e = emit::Emitter::new(Builder::new(&mut module.ir, end, Location::UNKNOWN));
     let arguments = signature::bind_inputs(&mut e, function, &inputs);
-    let outputs = graph::Walk::new(proto::Storage::new(&file, path), opset).graph(&mut e, &model.graph, arguments)?;
-    signature::return_outputs(&mut e, function, &model.graph.outputs, &outputs);
+    let outputs = graph::Walk::new(proto::Storage::new(&file, path)).graph(&mut e, &model.graph, arguments)?;
+    signature::return_outputs(&mut e, function, &model.graph.outputs, &outputs)?;
     e.finish();
     Ok(module)
 }

@@ -123,6 +123,13 @@ impl<'a> Node<'a> {
         )
     }
 
+    pub fn texts(&self, name: &str) -> Result<Option<Vec<&'a str>>> {
+        self.attribute(name, "a list of texts", |found| match found {
+            Attribute::Texts(list) => list.iter().map(|bytes| str::from_utf8(bytes).ok()).collect(),
+            _ => None,
+        })
+    }
+
     /// One of `choices`, of which the first is the default.
     pub fn choice(&self, name: &str, choices: &[&'static str]) -> Result<&'static str> {
         let text = self.text(name)?.filter(|text| !text.is_empty()).unwrap_or(choices[0]);

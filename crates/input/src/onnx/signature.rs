@@ -2,12 +2,15 @@
 
 use super::ImportOptions;
 use super::element::Element;
-use super::emit::{Emitter, Tensor};
+use super::emit::{Emitter, Item, Tensor};
+use super::ops::sequence;
 use super::proto::{Dim, Graph, ValueInfo};
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::symbolic::{Size, Symbol};
 use tilery_dialects::{cf, flow, func, function, tensor};
 use tilery_ir::{Attr, DYNAMIC, Error, HashMap, HashSet, Location, Op, Result, Type};
+
+const MOST_RESULTS: i64 = 1024;
 
 pub struct Input<'a> {
     name: &'a str,
@@ -102,7 +105,7 @@ fn attributes(name: &str, element: Element, dim_names: &[&str]) -> Vec<(&'static
 }
 
 /// Dimensions with one name become one symbol, and the function checks that they agree.
-pub fn bind_inputs<'a>(e: &mut Emitter, function: Op, inputs: &[Input<'a>]) -> Vec<(&'a str, Tensor)> {
+pub fn bind_inputs<'a>(e: &mut Emitter, function: Op, inputs: &[Input<'a>]) -> Vec<(&'a str, Item)> {
     let mut named: HashMap<&str, (Size, &str)> = HashMap::default();
     let mut bound = Vec::new();
     for (index, input) in inputs.iter().enumerate() {
@@ -131,22 +134,41 @@ pub fn bind_inputs<'a>(e: &mut Emitter, function: Op, inputs: &[Input<'a>]) -> V
             });
         }
         let value = flow::tie_shape(&mut e.b, argument, &dims);
-        bound.push((input.name, Tensor { value, element: input.element, dims }));
+        bound.push((input.name, Tensor { value, element: input.element, dims }.into()));
     }
     bound
 }
 
+/// A sequence becomes one result for each of its tensors.
+fn results(e: &mut Emitter, name: &str, output: &Item) -> Result<Vec<(String, Tensor)>> {
+    e.b.loc = Location::named(name);
+    let output = sequence::content(e, output).map_err(|error| Error::at(&e.b.loc, error.to_string()))?;
+    if let Item::Tensor(tensor) = output {
+        return Ok(vec![(name.into(), tensor)]);
+    }
+    let Some(length) = sequence::length(&output)?.as_constant().filter(|&length| length <= MOST_RESULTS) else {
+        let error = Error::new(format!("the output '{name}' is a sequence with no short, fixed length"));
+        return Err(error.help("join its tensors with ConcatFromSequence"));
+    };
+    (0..length).map(|index| Ok((format!("{name}.{index}"), sequence::entry(e, &output, &index.into())?))).collect()
+}
+
 /// The results' types are the inferred ones, since exporters often declare stale shapes.
-pub fn return_outputs(e: &mut Emitter, function: Op, infos: &[ValueInfo], outputs: &[Tensor]) {
-    let values: Vec<_> = outputs.iter().map(|output| output.value).collect();
+pub fn return_outputs(e: &mut Emitter, function: Op, infos: &[ValueInfo], items: &[Item]) -> Result<()> {
+    let mut outputs = Vec::new();
+    for (info, item) in infos.iter().zip(items) {
+        outputs.extend(results(e, info.name, item)?.into_iter().map(|(name, output)| (info, name, output)));
+    }
+    let values: Vec<_> = outputs.iter().map(|(.., output)| output.value).collect();
     e.b.loc = Location::UNKNOWN;
     func::ret(&mut e.b, &values);
     let (inputs, results) = (function::signature(&e.b, function).inputs.clone(), e.b.types(&values));
     function::set_signature(&mut e.b, function, inputs, results);
-    for (index, (info, output)) in infos.iter().zip(outputs).enumerate() {
+    for (index, (info, name, output)) in outputs.iter().enumerate() {
         let declared = info.dims.iter().filter(|dims| dims.len() == output.rank()).flatten();
-        for (key, value) in attributes(info.name, output.element, &declared.map(dim_name).collect::<Vec<_>>()) {
+        for (key, value) in attributes(name, output.element, &declared.map(dim_name).collect::<Vec<_>>()) {
             function::set_result_attr(&mut e.b, function, index, key, value);
         }
     }
+    Ok(())
 }

@@ -1,7 +1,8 @@
 //! What ops demand of their operands' sizes. What cannot be proved is checked when the model runs.
 //!
-//! The function is one straight line, so a size that must equal another anywhere equals it everywhere. Where one
-//! side is a symbol, the check moves up to its definition and the other side takes its place in the whole function.
+//! A block is one straight line, so a size that must equal another anywhere in it equals it everywhere in it. Where one
+//! side is a symbol, the check moves up to its definition, or to the start of the block, and the other side takes its
+//! place in the whole block.
 
 use super::{Emitter, Tensor};
 use crate::onnx::node::{bail, ensure};
@@ -17,6 +18,13 @@ pub(super) struct Equalities {
     checks: Vec<(Symbol, Location, String)>,
     /// Differences that are checked to be zero.
     checked: HashSet<Size>,
+}
+
+impl Equalities {
+    /// What a block within this one starts with.
+    pub fn nested(&self) -> Self {
+        Self { replacements: self.replacements.clone(), checks: Vec::new(), checked: self.checked.clone() }
+    }
 }
 
 impl Emitter<'_> {
@@ -188,10 +196,15 @@ impl Emitter<'_> {
                     b.users(source).into_iter().filter(reads).map(|op| b.result(op)).collect()
                 }
             };
-            let point = InsertPoint::after_value(&self.b, source);
+            let block = self.block();
+            let point = match self.b.defining_block(source) == Some(block) {
+                true => InsertPoint::after_value(&self.b, source),
+                false => InsertPoint::start(&self.b, block),
+            };
             let mut b = Builder::new(&mut self.b, point, location);
             let new = self.equalities.replacements[&symbol].materialize(&mut b);
-            olds.into_iter().for_each(|old| b.replace_uses(old, new));
+            olds.into_iter()
+                .for_each(|old| b.replace_uses_if(old, new, |ir, used| ir.ancestor_in(used.op, block).is_some()));
             let actual = Size::from(symbol).materialize(&mut b);
             let equal = b.cmpi(IntPredicate::Eq, actual, new);
             cf::assert(&mut b, equal, message);

@@ -2,21 +2,29 @@
 
 mod compute;
 mod equalities;
+mod form;
+mod item;
 mod layout;
+mod loops;
+mod regions;
 pub mod scalar;
 mod sizes;
 mod small;
+mod stack;
 
 pub use compute::Reduction;
+pub use item::{Item, items, tensors};
+pub use loops::Trip;
+pub use stack::Stack;
 
 use super::element::Element;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::symbolic::{self, Size};
 use tilery_dialects::{flow, linalg};
-use tilery_ir::{Builder, Dense, Type, Value};
+use tilery_ir::{Builder, Dense, InsertPoint, Type, Value};
 
 /// The value's type always has exactly the constants among `dims` as its static sizes.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Tensor {
     pub value: Value,
     pub element: Element,
@@ -33,9 +41,11 @@ impl Tensor {
     }
 }
 
-/// Appends to the one block of the model's function.
+/// Appends to the model's function, or to a branch or a loop in it.
 pub struct Emitter<'m> {
     pub b: Builder<'m>,
+    /// While a region is built, the place before the outermost op that will hold it.
+    outside: Option<InsertPoint>,
     facts: sizes::Facts,
     equalities: equalities::Equalities,
     /// The source and result of each broadcast that is decided at run time.
@@ -44,7 +54,7 @@ pub struct Emitter<'m> {
 
 impl<'m> Emitter<'m> {
     pub fn new(b: Builder<'m>) -> Self {
-        Self { b, facts: Default::default(), equalities: Default::default(), stretches: Vec::new() }
+        Self { outside: None, b, facts: Default::default(), equalities: Default::default(), stretches: Vec::new() }
     }
 
     /// Takes `value` to have the sizes `dims`.
@@ -57,13 +67,18 @@ impl<'m> Emitter<'m> {
 
     /// The tensor with all that has been learnt about its sizes since it was made.
     pub fn refreshed(&mut self, tensor: &Tensor) -> Tensor {
-        let dims = tensor.dims.iter().map(|size| self.resolve(size)).collect();
-        self.tensor(tensor.value, tensor.element, dims)
+        let dims: Vec<Size> = tensor.dims.iter().map(|size| self.resolve(size)).collect();
+        // Equalities that hold only in this region reach an outer tensor through a statement of its sizes.
+        let is_outer = self.outside.is_some() && self.b.defining_block(tensor.value) != Some(self.block());
+        let value = if is_outer { flow::tie_shape(&mut self.b, tensor.value, &dims) } else { tensor.value };
+        self.tensor(value, tensor.element, dims)
     }
 
+    /// It lies outside every region, so that all can share it.
     pub fn constant(&mut self, element: Element, dense: Dense) -> Tensor {
+        let point = self.outside.unwrap_or(self.b.point);
         let dims = dense.ty().shape().iter().map(|&size| size.into()).collect();
-        Tensor { value: self.b.constant(dense), element, dims }
+        Tensor { value: self.b.at(point).constant(dense), element, dims }
     }
 
     /// A constant of rank 0.
@@ -83,8 +98,9 @@ impl<'m> Emitter<'m> {
     /// Applies the equalities that were learnt, and removes what turned out not to be needed.
     pub fn finish(mut self) {
         self.apply_equalities();
-        let block = self.b.point.block(&self.b);
-        let ties = self.b.iter_ops(block).filter(|&op| self.b.is(op, &flow::TENSOR_TIE_SHAPE));
+        let function = self.b.block_owner(self.block()).expect("the block is a function's");
+        self.stretches.retain(|&(_, result)| self.b.producer(result).is_some_and(|op| self.b.is_live(op)));
+        let ties = self.b.find_all(function, &flow::TENSOR_TIE_SHAPE).into_iter();
         let ties: Vec<_> = ties.map(|op| (self.b.operand(op, 0), self.b.result(op))).collect();
         // Later ones go first, since they may read the results of earlier ones.
         for (source, result) in ties.into_iter().chain(self.stretches).rev() {
@@ -94,7 +110,6 @@ impl<'m> Emitter<'m> {
                 self.b.replace_uses(result, source);
             }
         }
-        let function = self.b.block_owner(block).expect("the block is a function's");
         for op in self.b.descendants(function).into_iter().rev().filter(|&op| op != function) {
             self.b.erase_if_dead(op);
         }

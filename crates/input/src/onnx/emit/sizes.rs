@@ -9,7 +9,7 @@ use tilery_ir::{HashMap, OpDef, Type, Value};
 const PROOF_DEPTH: usize = 3;
 const LONGEST_NAME: usize = 80;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Facts {
     shapes: Shapes,
     /// The same op on the same sizes gives the same symbol.
@@ -20,7 +20,7 @@ pub(super) struct Facts {
     lower_bounds: HashMap<Size, i64>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct About {
     name: String,
     /// A symbol is defined after all those with a lower order. The inputs' dimensions have order 0.
@@ -41,6 +41,20 @@ impl Emitter<'_> {
         self.facts.symbols.insert(symbol, About { name, ..About::default() });
         self.learn_lower_bound(&symbol.into(), 0);
         symbol.into()
+    }
+
+    /// A size that arrives from a branch or a loop.
+    pub(super) fn new_size(&mut self, symbol: Symbol) -> Size {
+        let about = About { name: "?".into(), order: self.facts.symbols.len() + 1, ..About::default() };
+        self.facts.symbols.insert(symbol, about);
+        self.learn_lower_bound(&symbol.into(), 0);
+        symbol.into()
+    }
+
+    pub(super) fn learn_upper_bound(&mut self, symbol: &Size, bound: Size) {
+        if let Some(about) = self.about(symbol) {
+            about.upper_bounds.push(bound);
+        }
     }
 
     /// A size in the model's own words.

@@ -91,20 +91,20 @@ fn with_alpha(
     function(e, n, |x| formula(x, alpha))
 }
 
-fn sigmoid(x: Real) -> Real {
+pub fn sigmoid(x: Real) -> Real {
     1.0 / ((-x).exp() + 1.0)
 }
 
-fn hard_sigmoid(x: Real, alpha: f64, beta: f64) -> Real {
+pub fn hard_sigmoid(x: Real, alpha: f64, beta: f64) -> Real {
     (x * alpha + beta).max(0.0).min(1.0)
 }
 
 /// In a form that does not overflow.
-fn softplus(x: Real) -> Real {
+pub fn softplus(x: Real) -> Real {
     x.max(0.0) + (-x.apply(&math::ABSF)).exp().apply(&math::LOG1P)
 }
 
-fn elu(x: Real, alpha: f64) -> Real {
+pub fn elu(x: Real, alpha: f64) -> Real {
     x.when(LESS, 0.0, x.apply(&math::EXPM1) * alpha, x)
 }
 

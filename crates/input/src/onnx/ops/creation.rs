@@ -11,7 +11,7 @@ use tilery_dialects::symbolic::Size;
 use tilery_ir::{AffineMap, Dense, Result, Type, Value};
 
 pub const OPS: &[OnnxOp] = &[
-    op("Constant", 1, constant).with("value value_float value_floats value_int value_ints"),
+    op("Constant", 1, constant).with("value sparse_value value_float value_floats value_int value_ints"),
     op("ConstantOfShape", 9, constant_of_shape).with("value"),
     op("Shape", 1, shape).with("start end"),
     op("Size", 1, |e, n| Ok(e.list_of_sizes(&[n.input(0)?.count()], Element::I64, &[]))),
@@ -22,19 +22,20 @@ pub const OPS: &[OnnxOp] = &[
 
 fn constant(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let float_bits = |number: f64| u64::from((number as f32).to_bits());
-    let (element, is_list, bits): (_, _, Vec<u64>) = if let Some(tensor) = n.tensor("value") {
-        return Ok(tensor.clone());
-    } else if let Some(number) = n.optional_float("value_float")? {
-        (Element::F32, false, vec![float_bits(number)])
-    } else if let Some(numbers) = n.floats("value_floats")? {
-        (Element::F32, true, numbers.into_iter().map(float_bits).collect())
-    } else if let Some(int) = n.optional_int("value_int")? {
-        (Element::I64, false, vec![int as u64])
-    } else if let Some(ints) = n.ints("value_ints")? {
-        (Element::I64, true, ints.into_iter().map(i64::cast_unsigned).collect())
-    } else {
-        bail!("it has no value");
-    };
+    let (element, is_list, bits): (_, _, Vec<u64>) =
+        if let Some(tensor) = n.tensor("value").or(n.tensor("sparse_value")) {
+            return Ok(tensor.clone());
+        } else if let Some(number) = n.optional_float("value_float")? {
+            (Element::F32, false, vec![float_bits(number)])
+        } else if let Some(numbers) = n.floats("value_floats")? {
+            (Element::F32, true, numbers.into_iter().map(float_bits).collect())
+        } else if let Some(int) = n.optional_int("value_int")? {
+            (Element::I64, false, vec![int as u64])
+        } else if let Some(ints) = n.ints("value_ints")? {
+            (Element::I64, true, ints.into_iter().map(i64::cast_unsigned).collect())
+        } else {
+            bail!("it has no value");
+        };
     let shape = Vec::from_iter(is_list.then_some(bits.len() as i64));
     Ok(e.constant(element, Dense::from_bits(Type::tensor(shape, element.ty()), bits)))
 }

@@ -3,6 +3,7 @@
 mod activation;
 mod arithmetic;
 mod attention;
+mod control;
 pub(crate) mod convolution;
 mod creation;
 mod einsum;
@@ -13,27 +14,35 @@ mod normalization;
 pub(crate) mod pool;
 mod quantization;
 mod rearrange;
+mod recurrent;
 mod reduction;
 mod reshape;
 mod resize;
+pub mod sequence;
 mod slice;
 pub(crate) mod transposed_convolution;
 pub(crate) mod window;
 
-use super::emit::{Emitter, Tensor};
+use super::emit::{Emitter, Item, Tensor};
+use super::graph::Walk;
 use super::node::{Node, ensure};
 use super::proto::{self, Graph, Model};
 use std::sync::LazyLock;
-use tilery_ir::{Error, HashMap, Location, Result};
+use tilery_ir::{Error, HashMap, HashSet, Location, Result};
 
 /// A later opset may give an op another meaning.
 pub const NEWEST_OPSET: i64 = 29;
+
+type WithGraphs = for<'a> fn(&mut Walk<'a>, &mut Emitter, &Node<'a>, &[Option<Item>]) -> Result<Vec<Item>>;
 
 #[derive(Clone, Copy)]
 pub enum Lowering {
     One(fn(&mut Emitter, &Node) -> Result<Tensor>),
     Many(fn(&mut Emitter, &Node) -> Result<Vec<Tensor>>),
-    /// Becomes the nodes of one of its graphs.
+    /// Also takes sequences and optionals, which the node lists as left out.
+    Items(fn(&mut Emitter, &Node, &[Option<Item>]) -> Result<Item>),
+    Graphs(WithGraphs),
+    /// May take the nodes that follow into its graphs.
     Branch,
 }
 
@@ -87,10 +96,10 @@ impl OnnxOp {
 }
 
 static TABLES: &[&[OnnxOp]] = &[
-    &[row("If", 1, Lowering::Branch).with("then_branch else_branch")],
     activation::OPS,
     arithmetic::OPS,
     attention::OPS,
+    control::OPS,
     convolution::OPS,
     creation::OPS,
     einsum::OPS,
@@ -101,9 +110,11 @@ static TABLES: &[&[OnnxOp]] = &[
     pool::OPS,
     quantization::OPS,
     rearrange::OPS,
+    recurrent::OPS,
     reduction::OPS,
     reshape::OPS,
     resize::OPS,
+    sequence::OPS,
     slice::OPS,
     transposed_convolution::OPS,
 ];
@@ -118,25 +129,32 @@ pub fn find(domain: &str, name: &str) -> Option<&'static OnnxOp> {
     BY_NAME.get(&(domain, name)).copied()
 }
 
-/// The version of the default opset, or an error for every node that cannot be lowered.
-pub fn check_support(model: &Model) -> Result<i64> {
-    let opset = model.opsets.iter().find(|(domain, _)| domain.is_empty()).map_or(NEWEST_OPSET, |opset| opset.1);
-    if opset > NEWEST_OPSET {
+/// An error for every node that cannot be lowered.
+pub fn check_support(model: &Model) -> Result<()> {
+    if let Some(opset) = newest_opset(&model.graph).filter(|&opset| opset > NEWEST_OPSET) {
         let error = Error::new(format!("the model uses opset {opset}, but the newest supported is {NEWEST_OPSET}"));
         return Err(error.help("export it with an older opset"));
     }
     let mut errors = Vec::new();
-    check_graph(&model.graph, opset, &mut errors);
-    Error::all(errors).map(|()| opset)
+    check_graph(&model.graph, &mut errors);
+    // A function's nodes are met once for each call.
+    let mut seen = HashSet::default();
+    Error::all(errors.into_iter().filter(|error| seen.insert(error.to_string())))
 }
 
-fn check_graph(graph: &Graph, opset: i64, errors: &mut Vec<Error>) {
+fn newest_opset(graph: &Graph) -> Option<i64> {
+    graph.nodes.iter().flat_map(|node| node.subgraphs().filter_map(newest_opset).chain([node.opset])).max()
+}
+
+fn check_graph(graph: &Graph, errors: &mut Vec<Error>) {
     for node in &graph.nodes {
-        if let Err(mut error) = check_node(node, opset) {
+        if node.body.is_none()
+            && let Err(mut error) = check_node(node, node.opset)
+        {
             error.diagnostics[0].location = Location::named(node.label());
             errors.push(error);
         }
-        node.subgraphs().for_each(|inner| check_graph(inner, opset, errors));
+        node.subgraphs().for_each(|inner| check_graph(inner, errors));
     }
 }
 

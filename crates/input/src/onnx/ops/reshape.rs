@@ -9,7 +9,6 @@ use tilery_dialects::symbolic::Size;
 use tilery_ir::{Error, Result};
 
 pub const OPS: &[OnnxOp] = &[
-    op("Identity", 1, |_, n| n.input(0).cloned()),
     op_with_outputs("Dropout", 7, dropout).with("ratio seed"),
     op("Reshape", 5, reshape).with("allowzero"),
     op("Flatten", 1, flatten).with("axis"),

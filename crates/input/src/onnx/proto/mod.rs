@@ -1,10 +1,13 @@
 //! The messages of an ONNX file, as views of its bytes. Field numbers are those of `onnx.proto`.
 
+mod function;
+mod sparse;
 mod tensor;
 mod wire;
 
 pub use tensor::{Storage, TensorProto};
 
+use super::ops::NEWEST_OPSET;
 use tilery_ir::{Error, Result};
 use wire::{Fields, malformed};
 
@@ -12,31 +15,34 @@ use wire::{Fields, malformed};
 const MAX_NESTING: usize = 32;
 
 pub struct Model<'a> {
-    /// Each imported domain with its version.
-    pub opsets: Vec<(&'a str, i64)>,
     pub graph: Graph<'a>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Graph<'a> {
     pub nodes: Vec<Node<'a>>,
     pub initializers: Vec<TensorProto<'a>>,
-    pub has_sparse_initializers: bool,
     pub inputs: Vec<ValueInfo<'a>>,
     pub outputs: Vec<ValueInfo<'a>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Node<'a> {
     pub name: &'a str,
     pub domain: &'a str,
     pub op_type: &'a str,
+    overload: &'a str,
+    /// Of the default domain, in the model or the function that holds the node.
+    pub opset: i64,
+    /// Present if the node calls a function of the model.
+    pub body: Option<Box<Graph<'a>>>,
     /// An empty name stands for an optional value that is left out.
     pub inputs: Vec<&'a str>,
     pub outputs: Vec<&'a str>,
     pub attributes: Vec<(&'a str, Attribute<'a>)>,
 }
 
+#[derive(Clone)]
 pub enum Attribute<'a> {
     Float(f32),
     Int(i64),
@@ -45,14 +51,17 @@ pub enum Attribute<'a> {
     Graph(Box<Graph<'a>>),
     Floats(Vec<f32>),
     Ints(Vec<i64>),
+    Texts(Vec<&'a [u8]>),
+    /// To an attribute of the function's caller. None is left once the model is read.
+    Reference(&'a str),
     /// Of a kind that no supported op has.
     Other,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ValueInfo<'a> {
     pub name: &'a str,
-    /// Absent for a sequence, a map, an optional or a sparse tensor, and where no type is stated.
+    /// Of a tensor, which may be optional. Absent for anything else, and where no type is stated.
     pub data_type: Option<i64>,
     pub dims: Option<Vec<Dim<'a>>>,
 }
@@ -66,19 +75,28 @@ pub enum Dim<'a> {
 
 impl<'a> Model<'a> {
     pub fn read(file: &'a [u8]) -> Result<Self> {
-        let (mut opsets, mut graph) = (Vec::new(), None);
+        let (mut opsets, mut graph, mut functions) = (Vec::new(), None, Vec::new());
         let mut fields = Fields::of_file(file);
         while let Some((number, field)) = fields.next()? {
             match number {
                 7 => graph = Some(Graph::read(field.message()?, 0)?),
                 8 => opsets.push(read_opset(field.message()?)?),
+                25 => functions.push(function::Function::read(field.message()?)?),
                 _ => {}
             }
         }
         let lacks = |what| Error::new(format!("the ONNX file has no {what}; it may be truncated"));
-        let graph = graph.ok_or_else(|| lacks("graph"))?;
-        if opsets.is_empty() { Err(lacks("opset version")) } else { Ok(Self { opsets, graph }) }
+        let mut graph = graph.ok_or_else(|| lacks("graph"))?;
+        if opsets.is_empty() {
+            return Err(lacks("opset version"));
+        }
+        function::expand(&mut graph, &functions, default_opset(&opsets).unwrap_or(NEWEST_OPSET))?;
+        Ok(Self { graph })
     }
+}
+
+fn default_opset(opsets: &[(&str, i64)]) -> Option<i64> {
+    opsets.iter().find(|(domain, _)| domain.is_empty()).map(|opset| opset.1)
 }
 
 fn read_opset(mut fields: Fields<'_>) -> Result<(&str, i64)> {
@@ -109,7 +127,7 @@ impl<'a> Graph<'a> {
                 5 => graph.initializers.push(TensorProto::read(field.message()?)?),
                 11 => graph.inputs.push(ValueInfo::read(field.message()?)?),
                 12 => graph.outputs.push(ValueInfo::read(field.message()?)?),
-                15 => graph.has_sparse_initializers = true,
+                15 => graph.initializers.push(sparse::read(field.message()?)?),
                 _ => {}
             }
         }
@@ -128,6 +146,7 @@ impl<'a> Node<'a> {
                 4 => node.op_type = field.text()?,
                 5 => node.attributes.push(Attribute::read(field.message()?, depth)?),
                 7 => node.domain = canonical_domain(field.text()?),
+                8 => node.overload = field.text()?,
                 _ => {}
             }
         }
@@ -144,17 +163,18 @@ impl<'a> Node<'a> {
     }
 
     pub fn subgraphs(&self) -> impl Iterator<Item = &Graph<'a>> {
-        self.attributes.iter().filter_map(|(_, attribute)| match attribute {
+        let graphs = self.attributes.iter().filter_map(|(_, attribute)| match attribute {
             Attribute::Graph(graph) => Some(&**graph),
             _ => None,
-        })
+        });
+        graphs.chain(self.body.as_deref())
     }
 }
 
 impl<'a> Attribute<'a> {
     fn read(mut fields: Fields<'a>, depth: usize) -> Result<(&'a str, Self)> {
         let (mut name, mut kind, mut single) = ("", 0, None);
-        let (mut floats, mut ints) = (Vec::new(), Vec::new());
+        let (mut floats, mut ints, mut texts, mut reference) = (Vec::new(), Vec::new(), Vec::new(), "");
         let decode = |bytes: &'a [u8]| bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
         while let Some((number, field)) = fields.next()? {
             match number {
@@ -166,15 +186,20 @@ impl<'a> Attribute<'a> {
                 6 => single = Some(Self::Graph(Box::new(Graph::read(field.message()?, depth + 1)?))),
                 7 => floats.extend(decode(field.floats(4)?)),
                 8 => field.append_ints(&mut ints)?,
+                9 => texts.push(field.bytes()?),
                 20 => kind = field.int()?,
+                21 => reference = field.text()?,
+                22 => single = Some(Self::Tensor(Box::new(sparse::read(field.message()?)?))),
                 _ => {}
             }
         }
         // Some writers leave out a zero or an empty list, and old ones leave out the kind.
         let attribute = match (kind, single) {
+            _ if !reference.is_empty() => Self::Reference(reference),
             (6, _) => Self::Floats(floats),
             (7, _) => Self::Ints(ints),
-            (0..=5, Some(single)) => single,
+            (8, _) => Self::Texts(texts),
+            (0..=5 | 11, Some(single)) => single,
             (0, None) if !floats.is_empty() => Self::Floats(floats),
             (0, None) if !ints.is_empty() => Self::Ints(ints),
             (1, None) => Self::Float(0.0),
@@ -193,8 +218,12 @@ impl<'a> ValueInfo<'a> {
             match number {
                 1 => info.name = field.text()?,
                 2 => {
-                    for tensor_type in messages(field.message()?, 1)? {
-                        info.read_tensor_type(tensor_type)?;
+                    let mut types = vec![field.message()?];
+                    for optional in messages(field.message()?, 9)? {
+                        types.extend(messages(optional, 1)?);
+                    }
+                    for ty in types {
+                        messages(ty, 1)?.into_iter().try_for_each(|tensor_type| info.read_tensor_type(tensor_type))?;
                     }
                 }
                 _ => {}

@@ -1,12 +1,13 @@
 //! Constant tensors, whose bytes stay in the model's file or in files beside it.
 
+use super::sparse::Pattern;
 use super::wire::{Field, Fields};
 use crate::map_file;
 use crate::onnx::element::Element;
 use std::path::{Component, Path};
 use tilery_ir::{Blob, Dense, Error, HashMap, Result, Type};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TensorProto<'a> {
     pub name: &'a str,
     dims: Vec<i64>,
@@ -18,6 +19,8 @@ pub struct TensorProto<'a> {
     varints: Vec<Field<'a>>,
     is_external: bool,
     external: Vec<(&'a str, &'a str)>,
+    /// Present if these are the values of a sparse tensor.
+    pub(super) pattern: Option<Box<Pattern<'a>>>,
 }
 
 impl<'a> TensorProto<'a> {
@@ -71,12 +74,20 @@ impl<'a> Storage<'a> {
 
     /// `tensor` must have been read from this model.
     pub fn load(&mut self, tensor: &TensorProto) -> Result<(Element, Dense)> {
-        self.decode(tensor).map_err(|mut error| {
+        self.decode_whole(tensor).map_err(|mut error| {
             for diagnostic in error.diagnostics.iter_mut().filter(|_| !tensor.name.is_empty()) {
                 diagnostic.message = format!("the tensor `{}`: {}", tensor.name, diagnostic.message);
             }
             error
         })
+    }
+
+    fn decode_whole(&mut self, tensor: &TensorProto) -> Result<(Element, Dense)> {
+        let (element, values) = self.decode(tensor)?;
+        let Some(pattern) = &tensor.pattern else { return Ok((element, values)) };
+        let indices = self.decode(&pattern.indices)?.1.ints();
+        let indices = indices.ok_or_else(|| Error::new("its indices are not integers"))?;
+        Ok((element, pattern.spread(element, &values, &indices)?))
     }
 
     fn decode(&mut self, tensor: &TensorProto) -> Result<(Element, Dense)> {
