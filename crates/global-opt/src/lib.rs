@@ -6,6 +6,7 @@ mod horizontal;
 mod layout;
 mod narrow;
 mod pack;
+mod quantized;
 mod scales;
 mod simplify;
 mod split_reductions;
@@ -27,6 +28,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &CSE,
         &scales::SINK_ATTENTION_SCALES,
         &winograd::CONVERT_TO_WINOGRAD,
+        &quantized::PACK_QUANTIZED_WEIGHTS,
         &horizontal::FUSE_HORIZONTAL_CONTRACTIONS,
         &split_reductions::SPLIT_REDUCTIONS,
         &bytes::MULTIPLY_BYTES,
@@ -48,6 +50,7 @@ pub static PASSES: &[&Pass] = &[
     &layout::PROPAGATE_LAYOUTS,
     &scales::SINK_ATTENTION_SCALES,
     &winograd::CONVERT_TO_WINOGRAD,
+    &quantized::PACK_QUANTIZED_WEIGHTS,
     &horizontal::FUSE_HORIZONTAL_CONTRACTIONS,
     &split_reductions::SPLIT_REDUCTIONS,
     &bytes::MULTIPLY_BYTES,

@@ -8,7 +8,7 @@ use tilery_dialects::linalg::{self, Contraction, Generic, Tiling};
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::target::CpuTarget;
 use tilery_dialects::{access, flow, tensor};
-use tilery_ir::{AffineExpr, AffineMap, Builder, Op};
+use tilery_ir::{AffineExpr, AffineMap, Builder, Op, Type};
 use tilery_passes::Pass;
 
 pub static PACK_WEIGHTS: Pass = Pass::new(
@@ -29,7 +29,13 @@ pub static PACK_WEIGHTS: Pass = Pass::new(
 );
 
 /// Narrower panels than this would be mostly padding.
-const FEWEST_COLUMNS: i64 = 3;
+pub(crate) const FEWEST_COLUMNS: i64 = 3;
+
+pub(crate) fn panel_width(target: &CpuTarget, sum: &Type, columns: i64) -> Option<i64> {
+    let (_, widest) =
+        target.register_tile(if sum.is_float() { sum.storage_bytes()?.max(4) } else { sum.storage_bytes()? });
+    Some(widest.min((columns as u64).next_power_of_two() as i64))
+}
 
 /// Gives the right-hand side the axes `[batch…, panel, reduction…, column]`. For the integer instructions that
 /// take several steps of the reduction at once, those lie side by side in each column.
@@ -42,10 +48,7 @@ fn pack_panels(b: &mut Builder, constants: &ConstantExprs, target: &CpuTarget, o
     let axis = map.position_of(n).filter(|_| map.results.iter().all(is_plain))?;
     let columns = Some(ty.shape()[axis]).filter(|&columns| columns >= FEWEST_COLUMNS)?;
     (map.results.iter().filter(|expr| expr.uses_dim(n)).count() == 1).then_some(())?;
-    let sum = b.ty(b.result(op)).element().clone();
-    let (_, widest) =
-        target.register_tile(if sum.is_float() { sum.storage_bytes()?.max(4) } else { sum.storage_bytes()? });
-    let width = widest.min((columns as u64).next_power_of_two() as i64);
+    let width = panel_width(target, b.ty(b.result(op)).element(), columns)?;
     let last = *k.last()?;
     let steps =
         Contraction::of(b, op)?.steps_per_lane(b, op, target).filter(|_| generic.maps[lhs].position_of(last).is_some());

@@ -10,7 +10,7 @@ use tilery_ir::{AffineAtom, AffineExpr, AffineMap, AffineOperator, OpDef, Value}
 pub(crate) const LARGEST: i64 = 1 << 61;
 const UNBOUNDED: (i64, i64) = (-LARGEST, LARGEST);
 
-fn gcd(a: i64, b: i64) -> i64 {
+pub(crate) fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a.wrapping_abs() } else { gcd(b, a.wrapping_rem(b)) }
 }
 

@@ -15,7 +15,7 @@ mod reduction;
 mod tail;
 
 pub(crate) use body::Point;
-pub(crate) use index::{LARGEST, Truth};
+pub(crate) use index::{LARGEST, Truth, gcd};
 pub(crate) use memory::Buffer;
 
 use tilery_dialects::arith::{self, ArithBuilder};

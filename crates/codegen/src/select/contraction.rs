@@ -1,8 +1,8 @@
 //! Tiles for matrix products and convolutions.
 
 use super::{ASSUMED_SIZE, balanced, ceil_div};
-use crate::lower::contraction::accumulator_type;
-use tilery_dialects::linalg::Contraction;
+use crate::lower::contraction::{LONGEST_RUN, accumulator_type};
+use tilery_dialects::linalg::{Contraction, PackedWeights};
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::target::CpuTarget;
 use tilery_ir::{Ir, Op};
@@ -38,10 +38,12 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, op: Op
     let tile_columns = panel.unwrap_or(widest.min(ceil_div(n, lanes) * lanes));
 
     let mut levels = vec![vec![0; sizes.len()]; 3];
+    let is_packed = ir.producer(ir.operand(op, tiling.rhs)).is_some_and(|rhs| PackedWeights::of(ir, rhs).is_some());
     let mut depth = BLOCK_DEPTH;
     for &dim in contraction.k.iter().rev() {
         levels[1][dim] = match sizes[dim].as_constant() {
             Some(size) if size <= depth + depth / 4 || (m <= tile_rows && panel.is_some()) => 0,
+            Some(size) if is_packed => balanced(size, depth, LONGEST_RUN),
             Some(size) => balanced(size, depth, if depth >= 8 { 8 } else { 1 }),
             None => depth,
         };

@@ -5,6 +5,7 @@ mod attention;
 mod body;
 mod generic;
 mod named;
+mod packed;
 mod structure;
 mod syntax;
 mod verify;
@@ -13,6 +14,7 @@ pub use attention::Attention;
 pub use body::{index_expr, inline_body};
 pub use generic::{Generic, IteratorKind, elementwise, fill, filled, index, inputs, outputs, yield_values};
 pub use named::as_generic;
+pub use packed::PackedWeights;
 pub use structure::{
     Contraction, SMALL_WEIGHTS_ATTR, SMALL_WEIGHTS_LIMIT, Tiling, View, combiners, is_zero, neutral_element, yielded,
 };

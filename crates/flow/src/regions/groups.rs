@@ -282,6 +282,9 @@ fn needed_tolerance(ir: &Ir, op: Op) -> Tolerance {
     });
     if is_reshape(ir, op) {
         Tolerance::Reshapes
+    } else if linalg::PackedWeights::of(ir, op).is_some() {
+        // A contraction unpacks its weights as it reads them.
+        Tolerance::Reshapes
     } else if breaks_rows {
         Tolerance::Gathers
     } else if ir.is(op, &tensor::EXTRACT_SLICE) || is_strided == Some(true) {

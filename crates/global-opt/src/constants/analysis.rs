@@ -55,6 +55,10 @@ fn can_run_early(ir: &Ir, op: Op) -> bool {
         // Others, such as `linalg.index`, depend on where they are.
         return ir.has(op, Traits::CONSTANT) || ir.is(op, &tensor::EMPTY);
     }
+    if linalg::PackedWeights::of(ir, op).is_some() {
+        // Its result is not meant to be stored.
+        return false;
+    }
     let is_guarded = || {
         let function = ir.parent(op).filter(|&parent| ir.has(parent, Traits::FUNCTION));
         function.is_none_or(|function| ir.block_of(op) != Some(ir.body(function)))

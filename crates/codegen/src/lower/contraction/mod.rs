@@ -6,9 +6,12 @@
 
 mod integers;
 mod operands;
+mod packed;
 mod plan;
 mod prefetch;
 mod tile;
+
+pub(crate) use packed::LONGEST_RUN;
 
 use crate::emit::{Buffer, Emitter};
 use crate::kernel::Kernel;
@@ -88,7 +91,10 @@ pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
             let packed = operands::panel_memory(e, &plan);
             let fewest_rows = if plan.reads_panels { plan.tile_rows } else { 0 };
             let mut pack = |e: &mut Emitter| {
-                operands::pack_rhs(e, &plan, &block, &depth, &packed);
+                match &plan.runs {
+                    Some(runs) => runs.unpack(e, &plan, &block, &depth, &packed),
+                    None => operands::pack_rhs(e, &plan, &block, &depth, &packed),
+                }
                 Vec::new()
             };
             e.where_less(&[((fewest_rows - 1).into(), block.rows.length.clone())], &mut pack, &mut |_| Vec::new());

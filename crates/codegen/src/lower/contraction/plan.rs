@@ -1,11 +1,12 @@
 //! A contraction and its tile sizes, checked.
 
 use super::accumulator_type;
+use super::packed::Runs;
 use crate::emit::{Emitter, LARGEST};
 use crate::kernel::Kernel;
 use crate::lower::{bad_config, tile_sizes};
 use tilery_dialects::arith;
-use tilery_dialects::linalg::{Contraction, Tiling};
+use tilery_dialects::linalg::{Contraction, PackedWeights, Tiling};
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_ir::{Op, OpDef, Result, Type};
 
@@ -34,8 +35,10 @@ pub(super) struct Plan {
     pub unroll: i64,
     /// Whether the right-hand side is packed already, so that whole tiles of it can be read.
     pub reads_panels: bool,
-    /// Whether those panels are of a narrower float, which is widened once for all the block's full tiles.
+    /// Whether those panels are narrower than the sums, and are widened once for all the block's full tiles.
     pub widens_panels: bool,
+    /// How they are unpacked, if they are quantised and can be taken a word at a time.
+    pub runs: Option<Runs>,
 }
 
 impl Plan {
@@ -77,10 +80,14 @@ impl Plan {
             width % tile_columns == 0 && map.results.iter().zip(e.b.ty(rhs).shape()).all(is_whole_panel)
         });
         let packed = deepest.iter().fold(columns, |count, &depth| count.saturating_mul(depth));
-        let is_narrow =
-            accumulator.is_float() && *e.b.ty(contraction.generic.inputs[tiling.rhs]).element() != accumulator;
-        let widens_panels =
-            reads_panels && is_narrow && rows >= FEWEST_WIDENING_TILES * tile_rows && packed <= MOST_LOCAL_ELEMENTS / 4;
+        let rhs = contraction.generic.inputs[tiling.rhs];
+        let is_narrow = accumulator.is_float() && *e.b.ty(rhs).element() != accumulator;
+        // A full tile has no registers to spare for unpacking.
+        let is_quantised = e.b.producer(rhs).is_some_and(|rhs| PackedWeights::of(&e.b, rhs).is_some());
+        let repays = (is_narrow && rows >= FEWEST_WIDENING_TILES * tile_rows) || (is_quantised && rows >= tile_rows);
+        let widens_panels = reads_panels && repays && packed <= MOST_LOCAL_ELEMENTS / 4;
+        let runs =
+            Runs::of(&e.b, &contraction, &tiling, depths[0]).filter(|_| reads_panels && accumulator == Type::F32);
         let packed = if reads_panels && !widens_panels { 0 } else { packed };
         if rows.saturating_mul(columns).saturating_add(packed) > MOST_LOCAL_ELEMENTS {
             return Err(bad_config(
@@ -108,6 +115,7 @@ impl Plan {
             unroll,
             reads_panels,
             widens_panels,
+            runs,
         })
     }
 

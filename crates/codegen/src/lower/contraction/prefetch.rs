@@ -35,7 +35,7 @@ impl Prefetch {
         let (weights, here) = tile.locate(e, plan.tiling.rhs, 0, 0, &vec![Size::default(); depth.spans.len()])?;
         let (line, per_round) = (LINE_BYTES / element_bytes, steps * plan.tile_columns);
         if tile.height == 1 {
-            return Some(Self { weights, start: here + STREAM_AHEAD_BYTES / element_bytes, stride: per_round, line });
+            return Some(Self::streaming(weights, here, per_round, element_bytes));
         }
         // After a panel's last block comes the panel that has this place in the next workgroup.
         let panel = Size::product(&plan.sizes_of(&plan.contraction.k)) * plan.tile_columns;
@@ -47,6 +47,11 @@ impl Prefetch {
         let row = e.min(&tile.row, &(rows - tile.height).max(0).into());
         let share = e.div(&chunk, &rows.into());
         Some(Self { weights, start: next + row * share, stride: (per_round * tile.height + rows - 1) / rows, line })
+    }
+
+    /// For weights that are read once, from `here` on and `stride` elements in each round.
+    pub fn streaming(weights: Buffer, here: Size, stride: i64, element_bytes: i64) -> Self {
+        Self { weights, start: here + STREAM_AHEAD_BYTES / element_bytes, stride, line: LINE_BYTES / element_bytes }
     }
 
     pub fn fetch(&self, e: &mut Emitter, round: &Size) {

@@ -4,13 +4,13 @@ use super::operands::factor;
 use super::plan::Plan;
 use super::prefetch::Prefetch;
 use super::{Block, Depth};
-use crate::emit::{Emitter, Truth};
+use crate::emit::{Buffer, Emitter, Truth};
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::symbolic::Size;
 use tilery_ir::{Type, Value};
 
 /// A multiply-add takes four cycles and two start in each, so this many sums must be under way.
-const SUMS_IN_FLIGHT: i64 = 8;
+pub(super) const SUMS_IN_FLIGHT: i64 = 8;
 
 pub(super) struct Tile<'t> {
     pub plan: &'t Plan,
@@ -37,14 +37,28 @@ impl Tile<'_> {
         let zeros = vec![e.zero(&Type::vector([plan.lanes], plan.accumulator.clone())); addresses.len()];
         let mut earlier =
             |e: &mut Emitter| addresses.iter().map(|at| e.load_run(sums, at, plan.lanes as usize)).collect();
-        let mut carried = match e.less(&0.into(), &self.depth.number) {
+        let earlier = match e.less(&0.into(), &self.depth.number) {
             Truth::AtRunTime(is_later) => e.branch(is_later, true, &mut earlier, &mut |_| zeros.clone()),
             Truth::Known(_) => zeros.clone(),
         };
+        let totals = match plan.runs.as_ref().filter(|_| self.local_panels().is_none()) {
+            Some(runs) => runs.multiply(e, self, &earlier),
+            None => self.add_steps(e, earlier, &zeros),
+        };
+        totals.into_iter().zip(&addresses).for_each(|(total, address)| e.store_run(total, sums, address));
+    }
+
+    /// The block's panels in local memory, if this tile reads those.
+    fn local_panels(&self) -> Option<&Buffer> {
+        self.depth.packed.as_ref().filter(|_| !self.plan.reads_panels || self.height == self.plan.tile_rows)
+    }
+
+    fn add_steps(&self, e: &mut Emitter, mut carried: Vec<Value>, zeros: &[Value]) -> Vec<Value> {
+        let plan = self.plan;
         // A low tile sums alternate steps apart, in sets that take turns at the front.
         let sets =
             (1..=plan.unroll).rev().find(|sets| plan.unroll % sets == 0 && sets * zeros.len() as i64 <= SUMS_IN_FLIGHT);
-        (1..sets.unwrap_or(1)).for_each(|_| carried.extend(&zeros));
+        (1..sets.unwrap_or(1)).for_each(|_| carried.extend(zeros));
 
         let grouped = self.grouped_steps(e);
         let mut counts: Vec<Size> = self.depth.spans.iter().map(|span| span.length.clone()).collect();
@@ -64,11 +78,11 @@ impl Tile<'_> {
                 [waiting, &updated].concat()
             })
         });
-        for (place, address) in addresses.iter().enumerate() {
+        let total = |place| {
             let partial = carried.iter().skip(place).step_by(zeros.len()).copied();
-            let total = partial.reduce(|sum, part| e.b.binary(plan.addition(), sum, part)).expect("there is a set");
-            e.store_run(total, sums, address);
-        }
+            partial.reduce(|sum, part| e.b.binary(plan.addition(), sum, part)).expect("there is a set")
+        };
+        (0..zeros.len()).map(total).collect()
     }
 
     /// The op's loops at a row and a column of the tile, and a step of the block.
@@ -80,8 +94,7 @@ impl Tile<'_> {
 
     fn add_products(&self, e: &mut Emitter, within: &[Size], sums: &[Value]) -> Vec<Value> {
         let (plan, lanes) = (self.plan, self.plan.lanes as usize);
-        let packed = self.depth.packed.as_ref().filter(|_| !plan.reads_panels || self.height == plan.tile_rows);
-        let column_vector = |number: i64| match packed {
+        let column_vector = |number: i64| match self.local_panels() {
             Some(packed) => {
                 let place = [std::slice::from_ref(&self.panel), within, &[(number * plan.lanes).into()]].concat();
                 e.load_run(packed, &packed.address(&place), lanes)
@@ -93,6 +106,12 @@ impl Tile<'_> {
             }),
         };
         let columns: Vec<Value> = (0..self.vectors()).map(column_vector).collect();
+        self.add_multiples(e, within, &columns, sums)
+    }
+
+    /// Adds to each row's sums the `columns`, times that row's factor at one step.
+    pub fn add_multiples(&self, e: &mut Emitter, within: &[Size], columns: &[Value], sums: &[Value]) -> Vec<Value> {
+        let (plan, lanes) = (self.plan, self.plan.lanes as usize);
         let mut updated = Vec::new();
         for (row, sums) in sums.chunks(columns.len()).enumerate() {
             let loops = self.loops(e, row as i64, 0.into(), within);
@@ -110,7 +129,7 @@ impl Tile<'_> {
         row: i64,
         column: i64,
         within: &[Size],
-    ) -> Option<(crate::emit::Buffer, Size)> {
+    ) -> Option<(Buffer, Size)> {
         let (generic, loops) = (&self.plan.contraction.generic, self.loops(e, row, column.into(), within));
         let indices = e.apply_map(&generic.maps[side], &loops);
         e.locate(generic.inputs[side], &indices)
