@@ -21,7 +21,7 @@ use super::element::Element;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::symbolic::{self, Size};
 use tilery_dialects::{flow, linalg};
-use tilery_ir::{Builder, Dense, InsertPoint, Type, Value};
+use tilery_ir::{Builder, Dense, HashMap, InsertPoint, Type, Value};
 
 /// The value's type always has exactly the constants among `dims` as its static sizes.
 #[derive(Clone, PartialEq)]
@@ -41,6 +41,14 @@ impl Tensor {
     }
 }
 
+/// The inputs of a `DequantizeLinear`. The scale and the zero point have rank 0, or vary along their first axis.
+#[derive(Clone)]
+pub struct Quantized {
+    pub codes: Tensor,
+    pub scale: Tensor,
+    pub zero: Tensor,
+}
+
 /// Appends to the model's function, or to a branch or a loop in it.
 pub struct Emitter<'m> {
     pub b: Builder<'m>,
@@ -50,11 +58,14 @@ pub struct Emitter<'m> {
     equalities: equalities::Equalities,
     /// The source and result of each broadcast that is decided at run time.
     stretches: Vec<(Value, Value)>,
+    /// What floats were made from, for the ops that can work on that instead.
+    pub dequantized: HashMap<Value, Quantized>,
 }
 
 impl<'m> Emitter<'m> {
     pub fn new(b: Builder<'m>) -> Self {
-        Self { outside: None, b, facts: Default::default(), equalities: Default::default(), stretches: Vec::new() }
+        let (facts, equalities, stretches, dequantized) = Default::default();
+        Self { b, outside: None, facts, equalities, stretches, dequantized }
     }
 
     /// Takes `value` to have the sizes `dims`.

@@ -130,7 +130,7 @@ fn is_exact(n: &Node) -> Result<bool> {
     Ok(n.choice("approximate", &["none", "tanh"])? == "none")
 }
 
-fn gelu(x: Real, is_exact: bool) -> Real {
+pub fn gelu(x: Real, is_exact: bool) -> Real {
     let step = match is_exact {
         true => (x * FRAC_1_SQRT_2).apply(&math::ERF),
         false => ((x + x * x * x * 0.044715) * FRAC_2_PI.sqrt()).apply(&math::TANH),

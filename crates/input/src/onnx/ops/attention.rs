@@ -28,23 +28,29 @@ fn heads(e: &mut Emitter, n: &Node, index: usize, count: &str) -> Result<Tensor>
     let x = n.float_input(index)?;
     match (x.rank(), n.int(count, 0)?) {
         (4, _) => Ok(x.clone()),
-        (3, heads @ 1..0x8000_0000) => {
-            let features = share(e, &x.dims[2], heads, "the hidden size")?;
-            let split = e.regroup(x, 2..3, &[heads.into(), features]);
-            Ok(e.transpose(&split, &[0, 2, 1, 3]))
-        }
+        (3, heads @ 1..) => split_heads(e, x, heads),
         _ => bail!("its input {index} needs 4 dimensions, or 3 and the attribute '{count}'"),
     }
 }
 
+/// From batch, position and hidden feature to batch, head, position and feature.
+pub fn split_heads(e: &mut Emitter, x: &Tensor, heads: i64) -> Result<Tensor> {
+    ensure!(x.rank() == 3, "it needs a batch, positions and features, but is given {} dimensions", x.rank());
+    ensure!((1..1 << 31).contains(&heads), "it cannot have {heads} heads");
+    let features = share(e, &x.dims[2], heads, "the hidden size")?;
+    let split = e.regroup(x, 2..3, &[heads.into(), features]);
+    Ok(e.transpose(&split, &[0, 2, 1, 3]))
+}
+
+pub fn join_heads(e: &mut Emitter, x: &Tensor) -> Tensor {
+    let moved = e.transpose(x, &[0, 2, 1, 3]);
+    e.regroup(&moved, 2..4, &[Size::product(&moved.dims[2..])])
+}
+
 /// Undoes [`heads`] of the first input.
-fn like_input(e: &mut Emitter, n: &Node, result: &Tensor) -> Result<Tensor> {
+pub fn like_input(e: &mut Emitter, n: &Node, result: &Tensor) -> Result<Tensor> {
     let result = e.cast(result, n.input(0)?.element)?;
-    if n.input(0)?.rank() == 4 {
-        return Ok(result);
-    }
-    let moved = e.transpose(&result, &[0, 2, 1, 3]);
-    Ok(e.regroup(&moved, 2..4, &[Size::product(&moved.dims[2..])]))
+    Ok(if n.input(0)?.rank() == 4 { result } else { join_heads(e, &result) })
 }
 
 /// The keys or values, after those of the cache.
@@ -115,22 +121,44 @@ fn position_bias(e: &mut Emitter, n: &Node, scores: &Tensor) -> Result<Option<Te
     })))
 }
 
+/// The products of queries and keys, scaled by default with the inverse root of their length.
+pub fn scores(
+    e: &mut Emitter,
+    queries: &Tensor,
+    keys: &Tensor,
+    scale: Option<f64>,
+    element: Element,
+) -> Result<Tensor> {
+    let shared_keys = shared_by(e, keys, &queries.dims[1])?;
+    let turned_keys = e.transpose(&shared_keys, &[0, 1, 3, 2]);
+    let products = product(e, queries, &turned_keys, element)?;
+    let features = e.list_of_sizes(&queries.dims[3..], Element::I64, &[]);
+    match scale {
+        Some(scale) => e.formula(&[&products], element, |x| x[0] * scale),
+        None => e.formula(&[&products, &features], element, |x| x[0] * (1.0 / x[1].sqrt())),
+    }
+}
+
+/// A cap of zero is none.
+pub fn capped(e: &mut Emitter, scores: &Tensor, cap: f64) -> Result<Tensor> {
+    if cap == 0.0 {
+        return Ok(scores.clone());
+    }
+    e.formula(&[scores], scores.element, |x| (x[0] / cap).apply(&math::TANH) * cap)
+}
+
+/// The weighted sums of the values.
+pub fn mix(e: &mut Emitter, weights: &Tensor, values: &Tensor) -> Result<Tensor> {
+    let shared_values = shared_by(e, values, &weights.dims[1])?;
+    product(e, weights, &shared_values, weights.element)
+}
+
 fn attention(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
     let (queries, keys, values) = (heads(e, n, 0, "q_num_heads")?, with_past(e, n, 1)?, with_past(e, n, 2)?);
     let is_double = n.element("softmax_precision")? == Some(Element::F64);
     let element = if is_double { Element::F64 } else { queries.element.widened() };
-    let shared_keys = shared_by(e, &keys, &queries.dims[1])?;
-    let turned_keys = e.transpose(&shared_keys, &[0, 1, 3, 2]);
-    let products = product(e, &queries, &turned_keys, element)?;
-    let features = e.list_of_sizes(&queries.dims[3..], Element::I64, &[]);
-    let scores = match n.optional_float("scale")? {
-        Some(scale) => e.formula(&[&products], element, |x| x[0] * scale)?,
-        None => e.formula(&[&products, &features], element, |x| x[0] * (1.0 / x[1].sqrt()))?,
-    };
-    let capped = match n.float("softcap", 0.0)? {
-        0.0 => scores.clone(),
-        cap => e.formula(&[&scores], element, |x| (x[0] / cap).apply(&math::TANH) * cap)?,
-    };
+    let scores = scores(e, &queries, &keys, n.optional_float("scale")?, element)?;
+    let capped = capped(e, &scores, n.float("softcap", 0.0)?)?;
 
     let mask = n.optional(3).map(|mask| mask_bias(e, mask, &keys.dims[2], element)).transpose()?;
     let bias = match (mask, position_bias(e, n, &scores)?) {
@@ -144,8 +172,7 @@ fn attention(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
         let best = fold(e, &bias, &[bias.rank() - 1], Reduction::MAX);
         weights = e.formula(&[&weights, &best], element, |x| x[1].when(EQUAL, f64::NEG_INFINITY, 0.0, x[0]))?;
     }
-    let shared_values = shared_by(e, &values, &queries.dims[1])?;
-    let mixed = product(e, &weights, &shared_values, element)?;
+    let mixed = mix(e, &weights, &values)?;
     let steps = [scores, capped, biased, weights];
     let Some(shown) = steps.get(n.int("qk_matmul_output_mode", 0)? as usize) else {
         bail!("'qk_matmul_output_mode' must be 0 to 3");
@@ -157,7 +184,6 @@ fn rotary_embedding(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let x = heads(e, n, 0, "num_heads")?;
     let width =
         Some(n.int("rotary_embedding_dim", 0)?).filter(|&width| width > 0).map_or(x.dims[3].clone(), Size::from);
-    e.require_at_most(&width, &x.dims[3], "it rotates more features than a head has")?;
     let half = share(e, &width, 2, "the number of rotated features")?;
     let mut angles = |index| -> Result<Tensor> {
         let mut table = n.float_input(index)?.clone();
@@ -169,18 +195,26 @@ fn rotary_embedding(e: &mut Emitter, n: &Node) -> Result<Tensor> {
         e.require_equal(&table.dims[2], &half, "the numbers of angles and of pairs of features")?;
         Ok(e.with_unit_axes(&table, &[1]))
     };
-    let (cosines, sines) = (angles(1)?, angles(2)?);
-    let (axis, parts) = if n.flag("interleaved", false)? { (4, [half, 2.into()]) } else { (3, [2.into(), half]) };
-    let rotated = e.narrow(&x, 3, 0.into(), width.clone());
+    let angles = [angles(1)?, angles(2)?];
+    let rotated = rotate(e, &x, &angles, n.flag("interleaved", false)?)?;
+    like_input(e, n, &rotated)
+}
+
+/// Turns pairs of each head's first features. The cosines and sines broadcast against the heads, with one for each pair.
+pub fn rotate(e: &mut Emitter, x: &Tensor, [cosines, sines]: &[Tensor; 2], interleaved: bool) -> Result<Tensor> {
+    let half = e.require_equal(&cosines.dims[3], &sines.dims[3], "the numbers of cosines and of sines")?;
+    let width = half.clone() * 2;
+    e.require_at_most(&width, &x.dims[3], "it rotates more features than a head has")?;
+    let (axis, parts) = if interleaved { (4, [half, 2.into()]) } else { (3, [2.into(), half]) };
+    let rotated = e.narrow(x, 3, 0.into(), width.clone());
     let pairs = e.regroup(&rotated, 3..4, &parts);
     let [first, second] = [0, 1].map(|side| e.narrow(&pairs, axis, side.into(), 1.into()));
-    let [cosines, sines] = [cosines, sines].map(|table| e.with_unit_axes(&table, &[axis]));
+    let [cosines, sines] = [cosines, sines].map(|table| e.with_unit_axes(table, &[axis]));
     let inputs = [&first, &second, &cosines, &sines];
     let real = e.formula(&inputs, x.element, |x| x[0] * x[2] - x[1] * x[3])?;
     let imaginary = e.formula(&inputs, x.element, |x| x[0] * x[3] + x[1] * x[2])?;
     let turned = e.concat(&[&real, &imaginary], axis)?;
     let turned = e.regroup(&turned, 3..5, std::slice::from_ref(&width));
-    let rest = e.narrow(&x, 3, width.clone(), &x.dims[3] - &width);
-    let joined = e.concat(&[&turned, &rest], 3)?;
-    like_input(e, n, &joined)
+    let rest = e.narrow(x, 3, width.clone(), &x.dims[3] - &width);
+    e.concat(&[&turned, &rest], 3)
 }

@@ -1,5 +1,6 @@
 //! Convolutions of any rank, channels first.
 
+use super::dequantized::{self, Columns};
 use super::rearrange::share;
 use super::window::{self, Slide};
 use super::{OnnxOp, op};
@@ -17,7 +18,8 @@ pub const OPS: &[OnnxOp] = &[op("Conv", 1, conv).with(ATTRIBUTES)];
 
 fn conv(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let [x, weights] = n.pair()?;
-    let sums = convolve(e, n, x, weights, x.element.widened())?;
+    let filters = Some(Columns { of_weights: 0, from_end: x.rank().saturating_sub(1) });
+    let sums = dequantized::sums(e, x, weights, filters, |e, x, weights, element| convolve(e, n, x, weights, element))?;
     let biased = with_bias(e, sums, n.optional(2))?;
     e.cast(&biased, x.element)
 }

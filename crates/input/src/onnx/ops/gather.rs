@@ -1,6 +1,6 @@
 //! Ops that read a tensor at positions that another tensor holds.
 
-use super::{OnnxOp, op};
+use super::{OnnxOp, dequantized, op};
 use crate::onnx::element::Element;
 use crate::onnx::emit::{Emitter, Reduction, Tensor};
 use crate::onnx::node::{Node, bail, ensure};
@@ -10,7 +10,8 @@ use tilery_dialects::tensor;
 use tilery_ir::{AffineExpr, AffineMap, Builder, Dense, Result, Type, Value};
 
 pub const OPS: &[OnnxOp] = &[
-    op("Gather", 1, |e, n| gather(e, n.input(0)?, n.input(1)?, n.axis(0, n.input(0)?.rank())?)).with("axis"),
+    op("Gather", 1, |e, n| dequantized::gather(e, n.input(0)?, n.input(1)?, n.axis(0, n.input(0)?.rank())?))
+        .with("axis"),
     op("GatherElements", 11, gather_elements).with("axis"),
     op("GatherND", 11, gather_slices).with("batch_dims"),
 ];
@@ -53,7 +54,7 @@ fn bound(e: &mut Emitter, indices: &Tensor, size: &Size) -> Result<Value> {
 }
 
 /// Counts a negative index from the end. It is also clamped, so that safety does not depend on when its check runs.
-fn position(b: &mut Builder, index: Value, size: Value) -> Value {
+pub fn position(b: &mut Builder, index: Value, size: Value) -> Value {
     let (index, zero, one) = (b.cast(&arith::INDEX_CAST, index, &Type::Index), b.index(0), b.index(1));
     let (negative, from_end) = (b.cmpi(IntPredicate::Slt, index, zero), b.binary(&arith::ADDI, index, size));
     let (counted, last) = (b.select(negative, from_end, index), b.binary(&arith::SUBI, size, one));

@@ -1,5 +1,6 @@
 //! Matrix products.
 
+use super::dequantized::{self, Columns};
 use super::{OnnxOp, op};
 use crate::onnx::element::Element;
 use crate::onnx::emit::scalar::{ADD, MUL};
@@ -11,7 +12,8 @@ pub const OPS: &[OnnxOp] = &[op("MatMul", 1, matmul), op("Gemm", 7, gemm).with("
 
 fn matmul(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let [lhs, rhs] = n.pair()?;
-    let sums = product(e, lhs, rhs, lhs.element.widened())?;
+    let columns = (rhs.rank() > 1).then(|| Columns { of_weights: rhs.rank() - 1, from_end: 1 });
+    let sums = dequantized::sums(e, lhs, rhs, columns, product)?;
     e.cast(&sums, lhs.element)
 }
 
@@ -35,8 +37,8 @@ pub fn product(e: &mut Emitter, lhs: &Tensor, rhs: &Tensor, element: Element) ->
     Ok(e.contract([(&lhs, lhs_reads), (&rhs, rhs_reads)], &dims, 1, element))
 }
 
-fn gemm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
-    let [lhs, rhs] = n.pair()?;
+/// The product of `Gemm`, whose attributes say which factors are transposed.
+pub fn transposed_product(e: &mut Emitter, n: &Node, lhs: &Tensor, rhs: &Tensor, element: Element) -> Result<Tensor> {
     ensure!(
         lhs.rank() > 0 && rhs.rank() == 2,
         "it needs matrices, but has {} and {} dimensions",
@@ -50,8 +52,16 @@ fn gemm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let dims = [&lhs.dims[..lhs_inner], &lhs.dims[lhs_inner + 1..], &[rhs.dims[1 - rhs_inner].clone()]].concat();
     let lhs_reads = (0..lhs_inner).chain([rank]).chain(lhs_inner..rank - 1).map(AffineExpr::dim).collect();
     let rhs_reads = if rhs_inner == 0 { [rank, rank - 1] } else { [rank - 1, rank] }.map(AffineExpr::dim).into();
-    let (element, alpha, beta) = (lhs.element.widened(), n.float("alpha", 1.0)?, n.float("beta", 1.0)?);
-    let mut result = e.contract([(lhs, lhs_reads), (rhs, rhs_reads)], &dims, 1, element);
+    Ok(e.contract([(lhs, lhs_reads), (rhs, rhs_reads)], &dims, 1, element))
+}
+
+fn gemm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let [lhs, rhs] = n.pair()?;
+    let (rank, element, alpha, beta) =
+        (lhs.rank(), lhs.element.widened(), n.float("alpha", 1.0)?, n.float("beta", 1.0)?);
+    let columns = Some(Columns { of_weights: usize::from(!n.flag("transB", false)?), from_end: 1 });
+    let mut result =
+        dequantized::sums(e, lhs, rhs, columns, |e, lhs, rhs, element| transposed_product(e, n, lhs, rhs, element))?;
     let bias = n.optional(2).filter(|_| beta != 0.0);
     ensure!(
         bias.is_none_or(|bias| bias.rank() <= rank && bias.element == lhs.element),

@@ -6,10 +6,12 @@ mod attention;
 mod control;
 pub(crate) mod convolution;
 mod creation;
+mod dequantized;
 mod einsum;
 mod gather;
 mod logic;
 mod matmul;
+mod microsoft;
 mod normalization;
 pub(crate) mod pool;
 mod quantization;
@@ -106,6 +108,12 @@ static TABLES: &[&[OnnxOp]] = &[
     gather::OPS,
     logic::OPS,
     matmul::OPS,
+    microsoft::attention::OPS,
+    microsoft::blocks::OPS,
+    microsoft::fused::OPS,
+    microsoft::grouped_attention::OPS,
+    microsoft::norms::OPS,
+    microsoft::quantized::OPS,
     normalization::OPS,
     pool::OPS,
     quantization::OPS,

@@ -75,39 +75,53 @@ fn moments(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<[Tensor; 3]> {
     Ok([means, centred, variances])
 }
 
-fn inverse_deviations(e: &mut Emitter, n: &Node, variances: &Tensor) -> Result<Tensor> {
-    let epsilon = n.float("epsilon", 1e-5)?;
+fn epsilon(n: &Node) -> Result<f64> {
+    n.float("epsilon", 1e-5)
+}
+
+fn inverse_deviations(e: &mut Emitter, epsilon: f64, variances: &Tensor) -> Result<Tensor> {
     e.formula(&[variances], variances.element.widened(), |x| 1.0 / (x[0] + epsilon).sqrt())
 }
 
 /// The normalised input, scaled and perhaps shifted by `parameters`; its means; and its inverse deviations.
-fn standardize(e: &mut Emitter, n: &Node, x: &Tensor, axes: &[usize], parameters: &[&Tensor]) -> Result<[Tensor; 3]> {
+pub fn standardize(
+    e: &mut Emitter,
+    epsilon: f64,
+    x: &Tensor,
+    axes: &[usize],
+    parameters: &[&Tensor],
+) -> Result<[Tensor; 3]> {
     let [means, centred, variances] = moments(e, x, axes)?;
-    let inverses = inverse_deviations(e, n, &variances)?;
+    let inverses = inverse_deviations(e, epsilon, &variances)?;
     let inputs = [&[&centred, &inverses], parameters].concat();
     let result =
         e.formula(&inputs, x.element, |x| x[3..].iter().fold(x[0] * x[1] * x[2], |scaled, &bias| scaled + bias))?;
     Ok([result, means, inverses])
 }
 
-fn trailing_axes(n: &Node) -> Result<Vec<usize>> {
+pub fn trailing_axes(n: &Node) -> Result<Vec<usize>> {
     let rank = n.input(0)?.rank();
     Ok((n.axis(-1, rank)?..rank).collect())
 }
 
 fn layer_norm(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
     let parameters: Vec<&Tensor> = [n.input(1)?].into_iter().chain(n.optional(2)).collect();
-    let [result, means, inverses] = standardize(e, n, n.float_input(0)?, &trailing_axes(n)?, &parameters)?;
+    let [result, means, inverses] = standardize(e, epsilon(n)?, n.float_input(0)?, &trailing_axes(n)?, &parameters)?;
     let stash = n.element("stash_type")?.unwrap_or(Element::F32);
     Ok(vec![result, e.cast(&means, stash)?, e.cast(&inverses, stash)?])
 }
 
-fn rms_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
-    let (x, scale) = (n.float_input(0)?, n.float_input(1)?);
+/// `x` over its root mean square and times `scale`, and the inverses of those roots.
+pub fn rms_normalize(e: &mut Emitter, epsilon: f64, x: &Tensor, axes: &[usize], scale: &Tensor) -> Result<[Tensor; 2]> {
     let squares = squares(e, x)?;
-    let means = mean(e, &squares, &trailing_axes(n)?)?;
-    let inverses = inverse_deviations(e, n, &means)?;
-    e.formula(&[x, &inverses, scale], scale.element, |x| x[0] * x[1] * x[2])
+    let means = mean(e, &squares, axes)?;
+    let inverses = inverse_deviations(e, epsilon, &means)?;
+    Ok([e.formula(&[x, &inverses, scale], scale.element, |x| x[0] * x[1] * x[2])?, inverses])
+}
+
+fn rms_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let [result, _] = rms_normalize(e, epsilon(n)?, n.float_input(0)?, &trailing_axes(n)?, n.float_input(1)?)?;
+    Ok(result)
 }
 
 fn channel_axis(x: &Tensor) -> Result<usize> {
@@ -135,7 +149,7 @@ fn instance_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let x = n.float_input(0)?;
     let scale = per_channel(e, n.input(1)?, x, channel_axis(x)?, "the scale")?;
     let bias = per_channel(e, n.input(2)?, x, 1, "the bias")?;
-    let [result, ..] = standardize(e, n, x, &(2..x.rank()).collect::<Vec<_>>(), &[&scale, &bias])?;
+    let [result, ..] = standardize(e, epsilon(n)?, x, &(2..x.rank()).collect::<Vec<_>>(), &[&scale, &bias])?;
     Ok(result)
 }
 
@@ -150,7 +164,8 @@ fn group_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
         _ => per_channel(e, n.input(index)?, x, 1, name).map(|values| e.regroup(&values, 0..1, &parts)),
     };
     let (scale, bias) = (parameter(1, "the scale")?, parameter(2, "the bias")?);
-    let [result, ..] = standardize(e, n, &grouped, &(2..grouped.rank()).collect::<Vec<_>>(), &[&scale, &bias])?;
+    let [result, ..] =
+        standardize(e, epsilon(n)?, &grouped, &(2..grouped.rank()).collect::<Vec<_>>(), &[&scale, &bias])?;
     Ok(e.reshape(&result, &x.dims))
 }
 

@@ -5,7 +5,7 @@ use super::matmul::product;
 use super::{OnnxOp, op, op_with_outputs};
 use crate::onnx::element::Element;
 use crate::onnx::emit::scalar::{self, EQUAL, SUB};
-use crate::onnx::emit::{Emitter, Reduction, Tensor};
+use crate::onnx::emit::{Emitter, Quantized, Reduction, Tensor};
 use crate::onnx::node::{Node, bail, ensure};
 use tilery_dialects::math;
 use tilery_ir::{AffineExpr, Result};
@@ -13,7 +13,7 @@ use tilery_ir::{AffineExpr, Result};
 pub const OPS: &[OnnxOp] = &[
     op("QuantizeLinear", 10, quantize_linear).with("axis block_size output_dtype precision saturate"),
     op("DequantizeLinear", 10, dequantize_linear).with("axis block_size output_dtype"),
-    op_with_outputs("DynamicQuantizeLinear", 11, dynamic_quantize),
+    op_with_outputs("DynamicQuantizeLinear", 11, |e, n| dynamic_quantize(e, n.float_input(0)?).map(Vec::from)),
     op("MatMulInteger", 10, |e, n| integer_product(e, (n.input(0)?, n.optional(2)), (n.input(1)?, n.optional(3)))),
     op("QLinearMatMul", 10, quantized_matmul),
     op("ConvInteger", 10, |e, n| integer_convolution(e, n, (n.input(0)?, n.optional(2)), (n.input(1)?, n.optional(3))))
@@ -21,16 +21,26 @@ pub const OPS: &[OnnxOp] = &[
     op("QLinearConv", 10, quantized_convolution).with(convolution::ATTRIBUTES),
 ];
 
-const BYTE: Element = Element::Unsigned(8);
-const SUMS: Element = Element::Signed(32);
+pub const BYTE: Element = Element::Unsigned(8);
+pub const SUMS: Element = Element::Signed(32);
 
 /// Shapes a scale or zero point, which is for the whole of `x` or for each position along `axis`, to broadcast.
-fn along(e: &mut Emitter, values: &Tensor, x: &Tensor, axis: usize) -> Result<Tensor> {
+pub fn along(e: &mut Emitter, values: &Tensor, x: &Tensor, axis: usize) -> Result<Tensor> {
     if values.count().is(1) {
         return Ok(e.reshape(values, &[]));
     }
     ensure!(axis < x.rank(), "it needs one scale and one zero point");
     per_channel(e, values, x, axis, "a scale or zero point")
+}
+
+/// Gives each element of `x` the scale or zero point of its block along `axis`.
+pub fn blocked(e: &mut Emitter, values: &Tensor, x: &Tensor, axis: usize, block: i64) -> Result<Tensor> {
+    ensure!((1..1 << 31).contains(&block), "the block size cannot be {block}");
+    let mut dims = x.dims.clone();
+    dims[axis] = e.ceil_div(&dims[axis], &block.into());
+    let values = e.require_shape(values, &dims, "a scale or zero point")?;
+    let read = |other| if other == axis { AffineExpr::dim(other).floor_div(block) } else { AffineExpr::dim(other) };
+    Ok(e.view(&values, &x.dims, (0..x.rank()).map(read)))
 }
 
 /// The scale and the zero point of `QuantizeLinear` or `DequantizeLinear`, shaped to broadcast.
@@ -39,22 +49,14 @@ fn parameters(e: &mut Emitter, n: &Node, integers: Element) -> Result<[Tensor; 2
     let shaped = |e: &mut Emitter, values: &Tensor| match block {
         _ if values.count().is(1) => Ok(e.reshape(values, &[])),
         0 => along(e, values, x, n.axis(1, x.rank())?),
-        1..0x8000_0000 => {
-            let (axis, mut dims) = (n.axis(1, x.rank())?, x.dims.clone());
-            dims[axis] = e.ceil_div(&dims[axis], &block.into());
-            let values = e.require_shape(values, &dims, "a scale or zero point")?;
-            let read =
-                |other| if other == axis { AffineExpr::dim(other).floor_div(block) } else { AffineExpr::dim(other) };
-            Ok(e.view(&values, &x.dims, (0..x.rank()).map(read)))
-        }
-        _ => bail!("the block size cannot be {block}"),
+        _ => blocked(e, values, x, n.axis(1, x.rank())?, block),
     };
     let zero = n.optional(2).cloned().unwrap_or_else(|| e.number(0.0, integers));
     Ok([shaped(e, n.float_input(1)?)?, shaped(e, &zero)?])
 }
 
 /// Divides by the scale, rounds to even, adds the zero point and saturates to its type.
-fn quantize(e: &mut Emitter, x: &Tensor, scale: &Tensor, zero: &Tensor) -> Result<Tensor> {
+pub fn quantize(e: &mut Emitter, x: &Tensor, scale: &Tensor, zero: &Tensor) -> Result<Tensor> {
     let (lowest, highest) = match zero.element {
         Element::Signed(bits @ ..=16) => (-1 << (bits - 1), (1 << (bits - 1)) - 1),
         Element::Unsigned(bits @ ..=16) => (0, (1 << bits) - 1),
@@ -75,14 +77,26 @@ fn quantize_linear(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     quantize(e, &quotients, &one, &zero)
 }
 
+/// The scale and the zero point broadcast against `x`.
+pub fn dequantize(e: &mut Emitter, x: &Tensor, scale: &Tensor, zero: &Tensor, element: Element) -> Result<Tensor> {
+    e.formula(&[x, zero, scale], element, |x| (x[0] - x[1]) * x[2])
+}
+
 fn dequantize_linear(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let x = n.input(0)?;
     let [scale, zero] = parameters(e, n, x.element)?;
-    e.formula(&[x, &zero, &scale], n.element("output_dtype")?.unwrap_or(scale.element), |x| (x[0] - x[1]) * x[2])
+    ensure!(zero.element == x.element, "its input is {}, but its zero point is {}", x.element, zero.element);
+    let element = n.element("output_dtype")?.unwrap_or(scale.element);
+    ensure!(element.is_float(), "it cannot dequantize to {element}");
+    let result = dequantize(e, x, &scale, &zero, element)?;
+    if n.int("block_size", 0)? == 0 {
+        e.dequantized.insert(result.value, Quantized { codes: x.clone(), scale, zero });
+    }
+    Ok(result)
 }
 
-fn dynamic_quantize(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
-    let x = n.float_input(0)?;
+/// The bytes, their scale and their zero point.
+pub fn dynamic_quantize(e: &mut Emitter, x: &Tensor) -> Result<[Tensor; 3]> {
     let axes: Vec<usize> = (0..x.rank()).collect();
     let (least, greatest) = (e.reduce(x, &axes, Reduction::MIN), e.reduce(x, &axes, Reduction::MAX));
     let scale = e.formula(&[&least, &greatest], Element::F32, |x| {
@@ -90,16 +104,20 @@ fn dynamic_quantize(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
         range.when(EQUAL, 0.0, 1.0, range / 255.0)
     })?;
     let zero = e.formula(&[&least, &scale], BYTE, |x| (-x[0].min(0.0) / x[1]).min(255.0).apply(&math::ROUNDEVEN))?;
-    Ok(vec![quantize(e, x, &scale, &zero)?, scale, zero])
+    Ok([quantize(e, x, &scale, &zero)?, scale, zero])
+}
+
+pub fn is_small_integer(element: Element) -> bool {
+    matches!(element, Element::Signed(..=8) | Element::Unsigned(..=8))
 }
 
 /// An 8-bit tensor, and its zero point if it has one.
-type Operand<'t> = (&'t Tensor, Option<&'t Tensor>);
+pub type Operand<'t> = (&'t Tensor, Option<&'t Tensor>);
 
 /// The differences from the zero point, which fit 16 bits. A list of zero points runs along `axis`.
-fn centred(e: &mut Emitter, (x, zero): Operand, axis: usize) -> Result<Tensor> {
+pub fn centred(e: &mut Emitter, (x, zero): Operand, axis: usize) -> Result<Tensor> {
     const WIDE: Element = Element::Signed(16);
-    ensure!(x.element.bits() == 8, "its operands must be 8-bit integers, not {}", x.element);
+    ensure!(is_small_integer(x.element), "its operands must be 8-bit integers, not {}", x.element);
     let Some(zero) = zero else { return e.cast(x, WIDE) };
     ensure!(zero.element == x.element, "an operand is {}, but its zero point is {}", x.element, zero.element);
     let zero = if zero.rank() > 1 { zero.clone() } else { along(e, zero, x, axis)? };
@@ -109,7 +127,7 @@ fn centred(e: &mut Emitter, (x, zero): Operand, axis: usize) -> Result<Tensor> {
     })
 }
 
-fn integer_product(e: &mut Emitter, lhs: Operand, rhs: Operand) -> Result<Tensor> {
+pub fn integer_product(e: &mut Emitter, lhs: Operand, rhs: Operand) -> Result<Tensor> {
     let lhs = centred(e, lhs, lhs.0.rank().saturating_sub(2))?;
     let rhs = centred(e, rhs, rhs.0.rank().saturating_sub(1))?;
     product(e, &lhs, &rhs, SUMS)
