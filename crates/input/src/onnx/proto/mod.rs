@@ -31,7 +31,7 @@ pub struct Node<'a> {
     pub name: &'a str,
     pub domain: &'a str,
     pub op_type: &'a str,
-    overload: &'a str,
+    pub overload: &'a str,
     /// Of the default domain, in the model or the function that holds the node.
     pub opset: i64,
     /// Present if the node calls a function of the model.
