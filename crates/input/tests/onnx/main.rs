@@ -144,10 +144,7 @@ fn a_wrong_node_is_named() {
         (node("y = Softmax x").with_int("axis", 2), "Softmax: the axis 2 is out of range for 2 dimensions"),
         (node("y = Softmax x").with("axis", &[1]), "Softmax: its attribute 'axis' must be an integer"),
         (node("y = Transpose x").with("perm", &[0, 0]), "Transpose: the axis 0 is given twice"),
-        (
-            node("y = ReduceSum x ids"),
-            "ReduceSum: its input 'axes' must be known when the model is compiled\n  help: export it as a constant",
-        ),
+        (node("y = ReduceSum x five"), "ReduceSum: the axis 5 is out of range for 2 dimensions"),
     ] {
         assert_eq!(refusal(read(inputs.clone().node(wrong))), format!("y: {message}"));
     }

@@ -6,6 +6,7 @@ mod form;
 mod item;
 mod layout;
 mod loops;
+pub mod point;
 mod regions;
 pub mod scalar;
 mod sizes;
@@ -21,7 +22,7 @@ use super::element::Element;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::symbolic::{self, Size};
 use tilery_dialects::{flow, linalg};
-use tilery_ir::{Builder, Dense, HashMap, InsertPoint, Type, Value};
+use tilery_ir::{Block, Builder, Dense, HashMap, InsertPoint, Type, Value};
 
 /// The value's type always has exactly the constants among `dims` as its static sizes.
 #[derive(Clone, PartialEq)]
@@ -54,6 +55,8 @@ pub struct Emitter<'m> {
     pub b: Builder<'m>,
     /// While a region is built, the place before the outermost op that will hold it.
     outside: Option<InsertPoint>,
+    /// The module's body, where globals go.
+    pub globals: Block,
     facts: sizes::Facts,
     equalities: equalities::Equalities,
     /// The source and result of each broadcast that is decided at run time.
@@ -64,8 +67,10 @@ pub struct Emitter<'m> {
 
 impl<'m> Emitter<'m> {
     pub fn new(b: Builder<'m>) -> Self {
+        let function = b.block_owner(b.point.block(&b));
+        let globals = function.and_then(|function| b.block_of(function)).expect("the function is in a module");
         let (facts, equalities, stretches, dequantized) = Default::default();
-        Self { b, outside: None, facts, equalities, stretches, dequantized }
+        Self { b, globals, outside: None, facts, equalities, stretches, dequantized }
     }
 
     /// Takes `value` to have the sizes `dims`.

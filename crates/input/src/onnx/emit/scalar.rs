@@ -110,8 +110,8 @@ pub fn convert(b: &mut Builder, value: Value, from: Element, to: Element) -> Val
 /// A float in a formula. Its operators build ops.
 #[derive(Clone, Copy)]
 pub struct Real<'f> {
-    value: Value,
-    b: &'f RefCell<Builder<'f>>,
+    pub(super) value: Value,
+    pub(super) b: &'f RefCell<Builder<'f>>,
 }
 
 /// Builds a formula over floats of one type.

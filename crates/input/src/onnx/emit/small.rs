@@ -83,6 +83,20 @@ impl Emitter<'_> {
         Tensor { value, element, dims: dims.to_vec() }
     }
 
+    /// A constant of any size. The shape must have as many elements.
+    pub fn int_table(&mut self, ints: &[i64], shape: &[i64]) -> Tensor {
+        let bits = ints.iter().map(|int| int.cast_unsigned());
+        self.constant(Element::I64, Dense::from_bits(Type::tensor(shape, Type::I64), bits))
+    }
+
+    /// As [`Emitter::int_table`], in float64 if `element` is that and else in float32.
+    pub fn float_table(&mut self, numbers: &[f64], shape: &[i64], element: Element) -> Tensor {
+        let element = if element == Element::F64 { element } else { Element::F32 };
+        let bits =
+            |&number: &f64| if element == Element::F64 { number.to_bits() } else { (number as f32).to_bits().into() };
+        self.constant(element, Dense::from_bits(Type::tensor(shape, element.ty()), numbers.iter().map(bits)))
+    }
+
     pub fn list_of_sizes(&mut self, sizes: &[Size], element: Element, dims: &[Size]) -> Tensor {
         let scalars: Vec<Value> = sizes.iter().map(|size| self.scalar_of(size, &element.ty())).collect();
         self.list(&scalars, element, dims)

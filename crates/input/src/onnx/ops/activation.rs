@@ -56,7 +56,7 @@ pub const OPS: &[OnnxOp] = &[
     .with("alpha"),
     op("Swish", 24, |e, n| with_alpha(e, n, 1.0, |x, alpha| x * sigmoid(x * alpha))).with("alpha"),
     op("LeakyRelu", 6, |e, n| with_alpha(e, n, 0.01, |x, alpha| x.when(LESS, 0.0, x * alpha, x))).with("alpha"),
-    op("ThresholdedRelu", 10, |e, n| with_alpha(e, n, 1.0, |x, alpha| x.when(GREATER, alpha, x, 0.0))).with("alpha"),
+    op("ThresholdedRelu", 1, |e, n| with_alpha(e, n, 1.0, |x, alpha| x.when(GREATER, alpha, x, 0.0))).with("alpha"),
     op("Elu", 6, |e, n| with_alpha(e, n, 1.0, elu)).with("alpha"),
     op("Celu", 12, |e, n| with_alpha(e, n, 1.0, celu)).with("alpha"),
     op("Selu", 6, |e, n| {

@@ -3,7 +3,7 @@
 use super::dequantized::{self, Columns};
 use super::rearrange::share;
 use super::window::{self, Slide};
-use super::{OnnxOp, op};
+use super::{OnnxOp, op, op_with_outputs};
 use crate::onnx::element::Element;
 use crate::onnx::emit::scalar::ADD;
 use crate::onnx::emit::{Emitter, Tensor};
@@ -14,7 +14,10 @@ use tilery_ir::{AffineExpr, Result};
 
 pub const ATTRIBUTES: &str = "auto_pad dilations group kernel_shape pads strides";
 
-pub const OPS: &[OnnxOp] = &[op("Conv", 1, conv).with(ATTRIBUTES)];
+pub const OPS: &[OnnxOp] = &[
+    op("Conv", 1, conv).with(ATTRIBUTES),
+    op_with_outputs("CausalConvWithState", 27, causal_conv).with("activation dilation"),
+];
 
 fn conv(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let [x, weights] = n.pair()?;
@@ -22,6 +25,32 @@ fn conv(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let sums = dequantized::sums(e, x, weights, filters, |e, x, weights, element| convolve(e, n, x, weights, element))?;
     let biased = with_bias(e, sums, n.optional(2))?;
     e.cast(&biased, x.element)
+}
+
+/// A depthwise convolution over the past samples and then the input, and the samples that the next call needs.
+fn causal_conv(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
+    let ([_, weights], x, dilation) = (n.pair()?, n.float_input(0)?, n.int("dilation", 1)?);
+    ensure!(x.rank() == 3 && weights.rank() == 3, "its input and weights need 3 dimensions");
+    ensure!((1..1 << 31).contains(&dilation), "the dilation cannot be {dilation}");
+    let weights = e.require_shape(weights, &[x.dims[1].clone(), 1.into(), weights.dims[2].clone()], "the weights")?;
+    e.require_at_most(&1.into(), &weights.dims[2], "its kernel must not be empty")?;
+    let history = [x.dims[0].clone(), x.dims[1].clone(), (weights.dims[2].clone() - 1) * dilation];
+    let past = match n.optional(3) {
+        Some(past) => e.require_shape(past, &history, "the state")?,
+        None => e.zeros(x.element, &history),
+    };
+    let past = e.cast(&past, x.element)?;
+    let (samples, weights) = (e.concat(&[&past, x], 2)?, e.regroup(&weights, 1..2, &[]));
+    let [batch, channel, step, tap] = [0, 1, 2, 3].map(AffineExpr::dim);
+    let factors =
+        [(&samples, vec![batch, channel.clone(), step + tap.clone() * dilation]), (&weights, vec![channel, tap])];
+    let sums = e.contract(factors, &x.dims, 1, x.element.widened());
+    let biased = with_bias(e, sums, n.optional(2))?;
+    let result = match n.choice("activation", &["none", "silu", "swish"])? {
+        "none" => e.cast(&biased, x.element)?,
+        _ => e.formula(&[&biased], x.element, |x| x[0] / ((-x[0]).exp() + 1.0))?,
+    };
+    Ok(vec![result, e.narrow(&samples, 2, x.dims[2].clone(), history[2].clone())])
 }
 
 /// Shapes one value for each channel so that it broadcasts against `x`.

@@ -12,7 +12,8 @@ use tilery_ir::{AffineExpr, AffineMap, Builder, Dense, Result, Type, Value};
 pub const OPS: &[OnnxOp] = &[
     op("Gather", 1, |e, n| dequantized::gather(e, n.input(0)?, n.input(1)?, n.axis(0, n.input(0)?.rank())?))
         .with("axis"),
-    op("GatherElements", 11, gather_elements).with("axis"),
+    op("GatherElements", 11, |e, n| gather_along(e, n.input(0)?, n.input(1)?, n.axis(0, n.input(0)?.rank())?))
+        .with("axis"),
     op("GatherND", 11, gather_slices).with("batch_dims"),
 ];
 
@@ -91,9 +92,8 @@ pub fn gather(e: &mut Emitter, x: &Tensor, indices: &Tensor, axis: usize) -> Res
     }))
 }
 
-fn gather_elements(e: &mut Emitter, n: &Node) -> Result<Tensor> {
-    let (x, indices) = (n.input(0)?, n.input(1)?);
-    let axis = n.axis(0, x.rank())?;
+/// As `GatherElements`.
+pub fn gather_along(e: &mut Emitter, x: &Tensor, indices: &Tensor, axis: usize) -> Result<Tensor> {
     ensure!(indices.rank() == x.rank(), "its inputs have {} and {} dimensions", x.rank(), indices.rank());
     for other in (0..x.rank()).filter(|&other| other != axis) {
         e.require_at_most(&indices.dims[other], &x.dims[other], "the indices are larger than the data")?;

@@ -3,23 +3,36 @@
 mod activation;
 mod arithmetic;
 mod attention;
+mod axes;
+mod columns;
 mod control;
 pub(crate) mod convolution;
 mod creation;
 mod dequantized;
 mod einsum;
+mod experts;
 mod gather;
+mod grams;
+mod grid;
+mod interpolation;
 mod logic;
+mod loss;
 mod matmul;
 mod microsoft;
 mod normalization;
+mod optimizer;
+mod packing;
 pub(crate) mod pool;
 mod quantization;
+mod random;
 mod rearrange;
 mod recurrent;
 mod reduction;
+mod regions;
+mod resample;
 mod reshape;
 mod resize;
+mod retired;
 pub mod sequence;
 mod slice;
 pub(crate) mod transposed_convolution;
@@ -101,12 +114,17 @@ static TABLES: &[&[OnnxOp]] = &[
     activation::OPS,
     arithmetic::OPS,
     attention::OPS,
+    columns::OPS,
     control::OPS,
     convolution::OPS,
     creation::OPS,
     einsum::OPS,
+    experts::OPS,
     gather::OPS,
+    grams::OPS,
+    grid::OPS,
     logic::OPS,
+    loss::OPS,
     matmul::OPS,
     microsoft::attention::OPS,
     microsoft::blocks::OPS,
@@ -115,13 +133,18 @@ static TABLES: &[&[OnnxOp]] = &[
     microsoft::norms::OPS,
     microsoft::quantized::OPS,
     normalization::OPS,
+    optimizer::OPS,
+    packing::OPS,
     pool::OPS,
     quantization::OPS,
+    random::OPS,
     rearrange::OPS,
     recurrent::OPS,
     reduction::OPS,
+    regions::OPS,
     reshape::OPS,
     resize::OPS,
+    retired::OPS,
     sequence::OPS,
     slice::OPS,
     transposed_convolution::OPS,

@@ -15,11 +15,11 @@ use tilery_ir::{AffineMap, Result, Type};
 
 pub const OPS: &[OnnxOp] = &[
     op("Softmax", 1, |e, n| softmax(e, n.float_input(0)?, &softmax_axes(n)?)).with("axis"),
-    op("LogSoftmax", 1, log_softmax).with("axis"),
+    op("LogSoftmax", 1, |e, n| log_softmax(e, n.float_input(0)?, &softmax_axes(n)?, n.input(0)?.element)).with("axis"),
     op("Hardmax", 1, hardmax).with("axis"),
     op_with_outputs("LayerNormalization", 1, layer_norm).with("axis epsilon stash_type"),
     op("RMSNormalization", 23, rms_norm).with("axis epsilon stash_type"),
-    op("BatchNormalization", 7, batch_norm).with("epsilon momentum spatial training_mode"),
+    op_with_outputs("BatchNormalization", 7, batch_norm).with("epsilon momentum spatial training_mode"),
     op("InstanceNormalization", 6, instance_norm).with("epsilon"),
     op("GroupNormalization", 18, group_norm).with("epsilon num_groups stash_type"),
     op("MeanVarianceNormalization", 9, mean_variance_norm).with("axes epsilon"),
@@ -45,11 +45,10 @@ pub fn softmax(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<Tensor> {
     e.formula(&[&powers, &sums], x.element, |x| x[0] / x[1])
 }
 
-fn log_softmax(e: &mut Emitter, n: &Node) -> Result<Tensor> {
-    let x = n.float_input(0)?;
-    let [greatest, _, sums] = exponentials(e, x, &softmax_axes(n)?)?;
+pub fn log_softmax(e: &mut Emitter, x: &Tensor, axes: &[usize], element: Element) -> Result<Tensor> {
+    let [greatest, _, sums] = exponentials(e, x, axes)?;
     let logs = e.formula(&[&sums], sums.element, |x| x[0].apply(&math::LOG))?;
-    e.formula(&[x, &greatest, &logs], x.element, |x| x[0] - x[1] - x[2])
+    e.formula(&[x, &greatest, &logs], element, |x| x[0] - x[1] - x[2])
 }
 
 fn hardmax(e: &mut Emitter, n: &Node) -> Result<Tensor> {
@@ -130,19 +129,46 @@ fn channel_axis(x: &Tensor) -> Result<usize> {
 }
 
 /// One factor and one offset for each channel, which later fold into a convolution's weights and bias.
-fn batch_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
-    ensure!(!n.flag("training_mode", false)? && !n.wants_output(1), "training mode is not supported");
+fn batch_norm(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
     let x = n.float_input(0)?;
+    // Without `spatial`, each element of an example has statistics of its own.
+    let own_axes = if n.flag("spatial", true)? { 1..x.rank().min(2) } else { 1..x.rank() };
     let mut parameter = |index, name| match x.rank() {
         1 => e.single(n.float_input(index)?, name),
+        _ if own_axes.len() > 1 => e.require_shape(n.float_input(index)?, &x.dims[1..], name),
         _ => per_channel(e, n.float_input(index)?, x, channel_axis(x)?, name),
     };
     let (scale, bias) = (parameter(1, "the scale")?, parameter(2, "the bias")?);
-    let (means, variances) = (parameter(3, "the means")?, parameter(4, "the variances")?);
+    let running = [parameter(3, "the means")?, parameter(4, "the variances")?];
+    if n.flag("training_mode", n.opset < 14 && (1..5).any(|index| n.wants_output(index)))? {
+        let axes: Vec<usize> = (0..x.rank()).filter(|axis| !own_axes.contains(axis)).collect();
+        return training_batch_norm(e, n, &axes, [&scale, &bias], &running);
+    }
     let (element, epsilon) = (x.element.widened(), n.float("epsilon", 1e-5)?);
-    let factors = e.formula(&[&scale, &variances], element, |x| x[0] / (x[1] + epsilon).sqrt())?;
-    let offsets = e.formula(&[&bias, &means, &factors], element, |x| x[0] - x[1] * x[2])?;
-    e.formula(&[x, &factors, &offsets], x.element, |x| x[0] * x[1] + x[2])
+    let factors = e.formula(&[&scale, &running[1]], element, |x| x[0] / (x[1] + epsilon).sqrt())?;
+    let offsets = e.formula(&[&bias, &running[0], &factors], element, |x| x[0] - x[1] * x[2])?;
+    Ok(vec![e.formula(&[x, &factors, &offsets], x.element, |x| x[0] * x[1] + x[2])?])
+}
+
+/// The result, the new running mean and variance, and the batch's mean and inverse deviation.
+fn training_batch_norm(
+    e: &mut Emitter,
+    n: &Node,
+    axes: &[usize],
+    [scale, bias]: [&Tensor; 2],
+    running: &[Tensor; 2],
+) -> Result<Vec<Tensor>> {
+    let (x, momentum) = (n.input(0)?, n.float("momentum", 0.9)?);
+    let [means, centred, variances] = moments(e, x, axes)?;
+    let inverses = inverse_deviations(e, n, &variances)?;
+    let result = e.formula(&[&centred, &inverses, scale, bias], x.element, |x| x[0] * x[1] * x[2] + x[3])?;
+    let mut statistics = Vec::new();
+    for (old, new) in running.iter().zip([&means, &variances]) {
+        statistics.push(e.formula(&[new, old], old.element, |x| x[1] * momentum + x[0] * (1.0 - momentum))?);
+    }
+    statistics.extend([e.cast(&means, x.element)?, e.cast(&inverses, x.element)?]);
+    let dims = &n.input(3)?.dims;
+    Ok([result].into_iter().chain(statistics.iter().map(|statistic| e.reshape(statistic, dims))).collect())
 }
 
 fn instance_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {

@@ -2,18 +2,20 @@
 
 use super::reduction::mean;
 use super::window::{self, Slide};
-use super::{OnnxOp, op};
-use crate::onnx::emit::scalar::{self, DIV};
+use super::{OnnxOp, op, op_with_outputs};
+use crate::onnx::element::Element;
+use crate::onnx::emit::scalar::{self, DIV, EQUAL, UNEQUAL};
 use crate::onnx::emit::{Emitter, Reduction, Tensor};
 use crate::onnx::node::{Node, ensure, missing};
-use tilery_dialects::arith::ArithBuilder;
+use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg::Generic;
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::{math, tensor};
 use tilery_ir::{AffineExpr, AffineMap, Result};
 
 pub const OPS: &[OnnxOp] = &[
-    op("MaxPool", 1, max_pool).with("auto_pad ceil_mode dilations kernel_shape pads storage_order strides"),
+    op_with_outputs("MaxPool", 1, max_pool)
+        .with("auto_pad ceil_mode dilations kernel_shape pads storage_order strides"),
     op("AveragePool", 1, average_pool).with("auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides"),
     op("LpPool", 2, |e, n| {
         let slides = slides(e, n)?;
@@ -70,10 +72,43 @@ pub fn pool(e: &mut Emitter, x: &Tensor, slides: &[Slide], Reduction(operator, n
     Tensor { value, ..start }
 }
 
-fn max_pool(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+fn max_pool(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
     let (x, slides) = (n.input(0)?, slides(e, n)?);
     let greatest = pool(e, x, &slides, Reduction::MAX);
-    e.cast(&greatest, x.element)
+    let mut results = vec![e.cast(&greatest, x.element)?];
+    if n.wants_output(1) {
+        let places = places_of(e, x, &slides, &results[0]);
+        results.push(if n.flag("storage_order", false)? { in_column_order(e, &places, &x.dims[2..]) } else { places });
+    }
+    Ok(results)
+}
+
+/// Where in the flattened input each window first has its `greatest`.
+fn places_of(e: &mut Emitter, x: &Tensor, slides: &[Slide], greatest: &Tensor) -> Tensor {
+    let taps: Vec<Size> = slides.iter().map(|slide| slide.taps.into()).collect();
+    e.fold_points([&greatest.dims, &taps], Element::I64, Reduction::MIN, |p| {
+        let (mut at, tap) = (p.at[..x.rank()].to_vec(), &p.at[x.rank()..]);
+        let best = p.element(greatest, &at);
+        for (axis, slide) in slides.iter().enumerate() {
+            at[2 + axis] = at[2 + axis] * slide.stride + tap[axis] * slide.dilation - p.size(&slide.low);
+        }
+        let (value, is_inside) =
+            (p.element(x, &at), p.all((2..x.rank()).map(|axis| at[axis].is_within(p.size(&x.dims[axis])))));
+        let is_best =
+            p.flag(|b| EQUAL.apply(b, x.element, value, best)) | p.flag(|b| UNEQUAL.apply(b, x.element, value, value));
+        (is_inside & is_best).int(p.flat(&at, &x.dims), i64::MAX).to(Element::I64)
+    })
+}
+
+/// The same places, with the first of the spatial axes varying fastest.
+fn in_column_order(e: &mut Emitter, places: &Tensor, spatial: &[Size]) -> Tensor {
+    e.tabulate(&places.dims, Element::I64, |p| {
+        let (mut rest, mut reversed) = (p.read_int(places, &p.at), p.int(0));
+        for size in spatial.iter().rev().map(|size| p.size(size).with(&arith::MAXSI, 1)) {
+            (rest, reversed) = (rest / size, reversed * size + rest % size);
+        }
+        (rest * p.size(&Size::product(spatial)) + reversed).to(Element::I64)
+    })
 }
 
 fn average_pool(e: &mut Emitter, n: &Node) -> Result<Tensor> {

@@ -1,5 +1,6 @@
 //! Reductions along whole axes.
 
+use super::axes::Axes;
 use super::{OnnxOp, op};
 use crate::onnx::element::Element;
 use crate::onnx::emit::scalar::{self, DIV, EQUAL, LESS, MUL, UNEQUAL};
@@ -38,13 +39,30 @@ type Reducer = fn(&mut Emitter, &Tensor, &[usize]) -> Result<Tensor>;
 
 fn reduce(e: &mut Emitter, n: &Node, reducer: Reducer) -> Result<Tensor> {
     let x = n.input(0)?;
-    let mut axes = node::axes(&n.constants(e, "axes", 1)?.unwrap_or_default(), x.rank())?;
+    let listed = n.sizes(e, "axes", 1)?.unwrap_or_default();
+    let listed = Axes::new(e, &listed, x.rank())?;
+    let Some(mut axes) = listed.known() else { return reduce_at_run_time(e, n, reducer, &listed) };
     if axes.is_empty() && !n.flag("noop_with_empty_axes", false)? {
         axes.extend(0..x.rank());
     }
     let reduced = reducer(e, x, &axes)?;
     let reduced = e.cast(&reduced, x.element.widened())?;
     drop_axes(e, n, &reduced, &axes)
+}
+
+/// Splits each axis into a kept and a reduced part, of which one has the size 1.
+fn reduce_at_run_time(e: &mut Emitter, n: &Node, reducer: Reducer, axes: &Axes) -> Result<Tensor> {
+    let (x, one) = (n.input(0)?, Size::from(1));
+    let split = |(axis, size)| [axes.if_listed(e, axis, &one, size), axes.if_listed(e, axis, size, &one)];
+    let parts: Vec<Size> = x.dims.iter().enumerate().flat_map(split).collect();
+    let split = e.reshape(x, &parts);
+    let reduced = reducer(e, &split, &(1..parts.len()).step_by(2).collect::<Vec<_>>())?;
+    let reduced = e.cast(&reduced, x.element.widened())?;
+    let dims = match n.flag("keepdims", true)? {
+        true => parts.into_iter().step_by(2).collect(),
+        false => axes.removed_from(e, &x.dims),
+    };
+    Ok(e.reshape(&reduced, &dims))
 }
 
 fn drop_axes(e: &mut Emitter, n: &Node, reduced: &Tensor, axes: &[usize]) -> Result<Tensor> {

@@ -1,28 +1,19 @@
 //! Ops that keep the elements and their order.
 
-use super::{OnnxOp, op, op_with_outputs};
-use crate::onnx::element::Element;
+use super::axes::Axes;
+use super::{OnnxOp, op};
 use crate::onnx::emit::{Emitter, Tensor};
-use crate::onnx::node::{self, Node, ensure};
+use crate::onnx::node::{Node, ensure};
 use tilery_dialects::arith::IntPredicate;
 use tilery_dialects::symbolic::Size;
 use tilery_ir::{Error, Result};
 
 pub const OPS: &[OnnxOp] = &[
-    op_with_outputs("Dropout", 7, dropout).with("ratio seed"),
     op("Reshape", 5, reshape).with("allowzero"),
     op("Flatten", 1, flatten).with("axis"),
-    op("Squeeze", 1, squeeze).with("axes"),
+    op("Squeeze", 1, squeeze).with("axes").limited("Without axes, no dynamic size may be 1."),
     op("Unsqueeze", 1, unsqueeze).with("axes"),
 ];
-
-fn dropout(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
-    let x = n.input(0)?;
-    let is_zero = |index, default| n.optional(index).map_or(default, |input| e.single_number(input) == Some(0.0));
-    ensure!(is_zero(2, true) || is_zero(1, false), "training mode is not supported");
-    let kept = e.number(1.0, if n.opset < 10 { x.element } else { Element::Bool });
-    Ok(vec![x.clone(), e.expand(&kept, &x.dims)])
-}
 
 fn reshape(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let (x, allows_zero) = (n.input(0)?, n.flag("allowzero", false)?);
@@ -65,25 +56,38 @@ fn flatten(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     Ok(e.reshape(x, &[Size::product(&x.dims[..axis]), Size::product(&x.dims[axis..])]))
 }
 
+/// The axes of size 1. The rank must be fixed, so a dynamic size beside those is required not to be 1.
+fn unit_axes(e: &mut Emitter, x: &Tensor) -> Result<Vec<Size>> {
+    const HELP: &str = "name the axes, or fix the sizes with --shape or --dim";
+    let axes: Vec<Size> = (0..x.rank()).filter(|&axis| x.dims[axis].is(1)).map(|axis| (axis as i64).into()).collect();
+    for size in &x.dims {
+        if e.decide(IntPredicate::Eq, size, &1.into()).is_some() {
+            continue;
+        }
+        let message = format!("the rank of its result depends on the sizes {}", e.describe_shape(&x.dims));
+        if axes.is_empty() {
+            return Err(Error::new(message).help(HELP));
+        }
+        let stays = e.compare(IntPredicate::Ne, size, &1.into());
+        e.require(stays, &format!("{message}, so {} must not be 1; {HELP}", e.describe(size)))?;
+    }
+    Ok(axes)
+}
+
 fn squeeze(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let (x, one) = (n.input(0)?, Size::from(1));
-    let axes = match n.constants(e, "axes", 1)?.filter(|axes| !axes.is_empty()) {
-        Some(axes) => node::axes(&axes, x.rank())?,
-        None if x.dims.iter().any(|size| e.decide(IntPredicate::Eq, size, &one).is_none()) => {
-            let error =
-                Error::new(format!("the rank of its result depends on the sizes {}", e.describe_shape(&x.dims)));
-            return Err(error.help("name the axes, or fix the sizes with --shape or --dim"));
-        }
-        None => (0..x.rank()).filter(|&axis| x.dims[axis].is(1)).collect(),
-    };
-    for &axis in &axes {
-        e.require_equal(&x.dims[axis], &one, "the given and the needed size of a squeezed axis")?;
+    let axes = n.sizes(e, "axes", 1)?.filter(|axes| !axes.is_empty()).map_or_else(|| unit_axes(e, x), Ok)?;
+    let axes = Axes::new(e, &axes, x.rank())?;
+    for (axis, size) in x.dims.iter().enumerate() {
+        let squeezed = axes.if_listed(e, axis, size, &one);
+        e.require_equal(&squeezed, &one, "the given and the needed size of a squeezed axis")?;
     }
-    let dims: Vec<Size> = (0..x.rank()).filter(|axis| !axes.contains(axis)).map(|axis| x.dims[axis].clone()).collect();
+    let dims = axes.removed_from(e, &x.dims);
     Ok(e.reshape(x, &dims))
 }
 
 fn unsqueeze(e: &mut Emitter, n: &Node) -> Result<Tensor> {
-    let (x, axes) = (n.input(0)?, n.constants(e, "axes", 1)?.ok_or_else(|| node::missing("axes"))?);
-    Ok(e.with_unit_axes(x, &node::axes(&axes, x.rank() + axes.len())?))
+    let (x, axes) = (n.input(0)?, n.required_sizes(e, "axes", 1)?);
+    let dims = Axes::new(e, &axes, x.rank() + axes.len())?.inserted_into(e, &x.dims);
+    Ok(e.reshape(x, &dims))
 }

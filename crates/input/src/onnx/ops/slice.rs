@@ -1,9 +1,10 @@
 //! Ops that cut a tensor or add borders to it.
 
+use super::axes::Axes;
 use super::rearrange::share;
 use super::{OnnxOp, op, op_with_outputs};
 use crate::onnx::emit::{Emitter, Tensor};
-use crate::onnx::node::{self, Node, ensure};
+use crate::onnx::node::{Node, ensure};
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::tensor::{self, Slice};
@@ -13,14 +14,15 @@ pub const OPS: &[OnnxOp] = &[
     op("Slice", 1, slice).with("starts ends axes"),
     op_with_outputs("Split", 2, split).with("axis split num_outputs"),
     op("Pad", 2, pad).with("mode pads value"),
+    op("CenterCropPad", 18, center).with("axes"),
 ];
 
 /// Exporters write the largest or smallest integer, of 32 or 64 bits, for "to the end".
 const FAR: i64 = i32::MAX as i64;
 
-fn listed_axes(e: &mut Emitter, n: &Node, count: usize) -> Result<Vec<usize>> {
-    let axes = n.constants(e, "axes", 3)?.unwrap_or_else(|| (0..count as i64).collect());
-    node::axes(&axes, n.input(0)?.rank())
+fn listed_axes(e: &mut Emitter, n: &Node, count: usize) -> Result<Axes> {
+    let axes = n.sizes(e, "axes", 3)?.unwrap_or_else(|| Axes::first(count));
+    Axes::new(e, &axes, n.input(0)?.rank())
 }
 
 fn slice(e: &mut Emitter, n: &Node) -> Result<Tensor> {
@@ -28,19 +30,20 @@ fn slice(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let axes = listed_axes(e, n, starts.len())?;
     let steps = n.sizes(e, "steps", 4)?.unwrap_or_else(|| vec![1.into(); starts.len()]);
     ensure!(
-        [ends.len(), axes.len(), steps.len()] == [starts.len(); 3],
+        [ends.len(), axes.count(), steps.len()] == [starts.len(); 3],
         "its starts, ends, axes and steps differ in length"
     );
     let (mut window, zero) = (Slice::whole(&x.dims), Size::from(0));
-    for (entry, &axis) in axes.iter().enumerate() {
-        let size = &x.dims[axis];
-        let step = steps[entry].as_constant().map_or(steps[entry].clone(), |step| step.clamp(-FAR, FAR).into());
+    for (axis, size) in x.dims.iter().enumerate().filter(|&(axis, _)| axes.may_have(axis)) {
+        let (start, end) = (axes.value_for(e, axis, &starts, &zero), axes.value_for(e, axis, &ends, size));
+        let step = axes.value_for(e, axis, &steps, &1.into());
+        let step = step.as_constant().map_or(step.clone(), |step| step.clamp(-FAR, FAR).into());
         let moves = e.compare(IntPredicate::Ne, &step, &zero);
         e.require(moves, "a step must not be zero")?;
         // Going backwards, the bounds lie one lower.
         let shift = e.choose(&step, IntPredicate::Slt, &zero, &(-1).into(), &zero);
-        let start = position(e, &starts[entry], size, &zero, &(size + &shift));
-        let end = position(e, &ends[entry], size, &shift, &(size + &shift));
+        let start = position(e, &start, size, &zero, &(size + &shift));
+        let end = position(e, &end, size, &shift, &(size + &shift));
         let count = e.ceil_div(&(end - &start), &step);
         window.sizes[axis] = e.at_least(&count, &zero);
         if !window.sizes[axis].is(0) {
@@ -101,12 +104,10 @@ fn split(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
 fn pad(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let (x, amounts) = (n.input(0)?, n.required_sizes(e, "pads", 1)?);
     let (axes, zero) = (listed_axes(e, n, x.rank())?, Size::from(0));
-    ensure!(amounts.len() == 2 * axes.len(), "it has {} pads for {} axes", amounts.len(), axes.len());
-    let (mut low, mut high, mut dims) = (vec![zero.clone(); x.rank()], vec![zero.clone(); x.rank()], x.dims.clone());
-    for (entry, &axis) in axes.iter().enumerate() {
-        (low[axis], high[axis]) = (amounts[entry].clone(), amounts[axes.len() + entry].clone());
-        dims[axis] = &dims[axis] + &low[axis] + &high[axis];
-    }
+    ensure!(amounts.len() == 2 * axes.count(), "it has {} pads for {} axes", amounts.len(), axes.count());
+    let [low, high] = <[_; 2]>::from(amounts.split_at(axes.count()))
+        .map(|amounts| (0..x.rank()).map(|axis| axes.value_for(e, axis, amounts, &zero)).collect::<Vec<_>>());
+    let dims: Vec<Size> = (0..x.rank()).map(|axis| &x.dims[axis] + &low[axis] + &high[axis]).collect();
     e.require_sizes(&dims)?;
     let mode = n.choice("mode", &["constant", "edge", "reflect", "wrap"])?;
     if mode == "constant" {
@@ -122,7 +123,8 @@ fn pad(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     for axis in (0..x.rank()).filter(|&axis| !(low[axis].is(0) && high[axis].is(0))) {
         let [cut_low, cut_high] = [&low, &high].map(|amounts| e.at_least(&-amounts[axis].clone(), &zero));
         let kept = &x.dims[axis] - &cut_low - cut_high;
-        e.require_at_most(&1.into(), &kept, "it cannot continue an empty axis")?;
+        let any = e.at_most(&1.into(), &dims[axis]);
+        e.require_at_most(&any, &kept, "it cannot continue an empty axis")?;
         borders.push((axis, [&low[axis] + &cut_low, kept, cut_low].map(|size| e.index(&size))));
     }
     Ok(e.generate(&[], &dims, x.element, |b, indices, _| {
@@ -134,6 +136,23 @@ fn pad(e: &mut Emitter, n: &Node) -> Result<Tensor> {
         }
         tensor::extract(b, x.value, &indices)
     }))
+}
+
+/// Of an odd difference, the end gets or loses the larger half.
+fn center(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let (x, wanted) = (n.input(0)?, e.sizes(n.input(1)?)?);
+    let axes = listed_axes(e, n, x.rank())?;
+    ensure!(wanted.len() == axes.count(), "it has {} sizes for {} axes", wanted.len(), axes.count());
+    e.require_sizes(&wanted)?;
+    let (mut low, mut high, mut dims) = (Vec::new(), Vec::new(), Vec::new());
+    for (axis, size) in x.dims.iter().enumerate() {
+        dims.push(axes.value_for(e, axis, &wanted, size));
+        let growth = &dims[axis] - size;
+        low.push(e.divide(&growth, &2.into()));
+        high.push(growth - &low[axis]);
+    }
+    let zero = e.b.number(0.0, &x.element.ty());
+    Ok(e.pad(x, &low, &high, zero))
 }
 
 /// The position in `0..size` that any `index` stands for.
