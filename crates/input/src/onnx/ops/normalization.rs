@@ -160,7 +160,7 @@ fn training_batch_norm(
 ) -> Result<Vec<Tensor>> {
     let (x, momentum) = (n.input(0)?, n.float("momentum", 0.9)?);
     let [means, centred, variances] = moments(e, x, axes)?;
-    let inverses = inverse_deviations(e, n, &variances)?;
+    let inverses = inverse_deviations(e, n.float("epsilon", 1e-5)?, &variances)?;
     let result = e.formula(&[&centred, &inverses, scale, bias], x.element, |x| x[0] * x[1] * x[2] + x[3])?;
     let mut statistics = Vec::new();
     for (old, new) in running.iter().zip([&means, &variances]) {
