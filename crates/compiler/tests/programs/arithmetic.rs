@@ -2,7 +2,7 @@
 
 use crate::moves::replaced;
 use crate::program::{Dim, Operand, Program, Tensor, fixed, list, literal, picked, typed};
-use tilery_ir::Type;
+use tilery_ir::{FloatKind, Type};
 
 impl Program {
     pub fn unary(&mut self, x: &Tensor, body: &str) -> Tensor {
@@ -125,12 +125,33 @@ impl Program {
         )
     }
 
+    /// A small float that has a sign and a zero, or an integer of any width.
+    pub fn odd_type(&mut self, is_float: bool) -> Type {
+        let floats = Vec::from_iter(FloatKind::ALL.into_iter().filter(|kind| kind.is_small() && !kind.is_scale()));
+        match is_float {
+            true => Type::Float(self.random.pick(&floats)),
+            false => Type::int(self.random.pick(&[1, 1, 2, 3, 4, 4, 7, 8, 12, 24, 32, 33, 48, 63])),
+        }
+    }
+
+    /// Cuts the bits of integers into others.
+    pub fn any_bitcast(&mut self, x: &Tensor) -> Option<Tensor> {
+        let to = self.odd_type(false);
+        let (from_bits, to_bits) = (i64::from(x.element.bits()?), i64::from(to.bits()?));
+        let axis = x.dims.iter().position(|dim| dim.value.is_none() && dim.size * from_bits % to_bits == 0)?;
+        // Where the open sizes are not provably the same, the widths in a buffer view count.
+        (!x.element.is_float() && x.open_sizes().is_empty()).then_some(())?;
+        let dims = replaced(&x.dims, axis, &[fixed(x.dims[axis].size * from_bits / to_bits)]);
+        Some(self.define(&dims, &to, |y| format!("flow.tensor.bitcast {x} : {} -> {}", x.sized_ty(), y.sized_ty())))
+    }
+
     pub fn any_cast(&mut self, x: &Tensor) -> Option<Tensor> {
         let (choices, wider, narrower) = match x.element.is_float() {
             true => ([Type::F16, Type::BF16, Type::F32, Type::F64], "extf", "truncf"),
             false => ([Type::I8, Type::I16, Type::I32, Type::I64], self.random.pick(&["extsi", "extui"]), "trunci"),
         };
-        let to = Some(self.random.pick(&choices)).filter(|to| to.bits() != x.element.bits())?;
+        let to = if self.has_odd_types { self.odd_type(x.element.is_float()) } else { self.random.pick(&choices) };
+        let to = Some(to).filter(|to| to.bits() != x.element.bits())?;
         let op = if to.bits() > x.element.bits() { wider } else { narrower };
         Some(self.map(&x.dims, &to, &[x.whole()], &format!("%r0 = arith.{op} %a0 : {} to $T", x.element)))
     }

@@ -28,7 +28,14 @@ fn evaluate(program: &Program) -> Result<Vec<Dense>> {
     let mut module =
         parse_module(tilery_compiler::dialects(), &program.text(), "program.mlir", ParseOptions::default())?;
     tilery_input::PIPELINE.apply(&mut module.ir, module.root)?;
-    evaluate_function(&module.ir, module.ir.find_symbol(module.root, "main").unwrap(), &program.arguments)
+    // Small floats have become integers with the same bits.
+    let main = module.ir.find_symbol(module.root, "main").unwrap();
+    let retyped =
+        |dense: &Dense, element: &Type| dense.reinterpreted(dense.ty().with_element(element.clone())).unwrap();
+    let parameters = program.arguments.iter().zip(module.ir.args(module.ir.body(main)));
+    let arguments: Vec<Dense> = parameters.map(|(dense, &arg)| retyped(dense, module.ir.ty(arg).element())).collect();
+    let results = evaluate_function(&module.ir, main, &arguments)?;
+    Ok(results.iter().zip(&program.results).map(|(dense, result)| retyped(dense, &result.element)).collect())
 }
 
 fn to_tensor(dense: &Dense) -> Tensor {

@@ -55,10 +55,14 @@ fn fork(p: &mut Program, x: &Tensor) -> Option<Tensor> {
 
 /// Applies up to `most` random ops to `x`. Some values on the way become results too.
 fn wander(p: &mut Program, x: Tensor, most: usize) -> Tensor {
+    wander_with(p, x, most, STEPS)
+}
+
+fn wander_with(p: &mut Program, x: Tensor, most: usize, steps: &[Step]) -> Tensor {
     let mut seen = vec![x];
     for _ in 0..p.random.below(most + 1) {
         let x = seen[seen.len() - 1].clone();
-        let next = if p.random.percent(25) { p.any_binary(&x, &seen) } else { p.random.pick(STEPS)(p, &x) };
+        let next = if p.random.percent(25) { p.any_binary(&x, &seen) } else { p.random.pick(steps)(p, &x) };
         seen.extend(next.filter(|next| next.count() <= MOST_ELEMENTS.max(x.count()) && next.rank() <= 6));
         if p.random.percent(5) {
             p.results.push(x);
@@ -81,6 +85,79 @@ pub fn chain(p: &mut Program) {
     let x = if p.random.percent(10) { p.constant(&dims, &element, 1.0) } else { p.operand(&dims, &element, 1.0) };
     let x = wander(p, x, 8);
     finish(p, x, 8);
+}
+
+/// A small tensor of a common type, whose rank is one of `ranks`.
+fn start(p: &mut Program, ranks: &[usize], element: Option<Type>) -> Tensor {
+    let element =
+        element.unwrap_or_else(|| p.random.pick(&[Type::F32, Type::F32, Type::F64, Type::I8, Type::I32, Type::I64]));
+    let mut dims: Vec<Dim> = (0..p.random.pick(ranks)).map(|axis| p.dim(if axis == 0 { 40 } else { 7 })).collect();
+    dims.reverse();
+    if p.random.percent(15) { p.constant(&dims, &element, 1.0) } else { p.operand(&dims, &element, 1.0) }
+}
+
+/// Takes turns between `special` steps and the usual ones.
+fn alternate(p: &mut Program, mut x: Tensor, special: &[Step]) {
+    for _ in 0..3 {
+        x = wander(p, x, 2);
+        let next = p.random.pick(special)(p, &x).filter(|next| next.count() <= MOST_ELEMENTS.max(x.count()));
+        // What is updated in place may still be needed.
+        if p.random.percent(20) {
+            p.results.push(x.clone());
+        }
+        x = next.unwrap_or(x);
+    }
+    finish(p, x, 2);
+}
+
+pub fn odd_types(p: &mut Program) {
+    p.has_odd_types = true;
+    let is_float = p.random.percent(35);
+    let element = p.odd_type(is_float);
+    let x = start(p, &[0, 1, 2, 2, 3], Some(element));
+    alternate(p, x, &[Program::any_cast, Program::any_bitcast, Program::any_reduction, Program::any_projection, fork]);
+}
+
+/// Ranks of zero and sizes of zero, wherever the other families have tensors.
+pub fn degenerate(p: &mut Program) {
+    p.empty_percent = p.random.pick(&[10, 30]);
+    if p.random.percent(40) {
+        return p.random.pick(&[
+            product as Family,
+            product,
+            quantised,
+            projections,
+            convolutions,
+            attention,
+            control,
+            odd_types,
+        ])(p);
+    }
+    let x = start(p, &[0, 0, 1, 2, 3], None);
+    let x = wander(p, x, 8);
+    finish(p, x, 6);
+}
+
+pub fn control(p: &mut Program) {
+    fn body(p: &mut Program, x: &Tensor) -> Tensor {
+        let steps: [Step; 6] =
+            [Program::any_update, Program::any_update, Program::any_unary, Program::any_scalar, fork, nested];
+        wander_with(p, x.clone(), 3, &steps)
+    }
+    fn nested(p: &mut Program, x: &Tensor) -> Option<Tensor> {
+        Some(if p.random.percent(65) { p.any_loop(x, body) } else { p.any_branch(x, body) })
+    }
+    let x = start(p, &[0, 1, 2, 2, 3], None);
+    alternate(p, x, &[nested]);
+}
+
+pub fn structured(p: &mut Program) {
+    p.has_odd_types = p.random.percent(20);
+    p.empty_percent = p.random.pick(&[0, 0, 15]);
+    let element = p.has_odd_types.then(|| p.odd_type(false));
+    let x = start(p, &[1, 2, 2, 3], element);
+    let in_a_loop: Step = |p, x| Some(p.any_loop(x, |p, x| p.any_window_scatter(x).unwrap_or_else(|| x.clone())));
+    alternate(p, x, &[Program::any_sort, Program::any_scan, Program::any_window_scatter, in_a_loop]);
 }
 
 pub fn product(p: &mut Program) {

@@ -5,6 +5,7 @@
 mod arithmetic;
 mod attention;
 mod check;
+mod control;
 mod families;
 mod fusion;
 mod limits;
@@ -12,6 +13,8 @@ mod moves;
 mod products;
 mod program;
 mod random;
+mod small_floats;
+mod structured;
 
 use families::Family;
 use program::{Program, list};
@@ -77,6 +80,26 @@ fn with_other_tiles(program: &mut Program, target: &CpuTarget) {
 #[test]
 fn chains() {
     for_programs("chains", 80, families::chain, as_selected);
+}
+
+#[test]
+fn odd_element_types() {
+    for_programs("types", 40, families::odd_types, as_selected);
+}
+
+#[test]
+fn scalars_and_empty_tensors() {
+    for_programs("degenerate", 40, families::degenerate, as_selected);
+}
+
+#[test]
+fn loops_and_branches() {
+    for_programs("control", 20, families::control, as_selected);
+}
+
+#[test]
+fn scatters_sorts_and_scans() {
+    for_programs("structured", 24, families::structured, as_selected);
 }
 
 #[test]

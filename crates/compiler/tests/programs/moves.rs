@@ -138,7 +138,14 @@ impl Program {
             if dim.size > 0 && self.random.percent(60) {
                 let (offset, stride) = (self.random.between(0, dim.size - 1), self.random.pick(&[1, 1, 1, 2, 3, -1]));
                 let most = if stride < 0 { offset + 1 } else { (dim.size - offset - 1) / stride + 1 };
-                let size = if self.random.percent(50) { most } else { self.random.between(1, most) };
+                let is_empty = self.empty_percent > 0 && self.random.percent(self.empty_percent);
+                let size = if is_empty {
+                    0
+                } else if self.random.percent(50) {
+                    most
+                } else {
+                    self.random.between(1, most)
+                };
                 (slice[0][axis], slice[1][axis]) = (self.maybe_open(offset), self.maybe_open(size));
                 slice[2][axis] = if stride > 1 { self.maybe_open(stride) } else { fixed(stride) };
             }
@@ -149,12 +156,11 @@ impl Program {
     pub fn any_slice(&mut self, x: &Tensor) -> Option<Tensor> {
         let (slice, drops_axes) = (self.some_slice(x), self.random.percent(30));
         let dims: Vec<Dim> = slice[1].iter().copied().filter(|&dim| !drops_axes || dim != fixed(1)).collect();
-        (x.rank() > 0).then(|| self.slice(x, &slice, &dims))
+        Some(self.slice(x, &slice, &dims))
     }
 
     /// Overwrites a part of `x`, at times with another part of it.
     pub fn any_update(&mut self, x: &Tensor) -> Option<Tensor> {
-        self.some_axis(x)?;
         let slice = self.some_slice(x);
         let part = match self.random.percent(40) {
             true => self.slice(x, &[vec![fixed(0); x.rank()], slice[1].clone(), vec![fixed(1); x.rank()]], &slice[1]),
@@ -167,7 +173,6 @@ impl Program {
     }
 
     pub fn any_pad(&mut self, x: &Tensor) -> Option<Tensor> {
-        self.some_axis(x)?;
         let mut amount = |_| match self.random.pick(&[0, 0, 0, 0, 1, 2, 3]) {
             0 => fixed(0),
             amount => self.maybe_open(amount),

@@ -102,6 +102,10 @@ pub struct Program {
     pub open_percent: usize,
     /// The chance that an operand is behind an op that moves its elements.
     pub disguise_percent: usize,
+    /// The chance that a new size is zero, beyond the usual few.
+    pub empty_percent: usize,
+    /// Whether casts go to odd widths and small floats.
+    pub has_odd_types: bool,
     /// The error allowed, relative to a result's largest element.
     pub tolerance: f64,
     pub arguments: Vec<Dense>,
@@ -119,6 +123,8 @@ impl Program {
             random,
             open_percent,
             disguise_percent: 50,
+            empty_percent: 0,
+            has_odd_types: false,
             tolerance: 0.0,
             arguments,
             results,
@@ -199,8 +205,8 @@ impl Program {
     /// A size of at most `most`, often an awkward one.
     pub fn dim(&mut self, most: i64) -> Dim {
         let size = match self.random.below(100) {
-            0..2 => 0,
-            2..18 => 1,
+            chance if chance < 2 || chance >= 100 - self.empty_percent => 0,
+            ..18 => 1,
             18..40 => self.random.pick(&[2, 4, 8, 16, 32, 48, 64, 128]).min(most),
             _ => self.random.between(1, most),
         };
@@ -238,10 +244,12 @@ impl Program {
 
     /// An argument instead, if a size is open.
     pub fn constant(&mut self, dims: &[Dim], element: &Type, scale: f64) -> Tensor {
-        if dims.iter().any(|dim| dim.value.is_some() || dim.size == 0) || element.bits() < Some(8) {
+        if dims.iter().any(|dim| dim.value.is_some()) {
             return self.argument(dims, element, scale);
         }
-        let hex: String = self.data(dims, element, scale).data().iter().map(|byte| format!("{byte:02X}")).collect();
+        let data = self.data(dims, element, scale);
+        let bytes = (0..data.len()).flat_map(|place| data.element_data(place));
+        let hex: String = bytes.map(|byte| format!("{byte:02X}")).collect();
         self.define(dims, element, |tensor| format!("arith.constant dense<\"0x{hex}\"> : {}", tensor.ty()))
     }
 

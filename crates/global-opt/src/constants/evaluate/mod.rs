@@ -13,6 +13,7 @@ mod tensor;
 pub(super) use tensor::Tensor;
 
 use interpreter::Interpreter;
+use tilery_dialects::util;
 use tilery_ir::{DYNAMIC, Dense, HashMap, HashSet, Ir, Op, Result, SymbolTable, Type, Value};
 
 /// The work after which an initializer is left to run at load, as compiled code: about a minute's.
@@ -20,7 +21,7 @@ use tilery_ir::{DYNAMIC, Dense, HashMap, HashSet, Ir, Op, Result, SymbolTable, T
 const INITIALIZER_STEPS: u64 = 1 << 33;
 
 /// Calls a function as the input phase leaves it, with a scalar given or returned as a tensor of rank 0.
-/// This is the reference that compiled kernels are tested against. Globals start at their initial values.
+/// This is the reference that compiled kernels are tested against. Initializers run first.
 pub fn evaluate_function(ir: &Ir, function: Op, arguments: &[Dense]) -> Result<Vec<Dense>> {
     let body = ir.child_blocks(function).next().ok_or_else(|| ir.error(function, "the function has no body"))?;
     let (expected, given) = (ir.types(ir.args(body)), Vec::from_iter(arguments.iter().map(Dense::ty)));
@@ -30,7 +31,11 @@ pub fn evaluate_function(ir: &Ir, function: Op, arguments: &[Dense]) -> Result<V
     let module = ir.enclosing_symbol_table(function).ok_or_else(|| ir.error(function, "the function has no module"))?;
     let symbols = SymbolTable::new(ir, module);
     let arguments = arguments.iter().map(Tensor::from_dense).collect::<Result<_>>()?;
-    Interpreter::new(ir, &symbols, u64::MAX).call(function, arguments)?.iter().map(Tensor::to_dense).collect()
+    let mut interpreter = Interpreter::new(ir, &symbols, u64::MAX);
+    for initializer in ir.find_all(module, &util::INITIALIZER) {
+        interpreter.call(initializer, Vec::new())?;
+    }
+    interpreter.call(function, arguments)?.iter().map(Tensor::to_dense).collect()
 }
 
 /// The value of a constant expression that reads no global, if it can be had in reasonable time.
