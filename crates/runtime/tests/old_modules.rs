@@ -19,3 +19,13 @@ fn a_module_of_release_0_1_0_runs() {
     assert_eq!(result.shape(), [2, 3]);
     assert_eq!(result.as_slice::<f32>().unwrap(), [8.0, 16.0, 24.0, 17.0, 34.0, 51.0]);
 }
+
+/// It doubles a `tensor<3xi4>`, with a byte for each element.
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_module_of_release_0_1_0_gets_its_nibbles_unpacked() {
+    let module = Module::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/modules/nibbles-0.1.0.vmfb")).unwrap();
+    let input = Tensor::from_bytes("i4".parse().unwrap(), &[3], &[1, 2, 3]).unwrap();
+    let results = Context::new(&module, &Options::default()).unwrap().call("main", &[input.into()]).unwrap();
+    assert_eq!(results[0].as_tensor().unwrap().bytes(), [2, 4, 6]);
+}

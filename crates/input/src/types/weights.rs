@@ -4,18 +4,20 @@
 use super::{bits, small_kind, width};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::{symbolic, util};
-use tilery_ir::{Attr, Blob, Builder, Dense, HashMap, InsertPoint, Ir, Op, SymbolTable, Traits, Type};
+use tilery_ir::{Attr, Blob, Builder, Dense, HashMap, InsertPoint, Ir, Op, Result, SymbolTable, Traits, Type};
 use tilery_passes::{Options, Pass};
 
 pub static PACK_NARROW_CONSTANTS: Pass = Pass::new(
     "tilery-pack-narrow-constants",
     "Stores large constants of small floats and sub-byte integers bit by bit, to be unpacked at load",
     run,
-);
+)
+.options(&["fewest-elements"]);
 
 const FEWEST_ELEMENTS: usize = 1 << 14;
 
-fn run(ir: &mut Ir, module: Op, _: &Options) -> tilery_ir::Result<()> {
+fn run(ir: &mut Ir, module: Op, options: &Options) -> Result<()> {
+    let fewest = options.get("fewest-elements", FEWEST_ELEMENTS)?;
     if !ir.has(module, Traits::SYMBOL_TABLE) {
         return Err(ir.error(module, "packed constants are globals of a module, so this pass must run on one"));
     }
@@ -27,7 +29,8 @@ fn run(ir: &mut Ir, module: Op, _: &Options) -> tilery_ir::Result<()> {
             Some(global) => ir.attr(global, "initial_value").filter(|_| is_fixed(ir, module, global)),
             None => ir.attr(op, "value").filter(|_| ir.is(op, &arith::CONSTANT)),
         };
-        let Some(dense) = value.and_then(Attr::as_dense).filter(|dense| is_worth_packing(dense)).cloned() else {
+        let Some(dense) = value.and_then(Attr::as_dense).filter(|dense| is_worth_packing(dense, fewest)).cloned()
+        else {
             continue;
         };
         let (name, ty) = stored.entry(dense.clone()).or_insert_with(|| store(ir, module, &mut symbols, op, &dense));
@@ -54,8 +57,8 @@ fn is_narrow(ty: &Type) -> bool {
     small_kind(ty).is_some() || matches!(ty.element(), Type::Int(2..8, _))
 }
 
-fn is_worth_packing(dense: &Dense) -> bool {
-    is_narrow(dense.ty()) && dense.ty().is_tensor() && dense.len() >= FEWEST_ELEMENTS && !dense.is_splat()
+fn is_worth_packing(dense: &Dense, fewest: usize) -> bool {
+    is_narrow(dense.ty()) && dense.ty().is_tensor() && dense.len() >= fewest && !dense.is_splat()
 }
 
 /// Eight elements of any width fill whole bytes.

@@ -54,3 +54,24 @@ fn a_failed_call_leaves_an_earlier_output_alone() {
     workspace.refuse(&format!("{CUBE} --input=1xi16 --output=@out.npy"), 1, "must be ?x?x?xi16");
     assert_eq!(fs::read(workspace.path("out.npy")).unwrap(), b"earlier");
 }
+
+#[test]
+fn types_that_numpy_lacks_are_raw_bytes_or_wider_integers() {
+    let types = "tensor<2xf8E4M3FN>, tensor<2xsi4>";
+    let workspace = Workspace::of(&format!(
+        "func.func @main(%x: tensor<2xf8E4M3FN>, %y: tensor<2xsi4>) -> ({types}) {{ return %x, %y : {types} }}"
+    ));
+    let file = |descr: &str, data: &[u8]| {
+        let header = format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': (2,)}}");
+        fs::write(workspace.path(&format!("{descr}.npy")), npy(&header, data)).unwrap();
+    };
+    file("V1", &[0x38, 0x0f]);
+    let printed = "output0: 2xf8E4M3FN=1 0.029296875\noutput1: 2xsi4=-8 -1\n";
+    assert_eq!(workspace.succeed("run model.vmfb --input=@V1.npy --input=@V1.npy"), printed);
+    workspace.succeed("run model.vmfb --input=@V1.npy --input=@V1.npy --output=@x.npy --output=@y.npy");
+    assert!(fs::read(workspace.path("y.npy")).unwrap().ends_with(&[-8i8 as u8, 0xff]));
+    assert_eq!(workspace.succeed("run model.vmfb --input=@x.npy --input=@y.npy"), printed);
+    file("i1", &[7, 8]);
+    workspace.refuse("run model.vmfb --input=@V1.npy --input=@i1.npy", 1, "holds 8, which is not a value of si4");
+    workspace.refuse("run model.vmfb --input=@i1.npy --input=@V1.npy", 1, "must be 2xf8E4M3FN");
+}
