@@ -57,7 +57,7 @@ func.func @f(%k: tensor<1x2x3xf32>) {
 
 func.func @f(%v: tensor<3xf32>, %q: tensor<2xi32>) {
   // expected-error @below {{has wrong 'slice_sizes'}}
-  %0 = "stablehlo.gather"(%v, %q) <{dimension_numbers = #stablehlo.gather<>, slice_sizes = array<i64: 4>}> : (tensor<3xf32>, tensor<2xi32>) -> tensor<3xf32>
+  %0 = "stablehlo.gather"(%v, %q) <{dimension_numbers = #stablehlo.gather<offset_dims = [0], start_index_map = [0], index_vector_dim = 1>, slice_sizes = array<i64: 4>}> : (tensor<3xf32>, tensor<2xi32>) -> tensor<4x2xf32>
   return
 }
 

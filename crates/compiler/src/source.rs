@@ -8,10 +8,12 @@ use tilery_ir::{Blob, Error, Module, Result};
 
 const WHAT_COMPILES: &str = "Tilery compiles ONNX models and MLIR text";
 const DOWNLOAD_AGAIN: &str = "download it again, from the address of the file itself and not of its page";
+const PRINT_AS_TEXT: &str = "save it as text: in JAX, `exported.mlir_module()` or `lowered.as_text()`; \
+                             or convert it with `stablehlo-translate --deserialize`, `iree-opt` or `mlir-opt`";
 
 /// Files that users mistake for models: bytes at an offset, what they are, and what to do.
 const OTHER_FORMATS: &[(usize, &[u8], &str, &str)] = &[
-    (0, b"ML\xefR", "MLIR bytecode", "convert it to text first, with `iree-opt` or `mlir-opt`"),
+    (0, b"ML\xefR", "MLIR bytecode", PRINT_AS_TEXT),
     (4, b"IREE", "a compiled module already", "`tilery run` calls it"),
     (8, b"IREE", "a compiled module already", "`tilery run` calls it"),
     (0, b"PK\x03\x04", "a ZIP archive, such as a compiled module or a PyTorch checkpoint", WHAT_COMPILES),

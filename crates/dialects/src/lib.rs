@@ -21,6 +21,7 @@ pub mod memref;
 pub mod ml_program;
 pub mod quant;
 pub mod scf;
+pub mod sdy;
 pub mod stablehlo;
 pub mod stream;
 pub mod symbolic;
@@ -56,6 +57,7 @@ pub fn registry() -> &'static Registry {
             ml_program::dialect(),
             quant::dialect(),
             scf::dialect(),
+            sdy::dialect(),
             stablehlo::dialect(),
             stream::dialect(),
             tensor::dialect(),

@@ -332,6 +332,16 @@ impl ParametricDef {
         Self { name, summary, params: &[], format: "", verify: None, compiled: OnceLock::new() }
     }
 
+    /// An attribute whose meaning does not matter, kept as the text from its `<` to its `>`.
+    pub const fn verbatim(name: &'static str, summary: &'static str) -> Self {
+        const TEXT: AttrKind = AttrKind::Custom(
+            |parser| if parser.at("<") { parser.balanced().map(Attr::from) } else { Err(parser.expected("'<'")) },
+            |printer, text| printer.raw(text.as_str().unwrap_or_default()),
+        );
+        const PARAMS: &[AttrSpec] = &[attr("text", TEXT)];
+        Self::new(name, summary).params(PARAMS).format("`` $text")
+    }
+
     setters! {
         params(specs: &'static [AttrSpec]) => params = specs;
         format(text: &'static str) => format = text;

@@ -1,14 +1,23 @@
-//! The part of StableHLO that dense layers, convolutions, norms and attention are written in.
+//! StableHLO, as JAX prints it.
 
+pub mod bodies;
+pub mod collective;
+pub mod control;
+pub mod movement;
+pub mod normalization;
+mod roles;
 mod syntax;
 mod verify;
 
-pub use verify::{Convolution, Dot, Gather, axes};
+pub use bodies::REDUCE;
+pub use roles::{Convolution, Dot, Gather};
+pub use verify::axes;
 
 use crate::function;
+use control::{ANY_OPERANDS, ANY_RESULTS};
 use std::sync::LazyLock;
-use syntax::{DIRECTIVES, LAYOUT};
-use tilery_ir::definition::{ANY, AttrKind, AttrSpec, Port, TENSOR, TypeRule, attr, many, one, optional_attr};
+use syntax::{DIRECTIVES, LAYOUTS};
+use tilery_ir::definition::{AttrKind, AttrSpec, Port, TENSOR, TypeRule, attr, many, one, optional_attr};
 use tilery_ir::{Attr, Dialect, OpDef, ParametricDef, Traits, ensure};
 
 /// `#stablehlo<precision DEFAULT>`, and every other enumeration.
@@ -33,8 +42,14 @@ static DOT_NUMBERS: ParametricDef = ParametricDef::new("stablehlo.dot", "The rol
     );
 
 static CONV_NUMBERS: ParametricDef = ParametricDef::new("stablehlo.conv", "The roles of a convolution's axes")
-    .params(&[attr("input", LAYOUT), attr("kernel", LAYOUT), attr("output", LAYOUT)])
-    .format("`<` $input `x` $kernel `->` $output `>`");
+    .params(&[attr("layouts", LAYOUTS)])
+    .format("`<` $layouts `>`");
+
+static DOT_ALGORITHM: ParametricDef =
+    ParametricDef::verbatim("stablehlo.dot_algorithm", "The least precision that a product may be computed in");
+static ACCURACY: ParametricDef = ParametricDef::verbatim("stablehlo.result_accuracy", "A wish for a function's error");
+static ALIAS: ParametricDef =
+    ParametricDef::verbatim("stablehlo.output_operand_alias", "A result that may use an operand's storage");
 
 static GATHER_NUMBERS: ParametricDef = ParametricDef::new("stablehlo.gather", "The roles of a gather's axes")
     .params(&[
@@ -73,6 +88,7 @@ const ELEMENTWISE: [&[&str]; 3] = [
         "round_nearest_afz",
         "round_nearest_even",
         "rsqrt",
+        "sign",
         "sine",
         "sqrt",
         "tan",
@@ -103,6 +119,17 @@ const OPERANDS: &[Port] = &[many("operands", TENSOR)];
 const RESULT: &[Port] = &[one("result", TENSOR)];
 const RESULTS: &[Port] = &[many("results", TENSOR)];
 const PRECISION: AttrSpec = optional_attr("precision_config", AttrKind::Array);
+const CONVOLUTION_ATTRS: &[AttrSpec] = &[
+    attr("dimension_numbers", AttrKind::Stripped(&CONV_NUMBERS)),
+    list("window_strides"),
+    optional_attr("padding", AttrKind::Any),
+    list("lhs_dilation"),
+    list("rhs_dilation"),
+    optional_attr("window_reversal", AttrKind::Any),
+    attr("feature_group_count", AttrKind::I64),
+    attr("batch_group_count", AttrKind::I64),
+    PRECISION,
+];
 
 const fn computing(name: &'static str, summary: &'static str) -> OpDef {
     OpDef::new(name, summary).pure().operands(OPERANDS).results(RESULT).directives(DIRECTIVES).verify(verify::computing)
@@ -143,41 +170,37 @@ crate::define_ops! { OPS:
         .operands(OPERAND)
         .attrs(&[attr("dimension", AttrKind::I64)])
         .format(of_one_operand!("`,` `dim` `=` $dimension"));
+    REDUCE_PRECISION = computing("stablehlo.reduce_precision", "Rounds floats to a narrower format, keeping their type")
+        .attrs(&[attr("exponent_bits", AttrKind::I32), attr("mantissa_bits", AttrKind::I32)])
+        .format("$operands `,` `format` `=` custom<Format>($exponent_bits, $mantissa_bits) attr-dict `:` custom<Types>()");
+    DOT = computing("stablehlo.dot", "A product of vectors or matrices")
+        .attrs(&[PRECISION])
+        .format("custom<Pair>() custom<Dot>($precision_config) attr-dict `:` functional-type($operands, $result)");
     DOT_GENERAL = computing("stablehlo.dot_general", "A sum of products over any axes")
-        .attrs(&[attr("dot_dimension_numbers", AttrKind::Stripped(&DOT_NUMBERS)), PRECISION])
-        .format("custom<Pair>() custom<Dot>($dot_dimension_numbers, $precision_config) attr-dict `:` \
+        .attrs(&[
+            attr("dot_dimension_numbers", AttrKind::Stripped(&DOT_NUMBERS)),
+            PRECISION,
+            optional_attr("algorithm", AttrKind::Stripped(&DOT_ALGORITHM)),
+        ])
+        .format("custom<Pair>() custom<Dot>($dot_dimension_numbers, $precision_config, $algorithm) attr-dict `:` \
                  functional-type($operands, $result)");
     CONVOLUTION = computing("stablehlo.convolution", "A convolution in any layout")
-        .attrs(&[
-            attr("dimension_numbers", AttrKind::Stripped(&CONV_NUMBERS)),
-            list("window_strides"),
-            optional_attr("padding", AttrKind::Any),
-            list("lhs_dilation"),
-            list("rhs_dilation"),
-            optional_attr("window_reversal", AttrKind::Any),
-            attr("feature_group_count", AttrKind::I64),
-            attr("batch_group_count", AttrKind::I64),
-            PRECISION,
-        ])
+        .attrs(CONVOLUTION_ATTRS)
         .format("`(` $operands `)` custom<Convolution>($dimension_numbers, $window_strides, $padding, $lhs_dilation, \
                  $rhs_dilation, $window_reversal) attr-dict `:` functional-type($operands, $result)");
+    DYNAMIC_CONV = computing("stablehlo.dynamic_conv", "A convolution with computed padding").attrs(CONVOLUTION_ATTRS);
     GATHER = computing("stablehlo.gather", "Slices at the places that another tensor holds").attrs(&[
         attr("dimension_numbers", AttrKind::Stripped(&GATHER_NUMBERS)),
         attr("slice_sizes", AttrKind::I64Array),
         optional_attr("indices_are_sorted", AttrKind::Bool),
     ]);
-    REDUCE = OpDef::new("stablehlo.reduce", "A body folded along axes; the operands are inputs, and then their starts")
-        .with(Traits::RECURSIVE_EFFECTS.and(Traits::SINGLE_BLOCK))
-        .operands(OPERANDS)
-        .results(RESULTS)
-        .attrs(&[attr("dimensions", AttrKind::I64Array)])
-        .regions(&["body"])
-        .format("custom<Reduce>()")
-        .directives(DIRECTIVES)
-        .verify(verify::reduce);
+    DYNAMIC_GATHER = computing("stablehlo.dynamic_gather", "A gather of slices of a computed size").attrs(&[
+        attr("dimension_numbers", AttrKind::Stripped(&GATHER_NUMBERS)),
+        optional_attr("indices_are_sorted", AttrKind::Bool),
+    ]);
     COMPOSITE = OpDef::new("stablehlo.composite", "A named op, and the function that spells it out")
-        .operands(OPERANDS)
-        .results(RESULTS)
+        .operands(ANY_OPERANDS)
+        .results(ANY_RESULTS)
         .attrs(&[
             attr("name", AttrKind::Str),
             attr("decomposition", AttrKind::Symbol),
@@ -193,14 +216,13 @@ crate::define_ops! { OPS:
             Ok(())
         });
     CUSTOM_CALL = OpDef::new("stablehlo.custom_call", "Something that StableHLO leaves to the compiler")
-        .operands(&[many("operands", ANY)])
-        .results(&[many("results", ANY)])
+        .operands(ANY_OPERANDS)
+        .results(ANY_RESULTS)
         .attrs(&[attr("call_target_name", AttrKind::SymbolName)])
         .format("$call_target_name `(` $operands `)` attr-dict `:` functional-type($operands, $results)");
     RETURN = OpDef::new("stablehlo.return", "Gives a body's values")
         .terminator()
-        .parents(&["stablehlo.reduce"])
-        .operands(OPERANDS)
+        .operands(ANY_OPERANDS)
         .format("$operands attr-dict (`:` type($operands)^)?");
 }
 
@@ -213,17 +235,23 @@ static ELEMENTWISE_OPS: LazyLock<Vec<OpDef>> = LazyLock::new(|| {
 });
 
 pub(crate) fn dialect() -> Dialect {
-    let ops = OPS.iter().copied().chain(ELEMENTWISE_OPS.iter()).collect();
-    Dialect { ops, attrs: vec![&ENUMERATION, &DOT_NUMBERS, &CONV_NUMBERS, &GATHER_NUMBERS], ..Dialect::default() }
+    let ops = [OPS, bodies::OPS, collective::OPS, control::OPS, movement::OPS, normalization::OPS].concat();
+    let roles = [&DOT_NUMBERS, &CONV_NUMBERS, &GATHER_NUMBERS, &bodies::SCATTER_NUMBERS];
+    let hints = [&DOT_ALGORITHM, &ACCURACY, &ALIAS, &collective::CHANNEL];
+    Dialect {
+        ops: ops.into_iter().chain(ELEMENTWISE_OPS.iter()).collect(),
+        attrs: [&ENUMERATION].into_iter().chain(roles).chain(hints).collect(),
+        types: vec![&control::TOKEN],
+    }
 }
 
 /// The number of operands of an op that works on each element alone; `None` for any other op.
 pub fn elementwise_arity(def: &OpDef) -> Option<usize> {
     let name = def.name.strip_prefix("stablehlo.")?;
-    if name == "compare" {
-        Some(2)
-    } else {
-        ELEMENTWISE.iter().position(|names| names.contains(&name)).map(|at| at + 1)
+    match name {
+        "reduce_precision" => Some(1),
+        "compare" => Some(2),
+        _ => ELEMENTWISE.iter().position(|names| names.contains(&name)).map(|at| at + 1),
     }
 }
 

@@ -1,6 +1,8 @@
 //! The hand-written parts of StableHLO's syntax.
 
-use super::{CONV_NUMBERS, DOT_NUMBERS, ENUMERATION, RETURN, case_of, elementwise_arity};
+mod control;
+
+use super::{CONV_NUMBERS, DOT_ALGORITHM, DOT_GENERAL, DOT_NUMBERS, ENUMERATION, RETURN, case_of, elementwise_arity};
 use tilery_ir::definition::{AttrKind, Directive};
 use tilery_ir::parse::{OpState, Parser};
 use tilery_ir::print::Printer;
@@ -12,6 +14,11 @@ pub(super) const DIRECTIVES: &[Directive] = &[
     Directive { name: "Dot", parse: parse_dot, print: print_dot },
     Directive { name: "Convolution", parse: parse_convolution, print: print_convolution },
     Directive { name: "Reduce", parse: parse_reduce, print: print_reduce },
+    Directive { name: "Ranges", parse: parse_ranges, print: print_ranges },
+    Directive { name: "Format", parse: parse_format, print: print_format },
+    Directive { name: "While", parse: control::parse_while, print: control::print_while },
+    Directive { name: "Passed", parse: control::parse_passed, print: control::print_passed },
+    Directive { name: "Tuple", parse: control::parse_tuple, print: control::print_tuple },
 ];
 
 pub(super) const DIRECTIONS: &[&str] = &["EQ", "NE", "GE", "GT", "LE", "LT"];
@@ -22,18 +29,59 @@ pub(super) const DIRECTION: AttrKind =
     AttrKind::Custom(|parser| parse_case(parser, "comparison_direction", DIRECTIONS), print_case);
 pub(super) const ORDER: AttrKind = AttrKind::Custom(|parser| parse_case(parser, "comparison_type", ORDERS), print_case);
 
-/// `[b, 0, 1, f]`: a letter or a number for each axis.
-pub(super) const LAYOUT: AttrKind = AttrKind::Custom(
-    |parser| {
-        let role = |parser: &mut Parser| -> Result<Attr> {
-            Ok(if parser.at_number() { parser.integer()?.to_string().into() } else { parser.word()?.into() })
-        };
-        parser.delimited("[", "]", role).map(Attr::array)
-    },
-    |printer, layout| {
-        printer.delimited("[", "]", layout.as_array().unwrap_or_default().iter().filter_map(Attr::as_str), Printer::raw)
-    },
-);
+/// `[b, 0, f]x[0, i, o]->[b, 0, f]`: a letter or a number for each axis of a convolution's three tensors.
+pub(super) const LAYOUTS: AttrKind = AttrKind::Custom(parse_layouts, |printer, layouts| {
+    for (before, name, _) in SIDES {
+        let roles = layouts.as_dict().and_then(|layouts| layouts.get(name)?.as_array()).unwrap_or_default();
+        printer.delimited(&format!("{before}["), "]", roles.iter().filter_map(Attr::as_str), Printer::raw);
+    }
+});
+
+/// What comes before each layout, its name, and its letters with their names in the `raw` spelling.
+const SIDES: [(&str, &str, [(&str, &str); 2]); 3] = [
+    ("", "input", [("b", "batch"), ("f", "feature")]),
+    ("x", "kernel", [("i", "input_feature"), ("o", "output_feature")]),
+    ("->", "output", [("b", "batch"), ("f", "feature")]),
+];
+
+fn parse_layouts(parser: &mut Parser) -> Result<Attr> {
+    if parser.eat("raw") {
+        return parse_raw_layouts(parser);
+    }
+    let role = |parser: &mut Parser| -> Result<Attr> {
+        Ok(if parser.at_number() { parser.integer()?.to_string().into() } else { parser.word()?.into() })
+    };
+    let mut layouts = Attrs::default();
+    for (before, name, _) in SIDES {
+        parser.expect(before)?;
+        layouts.set(name, Attr::array(parser.delimited("[", "]", role)?));
+    }
+    Ok(layouts.into())
+}
+
+/// `input_batch_dimension = 0, input_spatial_dimensions = [1, 2], ..`.
+fn parse_raw_layouts(parser: &mut Parser) -> Result<Attr> {
+    let mut fields = Attrs::default();
+    while !parser.at(">") {
+        let name = parser.word()?.to_string();
+        parser.expect("=")?;
+        fields.set(name, parser.attr_of_kind(if parser.at("[") { AttrKind::I64Array } else { AttrKind::I64 })?);
+        parser.eat(",");
+    }
+    let mut layouts = Attrs::default();
+    for (_, name, letters) in SIDES {
+        let spatial = fields.get(&format!("{name}_spatial_dimensions")).and_then(Attr::to_ints).unwrap_or_default();
+        let mut roles: Vec<(i64, String)> = spatial.into_iter().zip((0..).map(|at: u32| at.to_string())).collect();
+        let axis = |role| fields.int(&format!("{name}_{role}_dimension")).unwrap_or(0);
+        roles.extend(letters.map(|(letter, role)| (axis(role), letter.to_string())));
+        roles.sort();
+        if roles.iter().zip(0..).any(|((axis, _), at)| *axis != at) {
+            return Err(parser.error(format!("expected one role for each axis of the {name} before this")));
+        }
+        layouts.set(name, Attr::array(roles.into_iter().map(|(_, role)| role)));
+    }
+    Ok(layouts.into())
+}
 
 fn parse_case(parser: &mut Parser, kind: &'static str, cases: &[&'static str]) -> Result<Attr> {
     Ok(ENUMERATION.attr(Attrs::default().with("kind", kind).with("case", cases[parser.one_of(cases)?])))
@@ -85,6 +133,44 @@ fn print_operands(printer: &mut Printer, op: Op, _: &[&'static str]) {
     printer.values(printer.ir.operands(op));
 }
 
+const RANGE_PARTS: [&str; 3] = ["start_indices", "limit_indices", "strides"];
+
+/// `[start:limit, start:limit:stride]`.
+fn parse_ranges(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result<()> {
+    let ranges = parser.delimited("[", "]", |parser| {
+        let start = parser.integer()?;
+        parser.expect(":")?;
+        Ok([start, parser.integer()?, if parser.eat(":") { parser.integer()? } else { 1 }])
+    })?;
+    for (at, name) in RANGE_PARTS.into_iter().enumerate() {
+        state.attrs.set(name, Attr::i64_array(ranges.iter().map(|range| range[at])));
+    }
+    Ok(())
+}
+
+fn print_ranges(printer: &mut Printer, op: Op, _: &[&'static str]) {
+    let [starts, limits, strides] = RANGE_PARTS.map(|name| printer.ir.array_attr(op, name));
+    let ranges = starts.iter().zip(limits).zip(strides);
+    printer.delimited(" [", "]", ranges, |printer, ((start, limit), stride)| match stride {
+        1 => printer.raw(format_args!("{start}:{limit}")),
+        _ => printer.raw(format_args!("{start}:{limit}:{stride}")),
+    });
+}
+
+/// `e8m7`.
+fn parse_format(parser: &mut Parser, state: &mut OpState, names: &[&'static str]) -> Result<()> {
+    let widths = parser.word()?.strip_prefix('e').and_then(|rest| rest.split_once('m'));
+    let widths = widths.and_then(|(exponent, mantissa)| Some([exponent.parse().ok()?, mantissa.parse().ok()?]));
+    let widths = widths.ok_or_else(|| parser.error("expected a format such as e8m7 before this"))?;
+    names.iter().zip(widths).for_each(|(&name, bits)| state.attrs.set(name, Attr::i32(bits)));
+    Ok(())
+}
+
+fn print_format(printer: &mut Printer, op: Op, names: &[&'static str]) {
+    let [exponent, mantissa] = [0, 1].map(|at| printer.ir.int_attr(op, names[at]).unwrap_or(0));
+    printer.raw(format_args!(" e{exponent}m{mantissa}"));
+}
+
 const DOT_GROUPS: [(&str, [&str; 2]); 2] = [
     ("batching_dims", ["lhs_batching_dimensions", "rhs_batching_dimensions"]),
     ("contracting_dims", ["lhs_contracting_dimensions", "rhs_contracting_dimensions"]),
@@ -93,8 +179,12 @@ const DOT_GROUPS: [(&str, [&str; 2]); 2] = [
 fn parse_dot(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result<()> {
     let mut numbers = Attrs::default();
     while parser.eat(",") {
-        let group = parser.one_of(&[DOT_GROUPS[0].0, DOT_GROUPS[1].0, "precision"])?;
+        let group = parser.one_of(&[DOT_GROUPS[0].0, DOT_GROUPS[1].0, "precision", "algorithm"])?;
         parser.expect("=")?;
+        if group == 3 {
+            state.attrs.set("algorithm", parser.attr_of_kind(AttrKind::Stripped(&DOT_ALGORITHM))?);
+            continue;
+        }
         let Some((_, sides)) = DOT_GROUPS.get(group) else {
             let cases = parser.delimited("[", "]", |parser| parse_case(parser, "precision", PRECISIONS))?;
             state.attrs.set("precision_config", Attr::array(cases));
@@ -104,19 +194,25 @@ fn parse_dot(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Re
         parser.expect("x")?;
         numbers.set(sides[1], parser.attr_of_kind(AttrKind::I64Array)?);
     }
-    state.attrs.set("dot_dimension_numbers", DOT_NUMBERS.attr(numbers));
+    if *state.def == DOT_GENERAL || !numbers.is_empty() {
+        state.attrs.set("dot_dimension_numbers", DOT_NUMBERS.attr(numbers));
+    }
     Ok(())
 }
 
 fn print_dot(printer: &mut Printer, op: Op, _: &[&'static str]) {
     for (word, sides) in DOT_GROUPS {
-        let [lhs, rhs] = sides.map(|side| super::verify::numbers(printer.ir, op, "dot_dimension_numbers", side));
-        if !lhs.is_empty() || word == "contracting_dims" {
+        let [lhs, rhs] = sides.map(|side| super::roles::numbers(printer.ir, op, "dot_dimension_numbers", side));
+        if !lhs.is_empty() || (word == "contracting_dims" && printer.ir.is(op, &DOT_GENERAL)) {
             printer.raw(format_args!(", {word} = {lhs:?} x {rhs:?}"));
         }
     }
     if let Some(cases) = printer.ir.attr(op, "precision_config").and_then(Attr::as_array) {
         printer.delimited(", precision = [", "]", cases, print_case);
+    }
+    if let Some(algorithm) = printer.ir.attr(op, "algorithm").filter(|_| printer.ir.is(op, &DOT_GENERAL)) {
+        printer.raw(", algorithm = ");
+        printer.attr_of_kind(AttrKind::Stripped(&DOT_ALGORITHM), algorithm);
     }
 }
 
@@ -151,12 +247,8 @@ fn parse_window_entry(parser: &mut Parser, state: &mut OpState) -> Result<()> {
 }
 
 fn parse_convolution(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result<()> {
-    let mut numbers = Attrs::default();
-    for (before, name) in [(&["dim_numbers", "="][..], "input"), (&["x"], "kernel"), (&["->"], "output")] {
-        expect_all(parser, before)?;
-        numbers.set(name, parser.attr_of_kind(LAYOUT)?);
-    }
-    state.attrs.set("dimension_numbers", CONV_NUMBERS.attr(numbers));
+    expect_all(parser, &["dim_numbers", "="])?;
+    state.attrs.set("dimension_numbers", CONV_NUMBERS.attr(Attrs::default().with("layouts", parse_layouts(parser)?)));
     expect_all(parser, &[",", "window", "="])?;
     parser.delimited("{", "}", |parser| parse_window_entry(parser, state)).map(drop)
 }
@@ -164,7 +256,7 @@ fn parse_convolution(parser: &mut Parser, state: &mut OpState, _: &[&'static str
 fn print_convolution(printer: &mut Printer, op: Op, _: &[&'static str]) {
     let ir = printer.ir;
     let [input, kernel, output] =
-        ["input", "kernel", "output"].map(|name| super::verify::layout(ir, op, name).join(", "));
+        ["input", "kernel", "output"].map(|name| super::roles::layout(ir, op, name).join(", "));
     printer.raw(format_args!(" dim_numbers = [{input}]x[{kernel}]->[{output}]"));
     let entries = WINDOW.into_iter().filter_map(|(word, name)| Some((word, ir.attr(op, name)?.to_ints()?)));
     printer.delimited(", window = {", "}", entries, |printer, (word, values)| match word {

@@ -161,6 +161,10 @@ impl Parser<'_> {
                 Element::Struct(_) if self.peek_word().is_none() => {}
                 Element::Struct(names) => {
                     self.separated(|parser| {
+                        // StableHLO allows a comma after the last.
+                        if parser.at(">") {
+                            return Ok(());
+                        }
                         let name = names[parser.one_of(names)?];
                         parser.expect("=")?;
                         params.set(name, parser.attr_of_kind(def.param(name).kind)?);

@@ -11,6 +11,14 @@ impl Printer<'_> {
         self.text.push_str(self.names.values.get(&value).map_or("<<unknown>>", String::as_str));
     }
 
+    /// Prints each of `others` under the name of its partner from now on.
+    pub fn share_names(&mut self, values: &[Value], others: &[Value]) {
+        for (value, &other) in values.iter().zip(others) {
+            let name = self.names.values.get(value).cloned();
+            self.names.values.extend(name.map(|name| (other, name)));
+        }
+    }
+
     pub fn values(&mut self, values: &[Value]) {
         self.separated(values.iter().copied(), Self::value);
     }

@@ -1,16 +1,28 @@
 //! Lowers StableHLO to linalg. It runs while integers still have their signs, which choose the scalar ops.
 
+mod body;
+mod control;
+mod custom_calls;
 mod gather;
+mod host;
+mod movement;
+mod normalization;
 mod products;
 mod scalar;
+mod tuples;
+mod windows;
+
+pub use tuples::FLATTEN_TUPLES;
 
 use super::checked;
+use body::Body;
 use tilery_dialects::arith::{self, ArithBuilder};
-use tilery_dialects::linalg::{self, Generic, IteratorKind};
+use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::symbolic::{self, Size};
-use tilery_dialects::{cf, func, stablehlo, tensor};
-use tilery_ir::{AffineExpr, AffineMap, Builder, Error, HashMap, HashSet, Op, Type, Value};
-use tilery_passes::Pass;
+use tilery_dialects::{func, linalg_ext, sdy, stablehlo, tensor, util};
+use tilery_ir::{AffineMap, Attr, Builder, Error, HashSet, Ir, Op, Type, Value, ensure};
+use tilery_passes::{Pass, SYMBOL_DCE};
+use windows::Window;
 
 /// `Err` says what cannot be compiled, without naming the op.
 type Lowered<T = Value> = Result<T, String>;
@@ -31,51 +43,130 @@ pub static COMPOSITES_TO_CALLS: Pass =
 pub static LEGALIZE_TO_LINALG: Pass =
     Pass::new("stablehlo-legalize-to-linalg", "Turns StableHLO into linalg and tensor ops", |ir, root, _| {
         let (mut seen, mut errors) = (HashSet::default(), Vec::new());
+        let calls = ir.find_all(root, &stablehlo::CUSTOM_CALL);
+        let bodies: Vec<Op> = calls.into_iter().filter_map(|call| custom_calls::called_function(ir, call)).collect();
         for op in ir.descendants(root) {
-            let in_a_body = || ir.ancestors(op).any(|outer| ir.is(outer, &stablehlo::REDUCE));
-            if !ir.is_live(op) || ir.def(op).dialect() != "stablehlo" || !ir.def(op).registered || in_a_body() {
+            // A body is lowered with its op; the regions of a loop or a branch have moved out by now.
+            let in_a_body = || ir.ancestors(op).any(|outer| is_ours(ir, outer) || bodies.contains(&outer));
+            if !ir.is_live(op) || !is_ours(ir, op) || in_a_body() {
                 continue;
             }
-            if let Err(why) = lower(&mut Builder::before(ir, op), op) {
-                let message = format!("'{}' cannot be compiled: {why}", ir.name(op));
-                errors.extend(seen.insert(message.clone()).then(|| ir.error(op, message)));
+            let mut b = Builder::before(ir, op);
+            match lower(&mut b, op) {
+                Ok(results) => checked::replace_all(&mut b, op, &results),
+                Err(why) => {
+                    let message = format!("'{}' cannot be compiled: {why}", ir.name(op));
+                    errors.extend(seen.insert(message.clone()).then(|| ir.error(op, message)));
+                }
             }
         }
-        Error::all(errors)
+        Error::all(errors)?;
+        bodies.iter().for_each(|&function| ir.set_attr(function, "sym_visibility", "private"));
+        if bodies.is_empty() { Ok(()) } else { SYMBOL_DCE.apply(ir, root) }
     });
 
-fn lower(b: &mut Builder, op: Op) -> Lowered<()> {
-    let types = b.operands(op).iter().chain(b.results(op)).map(|&value| b.ty(value).element());
-    if let Some(element) = types.into_iter().find(|element| !element.is_scalar() || element.bits() > Some(64)) {
-        return Err(format!("its elements are {element}"));
+fn is_ours(ir: &Ir, op: Op) -> bool {
+    matches!(ir.def(op).dialect(), "stablehlo" | "sdy") && ir.def(op).registered
+}
+
+/// Whether JAX exported the program with symbolic sizes. No broadcast stretches those, and no loop changes them.
+fn has_symbolic_sizes(ir: &Ir, op: Op) -> bool {
+    ir.ancestors(op).any(|outer| ir.int_attr(outer, "jax.uses_shape_polymorphism") == Some(1))
+}
+
+/// The tensors that replace the op's results.
+fn lower(b: &mut Builder, op: Op) -> Lowered<Vec<Value>> {
+    let types = b.operands(op).iter().chain(b.results(op)).map(|&value| b.ty(value));
+    for ty in types {
+        let element = ty.element();
+        ensure!(element.is_scalar() && element.bits() <= Some(64), "its elements are {element}");
+        ensure!(ty.is_tensor(), "{ty} is not a ranked tensor");
     }
-    let lowered = match &b.name(op)["stablehlo.".len()..] {
+    let operands = b.operands(op).to_vec();
+    if [&sdy::MESH, &sdy::RESHARD, &sdy::SHARDING_CONSTRAINT].contains(&b.def(op)) {
+        return Ok(operands);
+    }
+    Ok(match &b.name(op)["stablehlo.".len()..] {
+        "all_gather"
+        | "all_reduce"
+        | "all_to_all"
+        | "collective_broadcast"
+        | "collective_permute"
+        | "reduce_scatter" => exchange(b, op)?,
+        "batch_norm_grad" | "batch_norm_inference" | "batch_norm_training" => normalization::batch_norm(b, op),
+        "case" | "if" => control::branches(b, op),
+        "custom_call" => custom_calls::lower(b, op)?,
+        "optimization_barrier" => {
+            let types = b.types(&operands);
+            let barrier = b.op(&util::OPTIMIZATION_BARRIER).operands(&operands).results(types).build();
+            b.results(barrier).to_vec()
+        }
+        "reduce" => windows::reduce(b, op)?,
+        "reduce_window" => {
+            let (window, body) = (Window::of(b, op)?, Body::of(b, op, 0)?);
+            windows::reduce_window(b, op, &window, &body)
+        }
+        "return" => return Err("it is not in the body of a StableHLO op".into()),
+        "scatter" => gather::scatter(b, op)?,
+        "sort" => {
+            let (axis, body) = (stablehlo::bodies::sort_axis(b, op)?, Body::of(b, op, 0)?);
+            linalg_ext::sort(b, &operands, axis, |b, lhs, rhs| body.compare(b, lhs, rhs))
+        }
+        "while" => control::while_loop(b, op),
+        name => vec![lower_to_one(b, op, name)?],
+    })
+}
+
+fn lower_to_one(b: &mut Builder, op: Op, name: &str) -> Lowered {
+    if let Some(computed) = host::compute(b, op)? {
+        return Ok(computed);
+    }
+    Ok(match name {
+        "bitcast_convert" if b.ty(b.operand(op, 0)).rank() != b.ty(b.result(op)).rank() => {
+            movement::regroup_bits(b, op)
+        }
+        "broadcast" => movement::broadcast(b, op),
+        "broadcast_in_dim" | "dynamic_broadcast_in_dim" => movement::broadcast_in_dim(b, op),
+        "concatenate" => movement::concatenate(b, op),
         "constant" => {
             let value = b.attr(op, "value").cloned().expect("a constant has a value");
             b.constant(value)
         }
-        "iota" => iota(b, op)?,
-        "broadcast_in_dim" => broadcast(b, op),
-        "transpose" => transpose(b, op),
-        "reshape" => {
-            let (source, sizes) = (b.operand(op, 0), symbolic::dims(b, b.result(op)));
-            checked::reshape(b, source, &sizes)
-        }
+        "convolution" | "dynamic_conv" => products::convolution(b, op)?,
+        "dot" | "dot_general" => products::dot(b, op)?,
+        "dynamic_slice" => movement::dynamic_slice(b, op),
+        "dynamic_update_slice" => movement::dynamic_update_slice(b, op),
+        "gather" | "dynamic_gather" => gather::gather(b, op)?,
         "get_dimension_size" => {
             let axis = b.int_attr(op, "dimension").unwrap_or(0) as usize;
             let size = symbolic::dims(b, b.operand(op, 0))[axis].materialize(b);
             let size = b.cast(&arith::INDEX_CAST, size, &Type::I32);
             tensor::from_elements(b, &[size], Type::tensor([], Type::I32))
         }
-        "dot_general" => products::dot(b, op)?,
-        "convolution" => products::convolution(b, op)?,
-        "gather" => gather::gather(b, op)?,
-        "reduce" => return reduce(b, op),
-        "custom_call" => return custom_call(b, op),
-        _ => elementwise(b, op)?,
-    };
-    checked::replace(b, op, lowered);
-    Ok(())
+        "iota" | "dynamic_iota" => movement::iota(b, op),
+        "map" => {
+            let body = Body::of(b, op, 0)?;
+            each_element(b, op, |b, args| Ok(body.apply(b, args)[0]))?
+        }
+        "pad" | "dynamic_pad" => movement::pad(b, op),
+        "partition_id" | "replica_id" => {
+            let ty = b.ty(b.result(op)).clone();
+            b.int(0, &ty)
+        }
+        "reshape" | "dynamic_reshape" => {
+            let (source, sizes) = (b.operand(op, 0), movement::result_sizes(b, op));
+            checked::reshape(b, source, &sizes)
+        }
+        "reverse" => movement::reverse(b, op)?,
+        "select_and_scatter" => windows::select_and_scatter(b, op)?,
+        "slice" | "real_dynamic_slice" => movement::slice(b, op),
+        "torch_index_select" => gather::index_select(b, op)?,
+        "transpose" => movement::transpose(b, op),
+        _ if stablehlo::elementwise_arity(b.def(op)).is_some() => {
+            each_element(b, op, |b, args| scalar::compute(b, op, args))?
+        }
+        _ => return Err("it is left over from an earlier pass".into()),
+    })
 }
 
 /// As [`linalg::elementwise`], for a body that may be refused.
@@ -111,31 +202,11 @@ fn common_sizes(b: &Builder, tensors: &[Value]) -> Vec<Size> {
     (0..rank).filter_map(best).cloned().collect()
 }
 
-fn elementwise(b: &mut Builder, op: Op) -> Lowered {
+fn each_element(b: &mut Builder, op: Op, body: impl FnOnce(&mut Builder, &[Value]) -> Lowered) -> Lowered {
     let (operands, ty) = (b.operands(op).to_vec(), b.ty(b.result(op)).clone());
-    // Arithmetic on sizes stays on the host.
-    let is_on_host = |&value: &Value| {
-        let known = b.produced_by(value, &tensor::FROM_ELEMENTS).is_some() || b.constant_of(value).is_some();
-        known && b.ty(value).element().is_int()
-    };
-    if ty.rank() == 0 && operands.iter().all(is_on_host) {
-        let scalars: Vec<Value> = operands.iter().map(|&operand| tensor::extract(b, operand, &[])).collect();
-        let value = scalar::compute(b, op, &scalars)?;
-        return Ok(tensor::from_elements(b, &[value], ty));
-    }
     let input = |&value: &Value| (value, AffineMap::projection(ty.rank(), 0..b.ty(value).rank()));
     let (inputs, sizes) = (operands.iter().map(input).collect::<Vec<_>>(), common_sizes(b, &operands));
-    try_elementwise(b, &inputs, &sizes, ty.element().clone(), |b, args| scalar::compute(b, op, args))
-}
-
-fn iota(b: &mut Builder, op: Op) -> Lowered {
-    let (sizes, element) = (symbolic::dims(b, b.result(op)), b.ty(b.result(op)).element().clone());
-    let axis = b.int_attr(op, "iota_dimension").unwrap_or(0) as usize;
-    try_elementwise(b, &[], &sizes, element.clone(), |b, _| {
-        let position = linalg::index(b, axis);
-        let position = b.cast(&arith::INDEX_CAST, position, &Type::I64);
-        Ok(scalar::convert(b, position, &element))
-    })
+    try_elementwise(b, &inputs, &sizes, ty.element().clone(), body)
 }
 
 fn view(b: &mut Builder, source: Value, map: AffineMap, sizes: &[Size]) -> Value {
@@ -143,79 +214,29 @@ fn view(b: &mut Builder, source: Value, map: AffineMap, sizes: &[Size]) -> Value
     linalg::elementwise(b, &[(source, map)], sizes, element, |_, args| args[0])
 }
 
-fn broadcast(b: &mut Builder, op: Op) -> Value {
-    let (source, sizes) = (b.operand(op, 0), symbolic::dims(b, b.result(op)));
-    let read = |(&size, &axis): (&i64, &i64)| match size == 1 && !sizes[axis as usize].is(1) {
-        true => AffineExpr::constant(0),
-        false => AffineExpr::dim(axis as usize),
-    };
-    let axes = b.ty(source).shape().iter().zip(b.array_attr(op, "broadcast_dimensions"));
-    let map = AffineMap::new(sizes.len(), axes.map(read));
-    view(b, source, map, &sizes)
-}
-
-fn transpose(b: &mut Builder, op: Op) -> Value {
-    let source = b.operand(op, 0);
-    let (order, old) = (b.array_attr(op, "permutation").iter().map(|&axis| axis as usize), symbolic::dims(b, source));
-    let sizes: Vec<Size> = order.clone().map(|axis| old[axis].clone()).collect();
-    let map = AffineMap::projection(sizes.len(), order).inverse().expect("the order is a permutation");
-    view(b, source, map, &sizes)
-}
-
-fn reduce(b: &mut Builder, op: Op) -> Lowered<()> {
-    let (operands, count) = (b.operands(op).to_vec(), b.results(op).len());
-    let sizes = common_sizes(b, &operands[..count]);
-    let (reduced, kept) = stablehlo::axes(b.array_attr(op, "dimensions"), sizes.len())?;
-    let kept_sizes: Vec<Size> = kept.iter().map(|&axis| sizes[axis].clone()).collect();
-    let mut generic = Generic::with_loops(sizes.len(), 0);
-    reduced.iter().for_each(|&axis| generic.iterators[axis] = IteratorKind::Reduction);
-    for (&input, &start) in operands.iter().zip(&operands[count..]) {
-        let start = tensor::extract(b, start, &[]);
-        let output = linalg::filled(b, start, &kept_sizes);
-        generic = generic.input(input, AffineMap::identity(sizes.len()));
-        generic = generic.output(output, AffineMap::projection(sizes.len(), kept.iter().copied()));
+fn converted(b: &mut Builder, source: Value, element: &Type) -> Value {
+    if b.ty(source).element() == element {
+        return source;
     }
-    let results = try_build(b, &generic, |b, args| scalar_body(b, op, &[&args[count..], &args[..count]].concat()))?;
-    checked::replace_all(b, op, &results);
-    Ok(())
+    let sizes = symbolic::dims(b, source);
+    let inputs = [(source, AffineMap::identity(sizes.len()))];
+    linalg::elementwise(b, &inputs, &sizes, element.clone(), |b, args| scalar::convert(b, args[0], element))
 }
 
-/// Computes on scalars what the body of `op` computes on tensors of no axes.
-fn scalar_body(b: &mut Builder, op: Op, args: &[Value]) -> Lowered<Vec<Value>> {
-    let body = b.body(op);
-    let mut scalars: HashMap<Value, Value> = b.args(body).iter().copied().zip(args.iter().copied()).collect();
-    for inner in b.ops(body) {
-        let values = [b.operands(inner), b.results(inner)].concat();
-        let is_known = b.is(inner, &stablehlo::CONSTANT) || stablehlo::elementwise_arity(b.def(inner)).is_some();
-        let is_scalar = |&value: &Value| b.ty(value).rank() == 0 && b.ty(value).element().is_scalar();
-        if !(is_known || b.is(inner, &stablehlo::RETURN)) || !values.iter().all(is_scalar) {
-            return Err(format!("its body has a '{}' that is not arithmetic on single numbers", b.name(inner)));
+/// A device that is alone in its group gets its own tensors back, or zeros if a permutation sends it nothing.
+fn exchange(b: &mut Builder, op: Op) -> Lowered<Vec<Value>> {
+    let is_permutation = b.is(op, &stablehlo::collective::COLLECTIVE_PERMUTE);
+    let devices = b.attr(op, if is_permutation { "source_target_pairs" } else { "replica_groups" });
+    let devices = devices.and_then(Attr::as_dense).expect("an exchange lists its devices");
+    let is_empty = devices.is_empty();
+    ensure!(is_empty || (devices.is_splat() && devices.bits(0) == 0), "it needs several devices");
+    let pairs = b.operands(op).to_vec().into_iter().zip(b.types(b.results(op)));
+    let result = |(operand, ty): (Value, Type)| {
+        if !(is_permutation && is_empty) {
+            return converted(b, operand, ty.element());
         }
-        let operands = b.operands(inner).to_vec().into_iter();
-        let operands: Vec<Value> = operands
-            .map(|value| scalars.get(&value).copied().unwrap_or_else(|| tensor::extract(b, value, &[])))
-            .collect();
-        let value = match b.attr(inner, "value").and_then(|value| value.as_dense()).map(|dense| dense.element(0)) {
-            _ if !is_known => return Ok(operands),
-            Some(number) if operands.is_empty() => b.constant(number),
-            _ => scalar::compute(b, inner, &operands)?,
-        };
-        scalars.insert(b.result(inner), value);
-    }
-    unreachable!("the body ends in a return")
-}
-
-fn custom_call(b: &mut Builder, op: Op) -> Lowered<()> {
-    let target = b.str_attr(op, "call_target_name").unwrap_or_default();
-    let condition = b.operands(op).first().copied().filter(|&first| *b.ty(first) == Type::tensor([], Type::I1));
-    let Some(condition) = condition.filter(|_| target == "shape_assertion" && b.results(op).is_empty()) else {
-        return Err(format!("@{target} is code outside the program"));
+        let (zero, sizes) = (b.number(0.0, ty.element()), symbolic::dims(b, operand));
+        linalg::filled(b, zero, &sizes)
     };
-    // An assertion's message is fixed, so it cannot show the values.
-    let template = b.str_attr(op, "error_message").unwrap_or("the shapes do not fit").to_string();
-    let message = (0..b.operands(op).len()).fold(template, |message, at| message.replace(&format!("{{{at}}}"), "?"));
-    let holds = tensor::extract(b, condition, &[]);
-    cf::assert(b, holds, message);
-    b.erase(op);
-    Ok(())
+    Ok(pairs.map(result).collect())
 }

@@ -1,12 +1,13 @@
 //! `stablehlo.dot_general` and `stablehlo.convolution`.
 
-use super::{Lowered, scalar, try_build};
+use super::movement::{Padding, constants, reversed};
+use super::windows::window_count;
+use super::{Lowered, converted, host, scalar, try_build};
 use crate::mlir::checked;
-use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::stablehlo::{Convolution, Dot};
-use tilery_dialects::symbolic::{self, Shapes, Size};
-use tilery_dialects::tensor::{self, Slice};
+use tilery_dialects::symbolic::{self, Size};
 use tilery_ir::{AffineExpr, AffineMap, Builder, Op, Type, Value};
 
 /// Sums the products of two inputs. The first loops are the result's axes. Narrow floats are summed as f32.
@@ -22,11 +23,7 @@ fn contract(b: &mut Builder, op: Op, inputs: [(Value, AffineMap); 2], sizes: &[S
         let product = scalar::apply(b, "multiply", &factors)?;
         Ok(vec![scalar::apply(b, "add", &[args[2], product])?])
     })?[0];
-    if wide == element {
-        return Ok(sums);
-    }
-    let inputs = [(sums, AffineMap::identity(rank))];
-    Ok(linalg::elementwise(b, &inputs, sizes, element.clone(), |b, args| scalar::convert(b, args[0], &element)))
+    Ok(converted(b, sums, &element))
 }
 
 pub(super) fn dot(b: &mut Builder, op: Op) -> Lowered {
@@ -45,36 +42,18 @@ pub(super) fn dot(b: &mut Builder, op: Op) -> Lowered {
     contract(b, op, inputs, &sizes)
 }
 
-fn at_least_zero(b: &mut Builder, value: Value) -> Size {
-    let zero = b.index(0);
-    let value = b.binary(&arith::MAXSI, value, zero);
-    Shapes::default().size(b, value)
-}
-
-/// The length that `size` elements cover when they lie `step` apart.
-fn spread(b: &mut Builder, size: &Size, step: i64) -> Size {
-    if step == 1 {
-        return size.clone();
-    }
-    let length = ((size.clone() - 1) * step + 1).materialize(b);
-    at_least_zero(b, length)
-}
-
 /// The input with its dilation and padding written out as zeros.
-fn dilate_and_pad(b: &mut Builder, conv: &Convolution, mut input: Value) -> Value {
-    let (element, mut slice) = (b.ty(input).element().clone(), Slice::whole(&symbolic::dims(b, input)));
-    let (zero, mut sizes) = (b.number(0.0, &element), slice.sizes.clone());
-    let [mut low, mut high] = [(); 2].map(|()| slice.offsets.clone());
+fn dilate_and_pad(b: &mut Builder, op: Op, conv: &Convolution) -> Value {
+    let (input, rank) = (b.operand(op, 0), conv.input.len());
+    let given = b.operands(op).get(2).copied().map_or_else(|| constants(&conv.padding), |list| host::sizes_in(b, list));
+    let mut padding = Padding::of_pairs(&vec![0.into(); 2 * rank], vec![1.into(); rank]);
     for (at, &axis) in conv.input[2..].iter().enumerate() {
-        sizes[axis] = spread(b, &sizes[axis], conv.input_dilations[at]);
-        slice.strides[axis] = conv.input_dilations[at].into();
-        (low[axis], high[axis]) = (conv.padding[2 * at].into(), conv.padding[2 * at + 1].into());
+        padding.steps[axis] = conv.input_dilations[at].into();
+        (padding.low[axis], padding.high[axis]) = (given[2 * at].clone(), given[2 * at + 1].clone());
     }
-    if sizes != slice.sizes {
-        let zeros = linalg::filled(b, zero, &sizes);
-        input = checked::insert_slice(b, input, zeros, &slice);
-    }
-    tensor::pad(b, input, &low, &high, zero)
+    let element = b.ty(input).element().clone();
+    let zero = b.number(0.0, &element);
+    padding.apply(b, input, zero)
 }
 
 /// Puts `parts` in the place of one entry.
@@ -84,20 +63,21 @@ fn splice<T: Clone>(list: &[T], at: usize, parts: &[T]) -> Vec<T> {
 
 pub(super) fn convolution(b: &mut Builder, op: Op) -> Lowered {
     let conv = Convolution::of(b, op)?;
-    if conv.batch_groups != 1 || conv.reversed.contains(&1) {
-        return Err("batch groups and reversed windows are not supported".into());
-    }
-    let (input, kernel) = (b.operand(op, 0), b.operand(op, 1));
-    let mut operands = [dilate_and_pad(b, &conv, input), kernel];
+    let backwards = conv.kernel[2..].iter().zip(&conv.reversed).filter(|(_, flag)| **flag != 0).map(|(&axis, _)| axis);
+    let kernel = b.operand(op, 1);
+    let mut operands = [dilate_and_pad(b, op, &conv), reversed(b, kernel, &backwards.collect::<Vec<_>>())];
+    // Each group of the result's features reads its own part of either the input's batch or its features.
+    let (groups, shared) =
+        if conv.batch_groups > 1 { (conv.batch_groups, conv.input[0]) } else { (conv.groups, conv.input[1]) };
     let [input_sizes, kernel_sizes] = operands.map(|operand| symbolic::dims(b, operand));
-    let (rank, features, grouped) = (input_sizes.len(), conv.output[1], usize::from(conv.groups > 1));
+    let (rank, features, grouped) = (input_sizes.len(), conv.output[1], usize::from(groups > 1));
 
     // With groups, the result's features are two loops: the group, and the feature within it.
     let of_result = |axis: usize| AffineExpr::dim(if axis >= features { axis + grouped } else { axis });
     let loops = rank + grouped + rank - 1;
     let mut sizes = input_sizes.clone();
-    (sizes[conv.output[0]], sizes[features]) =
-        (input_sizes[conv.input[0]].clone(), kernel_sizes[conv.kernel[0]].clone());
+    sizes[conv.output[0]] = host::divide(b, &input_sizes[conv.input[0]], &conv.batch_groups.into());
+    sizes[features] = kernel_sizes[conv.kernel[0]].clone();
     // The reductions come in the order of the kernel's axes, without its output features.
     let of_kernel = |axis: usize| match axis.cmp(&conv.kernel[0]) {
         std::cmp::Ordering::Equal => of_result(features),
@@ -108,24 +88,20 @@ pub(super) fn convolution(b: &mut Builder, op: Op) -> Lowered {
     for at in 0..rank - 2 {
         let [from, tap, to] = [&conv.input, &conv.kernel, &conv.output].map(|axes| axes[at + 2]);
         reads[0][from] = of_result(to) * conv.strides[at] + of_kernel(tap) * conv.kernel_dilations[at];
-        let room = (&input_sizes[from] - &spread(b, &kernel_sizes[tap], conv.kernel_dilations[at])) + conv.strides[at];
-        let (room, stride) = (room.materialize(b), b.index(conv.strides[at]));
-        let count = b.binary(&arith::FLOORDIVSI, room, stride);
-        sizes[to] = at_least_zero(b, count);
+        sizes[to] =
+            window_count(b, &input_sizes[from], &kernel_sizes[tap], conv.kernel_dilations[at], conv.strides[at]);
     }
     let mut split_sizes = sizes.clone();
     if grouped == 1 {
-        let split = |sizes: &[Size], axis: usize| {
-            let each = sizes[axis].exact_div(&conv.groups.into()).ok_or("its groups have a dynamic size")?;
-            Lowered::Ok(splice(sizes, axis, &[conv.groups.into(), each]))
+        let split = |b: &mut Builder, sizes: &[Size], axis: usize| {
+            splice(sizes, axis, &[groups.into(), host::divide(b, &sizes[axis], &groups.into())])
         };
-        for (side, (whole, axis)) in
-            [(&input_sizes, conv.input[1]), (&kernel_sizes, conv.kernel[0])].into_iter().enumerate()
-        {
-            operands[side] = checked::reshape(b, operands[side], &split(whole, axis)?);
+        for (side, (whole, axis)) in [(&input_sizes, shared), (&kernel_sizes, conv.kernel[0])].into_iter().enumerate() {
+            let parts = split(b, whole, axis);
+            operands[side] = checked::reshape(b, operands[side], &parts);
             reads[side] = splice(&reads[side], axis, &[AffineExpr::dim(features), reads[side][axis].clone()]);
         }
-        split_sizes = split(&sizes, features)?;
+        split_sizes = split(b, &sizes, features);
     }
     let inputs = [0, 1].map(|side| (operands[side], AffineMap::new(loops, reads[side].clone())));
     let result = contract(b, op, inputs, &split_sizes)?;

@@ -9,6 +9,20 @@ pub(super) fn is_unsigned(ty: &Type) -> bool {
     matches!(ty, Type::Int(1, _) | Type::Int(_, Signedness::Unsigned))
 }
 
+/// Floats of fewer than 16 bits have no arithmetic of their own.
+fn is_only_stored(ty: &Type) -> bool {
+    ty.is_float() && ty.bits() < Some(16)
+}
+
+fn widened(b: &mut Builder, value: Value) -> Value {
+    if is_only_stored(b.ty(value)) { b.cast(&arith::EXTF, value, &Type::F32) } else { value }
+}
+
+pub(super) fn to_index(b: &mut Builder, integer: Value) -> Value {
+    let def = if is_unsigned(b.ty(integer)) { &arith::INDEX_CASTUI } else { &arith::INDEX_CAST };
+    b.cast(def, integer, &Type::Index)
+}
+
 fn on_floats(name: &str) -> Option<&'static OpDef> {
     Some(match name {
         "abs" => &math::ABSF,
@@ -51,13 +65,11 @@ fn on_integers(name: &str, ty: &Type) -> Option<&'static OpDef> {
         "add" => &arith::ADDI,
         "and" => &arith::ANDI,
         "count_leading_zeros" => &math::CTLZ,
-        "divide" => by_sign(&arith::DIVSI, &arith::DIVUI),
         "maximum" => by_sign(&arith::MAXSI, &arith::MAXUI),
         "minimum" => by_sign(&arith::MINSI, &arith::MINUI),
         "multiply" => &arith::MULI,
         "or" => &arith::ORI,
         "popcnt" => &math::CTPOP,
-        "remainder" => by_sign(&arith::REMSI, &arith::REMUI),
         "shift_left" => &arith::SHLI,
         "shift_right_logical" => &arith::SHRUI,
         "subtract" => &arith::SUBI,
@@ -69,10 +81,18 @@ fn on_integers(name: &str, ty: &Type) -> Option<&'static OpDef> {
 /// An op whose result has its operands' type, by its name without the dialect.
 pub(super) fn apply(b: &mut Builder, name: &str, args: &[Value]) -> Lowered {
     let ty = b.ty(args[0]).clone();
+    if is_only_stored(&ty) {
+        let wide: Vec<Value> = args.iter().map(|&arg| widened(b, arg)).collect();
+        return apply(b, name, &wide).map(|value| convert(b, value, &ty));
+    }
     if let Some(def) = if ty.is_float() { on_floats(name) } else { on_integers(name, &ty) } {
         return Ok(b.apply(def, args));
     }
     Ok(match name {
+        "abs" => args[0],
+        "divide" | "remainder" => divide(b, name == "divide", args[0], args[1]),
+        "power" => unsigned_power(b, args[0], args[1]),
+        "sign" => sign(b, args[0]),
         "clamp" => {
             let raised = apply(b, "maximum", &[args[1], args[0]])?;
             apply(b, "minimum", &[raised, args[2]])?
@@ -101,17 +121,111 @@ pub(super) fn apply(b: &mut Builder, name: &str, args: &[Value]) -> Lowered {
     })
 }
 
+/// As in XLA, a division by zero gives all ones and leaves the dividend over. Division on the host would stop there.
+fn divide(b: &mut Builder, wants_quotient: bool, dividend: Value, divisor: Value) -> Value {
+    let ty = b.ty(dividend).clone();
+    let (zero, one, ones) = (b.int(0, &ty), b.int(1, &ty), b.int(-1, &ty));
+    let (def, otherwise) = match (wants_quotient, is_unsigned(&ty)) {
+        (true, true) => (&arith::DIVUI, ones),
+        (true, false) => (&arith::DIVSI, ones),
+        (false, true) => (&arith::REMUI, dividend),
+        (false, false) => (&arith::REMSI, dividend),
+    };
+    let by_zero = b.cmpi(IntPredicate::Eq, divisor, zero);
+    let divisor = b.select(by_zero, one, divisor);
+    let value = b.binary(def, dividend, divisor);
+    b.select(by_zero, otherwise, value)
+}
+
+/// `math.ipowi` would read a large exponent as negative, so its lowest bit is applied apart.
+fn unsigned_power(b: &mut Builder, base: Value, exponent: Value) -> Value {
+    let ty = b.ty(base).clone();
+    let one = b.int(1, &ty);
+    let (half, lowest) = (b.binary(&arith::SHRUI, exponent, one), b.binary(&arith::ANDI, exponent, one));
+    let (root, is_odd) = (b.binary(&math::IPOWI, base, half), b.cmpi(IntPredicate::Eq, lowest, one));
+    let (square, rest) = (b.binary(&arith::MULI, root, root), b.select(is_odd, base, one));
+    b.binary(&arith::MULI, square, rest)
+}
+
+fn sign(b: &mut Builder, value: Value) -> Value {
+    let ty = b.ty(value).clone();
+    let one = b.number(1.0, &ty);
+    if ty.is_float() {
+        let (zero, unit) = (b.number(0.0, &ty), b.binary(&math::COPYSIGN, one, value));
+        let has_sign = b.cmpf(FloatPredicate::One, value, zero);
+        return b.select(has_sign, unit, value);
+    }
+    if is_unsigned(&ty) {
+        return b.binary(&arith::MINUI, value, one);
+    }
+    let (lowered, minus_one) = (b.binary(&arith::MINSI, value, one), b.int(-1, &ty));
+    b.binary(&arith::MAXSI, lowered, minus_one)
+}
+
+/// Rounds to the nearest number of a narrower format that has infinities and no denormals.
+fn reduce_precision(b: &mut Builder, given: Value, exponent_bits: i64, mantissa_bits: i64) -> Value {
+    let (stated, value) = (b.ty(given).clone(), widened(b, given));
+    let Type::Float(kind) = *b.ty(value) else { unreachable!("the verifier demands floats") };
+    let (ty, mantissa) = (Type::int(kind.bits()), i64::from(kind.mantissa_bits()));
+    let (exponent, mut bits) = (i64::from(kind.bits()) - 1 - mantissa, b.cast(&arith::BITCAST, value, &ty));
+    let with = |b: &mut Builder, def, value, number: i64| {
+        let number = b.int(number, &ty);
+        b.binary(def, value, number)
+    };
+    if let dropped @ 1.. = mantissa - mantissa_bits {
+        // Just under half, and the last bit that stays: a tie goes to the even neighbour.
+        let kept = with(b, &arith::SHRUI, bits, dropped);
+        let is_odd = with(b, &arith::ANDI, kept, 1);
+        let bias = with(b, &arith::ADDI, is_odd, (1 << (dropped - 1)) - 1);
+        let raised = b.binary(&arith::ADDI, bits, bias);
+        bits = with(b, &arith::ANDI, raised, -1 << dropped);
+    }
+    if exponent_bits < exponent {
+        let ([bias, reach], infinity) =
+            ([exponent, exponent_bits].map(|bits| (1 << (bits - 1)) - 1), ((1 << exponent) - 1) << mantissa);
+        let (zero, power) =
+            (with(b, &arith::ANDI, bits, -1 << (exponent + mantissa)), with(b, &arith::ANDI, bits, infinity));
+        let infinite = with(b, &arith::ORI, zero, infinity);
+        for (beyond, limit, nearest) in
+            [(IntPredicate::Ugt, bias + reach, infinite), (IntPredicate::Ule, bias - reach, zero)]
+        {
+            let limit = b.int(limit << mantissa, &ty);
+            let is_beyond = b.cmpi(beyond, power, limit);
+            bits = b.select(is_beyond, nearest, bits);
+        }
+    }
+    let (rounded, is_number) =
+        (b.cast(&arith::BITCAST, bits, &Type::Float(kind)), b.cmpf(FloatPredicate::Oeq, value, value));
+    let rounded = b.select(is_number, rounded, value);
+    convert(b, rounded, &stated)
+}
+
+/// The same bits as another type of their width.
+pub(super) fn reinterpret(b: &mut Builder, value: Value, to: &Type) -> Value {
+    if b.ty(value).is_float() || to.is_float() { b.cast(&arith::BITCAST, value, to) } else { convert(b, value, to) }
+}
+
 /// The element that `op` makes of these elements.
 pub(super) fn compute(b: &mut Builder, op: Op, args: &[Value]) -> Lowered {
     let (from, to) = (b.ty(args[0]).clone(), b.ty(b.result(op)).element().clone());
     Ok(match &b.name(op)["stablehlo.".len()..] {
         "convert" => convert(b, args[0], &to),
         "bitcast_convert" if from.bits() != to.bits() => return Err("it changes the elements' width".into()),
-        "bitcast_convert" if from.is_float() || to.is_float() => b.cast(&arith::BITCAST, args[0], &to),
-        "bitcast_convert" => convert(b, args[0], &to),
-        "compare" => compare(b, op, args[0], args[1]),
+        "bitcast_convert" => reinterpret(b, args[0], &to),
+        "compare" => {
+            let case = |name| b.attr(op, name).and_then(stablehlo::case_of).unwrap_or_default().to_string();
+            let (direction, is_total) = (case("comparison_direction"), case("compare_type") == "TOTALORDER");
+            compare(b, &direction, is_total, args[0], args[1])
+        }
         "select" => b.select(args[0], args[1], args[2]),
-        "is_finite" if from.is_float() => b.op(&math::ISFINITE).operands(args).value(Type::I1),
+        "is_finite" if from.is_float() => {
+            let value = widened(b, args[0]);
+            b.op(&math::ISFINITE).operand(value).value(Type::I1)
+        }
+        "reduce_precision" => {
+            let [exponent, mantissa] = ["exponent_bits", "mantissa_bits"].map(|name| b.int_attr(op, name).unwrap_or(0));
+            reduce_precision(b, args[0], exponent, mantissa)
+        }
         name => apply(b, name, args)?,
     })
 }
@@ -120,6 +234,15 @@ pub(super) fn convert(b: &mut Builder, value: Value, to: &Type) -> Value {
     let from = b.ty(value).clone();
     if from == *to {
         return value;
+    }
+    if from.is_index() || to.is_index() {
+        let integer = if from.is_index() { value } else { convert(b, value, &Type::I64) };
+        let cast = b.cast(&arith::INDEX_CAST, integer, &if from.is_index() { Type::I64 } else { Type::Index });
+        return convert(b, cast, to);
+    }
+    if (is_only_stored(&from) && *to != Type::F32) || (is_only_stored(to) && !from.is_float()) {
+        let wide = convert(b, value, &Type::F32);
+        return convert(b, wide, to);
     }
     if *to == Type::I1 {
         let zero = b.number(0.0, &from);
@@ -146,10 +269,10 @@ pub(super) fn convert(b: &mut Builder, value: Value, to: &Type) -> Value {
     b.cast(def, value, to)
 }
 
-fn compare(b: &mut Builder, op: Op, lhs: Value, rhs: Value) -> Value {
+/// `direction` is such as `LT`. The total order puts NaNs at the ends, and -0 before +0.
+pub(super) fn compare(b: &mut Builder, direction: &str, is_total: bool, lhs: Value, rhs: Value) -> Value {
     use {FloatPredicate as F, IntPredicate as I};
-    let case = |name| b.attr(op, name).and_then(stablehlo::case_of).unwrap_or_default();
-    let (float, signed, unsigned) = match case("comparison_direction") {
+    let (float, signed, unsigned) = match direction {
         "EQ" => (F::Oeq, I::Eq, I::Eq),
         "NE" => (F::Une, I::Ne, I::Ne),
         "GE" => (F::Oge, I::Sge, I::Uge),
@@ -160,10 +283,11 @@ fn compare(b: &mut Builder, op: Op, lhs: Value, rhs: Value) -> Value {
     let ty = b.ty(lhs).clone();
     if !ty.is_float() {
         b.cmpi(if is_unsigned(&ty) { unsigned } else { signed }, lhs, rhs)
-    } else if case("compare_type") == "TOTALORDER" {
+    } else if is_total {
         let [lhs, rhs] = [lhs, rhs].map(|side| order_key(b, side));
         b.cmpi(signed, lhs, rhs)
     } else {
+        let [lhs, rhs] = [lhs, rhs].map(|side| widened(b, side));
         b.cmpf(float, lhs, rhs)
     }
 }
