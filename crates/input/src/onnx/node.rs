@@ -152,6 +152,16 @@ impl<'a> Node<'a> {
         .ok_or_else(|| missing(name))
     }
 
+    /// An input of one integer.
+    pub fn size(&self, e: &mut Emitter, index: usize, name: &str) -> Result<Size> {
+        let single = e.single(self.input(index)?, name)?;
+        Ok(e.sizes(&single)?.remove(0))
+    }
+
+    pub fn optional_size(&self, e: &mut Emitter, index: usize, name: &str) -> Result<Option<Size>> {
+        self.optional(index).map(|_| self.size(e, index, name)).transpose()
+    }
+
     /// A list that early opsets give as an attribute and later ones as an input.
     pub fn sizes(&self, e: &mut Emitter, name: &str, index: usize) -> Result<Option<Vec<Size>>> {
         match self.ints(name)? {

@@ -62,6 +62,15 @@ impl Axes {
         self.value_for(e, axis, &vec![listed.clone(); self.count()], unlisted)
     }
 
+    /// The elements of `dims` before the first listed axis, along it, and after it.
+    pub fn around_first(&self, e: &mut Emitter, dims: &[Size]) -> [Size; 3] {
+        let split = |axis: usize| [Size::product(&dims[..axis]), dims[axis].clone(), Size::product(&dims[axis + 1..])];
+        (1..dims.len()).fold(split(0), |otherwise, axis| {
+            let (number, then) = (Size::from(axis as i64), split(axis));
+            [0, 1, 2].map(|part| e.choose(&self.entries[0], IntPredicate::Eq, &number, &then[part], &otherwise[part]))
+        })
+    }
+
     /// For each axis, its place among those that are not listed, or -1.
     fn places(&self, e: &mut Emitter) -> Vec<Size> {
         let mut next = Size::from(0);

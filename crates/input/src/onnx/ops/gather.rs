@@ -18,7 +18,7 @@ pub const OPS: &[OnnxOp] = &[
 ];
 
 /// Requires the indices to lie within an axis of `size`, and returns that as a value.
-fn bound(e: &mut Emitter, indices: &Tensor, size: &Size) -> Result<Value> {
+pub fn bound(e: &mut Emitter, indices: &Tensor, size: &Size) -> Result<Value> {
     ensure!(
         matches!(indices.element, Element::Signed(_)),
         "its indices must be signed integers, not {}",
@@ -54,11 +54,17 @@ fn bound(e: &mut Emitter, indices: &Tensor, size: &Size) -> Result<Value> {
     Ok(e.index(size))
 }
 
-/// Counts a negative index from the end. It is also clamped, so that safety does not depend on when its check runs.
-pub fn position(b: &mut Builder, index: Value, size: Value) -> Value {
-    let (index, zero, one) = (b.cast(&arith::INDEX_CAST, index, &Type::Index), b.index(0), b.index(1));
+/// Counts a negative index from the end.
+pub fn counted(b: &mut Builder, index: Value, size: Value) -> Value {
+    let (index, zero) = (b.cast(&arith::INDEX_CAST, index, &Type::Index), b.index(0));
     let (negative, from_end) = (b.cmpi(IntPredicate::Slt, index, zero), b.binary(&arith::ADDI, index, size));
-    let (counted, last) = (b.select(negative, from_end, index), b.binary(&arith::SUBI, size, one));
+    b.select(negative, from_end, index)
+}
+
+/// As [`counted`], and also clamped, so that safety does not depend on when the index is checked.
+pub fn position(b: &mut Builder, index: Value, size: Value) -> Value {
+    let (counted, one) = (counted(b, index, size), b.index(1));
+    let last = b.binary(&arith::SUBI, size, one);
     b.binary(&arith::MINUI, counted, last)
 }
 

@@ -8,7 +8,9 @@ mod columns;
 mod control;
 pub(crate) mod convolution;
 mod creation;
+mod cumulative;
 mod dequantized;
+mod determinant;
 mod einsum;
 mod experts;
 mod gather;
@@ -21,6 +23,7 @@ mod matmul;
 mod microsoft;
 mod normalization;
 mod optimizer;
+mod order;
 mod packing;
 pub(crate) mod pool;
 mod quantization;
@@ -33,8 +36,12 @@ mod resample;
 mod reshape;
 mod resize;
 mod retired;
+mod scatter;
+mod selection;
 pub mod sequence;
+mod signal;
 mod slice;
+mod suppression;
 pub(crate) mod transposed_convolution;
 pub(crate) mod window;
 
@@ -118,6 +125,8 @@ static TABLES: &[&[OnnxOp]] = &[
     control::OPS,
     convolution::OPS,
     creation::OPS,
+    cumulative::OPS,
+    determinant::OPS,
     einsum::OPS,
     experts::OPS,
     gather::OPS,
@@ -134,6 +143,7 @@ static TABLES: &[&[OnnxOp]] = &[
     microsoft::quantized::OPS,
     normalization::OPS,
     optimizer::OPS,
+    order::OPS,
     packing::OPS,
     pool::OPS,
     quantization::OPS,
@@ -145,8 +155,12 @@ static TABLES: &[&[OnnxOp]] = &[
     reshape::OPS,
     resize::OPS,
     retired::OPS,
+    scatter::OPS,
+    selection::OPS,
     sequence::OPS,
+    signal::OPS,
     slice::OPS,
+    suppression::OPS,
     transposed_convolution::OPS,
 ];
 

@@ -5,8 +5,8 @@ use super::{OnnxOp, op};
 use crate::onnx::element::Element;
 use crate::onnx::emit::scalar::{self, DIV, EQUAL, LESS, MUL, UNEQUAL};
 use crate::onnx::emit::{Emitter, Reduction, Tensor};
-use crate::onnx::node::{self, Node, bail};
-use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
+use crate::onnx::node::Node;
+use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::math;
 use tilery_dialects::symbolic::Size;
 use tilery_ir::{AffineMap, Result, Type};
@@ -30,8 +30,6 @@ pub const OPS: &[OnnxOp] = &[
     op("ReduceLogSumExp", 1, |e, n| reduce(e, n, log_sum_exp)).with(REDUCE).statistical(),
     op("ArgMax", 1, |e, n| arg_extreme(e, n, Reduction::MAX)).with("axis keepdims select_last_index"),
     op("ArgMin", 1, |e, n| arg_extreme(e, n, Reduction::MIN)).with("axis keepdims select_last_index"),
-    op("CumSum", 11, |e, n| accumulate(e, n, Reduction::SUM)).with("exclusive reverse"),
-    op("CumProd", 26, |e, n| accumulate(e, n, Reduction::PRODUCT)).with("exclusive reverse"),
 ];
 
 /// Reduces along axes, which keep the size 1. The result may have a wider type.
@@ -159,38 +157,4 @@ fn arg_extreme(e: &mut Emitter, n: &Node, extreme: Reduction) -> Result<Tensor> 
     e.require_at_most(&1.into(), &x.dims[axis], "it cannot pick from an empty axis")?;
     let positions = position_of_extreme(e, x, axis, extreme, n.flag("select_last_index", false)?);
     drop_axes(e, n, &positions, &[axis])
-}
-
-/// Each result reduces a masked copy of its whole axis, which is quadratic but parallel. A long axis of fixed size
-/// takes a logarithmic number of shifted steps instead.
-fn accumulate(e: &mut Emitter, n: &Node, reduction: Reduction) -> Result<Tensor> {
-    const LONGEST_MASKED: i64 = 256;
-    let (x, exclusive, reverse) = (n.input(0)?, n.flag("exclusive", false)?, n.flag("reverse", false)?);
-    let Some(&[axis]) = n.constants(e, "axis", 1)?.as_deref() else { bail!("it needs one axis") };
-    let (axis, rank) = (node::axis(axis, x.rank())?, x.rank());
-    let wide = e.cast(x, x.element.widened())?;
-    let neutral = e.b.constant(reduction.1(wide.element));
-    if let Some(length) = x.dims[axis].as_constant().filter(|&length| length > LONGEST_MASKED) {
-        let shifted = |e: &mut Emitter, tensor: &Tensor, distance: i64| {
-            let amounts =
-                |amount: i64| (0..rank).map(|other| (i64::from(other == axis) * amount).into()).collect::<Vec<Size>>();
-            let distance = if reverse { -distance } else { distance };
-            e.pad(tensor, &amounts(distance), &amounts(-distance), neutral)
-        };
-        let mut totals = shifted(e, &wide, exclusive.into());
-        for doubling in 0..=(length - 1).ilog2() {
-            let earlier = shifted(e, &totals, 1 << doubling);
-            totals = e.combine(reduction.0, &totals, &earlier)?;
-        }
-        return e.cast(&totals, x.element);
-    }
-    let reads = AffineMap::projection(rank + 1, (0..rank).map(|other| if other == axis { rank } else { other }));
-    let masked =
-        e.generate(&[(&wide, reads)], &[&x.dims, &x.dims[axis..=axis]].concat(), wide.element, |b, at, args| {
-            let (earlier, later) = if reverse { (at[axis], at[rank]) } else { (at[rank], at[axis]) };
-            let counts = b.cmpi(if exclusive { IntPredicate::Slt } else { IntPredicate::Sle }, earlier, later);
-            b.select(counts, args[0], neutral)
-        });
-    let totals = e.reduce(&masked, &[rank], reduction);
-    e.cast(&totals, x.element)
 }
