@@ -19,6 +19,7 @@ func.func @buffers(%view: !hal.buffer_view, %size: index) -> (!hal.buffer_view, 
   %length = hal.buffer.length %buffer : index
   %part = hal.buffer.subspan %buffer[%size for %length] : !hal.buffer
   %word = hal.buffer.load %part[%size for 4] : i32
+  hal.buffer.store %word, %part[%size]
   %result = hal.buffer_view.create %fresh for %size shape() type(553648160) : !hal.buffer_view
   return %result, %word : !hal.buffer_view, i32
 }
@@ -61,6 +62,7 @@ func.func @commands(%device: !hal.device, %buffer: !hal.buffer, %slot: i32, %n: 
 //     %11 = hal.buffer.length %10 : index
 //     %12 = hal.buffer.subspan %10[%arg1 for %11] : !hal.buffer
 //     %13 = hal.buffer.load %12[%arg1 for 4] : i32
+//     hal.buffer.store %13, %12[%arg1]
 //     %14 = hal.buffer_view.create %3 for %arg1 shape() type(553648160) : !hal.buffer_view
 //     return %14, %13 : !hal.buffer_view, i32
 //   }

@@ -4,6 +4,7 @@ mod bytes;
 pub mod constants;
 mod horizontal;
 mod layout;
+mod loops;
 mod narrow;
 mod pack;
 mod quantized;
@@ -20,6 +21,8 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "iree-global-optimization-transformation-pipeline",
     "Chooses layouts, packs weights and evaluates whatever is constant",
     &[
+        &loops::HOIST_HOST_LOOP_INVARIANTS,
+        &loops::CARRY_SCALARS_ON_HOST,
         &simplify::SIMPLIFY_GENERICS,
         &widen::WIDEN_FACTORS,
         &simplify::SIMPLIFY_GENERICS,
@@ -45,6 +48,8 @@ pub static PIPELINE: Pass = Pass::pipeline(
 
 /// Every pass and pipeline of this crate.
 pub static PASSES: &[&Pass] = &[
+    &loops::HOIST_HOST_LOOP_INVARIANTS,
+    &loops::CARRY_SCALARS_ON_HOST,
     &simplify::SIMPLIFY_GENERICS,
     &widen::WIDEN_FACTORS,
     &layout::PROPAGATE_LAYOUTS,

@@ -31,6 +31,12 @@ fn convert(ir: &mut Ir, module: Op, _: &Options) -> Result<()> {
     // Commands go first, while it shows where resources come from; from the end, so that splits move each op once.
     executes.into_iter().rev().try_for_each(|execute| convert_execute(ir, &mut objects, execute))?;
     for op in others.into_iter().rev() {
+        if ir.is(op, &stream::RESOURCE_STORE) {
+            let operands = ir.operands(op).to_vec();
+            Builder::before(ir, op).op(&host::BUFFER_STORE).operands(&operands).build();
+            ir.erase(op);
+            continue;
+        }
         let value = convert_op(&mut Builder::before(ir, op), &mut objects, op)?;
         ir.replace_op(op, &[value]);
     }

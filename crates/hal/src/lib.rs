@@ -4,9 +4,12 @@ mod barriers;
 mod commands;
 mod conversion;
 mod interfaces;
+mod loop_scalars;
 mod objects;
 mod recording;
 mod words;
+
+pub use loop_scalars::PASS_LOOP_SCALARS_IN_MEMORY;
 
 use tilery_passes::{CANONICALIZE, CSE, Pass};
 
@@ -23,5 +26,10 @@ pub static PIPELINE: Pass = Pass::pipeline(
 );
 
 /// Every pass and pipeline of this crate.
-pub static PASSES: &[&Pass] =
-    &[&SOURCES_PIPELINE, &PIPELINE, &interfaces::MATERIALIZE_INTERFACES, &conversion::CONVERSION];
+pub static PASSES: &[&Pass] = &[
+    &SOURCES_PIPELINE,
+    &PIPELINE,
+    &interfaces::MATERIALIZE_INTERFACES,
+    &PASS_LOOP_SCALARS_IN_MEMORY,
+    &conversion::CONVERSION,
+];

@@ -125,8 +125,10 @@ impl Recorder<'_, '_> {
         };
         let mut mapping = Mapping::default();
         for (index, value) in workload.into_iter().enumerate() {
-            let value = self.recomputed(value);
-            mapping.insert(self.b.args(block)[index], value);
+            let arg = self.b.args(block)[index];
+            if !self.b.uses(arg).is_empty() {
+                mapping.insert(arg, self.recomputed(value));
+            }
         }
         for op in self.b.ops(block) {
             if !self.b.is(op, &executable::RETURN) {

@@ -105,6 +105,9 @@ crate::define_ops! { OPS:
         .operands(&[ON_BUFFER, one("offset", INDEX)])
         .results(&[one("result", I32)])
         .format("$buffer `[` $offset `for` $length `]` attr-dict `:` type($result)");
+    BUFFER_STORE = OpDef::new("hal.buffer.store", "Writes four bytes")
+        .operands(&[one("value", I32), ON_BUFFER, one("offset", INDEX)])
+        .format("$value `,` $buffer `[` $offset `]` attr-dict");
 
     BUFFER_VIEW_CREATE = OpDef::new("hal.buffer_view.create", "Gives a buffer's first bytes a shape and an element type")
         .with(Traits::ERASABLE)

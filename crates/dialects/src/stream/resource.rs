@@ -1,7 +1,7 @@
 //! Making, reading, importing and exporting resources on the host.
 
 use super::{ALIGNMENT, BYTES};
-use tilery_ir::definition::{ANY, AttrKind, Directive, INDEX, TypeRule, Verdict, attr, many, one, optional_attr};
+use tilery_ir::definition::{ANY, AttrKind, Directive, I32, INDEX, TypeRule, Verdict, attr, many, one, optional_attr};
 use tilery_ir::parse::Parser;
 use tilery_ir::{Attr, Blob, Dense, Ir, Op, OpDef, Traits, Type, ensure};
 
@@ -31,6 +31,9 @@ crate::define_ops! { RESOURCE_OPS:
         .operands(&[one("source", BYTES), one("offset", INDEX)])
         .results(&[one("result", TypeRule::Such("a scalar", Type::is_scalar))])
         .format("$source `[` $offset `]` attr-dict `:` type($result)");
+    RESOURCE_STORE = OpDef::new("stream.resource.store", "Writes a word at a byte offset")
+        .operands(&[one("value", I32), one("target", BYTES), one("offset", INDEX)])
+        .format("$value `,` $target `[` $offset `]` attr-dict");
     /// Returns the slab's size and then each slice's offset. `lifetimes` holds each slice's first and last step.
     RESOURCE_PACK = OpDef::new("stream.resource.pack", "Lays out slices so that those alive together do not overlap")
         .pure()

@@ -1,5 +1,6 @@
 //! What the ONNX importer builds and refuses. What its programs compute is tested by `tests/cases/onnx`.
 
+mod control;
 mod writer;
 
 use std::path::Path;

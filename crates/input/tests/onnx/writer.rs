@@ -3,6 +3,7 @@
 pub const FLOAT: i64 = 1;
 pub const UINT8: i64 = 2;
 pub const INT64: i64 = 7;
+pub const BOOL: i64 = 9;
 
 #[derive(Clone, Default)]
 pub struct Message(pub Vec<u8>);
@@ -36,6 +37,10 @@ impl Message {
         self.bytes(5, Self::default().bytes(1, name).ints(8, values).int(20, 7))
     }
 
+    pub fn with_graph(self, name: &str, graph: Graph) -> Self {
+        self.bytes(5, Self::default().bytes(1, name).bytes(6, graph.0).int(20, 5))
+    }
+
     pub fn with_int(self, name: &str, value: i64) -> Self {
         self.bytes(5, Self::default().bytes(1, name).int(3, value).int(20, 2))
     }
@@ -52,6 +57,13 @@ pub fn node(line: &str) -> Message {
     let words: Vec<&str> = line.split(' ').collect();
     let inputs = words[3..].iter().fold(Message::default(), |node, input| node.bytes(1, input));
     inputs.bytes(2, words[0]).bytes(3, words[0]).bytes(4, words[2])
+}
+
+/// A function from `in` to `out`.
+pub fn function(name: &str, opset: i64, lines: &[&str]) -> Message {
+    let head =
+        Message::default().bytes(1, name).bytes(4, "in").bytes(5, "out").bytes(9, Message::default().int(2, opset));
+    lines.iter().fold(head, |function, line| function.bytes(7, node(line)))
 }
 
 #[derive(Clone, Default)]
@@ -85,6 +97,16 @@ impl Graph {
         Self(self.0.bytes(5, Self::tensor(name, FLOAT, &[length]).bytes(13, entry).int(14, 1)))
     }
 
+    pub fn sparse_weight(self, name: &str, dims: &[i64], values: &[i64], shape: &[i64], indices: &[i64]) -> Self {
+        let values = Self::tensor(name, INT64, &[values.len() as i64]).ints(7, values);
+        let indices = Self::tensor("", INT64, shape).ints(7, indices);
+        Self(self.0.bytes(15, Message::default().bytes(1, values).bytes(2, indices).ints(3, dims)))
+    }
+
+    pub fn output(self, name: &str) -> Self {
+        Self(self.0.bytes(12, Message::default().bytes(1, name)))
+    }
+
     pub fn node(self, node: Message) -> Self {
         Self(self.0.bytes(1, node))
     }
@@ -95,7 +117,7 @@ impl Graph {
 
     /// A model whose output is `y`.
     pub fn model(self, opset: i64) -> Vec<u8> {
-        let graph = self.0.bytes(12, Message::default().bytes(1, "y"));
+        let graph = self.output("y").0;
         Message::default().int(1, 10).bytes(7, graph).bytes(8, Message::default().int(2, opset)).0
     }
 }

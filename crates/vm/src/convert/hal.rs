@@ -64,6 +64,7 @@ static CALLS: &[(&OpDef, &[Arg])] = &[
     (&host::BUFFER_SUBSPAN, &[Port("buffer"), Port("offset"), Port("length")]),
     (&host::BUFFER_LENGTH, &[Port("buffer")]),
     (&host::BUFFER_LOAD, &[Port("buffer"), Port("offset"), IntAttr("length")]),
+    (&host::BUFFER_STORE, &[Port("value"), Port("buffer"), Port("offset"), Int(4)]),
     (&host::BUFFER_VIEW_CREATE, &[Port("buffer"), START, Port("length"), IntAttr("element_type"), DENSE, SHAPE]),
     (&host::BUFFER_VIEW_ASSERT, &[Port("view"), Bytes("message"), IntAttr("element_type"), DENSE, SHAPE]),
     (&host::BUFFER_VIEW_BUFFER, &[Port("view")]),

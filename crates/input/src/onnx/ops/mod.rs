@@ -17,6 +17,7 @@ mod gather;
 mod grams;
 mod grid;
 mod interpolation;
+mod linear_attention;
 mod logic;
 mod loss;
 mod matmul;
@@ -132,6 +133,7 @@ static TABLES: &[&[OnnxOp]] = &[
     gather::OPS,
     grams::OPS,
     grid::OPS,
+    linear_attention::OPS,
     logic::OPS,
     loss::OPS,
     matmul::OPS,

@@ -1,0 +1,155 @@
+//! A command buffer holds its push constants, so a loop's counter would have it recorded again on every trip. Kernels
+//! read such scalars from a small buffer instead, which the host fills before each run.
+
+use crate::words;
+use tilery_abi::hal::MAX_DISPATCH_BINDINGS;
+use tilery_dialects::arith::ArithBuilder;
+use tilery_dialects::hal::executable as hal;
+use tilery_dialects::iree_tensor_ext::Access;
+use tilery_dialects::{memref, stream};
+use tilery_ir::{Attr, Block, Builder, DYNAMIC, HashMap, HashSet, Ir, Op, SymbolTable, Traits, Type, Value};
+use tilery_passes::Pass;
+
+pub static PASS_LOOP_SCALARS_IN_MEMORY: Pass = Pass::new(
+    "tilery-pass-loop-scalars-in-memory",
+    "Makes kernels read the scalars that change in a loop from a buffer, so that its commands are recorded once",
+    |ir, module, _| {
+        run(ir, module);
+        Ok(())
+    },
+);
+
+fn run(ir: &mut Ir, module: Op) {
+    let symbols = SymbolTable::new(ir, module);
+    let export_of = |ir: &Ir, dispatch: Op| symbols.resolve(ir, ir.attr(dispatch, "entry_point")?);
+    let functions: Vec<Op> = ir.iter_ops(ir.body(module)).filter(|&op| ir.has(op, Traits::FUNCTION)).collect();
+    let looping: HashSet<Block> = functions.iter().flat_map(|&function| blocks_in_loops(ir, function)).collect();
+    let executes: Vec<Op> =
+        functions.iter().flat_map(|&function| ir.find_all(function, &stream::CMD_EXECUTE)).collect();
+
+    // For each export, which of its scalars move. All its dispatches must then agree.
+    let mut moved: HashMap<Op, Vec<bool>> = HashMap::default();
+    for &execute in executes.iter().filter(|&&op| ir.block_of(op).is_some_and(|block| looping.contains(&block))) {
+        let dispatches = ir.find_all(execute, &stream::CMD_DISPATCH);
+        let dispatches: Vec<(Op, Op)> =
+            dispatches.into_iter().filter_map(|op| Some((op, export_of(ir, op)?))).collect();
+        // Whatever also changes sizes has the commands recorded again in any case.
+        let sizes = dispatches.iter().flat_map(|&(dispatch, export)| {
+            let args = ir.child_blocks(export).next().map_or(&[][..], |count| ir.args(count));
+            let used = args.iter().zip(ir.port(dispatch, "workload")).filter(|(arg, _)| !ir.uses(**arg).is_empty());
+            used.map(|(_, value)| value).chain(ir.port(dispatch, "resource_lengths")).copied()
+        });
+        let of_sizes = changing_roots(ir, &looping, sizes.collect());
+        for (dispatch, export) in dispatches.into_iter().filter(|&(_, export)| can_take_binding(ir, export)) {
+            let scalars = ir.port(dispatch, "uniform_operands");
+            for (position, &scalar) in scalars.iter().enumerate() {
+                if !changing_roots(ir, &looping, vec![scalar]).is_subset(&of_sizes) {
+                    let flags = moved.entry(export).or_default();
+                    flags.resize(flags.len().max(scalars.len()), false);
+                    flags[position] = true;
+                }
+            }
+        }
+    }
+
+    let mut changed = HashSet::default();
+    for execute in executes {
+        let mut buffers: HashMap<Vec<Value>, [Value; 3]> = HashMap::default();
+        for dispatch in ir.find_all(execute, &stream::CMD_DISPATCH) {
+            let Some((&export, flags)) = export_of(ir, dispatch).and_then(|export| moved.get_key_value(&export)) else {
+                continue;
+            };
+            let mut scalars = ir.port(dispatch, "uniform_operands").to_vec();
+            if changed.insert(export) {
+                read_from_binding(ir, export, &ir.types(&scalars), flags);
+            }
+            let (mut b, mut stored) = (Builder::before(ir, execute), Vec::new());
+            for (scalar, _) in scalars.iter_mut().zip(flags).filter(|(_, moves)| **moves) {
+                let ty = b.ty(*scalar).clone();
+                stored.push(std::mem::replace(scalar, b.number(0.0, &ty)));
+            }
+            let range = *buffers.entry(stored).or_insert_with_key(|stored| filled_buffer(&mut b, stored));
+            ir.set_port(dispatch, "uniform_operands", &scalars);
+            for (port, value) in ["resources", "resource_offsets", "resource_lengths"].into_iter().zip(range) {
+                ir.set_port(dispatch, port, &[ir.port(dispatch, port), &[value]].concat());
+            }
+            let accesses = [ir.array_attr(dispatch, "resource_accesses"), &[Access::ReadOnly as i64]].concat();
+            ir.set_attr(dispatch, "resource_accesses", Attr::i64_array(accesses));
+        }
+    }
+}
+
+/// The blocks from a loop's header to a branch back to it.
+fn blocks_in_loops(ir: &Ir, function: Op) -> HashSet<Block> {
+    let blocks = tilery_ir::reverse_postorder(ir, ir.regions(function)[0]);
+    let order: HashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
+    let (mut predecessors, mut back_edges) = (HashMap::<Block, Vec<Block>>::default(), Vec::new());
+    for &block in &blocks {
+        for &successor in ir.successors(ir.terminator(block)) {
+            predecessors.entry(successor).or_default().push(block);
+            back_edges.extend((order[&successor] <= order[&block]).then_some((block, successor)));
+        }
+    }
+    let members = |(last, header): (Block, Block)| {
+        let (mut members, mut pending) = (HashSet::from_iter([header]), vec![last]);
+        while let Some(block) = pending.pop() {
+            if members.insert(block) {
+                pending.extend(predecessors.get(&block).into_iter().flatten());
+            }
+        }
+        members
+    };
+    back_edges.into_iter().flat_map(members).collect()
+}
+
+/// What the values are computed from, by arithmetic, that is defined in a loop.
+fn changing_roots(ir: &Ir, looping: &HashSet<Block>, mut pending: Vec<Value>) -> HashSet<Value> {
+    let (mut seen, mut roots) = (HashSet::default(), HashSet::default());
+    while let Some(value) = pending.pop() {
+        if ir.defining_block(value).is_some_and(|block| looping.contains(&block)) && seen.insert(value) {
+            match ir.producer(value).filter(|&op| ["arith", "math"].contains(&ir.def(op).dialect())) {
+                Some(op) => pending.extend(ir.operands(op)),
+                None => _ = roots.insert(value),
+            }
+        }
+    }
+    roots
+}
+
+fn kernel_of(ir: &Ir, export: Op) -> Option<Op> {
+    ir.find_symbol(hal::inner_module(ir, ir.parent(export)?)?, ir.symbol_name(export)?)
+}
+
+fn can_take_binding(ir: &Ir, export: Op) -> bool {
+    let has_room = ir.int_attr(export, "bindings").is_some_and(|count| (count as usize) < MAX_DISPATCH_BINDINGS);
+    has_room && kernel_of(ir, export).is_some()
+}
+
+/// The other push constants keep their ordinals.
+fn read_from_binding(ir: &mut Ir, export: Op, scalars: &[Type], moves: &[bool]) {
+    let by_word = scalars.iter().zip(moves).flat_map(|(ty, &moves)| vec![moves; words::count(ty).unwrap_or(0)]);
+    let ordinals: Vec<i64> = by_word.zip(0..).filter_map(|(moves, ordinal)| moves.then_some(ordinal)).collect();
+    let binding = ir.int_attr(export, "bindings").unwrap_or_default();
+    ir.set_attr(export, "bindings", Attr::index(binding + 1));
+    for load in ir.find_all(kernel_of(ir, export).expect("it was found before"), &hal::CONSTANT_LOAD) {
+        if let Some(place) = ordinals.iter().position(|&ordinal| Some(ordinal) == ir.int_attr(load, "ordinal")) {
+            let mut b = Builder::before(ir, load);
+            let (count, place) = (b.index(ordinals.len() as i64), b.index(place as i64));
+            let memory = hal::binding_subspan(&mut b, binding as usize, Type::memref([DYNAMIC], Type::I32), &[count]);
+            let word = memref::load(&mut b, memory, place);
+            ir.replace_op(load, &[word]);
+        }
+    }
+}
+
+/// A resource with the scalars' words, its offset and its length.
+fn filled_buffer(b: &mut Builder, scalars: &[Value]) -> [Value; 3] {
+    let words: Vec<Value> = scalars.iter().flat_map(|&scalar| words::split(b, scalar)).collect();
+    let length = b.index(4 * words.len() as i64);
+    let buffer = b.op(&stream::RESOURCE_ALLOC).operand(length).value(stream::resource());
+    for (word, place) in words.into_iter().zip(0..) {
+        let offset = b.index(4 * place);
+        b.op(&stream::RESOURCE_STORE).operands(&[word, buffer, offset]).build();
+    }
+    [buffer, b.index(0), length]
+}
