@@ -3,10 +3,10 @@
 func.func private @elsewhere(f32) -> f32
 
 // expected-error @below {{the type tensor<*xf32> cannot be compiled}}
-// expected-error @below {{the type complex<f32> cannot be compiled}}
+// expected-error @below {{the type complex<i8> cannot be compiled}}
 // expected-error @below {{the type memref<2xf32> cannot be compiled}}
 // expected-error @below {{the type i128 cannot be compiled}}
-func.func @main(%a: tensor<*xf32>, %b: tensor<2xcomplex<f32>>, %c: memref<2xf32>, %d: i128, %x: f32) -> (f32, f16) {
+func.func @main(%a: tensor<*xf32>, %b: tensor<2xcomplex<i8>>, %c: memref<2xf32>, %d: i128, %x: f32) -> (f32, f16) {
   // expected-error @below {{'other.op' cannot be compiled as input}}
   %0 = "other.op"(%x) : (f32) -> f32
   %1 = "other.op"(%0) : (f32) -> f32
@@ -30,11 +30,11 @@ func.func @in_a_body(%a: tensor<2xi1>) -> tensor<2xi1> {
 
 // -----
 
-func.func @stablehlo(%a: tensor<2xi32>, %z: tensor<2xcomplex<f32>>) {
+func.func @stablehlo(%a: tensor<2xi32>, %z: tensor<2xcomplex<i8>>) {
   // expected-error @below {{'stablehlo.sine' cannot be compiled: it is not supported on i32}}
   %0 = stablehlo.sine %a : tensor<2xi32>
-  // expected-error @below {{'stablehlo.add' cannot be compiled: its elements are complex<f32>}}
-  %1 = stablehlo.add %z, %z : tensor<2xcomplex<f32>>
+  // expected-error @below {{'stablehlo.add' cannot be compiled: its elements are complex<i8>}}
+  %1 = stablehlo.add %z, %z : tensor<2xcomplex<i8>>
   // expected-error @below {{@lapack is code outside the program}}
   stablehlo.custom_call @lapack(%a) : (tensor<2xi32>) -> ()
   return

@@ -6,6 +6,8 @@ pub mod access;
 pub mod arith;
 pub mod cf;
 pub mod check;
+pub mod chlo;
+pub mod complex;
 pub mod composite;
 pub mod flow;
 pub mod func;
@@ -44,6 +46,8 @@ pub fn registry() -> &'static Registry {
             arith::dialect(),
             cf::dialect(),
             check::dialect(),
+            chlo::dialect(),
+            complex::dialect(),
             flow::dialect(),
             func::dialect(),
             hal::dialect(),

@@ -6,6 +6,7 @@ use tilery_ir::{Dialect, OpDef, ParametricDef};
 static MESH_AXES: ParametricDef = ParametricDef::verbatim("sdy.mesh", "The named axes of a grid of devices");
 static SHARDING: ParametricDef = ParametricDef::verbatim("sdy.sharding", "How a tensor is spread over a mesh");
 static SHARDINGS: ParametricDef = ParametricDef::verbatim("sdy.sharding_per_value", "A sharding for each result");
+static RULE: ParametricDef = ParametricDef::verbatim("sdy.op_sharding_rule", "Which axes of an op can be spread");
 
 const fn annotation(name: &'static str, summary: &'static str) -> OpDef {
     OpDef::new(name, summary)
@@ -25,5 +26,5 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), attrs: vec![&MESH_AXES, &SHARDING, &SHARDINGS], ..Dialect::default() }
+    Dialect { ops: OPS.to_vec(), attrs: vec![&MESH_AXES, &RULE, &SHARDING, &SHARDINGS], ..Dialect::default() }
 }

@@ -3,7 +3,7 @@
 use crate::host;
 use tilery_abi::hal::element;
 use tilery_dialects::symbolic::{self, Shapes};
-use tilery_dialects::{func, function, hal};
+use tilery_dialects::{complex, func, function, hal};
 use tilery_ir::{
     Attr, Attrs, Builder, DYNAMIC, HashMap, InsertPoint, Ir, Op, Result, SymbolTable, Traits, Type, Value,
 };
@@ -73,14 +73,17 @@ fn describe(
                 .help("give it a ranked tensor type"));
         }
         let element = attr("iree.abi.encoding").and_then(Attr::as_type).unwrap_or(ty).element();
-        if element.storage_bytes() != ty.element().storage_bytes() {
+        // The parts of complex numbers lie along a last axis that the caller does not see.
+        let whole = Type::tensor(&ty.shape()[..ty.rank().saturating_sub(1)], element.clone());
+        let holds_parts = complex::interleaved(&whole).as_ref() == Some(ty);
+        if !holds_parts && element.storage_bytes() != ty.element().storage_bytes() {
             return Err(ir.error(function, format!("the {kind} '{name}' is {ty}, so it cannot be passed as {element}")));
         }
         let dim_names = attr("tilery.dim_names").and_then(Attr::as_array).map(|names| {
             // The names are joined by commas, so none may hold one.
             names.iter().map(|name| name.as_str().unwrap_or_default().replace(',', ";")).collect::<Vec<_>>().join(",")
         });
-        Ok(Parameter { name, ty: ty.with_element(element.clone()), dim_names })
+        Ok(Parameter { name, ty: if holds_parts { whole } else { ty.with_element(element.clone()) }, dim_names })
     };
     types.iter().enumerate().map(parameter).collect()
 }

@@ -1,5 +1,6 @@
 //! Internal to Tilery, with no stable API: ONNX and MLIR input, lowered to linalg.
 
+mod formula;
 mod mapping;
 mod mlir;
 pub mod onnx;

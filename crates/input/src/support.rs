@@ -16,7 +16,11 @@ const GROUPS: &[(&str, &[&str])] = &[
 const LIMITS: &[(&str, &str)] = &[
     ("arith.truncf", "No `roundingmode`: it rounds to the nearest even value."),
     ("check.expect_eq", "Floats must have the same bits, but any NaN equals any other."),
+    ("chlo.constant_like", "Not of a complex number."),
     ("scf.execute_region", "Not inside a linalg op."),
+    ("stablehlo.cholesky", "The other triangle is zero. A matrix that is not positive definite gives NaN everywhere."),
+    ("stablehlo.rng", "Not XLA's numbers. Each draw differs, and each context draws the same sequence."),
+    ("stablehlo.rng_bit_generator", "XLA's bits. `DEFAULT` is Philox, as on XLA's CPU."),
 ];
 
 const INTRODUCTION: &str = "\

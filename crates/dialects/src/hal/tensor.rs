@@ -76,8 +76,9 @@ fn verify_encoding(ir: &Ir, op: Op, tensor: &str, encoding: &str, dims: &str) ->
     let outside = ir.attr(op, encoding).and_then(Attr::as_type).expect("the attribute is a type");
     let same_bytes = outside.element().storage_bytes() == inside.element().storage_bytes();
     let is_packed = holds_packed(outside, inside);
+    let holds_parts = outside.is_tensor() && crate::complex::interleaved(outside).as_ref() == Some(inside);
     ensure!(
-        is_packed || (outside.is_tensor() && outside.shape() == inside.shape() && same_bytes),
+        is_packed || holds_parts || (outside.is_tensor() && outside.shape() == inside.shape() && same_bytes),
         "cannot read {outside} as {inside}"
     );
     let needed = if is_packed { outside.dynamic_dim_count() } else { 0 };

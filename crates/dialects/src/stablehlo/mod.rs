@@ -5,6 +5,7 @@ pub mod collective;
 pub mod control;
 pub mod movement;
 pub mod normalization;
+pub mod numerical;
 mod roles;
 mod syntax;
 mod verify;
@@ -18,7 +19,7 @@ use control::{ANY_OPERANDS, ANY_RESULTS};
 use std::sync::LazyLock;
 use syntax::{DIRECTIVES, LAYOUTS};
 use tilery_ir::definition::{AttrKind, AttrSpec, Port, TENSOR, TypeRule, attr, many, one, optional_attr};
-use tilery_ir::{Attr, Dialect, OpDef, ParametricDef, Traits, ensure};
+use tilery_ir::{Attr, Attrs, Dialect, OpDef, ParametricDef, Traits, ensure};
 
 /// `#stablehlo<precision DEFAULT>`, and every other enumeration.
 static ENUMERATION: ParametricDef = ParametricDef::new("stablehlo", "A case of one of StableHLO's enumerations")
@@ -235,7 +236,8 @@ static ELEMENTWISE_OPS: LazyLock<Vec<OpDef>> = LazyLock::new(|| {
 });
 
 pub(crate) fn dialect() -> Dialect {
-    let ops = [OPS, bodies::OPS, collective::OPS, control::OPS, movement::OPS, normalization::OPS].concat();
+    let ops =
+        [OPS, bodies::OPS, collective::OPS, control::OPS, movement::OPS, normalization::OPS, numerical::OPS].concat();
     let roles = [&DOT_NUMBERS, &CONV_NUMBERS, &GATHER_NUMBERS, &bodies::SCATTER_NUMBERS];
     let hints = [&DOT_ALGORITHM, &ACCURACY, &ALIAS, &collective::CHANNEL];
     Dialect {
@@ -253,6 +255,11 @@ pub fn elementwise_arity(def: &OpDef) -> Option<usize> {
         "compare" => Some(2),
         _ => ELEMENTWISE.iter().position(|names| names.contains(&name)).map(|at| at + 1),
     }
+}
+
+/// An attribute such as `#stablehlo<comparison_direction LT>`.
+pub fn case(kind: &str, case: &str) -> Attr {
+    ENUMERATION.attr(Attrs::default().with("kind", kind).with("case", case))
 }
 
 /// The case in an attribute such as `#stablehlo<comparison_direction LT>`.

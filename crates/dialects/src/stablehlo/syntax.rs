@@ -2,7 +2,7 @@
 
 mod control;
 
-use super::{CONV_NUMBERS, DOT_ALGORITHM, DOT_GENERAL, DOT_NUMBERS, ENUMERATION, RETURN, case_of, elementwise_arity};
+use super::{CONV_NUMBERS, DOT_ALGORITHM, DOT_GENERAL, DOT_NUMBERS, RETURN, case_of, elementwise_arity};
 use tilery_ir::definition::{AttrKind, Directive};
 use tilery_ir::parse::{OpState, Parser};
 use tilery_ir::print::Printer;
@@ -83,11 +83,11 @@ fn parse_raw_layouts(parser: &mut Parser) -> Result<Attr> {
     Ok(layouts.into())
 }
 
-fn parse_case(parser: &mut Parser, kind: &'static str, cases: &[&'static str]) -> Result<Attr> {
-    Ok(ENUMERATION.attr(Attrs::default().with("kind", kind).with("case", cases[parser.one_of(cases)?])))
+pub(super) fn parse_case(parser: &mut Parser, kind: &'static str, cases: &[&'static str]) -> Result<Attr> {
+    Ok(super::case(kind, cases[parser.one_of(cases)?]))
 }
 
-fn print_case(printer: &mut Printer, attr: &Attr) {
+pub(super) fn print_case(printer: &mut Printer, attr: &Attr) {
     printer.raw(case_of(attr).unwrap_or_default());
 }
 

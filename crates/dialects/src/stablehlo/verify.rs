@@ -85,6 +85,7 @@ fn elementwise(ir: &Ir, op: Op, arity: usize) -> Checked<Type> {
     }
     Ok(match name {
         "compare" | "is_finite" => main.with_element(Type::I1),
+        "abs" => crate::complex::part_type(main).unwrap_or(main.clone()),
         "convert" => main.with_element(result.element().clone()),
         "bitcast_convert" => bitcast(main, result.element())?,
         "reduce_precision" => {

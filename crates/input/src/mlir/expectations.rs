@@ -52,7 +52,10 @@ fn compared(b: &mut Builder, op: Op) -> [Value; 2] {
         Some(value) => constant_of_any_sign(b, value),
         None => b.get(op, "rhs"),
     };
-    let pair = [b.get(op, "lhs"), expected].map(|values| without_sign(b, values));
+    let pair = [b.get(op, "lhs"), expected].map(|values| match b.ty(values).element() {
+        Type::Complex(_) => super::complex::interleave(b, values),
+        _ => without_sign(b, values),
+    });
     let [found, wanted] = pair.map(|values| symbolic::dims(b, values));
     checked::same_shape(b, &found, &wanted, &format!("{} failed: the shapes differ", b.name(op)));
     pair

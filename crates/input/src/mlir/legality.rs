@@ -25,6 +25,7 @@ const CORE_OPS: &[&str] = &[
     "tensor.yield",
 ];
 
+const COMPLEX_ADVICE: &str = "use parts that are floats, and run --iree-input-transformation-pipeline to split them";
 const RUN_THE_PIPELINE: &str = "run --iree-input-transformation-pipeline, which converts it";
 
 /// What is wrong, and how to mend it.
@@ -58,7 +59,7 @@ fn type_fault(ty: &Type) -> Option<Fault> {
         (Type::Vector(_), _) => (ty, "write the program on tensors; the compiler vectorizes it"),
         (Type::Tensor(shaped), _) if !shaped.extras.is_empty() => (ty, "remove the encoding; tensors are dense"),
         (Type::Tensor(_), _) if !has_addressable_size(ty) => (ty, "its elements would not fit in any memory"),
-        (_, element @ Type::Complex(_)) => (element, "keep the real and imaginary parts in two tensors of floats"),
+        (_, element @ Type::Complex(_)) => (element, COMPLEX_ADVICE),
         (_, element @ Type::Int(0 | 65.., _)) => (element, "use an integer of 1 to 64 bits"),
         (_, element @ Type::Int(_, Signedness::Signed | Signedness::Unsigned)) => (element, RUN_THE_PIPELINE),
         (Type::Dialect(_), _) => return None,

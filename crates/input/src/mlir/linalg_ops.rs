@@ -44,7 +44,7 @@ pub static DECOMPOSE_AGGREGATE_OPS: Pass = Pass::new(
     },
 );
 
-fn generalize(b: &mut Builder, op: Op, mut generic: Generic) {
+pub(super) fn generalize(b: &mut Builder, op: Op, mut generic: Generic) {
     let location = b.loc.clone();
     for inner in b.descendants(op) {
         if b.location(inner).kind().is_none() {

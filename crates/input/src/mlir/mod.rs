@@ -2,12 +2,16 @@
 
 mod assertions;
 pub(crate) mod checked;
+mod chlo;
+mod complex;
+mod each_element;
 mod elementwise;
 mod expectations;
 mod functions;
 mod legality;
 mod linalg_ops;
 mod ml_program;
+mod numerical;
 pub(crate) mod retype;
 mod signless;
 mod size_checks;
@@ -30,10 +34,14 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &ml_program::IMPORT_ML_PROGRAM,
         &unfoldable::EXPAND_UNFOLDABLE_CONSTANTS,
         &expectations::LOWER_CHECK_OPS,
+        &chlo::UNWRAP_CHLO,
         &stablehlo::COMPOSITES_TO_CALLS,
         &functions::INLINE,
         &SYMBOL_DCE,
         &stablehlo::FLATTEN_TUPLES,
+        &chlo::LEGALIZE_CHLO,
+        &numerical::LOWER_NUMERICAL_OPS,
+        &complex::SPLIT_COMPLEX,
         &stablehlo::LEGALIZE_TO_LINALG,
         &tosa::TO_LINALG,
         &signless::CONVERT_TO_SIGNLESS,
@@ -55,6 +63,9 @@ pub static PIPELINE: Pass = Pass::pipeline(
 /// Every pass and pipeline of this crate.
 pub static PASSES: &[&Pass] = &[
     &PIPELINE,
+    &chlo::LEGALIZE_CHLO,
+    &chlo::UNWRAP_CHLO,
+    &complex::SPLIT_COMPLEX,
     &elementwise::CONVERT_ELEMENTWISE_TO_LINALG,
     &expectations::LOWER_CHECK_OPS,
     &functions::IMPORT_UTIL_FUNCTIONS,
@@ -63,6 +74,7 @@ pub static PASSES: &[&Pass] = &[
     &linalg_ops::DECOMPOSE_AGGREGATE_OPS,
     &linalg_ops::GENERALIZE_NAMED_OPS,
     &ml_program::IMPORT_ML_PROGRAM,
+    &numerical::LOWER_NUMERICAL_OPS,
     &signless::CONVERT_TO_SIGNLESS,
     &size_checks::CHECK_OPERAND_SIZES,
     &stablehlo::COMPOSITES_TO_CALLS,

@@ -123,6 +123,7 @@ fn apply(b: &mut Builder, name: &str, args: &[Value]) -> Result<Value, String> {
         "add" if ty == Type::I1 => Some(&arith::ORI),
         "mul" if ty == Type::I1 => Some(&arith::ANDI),
         _ if ty.is_float() => on_floats,
+        _ if matches!(ty, Type::Complex(_)) => crate::complex::arithmetic(name),
         _ => on_ints.filter(|_| is_signless_number(&ty)),
     };
     let def = def.ok_or_else(|| format!("cannot compute '{name}' on {ty}"))?;

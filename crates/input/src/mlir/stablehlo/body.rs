@@ -4,7 +4,7 @@ use super::control::is_among_first;
 use super::{Lowered, scalar};
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::{stablehlo, tensor};
-use tilery_ir::{Block, Builder, HashMap, InsertPoint, Op, Type, Value};
+use tilery_ir::{Block, Builder, HashMap, InsertPoint, Mapping, Op, Type, Value};
 
 /// A body that is known to compile.
 pub(super) struct Body {
@@ -60,6 +60,9 @@ fn captured(b: &mut Builder, tensor: Value) -> Value {
 fn build_with(b: &mut Builder, block: Block, scalars: &mut HashMap<Value, Value>) -> Lowered<Vec<Value>> {
     for op in b.ops(block) {
         let name = b.name(op);
+        if copy_scalar_code(b, op, scalars) {
+            continue;
+        }
         let refusal = || format!("its body has a '{name}' that is not arithmetic on single numbers");
         let is_single = |ty: &Type| ty.is_tensor() && ty.element_count() == Some(1) && ty.element().is_scalar();
         if !b.operands(op).iter().chain(b.results(op)).all(|&value| is_single(b.ty(value))) {
@@ -82,6 +85,26 @@ fn build_with(b: &mut Builder, block: Block, scalars: &mut HashMap<Value, Value>
         scalars.extend(b.results(op).iter().copied().zip(results));
     }
     Err("its body does not return".into())
+}
+
+/// Earlier passes leave the functions of CHLO and of complex numbers as scalar code. Says whether `op` is part of that.
+fn copy_scalar_code(b: &mut Builder, op: Op, scalars: &mut HashMap<Value, Value>) -> bool {
+    let &[result] = b.results(op) else { return false };
+    let known = |value: Value| scalars.get(&value).copied();
+    let copy = match (b.name(op), b.operands(op)) {
+        ("tensor.extract", &[source]) => known(source).unwrap_or_else(|| captured(b, source)),
+        ("tensor.from_elements", &[element]) => known(element).unwrap_or(element),
+        _ if matches!(b.def(op).dialect(), "arith" | "math" | "scf") && b.ty(result).is_scalar() => {
+            let mut mapping = Mapping::default();
+            let used = b.operands(op).iter().copied().chain(b.captures(op));
+            used.for_each(|value| mapping.insert(value, known(value).unwrap_or(value)));
+            let copy = b.clone_op(op, &mut mapping);
+            b.result(copy)
+        }
+        _ => return false,
+    };
+    scalars.insert(result, copy);
+    true
 }
 
 /// Nothing in a body can fail, so every branch is computed, and one is selected.
