@@ -68,3 +68,66 @@ func.func @f(%a: tensor<2x3xf32>, %z: tensor<f32>) {
   %0 = stablehlo.reduce(%a init: %z) applies stablehlo.add across dimensions = [0] : (tensor<2x3xf32>, tensor<f32>) -> tensor<2xf32>
   return
 }
+
+// -----
+
+func.func @f(%v: tensor<3xf32>, %s: tensor<f32>) {
+  // expected-error @below {{has ranges that do not lie in tensor<3xf32>}}
+  %0 = stablehlo.slice %v [1:4] : (tensor<3xf32>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: tensor<3xf32>, %s: tensor<f32>) {
+  // expected-error @below {{has padding that leaves no valid size}}
+  %0 = stablehlo.pad %v, %s, low = [-4], high = [0], interior = [0] : (tensor<3xf32>, tensor<f32>) -> tensor<0xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: tensor<3xf32>, %s: tensor<f32>) {
+  // expected-error @below {{needs 1 starts, but has 0}}
+  %0 = stablehlo.dynamic_slice %v, sizes = [1] : (tensor<3xf32>) -> tensor<1xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: tensor<3xf32>, %s: tensor<f32>) {
+  // expected-error @below {{needs integers of shape [1], not tensor<3xf32>}}
+  %0 = stablehlo.dynamic_reshape %v, %v : (tensor<3xf32>, tensor<3xf32>) -> tensor<?xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: tensor<3xf32>, %s: tensor<f32>) {
+  // expected-error @below {{needs a last axis of 2 elements}}
+  %0 = stablehlo.bitcast_convert %v : (tensor<3xf32>) -> tensor<f64>
+  return
+}
+
+// -----
+
+func.func @f(%v: tensor<3xf32>, %s: tensor<f32>) {
+  // expected-error @below {{and returns one i1}}
+  %0 = "stablehlo.sort"(%v) ({
+  ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+    stablehlo.return %a : tensor<f32>
+  }) : (tensor<3xf32>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: tensor<3xf32>, %s: tensor<f32>) {
+  // expected-error @below {{needs its region to return [tensor<i1>]}}
+  %0 = stablehlo.while(%a = %s) : tensor<f32> cond {
+    stablehlo.return %a : tensor<f32>
+  } do {
+    stablehlo.return %a : tensor<f32>
+  }
+  return
+}

@@ -14,13 +14,13 @@ const fn annotation(name: &'static str, summary: &'static str) -> OpDef {
         .operands(const { &[one("input", ANY)] })
         .attrs(const { &[attr("sharding", AttrKind::Stripped(&SHARDING))] })
         .results(const { &[one("result", same_as("input"))] })
-        .format("$input $sharding attr-dict `:` type($input)")
+        .format("$input ` ` $sharding attr-dict `:` type($input)")
 }
 
 crate::define_ops! { OPS:
     MESH = OpDef::new("sdy.mesh", "Names a grid of devices")
         .attrs(&[attr("sym_name", AttrKind::SymbolName), attr("mesh", AttrKind::Stripped(&MESH_AXES))])
-        .format("$sym_name `=` $mesh attr-dict");
+        .format("$sym_name `=` ` ` $mesh attr-dict");
     SHARDING_CONSTRAINT = annotation("sdy.sharding_constraint", "Its operand, with a wish for how it is spread");
     RESHARD = annotation("sdy.reshard", "Its operand, spread in another way");
 }

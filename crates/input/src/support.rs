@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 /// The MLIR ops of an input program, by a title and the start of their names.
 const GROUPS: &[(&str, &[&str])] = &[
-    ("StableHLO", &["stablehlo.", "chlo."]),
+    ("StableHLO", &["stablehlo.", "chlo.", "sdy."]),
     ("TOSA", &["tosa."]),
     ("Structured ops", &["linalg.", "tensor.", "iree_linalg_ext."]),
     ("Scalars", &["arith.", "math.", "complex.", "affine."]),
@@ -18,9 +18,26 @@ const LIMITS: &[(&str, &str)] = &[
     ("check.expect_eq", "Floats must have the same bits, but any NaN equals any other."),
     ("chlo.constant_like", "Not of a complex number."),
     ("scf.execute_region", "Not inside a linalg op."),
+    ("stablehlo.all_gather", "Only on a single device."),
+    ("stablehlo.all_reduce", "Only on a single device."),
+    ("stablehlo.all_to_all", "Only on a single device."),
     ("stablehlo.cholesky", "The other triangle is zero. A matrix that is not positive definite gives NaN everywhere."),
+    ("stablehlo.collective_broadcast", "Only on a single device."),
+    ("stablehlo.collective_permute", "Only on a single device."),
+    (
+        "stablehlo.custom_call",
+        "Only JAX's: `shape_assertion`, `ApproxTopK`, `stablehlo.dynamic_*`, sharding and linear algebra.",
+    ),
+    ("stablehlo.divide", "As in XLA, an integer divided by zero gives all ones, and `remainder` gives the dividend."),
+    (
+        "stablehlo.dot_general",
+        "`precision` and `algorithm` are ignored: it computes in the type of the result, and in at least f32.",
+    ),
+    ("stablehlo.reduce_scatter", "Only on a single device."),
     ("stablehlo.rng", "Not XLA's numbers. Each draw differs, and each context draws the same sequence."),
     ("stablehlo.rng_bit_generator", "XLA's bits. `DEFAULT` is Philox, as on XLA's CPU."),
+    ("stablehlo.scatter", "As in XLA, a window that is partly out of range is dropped whole."),
+    ("stablehlo.torch_index_select", "Indices are clamped."),
 ];
 
 const INTRODUCTION: &str = "\

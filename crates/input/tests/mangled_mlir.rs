@@ -14,11 +14,14 @@ macro_rules! programs {
 }
 
 const PROGRAMS: &[&str] = &programs![
+    "execute/stablehlo_ops",
+    "execute/stablehlo_symbolic",
     "syntax/arith",
     "syntax/func_cf",
     "syntax/linalg",
     "syntax/scf",
     "syntax/stablehlo",
+    "syntax/stablehlo_ops",
     "syntax/tensor",
     "syntax/util",
     "passes/input/check_operand_sizes",

@@ -39,7 +39,10 @@ pub(super) fn compute(b: &mut Builder, op: Op) -> Lowered<Option<Value>> {
     let ty = b.ty(result).clone();
     let is_elementwise = stablehlo::elementwise_arity(b.def(op)).is_some();
     let is_possible = is_small(&ty) && (ty.element().is_int_or_index() || ty.element().bits() >= Some(16));
-    if !is_possible || operands.is_empty() || !operands.iter().all(|&operand| is_on_host(b, operand)) {
+    // JAX often converts a constant to the type that it needs; that folds.
+    let converts_constant = b.name(op) == "stablehlo.convert" && ty.rank() == 0 && b.constant_of(operands[0]).is_some();
+    let is_known = |&operand: &Value| converts_constant || is_on_host(b, operand);
+    if !is_possible || operands.is_empty() || !operands.iter().all(is_known) {
         return Ok(None);
     }
     let (count, source) = (ty.element_count().unwrap_or(0) as usize, b.ty(operands[0]).clone());

@@ -2,6 +2,7 @@
 
 mod body;
 mod control;
+mod convolution;
 mod custom_calls;
 mod gather;
 mod host;
@@ -132,7 +133,7 @@ fn lower_to_one(b: &mut Builder, op: Op, name: &str) -> Lowered {
             let value = b.attr(op, "value").cloned().expect("a constant has a value");
             b.constant(value)
         }
-        "convolution" | "dynamic_conv" => products::convolution(b, op)?,
+        "convolution" | "dynamic_conv" => convolution::convolution(b, op)?,
         "dot" | "dot_general" => products::dot(b, op)?,
         "dynamic_slice" => movement::dynamic_slice(b, op),
         "dynamic_update_slice" => movement::dynamic_update_slice(b, op),

@@ -74,6 +74,10 @@ pub(super) fn broadcast_in_dim(b: &mut Builder, op: Op) -> Value {
             is_open = true;
         }
     }
+    // JAX hides the starts of its reductions behind such a broadcast.
+    if sizes.is_empty() {
+        return source;
+    }
     if !is_open {
         return view(b, source, AffineMap::new(sizes.len(), reads), &sizes);
     }
@@ -200,6 +204,11 @@ impl Padding {
             let strides =
                 old.iter().zip(&self.steps).map(|(size, step)| if size.is(1) { 1.into() } else { step.clone() });
             let slice = Slice { strides: strides.collect(), ..Slice::whole(&old) };
+            let is_border = |amount: &Size| amount.as_constant().is_some_and(|amount| amount >= 0);
+            if self.low.iter().chain(&self.high).all(is_border) {
+                let whole = linalg::filled(b, value, &padded);
+                return checked::insert_slice(b, source, whole, &Slice { offsets: self.low.clone(), ..slice });
+            }
             let gaps = linalg::filled(b, value, &sizes);
             source = checked::insert_slice(b, source, gaps, &slice);
         }
