@@ -98,3 +98,30 @@ func.func @primes(%numbers: tensor<2x?xi32>, %counts: tensor<2xi32>) -> tensor<2
   } -> tensor<2x4xi64>
   return %0 : tensor<2x4xi64>
 }
+
+// The same, evaluated when it is compiled.
+// CALL: constant_primes --expected_output="4xi64=0 1 3 -1"
+func.func @constant_primes() -> tensor<4xi64> {
+  %numbers = arith.constant dense<[2, 3, 4, 5, 6, 7]> : tensor<6xi32>
+  %count = arith.constant dense<5> : tensor<i32>
+  %empty = tensor.empty() : tensor<4xi64>
+  %zero = arith.constant 0 : i32
+  %0 = tilery.suppress dimension(0) ins(%numbers, %count : tensor<6xi32>, tensor<i32>) outs(%empty : tensor<4xi64>) {
+  ^bb0(%kept: i32, %later: i32):
+    %rest = arith.remsi %later, %kept : i32
+    %divides = arith.cmpi eq, %rest, %zero : i32
+    iree_linalg_ext.yield %divides : i1
+  } -> tensor<4xi64>
+  return %0 : tensor<4xi64>
+}
+
+// CALL: add_to_scalar --input="i32=1" --input="3x0xi32=" --input="3xi32=2 3 4" --expected_output="i32=10"
+func.func @add_to_scalar(%x: tensor<i32>, %places: tensor<3x0xi32>, %updates: tensor<3xi32>) -> tensor<i32> {
+  %0 = iree_linalg_ext.scatter dimension_map = [] unique_indices(false)
+      ins(%updates, %places : tensor<3xi32>, tensor<3x0xi32>) outs(%x : tensor<i32>) {
+  ^bb0(%new: i32, %old: i32):
+    %sum = arith.addi %old, %new : i32
+    iree_linalg_ext.yield %sum : i32
+  } -> tensor<i32>
+  return %0 : tensor<i32>
+}
