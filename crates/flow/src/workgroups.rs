@@ -30,7 +30,7 @@ pub static MATERIALIZE_WORKGROUP_COUNT: Pass = Pass::new(
 );
 
 /// What the kernel ABI can pass to one dispatch.
-const MOST_BINDINGS: usize = 32;
+pub(crate) const MOST_BINDINGS: usize = 32;
 const MOST_CONSTANT_WORDS: usize = 64;
 
 fn convert_regions(ir: &mut Ir, root: Op) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The fusion rules. A block is walked from its end: an op joins the group of its users if computing it there,
 //! element by element, repeats no real work. Otherwise it starts a group, and its result goes to memory.
 
+use crate::workgroups::MOST_BINDINGS;
 use tilery_dialects::access::{self, Access, Loops};
 use tilery_dialects::linalg::{self, Attention, Generic, View};
 use tilery_dialects::symbolic::{Shapes, Size};
@@ -125,10 +126,11 @@ impl<'a> Finder<'a> {
         let fits = |demand: &Demand| {
             let group = &self.groups[demand.group];
             let count = demands.iter().filter(|other| other.group == demand.group).count();
+            let most_inputs = MOST_INPUTS.min(MOST_BINDINGS.saturating_sub(ir.results(group.root).len()));
             demand.tolerance >= needed_tolerance(ir, op)
                 && count <= MOST_ACCESSES
                 && group.evaluations + count <= MOST_EVALUATIONS
-                && group.inputs.len() + ir.operands(op).len() + ir.captures(op).len() <= MOST_INPUTS
+                && group.inputs.len() + ir.operands(op).len() + ir.captures(op).len() <= most_inputs
                 && group.scalars.union(&scalars).count() <= MOST_SCALARS
         };
         if !demands.iter().all(fits) || !is_regular(ir, op) {

@@ -174,12 +174,6 @@ impl<'a> Node<'a> {
         self.sizes(e, name, index)?.ok_or_else(|| Error::new(format!("it is given no '{name}'")))
     }
 
-    /// As [`Node::sizes`], for a list that decides the form of the result.
-    pub fn constants(&self, e: &mut Emitter, name: &str, index: usize) -> Result<Option<Vec<i64>>> {
-        let constants = |sizes: Vec<Size>| sizes.iter().map(Size::as_constant).collect::<Option<Vec<i64>>>();
-        self.sizes(e, name, index)?.map(|sizes| constants(sizes).ok_or_else(|| not_constant(name))).transpose()
-    }
-
     /// The attribute `axis`, counted from the front.
     pub fn axis(&self, default: i64, rank: usize) -> Result<usize> {
         axis(self.int("axis", default)?, rank)
@@ -188,10 +182,6 @@ impl<'a> Node<'a> {
 
 pub fn missing(name: &str) -> Error {
     Error::new(format!("its attribute '{name}' is missing"))
-}
-
-pub fn not_constant(name: &str) -> Error {
-    Error::new(format!("its input '{name}' must be known when the model is compiled")).help("export it as a constant")
 }
 
 /// Counts a negative axis from the back.

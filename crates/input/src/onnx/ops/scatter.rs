@@ -12,7 +12,7 @@ use tilery_dialects::symbolic::Size;
 use tilery_dialects::tensor::{self, Slice};
 use tilery_ir::{AffineMap, Builder, Result, Type, Value};
 
-const WRAPS: &str = "a mean of integers is summed in 64 bits";
+const WRAPS: &str = "A mean of integers is summed in 64 bits";
 
 pub const OPS: &[OnnxOp] = &[
     op("Scatter", 9, scatter_elements).with("axis"),
