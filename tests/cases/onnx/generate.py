@@ -4,7 +4,8 @@
 usage: generate.py [NAME ...]      (needs numpy, onnx and onnxruntime)
 
 The models are in ONNX's text form. Their inputs get seeded random values, and those whose names start with `w_` become
-weights. Dynamic dimensions take the sizes in SIZES. Outputs need no types.
+weights. Dynamic dimensions take the sizes in SIZES. Outputs need no types. A model that ONNX Runtime cannot run has the
+line `# reference`, and gets its results from ONNX's own evaluator.
 """
 
 import re
@@ -15,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
+from onnx.reference import ReferenceEvaluator
 
 FOLDER = Path(__file__).parent
 SIZES = {"b": 2, "n": 5, "m": 3, "h": 7, "w": 6, "one": 1, "none": 0}
@@ -42,7 +44,10 @@ def write_case(source: Path) -> None:
         model.graph.input.remove(info)
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    outputs = onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, inputs)
+    if "# reference" in source.read_text().splitlines():
+        outputs = list(ReferenceEvaluator(model).run(None, inputs))
+    else:
+        outputs = onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, inputs)
 
     case = source.with_suffix("")
     shutil.rmtree(case, ignore_errors=True)

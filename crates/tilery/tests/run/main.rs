@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod kernels;
 mod npy;
+mod random;
 mod values;
 
 use std::fs;

@@ -63,7 +63,7 @@ fn with_past(e: &mut Emitter, n: &Node, index: usize) -> Result<Tensor> {
 }
 
 /// Gives each of the query's heads the head of its group.
-fn shared_by(e: &mut Emitter, x: &Tensor, heads: &Size) -> Result<Tensor> {
+pub fn shared_by(e: &mut Emitter, x: &Tensor, heads: &Size) -> Result<Tensor> {
     let divisor = e.at_least(&x.dims[1], &1.into());
     let group = e.divide(heads, &divisor);
     e.require_equal(heads, &(&group * &x.dims[1]), "the query's heads and those of all groups")?;

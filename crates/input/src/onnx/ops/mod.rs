@@ -4,6 +4,7 @@ mod activation;
 mod arithmetic;
 mod attention;
 mod axes;
+mod classical;
 mod columns;
 mod control;
 pub(crate) mod convolution;
@@ -13,6 +14,7 @@ mod dequantized;
 mod determinant;
 mod einsum;
 mod experts;
+mod flex_attention;
 mod gather;
 mod grams;
 mod grid;
@@ -122,6 +124,9 @@ static TABLES: &[&[OnnxOp]] = &[
     activation::OPS,
     arithmetic::OPS,
     attention::OPS,
+    classical::features::OPS,
+    classical::linear::OPS,
+    classical::trees::OPS,
     columns::OPS,
     control::OPS,
     convolution::OPS,
@@ -130,6 +135,7 @@ static TABLES: &[&[OnnxOp]] = &[
     determinant::OPS,
     einsum::OPS,
     experts::OPS,
+    flex_attention::OPS,
     gather::OPS,
     grams::OPS,
     grid::OPS,
