@@ -47,6 +47,14 @@ impl Liveness {
             || ir.successors(ir.terminator(block)).iter().any(|successor| range.entered.contains(successor))
     }
 
+    /// Of two uses of one value. A branch out of a loop, for one, comes before no use in it.
+    pub fn may_precede(&mut self, ir: &Ir, first: Use, second: Use) -> bool {
+        let Some(edge) = edge_of(ir, first) else { return true };
+        let range = self.range_of(ir, ir.operand(first.op, first.operand as usize));
+        range.entered.contains(&ir.successors(first.op)[edge])
+            || (second.op == first.op && edge_of(ir, second) == Some(edge))
+    }
+
     fn range_of(&mut self, ir: &Ir, value: Value) -> &LiveRange {
         self.ranges.entry(value).or_insert_with(|| {
             let (mut range, mut pending) = (LiveRange::default(), Vec::new());

@@ -32,15 +32,16 @@ fn needed_copies(ir: &Ir, module: Op) -> Vec<Use> {
     let uses = Uses::new(ir, module);
     let mut liveness = Liveness::new(ir, module);
     let state = State::new(ir, module, &uses);
-    let mut is_shared = HashMap::default();
+    let mut sharers = HashMap::default();
     let mut needs_copy = |used: &Use| {
         let value = ir.operand(used.op, used.operand as usize);
         let is_owned = match ir.producer(value) {
             Some(op) => stream::is_async_work(ir, op) || ir.has(op, Traits::CALL) || state.may_take(*used),
             None => uses.is_taken_argument(value),
         };
+        let sharers = sharers.entry(value).or_insert_with(|| uses.sharers(ir, value).collect::<Vec<_>>());
         !is_owned
-            || *is_shared.entry(value).or_insert_with(|| uses.is_shared(ir, value))
+            || sharers.iter().any(|&sharer| liveness.may_precede(ir, sharer, *used))
             || liveness.is_needed_after(ir, *used)
     };
     let all = host::ops(ir, module).into_iter().flat_map(|op| uses::of(ir, op));

@@ -77,7 +77,11 @@ impl Uses {
     }
 
     pub fn is_shared(&self, ir: &Ir, value: Value) -> bool {
-        ir.uses(value).iter().any(|&used| self.effect(ir, used) == Effect::Shares)
+        self.sharers(ir, value).next().is_some()
+    }
+
+    pub fn sharers(&self, ir: &Ir, value: Value) -> impl Iterator<Item = Use> {
+        ir.uses(value).iter().copied().filter(move |&used| self.effect(ir, used) == Effect::Shares)
     }
 
     pub fn effect(&self, ir: &Ir, used: Use) -> Effect {
