@@ -92,8 +92,9 @@ impl<'e, 'm> Joiner<'e, 'm> {
         }
     }
 
+    /// Narrower integers would be taken for sizes, which do not wrap.
     fn suits_host(&self, tensor: &Tensor) -> bool {
-        matches!(tensor.element, Element::Bool | Element::Signed(32 | 64))
+        matches!(tensor.element, Element::Bool | Element::I64)
             && self.e.is_at_hand(tensor)
             && tensor.count().as_constant().is_some_and(|count| count <= MOST_SCALARS)
     }

@@ -2,22 +2,22 @@
 
 use super::sequence::{self, LONGEST_LIST};
 use super::{Lowering, OnnxOp, row};
-use crate::onnx::branch::condition;
+use crate::onnx::branch::{condition, is_refusal};
 use crate::onnx::element::Element;
 use crate::onnx::emit::{Emitter, Item, Tensor, Trip, items, tensors};
 use crate::onnx::graph::Walk;
 use crate::onnx::node::{self, Node, bail, ensure};
-use tilery_dialects::arith::ArithBuilder;
+use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::symbolic::Size;
-use tilery_ir::Result;
+use tilery_ir::{Result, Value};
 
 pub const OPS: &[OnnxOp] = &[
     row("If", 1, Lowering::Branch)
         .with("then_branch else_branch")
         .limited("The rank of an output of the model or of a graph must not depend on a run-time condition."),
-    row("Loop", 1, Lowering::Graphs(repeat))
-        .with("body")
-        .limited("Carried values keep their ranks, unless the loop has a short, fixed trip count."),
+    row("Loop", 1, Lowering::Graphs(repeat)).with("body").limited(
+        "Carried values keep their ranks after the first trip, unless the trip count is fixed and at most 64.",
+    ),
     row("Scan", 8, Lowering::Graphs(scan)).with(
         "body num_scan_inputs directions scan_input_axes scan_input_directions scan_output_axes scan_output_directions",
     ),
@@ -53,14 +53,45 @@ fn repeat<'a>(walk: &mut Walk<'a>, e: &mut Emitter, n: &Node<'a>, inputs: &[Opti
         Ok(Trip { carried: carried.to_vec(), rows, goes_on: Some(condition(e, &outputs[0])?) })
     };
     let (carried, stacks) = e.repeat(limit.as_ref(), starts, &inits, &mut trip).or_else(|error| {
-        let is_sure = starts.is_none_or(|starts| e.b.constant_int(starts).is_some_and(|holds| holds != 0));
-        match limit.and_then(|limit| limit.as_constant()).filter(|trips| is_sure && (1..=LONGEST_LIST).contains(trips))
-        {
+        let starts = starts.unwrap_or_else(|| e.b.constant(true));
+        let is_short = |trips: &i64| {
+            e.b.constant_int(starts).is_some_and(|holds| holds != 0) && (1..=LONGEST_LIST).contains(trips)
+        };
+        match limit.as_ref().and_then(Size::as_constant).filter(is_short) {
+            _ if !is_refusal(&error) => Err(error),
             Some(trips) => unrolled(e, trips, &inits, trip)?.ok_or(error),
-            None => Err(error),
+            None => peeled(e, limit, starts, inits.clone(), trip).map_err(|_| error),
         }
     })?;
     Ok([carried, items(stacks)].concat())
+}
+
+/// For a first value of another rank than all later ones, such as the zero that a sum of matrices starts from.
+fn peeled(
+    e: &mut Emitter,
+    limit: Option<Size>,
+    starts: Value,
+    inits: Vec<Item>,
+    mut body: impl FnMut(&mut Emitter, &Size, Vec<Item>) -> Result<Trip>,
+) -> Result<(Vec<Item>, Vec<Tensor>)> {
+    const NO_TRIP: &str = "it must make a trip, since its first trip changes the rank of a value";
+    e.require(starts, NO_TRIP)?;
+    limit.iter().try_for_each(|limit| e.require_at_most(&1.into(), limit, NO_TRIP))?;
+    let (first, rest) = (body(e, &0.into(), inits)?, limit.map(|limit| limit - 1));
+    let later = |e: &mut Emitter, counter: &Size, carried| body(e, &(counter.clone() + 1), carried);
+    let (carried, stacks) = e.repeat(rest.as_ref(), first.goes_on, &first.carried, later)?;
+    let joined = |((row, _), stack): (&(Tensor, bool), &Tensor)| {
+        ensure!(stack.rank() == row.rank() + 1, "the rank of a scan output changes");
+        // Without any trip, the stack does not know the sizes of its rows.
+        let dims = [&stack.dims[..1], &row.dims].concat();
+        for (size, own) in dims.iter().zip(&stack.dims).skip(1) {
+            let own = e.choose(&dims[0], IntPredicate::Eq, &0.into(), size, own);
+            e.require_equal(size, &own, "the sizes of a scan output")?;
+        }
+        let (row, stack) = (e.with_unit_axes(row, &[0]), e.reshape(stack, &dims));
+        e.concat(&[&row, &stack], 0)
+    };
+    Ok((carried, first.rows.iter().zip(&stacks).map(joined).collect::<Result<_>>()?))
 }
 
 /// For a body that needs its counter as a constant, or changes a rank. Gives up if its condition is not known.
