@@ -3,6 +3,7 @@
 //! Internal to Tilery. Nothing here transforms a program beyond folding one op.
 
 pub mod access;
+pub mod affine;
 pub mod arith;
 pub mod cf;
 pub mod check;
@@ -43,6 +44,7 @@ pub fn registry() -> &'static Registry {
     static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
         Registry::new([
             // One per line, in alphabetical order.
+            affine::dialect(),
             arith::dialect(),
             cf::dialect(),
             check::dialect(),

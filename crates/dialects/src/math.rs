@@ -70,6 +70,16 @@ crate::define_ops! { OPS:
     ISNAN = classification("math.isnan", "Whether a float is NaN");
     ISINF = classification("math.isinf", "Whether a float is infinite");
     ISFINITE = classification("math.isfinite", "Whether a float is neither NaN nor infinite");
+    ISNORMAL = classification("math.isnormal", "Whether a float is finite, and neither zero nor denormal");
+    CLAMPF = float_binary("math.clampf", "Keeps a float within bounds")
+        .operands(&[one("value", same_as("result")), one("min", same_as("result")), one("max", same_as("result"))])
+        .format("$value `to` ` ` `[` $min `,` $max `]` (`fastmath` $fastmath^)? attr-dict `:` type($result)");
+    SINCOS = OpDef::new("math.sincos", "Sine and cosine")
+        .pure()
+        .operands(&[one("operand", FLOAT_LIKE)])
+        .attrs(&FASTMATH_ATTR)
+        .results(&[one("sin", same_as("operand")), one("cos", same_as("operand"))])
+        .format("$operand (`fastmath` $fastmath^)? attr-dict `:` type($operand)");
     CTLZ = int_unary("math.ctlz", "Counts leading zero bits");
     CTTZ = int_unary("math.cttz", "Counts trailing zero bits");
     CTPOP = int_unary("math.ctpop", "Counts one bits");

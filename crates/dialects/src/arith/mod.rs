@@ -1,10 +1,12 @@
 //! The `arith` dialect: scalar arithmetic, applied to each element of a vector or tensor.
 
 mod build;
+mod composite;
 mod fold;
 mod verify;
 
 pub use build::ArithBuilder;
+pub use composite::rounding_mode;
 pub use fold::{scalar_op, scalar_type, uniform_constant};
 
 use tilery_ir::definition::{ANY, AttrKind, AttrSpec, Directive, Port, TypeRule, attr, one, optional_attr, same_as};
@@ -173,9 +175,10 @@ crate::define_ops! { OPS:
         .attrs(&OVERFLOW_ATTR)
         .format("$in (`overflow` $overflowFlags^)? attr-dict `:` type($in) `to` type($out)");
     INDEX_CAST = cast("arith.index_cast", "Converts between index and a signed integer", FROM_INT, TO_INT);
-    INDEX_CASTUI = cast("arith.index_castui", "Converts between index and an unsigned integer", FROM_INT, TO_INT);
+    INDEX_CASTUI =
+        non_negative(cast("arith.index_castui", "Converts between index and an unsigned integer", FROM_INT, TO_INT));
     EXTF = float_cast("arith.extf", "Widens a float");
-    TRUNCF = float_cast("arith.truncf", "Rounds a float to a narrower one");
+    TRUNCF = composite::rounding(float_cast("arith.truncf", "Rounds a float to a narrower one"));
     SCALING_EXTF = scaling_cast("arith.scaling_extf", "Widens a float and multiplies it by a power of two");
     SCALING_TRUNCF = scaling_cast("arith.scaling_truncf", "Divides a float by a power of two and rounds it");
     SITOFP = cast("arith.sitofp", "Converts a signed integer to a float", FROM_INT, TO_FLOAT);
@@ -202,7 +205,7 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), attrs: vec![&FASTMATH, &OVERFLOW], ..Dialect::default() }
+    Dialect { ops: [OPS, composite::COMPOSITE_OPS].concat(), attrs: vec![&FASTMATH, &OVERFLOW], ..Dialect::default() }
 }
 
 /// The result's type, after the condition's unless that is `i1`.

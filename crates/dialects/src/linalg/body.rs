@@ -1,33 +1,14 @@
 //! Copies a generic's body into another loop nest.
 
 use super::{INDEX_OP, index};
-use crate::arith::{self, ArithBuilder};
-use tilery_ir::{AffineAtom, AffineExpr, AffineMap, AffineOperator, Builder, InsertPoint, Mapping, Op, Value};
+use crate::affine;
+use tilery_ir::{AffineAtom, AffineExpr, AffineMap, Builder, InsertPoint, Mapping, Op, Value};
 
 /// Builds `expr` of the enclosing generic's loop positions.
 pub fn index_expr(b: &mut Builder, expr: &AffineExpr) -> Value {
-    let constant = b.index(expr.constant_term());
-    expr.terms().iter().fold(constant, |sum, (atom, factor)| {
-        let value = match atom {
-            AffineAtom::Dim(dim) => index(b, *dim),
-            AffineAtom::Symbol(_) => unreachable!("indexing maps have no symbols"),
-            AffineAtom::Binary(operator, sides) => {
-                let (lhs, rhs) = (index_expr(b, &sides[0]), index_expr(b, &sides[1]));
-                match operator {
-                    AffineOperator::Mul => b.binary(&arith::MULI, lhs, rhs),
-                    AffineOperator::FloorDiv => b.binary(&arith::FLOORDIVSI, lhs, rhs),
-                    AffineOperator::CeilDiv => b.binary(&arith::CEILDIVSI, lhs, rhs),
-                    AffineOperator::Mod => {
-                        let quotient = b.binary(&arith::FLOORDIVSI, lhs, rhs);
-                        let whole = b.binary(&arith::MULI, quotient, rhs);
-                        b.binary(&arith::SUBI, lhs, whole)
-                    }
-                }
-            }
-        };
-        let factor = b.index(*factor);
-        let term = b.binary(&arith::MULI, value, factor);
-        b.binary(&arith::ADDI, term, sum)
+    affine::expand(b, expr, &|b, atom| match atom {
+        AffineAtom::Dim(dim) => index(b, *dim),
+        _ => unreachable!("indexing maps have no symbols"),
     })
 }
 

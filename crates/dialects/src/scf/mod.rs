@@ -1,5 +1,6 @@
 //! The `scf` dialect: loops and conditions that hold their bodies as regions.
 
+pub mod parallel;
 pub(crate) mod syntax;
 
 use tilery_ir::definition::{ANY, AttrKind, I1, INDEX, Port, TypeRule, Verdict, attr, many, one, same_as};
@@ -77,7 +78,7 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), ..Dialect::default() }
+    Dialect { ops: [OPS, parallel::PARALLEL_OPS].concat(), ..Dialect::default() }
 }
 
 pub fn yield_values(b: &mut Builder, values: &[Value]) -> Op {
@@ -182,6 +183,15 @@ fn yields(ir: &Ir, region: Region, wanted: &[Type]) -> Verdict {
             ensure!(given == wanted, "needs its region to yield {wanted:?}, but it yields {given:?}");
         }
     }
+    Ok(())
+}
+
+/// Checks a region of one block that ends in `terminator`.
+pub(crate) fn verify_yields(ir: &Ir, region: Region, args: &[Type], terminator: &OpDef, wanted: &[Type]) -> Verdict {
+    takes(ir, region, args)?;
+    let last = ir.terminator(ir.blocks(region)[0]);
+    let fits = ir.is(last, terminator) && ir.types(ir.operands(last)) == wanted;
+    ensure!(fits, "needs its region to end in {} of {wanted:?}", terminator.name);
     Ok(())
 }
 

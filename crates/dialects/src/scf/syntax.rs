@@ -12,12 +12,12 @@ pub(super) const DIRECTIVES: &[Directive] = &[
     Directive { name: "Cases", parse: parse_cases, print: print_cases },
 ];
 
-fn parse_results(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result<()> {
+pub(crate) fn parse_results(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result<()> {
     state.add_types("results", if parser.eat("->") { parser.result_types()? } else { Vec::new() });
     Ok(())
 }
 
-fn print_results(printer: &mut Printer, op: Op, _: &[&'static str]) {
+pub(crate) fn print_results(printer: &mut Printer, op: Op, _: &[&'static str]) {
     let ir = printer.ir;
     if !ir.results(op).is_empty() {
         printer.delimited(" -> (", ")", ir.results(op), |printer, &result| printer.ty(ir.ty(result)));

@@ -1,6 +1,6 @@
 //! The tensor ops that programs bring, and that the input pipeline replaces by core ops.
 
-use super::{ANY_TENSOR, DYNAMIC_INDEX_LIST, verify, verify_index_list};
+use super::{ANY_TENSOR, DYNAMIC_INDEX_LIST, SLICE_ATTRS, verify, verify_index_list};
 use tilery_ir::definition::{AttrKind, AttrSpec, INDEX, Port, TENSOR, TypeRule, Verdict};
 use tilery_ir::definition::{attr, element_of, many, one, same_as};
 use tilery_ir::{Attr, DYNAMIC, Ir, Op, OpDef, Traits, Type, ensure};
@@ -70,6 +70,13 @@ crate::define_ops! { IMPORTED_OPS:
         .results(&[one("result", same_as("dest"))])
         .format("$scalar `into` $dest `[` $indices `]` attr-dict `:` type($dest)")
         .verify(|ir, op| verify::indices(ir, op, "dest"));
+    PARALLEL_INSERT_SLICE = OpDef::new("tensor.parallel_insert_slice", "Writes a window of an scf.forall's result")
+        .parents(&["scf.forall.in_parallel"])
+        .operands(super::INSERTED)
+        .attrs(SLICE_ATTRS)
+        .format(super::INSERTION_FORMAT)
+        .directives(&[DYNAMIC_INDEX_LIST])
+        .verify(|ir, op| verify::verify_slice(ir, op, ir.ty(ir.get(op, "dest")), ir.ty(ir.get(op, "source"))));
     RANK = OpDef::new("tensor.rank", "A tensor's number of axes")
         .pure()
         .operands(&[one("tensor", ANY_TENSOR)])

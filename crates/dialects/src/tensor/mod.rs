@@ -3,6 +3,7 @@
 mod build;
 mod fold;
 pub mod imported;
+pub mod indexed;
 mod syntax;
 mod verify;
 
@@ -12,7 +13,7 @@ pub use build::{
 pub use syntax::{DYNAMIC_INDEX_LIST, DYNAMIC_INDEX_TUPLE};
 pub use verify::{kept_axes, verify_index_list, verify_slice};
 
-use tilery_ir::definition::{ANY, AttrKind, AttrSpec, INDEX, TENSOR, TypeRule};
+use tilery_ir::definition::{ANY, AttrKind, AttrSpec, INDEX, Port, TENSOR, TypeRule};
 use tilery_ir::definition::{attr, element_of, many, one, optional_attr, same_as};
 use tilery_ir::{Dialect, OpDef, Traits, Type};
 
@@ -21,6 +22,12 @@ pub const SLICE_ATTRS: &[AttrSpec] = &[
     attr("static_sizes", AttrKind::I64Array),
     attr("static_strides", AttrKind::I64Array),
 ];
+
+const INSERTED: &[Port] =
+    &[one("source", TENSOR), one("dest", TENSOR), many("offsets", INDEX), many("sizes", INDEX), many("strides", INDEX)];
+const INSERTION_FORMAT: &str = "$source `into` $dest custom<DynamicIndexList>($offsets, $static_offsets) ` ` \
+    custom<DynamicIndexList>($sizes, $static_sizes) ` ` custom<DynamicIndexList>($strides, $static_strides) \
+    attr-dict `:` type($source) `into` type($dest)";
 
 const ANY_TENSOR: TypeRule = TypeRule::Such("a tensor", |ty| ty.is_tensor() || matches!(ty, Type::UnrankedTensor(_)));
 
@@ -67,18 +74,10 @@ crate::define_ops! { OPS:
     INSERT_SLICE = OpDef::new("tensor.insert_slice", "A tensor with a strided window replaced")
         .pure()
         .with(Traits::MAY_TRAP)
-        .operands(&[
-            one("source", TENSOR),
-            one("dest", TENSOR),
-            many("offsets", INDEX),
-            many("sizes", INDEX),
-            many("strides", INDEX),
-        ])
+        .operands(INSERTED)
         .attrs(SLICE_ATTRS)
         .results(&[one("result", same_as("dest"))])
-        .format("$source `into` $dest custom<DynamicIndexList>($offsets, $static_offsets) ` ` \
-                 custom<DynamicIndexList>($sizes, $static_sizes) ` ` custom<DynamicIndexList>($strides, $static_strides) \
-                 attr-dict `:` type($source) `into` type($dest)")
+        .format(INSERTION_FORMAT)
         .directives(&[DYNAMIC_INDEX_LIST])
         .verify(|ir, op| verify_slice(ir, op, ir.ty(ir.get(op, "dest")), ir.ty(ir.get(op, "source"))))
         .fold(fold::insert_slice);
@@ -114,5 +113,5 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: [OPS, imported::IMPORTED_OPS].concat(), ..Dialect::default() }
+    Dialect { ops: [OPS, imported::IMPORTED_OPS, indexed::INDEXED_OPS].concat(), ..Dialect::default() }
 }

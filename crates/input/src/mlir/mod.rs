@@ -1,17 +1,22 @@
 //! Brings a program of StableHLO, func, arith, math, tensor, linalg, scf and cf to the few ops that later phases know.
 
+mod affine;
 mod assertions;
 pub(crate) mod checked;
 mod chlo;
 mod complex;
 mod each_element;
 mod elementwise;
+mod expand;
 mod expectations;
 mod functions;
+mod indexed;
 mod legality;
 mod linalg_ops;
 mod ml_program;
 mod numerical;
+mod parallel_loops;
+mod reach;
 pub(crate) mod retype;
 mod signless;
 mod size_checks;
@@ -31,6 +36,8 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &tosa::STRIP_QUANTIZED_TYPES,
         &tosa::VARIABLES_TO_GLOBALS,
         &tosa::TO_SCF,
+        &parallel_loops::PARALLEL_LOOPS_TO_FOR,
+        &affine::LOWER_AFFINE,
         &ml_program::IMPORT_ML_PROGRAM,
         &unfoldable::EXPAND_UNFOLDABLE_CONSTANTS,
         &expectations::LOWER_CHECK_OPS,
@@ -49,6 +56,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &tensor_ops::LOWER_TENSOR_OPS,
         &linalg_ops::DECOMPOSE_AGGREGATE_OPS,
         &elementwise::CONVERT_ELEMENTWISE_TO_LINALG,
+        &expand::EXPAND_SCALAR_OPS,
         &types::LOWER_BITCASTS,
         &size_checks::CHECK_OPERAND_SIZES,
         &types::EXPAND_SCALING,
@@ -66,7 +74,9 @@ pub static PASSES: &[&Pass] = &[
     &chlo::LEGALIZE_CHLO,
     &chlo::UNWRAP_CHLO,
     &complex::SPLIT_COMPLEX,
+    &affine::LOWER_AFFINE,
     &elementwise::CONVERT_ELEMENTWISE_TO_LINALG,
+    &expand::EXPAND_SCALAR_OPS,
     &expectations::LOWER_CHECK_OPS,
     &functions::IMPORT_UTIL_FUNCTIONS,
     &functions::INLINE,
@@ -75,6 +85,7 @@ pub static PASSES: &[&Pass] = &[
     &linalg_ops::GENERALIZE_NAMED_OPS,
     &ml_program::IMPORT_ML_PROGRAM,
     &numerical::LOWER_NUMERICAL_OPS,
+    &parallel_loops::PARALLEL_LOOPS_TO_FOR,
     &signless::CONVERT_TO_SIGNLESS,
     &size_checks::CHECK_OPERAND_SIZES,
     &stablehlo::COMPOSITES_TO_CALLS,

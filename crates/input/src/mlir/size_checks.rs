@@ -1,12 +1,12 @@
 //! Kernels trust their operands' sizes, so what the types leave open is checked on the host first.
 
 use super::assertions::{Assertions, is_in_kernel};
-use tilery_dialects::arith::{self, ArithBuilder};
+use super::reach;
 use tilery_dialects::linalg::Generic;
 use tilery_dialects::linalg_ext;
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::tensor::{self, Slice};
-use tilery_ir::{AffineAtom, AffineExpr, AffineOperator, Builder, Op};
+use tilery_ir::{AffineExpr, Builder, Op};
 use tilery_passes::Pass;
 
 pub(super) const NEGATIVE_SIZE: &str = "a size is negative";
@@ -58,7 +58,8 @@ impl Checks {
                 let complaint = format!("the size of axis {axis} of operand {number} does not fit the other operands");
                 if let Some(dim) = expr.as_dim() {
                     self.assert.equal(b, &size, &loops[dim], &complaint);
-                } else if let Some(positions) = reach(b, expr, &loops) {
+                } else {
+                    let positions = reach::of(b, expr, &loops, &size);
                     self.assert.within(b, positions, &size, &Size::product(&loops), &complaint);
                 }
             }
@@ -155,41 +156,4 @@ pub(super) fn assert_slice_fits(assert: &mut Assertions, b: &mut Builder, slice:
             assert.within(b, [last, first.clone()], size, &count, &complaint);
         }
     }
-}
-
-/// The lowest and highest value of `expr` over loops of these sizes, if they can be stated exactly.
-fn reach(b: &mut Builder, expr: &AffineExpr, loops: &[Size]) -> Option<[Size; 2]> {
-    let terms: Vec<AffineExpr> = expr.terms().iter().map(|(atom, _)| atom.clone().into()).collect();
-    // Terms that share a loop need not have their extremes at the same point.
-    if (0..loops.len()).any(|dim| terms.iter().filter(|term| term.uses_dim(dim)).count() > 1) {
-        return None;
-    }
-    let mut ends = [Size::constant(expr.constant_term()), Size::constant(expr.constant_term())];
-    for (atom, factor) in expr.terms() {
-        for (side, end) in atom_reach(b, atom, loops)?.into_iter().enumerate() {
-            let sum = &mut ends[if *factor > 0 { side } else { 1 - side }];
-            *sum = end * *factor + &*sum;
-        }
-    }
-    Some(ends)
-}
-
-fn atom_reach(b: &mut Builder, atom: &AffineAtom, loops: &[Size]) -> Option<[Size; 2]> {
-    let (operator, sides) = match atom {
-        AffineAtom::Dim(dim) => return Some([0.into(), loops[*dim].clone() - 1]),
-        AffineAtom::Symbol(_) => return None,
-        AffineAtom::Binary(operator, sides) => (operator, sides),
-    };
-    let divisor = sides[1].as_constant().filter(|&divisor| divisor > 0)?;
-    let (def, limit) = match operator {
-        AffineOperator::FloorDiv => (&arith::FLOORDIVSI, divisor),
-        AffineOperator::CeilDiv => (&arith::CEILDIVSI, divisor),
-        AffineOperator::Mod if sides[0].as_dim().is_some() => (&arith::MINSI, divisor - 1),
-        _ => return None,
-    };
-    Some(reach(b, &sides[0], loops)?.map(|end| {
-        let (end, limit) = (end.materialize(b), b.index(limit));
-        let value = b.binary(def, end, limit);
-        Shapes::default().size(b, value)
-    }))
 }

@@ -1,7 +1,7 @@
 //! Leaves only the core tensor ops, in their plainest forms.
 
 use super::assertions::is_in_kernel;
-use super::checked;
+use super::{checked, indexed};
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::symbolic::{self, Shapes, Size};
 use tilery_dialects::tensor::imported::{self, reassociation};
@@ -45,6 +45,8 @@ fn lower(b: &mut Builder, op: Op) {
             let sizes = result_sizes(b, op, "dynamicExtents");
             generate(b, op, &sizes)
         }
+        "tensor.gather" => indexed::gather(b, op),
+        "tensor.scatter" => indexed::scatter(b, op),
         "tensor.insert" => insert(b, op),
         "tensor.pad" if depends_on_position(b, op) => pad_by_position(b, op),
         "tensor.pad" => return hoist_padding_value(b, op),

@@ -16,6 +16,10 @@ pub(super) enum Body {
     Fold(&'static str),
     /// Adds the product of two inputs to the result. Two more inputs are their zero points.
     Products,
+    /// Adds the product of two inputs to the result. Each is followed by its scale.
+    ScaledProducts,
+    /// A number between the first two inputs, made of the third and the position.
+    Random,
 }
 
 /// A name, a number of arguments, and the ops for floats and for integers.
@@ -102,9 +106,38 @@ impl Body {
                 let product = apply(b, "mul", &factors)?;
                 apply(b, "add", &[output, product])
             }
+            (Self::ScaledProducts, [_, _, _, _]) => {
+                let wide = inputs.iter().map(|&input| convert(b, input, &element, false));
+                let wide: Vec<Value> = wide.collect::<Result<_, _>>()?;
+                let factors = [apply(b, "mul", &wide[..2])?, apply(b, "mul", &wide[2..])?];
+                let product = apply(b, "mul", &factors)?;
+                apply(b, "add", &[output, product])
+            }
+            (Self::Random, &[low, high, seed]) => {
+                ensure!(b.types(inputs) == [Type::F64, Type::F64, Type::I32], "needs two f64 bounds and an i32 seed");
+                let number = random(b, low, high, seed);
+                convert(b, number, &element, false)
+            }
             _ => Err(format!("cannot have {} inputs", inputs.len())),
         }
     }
+}
+
+/// One step of C's classic congruential generator for each axis. The op's definition fixes every constant.
+fn random(b: &mut Builder, low: Value, high: Value, seed: Value) -> Value {
+    let [multiplier, increment] = [1_103_515_245, 12_345].map(|number| b.int(number, &Type::I32));
+    let state = (0..2).fold(seed, |state, axis| {
+        let position = crate::linalg::index(b, axis);
+        let position = b.cast(&arith::INDEX_CAST, position, &Type::I32);
+        let mixed = b.binary(&arith::ADDI, position, state);
+        let product = b.binary(&arith::MULI, mixed, multiplier);
+        b.binary(&arith::ADDI, product, increment)
+    });
+    let [offset, unit] = [f64::from(i32::MAX), 2.328_306_4e-10].map(|number| b.number(number, &Type::F64));
+    let (state, range) = (b.cast(&arith::SITOFP, state, &Type::F64), b.binary(&arith::SUBF, high, low));
+    let (steps, step) = (b.binary(&arith::ADDF, offset, state), b.binary(&arith::MULF, range, unit));
+    let distance = b.binary(&arith::MULF, steps, step);
+    b.binary(&arith::ADDF, distance, low)
 }
 
 fn is_signless_number(ty: &Type) -> bool {

@@ -91,7 +91,11 @@ static NAMED: LazyLock<Vec<Named>> = LazyLock::new(|| {
     let broadcast = define("linalg.broadcast", "Adds axes").operands(ONE_TO_ONE).attrs(DIMENSIONS).format(
         "custom<InsOuts>() `dimensions` `=` $dimensions attr-dict custom<ImpliedResults>() custom<ImpliedBody>()",
     );
+    let scaled = define("linalg.scaled_contract", "A sum of products of scaled elements, indexed as the op says");
+    let random = define("linalg.fill_rng_2d", "A matrix of pseudo-random numbers between two bounds");
     let implied = from_table().chain([
+        (scaled.attrs(&CONTRACT_ATTRS[1..]).format(WITH_MAPS), Loops::Mapped, Body::ScaledProducts),
+        (random, Loops::Einsum(",,->mn"), Body::Random),
         (contract.attrs(&CONTRACT_ATTRS).format(WITH_MAPS), Loops::Mapped, Body::Products),
         (elementwise.attrs(&KIND_AND_MAPS).format(WITH_KIND), Loops::Pointwise, Body::ApplyKind),
         (transpose, Loops::Transpose, Body::Copy),

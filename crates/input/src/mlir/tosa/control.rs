@@ -1,5 +1,6 @@
 //! Replaces what is not an operator: control flow, variables and quantised types.
 
+use crate::mlir::retype;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::tensor::imported::{CAST, may_be_equal};
 use tilery_dialects::{quant, scf, tensor, tosa, util};
@@ -8,6 +9,7 @@ use tilery_passes::Pass;
 
 pub static STRIP_QUANTIZED_TYPES: Pass =
     Pass::new("tilery-strip-quantized-types", "Replaces quantised types by their integers", |ir, root, _| {
+        let stripped = |ty: &Type| retype::changed(ty, quant::storage_type);
         for op in ir.descendants(root) {
             let values = ir.results(op).iter().chain(ir.child_blocks(op).flat_map(|block| ir.args(block)));
             let changed: Vec<_> = values.filter_map(|&value| Some((value, stripped(ir.ty(value))?))).collect();
@@ -42,13 +44,6 @@ pub static VARIABLES_TO_GLOBALS: Pass =
         let accesses = [&tosa::VARIABLE_READ, &tosa::VARIABLE_WRITE].map(|def| ir.find_all(root, def)).concat();
         Error::all(accesses.into_iter().filter_map(|op| access(&mut Builder::before(ir, op), op).err()))
     });
-
-/// `None` if nothing in the type is quantised.
-fn stripped(ty: &Type) -> Option<Type> {
-    let Some(function) = ty.as_function() else { return Some(ty.with_element(quant::storage_type(ty.element())?)) };
-    let each = |types: &[Type]| types.iter().map(|ty| stripped(ty).unwrap_or_else(|| ty.clone())).collect();
-    Some(Type::function(each(&function.inputs), each(&function.results)))
-}
 
 /// TOSA lets the two ends of an edge know more or less of a shape.
 pub(super) fn cast(b: &mut Builder, value: Value, ty: &Type) -> Value {

@@ -3,6 +3,7 @@
 
 mod control;
 mod elementwise;
+mod fourier;
 mod moves;
 mod operator;
 mod products;
@@ -66,6 +67,7 @@ fn compute(e: &mut Emitter, o: &Operator) -> Result<Vec<Tensor>> {
     let lowering = match o.name {
         "assert_equal_shape" => return shapes::assert_equal(e, o).map(|()| Vec::new()),
         "custom" => bail!("{} is code outside the program", o.attrs.str("operator_name").unwrap_or_default()),
+        "fft2d" | "rfft2d" => return fourier::transform(e, o),
         "apply_scale" => quantized::apply_scale,
         "argmax" | "argmin" => reduction::position_of_extreme,
         "avg_pool2d" => reduction::average_pool,
@@ -81,6 +83,7 @@ fn compute(e: &mut Emitter, o: &Operator) -> Result<Vec<Tensor>> {
         "reshape" => moves::reshape,
         "resize" => resize::resize,
         "reverse" => moves::reverse,
+        "scatter" => moves::scatter,
         "slice" => moves::slice,
         "table" => quantized::table,
         "tile" => moves::tile,

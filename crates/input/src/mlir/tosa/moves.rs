@@ -2,10 +2,12 @@
 
 use super::operator::{Operator, clamp};
 use crate::onnx::element::Element;
+use crate::onnx::emit::scalar::convert;
 use crate::onnx::emit::{Emitter, Tensor};
 use crate::onnx::node::{bail, ensure};
-use tilery_dialects::arith::{self, ArithBuilder};
-use tilery_dialects::symbolic::Size;
+use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
+use tilery_dialects::linalg_ext;
+use tilery_dialects::symbolic::{self, Size};
 use tilery_dialects::tensor::{self, Slice};
 use tilery_ir::{AffineExpr, AffineMap, Attr, Error, Result, Type};
 
@@ -17,7 +19,8 @@ fn is_left_open(size: &Size) -> bool {
 pub(super) fn constant(e: &mut Emitter, o: &Operator) -> Result<Tensor> {
     let (dense, element) = (o.attrs.get("values").and_then(Attr::as_dense).expect("it has values"), o.element()?);
     let signless = dense.reinterpreted(dense.ty().with_element(element.ty())).map_err(Error::new)?;
-    Ok(e.constant(element, signless))
+    let value = e.b.constant(signless);
+    Ok(Tensor { value, element, dims: symbolic::dims(&e.b, value) })
 }
 
 pub(super) fn concat(e: &mut Emitter, o: &Operator) -> Result<Tensor> {
@@ -61,7 +64,7 @@ pub(super) fn reshape(e: &mut Emitter, o: &Operator) -> Result<Tensor> {
             }
         };
     }
-    let fits = e.compare(arith::IntPredicate::Eq, &x.count(), &Size::product(&dims));
+    let fits = e.compare(IntPredicate::Eq, &x.count(), &Size::product(&dims));
     e.require(fits, "the new shape does not have the tensor's number of elements")?;
     Ok(e.reshape(x, &dims))
 }
@@ -117,4 +120,22 @@ pub(super) fn gather(e: &mut Emitter, o: &Operator) -> Result<Tensor> {
         let row = clamp(b, row, 0, last);
         tensor::extract(b, x.value, &[at[0], row, at[2]])
     }))
+}
+
+/// A row whose index is out of range is dropped.
+pub(super) fn scatter(e: &mut Emitter, o: &Operator) -> Result<Tensor> {
+    let (x, one) = (&o.tensors[0], Size::from(1));
+    let indices = e.require_shape(&o.tensors[1], &[x.dims[0].clone(), o.tensors[1].dims[1].clone()], "the indices")?;
+    let rows = e.require_shape(&o.tensors[2], &[&indices.dims[..], &x.dims[2..]].concat(), "the rows")?;
+    let windows = e.regroup(&rows, 2..2, &[one.clone(), one]);
+    let dims = [&indices.dims[..], &[2.into()]].concat();
+    let places = e.generate(&[(&indices, AffineMap::projection(3, [0, 1]))], &dims, Element::I64, |b, at, args| {
+        let (batch, zero) = (b.cast(&arith::INDEX_CAST, at[0], &Type::I64), b.index(0));
+        let (is_first, row) =
+            (b.cmpi(IntPredicate::Eq, at[2], zero), convert(b, args[0], indices.element, Element::I64));
+        b.select(is_first, batch, row)
+    });
+    let updated =
+        linalg_ext::scatter(&mut e.b, &[x.value], places.value, &[windows.value], &[0, 1], |_, _, new| new.to_vec());
+    Ok(Tensor { value: updated[0], ..x.clone() })
 }
