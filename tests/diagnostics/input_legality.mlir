@@ -6,15 +6,15 @@ func.func private @elsewhere(f32) -> f32
 // expected-error @below {{the type complex<i8> cannot be compiled}}
 // expected-error @below {{the type memref<2xf32> cannot be compiled}}
 // expected-error @below {{the type i128 cannot be compiled}}
-func.func @main(%a: tensor<*xf32>, %b: tensor<2xcomplex<i8>>, %c: memref<2xf32>, %d: i128, %x: f32) -> (f32, f16) {
+func.func @main(%a: tensor<*xf32>, %b: tensor<2xcomplex<i8>>, %c: memref<2xf32>, %d: i128, %x: f32) -> (f32, f32) {
   // expected-error @below {{'other.op' cannot be compiled as input}}
   %0 = "other.op"(%x) : (f32) -> f32
   %1 = "other.op"(%0) : (f32) -> f32
   // expected-error @below {{@elsewhere is called, but has no body}}
   %2 = call @elsewhere(%1) : (f32) -> f32
-  // expected-error @below {{'arith.truncf' cannot be compiled with 'roundingmode'}}
-  %3 = "arith.truncf"(%x) <{roundingmode = 1 : i32}> : (f32) -> f16
-  return %2, %3 : f32, f16
+  // expected-error @below {{'arith.addf' cannot be compiled with 'roundingmode'}}
+  %3 = "arith.addf"(%x, %x) <{roundingmode = 1 : i32}> : (f32, f32) -> f32
+  return %2, %3 : f32, f32
 }
 
 // -----

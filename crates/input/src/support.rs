@@ -14,13 +14,15 @@ const GROUPS: &[(&str, &[&str])] = &[
 
 /// What is refused of an MLIR op, or differs from its specification. In alphabetical order.
 const LIMITS: &[(&str, &str)] = &[
-    ("arith.truncf", "No `roundingmode`: it rounds to the nearest even value."),
+    ("arith.truncf", "Floats of 8 bits or fewer are only rounded to the nearest."),
     ("check.expect_eq", "Floats must have the same bits, but any NaN equals any other."),
     ("chlo.constant_like", "Not of a complex number."),
     ("iree_linalg_ext.scatter", "No mask. A window that is out of range is dropped."),
     ("iree_linalg_ext.sort", "At most 10 tensors."),
     ("iree_linalg_ext.topk_v2", "No input indices, and the output indices are required."),
     ("scf.execute_region", "Not inside a linalg op."),
+    ("scf.forall", "Its trips run one after another, each on all threads. `mapping` is ignored."),
+    ("scf.parallel", "As `forall`."),
     ("stablehlo.all_gather", "Only on a single device."),
     ("stablehlo.all_reduce", "Only on a single device."),
     ("stablehlo.all_to_all", "Only on a single device."),
@@ -41,6 +43,16 @@ const LIMITS: &[(&str, &str)] = &[
     ("stablehlo.rng_bit_generator", "XLA's bits. `DEFAULT` is Philox, as on XLA's CPU."),
     ("stablehlo.scatter", "As in XLA, a window that is partly out of range is dropped whole."),
     ("stablehlo.torch_index_select", "Indices are clamped."),
+    ("tensor.gather", "A coordinate that is out of range picks the nearest slice."),
+    ("tensor.scatter", "A slice whose coordinates are out of range is dropped."),
+    ("tosa.conv2d", "The kernel's size is fixed, as in every convolution. Narrow floats are summed as f32."),
+    ("tosa.custom", "Always refused: its code is not in the program."),
+    ("tosa.depthwise_conv2d", "The weights have a fixed number of channels."),
+    ("tosa.gather", "An index that is out of range picks the nearest row."),
+    ("tosa.rescale", "`INEXACT_ROUND` is `SINGLE_ROUND`. A value that overflows before the zero point saturates."),
+    ("tosa.resize", "The scale, offset and border are constants."),
+    ("tosa.scatter", "A row whose index is out of range is dropped. Of equal indices, the last wins."),
+    ("tosa.variable", "Its sizes are fixed. Without an initial value it starts as zeros."),
 ];
 
 const INTRODUCTION: &str = "\

@@ -16,6 +16,11 @@ macro_rules! programs {
 const PROGRAMS: &[&str] = &programs![
     "execute/stablehlo_ops",
     "execute/stablehlo_symbolic",
+    "execute/affine-and-parallel",
+    "execute/composite-scalars",
+    "execute/tosa/floats",
+    "execute/tosa/integers",
+    "execute/tosa/moves",
     "syntax/arith",
     "syntax/func_cf",
     "syntax/linalg",

@@ -26,6 +26,7 @@ crate::define_ops! { OPS:
         .operands(&[one("condition", BOOLS), many("input_list", TENSOR)])
         .results(&[many("output_list", TENSOR)])
         .regions(&["then_graph", "else_graph"])
+        .implicit_terminator(&YIELD)
         .format("$condition custom<If>() $then_graph `else` $else_graph attr-dict")
         .directives(DIRECTIVES)
         .verify(verify_if);
@@ -34,6 +35,7 @@ crate::define_ops! { OPS:
         .operands(&[many("input_list", TENSOR)])
         .results(&[many("output_list", TENSOR)])
         .regions(&["cond_graph", "body_graph"])
+        .implicit_terminator(&YIELD)
         .format("custom<While>() `do` $body_graph attr-dict-with-keyword")
         .directives(DIRECTIVES)
         .verify(verify_while);

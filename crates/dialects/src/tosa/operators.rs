@@ -19,6 +19,8 @@ const VECTOR: TypeRule = TypeRule::Such("a tensor with 1 axis", has_rank::<1>);
 const RANK_3: TypeRule = TypeRule::Such("a tensor with 3 axes", has_rank::<3>);
 const RANK_4: TypeRule = TypeRule::Such("a tensor with 4 axes", has_rank::<4>);
 const RANK_5: TypeRule = TypeRule::Such("a tensor with 5 axes", has_rank::<5>);
+const MATRICES: TypeRule =
+    TypeRule::Such("a tensor with at least 2 axes", |ty| has_rank::<2>(ty) || (ty.is_tensor() && ty.rank() > 2));
 const INDICES: TypeRule =
     TypeRule::Such("a tensor of integers with 2 axes", |ty| has_rank::<2>(ty) && ty.element().is_int());
 const PLANES: TypeRule =
@@ -171,7 +173,7 @@ const REDUCTIONS: &[Family] = &[
     ),
     (
         &[("tosa.matmul", "A batch of matrix products"), ("tosa.matmul_t", "The same, with the second transposed")],
-        &[one("a", RANK_3), one("b", RANK_3), one("a_zp", TENSOR), one("b_zp", TENSOR)],
+        &[one("a", MATRICES), one("b", MATRICES), one("a_zp", TENSOR), one("b_zp", TENSOR)],
         &[],
         OUTPUT,
     ),

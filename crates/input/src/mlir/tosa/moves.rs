@@ -7,7 +7,7 @@ use crate::onnx::emit::{Emitter, Tensor};
 use crate::onnx::node::{bail, ensure};
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::linalg_ext;
-use tilery_dialects::symbolic::{self, Size};
+use tilery_dialects::symbolic::Size;
 use tilery_dialects::tensor::{self, Slice};
 use tilery_ir::{AffineExpr, AffineMap, Attr, Error, Result, Type};
 
@@ -19,8 +19,7 @@ fn is_left_open(size: &Size) -> bool {
 pub(super) fn constant(e: &mut Emitter, o: &Operator) -> Result<Tensor> {
     let (dense, element) = (o.attrs.get("values").and_then(Attr::as_dense).expect("it has values"), o.element()?);
     let signless = dense.reinterpreted(dense.ty().with_element(element.ty())).map_err(Error::new)?;
-    let value = e.b.constant(signless);
-    Ok(Tensor { value, element, dims: symbolic::dims(&e.b, value) })
+    Ok(e.constant(element, signless))
 }
 
 pub(super) fn concat(e: &mut Emitter, o: &Operator) -> Result<Tensor> {

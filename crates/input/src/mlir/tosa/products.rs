@@ -49,19 +49,27 @@ fn factors(e: &mut Emitter, o: &Operator) -> Result<([Tensor; 2], Element)> {
     Ok(([factor(0)?, factor(1)?], sums))
 }
 
+/// Only a batch size that is fixed as 1 is broadcast.
 pub(super) fn matmul(e: &mut Emitter, o: &Operator) -> Result<Tensor> {
-    let (([lhs, rhs], element), [depth, columns]) = (factors(e, o)?, if o.name == "matmul" { [1, 2] } else { [2, 1] });
-    e.require_equal(&lhs.dims[2], &rhs.dims[depth], "the sizes that it sums over")?;
-    let batch = match (&lhs.dims[0], &rhs.dims[0]) {
-        (one, other) | (other, one) if one.is(1) => other.clone(),
-        (lhs, rhs) => e.require_equal(lhs, rhs, "the batch sizes")?,
+    let (sides, element) = factors(e, o)?;
+    let outer = sides[0].rank().max(sides[1].rank()) - 2;
+    let (rows, columns, depth) = (outer, outer + 1, outer + 2);
+    let inner = [[rows, depth], if o.name == "matmul" { [depth, columns] } else { [columns, depth] }];
+    let loops = [0, 1].map(|side| (outer + 2 - sides[side].rank()..outer).chain(inner[side]).collect::<Vec<_>>());
+    let axes = |side: usize| loops[side].iter().copied().zip(&sides[side].dims);
+    let is_broadcast = |dim: usize, size: &Size| dim < outer && size.is(1);
+    let mut sizes: Vec<Option<Size>> = vec![None; depth + 1];
+    for (dim, size) in axes(0).chain(axes(1)).filter(|&(dim, size)| !is_broadcast(dim, size)) {
+        let what = if dim < outer { "the batch sizes" } else { "the sizes that it sums over" };
+        sizes[dim] = Some(e.require_equal(sizes[dim].as_ref().unwrap_or(size), size, what)?);
+    }
+    let read = |(dim, size): (usize, &Size)| match is_broadcast(dim, size) && sizes[dim].is_some() {
+        true => AffineExpr::constant(0),
+        false => AffineExpr::dim(dim),
     };
-    let dim = AffineExpr::dim;
-    let in_batch = |x: &Tensor| if x.dims[0].is(1) && !batch.is(1) { AffineExpr::constant(0) } else { dim(0) };
-    let mut reads = vec![in_batch(&rhs); 3];
-    (reads[depth], reads[columns]) = (dim(3), dim(2));
-    let dims = [batch.clone(), lhs.dims[1].clone(), rhs.dims[columns].clone()];
-    let sums = e.contract([(&lhs, vec![in_batch(&lhs), dim(1), dim(3)]), (&rhs, reads)], &dims, 1, element);
+    let factors = [0, 1].map(|side| (&sides[side], axes(side).map(read).collect()));
+    let dims: Vec<Size> = sizes[..depth].iter().map(|size| size.clone().unwrap_or(1.into())).collect();
+    let sums = e.contract(factors, &dims, 1, element);
     e.cast(&sums, o.element()?)
 }
 

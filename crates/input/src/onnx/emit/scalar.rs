@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 use tilery_dialects::arith::{self, ArithBuilder, FloatPredicate, IntPredicate};
 use tilery_dialects::math;
-use tilery_ir::{Attr, Builder, OpDef, Value};
+use tilery_ir::{Attr, Builder, FloatKind, OpDef, Value};
 
 /// A binary operator's op for each kind of element.
 #[derive(Clone, Copy)]
@@ -60,9 +60,14 @@ impl Comparison {
     }
 }
 
+/// Some small floats have no infinity.
+fn farthest(kind: FloatKind) -> f64 {
+    if kind.decode(kind.encode(f64::INFINITY)).is_infinite() { f64::INFINITY } else { kind.largest() }
+}
+
 pub fn lowest(element: Element) -> Attr {
     match element {
-        Element::Float(kind) => Attr::float(f64::NEG_INFINITY, kind),
+        Element::Float(kind) => Attr::float(-farthest(kind), kind),
         Element::Signed(bits) => Attr::int(-1 << (bits - 1), element.ty()),
         Element::Unsigned(_) | Element::Bool => Attr::int(0, element.ty()),
     }
@@ -70,7 +75,7 @@ pub fn lowest(element: Element) -> Attr {
 
 pub fn highest(element: Element) -> Attr {
     match element {
-        Element::Float(kind) => Attr::float(f64::INFINITY, kind),
+        Element::Float(kind) => Attr::float(farthest(kind), kind),
         Element::Signed(bits) => Attr::int(!(-1 << (bits - 1)), element.ty()),
         Element::Unsigned(_) | Element::Bool => Attr::int(-1, element.ty()),
     }
