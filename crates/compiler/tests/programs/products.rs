@@ -3,7 +3,7 @@
 use crate::arithmetic::can_sum;
 use crate::moves::replaced;
 use crate::program::{Dim, Operand, Program, Tensor, fixed, picked, typed};
-use tilery_ir::Type;
+use tilery_ir::{FloatKind, Type};
 
 /// A convolution's window, the same along each axis of the image.
 #[derive(Clone, Copy)]
@@ -70,6 +70,13 @@ impl Program {
             [Type::I16, Type::I16, Type::I32],
             [Type::I32, Type::I16, Type::I64],
             [Type::I1, Type::I1, Type::I1],
+            [Type::I1, Type::I8, Type::I32],
+            [Type::int(4), Type::int(4), Type::I32],
+            [Type::I8, Type::int(4), Type::I32],
+            [Type::I16, Type::I8, Type::int(48)],
+            [Type::int(12), Type::int(24), Type::I64],
+            [f32(), Type::int(4), f32()],
+            [Type::Float(FloatKind::F8E4M3FN), Type::Float(FloatKind::F4E2M1FN), f32()],
         ];
         if self.random.percent(40) { [f32(), f32(), f32()] } else { self.random.pick(&mixed) }
     }
