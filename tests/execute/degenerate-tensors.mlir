@@ -127,3 +127,23 @@ func.func @checks() {
   check.expect_eq_const(%one, dense<13> : tensor<i4>) : tensor<i4>
   return
 }
+
+// CALL: stablehlo_scalar --input=f32=3 --expected_output=f32=3
+func.func @stablehlo_scalar(%x: tensor<f32>) -> tensor<f32> {
+  %y = stablehlo.dynamic_slice %x, , sizes = [] : (tensor<f32>) -> tensor<f32>
+  return %y : tensor<f32>
+}
+
+// CALL: tosa_scalars --input=f32=-2.6 --expected_output=f8E4M3FN=-2.5 --expected_output=i8=-3 --expected_output=1x1xf32=-2.6 --expected_output=f32=6.76 --expected_output=f32=0
+func.func @tosa_scalars(%x: tensor<f32>) -> (tensor<f8E4M3FN>, tensor<i8>, tensor<1x1xf32>, tensor<f32>, tensor<f32>) {
+  %a = tosa.cast %x : (tensor<f32>) -> tensor<f8E4M3FN>
+  %b = tosa.cast %x : (tensor<f32>) -> tensor<i8>
+  %square = tosa.const_shape {values = dense<1> : tensor<2xindex>} : () -> !tosa.shape<2>
+  %c = tosa.reshape %x, %square : (tensor<f32>, !tosa.shape<2>) -> tensor<1x1xf32>
+  %none = tosa.const_shape {values = dense<> : tensor<0xindex>} : () -> !tosa.shape<0>
+  %back = tosa.reshape %c, %none : (tensor<1x1xf32>, !tosa.shape<0>) -> tensor<f32>
+  %shift = "tosa.const"() {values = dense<0> : tensor<1xi8>} : () -> tensor<1xi8>
+  %d = tosa.mul %x, %back, %shift : (tensor<f32>, tensor<f32>, tensor<1xi8>) -> tensor<f32>
+  %e = tosa.clamp %x {min_val = 0.0 : f32, max_val = 1.0 : f32} : (tensor<f32>) -> tensor<f32>
+  return %a, %b, %c, %d, %e : tensor<f8E4M3FN>, tensor<i8>, tensor<1x1xf32>, tensor<f32>, tensor<f32>
+}

@@ -2,7 +2,7 @@
 
 use super::verify::{Checked, agree, axes, gives, int_list, operand_types, padded_size, pick};
 use super::{computing, list};
-use tilery_ir::definition::{AttrKind, Verdict, attr};
+use tilery_ir::definition::{AttrKind, Directive, Verdict, attr};
 use tilery_ir::{DYNAMIC, Ir, Op, OpDef, Type, ensure};
 
 macro_rules! of_operands {
@@ -10,6 +10,20 @@ macro_rules! of_operands {
         concat!("$operands ", $middle, " attr-dict `:` functional-type($operands, $result)")
     };
 }
+
+/// For a tensor of rank 0, StableHLO writes the commas on both sides of the empty list of starts.
+const NO_STARTS: Directive = Directive {
+    name: "NoStarts",
+    parse: |parser, _, _| {
+        parser.eat(",");
+        Ok(())
+    },
+    print: |printer, op, _| {
+        if printer.ir.operands(op).len() == 1 {
+            printer.raw(" ,");
+        }
+    },
+};
 
 const fn moving(name: &'static str, summary: &'static str) -> OpDef {
     computing(name, summary).format(of_operands!("")).verify(verify)
@@ -43,7 +57,8 @@ crate::define_ops! { OPS:
         .format(of_operands!("custom<Ranges>($start_indices, $limit_indices, $strides)"));
     DYNAMIC_SLICE = moving("stablehlo.dynamic_slice", "A window at a computed place, moved until it lies inside")
         .attrs(&[attr("slice_sizes", AttrKind::I64Array)])
-        .format(of_operands!("`,` `sizes` `=` $slice_sizes"));
+        .format(of_operands!("`,` custom<NoStarts>() `sizes` `=` $slice_sizes"))
+        .directives(&[NO_STARTS]);
     DYNAMIC_UPDATE_SLICE = moving("stablehlo.dynamic_update_slice", "A tensor with such a window replaced");
     REAL_DYNAMIC_SLICE = moving("stablehlo.real_dynamic_slice", "A slice with computed starts, limits and strides");
     DYNAMIC_PAD = moving("stablehlo.dynamic_pad", "A pad by computed amounts");
