@@ -19,13 +19,13 @@ func.func @main(%a: tensor<*xf32>, %b: tensor<2xcomplex<i8>>, %c: memref<2xf32>,
 
 // -----
 
-func.func @in_a_body(%a: tensor<2xi1>) -> tensor<2xi1> {
-  %0 = linalg.map ins(%a : tensor<2xi1>) outs(%a : tensor<2xi1>) (%in: i1, %out: i1) {
+func.func @in_a_body(%a: tensor<2xi1>, %start: tensor<i1>) -> tensor<i1> {
+  %0 = linalg.reduce ins(%a : tensor<2xi1>) outs(%start : tensor<i1>) dimensions = [0] (%next: i1, %total: i1) {
     // expected-error @below {{'cf.assert' cannot be compiled inside a linalg op}}
-    cf.assert %in, "all true"
-    linalg.yield %in : i1
+    cf.assert %total, "all true so far"
+    linalg.yield %next : i1
   }
-  return %0 : tensor<2xi1>
+  return %0 : tensor<i1>
 }
 
 // -----

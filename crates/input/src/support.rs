@@ -15,6 +15,7 @@ const GROUPS: &[(&str, &[&str])] = &[
 /// What is refused of an MLIR op, or differs from its specification. In alphabetical order.
 const LIMITS: &[(&str, &str)] = &[
     ("arith.truncf", "Floats of 8 bits or fewer are only rounded to the nearest."),
+    ("cf.assert", "In a linalg op, only directly in the body, and not of a value that is being accumulated."),
     ("check.expect_eq", "Floats must have the same bits, but any NaN equals any other."),
     ("chlo.constant_like", "Not of a complex number."),
     ("iree_linalg_ext.scatter", "No mask. A window that is out of range is dropped."),

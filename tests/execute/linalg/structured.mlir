@@ -90,3 +90,42 @@ func.func @pack(%a: !matrix, %tiled: tensor<?x?x2xf32>) -> (tensor<?x?x2xf32>, !
   %1 = linalg.unpack %0 outer_dims_perm = [1, 0] inner_dims_pos = [1] inner_tiles = [2] into %a : tensor<?x?x2xf32> -> !matrix
   return %0, %1 : tensor<?x?x2xf32>, !matrix
 }
+
+// CALL: lookup --input="3xf32=1 2 3" --input="2xi64=2 0" --expected_output="2xf32=3 1"
+// CALL: lookup --input="3xf32=1 2 3" --input="0xi64=" --expected_output="0xf32="
+// FAILS: "the index is out of range" lookup --input="3xf32=1 2 3" --input="2xi64=2 -1"
+func.func @lookup(%table: tensor<3xf32>, %at: tensor<?xi64>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %c3 = arith.constant 3 : index
+  %count = tensor.dim %at, %c0 : tensor<?xi64>
+  %empty = tensor.empty(%count) : tensor<?xf32>
+  %0 = linalg.map ins(%at : tensor<?xi64>) outs(%empty : tensor<?xf32>) (%wide: i64, %unused: f32) {
+    %index = arith.index_cast %wide : i64 to index
+    %fits = arith.cmpi ult, %index, %c3 : index
+    cf.assert %fits, "the index is out of range"
+    %found = tensor.extract %table[%index] : tensor<3xf32>
+    linalg.yield %found : f32
+  }
+  return %0 : tensor<?xf32>
+}
+
+// CALL: by_position --input="4xf32=1 2 3 4" --expected_output="4xf32=2 2 -3 4"
+func.func @by_position(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %0 = linalg.map ins(%x : tensor<4xf32>) outs(%x : tensor<4xf32>) (%value: f32, %unused: f32) {
+    %position = linalg.index 0 : index
+    %chosen = scf.index_switch %position -> f32
+    case 2 {
+      %negated = arith.negf %value : f32
+      scf.yield %negated : f32
+    }
+    case 0 {
+      %doubled = arith.addf %value, %value : f32
+      scf.yield %doubled : f32
+    }
+    default {
+      scf.yield %value : f32
+    }
+    linalg.yield %chosen : f32
+  }
+  return %0 : tensor<4xf32>
+}

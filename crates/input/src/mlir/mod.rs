@@ -2,6 +2,8 @@
 
 mod affine;
 mod assertions;
+mod body_assertions;
+mod body_switches;
 pub(crate) mod checked;
 mod chlo;
 mod complex;
@@ -57,6 +59,8 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &linalg_ops::DECOMPOSE_AGGREGATE_OPS,
         &elementwise::CONVERT_ELEMENTWISE_TO_LINALG,
         &expand::EXPAND_SCALAR_OPS,
+        &body_switches::EXPAND_BODY_SWITCHES,
+        &body_assertions::HOIST_BODY_ASSERTIONS,
         &types::LOWER_BITCASTS,
         &size_checks::CHECK_OPERAND_SIZES,
         &types::EXPAND_SCALING,
@@ -71,10 +75,12 @@ pub static PIPELINE: Pass = Pass::pipeline(
 /// Every pass and pipeline of this crate.
 pub static PASSES: &[&Pass] = &[
     &PIPELINE,
+    &affine::LOWER_AFFINE,
+    &body_assertions::HOIST_BODY_ASSERTIONS,
+    &body_switches::EXPAND_BODY_SWITCHES,
     &chlo::LEGALIZE_CHLO,
     &chlo::UNWRAP_CHLO,
     &complex::SPLIT_COMPLEX,
-    &affine::LOWER_AFFINE,
     &elementwise::CONVERT_ELEMENTWISE_TO_LINALG,
     &expand::EXPAND_SCALAR_OPS,
     &expectations::LOWER_CHECK_OPS,
