@@ -148,15 +148,3 @@ func.func @f() {
   %0 = linalg.index 0 : index
   return
 }
-
-// -----
-
-func.func @f(%x: tensor<4xf32>) {
-  // expected-error @below {{needs map #0 to scale by constants, and divide by positive ones}}
-  %0 = linalg.generic {indexing_maps = [affine_map<(i) -> (i * i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
-    ins(%x : tensor<4xf32>) outs(%x : tensor<4xf32>) {
-  ^bb0(%a: f32, %b: f32):
-    linalg.yield %a : f32
-  } -> tensor<4xf32>
-  return
-}

@@ -2,7 +2,7 @@
 
 use super::{GENERIC, Generic, YIELD, inputs, outputs};
 use tilery_ir::definition::Verdict;
-use tilery_ir::{AffineAtom, AffineExpr, AffineMap, DYNAMIC, Ir, Op, Type, ensure};
+use tilery_ir::{AffineMap, DYNAMIC, Ir, Op, Type, ensure};
 
 /// Checks the operands, results and body of any op with `inputs` and `outputs` against one map for each operand.
 pub fn verify_structured(ir: &Ir, op: Op, maps: &[AffineMap], loops: usize) -> Verdict {
@@ -19,10 +19,6 @@ pub fn verify_structured(ir: &Ir, op: Op, maps: &[AffineMap], loops: usize) -> V
     let mut sizes: Vec<Option<i64>> = vec![None; loops];
     for (number, (map, ty)) in maps.iter().zip(&types).enumerate() {
         ensure!(map.dims == loops && map.symbols == 0, "needs map #{number} to have {loops} dimensions and no symbols");
-        ensure!(
-            map.results.iter().all(is_affine),
-            "needs map #{number} to scale by constants, and divide by positive ones"
-        );
         ensure!(map.results.len() == ty.rank(), "needs map #{number} to have one result for each axis of {ty}");
         for (dim, &size) in map.results.iter().zip(ty.shape()).filter_map(|(expr, size)| Some((expr.as_dim()?, size))) {
             let known = sizes[dim].unwrap_or(DYNAMIC);
@@ -50,13 +46,6 @@ pub fn verify_structured(ir: &Ir, op: Op, maps: &[AffineMap], loops: usize) -> V
         }
     }
     verify_body(ir, op)
-}
-
-fn is_affine(expr: &AffineExpr) -> bool {
-    expr.terms().iter().all(|(atom, _)| match atom {
-        AffineAtom::Binary(_, sides) => is_affine(&sides[0]) && sides[1].as_constant() > Some(0),
-        _ => true,
-    })
 }
 
 fn verify_body(ir: &Ir, op: Op) -> Verdict {

@@ -1,4 +1,4 @@
-//! Brings a program of StableHLO, func, arith, math, tensor, linalg, scf and cf to the few ops that later phases know.
+//! Brings a program of StableHLO, TOSA or linalg, and of the dialects around them, to the few ops that later phases know.
 
 mod affine;
 mod assertions;
