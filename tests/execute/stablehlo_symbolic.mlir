@@ -45,6 +45,14 @@ func.func @gather(%x: tensor<?xf32>, %i: tensor<2xi32>, %size: tensor<1xi32>) ->
   return %0 : tensor<2x?xf32>
 }
 
+// CALL: open_indices --input="2x2xf32=1 2 3 4" --input="1x2xi32=1 0" --expected_output=1xf32=3
+// FAILS: "wrong number of components" open_indices --input="2x2xf32=1 2 3 4" --input=1x1xi32=1
+func.func @open_indices(%x: tensor<2x2xf32>, %i: tensor<?x?xi32>) -> tensor<?xf32> {
+  %0 = "stablehlo.gather"(%x, %i) <{dimension_numbers = #stablehlo.gather<collapsed_slice_dims = [0, 1], start_index_map = [0, 1], index_vector_dim = 1>,
+      slice_sizes = array<i64: 1, 1>}> : (tensor<2x2xf32>, tensor<?x?xi32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
 // CALL: convolution --input="1x4x1xf32=1 2 3 4" --input="2x1x1xf32=1 10" --input="1x2xi32=1 1" --expected_output="1x3x1xf32=10 32 4"
 // CALL: convolution --input="1x4x1xf32=1 2 3 4" --input="2x1x1xf32=1 10" --input="1x2xi32=-1 0" --expected_output="1x1x1xf32=32"
 func.func @convolution(%x: tensor<1x?x1xf32>, %k: tensor<2x1x1xf32>, %padding: tensor<1x2xi32>) -> tensor<1x?x1xf32> {

@@ -194,7 +194,7 @@ impl Gather {
         };
         let counts_fit = gather.offset_dims.len() == gather.sliced_dims.len()
             && gather.batch_dims.len() == gather.index_dims.len()
-            && gather.start_index_map.len() as i64 == indices.shape().get(vector).copied().unwrap_or(1)
+            && agree(&[gather.start_index_map.len() as i64], &[indices.shape().get(vector).copied().unwrap_or(1)])
             && !gather.start_indices_batching_dims.contains(&vector)
             && agree(
                 &pick(operand, &gather.operand_batching_dims),

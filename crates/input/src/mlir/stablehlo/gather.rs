@@ -26,7 +26,7 @@ pub(super) fn gather(b: &mut Builder, op: Op) -> Lowered {
         Assertions::default().not_negative(b, &last_starts[axis], "the slices are larger than the operand");
     }
     let batching = gather.operand_batching_dims.iter().zip(&gather.start_indices_batching_dims);
-    check_batch(b, &gather, &whole, &index_sizes);
+    check_indices(b, &gather, &whole, &index_sizes);
 
     // The result's axis that runs along this one of the indices.
     let result_axis = |axis| gather.index_dims.iter().position(|&known| known == axis).map(|at| gather.batch_dims[at]);
@@ -54,7 +54,11 @@ pub(super) fn gather(b: &mut Builder, op: Op) -> Lowered {
     }))
 }
 
-fn check_batch(b: &mut Builder, roles: &Gather, whole: &[Size], index_sizes: &[Size]) {
+fn check_indices(b: &mut Builder, roles: &Gather, whole: &[Size], index_sizes: &[Size]) {
+    if let Some(found) = index_sizes.get(roles.index_vector_dim) {
+        let wanted = Size::constant(roles.start_index_map.len() as i64);
+        Assertions::default().equal(b, found, &wanted, "the indices have the wrong number of components");
+    }
     let batching = roles.operand_batching_dims.iter().zip(&roles.start_indices_batching_dims);
     let (found, wanted): (Vec<Size>, Vec<Size>) =
         batching.map(|(&axis, &along)| (whole[axis].clone(), index_sizes[along].clone())).unzip();
@@ -142,7 +146,7 @@ pub(super) fn scatter(b: &mut Builder, op: Op) -> Lowered<Vec<Value>> {
     let (roles, body, operands) = (Gather::of_scatter(b, op)?, Body::of(b, op, 0)?, b.operands(op).to_vec());
     let (count, whole) = (body.results.len(), symbolic::dims(b, operands[0]));
     let index_sizes = symbolic::dims(b, operands[count]);
-    check_batch(b, &roles, &whole, &index_sizes);
+    check_indices(b, &roles, &whole, &index_sizes);
     let starts = window_starts(b, &roles, operands[count]);
     let pair = |(at, element): (usize, &Type)| {
         let updates = converted(b, operands[count + 1 + at], element);

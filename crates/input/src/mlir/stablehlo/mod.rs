@@ -8,6 +8,7 @@ mod gather;
 mod host;
 mod movement;
 mod normalization;
+mod precision;
 mod products;
 mod scalar;
 mod tuples;
