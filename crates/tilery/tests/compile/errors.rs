@@ -31,7 +31,9 @@ fn other_kinds_of_file_are_named() {
     folder.write("page", "<!DOCTYPE html><html></html>");
     folder.write("refused.onnx", "Entry not found");
     folder.write("weights", b"\x08\x01\0\0\0\0\0\0{\"a\":{}}");
+    folder.write("exported", b"ML\xefR\x0dStableHLO_v1.9\0");
     folder.succeeds("compile layer.mlir");
+    folder.ends_with(1, "compile exported", &["MLIR bytecode", "mlir_module()"]);
     folder.ends_with(1, "compile page", &["a web page"]);
     folder.ends_with(1, "compile refused.onnx", &["refused.onnx holds text", "download it again"]);
     folder.ends_with(1, "compile weights", &["safetensors"]);
