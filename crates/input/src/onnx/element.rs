@@ -33,11 +33,20 @@ impl Element {
             12 => Self::Unsigned(32),
             13 => Self::Unsigned(64),
             16 => Self::Float(FloatKind::BF16),
+            17 => Self::Float(FloatKind::F8E4M3FN),
+            18 => Self::Float(FloatKind::F8E4M3FNUZ),
+            19 => Self::Float(FloatKind::F8E5M2),
+            20 => Self::Float(FloatKind::F8E5M2FNUZ),
+            21 => Self::Unsigned(4),
+            22 => Self::Signed(4),
+            23 => Self::Float(FloatKind::F4E2M1FN),
+            24 => Self::Float(FloatKind::F8E8M0FNU),
+            25 => Self::Unsigned(2),
+            26 => Self::Signed(2),
+            27 => Self::Float(FloatKind::F6E2M3FN),
+            28 => Self::Float(FloatKind::F6E3M2FN),
             8 => return unsupported("string"),
             14 | 15 => return unsupported("complex"),
-            17..=20 | 24 => return unsupported("8-bit float"),
-            21..=23 => return unsupported("4-bit"),
-            25 | 26 => return unsupported("2-bit"),
             _ => return Err(Error::new(format!("the element type {code} is not known"))),
         })
     }
@@ -52,6 +61,11 @@ impl Element {
 
     pub fn bytes(self) -> usize {
         self.bits().div_ceil(8) as usize
+    }
+
+    /// Whether several share a byte in a model's file.
+    pub fn is_packed(self) -> bool {
+        (2..8).contains(&self.bits())
     }
 
     pub fn is_float(self) -> bool {
@@ -83,6 +97,7 @@ impl fmt::Display for Element {
             Self::Signed(bits) => write!(f, "int{bits}"),
             Self::Unsigned(bits) => write!(f, "uint{bits}"),
             Self::Float(FloatKind::BF16) => f.write_str("bfloat16"),
+            Self::Float(kind) if kind.is_small() => write!(f, "float{}", kind.name()[1..].to_lowercase()),
             Self::Float(kind) => write!(f, "float{}", kind.bits()),
         }
     }

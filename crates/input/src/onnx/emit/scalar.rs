@@ -101,6 +101,14 @@ pub fn convert(b: &mut Builder, value: Value, from: Element, to: Element) -> Val
         }
         (Float(_), Float(_)) if from.bits() < to.bits() => &arith::EXTF,
         (Float(_), Float(_)) => &arith::TRUNCF,
+        (Float(_), _) if to.is_packed() => {
+            // ONNX's reference gives zero for what is out of range.
+            let (wide, zero) = (convert(b, value, from, Signed(32)), b.int(0, &to.ty()));
+            let narrow = convert(b, wide, Signed(32), to);
+            let restored = convert(b, narrow, to, Signed(32));
+            let fits = b.cmpi(IntPredicate::Eq, restored, wide);
+            return b.select(fits, narrow, zero);
+        }
         (Float(_), Signed(_)) => &arith::FPTOSI,
         (Float(_), _) => &arith::FPTOUI,
         (Signed(_), Float(_)) => &arith::SITOFP,

@@ -26,10 +26,9 @@ pub const OPS: &[OnnxOp] = &[
     op("Sign", 9, sign),
     op("Clip", 6, clip).with("min max"),
     // The other two attributes concern only 8-bit floats.
-    op("Cast", 6, |e, n| cast(e, n.input(0)?, n.element("to")?.ok_or_else(|| missing("to"))?))
-        .with("to saturate round_mode"),
+    op("Cast", 6, |e, n| cast(e, n, n.element("to")?.ok_or_else(|| missing("to"))?)).with("to saturate round_mode"),
     op("BitCast", 26, reinterpret).with("to"),
-    op("CastLike", 15, |e, n| cast(e, n.input(0)?, n.input(1)?.element)).with("saturate round_mode"),
+    op("CastLike", 15, |e, n| cast(e, n, n.input(1)?.element)).with("saturate round_mode"),
 ];
 
 /// Whether these could be parts of a shape calculation that does not simply fold.
@@ -170,7 +169,13 @@ fn clip(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     })
 }
 
-fn cast(e: &mut Emitter, source: &Tensor, element: Element) -> Result<Tensor> {
+fn cast(e: &mut Emitter, n: &Node, element: Element) -> Result<Tensor> {
+    let source = n.input(0)?;
+    if let Element::Float(kind) = element
+        && kind.is_small()
+    {
+        return super::narrowing::to_small_float(e, n, source, kind);
+    }
     if !(is_size_type(element) && are_symbolic(e, &[source])) {
         return e.cast(source, element);
     }
@@ -180,7 +185,8 @@ fn cast(e: &mut Emitter, source: &Tensor, element: Element) -> Result<Tensor> {
 
 fn reinterpret(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let (x, element) = (n.input(0)?, n.element("to")?.ok_or_else(|| missing("to"))?);
-    ensure!(x.element.bytes() == element.bytes(), "{} and {element} differ in width", x.element);
+    let width = |element: Element| if element == Element::Bool { 8 } else { element.bits() };
+    ensure!(width(x.element) == width(element), "{} and {element} differ in width", x.element);
     if !(x.element.is_float() || element.is_float()) {
         return e.cast(x, element);
     }

@@ -1,7 +1,7 @@
 //! Ops that look through `DequantizeLinear`, so that the weights of a QDQ model stay integers.
 
 use super::gather;
-use super::quantization::{SUMS, along, centred, dequantize, is_small_integer};
+use super::quantization::{SUMS, along, as_bytes, centred, dequantize, is_small_integer};
 use crate::onnx::element::Element;
 use crate::onnx::emit::{Emitter, Quantized, Tensor};
 use tilery_dialects::symbolic::Size;
@@ -35,7 +35,9 @@ pub fn sums(
         return multiply(e, data, weights, element);
     };
     let mut differences = |Quantized { codes, zero, .. }: &Quantized, like: &Tensor| {
+        let codes = as_bytes(e, codes);
         let (codes, zero) = (e.tensor(codes.value, codes.element, like.dims.clone()), flat(e, zero));
+        let (codes, zero) = (e.cast(&codes, byte_like(codes.element))?, e.cast(&zero, byte_like(codes.element))?);
         centred(e, (&codes, Some(&zero)), columns.of_weights)
     };
     let (data, weights) = (differences(&lhs, data)?, differences(&rhs, weights)?);
@@ -44,6 +46,10 @@ pub fn sums(
     let factors = e.formula(&[&lhs.scale, &scales], element, |x| x[0] * x[1])?;
     let factors = along(e, &factors, &sums, sums.rank().saturating_sub(columns.from_end))?;
     e.formula(&[&sums, &factors], element, |x| x[0] * x[1])
+}
+
+fn byte_like(integers: Element) -> Element {
+    if matches!(integers, Element::Signed(_)) { Element::Signed(8) } else { Element::Unsigned(8) }
 }
 
 fn flat(e: &mut Emitter, values: &Tensor) -> Tensor {

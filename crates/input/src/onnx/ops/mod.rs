@@ -16,6 +16,7 @@ mod einsum;
 mod experts;
 mod flex_attention;
 mod gather;
+mod gguf;
 mod grams;
 mod grid;
 mod interpolation;
@@ -24,6 +25,7 @@ mod logic;
 mod loss;
 mod matmul;
 mod microsoft;
+mod narrowing;
 mod normalization;
 mod optimizer;
 mod order;
@@ -137,6 +139,7 @@ static TABLES: &[&[OnnxOp]] = &[
     experts::OPS,
     flex_attention::OPS,
     gather::OPS,
+    gguf::OPS,
     grams::OPS,
     grid::OPS,
     linear_attention::OPS,

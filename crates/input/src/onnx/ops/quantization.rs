@@ -2,13 +2,14 @@
 
 use super::convolution::{self, convolve, per_channel, with_bias};
 use super::matmul::product;
+use super::narrowing::to_small_float;
 use super::{OnnxOp, op, op_with_outputs};
 use crate::onnx::element::Element;
 use crate::onnx::emit::scalar::{self, EQUAL, SUB};
 use crate::onnx::emit::{Emitter, Quantized, Reduction, Tensor};
 use crate::onnx::node::{Node, bail, ensure};
 use tilery_dialects::math;
-use tilery_ir::{AffineExpr, Result};
+use tilery_ir::{AffineExpr, Blob, Dense, Result};
 
 pub const OPS: &[OnnxOp] = &[
     op("QuantizeLinear", 10, quantize_linear).with("axis block_size output_dtype precision saturate"),
@@ -44,15 +45,14 @@ pub fn blocked(e: &mut Emitter, values: &Tensor, x: &Tensor, axis: usize, block:
 }
 
 /// The scale and the zero point of `QuantizeLinear` or `DequantizeLinear`, shaped to broadcast.
-fn parameters(e: &mut Emitter, n: &Node, integers: Element) -> Result<[Tensor; 2]> {
+fn parameters(e: &mut Emitter, n: &Node, zero: &Tensor) -> Result<[Tensor; 2]> {
     let (x, block) = (n.input(0)?, n.int("block_size", 0)?);
     let shaped = |e: &mut Emitter, values: &Tensor| match block {
         _ if values.count().is(1) => Ok(e.reshape(values, &[])),
         0 => along(e, values, x, n.axis(1, x.rank())?),
         _ => blocked(e, values, x, n.axis(1, x.rank())?, block),
     };
-    let zero = n.optional(2).cloned().unwrap_or_else(|| e.number(0.0, integers));
-    Ok([shaped(e, n.float_input(1)?)?, shaped(e, &zero)?])
+    Ok([shaped(e, n.float_input(1)?)?, shaped(e, zero)?])
 }
 
 /// Divides by the scale, rounds to even, adds the zero point and saturates to its type.
@@ -67,14 +67,32 @@ pub fn quantize(e: &mut Emitter, x: &Tensor, scale: &Tensor, zero: &Tensor) -> R
     })
 }
 
+/// Quantizes what is scaled already.
+pub fn rounded(e: &mut Emitter, x: &Tensor, zero: &Tensor) -> Result<Tensor> {
+    let one = e.number(1.0, x.element);
+    quantize(e, x, &one, zero)
+}
+
 fn quantize_linear(e: &mut Emitter, n: &Node) -> Result<Tensor> {
-    let (x, [scale, zero]) = (n.input(0)?, parameters(e, n, n.element("output_dtype")?.unwrap_or(BYTE))?);
+    let element = n.element("output_dtype")?.unwrap_or(BYTE);
+    let zero = n.optional(2).cloned().unwrap_or_else(|| e.number(0.0, element));
+    let (x, [scale, zero]) = (n.input(0)?, parameters(e, n, &zero)?);
     let precision = n.element("precision")?.unwrap_or(scale.element);
+    ensure!(precision.is_float(), "it cannot divide in {precision}");
+    let precision = if precision.bits() == 16 { precision } else { precision.widened() };
+    if let Element::Float(kind) = zero.element
+        && kind.is_small()
+    {
+        let quotients = e.formula(&[x, &scale], precision, |x| x[0] / x[1])?;
+        let shifted =
+            e.formula(&[&quotients, &zero], precision.widened(), |x| x[1].when(EQUAL, 0.0, x[0], x[0] + x[1]))?;
+        return to_small_float(e, n, &shifted, kind);
+    }
     if precision == precision.widened() {
         return quantize(e, x, &scale, &zero);
     }
-    let (quotients, one) = (e.formula(&[x, &scale], precision, |x| x[0] / x[1])?, e.number(1.0, precision));
-    quantize(e, &quotients, &one, &zero)
+    let quotients = e.formula(&[x, &scale], precision, |x| x[0] / x[1])?;
+    rounded(e, &quotients, &zero)
 }
 
 /// The scale and the zero point broadcast against `x`.
@@ -82,13 +100,30 @@ pub fn dequantize(e: &mut Emitter, x: &Tensor, scale: &Tensor, zero: &Tensor, el
     e.formula(&[x, zero, scale], element, |x| (x[0] - x[1]) * x[2])
 }
 
+/// Constant integers of less than a byte as bytes. Narrower constants are unpacked only when a module is loaded, which
+/// is too late to pack them for a product's kernel.
+pub fn as_bytes(e: &mut Emitter, x: &Tensor) -> Tensor {
+    let (element, sign) = match x.element {
+        Element::Signed(bits @ ..8) => (Element::Signed(8), 1u8 << (bits - 1)),
+        Element::Unsigned(..8) => (BYTE, 0),
+        _ => return x.clone(),
+    };
+    let Some(dense) = e.dense(x) else { return x.clone() };
+    let bytes: Vec<u8> = dense.data().iter().map(|byte| (byte ^ sign).wrapping_sub(sign)).collect();
+    let wide = Dense::new(dense.ty().with_element(element.ty()), Blob::new(bytes));
+    e.constant(element, wide.expect("each element had a byte already"))
+}
+
 fn dequantize_linear(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let x = n.input(0)?;
-    let [scale, zero] = parameters(e, n, x.element)?;
+    let zero = n.optional(2).cloned().unwrap_or_else(|| e.number(0.0, x.element));
     ensure!(zero.element == x.element, "its input is {}, but its zero point is {}", x.element, zero.element);
-    let element = n.element("output_dtype")?.unwrap_or(scale.element);
+    let (codes, zero) = (if x.rank() == 2 { as_bytes(e, x) } else { x.clone() }, as_bytes(e, &zero));
+    let [scale, zero] = parameters(e, n, &zero)?;
+    let element =
+        n.element("output_dtype")?.unwrap_or(if scale.element.bits() < 16 { Element::F32 } else { scale.element });
     ensure!(element.is_float(), "it cannot dequantize to {element}");
-    let result = dequantize(e, x, &scale, &zero, element)?;
+    let result = dequantize(e, &codes, &scale, &zero, element)?;
     if n.int("block_size", 0)? == 0 {
         e.dequantized.insert(result.value, Quantized { codes: x.clone(), scale, zero });
     }
@@ -143,8 +178,8 @@ fn requantize(e: &mut Emitter, n: &Node, sums: &Tensor, scales: [&Tensor; 2]) ->
     let (scale, zero) =
         (e.single(n.float_input(6)?, "the result's scale")?, e.single(n.input(7)?, "the result's zero point")?);
     let factors = e.formula(&[scales[0], scales[1], &scale], Element::F32, |x| x[0] * x[1] / x[2])?;
-    let (scaled, one) = (e.formula(&[sums, &factors], Element::F32, |x| x[0] * x[1])?, e.number(1.0, Element::F32));
-    quantize(e, &scaled, &one, &zero)
+    let scaled = e.formula(&[sums, &factors], Element::F32, |x| x[0] * x[1])?;
+    rounded(e, &scaled, &zero)
 }
 
 fn quantized_matmul(e: &mut Emitter, n: &Node) -> Result<Tensor> {

@@ -60,6 +60,19 @@ fn read_entry(mut fields: Fields<'_>) -> Result<(&str, &str)> {
     Ok(entry)
 }
 
+fn packed_size(count: usize, bits: u32) -> usize {
+    count / 8 * bits as usize + (count % 8 * bits as usize).div_ceil(8)
+}
+
+/// A byte for each of `count` elements of `bits` bits, which lie `stride` bits apart from the lowest bit on.
+fn unpacked(bytes: &[u8], count: usize, bits: u32, stride: u32) -> Blob {
+    let eight = |group: &[u8]| {
+        let word = group.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        (0..8).map(move |place| (word >> (place * stride)) as u8 & ((1 << bits) - 1))
+    };
+    Blob::new(bytes.chunks(stride as usize).flat_map(eight).take(count).collect::<Vec<u8>>())
+}
+
 /// The files that hold a model's tensors.
 pub struct Storage<'a> {
     model: &'a Blob,
@@ -95,6 +108,9 @@ impl<'a> Storage<'a> {
         let width = element.bytes();
         let size = tensor.dims.iter().try_fold(width, |size, &dim| size.checked_mul(usize::try_from(dim).ok()?));
         let size = size.ok_or_else(|| Error::new(format!("{:?} is not a possible shape", tensor.dims)))?;
+        // Six-bit elements are packed only as raw data.
+        let is_packed = element.is_packed() && (element.bits() != 6 || tensor.varints.is_empty());
+        let (count, size) = (size, if is_packed { packed_size(size, element.bits()) } else { size });
         let mut data = match (tensor.raw, &tensor.floats[..]) {
             _ if tensor.is_external => self.external(tensor, size)?,
             (Some(bytes), _) | (None, &[bytes]) => self.share(bytes),
@@ -108,6 +124,9 @@ impl<'a> Storage<'a> {
         };
         if data.len() != size {
             return Err(Error::new(format!("its shape needs {size} bytes of {element}, but it has {}", data.len())));
+        }
+        if element.is_packed() {
+            data = unpacked(&data, count, element.bits(), if is_packed { element.bits() } else { 8 });
         }
         if element == Element::Bool && data.iter().any(|&byte| byte > 1) {
             data = Blob::new(data.iter().map(|&byte| byte.min(1)).collect::<Vec<u8>>());

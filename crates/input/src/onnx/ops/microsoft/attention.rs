@@ -64,10 +64,13 @@ fn attend(
     logits = plus(e, logits, context.bias)?;
     if n.flag("unidirectional", false)? && !queries.dims[2].is(1) {
         let (past_length, element) = (e.index(&past_length), logits.element);
+        let last = e.index(&(queries.dims[2].clone() - 1));
         let future = e.generate(&[], &logits.dims[2..], element, |b, at, _| {
             let position = b.binary(&arith::ADDI, at[0], past_length);
             let [zero, never] = [0.0, f64::NEG_INFINITY].map(|number| b.number(number, &element.ty()));
-            let is_seen = b.cmpi(IntPredicate::Sle, at[1], position);
+            // The last query sees every key, even where there are more keys than queries.
+            let reasons = [b.cmpi(IntPredicate::Sle, at[1], position), b.cmpi(IntPredicate::Eq, at[0], last)];
+            let is_seen = b.apply(&arith::ORI, &reasons);
             b.select(is_seen, zero, never)
         });
         logits = plus(e, logits, Some(&future))?;

@@ -28,7 +28,7 @@ fn bits(n: &Node) -> Result<i64> {
 }
 
 /// The field of `bits` bits with this number in a byte, counted from the low end.
-fn field(b: &mut Builder, byte: Value, number: Value, bits: i64) -> Value {
+pub fn field(b: &mut Builder, byte: Value, number: Value, bits: i64) -> Value {
     let (width, mask) = (b.int(bits, &Type::I8), b.int((1 << bits) - 1, &Type::I8));
     let number = b.cast(&arith::INDEX_CAST, number, &Type::I8);
     let shift = b.binary(&arith::MULI, number, width);
@@ -48,10 +48,12 @@ fn unpacked(e: &mut Emitter, x: &Tensor, [rows, length, padded]: [i64; 3], bits:
     let (per_byte, name) = (8 / bits, format!("bytes of {name}"));
     let mut fields = as_rows(e, x, [rows, (padded + per_byte - 1) / per_byte], &name)?;
     if per_byte > 1 {
-        let dims = [&fields.dims[..], &[per_byte.into()]].concat();
-        let inputs = [(&fields, AffineMap::projection(3, [0, 1]))];
-        let spread = e.generate(&inputs, &dims, BYTE, |b, at, args| field(b, args[0], at[2], bits));
-        fields = e.regroup(&spread, 1..3, &[&dims[1] * &dims[2]]);
+        // Whole planes of like fields are much quicker to evaluate than a byte's few.
+        let dims = [&[per_byte.into()], &fields.dims[..]].concat();
+        let inputs = [(&fields, AffineMap::projection(3, [1, 2]))];
+        let planes = e.generate(&inputs, &dims, BYTE, |b, at, args| field(b, args[0], at[0], bits));
+        let spread = e.transpose(&planes, &[1, 2, 0]);
+        fields = e.regroup(&spread, 1..3, &[&dims[0] * &dims[2]]);
     }
     Ok(e.narrow(&fields, 1, 0.into(), length.into()))
 }

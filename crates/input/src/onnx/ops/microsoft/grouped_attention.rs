@@ -114,6 +114,8 @@ struct Lengths {
     after: Tensor,
     /// The length of the caches that are returned.
     capacity: Size,
+    /// Whether this step is the first prompt, on the host.
+    is_first: Value,
 }
 
 impl Lengths {
@@ -125,16 +127,29 @@ impl Lengths {
         let past = n.optional(3).map_or(0.into(), |past| past.dims[2].clone());
         let (capacity, one) = (e.at_least(&total, &past), e.number(1.0, Element::I64));
         let after = e.combine(ADD, &lasts, &one)?;
-        let [steps, total] = [steps, &total].map(|size| e.index(size));
+        let (is_first, steps) = (e.compare(IntPredicate::Eq, steps, &total), e.index(steps));
         // A first prompt starts at zero, however much of it is padding.
         let before = e.generate(&[(&after, AffineMap::identity(1))], &after.dims, Element::I64, |b, _, args| {
             let (zero, length) = (b.index(0), as_index(b, args[0]));
-            let (is_first, earlier) = (b.cmpi(IntPredicate::Eq, steps, total), b.binary(&arith::SUBI, length, steps));
+            let earlier = b.binary(&arith::SUBI, length, steps);
             let earlier = b.binary(&arith::MAXSI, earlier, zero);
             let before = b.select(is_first, zero, earlier);
             b.cast(&arith::INDEX_CAST, before, &Type::I64)
         });
-        Ok(Self { before, after, capacity })
+        Ok(Self { before, after, capacity, is_first })
+    }
+
+    /// In a first prompt only the first of the given positions counts, and the others follow it.
+    fn positions(&self, e: &mut Emitter, given: &Tensor, count: &Size) -> Result<Tensor> {
+        let listed = given_positions(e, given, count)?;
+        let listed = e.cast(&listed, Element::I64)?;
+        Ok(e.generate(&[(&listed, AffineMap::identity(2))], &listed.dims, Element::I64, |b, at, args| {
+            let origin = [b.index(0); 2];
+            let (first, step) =
+                (tensor::extract(b, listed.value, &origin), b.cast(&arith::INDEX_CAST, at[1], &Type::I64));
+            let counted = b.binary(&arith::ADDI, first, step);
+            b.select(self.is_first, counted, args[0])
+        }))
     }
 
     /// Each sequence's cached rows, then its new ones, then zeros.
@@ -216,7 +231,7 @@ fn grouped_attention(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
     }
     if n.flag("do_rotary", false)? {
         let positions = match n.optional(9) {
-            Some(given) => given_positions(e, given, &queries.dims[2])?,
+            Some(given) => lengths.positions(e, given, &queries.dims[2])?,
             None => counted_from(e, &lengths.before, &queries.dims[2])?,
         };
         let (angles, interleaved) = (angles(e, n, 7, &positions)?, n.flag("rotary_interleaved", false)?);

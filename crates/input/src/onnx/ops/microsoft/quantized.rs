@@ -7,9 +7,10 @@ use crate::onnx::node::{self, Node, ensure};
 use crate::onnx::ops::matmul::transposed_product;
 use crate::onnx::ops::normalization::softmax;
 use crate::onnx::ops::quantization::{
-    BYTE, Operand, SUMS, along, centred, dequantize, dynamic_quantize, integer_product, quantize,
+    BYTE, Operand, SUMS, along, centred, dequantize, dynamic_quantize, integer_product, quantize, rounded,
 };
 use crate::onnx::ops::reduction::mean;
+use tilery_dialects::math;
 use tilery_ir::Result;
 
 pub const OPS: &[OnnxOp] = &[
@@ -93,7 +94,13 @@ fn reduce_mean(e: &mut Emitter, n: &Node) -> Result<Tensor> {
 fn quantized_softmax(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let (rank, is_early) = (n.input(0)?.rank(), n.required_int("opset")? < 13);
     let axis = n.axis(-1, rank)?;
-    unary(e, n, |e, x| softmax(e, x, &(axis..if is_early { rank } else { axis + 1 }).collect::<Vec<_>>()))
+    let x = floats(e, n, 0)?;
+    let shares = softmax(e, &x, &(axis..if is_early { rank } else { axis + 1 }).collect::<Vec<_>>())?;
+    // ONNX Runtime divides the unit into a whole number of steps.
+    let [scale, zero] = parameters(e, n, [3, 4], n.input(0)?.element)?;
+    let steps = e.formula(&[&scale], Element::F32, |x| (1.0 / x[0]).apply(&math::FLOOR))?;
+    let scaled = e.formula(&[&shares, &steps], Element::F32, |x| x[0] * x[1])?;
+    rounded(e, &scaled, &zero)
 }
 
 /// Each part is requantized by itself, so that only bytes are joined.
@@ -124,8 +131,8 @@ fn gemm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     }
     let [scale, zero] = parameters(e, n, [7, 8], BYTE)?;
     factors = e.formula(&[&factors, &scale], Element::F32, |x| x[0] / x[1])?;
-    let (scaled, one) = (e.formula(&[&sums, &factors], Element::F32, |x| x[0] * x[1])?, e.number(1.0, Element::F32));
-    quantize(e, &scaled, &one, &zero)
+    let scaled = e.formula(&[&sums, &factors], Element::F32, |x| x[0] * x[1])?;
+    rounded(e, &scaled, &zero)
 }
 
 /// A matrix product of integers as floats. The scales broadcast against it.
