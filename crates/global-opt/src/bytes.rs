@@ -10,12 +10,13 @@ use tilery_dialects::linalg::{
 };
 use tilery_dialects::symbolic::{self, Shapes};
 use tilery_dialects::target::CpuTarget;
+use tilery_dialects::{flow, tensor};
 use tilery_ir::{AffineMap, Attr, Builder, Ir, Op, Type, Value};
 use tilery_passes::Pass;
 
 pub static MULTIPLY_BYTES: Pass = Pass::new(
     "tilery-multiply-bytes",
-    "Multiplies unsigned bytes by small signed weights directly, and applies the zero point to the sums",
+    "Multiplies bytes by small signed weights directly, and applies the zero point to the sums",
     |ir, root, _| {
         let constants = ConstantExprs::new(ir, root);
         if CpuTarget::of(ir, root).byte_product().is_some() {
@@ -29,15 +30,26 @@ pub static MULTIPLY_BYTES: Pass = Pass::new(
     },
 );
 
-/// A generic that widens unsigned bytes to i16, and subtracts one zero point from all of them if it has one.
+/// A generic that widens bytes to i16, and subtracts one zero point from all of them if it has one.
 struct Widening {
     op: Op,
     generic: Generic,
     bytes: usize,
+    /// The least of the bytes' values. The instructions take unsigned bytes, which count from it.
+    lowest: i64,
+    /// Absent unless it is a constant.
+    zero_point: Option<i64>,
+    /// A `tensor.pad` with zeros that follows.
+    padding: Option<Op>,
 }
 
 impl Widening {
     fn of(ir: &Ir, value: Value) -> Option<Self> {
+        if let Some(pad) = ir.produced_by(value, &tensor::PAD) {
+            let inner = Self::of(ir, ir.get(pad, "source")).filter(|inner| inner.padding.is_none())?;
+            let suits = inner.zero_point.is_some() && linalg::is_zero(ir, tensor::padding_value(ir, pad));
+            return suits.then_some(Self { padding: Some(pad), ..inner });
+        }
         let op = ir.produced_by(value, &linalg::GENERIC).filter(|&op| ir.results(op).len() == 1)?;
         let generic = Some(Generic::of(ir, op)).filter(Generic::is_elementwise)?;
         let varies = |input: usize| generic.maps[input].results.iter().any(|expr| expr.as_constant().is_none());
@@ -45,14 +57,17 @@ impl Widening {
             return None;
         };
         let (args, result) = (ir.args(ir.body(op)), linalg::yielded(ir, op)[0]);
+        let difference = ir.produced_by(result, &arith::SUBI);
+        let widened = difference.map_or(result, |difference| ir.operand(difference, 0));
+        let (cast, lowest) =
+            if ir.produced_by(widened, &arith::EXTSI).is_some() { (&arith::EXTSI, -128) } else { (&arith::EXTUI, 0) };
         let byte_of = |wide: Value| {
-            ir.produced_by(wide, &arith::EXTUI).map(|cast| ir.operand(cast, 0)).filter(|&byte| *ir.ty(byte) == Type::I8)
+            ir.produced_by(wide, cast).map(|cast| ir.operand(cast, 0)).filter(|&byte| *ir.ty(byte) == Type::I8)
         };
-        let is_zero_point =
-            |zero: Value| byte_of(zero).is_some() || ir.constant_int(zero).is_some_and(|zero| (0..256).contains(&zero));
-        let widened = match ir.produced_by(result, &arith::SUBI) {
-            Some(difference) => is_zero_point(ir.operand(difference, 1)).then(|| ir.operand(difference, 0))?,
-            None => result,
+        let zero_point = match difference.map(|difference| ir.operand(difference, 1)) {
+            Some(zero) if byte_of(zero).is_some() => None,
+            Some(zero) => Some(ir.constant_int(zero).filter(|zero| (lowest..lowest + 256).contains(zero))?),
+            None => Some(0),
         };
         let is_plain = byte_of(widened) == Some(args[bytes])
             && [args[bytes], widened].iter().all(|&value| ir.uses(value).len() == 1)
@@ -60,7 +75,26 @@ impl Widening {
             && ir.find_all(op, &linalg::INDEX_OP).is_empty()
             && generic.maps[bytes] == generic.output_maps()[0]
             && ir.ty(generic.inputs[bytes]).shape() == ir.ty(value).shape();
-        is_plain.then_some(Self { op, generic, bytes })
+        is_plain.then_some(Self { op, generic, bytes, lowest, zero_point, padding: None })
+    }
+
+    /// The bytes without a sign, and padded with their zero point.
+    fn unsigned_bytes(&self, b: &mut Builder) -> Value {
+        let mut bytes = self.generic.inputs[self.bytes];
+        if self.lowest != 0 {
+            let sizes = symbolic::dims(b, bytes);
+            bytes =
+                linalg::elementwise(b, &[(bytes, AffineMap::identity(sizes.len()))], &sizes, Type::I8, |b, args| {
+                    let sign = b.int(self.lowest, &Type::I8);
+                    b.binary(&arith::XORI, args[0], sign)
+                });
+        }
+        let Some((pad, zero_point)) = self.padding.zip(self.zero_point) else { return bytes };
+        let [low, high] = ["low", "high"].map(|port| Shapes::default().mixed_port(b, pad, port));
+        let value = b.int(zero_point - self.lowest, &Type::I8);
+        let (padded, like) = (tensor::pad(b, bytes, &low, &high, value), b.result(pad));
+        let (ty, sizes) = (b.ty(like).with_element(Type::I8), symbolic::dims(b, like));
+        if *b.ty(padded) == ty { padded } else { flow::reshape_to(b, padded, ty, &sizes) }
     }
 }
 
@@ -87,7 +121,7 @@ fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
     let mut b = Builder::before(ir, op);
     let narrow = tilery_ir::Blob::new(values.map(|value| value as u8).collect::<Vec<u8>>());
     let weights = b.constant(tilery_ir::Dense::new(wide.ty().with_element(Type::I8), narrow).ok()?);
-    (generic.inputs[lhs], generic.inputs[rhs]) = (widening.generic.inputs[widening.bytes], weights);
+    (generic.inputs[lhs], generic.inputs[rhs]) = (widening.unsigned_bytes(&mut b), weights);
     let product = generic.build(&mut b, |b, args| {
         let factors = [b.cast(&arith::EXTUI, args[lhs], &Type::I32), b.cast(&arith::EXTSI, args[rhs], &Type::I32)];
         let product = b.apply(&arith::MULI, &factors);
@@ -97,7 +131,7 @@ fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
         b.set_attr(product, SMALL_WEIGHTS_ATTR, Attr::Unit);
     }
 
-    // The sum of (a - z) * w is that of a * w, plus -z times that of w. The widening of a zero byte is -z.
+    // The sum of (a - z) * w is that of a * w, plus -z times that of w. The widening of the least byte is -z.
     let kept: Vec<usize> = (0..weights_loops.len()).filter(|&axis| !k.contains(&weights_loops[axis])).collect();
     let (zero, sizes) = (b.int(0, &Type::I32), symbolic::dims(&b, weights));
     let totals = linalg::filled(&mut b, zero, &views::reordered(&sizes, &kept));
@@ -125,7 +159,7 @@ fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
         corrected.input(totals, AffineMap::projection(rank, kept.iter().map(|&axis| axis_of(weights_loops[axis]))));
     let result = corrected.value(&mut b, |b, args| {
         let mut inputs: Vec<Option<Value>> = args[..args.len() - 2].iter().copied().map(Some).collect();
-        inputs[widening.bytes] = Some(b.int(0, &Type::I8));
+        inputs[widening.bytes] = Some(b.int(widening.lowest, &Type::I8));
         let offset = linalg::inline_body(b, widening.op, &inputs, &AffineMap::new(rank, []))[0];
         let offset = b.cast(&arith::EXTSI, offset, &Type::I32);
         let correction = b.binary(&arith::MULI, offset, args[args.len() - 2]);
