@@ -26,6 +26,9 @@ def random_value(info: onnx.ValueInfoProto, rng: np.random.Generator) -> np.ndar
     tensor = info.type.tensor_type
     shape = [SIZES[dim.dim_param.split("_")[0]] if dim.dim_param else dim.dim_value for dim in tensor.shape.dim]
     dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type)
+    if dtype.kind == "V":
+        # A narrow type, such as int4, whose integers wrap.
+        return np.asarray(rng.integers(-6, 7, shape)).astype(dtype)
     if dtype.kind == "f":
         return np.asarray(rng.standard_normal(shape), dtype)
     if dtype.kind == "b":

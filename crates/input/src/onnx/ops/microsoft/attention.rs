@@ -38,9 +38,39 @@ struct Context<'t> {
     bias: Option<&'t Tensor>,
 }
 
-/// The attribute `scale`, where zero stands for the default.
-pub fn stated_scale(n: &Node) -> Result<Option<f64>> {
-    Ok(n.optional_float("scale")?.filter(|&scale| scale != 0.0))
+/// In the widened type, which is all that the attention kernel reads. A `scale` of zero stands for the default.
+pub fn scaled_scores(e: &mut Emitter, n: &Node, queries: &Tensor, keys: &Tensor) -> Result<Tensor> {
+    let element = queries.element.widened();
+    let (queries, keys) = (e.cast(queries, element)?, e.cast(keys, element)?);
+    scores(e, &queries, &keys, n.optional_float("scale")?.filter(|&scale| scale != 0.0), element)
+}
+
+/// The weighted sums of the values, in their type and with the heads side by side.
+pub fn joined_mix(e: &mut Emitter, weights: &Tensor, values: &Tensor) -> Result<Tensor> {
+    let wide = e.cast(values, weights.element)?;
+    let mixed = mix(e, weights, &wide)?;
+    let mixed = e.cast(&mixed, values.element)?;
+    Ok(join_heads(e, &mixed))
+}
+
+/// A bias whose sizes are the scores' or 1. The scores must not be stretched to fit it, or the kernel would miss them.
+pub fn fitted_bias(e: &mut Emitter, bias: &Tensor, scores: &Tensor) -> Result<Tensor> {
+    const WHAT: &str = "the sizes of the attention bias and of the scores";
+    ensure!(bias.rank() == 4, "its attention bias needs 4 dimensions");
+    let mut dims = Vec::new();
+    for (own, wanted) in bias.dims.iter().zip(&scores.dims) {
+        dims.push(match own.as_constant() {
+            Some(1) => own.clone(),
+            Some(_) => e.require_equal(own, wanted, WHAT)?,
+            None => {
+                let cases = [wanted, &1.into()].map(|size| e.compare(IntPredicate::Eq, own, size));
+                let fits = e.b.apply(&arith::ORI, &cases);
+                e.require(fits, &format!("{WHAT} must be equal, or the former 1"))?;
+                e.resolve(wanted)
+            }
+        });
+    }
+    Ok(e.expand(bias, &dims))
 }
 
 /// The result with its heads joined, and the keys and values after those of the cache.
@@ -55,13 +85,15 @@ fn attend(
         ensure!(past.element == new.element, "its inputs mix {} and {}", past.element, new.element);
         *new = e.concat(&[past, new], 2)?;
     }
-    let mut logits = scores(e, &queries, &keys, stated_scale(n)?, queries.element.widened())?;
+    let mut logits = scaled_scores(e, n, &queries, &keys)?;
     if let Some(mask) = context.mask {
         let penalties = padding_bias(e, mask, &logits, n.float("mask_filter_value", -10000.0)?)?;
         logits = plus(e, logits, penalties.as_ref())?;
     }
-    ensure!(context.bias.is_none_or(|bias| bias.rank() <= 4), "its attention bias has more than 4 dimensions");
-    logits = plus(e, logits, context.bias)?;
+    if let Some(bias) = context.bias {
+        let bias = fitted_bias(e, bias, &logits)?;
+        logits = plus(e, logits, Some(&bias))?;
+    }
     if n.flag("unidirectional", false)? && !queries.dims[2].is(1) {
         let (past_length, element) = (e.index(&past_length), logits.element);
         let last = e.index(&(queries.dims[2].clone() - 1));
@@ -76,9 +108,7 @@ fn attend(
         logits = plus(e, logits, Some(&future))?;
     }
     let weights = softmax(e, &logits, &[3])?;
-    let mixed = mix(e, &weights, &values)?;
-    let mixed = e.cast(&mixed, queries.element)?;
-    Ok([join_heads(e, &mixed), keys, values])
+    Ok([joined_mix(e, &weights, &values)?, keys, values])
 }
 
 /// What a mask adds to the scores. It marks the keys that count, or is a list of where they end and perhaps start.

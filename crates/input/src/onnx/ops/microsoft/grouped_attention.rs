@@ -1,12 +1,12 @@
 //! `GroupQueryAttention`, whose cache has another length for each sequence, and `RotaryEmbedding`.
 
-use super::attention::{parts, stated_scale};
+use super::attention::{fitted_bias, joined_mix, parts, scaled_scores};
 use super::{OnnxOp, op, op_with_outputs, plus, refuse_flags, refuse_inputs};
 use crate::onnx::element::Element;
 use crate::onnx::emit::scalar::ADD;
 use crate::onnx::emit::{Emitter, Tensor};
 use crate::onnx::node::{Node, bail, ensure};
-use crate::onnx::ops::attention::{capped, join_heads, like_input, mix, rotate, scores, split_heads};
+use crate::onnx::ops::attention::{capped, like_input, rotate, split_heads};
 use crate::onnx::ops::gather::gather;
 use crate::onnx::ops::normalization::{rms_normalize, softmax};
 use crate::onnx::ops::rearrange::share;
@@ -239,7 +239,7 @@ fn grouped_attention(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
     }
     let (keys, values) = (lengths.append(e, n.optional(3), &keys)?, lengths.append(e, n.optional(4), &values)?);
 
-    let logits = scores(e, &queries, &keys, stated_scale(n)?, queries.element.widened())?;
+    let logits = scaled_scores(e, n, &queries, &keys)?;
     let logits = capped(e, &logits, n.float("softcap", 0.0)?)?;
     let mut bias = lengths.bias(e, n, &logits)?;
     if let Some(given) = n.optional(10) {
@@ -247,11 +247,12 @@ fn grouped_attention(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
         // It covers the tokens, not the whole of the cache.
         let (none, zero) = (vec![Size::default(); 4], e.b.number(0.0, &given.element.ty()));
         let padded = e.pad(given, &none, &[&none[..3], &[&lengths.capacity - &given.dims[3]]].concat(), zero);
-        bias = plus(e, bias, Some(&padded))?;
+        let padded =
+            e.require_shape(&padded, &[&padded.dims[..3], &logits.dims[3..]].concat(), "the attention bias")?;
+        let fitted = fitted_bias(e, &padded, &logits)?;
+        bias = plus(e, bias, Some(&fitted))?;
     }
     let logits = e.combine(ADD, &logits, &bias)?;
     let weights = weights(e, n, &logits)?;
-    let mixed = mix(e, &weights, &values)?;
-    let mixed = e.cast(&mixed, queries.element)?;
-    Ok(vec![join_heads(e, &mixed), keys, values])
+    Ok(vec![joined_mix(e, &weights, &values)?, keys, values])
 }
