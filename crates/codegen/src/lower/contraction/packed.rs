@@ -56,7 +56,7 @@ impl Runs {
         (plan, block, depth): (&Plan, &Block, &Depth),
         panel: &Size,
         inits: &[Value],
-        body: &mut dyn FnMut(&mut Emitter, &Run, Size, &[Value]) -> Vec<Value>,
+        mut body: impl FnMut(&mut Emitter, &Run, Size, &[Value]) -> Vec<Value>,
     ) -> Vec<Value> {
         let (span, first_column) = (&depth.spans[0], panel.clone() * plan.tile_columns + &block.columns.start);
         let count = e.div(&span.length, &self.steps.into());
@@ -77,7 +77,7 @@ impl Runs {
     pub fn unpack(&self, e: &mut Emitter, plan: &Plan, block: &Block, depth: &Depth, local: &Buffer) {
         let panels = e.ceil_div(&block.columns.length, plan.tile_columns);
         e.for_each(&panels, &[], &mut |e, panel, _| {
-            self.for_each(e, (plan, block, depth), &panel, &[], &mut |e, run, start, _| {
+            self.for_each(e, (plan, block, depth), &panel, &[], |e, run, start, _| {
                 e.for_each(&self.words(), &[], &mut |e, word, _| {
                     let within = word * self.weights.steps_per_word() + &start;
                     let words = run.words(e, &(&depth.spans[0].start + &within));
@@ -98,7 +98,7 @@ impl Runs {
     pub fn multiply(&self, e: &mut Emitter, tile: &Tile, sums: &[Value]) -> Vec<Value> {
         let sets = if 2 * sums.len() as i64 <= SUMS_IN_FLIGHT { 2 } else { 1 };
         let zeros = vec![e.zero(&Type::vector([tile.plan.lanes], Type::F32)); sets * sums.len()];
-        self.for_each(e, (tile.plan, tile.block, tile.depth), &tile.panel, sums, &mut |e, run, start, sums| {
+        self.for_each(e, (tile.plan, tile.block, tile.depth), &tile.panel, sums, |e, run, start, sums| {
             let partial = e.for_each(&self.words(), &zeros, &mut |e, word, carried| {
                 let within = word * self.weights.steps_per_word() + &start;
                 let words = run.words(e, &(&tile.depth.spans[0].start + &within));
