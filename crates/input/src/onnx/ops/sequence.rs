@@ -36,7 +36,9 @@ pub const OPS: &[OnnxOp] = &[
     .limited(ONE_RANK),
     item_op("SequenceInsert", 11, insert).limited(ONE_RANK),
     item_op("SequenceErase", 11, erase).limited(ONE_RANK),
-    item_op("SplitToSequence", 11, split).with("axis keepdims"),
+    item_op("SplitToSequence", 11, split)
+        .with("axis keepdims")
+        .limited("As in ONNX Runtime, `keepdims` also applies if `split` is the constant 1."),
     item_op("ConcatFromSequence", 11, concat).with("axis new_axis"),
     item_op("Optional", 15, |_, _, inputs| Ok(input(inputs, 0).map_or(Item::Absent, Item::clone))).with("type"),
     item_op("OptionalHasElement", 15, |e, _, inputs| {
@@ -165,11 +167,13 @@ fn split(e: &mut Emitter, n: &Node, _: Inputs) -> Result<Item> {
     let (whole, zero, one) = (&x.dims[axis], Size::from(0), Size::from(1));
     let given = n.optional(1);
     ensure!(given.is_none_or(|given| given.rank() <= 1), "'split' must be a number or a list");
-    let (list, keeps_axis) = (given.filter(|given| given.rank() == 1), given.is_some() || n.flag("keepdims", true)?);
+    let list = given.filter(|given| given.rank() == 1);
     let step = match given.filter(|_| list.is_none()) {
         Some(step) => e.sizes(step)?.remove(0),
         None => one.clone(),
     };
+    // The standard ignores `keepdims` beside `split`, but PyTorch writes `unbind` with both.
+    let keeps_axis = list.is_some() || step != one || n.flag("keepdims", true)?;
     e.require_at_most(&one, &step, "the size of its parts must be positive")?;
     let count = list.map_or_else(|| e.ceil_div(whole, &step), |list| list.dims[0].clone());
     let is_short = count.as_constant().is_some_and(|count| count <= LONGEST_LIST);
