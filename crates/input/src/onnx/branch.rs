@@ -1,8 +1,8 @@
-//! `If`. Exporters guard on ranks and sizes with it, so its condition is often known and its branches often differ in rank.
+//! `If`. Exporters guard on ranks and sizes with it, so its condition is often known, and its branches' ranks differ.
 
 use super::element::Element;
-use super::emit::{Emitter, Item};
-use super::graph::{Span, Walk};
+use super::emit::{Emitter, Item, items, tensors};
+use super::graph::{Progress, Span, Walk};
 use super::node::{Node, ensure};
 use super::proto;
 use tilery_dialects::arith::{self, ArithBuilder};
@@ -19,47 +19,70 @@ pub fn condition(e: &mut Emitter, item: &Item) -> Result<Value> {
     e.scalar(condition, "the condition")
 }
 
+/// The outputs of a graph for when the condition holds and for when it does not, where they differ in rank.
+pub struct Split {
+    pub condition: Value,
+    pub sides: [Vec<Item>; 2],
+}
+
+/// Gives a node's outputs for one value of its condition.
+type Side<'s, 'a> = &'s dyn Fn(&mut Walk<'a>, &mut Emitter, bool) -> Result<Vec<Item>>;
+
 impl<'a> Walk<'a> {
-    /// Lowers the node, and returns how many of those that follow it were lowered with it.
-    ///
-    /// Where the branches' results cannot be merged, the following nodes are copied into both, until all that is still
-    /// needed can be, or one side turns out to be impossible.
-    pub fn branch(&mut self, e: &mut Emitter, node: &Node<'a>, rest: &Span<'a, '_>) -> Result<usize> {
+    pub fn branch(&mut self, e: &mut Emitter, node: &Node<'a>, rest: &Span<'a, '_>) -> Result<Progress> {
         let condition = condition(e, &node.input(0)?.clone().into())?;
-        if let Some(holds) = e.b.constant_int(condition) {
-            return self.take(e, node, holds != 0).map(|()| 0);
+        let graph = |holds: bool| node.graph(if holds { "then_branch" } else { "else_branch" });
+        match e.b.constant_int(condition) {
+            Some(holds) => self.inline(e, node.proto, graph(holds != 0)?, Vec::new(), rest),
+            None => {
+                self.fork(e, node.proto, condition, rest, &|walk, e, holds| walk.graph(e, graph(holds)?, Vec::new()))
+            }
         }
+    }
+
+    /// Where the sides' results cannot be merged, the following nodes are copied into both, until all that is still
+    /// needed can be, or one side turns out to be impossible.
+    pub fn fork(
+        &mut self,
+        e: &mut Emitter,
+        node: &'a proto::Node<'a>,
+        condition: Value,
+        rest: &Span<'a, '_>,
+        side: Side<'_, 'a>,
+    ) -> Result<Progress> {
+        let arm = |walk: &mut Self, e: &mut Emitter, holds: bool, nodes, needed: &[&'a str]| -> Result<Vec<Item>> {
+            walk.scoped(|walk| {
+                side(walk, e, holds).and_then(|items| walk.bind_outputs(node, items))?;
+                walk.nodes(e, Span { nodes, needed, is_inlined: false })?;
+                needed.iter().map(|name| walk.lookup(e, name)).collect()
+            })
+        };
         let mut copied = 0;
-        loop {
+        let error = loop {
             let (inside, after) = rest.nodes.split_at(copied);
             let needed = names_read(after, rest.needed);
-            let defined = [node.proto].into_iter().chain(inside).flat_map(|node| node.outputs.iter().copied());
+            let defined = [node].into_iter().chain(inside).flat_map(|node| node.outputs.iter().copied());
             let kept: Vec<&str> = defined.filter(|name| !name.is_empty() && needed.contains(name)).collect();
-            let arms = [true, false].map(|side| {
-                e.arm(|e| {
-                    self.scoped(|walk| {
-                        walk.take(e, node, side)?;
-                        walk.nodes(e, Span { nodes: inside, needed: &kept })?;
-                        kept.iter().map(|name| walk.lookup(e, name)).collect()
-                    })
-                })
-            });
-            let error = match arms {
+            let error = match [true, false].map(|holds| e.arm(|e| arm(self, e, holds, inside, &kept))) {
                 [Ok(then), Ok(otherwise)] => match e.merge(condition, [then, otherwise]) {
                     Ok(items) => {
                         kept.into_iter().zip(items).for_each(|(name, item)| self.bind(name, item));
-                        return Ok(copied);
+                        return Ok(Progress::Took(copied));
                     }
                     Err(error) => error,
                 },
                 [Err(error), Err(_)] if copied == 0 || !is_refusal(&error) => return Err(error),
                 [Err(error), Err(_)] => error,
                 arms => {
-                    let possible = arms[0].is_ok();
+                    let holds = arms[0].is_ok();
                     let error = arms.into_iter().filter_map(|arm| arm.map(|arm| e.discard(arm)).err()).last();
                     let error = error.expect("one arm failed");
                     if !is_refusal(&error) {
-                        return self.take_only(e, node, condition, possible, &error).map(|()| 0);
+                        // The other side fails whenever it runs, so a call that would take it is stopped.
+                        let other = e.b.constant(!holds);
+                        let is_possible = e.b.binary(&arith::XORI, condition, other);
+                        e.require(is_possible, &format!("it chooses a branch that cannot run: {error}"))?;
+                        return side(self, e, holds).and_then(|items| self.bind_outputs(node, items));
                     } else if copied == 0 {
                         return Err(error);
                     }
@@ -67,25 +90,35 @@ impl<'a> Walk<'a> {
                 }
             };
             if after.is_empty() {
-                return Err(error);
+                break error;
             }
             copied = (2 * copied + 1).min(rest.nodes.len());
+        };
+        if !rest.is_inlined {
+            return Err(error);
         }
+        split(e, condition, |e, holds| arm(self, e, holds, rest.nodes, rest.needed)).map(Progress::Split)
     }
+}
 
-    fn take(&mut self, e: &mut Emitter, node: &Node<'a>, side: bool) -> Result<()> {
-        let items = self.graph(e, node.graph(if side { "then_branch" } else { "else_branch" })?, Vec::new())?;
-        self.bind_outputs(node.proto, items)
-    }
-
-    /// The other side fails whenever it runs, so a call that would take it is stopped.
-    fn take_only(&mut self, e: &mut Emitter, node: &Node<'a>, condition: Value, side: bool, why: &Error) -> Result<()> {
-        let other = e.b.constant(!side);
-        let is_taken = e.b.binary(&arith::XORI, condition, other);
-        let name = if side { "else_branch" } else { "then_branch" };
-        e.require(is_taken, &format!("its {name} is chosen, which cannot run: {why}"))?;
-        self.take(e, node, side)
-    }
+/// Each side gives its own items, and leaves those of the other empty.
+fn split(
+    e: &mut Emitter,
+    condition: Value,
+    mut side: impl FnMut(&mut Emitter, bool) -> Result<Vec<Item>>,
+) -> Result<Split> {
+    let mut arm = |e: &mut Emitter, holds: bool| {
+        e.arm(|e| {
+            let own = items(tensors(&side(e, holds)?)?);
+            let empty = vec![Item::Absent; own.len()];
+            Ok(if holds { [own, empty] } else { [empty, own] }.concat())
+        })
+    };
+    let arms = [arm(e, true)?, arm(e, false)?];
+    let content = |item| if let Item::Maybe(_, content) = item { *content } else { item };
+    let mut then: Vec<Item> = e.merge(condition, arms)?.into_iter().map(content).collect();
+    let otherwise = then.split_off(then.len() / 2);
+    Ok(Split { condition, sides: [then, otherwise] })
 }
 
 /// `needed`, and all that the nodes or their graphs read.

@@ -1,5 +1,6 @@
 //! Lowers a graph's nodes in order, and keeps their results by name.
 
+use super::branch::Split;
 use super::emit::{Emitter, Item, Tensor};
 use super::node::{Node, bail, ensure};
 use super::ops::{self, Lowering};
@@ -35,6 +36,21 @@ pub struct Walk<'a> {
 pub struct Span<'a, 's> {
     pub nodes: &'a [proto::Node<'a>],
     pub needed: &'s [&'a str],
+    /// Whether the graph's nodes stand in for a node of another, which can then take over a [`Split`].
+    pub is_inlined: bool,
+}
+
+/// How far the lowering of a node got.
+pub enum Progress {
+    /// With this many of the nodes that follow it.
+    Took(usize),
+    /// To the end of its graph.
+    Split(Split),
+}
+
+enum Outputs {
+    Whole(Vec<Item>),
+    Split(Split),
 }
 
 impl<'a> Walk<'a> {
@@ -53,17 +69,56 @@ impl<'a> Walk<'a> {
 
     /// The graph's outputs.
     pub fn graph(&mut self, e: &mut Emitter, graph: &'a Graph<'a>, inputs: Vec<(&'a str, Item)>) -> Result<Vec<Item>> {
+        match self.outputs(e, graph, inputs, false)? {
+            Outputs::Whole(items) => Ok(items),
+            Outputs::Split(_) => unreachable!("only an inlined graph is split"),
+        }
+    }
+
+    fn outputs(
+        &mut self,
+        e: &mut Emitter,
+        graph: &'a Graph<'a>,
+        inputs: Vec<(&'a str, Item)>,
+        is_inlined: bool,
+    ) -> Result<Outputs> {
         ensure!(!graph.outputs.is_empty(), "the graph has no outputs");
         let (needed, location): (Vec<&str>, _) =
             (graph.outputs.iter().map(|info| info.name).collect(), e.b.loc.clone());
         let outputs = self.scoped(|walk| {
             walk.scope().extend(graph.initializers.iter().map(|tensor| (tensor.name, Binding::Weight(tensor))));
             inputs.into_iter().for_each(|(name, input)| walk.bind(name, input));
-            walk.nodes(e, Span { nodes: &graph.nodes, needed: &needed })?;
-            needed.iter().map(|name| walk.lookup(e, name)).collect()
+            match walk.nodes(e, Span { nodes: &graph.nodes, needed: &needed, is_inlined })? {
+                Some(split) => Ok(Outputs::Split(split)),
+                None => needed.iter().map(|name| walk.lookup(e, name)).collect::<Result<_>>().map(Outputs::Whole),
+            }
         });
         e.b.loc = location;
         outputs
+    }
+
+    /// Lowers a function's body, or the branch that is known to be taken, in place of `node`.
+    pub fn inline(
+        &mut self,
+        e: &mut Emitter,
+        node: &'a proto::Node<'a>,
+        graph: &'a Graph<'a>,
+        inputs: Vec<Option<Item>>,
+        rest: &Span<'a, '_>,
+    ) -> Result<Progress> {
+        let inputs = graph.inputs.iter().zip(inputs).filter_map(|(info, input)| Some((info.name, input?)));
+        let outer = self.calls.len();
+        if node.body.is_some() {
+            self.calls += &format!("{}/", node.label());
+        }
+        let outputs = self.outputs(e, graph, inputs.collect(), true);
+        self.calls.truncate(outer);
+        match outputs? {
+            Outputs::Whole(items) => self.bind_outputs(node, items),
+            Outputs::Split(Split { condition, sides }) => {
+                self.fork(e, node, condition, rest, &|_, _, holds| Ok(sides[usize::from(!holds)].clone()))
+            }
+        }
     }
 
     /// As [`Walk::graph`], with the inputs in order.
@@ -76,11 +131,11 @@ impl<'a> Walk<'a> {
         self.graph(e, graph, names.into_iter().zip(inputs).collect())
     }
 
-    pub fn nodes(&mut self, e: &mut Emitter, mut span: Span<'a, '_>) -> Result<()> {
+    pub fn nodes(&mut self, e: &mut Emitter, mut span: Span<'a, '_>) -> Result<Option<Split>> {
         while let Some((node, rest)) = span.nodes.split_first() {
             let location = Location::named(format!("{}{}", self.calls, node.label()));
             (e.b.loc, span.nodes) = (location.clone(), rest);
-            let taken = self.node(e, node, &span).map_err(|mut error| {
+            let progress = self.node(e, node, &span).map_err(|mut error| {
                 for diagnostic in error.diagnostics.iter_mut().filter(|found| found.location == Location::UNKNOWN) {
                     diagnostic.location = location.clone();
                     // The label of a node without a name already starts with its op.
@@ -90,9 +145,12 @@ impl<'a> Walk<'a> {
                 }
                 error
             })?;
-            span.nodes = &rest[taken..];
+            match progress {
+                Progress::Took(count) => span.nodes = &rest[count..],
+                Progress::Split(split) => return Ok(Some(split)),
+            }
         }
-        Ok(())
+        Ok(None)
     }
 
     fn scope(&mut self) -> &mut HashMap<&'a str, Binding<'a>> {
@@ -103,13 +161,13 @@ impl<'a> Walk<'a> {
         self.scope().insert(name, Binding::Item(item));
     }
 
-    pub fn bind_outputs(&mut self, node: &proto::Node<'a>, items: Vec<Item>) -> Result<()> {
+    pub fn bind_outputs(&mut self, node: &proto::Node<'a>, items: Vec<Item>) -> Result<Progress> {
         for (index, name) in node.outputs.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
             let Some(item) = items.get(index) else { bail!("nothing gives its output '{name}'") };
             item.tensor().map_or(Ok(()), check_size)?;
             self.bind(name, item.clone());
         }
-        Ok(())
+        Ok(Progress::Took(0))
     }
 
     pub fn lookup(&mut self, e: &mut Emitter, name: &str) -> Result<Item> {
@@ -127,21 +185,6 @@ impl<'a> Walk<'a> {
         };
         *binding = Binding::Item(item.clone());
         Ok(item)
-    }
-
-    fn function(
-        &mut self,
-        e: &mut Emitter,
-        call: &proto::Node<'a>,
-        body: &'a Graph<'a>,
-        inputs: Vec<Option<Item>>,
-    ) -> Result<()> {
-        let inputs = body.inputs.iter().zip(inputs).filter_map(|(info, input)| Some((info.name, input?)));
-        let outer = self.calls.len();
-        self.calls += &format!("{}/", call.label());
-        let outputs = self.graph(e, body, inputs.collect());
-        self.calls.truncate(outer);
-        self.bind_outputs(call, outputs?)
     }
 
     /// The inputs in float32, if they are statistics and single constants only.
@@ -164,14 +207,13 @@ impl<'a> Walk<'a> {
         inputs.into_iter().map(widen).collect::<Result<_>>().map(Some)
     }
 
-    /// Returns how many nodes of `rest` were lowered with this one.
-    fn node(&mut self, e: &mut Emitter, proto: &'a proto::Node<'a>, rest: &Span<'a, '_>) -> Result<usize> {
+    fn node(&mut self, e: &mut Emitter, proto: &'a proto::Node<'a>, rest: &Span<'a, '_>) -> Result<Progress> {
         self.lowered += 1;
         ensure!(self.lowered <= MOST_LOWERED_NODES, "control flow that is nested this deeply is not supported");
         let input = |name: &&str| (!name.is_empty()).then(|| self.lookup(e, name)).transpose();
         let items: Vec<Option<Item>> = proto.inputs.iter().map(input).collect::<Result<_>>()?;
         if let Some(body) = &proto.body {
-            return self.function(e, proto, body, items).map(|()| 0);
+            return self.inline(e, proto, body, items, rest);
         }
         let inputs = items.iter().map(|item| item.as_ref()?.tensor().ok().cloned()).collect();
         let mut tensors = Vec::new();
@@ -195,10 +237,10 @@ impl<'a> Walk<'a> {
         let outputs = match op.lowering {
             Lowering::One(lower) => vec![lower(e, &node)?],
             Lowering::Many(lower) => lower(e, &node)?,
-            Lowering::Items(lower) => return self.bind_outputs(proto, vec![lower(e, &node, &items)?]).map(|()| 0),
+            Lowering::Items(lower) => return self.bind_outputs(proto, vec![lower(e, &node, &items)?]),
             Lowering::Graphs(lower) => {
                 let outputs = lower(self, e, &node, &items)?;
-                return self.bind_outputs(proto, outputs).map(|()| 0);
+                return self.bind_outputs(proto, outputs);
             }
             Lowering::Branch => return self.branch(e, &node, rest),
         };
@@ -211,7 +253,7 @@ impl<'a> Walk<'a> {
             };
             self.scope().insert(name, binding);
         }
-        Ok(0)
+        Ok(Progress::Took(0))
     }
 }
 

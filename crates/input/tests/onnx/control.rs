@@ -26,10 +26,16 @@ fn branches_share_a_weight_and_keep_the_sizes_that_agree() {
 }
 
 #[test]
+fn a_shape_that_both_branches_give_stays_known() {
+    let module = read(choice(&["out = Shape x"], &["same = Relu x", "out = Shape same"])).unwrap();
+    assert!(all(&module, &scf::IF).is_empty());
+}
+
+#[test]
 fn a_branch_that_cannot_run_stops_only_the_calls_that_take_it() {
     let module = read(choice(&["out = Relu other"], &["out = MatMul other other"])).unwrap();
     let why = "out: MatMul: the inner sizes must be equal, but are 2 and 3";
-    assert_eq!(checks(&module), [format!("y: its else_branch is chosen, which cannot run: {why}")]);
+    assert_eq!(checks(&module), [format!("y: it chooses a branch that cannot run: {why}")]);
 }
 
 #[test]

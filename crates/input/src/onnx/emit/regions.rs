@@ -1,9 +1,10 @@
 //! Code that runs only sometimes. What is learnt about sizes in a region holds only there.
 
 use super::form::{Arrival, Form, Joiner};
-use super::{Emitter, Item};
-use tilery_dialects::scf;
-use tilery_dialects::symbolic::{Size, Symbol};
+use super::{Emitter, Item, Tensor};
+use crate::onnx::element::Element;
+use tilery_dialects::symbolic::{Shapes, Size, Symbol};
+use tilery_dialects::{arith, scf, tensor};
 use tilery_ir::{Block, InsertPoint, Region, Result, Value};
 
 /// A branch that belongs to no op yet. It must be merged or discarded.
@@ -58,12 +59,39 @@ impl Emitter<'_> {
     }
 
     /// The items of the first arm if the `i1` holds, and else those of the second.
-    pub fn merge(&mut self, condition: Value, arms: [Arm; 2]) -> Result<Vec<Item>> {
+    pub fn merge(&mut self, condition: Value, mut arms: [Arm; 2]) -> Result<Vec<Item>> {
+        let [then, otherwise] = &mut arms;
+        for (lhs, rhs) in then.items.iter_mut().zip(&mut otherwise.items) {
+            if let Some(common) = self.common([lhs, rhs], &[then.block, otherwise.block]) {
+                (*lhs, *rhs) = (common.clone().into(), common.into());
+            }
+        }
         let merged = self.try_merge(condition, &arms);
         if merged.is_err() {
             arms.into_iter().for_each(|arm| self.discard(arm));
         }
         merged
+    }
+
+    /// A constant or a shape that both arms make alike is made again here, so that it stays known.
+    fn common(&mut self, [lhs, rhs]: [&Item; 2], arms: &[Block]) -> Option<Tensor> {
+        let (lhs, rhs) = (lhs.tensor().ok()?, rhs.tensor().ok()?);
+        (lhs.value != rhs.value && lhs.element == rhs.element && lhs.dims == rhs.dims).then_some(())?;
+        if let Some(dense) = self.dense(lhs).filter(|&dense| self.dense(rhs) == Some(dense)) {
+            return Some(self.constant(lhs.element, dense.clone()));
+        }
+        let sizes = self.listed_sizes(lhs).filter(|sizes| self.listed_sizes(rhs).as_ref() == Some(sizes))?;
+        let is_seen = sizes.iter().all(|size| self.is_seen_outside(size, arms));
+        is_seen.then(|| self.list_of_sizes(&sizes, lhs.element, &lhs.dims))
+    }
+
+    fn listed_sizes(&self, list: &Tensor) -> Option<Vec<Size>> {
+        let size = |&scalar: &Value| match self.b.produced_by(scalar, &arith::INDEX_CAST) {
+            Some(cast) => Some(Shapes::default().size(&self.b, self.b.operand(cast, 0))),
+            None => self.b.constant_int(scalar).map(Size::from),
+        };
+        let list = self.b.produced_by(list.value, &tensor::FROM_ELEMENTS).filter(|_| list.element == Element::I64)?;
+        self.b.operands(list).iter().map(size).collect()
     }
 
     fn try_merge(&mut self, condition: Value, [then, otherwise]: &[Arm; 2]) -> Result<Vec<Item>> {

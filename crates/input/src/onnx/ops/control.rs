@@ -14,7 +14,7 @@ use tilery_ir::{Result, Value};
 pub const OPS: &[OnnxOp] = &[
     row("If", 1, Lowering::Branch)
         .with("then_branch else_branch")
-        .limited("The rank of an output of the model or of a graph must not depend on a run-time condition."),
+        .limited("The rank of an output of the model, a loop's body or a run-time branch must not depend on a run-time condition."),
     row("Loop", 1, Lowering::Graphs(repeat)).with("body").limited(
         "Carried values keep their ranks after the first trip, unless the trip count is fixed and at most 64.",
     ),

@@ -23,12 +23,14 @@ pub const OPS: &[OnnxOp] = &[
     op_with_outputs("LSTM", 1, |e, n| recur(e, n, &LSTM)).with(attributes!("input_forget")),
 ];
 
+/// The next states, from this step's projected input and the last states. The hidden state comes first.
+type Step = fn(&mut Emitter, &Direction, &Tensor, &[Tensor]) -> Result<Vec<Tensor>>;
+
 struct Cell {
     gates: i64,
     states: usize,
     activations: &'static [&'static str],
-    /// The next states, from this step's projected input and the last states. The hidden state comes first.
-    step: fn(&mut Emitter, &Direction, &Tensor, &[Tensor]) -> Result<Vec<Tensor>>,
+    step: Step,
 }
 
 const PLAIN: Cell = Cell { gates: 1, states: 1, activations: &["Tanh"], step: plain_step };
