@@ -136,12 +136,12 @@ impl Program {
 
     /// Cuts the bits of integers into others.
     pub fn any_bitcast(&mut self, x: &Tensor) -> Option<Tensor> {
-        let to = self.odd_type(false);
-        let (from_bits, to_bits) = (i64::from(x.element.bits()?), i64::from(to.bits()?));
-        let axis = x.dims.iter().position(|dim| dim.value.is_none() && dim.size * from_bits % to_bits == 0)?;
-        // Where the open sizes are not provably the same, the widths in a buffer view count.
-        (!x.element.is_float() && x.open_sizes().is_empty()).then_some(())?;
-        let dims = replaced(&x.dims, axis, &[fixed(x.dims[axis].size * from_bits / to_bits)]);
+        let axis = x.dims.iter().rposition(|dim| dim.value.is_none()).filter(|_| !x.element.is_float())?;
+        let bits = x.dims[axis].size * i64::from(x.element.bits()?);
+        let width = self.random.pick(&Vec::from_iter((1..=64).filter(|width| bits % width == 0)));
+        let (to, dims) = (Type::int(width as u32), replaced(&x.dims, axis, &[fixed(bits / width)]));
+        // Elements count at their own widths only where the open sizes are provably the same.
+        let x = self.define(&x.dims, &x.element, |tied| format!("flow.tensor.tie_shape {x} : {}", tied.sized_ty()));
         Some(self.define(&dims, &to, |y| format!("flow.tensor.bitcast {x} : {} -> {}", x.sized_ty(), y.sized_ty())))
     }
 

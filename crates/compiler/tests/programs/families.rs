@@ -115,7 +115,18 @@ pub fn odd_types(p: &mut Program) {
     let is_float = p.random.percent(35);
     let element = p.odd_type(is_float);
     let x = start(p, &[0, 1, 2, 2, 3], Some(element));
-    alternate(p, x, &[Program::any_cast, Program::any_bitcast, Program::any_reduction, Program::any_projection, fork]);
+    alternate(
+        p,
+        x,
+        &[
+            Program::any_cast,
+            Program::any_bitcast,
+            Program::any_bitcast,
+            Program::any_reduction,
+            Program::any_projection,
+            fork,
+        ],
+    );
 }
 
 /// Ranks of zero and sizes of zero, wherever the other families have tensors.

@@ -38,11 +38,16 @@ fn target(seed: u64) -> CpuTarget {
     }
 }
 
+fn generate(name: &str, seed: u64, family: Family) -> Program {
+    let mut program = Program::new(name.bytes().fold(seed, |seed, byte| Random(seed ^ u64::from(byte)).bits()));
+    family(&mut program);
+    program
+}
+
 fn for_programs(name: &str, usual: u64, family: Family, check: fn(&mut Program, &CpuTarget)) {
     let fails = |&seed: &u64| {
         println!("{name} {seed}, for vectors of {} bytes", target(seed).vector_bytes);
-        let mut program = Program::new(name.bytes().fold(seed, |seed, byte| Random(seed ^ u64::from(byte)).bits()));
-        family(&mut program);
+        let mut program = generate(name, seed, family);
         let failed = catch_unwind(AssertUnwindSafe(|| check(&mut program, &target(seed)))).is_err();
         if failed {
             std::fs::write(format!("{}/{name}-{seed}.mlir", env!("CARGO_TARGET_TMPDIR")), program.text()).unwrap();
@@ -100,6 +105,20 @@ fn loops_and_branches() {
 #[test]
 fn scatters_sorts_and_scans() {
     for_programs("structured", 24, families::structured, as_selected);
+}
+
+/// A step that does not apply is skipped, so a change could leave one out unseen.
+#[test]
+fn the_first_programs_have_what_their_families_are_for() {
+    for (name, family, wanted) in [
+        ("types", families::odd_types as Family, &["flow.tensor.bitcast", "xi4>", "xi1>", "xf8E"][..]),
+        ("degenerate", families::degenerate, &["tensor<0x", "x0x", "tensor<f32>", "tensor<?x"]),
+        ("control", families::control, &["iter_args", "} else {", "tensor.insert_slice"]),
+        ("structured", families::structured, &["ext.sort", "ext.scan", "ext.scatter", "iter_args"]),
+    ] {
+        let text: String = (0..20).map(|seed| generate(name, seed, family).text()).collect();
+        wanted.iter().for_each(|wanted| assert!(text.contains(wanted), "no program of {name} has {wanted}"));
+    }
 }
 
 #[test]
