@@ -68,3 +68,11 @@ func.func @top_two(%x: tensor<2x?xf32>) -> (tensor<2x2xf32>, tensor<2x2xi32>) {
   %values, %indices = chlo.top_k(%x, k = 2) : tensor<2x?xf32> -> (tensor<2x2xf32>, tensor<2x2xi32>)
   return %values, %indices : tensor<2x2xf32>, tensor<2x2xi32>
 }
+
+// The last row is in no group.
+// CALL: ragged --input="4x1xf32=1 2 3 4" --input="2x1x1xf32=10 100" --input="2xi32=1 2" --expected_output="4x1xf32=10 200 300 0" --expected_output="2x1x1xf32=1 13"
+func.func @ragged(%x: tensor<4x1xf32>, %w: tensor<2x1x1xf32>, %sizes: tensor<2xi32>) -> (tensor<4x1xf32>, tensor<2x1x1xf32>) {
+  %0 = "chlo.ragged_dot"(%x, %w, %sizes) <{ragged_dot_dimension_numbers = #chlo.ragged_dot<lhs_contracting_dimensions = [1], rhs_contracting_dimensions = [1], lhs_ragged_dimensions = [0], rhs_group_dimensions = [0]>}> : (tensor<4x1xf32>, tensor<2x1x1xf32>, tensor<2xi32>) -> tensor<4x1xf32>
+  %1 = "chlo.ragged_dot"(%x, %x, %sizes) <{ragged_dot_dimension_numbers = #chlo.ragged_dot<lhs_contracting_dimensions = [0], rhs_contracting_dimensions = [0], lhs_ragged_dimensions = [0]>}> : (tensor<4x1xf32>, tensor<4x1xf32>, tensor<2xi32>) -> tensor<2x1x1xf32>
+  return %0, %1 : tensor<4x1xf32>, tensor<2x1x1xf32>
+}

@@ -55,3 +55,10 @@ func.func @singular_values(%a: !any) -> (tensor<?xf32>, !any) {
   %product = stablehlo.dot_general %scaled, %0#3, contracting_dims = [1] x [0] : (!any, !any) -> !any
   return %0#1, %product : tensor<?xf32>, !any
 }
+
+// CALL: as_xla_calls_them --input="2x2xf32=1 9 2 1" --expected_output="2xi32=1 1" --expected_output="2xi32=1 0" --expected_output="2xf32=-8 10"
+func.func @as_xla_calls_them(%a: tensor<2x2xf32>) -> (tensor<2xi32>, tensor<2xi32>, tensor<2xf32>) {
+  %0:3 = stablehlo.custom_call @LuDecomposition(%a) : (tensor<2x2xf32>) -> (tensor<2x2xf32>, tensor<2xi32>, tensor<2xi32>)
+  %1:2 = stablehlo.custom_call @Eigh(%a) {backend_config = "0,1,100,1e-6"} : (tensor<2x2xf32>) -> (tensor<2x2xf32>, tensor<2xf32>)
+  return %0#1, %0#2, %1#1 : tensor<2xi32>, tensor<2xi32>, tensor<2xf32>
+}

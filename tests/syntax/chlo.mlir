@@ -1,6 +1,6 @@
 // RUN: opt
 
-func.func @ops(%x: tensor<2xf32>, %s: tensor<f32>, %i: tensor<i8>) {
+func.func @ops(%x: tensor<2xf32>, %s: tensor<f32>, %i: tensor<i8>, %sizes: tensor<3xi32>) {
   %0 = chlo.acos %x : tensor<2xf32> -> tensor<2xf32>
   %1 = chlo.acosh %x : tensor<2xf32> -> tensor<2xf32>
   %2 = chlo.asin %x : tensor<2xf32> -> tensor<2xf32>
@@ -48,13 +48,14 @@ func.func @ops(%x: tensor<2xf32>, %s: tensor<f32>, %i: tensor<i8>) {
   %44 = chlo.broadcast_select %43, %x, %s : (tensor<2xi1>, tensor<2xf32>, tensor<f32>) -> tensor<2xf32>
   %45 = chlo.constant dense<1.0> : tensor<2xf32>
   %46 = "chlo.constant_like"(%x) <{value = 1.0 : f32}> : (tensor<2xf32>) -> tensor<2xf32>
+  %r = "chlo.ragged_dot"(%x, %x, %sizes) <{ragged_dot_dimension_numbers = #chlo.ragged_dot<lhs_contracting_dimensions = [0], rhs_contracting_dimensions = [0], lhs_ragged_dimensions = [0]>}> : (tensor<2xf32>, tensor<2xf32>, tensor<3xi32>) -> tensor<3xf32>
   %values, %indices = chlo.top_k(%x, k = 1) : tensor<2xf32> -> (tensor<1xf32>, tensor<1xi32>)
   return
 }
 
 // EXPECTED:
 // module {
-//   func.func @ops(%arg0: tensor<2xf32>, %arg1: tensor<f32>, %arg2: tensor<i8>) {
+//   func.func @ops(%arg0: tensor<2xf32>, %arg1: tensor<f32>, %arg2: tensor<i8>, %arg3: tensor<3xi32>) {
 //     %0 = chlo.acos %arg0 : tensor<2xf32> -> tensor<2xf32>
 //     %1 = chlo.acosh %arg0 : tensor<2xf32> -> tensor<2xf32>
 //     %2 = chlo.asin %arg0 : tensor<2xf32> -> tensor<2xf32>
@@ -102,7 +103,8 @@ func.func @ops(%x: tensor<2xf32>, %s: tensor<f32>, %i: tensor<i8>) {
 //     %44 = chlo.broadcast_select %43, %arg0, %arg1 : (tensor<2xi1>, tensor<2xf32>, tensor<f32>) -> tensor<2xf32>
 //     %45 = chlo.constant dense<1.0> : tensor<2xf32>
 //     %46 = "chlo.constant_like"(%arg0) <{value = 1.0 : f32}> : (tensor<2xf32>) -> tensor<2xf32>
-//     %47:2 = chlo.top_k(%arg0, k = 1) : tensor<2xf32> -> (tensor<1xf32>, tensor<1xi32>)
+//     %47 = "chlo.ragged_dot"(%arg0, %arg0, %arg3) <{ragged_dot_dimension_numbers = #chlo.ragged_dot<lhs_contracting_dimensions = [0], rhs_contracting_dimensions = [0], lhs_ragged_dimensions = [0]>}> : (tensor<2xf32>, tensor<2xf32>, tensor<3xi32>) -> tensor<3xf32>
+//     %48:2 = chlo.top_k(%arg0, k = 1) : tensor<2xf32> -> (tensor<1xf32>, tensor<1xi32>)
 //     return
 //   }
 // }

@@ -18,6 +18,10 @@ const LIMITS: &[(&str, &str)] = &[
     ("cf.assert", "In a linalg op, only directly in the body, and not of a value that is being accumulated."),
     ("check.expect_eq", "Floats must have the same bits, but any NaN equals any other."),
     ("chlo.constant_like", "Not of a complex number."),
+    (
+        "chlo.ragged_dot",
+        "Not of complex numbers. Every group costs a whole product, and sizes vary only along the batch.",
+    ),
     ("iree_linalg_ext.scatter", "No mask. A window that is out of range is dropped."),
     ("iree_linalg_ext.sort", "At most 10 tensors."),
     ("iree_linalg_ext.topk_v2", "No input indices, and the output indices are required."),

@@ -257,6 +257,13 @@ pub fn elementwise_arity(def: &OpDef) -> Option<usize> {
     }
 }
 
+/// The `dot_dimension_numbers` for these axes of each side.
+pub fn dot_numbers(batch: &[Vec<usize>; 2], contracted: &[Vec<usize>; 2]) -> Attr {
+    let lists = batch.iter().chain(contracted).map(|axes| Attr::i64_array(axes.iter().map(|&axis| axis as i64)));
+    let named = DOT_NUMBERS.params.iter().zip(lists);
+    DOT_NUMBERS.attr(named.fold(Attrs::default(), |numbers, (param, list)| numbers.with(param.name, list)))
+}
+
 /// An attribute such as `#stablehlo<comparison_direction LT>`.
 pub fn case(kind: &str, case: &str) -> Attr {
     ENUMERATION.attr(Attrs::default().with("kind", kind).with("case", case))

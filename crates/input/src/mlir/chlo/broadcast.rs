@@ -41,7 +41,8 @@ fn common_size(b: &mut Builder, first: &Size, second: &Size) -> Size {
     known.cloned().unwrap_or_else(|| Size::symbol(lhs.unless(lhs.equals(1), rhs).value))
 }
 
-fn stretch(b: &mut Builder, source: Value, axes: &[usize], sizes: &[Size]) -> Value {
+/// `axes` are those of the result that the source's become.
+pub(super) fn stretch(b: &mut Builder, source: Value, axes: &[usize], sizes: &[Size]) -> Value {
     let (own, element) = (symbolic::dims(b, source), b.ty(source).element().clone());
     if own == sizes && axes.is_sorted() {
         return checked::cast(b, source, symbolic::tensor_type(sizes, element));

@@ -1,6 +1,7 @@
 //! Lowers CHLO. Functions of complex numbers are left to the pass that splits those.
 
 mod broadcast;
+mod ragged;
 mod special;
 
 use super::checked;
@@ -75,6 +76,7 @@ fn lower(b: &mut Builder, op: Op) -> Result<(), String> {
     let lowered = match (name, b.attr(op, "value").cloned()) {
         ("constant", Some(value)) => b.op(&stablehlo::CONSTANT).attr("value", value).value(ty),
         ("constant_like", Some(value)) => constant_like(b, operands[0], value),
+        ("ragged_dot", _) if ty.element().is_scalar() => ragged::dot(b, op)?,
         _ if name == "conj" || complex::part_type(b.ty(operands[0])).is_some() => return Ok(()),
         _ => {
             let element = b.ty(operands[0]).element();

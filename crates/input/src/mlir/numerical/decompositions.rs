@@ -7,7 +7,7 @@ use super::{Lowered, householder, jacobi};
 use crate::formula::{Site, Term};
 use crate::mlir::checked;
 use tilery_dialects::symbolic;
-use tilery_dialects::{complex, stablehlo};
+use tilery_dialects::{arith, complex, stablehlo};
 use tilery_ir::{Attr, Attrs, Builder, Op, Type, ensure};
 
 /// The results, each with its rank beyond the batch.
@@ -29,6 +29,7 @@ impl Routine {
             Ok("potrf") => routine(&[2], potrf),
             Ok("trsm") => routine(&[2, 2], trsm),
             Ok("getrf") => routine(&[2], |m, _| Ok(triangular::lu(&m[0]).into_iter().zip([2, 1, 0]).collect())),
+            Err("LuDecomposition") => routine(&[2], lu_and_permutation),
             Ok("gtsv") => routine(&[1, 1, 1, 2], gtsv),
             Ok("geqrf") | Err("Qr") => {
                 routine(&[2], |m, _| Ok(householder::qr(&m[0]).into_iter().zip([2, 1]).collect()))
@@ -37,6 +38,7 @@ impl Routine {
             Ok("orgqr" | "ungqr") | Err("ProductOfElementaryHouseholderReflectors") => routine(&[2, 1], orgqr),
             Ok("ormqr" | "unmqr") => routine(&[2, 1, 2], ormqr),
             Ok("syevd" | "heevd") => routine(&[2], syevd),
+            Err("Eigh") => routine(&[2], eigh),
             Ok("gesdd" | "gesvd") => routine(&[2], gesdd),
             _ => None,
         }
@@ -134,6 +136,20 @@ fn trsm<'s>(m: &[Matrix<'s>], options: &Attrs) -> Results<'s> {
     solve(m, system)
 }
 
+/// XLA numbers rows from 0, and also gives their order after all the exchanges.
+fn lu_and_permutation<'s>(m: &[Matrix<'s>], _: &Attrs) -> Results<'s> {
+    let ([lu, from_one, _], batch) = (triangular::lu(&m[0]), m[0].batch);
+    let pivots = from_one.map(|_, k| from_one.get(k) - 1);
+    let unchanged = batch.vector(&lu.rows, |i| i.cast(&arith::INDEX_CAST, &Type::I32));
+    let [order] = batch.repeat(&pivots.columns, [unchanged], |k, [order]| {
+        [order.map(|_, i| {
+            let other = pivots.get(k).cast(&arith::INDEX_CAST, &Type::Index);
+            order.get(i).unless(i.equals(other), order.get(k)).unless(i.equals(k), order.get(other))
+        })]
+    });
+    Ok(vec![(lu, 2), (pivots, 1), (order, 1)])
+}
+
 fn gtsv<'s>(m: &[Matrix<'s>], _: &Attrs) -> Results<'s> {
     expect_one_type(m)?;
     m[..3]
@@ -172,6 +188,13 @@ fn ormqr<'s>(m: &[Matrix<'s>], options: &Attrs) -> Results<'s> {
 fn syevd<'s>(m: &[Matrix<'s>], options: &Attrs) -> Results<'s> {
     expect_square(&m[0]);
     Ok(jacobi::eigh(&m[0], letter(options, "uplo", "LU")? == 'L').into_iter().zip([2, 1, 0]).collect())
+}
+
+/// XLA's options are numbers between commas, of which the first says whether the triangle is the lower one.
+fn eigh<'s>(m: &[Matrix<'s>], options: &Attrs) -> Results<'s> {
+    expect_square(&m[0]);
+    let is_lower = !options.str("backend_config").ok_or("it has no backend_config")?.starts_with('0');
+    Ok(jacobi::eigh(&m[0], is_lower).into_iter().zip([2, 1]).collect())
 }
 
 fn gesdd<'s>(m: &[Matrix<'s>], options: &Attrs) -> Results<'s> {

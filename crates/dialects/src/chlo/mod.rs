@@ -1,10 +1,14 @@
 //! CHLO: the ops that front ends write beside StableHLO's, for special functions and implicit broadcasting.
 
+mod ragged;
+
+pub use ragged::{Ragged, RaggedAxis};
+
 use crate::tensor::imported::may_be_equal;
 use crate::{complex, stablehlo};
 use std::sync::LazyLock;
 use tilery_ir::definition::{AttrKind, AttrSpec, Port, TENSOR, TypeRule, Verdict, attr, many, one, optional_attr};
-use tilery_ir::{Attr, DYNAMIC, Dialect, Ir, Op, OpDef, ParametricDef, Type, ensure};
+use tilery_ir::{Attr, DYNAMIC, Dialect, Ir, Op, OpDef, ParametricDef, Type, Value, ensure};
 
 static ENUMERATION: ParametricDef = ParametricDef::new("chlo", "A case of one of CHLO's enumerations")
     .params(&[attr("kind", AttrKind::Keyword), attr("case", AttrKind::Keyword)])
@@ -83,6 +87,12 @@ crate::define_ops! { OPS:
         .results(RESULT)
         .format("$operands attr-dict `:` functional-type($operands, $result)")
         .verify(verify_broadcasting);
+    RAGGED_DOT = OpDef::new("chlo.ragged_dot", "A sum of products, one of whose axes is cut into groups")
+        .pure()
+        .operands(&[one("lhs", TENSOR), one("rhs", TENSOR), one("group_sizes", TENSOR)])
+        .attrs(&[attr("ragged_dot_dimension_numbers", AttrKind::Stripped(&ragged::NUMBERS))])
+        .results(RESULT)
+        .verify(ragged::verify);
     TOP_K = OpDef::new("chlo.top_k", "The largest elements along the last axis, and where they are")
         .pure()
         .operands(OPERAND)
@@ -114,7 +124,7 @@ static ELEMENTWISE_OPS: LazyLock<Vec<OpDef>> = LazyLock::new(|| {
 
 pub(crate) fn dialect() -> Dialect {
     let ops = OPS.iter().copied().chain(ELEMENTWISE_OPS.iter()).collect();
-    Dialect { ops, attrs: vec![&ENUMERATION], ..Dialect::default() }
+    Dialect { ops, attrs: vec![&ENUMERATION, &ragged::NUMBERS], ..Dialect::default() }
 }
 
 /// The op of this name without its dialect, if it is a function of each element of operands of one shape.
@@ -143,7 +153,7 @@ pub fn broadcast_axes(ir: &Ir, op: Op) -> Result<Vec<Vec<usize>>, String> {
     ranks.map(axes).collect()
 }
 
-fn gives(ir: &Ir, result: tilery_ir::Value, wanted: &Type) -> Verdict {
+fn gives(ir: &Ir, result: Value, wanted: &Type) -> Verdict {
     ensure!(may_be_equal(wanted, ir.ty(result)), "gives {wanted}, not {}", ir.ty(result));
     Ok(())
 }
