@@ -1,6 +1,6 @@
 //! Scalar code written as formulas: Rust's operators on a [`Term`] build the ops that suit its type.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 use tilery_dialects::arith::{self, ArithBuilder, FloatPredicate, IntPredicate};
 use tilery_dialects::{complex, math, scf};
@@ -21,9 +21,14 @@ impl<'s> Site<'s> {
         Self(RefCell::new(b.at(b.point)))
     }
 
+    /// No term may be built while this is held.
+    pub fn builder(&self) -> RefMut<'_, Builder<'s>> {
+        self.0.borrow_mut()
+    }
+
     /// Lends the builder to code that uses no terms.
     pub fn with<T>(&self, build: impl FnOnce(&mut Builder) -> T) -> T {
-        build(&mut self.0.borrow_mut())
+        build(&mut self.builder())
     }
 
     pub fn term(&'s self, value: Value) -> Term<'s> {

@@ -1,9 +1,9 @@
 //! Tensors whose elements are written as expressions of their position, for ops that read wherever they compute.
 
-use super::scalar::{self, Comparison, Real, Term};
+use super::scalar::{self, Comparison, Real};
 use super::{Emitter, Reduction, Tensor};
+use crate::formula::{Operand, Site};
 use crate::onnx::element::Element;
-use std::cell::RefCell;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Rem, Sub};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::Size;
@@ -13,7 +13,7 @@ use tilery_ir::{Builder, InsertPoint, OpDef, Result, Type, Value};
 /// The element that is being computed.
 pub struct Point<'f> {
     pub at: Vec<Int<'f>>,
-    b: &'f RefCell<Builder<'f>>,
+    site: &'f Site<'f>,
     /// Where sizes are computed: on the host, ahead of the kernel.
     host: InsertPoint,
     working: Element,
@@ -23,14 +23,14 @@ pub struct Point<'f> {
 #[derive(Clone, Copy)]
 pub struct Int<'f> {
     pub value: Value,
-    b: &'f RefCell<Builder<'f>>,
+    site: &'f Site<'f>,
 }
 
 /// The outcome of a comparison.
 #[derive(Clone, Copy)]
 pub struct Flag<'f> {
     pub value: Value,
-    b: &'f RefCell<Builder<'f>>,
+    site: &'f Site<'f>,
 }
 
 impl Emitter<'_> {
@@ -39,8 +39,13 @@ impl Emitter<'_> {
         let working = if element == Element::F64 { element } else { Element::F32 };
         let host = self.b.point;
         self.generate(&[], dims, element, |b, at, _| {
-            let b = RefCell::new(b.at(b.point));
-            body(&Point { at: at.iter().map(|&value| Int { value, b: &b }).collect(), b: &b, host, working })
+            let site = Site::new(b);
+            body(&Point {
+                at: at.iter().map(|&value| Int { value, site: &site }).collect(),
+                site: &site,
+                host,
+                working,
+            })
         })
     }
 
@@ -73,21 +78,21 @@ impl<'f> Point<'f> {
     pub fn size(&self, size: &Size) -> Int<'f> {
         match size.as_constant() {
             Some(constant) => self.int(constant),
-            None => Int { value: size.materialize(&mut self.b.borrow_mut().at(self.host)), b: self.b },
+            None => Int { value: size.materialize(&mut self.site.builder().at(self.host)), site: self.site },
         }
     }
 
     pub fn int(&self, constant: i64) -> Int<'f> {
-        Int { value: self.b.borrow_mut().index(constant), b: self.b }
+        Int { value: self.site.builder().index(constant), site: self.site }
     }
 
     pub fn number(&self, number: f64) -> Real<'f> {
-        Real { value: self.b.borrow_mut().number(number, &self.working.ty()), b: self.b }
+        Real { value: self.site.builder().number(number, &self.working.ty()), site: self.site }
     }
 
     /// A scalar of any type, from the host or from a tensor.
     pub fn converted(&self, value: Value, element: Element) -> Real<'f> {
-        Real { value: scalar::convert(&mut self.b.borrow_mut(), value, element, self.working), b: self.b }
+        Real { value: scalar::convert(&mut self.site.builder(), value, element, self.working), site: self.site }
     }
 
     pub fn real(&self, int: Int) -> Real<'f> {
@@ -101,7 +106,7 @@ impl<'f> Point<'f> {
     /// In the tensor's own type. The position is clamped, so a read that is then dropped may lie anywhere.
     pub fn element(&self, source: &Tensor, at: &[Int]) -> Value {
         let at: Vec<Value> = at.iter().map(|index| index.value).collect();
-        tensor::extract(&mut self.b.borrow_mut(), source.value, &at)
+        tensor::extract(&mut self.site.builder(), source.value, &at)
     }
 
     pub fn read(&self, source: &Tensor, at: &[Int]) -> Real<'f> {
@@ -109,9 +114,9 @@ impl<'f> Point<'f> {
     }
 
     pub fn read_int(&self, source: &Tensor, at: &[Int]) -> Int<'f> {
-        let (value, mut b) = (self.element(source, at), self.b.borrow_mut());
+        let (value, mut b) = (self.element(source, at), self.site.builder());
         let wide = scalar::convert(&mut b, value, source.element, Element::I64);
-        Int { value: b.cast(&arith::INDEX_CAST, wide, &Type::Index), b: self.b }
+        Int { value: b.cast(&arith::INDEX_CAST, wide, &Type::Index), site: self.site }
     }
 
     /// The place of `at` in row-major order.
@@ -125,36 +130,36 @@ impl<'f> Point<'f> {
 
     /// A condition that is built from ops.
     pub fn flag(&self, build: impl FnOnce(&mut Builder) -> Value) -> Flag<'f> {
-        Flag { value: build(&mut self.b.borrow_mut()), b: self.b }
+        Flag { value: build(&mut self.site.builder()), site: self.site }
     }
 }
 
 /// An [`Int`], or a number that becomes one.
 pub trait Whole: Copy {
-    fn beside(self, b: &RefCell<Builder>) -> Value;
+    fn beside(self, site: &Site) -> Value;
 }
 
 impl Whole for Int<'_> {
-    fn beside(self, _: &RefCell<Builder>) -> Value {
+    fn beside(self, _: &Site) -> Value {
         self.value
     }
 }
 
 impl Whole for i64 {
-    fn beside(self, b: &RefCell<Builder>) -> Value {
-        b.borrow_mut().index(self)
+    fn beside(self, site: &Site) -> Value {
+        site.builder().index(self)
     }
 }
 
 impl<'f> Int<'f> {
     pub fn with(self, def: &'static OpDef, other: impl Whole) -> Self {
-        let other = other.beside(self.b);
-        Self { value: self.b.borrow_mut().binary(def, self.value, other), ..self }
+        let other = other.beside(self.site);
+        Self { value: self.site.builder().binary(def, self.value, other), ..self }
     }
 
     pub fn is(self, comparison: Comparison, other: impl Whole) -> Flag<'f> {
-        let other = other.beside(self.b);
-        Flag { value: self.b.borrow_mut().cmpi(comparison.1, self.value, other), b: self.b }
+        let other = other.beside(self.site);
+        Flag { value: self.site.builder().cmpi(comparison.1, self.value, other), site: self.site }
     }
 
     /// Whether it is a position along an axis of `size`.
@@ -163,60 +168,52 @@ impl<'f> Int<'f> {
     }
 
     pub fn to(self, element: Element) -> Value {
-        let mut b = self.b.borrow_mut();
+        let mut b = self.site.builder();
         let wide = b.cast(&arith::INDEX_CAST, self.value, &Type::I64);
         scalar::convert(&mut b, wide, Element::I64, element)
     }
 }
 
 impl<'f> Real<'f> {
-    pub fn is(self, comparison: Comparison, other: impl Term) -> Flag<'f> {
-        let other = other.beside(self);
-        Flag { value: self.b.borrow_mut().cmpf(comparison.0, self.value, other), b: self.b }
-    }
-
-    pub fn floor(self) -> Self {
-        self.apply(&math::FLOOR)
+    pub fn is(self, comparison: Comparison, other: impl Operand<'f>) -> Flag<'f> {
+        let other = other.beside(self).value;
+        Flag { value: self.site.builder().cmpf(comparison.0, self.value, other), site: self.site }
     }
 
     pub fn ceil(self) -> Self {
         self.apply(&math::CEIL)
     }
 
-    pub fn abs(self) -> Self {
-        self.apply(&math::ABSF)
-    }
-
     /// A whole number as an index. What is beyond 30 bits, or NaN, becomes a position far outside any axis.
     pub fn index(self) -> Int<'f> {
         const FAR: f64 = (1 << 30) as f64;
         let bounded = self.with(&arith::MAXNUMF, -FAR).with(&arith::MINNUMF, FAR);
-        let mut b = self.b.borrow_mut();
+        let mut b = self.site.builder();
         let int = b.cast(&arith::FPTOSI, bounded.value, &Type::I32);
-        Int { value: b.cast(&arith::INDEX_CAST, int, &Type::Index), b: self.b }
+        Int { value: b.cast(&arith::INDEX_CAST, int, &Type::Index), site: self.site }
     }
 
     pub fn to(self, element: Element) -> Value {
-        let mut b = self.b.borrow_mut();
+        let mut b = self.site.builder();
         let own = if *b.ty(self.value) == Type::F64 { Element::F64 } else { Element::F32 };
         scalar::convert(&mut b, self.value, own, element)
     }
 }
 
 impl<'f> Flag<'f> {
-    pub fn real(self, then: Real<'f>, otherwise: impl Term) -> Real<'f> {
-        let otherwise = otherwise.beside(then);
-        Real { value: self.b.borrow_mut().select(self.value, then.value, otherwise), ..then }
+    pub fn real(self, then: Real<'f>, otherwise: impl Operand<'f>) -> Real<'f> {
+        let otherwise = otherwise.beside(then).value;
+        Real { value: self.site.builder().select(self.value, then.value, otherwise), ..then }
     }
 
     pub fn int(self, then: impl Whole, otherwise: impl Whole) -> Int<'f> {
-        let (then, otherwise) = (then.beside(self.b), otherwise.beside(self.b));
-        Int { value: self.b.borrow_mut().select(self.value, then, otherwise), b: self.b }
+        let (then, otherwise) = (then.beside(self.site), otherwise.beside(self.site));
+        Int { value: self.site.builder().select(self.value, then, otherwise), site: self.site }
     }
 
     /// `then`, a scalar of any type, or else zero.
     pub fn or_zero(self, then: Value) -> Value {
-        let mut b = self.b.borrow_mut();
+        let mut b = self.site.builder();
         let ty = b.ty(then).clone();
         let zero = b.number(0.0, &ty);
         b.select(self.value, then, zero)
@@ -241,7 +238,7 @@ impl BitAnd for Flag<'_> {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
-        Self { value: self.b.borrow_mut().binary(&arith::ANDI, self.value, other.value), ..self }
+        Self { value: self.site.builder().binary(&arith::ANDI, self.value, other.value), ..self }
     }
 }
 
@@ -249,6 +246,6 @@ impl BitOr for Flag<'_> {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self { value: self.b.borrow_mut().binary(&arith::ORI, self.value, other.value), ..self }
+        Self { value: self.site.builder().binary(&arith::ORI, self.value, other.value), ..self }
     }
 }

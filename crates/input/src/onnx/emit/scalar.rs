@@ -1,8 +1,7 @@
 //! Builds the arithmetic on single elements, by ONNX's element types.
 
+use crate::formula::{Operand, Site, Term};
 use crate::onnx::element::Element;
-use std::cell::RefCell;
-use std::ops::{Add, Div, Mul, Neg, Sub};
 use tilery_dialects::arith::{self, ArithBuilder, FloatPredicate, IntPredicate};
 use tilery_dialects::math;
 use tilery_ir::{Attr, Builder, FloatKind, OpDef, Value};
@@ -121,98 +120,24 @@ pub fn convert(b: &mut Builder, value: Value, from: Element, to: Element) -> Val
 }
 
 /// A float in a formula. Its operators build ops.
-#[derive(Clone, Copy)]
-pub struct Real<'f> {
-    pub(super) value: Value,
-    pub(super) b: &'f RefCell<Builder<'f>>,
-}
+pub type Real<'f> = Term<'f>;
 
 /// Builds a formula over floats of one type.
 pub fn formula(b: &mut Builder, values: &[Value], formula: impl for<'f> Fn(&[Real<'f>]) -> Real<'f>) -> Value {
-    let b = RefCell::new(b.at(b.point));
-    formula(&values.iter().map(|&value| Real { value, b: &b }).collect::<Vec<_>>()).value
+    let site = Site::new(b);
+    formula(&values.iter().map(|&value| site.term(value)).collect::<Vec<_>>()).value
 }
 
-/// A [`Real`], or a number that becomes one.
-pub trait Term: Copy {
-    fn beside(self, other: Real) -> Value;
-}
-
-impl Term for Real<'_> {
-    fn beside(self, _: Real) -> Value {
-        self.value
-    }
-}
-
-impl Term for f64 {
-    fn beside(self, other: Real) -> Value {
-        let mut b = other.b.borrow_mut();
-        let ty = b.ty(other.value).clone();
-        b.number(self, &ty)
-    }
-}
-
-impl Real<'_> {
-    pub fn apply(self, def: &'static OpDef) -> Self {
-        Self { value: self.b.borrow_mut().unary(def, self.value), ..self }
-    }
-
-    pub fn with(self, def: &'static OpDef, other: impl Term) -> Self {
-        let other = other.beside(self);
-        Self { value: self.b.borrow_mut().binary(def, self.value, other), ..self }
-    }
-
-    pub fn exp(self) -> Self {
-        self.apply(&math::EXP)
-    }
-
-    pub fn sqrt(self) -> Self {
-        self.apply(&math::SQRT)
-    }
-
-    pub fn max(self, other: impl Term) -> Self {
-        self.with(&arith::MAXIMUMF, other)
-    }
-
-    pub fn min(self, other: impl Term) -> Self {
-        self.with(&arith::MINIMUMF, other)
-    }
-
+impl<'f> Real<'f> {
     /// `then` if this compares so with `other`, and else `otherwise`.
-    pub fn when(self, comparison: Comparison, other: impl Term, then: impl Term, otherwise: impl Term) -> Self {
-        let (other, then, otherwise) = (other.beside(self), then.beside(self), otherwise.beside(self));
-        let mut b = self.b.borrow_mut();
-        let condition = b.cmpf(comparison.0, self.value, other);
-        Self { value: b.select(condition, then, otherwise), ..self }
+    pub fn when(
+        self,
+        comparison: Comparison,
+        other: impl Operand<'f>,
+        then: impl Operand<'f>,
+        otherwise: impl Operand<'f>,
+    ) -> Self {
+        let (other, then, otherwise) = (other.beside(self).value, then.beside(self), otherwise.beside(self));
+        otherwise.unless(self.site.build(|b| b.cmpf(comparison.0, self.value, other)), then)
     }
 }
-
-impl Neg for Real<'_> {
-    type Output = Self;
-
-    fn neg(self) -> Self {
-        self.apply(&arith::NEGF)
-    }
-}
-
-macro_rules! real_operators {
-    ($($operator:ident $method:ident $def:ident),*) => {$(
-        impl<T: Term> $operator<T> for Real<'_> {
-            type Output = Self;
-
-            fn $method(self, other: T) -> Self {
-                self.with(&arith::$def, other)
-            }
-        }
-
-        impl<'f> $operator<Real<'f>> for f64 {
-            type Output = Real<'f>;
-
-            fn $method(self, other: Real<'f>) -> Real<'f> {
-                Real { value: self.beside(other), ..other }.with(&arith::$def, other)
-            }
-        }
-    )*};
-}
-
-real_operators!(Add add ADDF, Sub sub SUBF, Mul mul MULF, Div div DIVF);
