@@ -48,5 +48,7 @@ func.func @f(%m: tensor<2x2xf32>, %state: tensor<1xui64>) -> tensor<2xf32> {
   %2:3 = stablehlo.custom_call @lapack_sgetrf_ffi(%m) : (tensor<2x2xf32>) -> (tensor<2x2xf32>, tensor<2xf32>, tensor<i32>)
   // expected-error @below {{its state must be two or three 64-bit integers}}
   %3:2 = stablehlo.rng_bit_generator %state, algorithm = DEFAULT : (tensor<1xui64>) -> (tensor<1xui64>, tensor<2xui32>)
+  // expected-error @below {{'lapack_sgeev_ffi' cannot be compiled: LAPACK's routines here are potrf}}
+  %4 = stablehlo.custom_call @lapack_sgeev_ffi(%m) : (tensor<2x2xf32>) -> tensor<2xcomplex<f32>>
   return %2#1 : tensor<2xf32>
 }

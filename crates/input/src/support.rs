@@ -36,7 +36,8 @@ const LIMITS: &[(&str, &str)] = &[
     ("stablehlo.collective_permute", "Only on a single device."),
     (
         "stablehlo.custom_call",
-        "Only JAX's: `shape_assertion`, `ApproxTopK`, `stablehlo.dynamic_*`, sharding and linear algebra.",
+        "Only JAX's: `shape_assertion`, `ApproxTopK`, `stablehlo.dynamic_*`, sharding, and LAPACK's and XLA's linear \
+         algebra but for `eig`, `schur`, `hessenberg` and `tridiagonal`.",
     ),
     ("stablehlo.divide", "As in XLA, an integer divided by zero gives all ones, and `remainder` gives the dividend."),
     (

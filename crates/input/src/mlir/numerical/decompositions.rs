@@ -10,6 +10,9 @@ use tilery_dialects::symbolic;
 use tilery_dialects::{arith, complex, stablehlo};
 use tilery_ir::{Attr, Attrs, Builder, Op, Type, ensure};
 
+pub(super) const LAPACK: &str =
+    "potrf, trsm, getrf, gtsv, geqrf, geqp3, orgqr, ormqr, syevd, gesdd, gesvd and their complex forms, as *_ffi";
+
 /// The results, each with its rank beyond the batch.
 type Results<'s> = Lowered<Vec<(Matrix<'s>, usize)>>;
 

@@ -9,6 +9,7 @@ mod rng;
 mod triangular;
 
 use super::checked;
+use decompositions::{LAPACK, Routine};
 use tilery_dialects::stablehlo::numerical::{FFT, RNG};
 use tilery_ir::{Builder, Error, HashSet, Op, Value};
 use tilery_passes::Pass;
@@ -29,8 +30,9 @@ pub static LOWER_NUMERICAL_OPS: Pass = Pass::new(
                 _ if b.is(op, &FFT) => Ok(vec![fft::fft(b, op)]),
                 _ if b.is(op, &RNG) => Ok(vec![rng::draw(b, op, &mut seeds)]),
                 "stablehlo.rng_bit_generator" | "stablehlo.dynamic_rng_bit_generator" => rng::bits(b, op),
-                _ => match decompositions::Routine::named(&name) {
+                _ => match Routine::named(&name) {
                     Some(routine) => routine.lower(b, op),
+                    None if name.starts_with("lapack_") => Err(format!("LAPACK's routines here are {LAPACK}")),
                     None => continue,
                 },
             };
