@@ -14,8 +14,10 @@ use tilery_ir::{AffineExpr, Result};
 
 pub const ATTRIBUTES: &str = "auto_pad dilations group kernel_shape pads strides";
 
+pub const FIXED_KERNEL: &str = "The size of the kernel must be fixed.";
+
 pub const OPS: &[OnnxOp] = &[
-    op("Conv", 1, conv).with(ATTRIBUTES),
+    op("Conv", 1, conv).with(ATTRIBUTES).limited(FIXED_KERNEL),
     op_with_outputs("CausalConvWithState", 27, causal_conv).with("activation dilation"),
 ];
 

@@ -1,6 +1,6 @@
 //! Sampling at coordinates that a tensor holds: `GridSample`, `AffineGrid` and `DeformConv`.
 
-use super::convolution::{kernel, with_bias};
+use super::convolution::{FIXED_KERNEL, kernel, with_bias};
 use super::interpolation::{Border, Filter, blend};
 use super::rearrange::share;
 use super::{OnnxOp, op, window};
@@ -15,7 +15,9 @@ use tilery_ir::{AffineExpr, Result};
 pub const OPS: &[OnnxOp] = &[
     op("GridSample", 16, grid_sample).with("align_corners mode padding_mode"),
     op("AffineGrid", 20, affine_grid).with("align_corners"),
-    op("DeformConv", 19, deformable_convolution).with("dilations group kernel_shape offset_group pads strides"),
+    op("DeformConv", 19, deformable_convolution)
+        .with("dilations group kernel_shape offset_group pads strides")
+        .limited(FIXED_KERNEL),
 ];
 
 fn grid_sample(e: &mut Emitter, n: &Node) -> Result<Tensor> {

@@ -55,7 +55,9 @@ impl Filter {
 
     /// The taps around `coordinate` on an axis of `size`. The nearest of two is the even one.
     pub fn taps<'f>(self, p: &Point<'f>, coordinate: Real<'f>, size: &Size, border: Border) -> Vec<Tap<'f>> {
-        let size = p.length(size);
+        // An infinity would have no fraction.
+        const FAR: f64 = (1 << 30) as f64;
+        let (coordinate, size) = (coordinate.max(-FAR).min(FAR), p.length(size));
         if self == Self::Nearest {
             return vec![border.tap(coordinate.apply(&math::ROUNDEVEN), p.number(1.0), size)];
         }

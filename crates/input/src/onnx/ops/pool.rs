@@ -16,7 +16,9 @@ use tilery_ir::{AffineExpr, AffineMap, Result};
 pub const OPS: &[OnnxOp] = &[
     op_with_outputs("MaxPool", 1, max_pool)
         .with("auto_pad ceil_mode dilations kernel_shape pads storage_order strides"),
-    op("AveragePool", 1, average_pool).with("auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides"),
+    op("AveragePool", 1, average_pool)
+        .with("auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides")
+        .limited("What `ceil_mode` adds beyond the padding is never counted."),
     op("LpPool", 2, |e, n| {
         let slides = slides(e, n)?;
         norm(e, n, |e, powers, _| pool(e, powers, &slides, Reduction::SUM))

@@ -137,8 +137,8 @@ fn by_sizes(e: &mut Emitter, n: &Node, olds: &[Size], sizes: &Tensor) -> Result<
         "not_larger" => &arith::MINIMUMF,
         _ => &arith::MAXIMUMF,
     };
-    let scale = scales[1..].iter().fold(scales[0], |chosen, &scale| e.b.binary(choose, chosen, scale));
-    Ok(olds.iter().map(|old| (scaled_size(e, old, scale, 0.5), scale)).collect())
+    let scale = scales.into_iter().reduce(|chosen, scale| e.b.binary(choose, chosen, scale));
+    Ok(olds.iter().filter_map(|old| scale.map(|scale| (scaled_size(e, old, scale, 0.5), scale))).collect())
 }
 
 fn by_scales(e: &mut Emitter, olds: &[Size], scales: &Tensor) -> Result<Vec<(Size, Value)>> {

@@ -5,7 +5,7 @@
 //! convolution with those taps in reverse. Neighbouring phases of the same geometry become more filters of one
 //! convolution. The phases are then interleaved, and the padding is cut off.
 
-use super::convolution::{kernel, slide_filters, with_bias};
+use super::convolution::{FIXED_KERNEL, kernel, slide_filters, with_bias};
 use super::rearrange::share;
 use super::window::{self, Slide};
 use super::{OnnxOp, op};
@@ -17,7 +17,8 @@ use tilery_dialects::tensor::Slice;
 use tilery_ir::{AffineExpr, Result};
 
 pub const OPS: &[OnnxOp] = &[op("ConvTranspose", 1, conv_transpose)
-    .with("auto_pad dilations group kernel_shape output_padding output_shape pads strides")];
+    .with("auto_pad dilations group kernel_shape output_padding output_shape pads strides")
+    .limited(FIXED_KERNEL)];
 
 const LARGEST_STRIDE: i64 = 1 << 12;
 
