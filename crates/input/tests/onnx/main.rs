@@ -201,3 +201,14 @@ fn external_data_must_lie_in_the_folder() {
         assert!(refusal(with("../outside.bin", 2)).contains("lies outside"));
     }
 }
+
+#[test]
+fn an_average_that_runtimes_disagree_on_is_refused() {
+    let pool = |length: &str, dilation: i64| {
+        let window = node("y = AveragePool x").with("kernel_shape", &[2]).with("strides", &[2]);
+        let pool = window.with("dilations", &[dilation]).with_int("ceil_mode", 1).with_int("count_include_pad", 1);
+        read(matrix(&format!("1 1 {length}")).node(pool))
+    };
+    assert!(refusal(pool("6", 2)).contains("runtimes disagree"));
+    assert!(pool("5", 2).is_ok() && pool("5", 1).is_ok());
+}

@@ -11,14 +11,14 @@ use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg::Generic;
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::{math, tensor};
-use tilery_ir::{AffineExpr, AffineMap, Result};
+use tilery_ir::{AffineExpr, AffineMap, Error, Result};
 
 pub const OPS: &[OnnxOp] = &[
     op_with_outputs("MaxPool", 1, max_pool)
         .with("auto_pad ceil_mode dilations kernel_shape pads storage_order strides"),
     op("AveragePool", 1, average_pool)
         .with("auto_pad ceil_mode count_include_pad dilations kernel_shape pads strides")
-        .limited("What `ceil_mode` adds beyond the padding is never counted."),
+        .limited("`count_include_pad` never counts what `ceil_mode` adds, and is refused if that is dilated."),
     op("LpPool", 2, |e, n| {
         let slides = slides(e, n)?;
         norm(e, n, |e, powers, _| pool(e, powers, &slides, Reduction::SUM))
@@ -119,6 +119,7 @@ fn average_pool(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let mut counted = x.dims[2..].to_vec();
     for (size, slide) in counted.iter_mut().zip(&mut slides) {
         if n.flag("count_include_pad", false)? {
+            refuse_if_disputed(slide)?;
             *size = std::mem::take(&mut slide.low) + std::mem::take(&mut slide.high) + &*size;
         }
     }
@@ -131,6 +132,17 @@ fn average_pool(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     };
     let means = e.combine(DIV, &sums, &counts)?;
     e.cast(&means, x.element)
+}
+
+/// ONNX's reference counts the overhang as padding, and ONNX Runtime does not. PyTorch, whose models these are,
+/// settles it for ONNX Runtime, but has no dilated averages.
+fn refuse_if_disputed(slide: &Slide) -> Result<()> {
+    if slide.dilation == 1 || slide.overhang.is(0) {
+        return Ok(());
+    }
+    let error =
+        Error::new("runtimes disagree on whether count_include_pad counts what ceil_mode adds to dilated windows");
+    Err(error.help("turn ceil_mode off and add its part to 'pads' to count it, or else turn count_include_pad off"))
 }
 
 /// The `p`-norms, given how to `sum` powers along the spatial axes.
