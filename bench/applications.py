@@ -81,9 +81,22 @@ def piper(folder: Path) -> list[Array]:
 
 
 def kokoro(folder: Path) -> list[Array]:
-    """With a random voice. The phase of its sine waves is a long sum, which magnifies rounding."""
-    (folder / "case.json").write_text(json.dumps({"min_cosine": 0.99}))
+    """With a random voice, and one edit, without which not even ONNX Runtime's optimisation levels agree.
+
+    The model feeds itself the phases of a spectrum that is mostly rounding noise. They are scaled to almost nothing
+    here, so that everything is still computed.
+    """
+    import onnx
+
+    (folder / "case.json").write_text(json.dumps({"min_cosine": 0.9999}))
     from_hub("onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model.onnx", folder)
+    model = onnx.load(folder / "model.onnx")
+    nodes = model.graph.node
+    place = next(index for index, node in enumerate(nodes) if node.name == "/decoder/decoder/generator/Concat_3")
+    phases, nodes[place].input[1] = nodes[place].input[1], "faint_phases"
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.array(1e-6, dtype=np.float32), "faint"))
+    nodes.insert(place, onnx.helper.make_node("Mul", [phases, "faint"], ["faint_phases"]))
+    onnx.save(model, folder / "model.onnx")
     ids = np.pad(phonemes(24, 68), ((0, 0), (1, 1)))
     return [ids, normal(1, 256) / 8, np.ones(1, dtype=np.float32)]
 

@@ -26,7 +26,7 @@ APPLICATIONS = {
     "whisper": "Whisper tiny, 32 tokens, older exporter",
     "wav2vec2-dynamic": "wav2vec2-base, 3 s of audio, older exporter",
     "piper": "Piper, as published",
-    "kokoro": "Kokoro-82M, as published",
+    "kokoro": "Kokoro-82M, published, with one edit",
     "t5": "T5-small, 64 and 32 tokens, default exporter",
     "dinov2": "DINOv2-small, 280x336, older exporter",
 }

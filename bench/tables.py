@@ -5,7 +5,7 @@ import re
 import statistics
 from collections.abc import Iterable
 
-from .catalog import EXTRA, PEERS, TITLES, ZOO
+from .catalog import APPLICATIONS, EXTRA, PEERS, TITLES, ZOO
 from .results import Record
 
 MB = 1e6
@@ -124,6 +124,7 @@ def fill(page: str, results: Record) -> str:
         "chart": "![Each engine's speed, as a share of Tilery's](performance.svg)" if "speed" in results else "",
         "zoo": speed(results, ZOO),
         "extra": speed(results, EXTRA),
+        "applications": speed(results, APPLICATIONS),
         "compiling": compiling(results),
         "scaling": scaling(results),
         "memory": memory(results),
