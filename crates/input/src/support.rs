@@ -109,7 +109,15 @@ fn listing(label: &str, mut ops: Vec<(String, String)>) -> String {
         }
     }
     let limited = ops.iter().filter(|(_, limits)| !limits.is_empty());
-    let rows: String = limited.map(|(name, limits)| format!("| `{name}` | {limits} |\n")).collect();
+    let mut shared: Vec<(Vec<String>, &str)> = Vec::new();
+    for (name, limits) in limited {
+        let (name, limits) = (format!("`{name}`"), limits.trim_end_matches('.'));
+        match shared.iter_mut().find(|(_, known)| *known == limits) {
+            Some((names, _)) => names.push(name),
+            None => shared.push((vec![name], limits)),
+        }
+    }
+    let rows: String = shared.iter().map(|(names, limits)| format!("| {} | {limits}. |\n", names.join(", "))).collect();
     let table = if rows.is_empty() { rows } else { format!("\n| Op | Limits |\n|---|---|\n{rows}") };
     format!("\n{}\n{table}", lines.join("\n"))
 }
