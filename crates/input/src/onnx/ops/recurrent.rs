@@ -1,6 +1,7 @@
 //! LSTM, GRU and RNN. All steps' inputs are projected at once, and a loop applies the recurrence.
 
 use super::activation::{elu, hard_sigmoid, sigmoid, softplus};
+use super::quantization::{SUMS, centred, dynamic_quantize};
 use super::{OnnxOp, op_with_outputs};
 use crate::onnx::element::Element;
 use crate::onnx::emit::scalar::{ADD, GREATER, LESS, Real};
@@ -21,6 +22,9 @@ pub const OPS: &[OnnxOp] = &[
     op_with_outputs("RNN", 1, |e, n| recur(e, n, &PLAIN)).with(attributes!("")),
     op_with_outputs("GRU", 3, |e, n| recur(e, n, &GRU)).with(attributes!("linear_before_reset")),
     op_with_outputs("LSTM", 1, |e, n| recur(e, n, &LSTM)).with(attributes!("input_forget")),
+    op_with_outputs("DynamicQuantizeLSTM", 1, |e, n| recur(e, n, &Cell { is_quantized: true, ..LSTM }))
+        .with(attributes!("input_forget"))
+        .in_domain(super::microsoft::DOMAIN),
 ];
 
 /// The next states, from this step's projected input and the last states. The hidden state comes first.
@@ -31,11 +35,12 @@ struct Cell {
     states: usize,
     activations: &'static [&'static str],
     step: Step,
+    is_quantized: bool,
 }
 
-const PLAIN: Cell = Cell { gates: 1, states: 1, activations: &["Tanh"], step: plain_step };
-const GRU: Cell = Cell { gates: 3, states: 1, activations: &["Sigmoid", "Tanh"], step: gru_step };
-const LSTM: Cell = Cell { gates: 4, states: 2, activations: &["Sigmoid", "Tanh", "Tanh"], step: lstm_step };
+const PLAIN: Cell = Cell { gates: 1, states: 1, activations: &["Tanh"], step: plain_step, is_quantized: false };
+const GRU: Cell = Cell { gates: 3, states: 1, activations: &["Sigmoid", "Tanh"], step: gru_step, ..PLAIN };
+const LSTM: Cell = Cell { gates: 4, states: 2, activations: &["Sigmoid", "Tanh", "Tanh"], step: lstm_step, ..PLAIN };
 
 #[derive(Clone, Copy)]
 struct Activation {
@@ -87,6 +92,7 @@ fn activations(n: &Node, cell: &Cell, directions: usize) -> Result<Vec<Activatio
 struct Direction<'d> {
     hidden: Size,
     recurrence: Tensor,
+    recurrence_scale: Option<Tensor>,
     activations: &'d [Activation],
     peepholes: Option<Tensor>,
     couples_gates: bool,
@@ -110,7 +116,33 @@ fn project(e: &mut Emitter, x: &Tensor, weights: &Tensor) -> Tensor {
     let (rank, outer) = (x.rank(), x.rank() - 1);
     let reads = (0..outer).chain([rank]).map(AffineExpr::dim).collect();
     let dims = [&x.dims[..outer], &weights.dims[..1]].concat();
-    e.contract([(x, reads), (weights, [outer, rank].map(AffineExpr::dim).into())], &dims, 1, x.element.widened())
+    let sums = if x.element.is_float() { x.element.widened() } else { SUMS };
+    e.contract([(x, reads), (weights, [outer, rank].map(AffineExpr::dim).into())], &dims, 1, sums)
+}
+
+/// Weights with a `scale` are integers, and `x` is quantized to match.
+fn project_scaled(e: &mut Emitter, x: &Tensor, weights: &Tensor, scale: Option<&Tensor>) -> Result<Tensor> {
+    let Some(scale) = scale else { return Ok(project(e, x, weights)) };
+    let [bytes, step, zero] = dynamic_quantize(e, x)?;
+    let differences = centred(e, (&bytes, Some(&zero)), 0)?;
+    let sums = project(e, &differences, weights);
+    e.formula(&[&sums, &step, scale], x.element.widened(), |x| x[0] * (x[1] * x[2]))
+}
+
+/// `W` or `R` as [direction, gates, inputs]. If it is quantized: less its zero points, and with its scales.
+fn weights_of(e: &mut Emitter, n: &Node, cell: &Cell, index: usize) -> Result<(Tensor, Option<Tensor>)> {
+    let weights = if cell.is_quantized { n.input(index)? } else { n.float_input(index)? };
+    ensure!(weights.rank() == 3, "its weights must have 3 dimensions");
+    if !cell.is_quantized {
+        return Ok((weights.clone(), None));
+    }
+    let (weights, scale, zero) =
+        (e.transpose(weights, &[0, 2, 1]), n.float_input(6 + 2 * index)?, n.input(7 + 2 * index)?);
+    ensure!((1..=2).contains(&scale.rank()), "its scales must have 1 or 2 dimensions");
+    let dims = &weights.dims[..scale.rank()];
+    let (scale, zero) = (e.require_shape(scale, dims, "a scale")?, e.require_shape(zero, dims, "a zero point")?);
+    let zero = e.with_unit_axes(&zero, &Vec::from_iter(dims.len()..3));
+    Ok((centred(e, (&weights, Some(&zero)), 0)?, Some(scale)))
 }
 
 fn plain_step(e: &mut Emitter, d: &Direction, input: &Tensor, states: &[Tensor]) -> Result<Vec<Tensor>> {
@@ -143,7 +175,7 @@ fn gru_step(e: &mut Emitter, d: &Direction, input: &Tensor, states: &[Tensor]) -
 
 fn lstm_step(e: &mut Emitter, d: &Direction, input: &Tensor, states: &[Tensor]) -> Result<Vec<Tensor>> {
     let ([gate, squash, output], element) = ([0, 1, 2].map(|index| d.activations[index]), input.element);
-    let product = project(e, &states[0], &d.recurrence);
+    let product = project_scaled(e, &states[0], &d.recurrence, d.recurrence_scale.as_ref())?;
     let sums = e.combine(ADD, &product, input)?;
     let [admits, shows, keeps, candidate] = d.each_gate(e, &sums);
     let peepholes: Option<[Tensor; 3]> = d.peepholes.as_ref().map(|all| d.each_gate(e, all));
@@ -166,6 +198,8 @@ struct Operands {
     x: Tensor,
     weights: Tensor,
     recurrence: Tensor,
+    /// Of `weights` and `recurrence`, if they are integers.
+    scales: [Option<Tensor>; 2],
     bias: Option<Tensor>,
     /// A column of int64.
     lengths: Option<Tensor>,
@@ -174,20 +208,21 @@ struct Operands {
 }
 
 fn operands(e: &mut Emitter, n: &Node, cell: &Cell, directions: usize) -> Result<Operands> {
-    let (x, recurrence) = (n.float_input(0)?, n.input(2)?);
-    ensure!(x.rank() == 3 && recurrence.rank() == 3, "its input and its weights must have 3 dimensions");
+    let ((weights, scale), (recurrence, recurrence_scale)) = (weights_of(e, n, cell, 1)?, weights_of(e, n, cell, 2)?);
+    let x = n.float_input(0)?;
+    ensure!(x.rank() == 3, "its input must have 3 dimensions");
     let is_batch_first = n.flag("layout", false)?;
     let x = if is_batch_first { e.transpose(x, &[1, 0, 2]) } else { x.clone() };
     let hidden = n.optional_int("hidden_size")?.map_or(recurrence.dims[2].clone(), Size::from);
     ensure!(hidden.as_constant().is_none_or(|size| (0..1 << 31).contains(&size)), "its hidden size is impossible");
     let (count, batch, wide) = (Size::from(directions as i64), x.dims[1].clone(), x.element.widened());
     let gates = hidden.clone() * cell.gates;
-    let weights = e.require_shape(n.float_input(1)?, &[count.clone(), gates.clone(), x.dims[2].clone()], "W")?;
+    let weights = e.require_shape(&weights, &[count.clone(), gates.clone(), x.dims[2].clone()], "W")?;
     let checked = |e: &mut Emitter, index: usize, dims: &[Size], name: &str, element: Element| {
         let check = |given| e.require_shape(given, dims, name).and_then(|given| e.cast(&given, element));
         n.optional(index).map(check).transpose()
     };
-    let recurrence = e.require_shape(recurrence, &[count.clone(), gates.clone(), hidden.clone()], "R")?;
+    let recurrence = e.require_shape(&recurrence, &[count.clone(), gates.clone(), hidden.clone()], "R")?;
     let mut states = Vec::new();
     for index in 5..5 + cell.states {
         let (dims, order) = ([count.clone(), batch.clone(), hidden.clone()], [1, 0, 2]);
@@ -201,7 +236,8 @@ fn operands(e: &mut Emitter, n: &Node, cell: &Cell, directions: usize) -> Result
     let lengths = checked(e, 4, &[batch], "sequence_lens", Element::I64)?;
     Ok(Operands {
         weights,
-        recurrence: e.cast(&recurrence, wide)?,
+        recurrence: if cell.is_quantized { recurrence } else { e.cast(&recurrence, wide)? },
+        scales: [scale, recurrence_scale],
         bias: checked(e, 3, &[count.clone(), gates * 2], "B", wide)?,
         lengths: lengths.map(|lengths| e.with_unit_axes(&lengths, &[1])),
         states,
@@ -245,15 +281,17 @@ fn run(
 ) -> Result<Vec<Tensor>> {
     let (side, steps) = (Size::from(side as i64), all.x.dims[0].clone());
     let (weights, recurrence) = (e.row(&all.weights, 0, &side), e.row(&all.recurrence, 0, &side));
+    let [scale, recurrence_scale] = all.scales.each_ref().map(|all| all.as_ref().map(|all| e.row(all, 0, &side)));
     let mut d = Direction {
         hidden: recurrence.dims[1].clone(),
         recurrence,
+        recurrence_scale,
         activations,
         peepholes: all.peepholes.as_ref().map(|peepholes| e.row(peepholes, 0, &side)),
         couples_gates: n.flag("input_forget", false)?,
         reset_bias: None,
     };
-    let mut inputs = project(e, &all.x, &weights);
+    let mut inputs = project_scaled(e, &all.x, &weights, scale.as_ref())?;
     let resets_late = n.flag("linear_before_reset", false)?;
     if let Some(bias) = &all.bias {
         let bias = e.row(bias, 0, &side);

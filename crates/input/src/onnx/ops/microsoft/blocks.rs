@@ -2,7 +2,7 @@
 
 use super::{OnnxOp, op, plus, refuse_flags};
 use crate::onnx::element::Element;
-use crate::onnx::emit::scalar::{self, MUL, SUB};
+use crate::onnx::emit::scalar::{self, EQUAL, MUL, SUB};
 use crate::onnx::emit::{Emitter, Tensor};
 use crate::onnx::node::{self, Node, bail, ensure};
 use crate::onnx::ops::gather::{gather, position};
@@ -17,6 +17,9 @@ pub const OPS: &[OnnxOp] = &[
     op("MatMulNBits", matmul).with("K N accuracy_level bits block_size weight_prepacked").limited(
         "Always computes in float32, whatever `accuracy_level` allows. Weights with `g_idx` are stored as floats",
     ),
+    op("MatMulBnb4", matmul_by_levels)
+        .with("K N block_size quant_type training_mode transB")
+        .limited("The weights are stored as floats"),
     op("GatherBlockQuantized", gather_blocks).with("bits block_size gather_axis quantize_axis"),
 ];
 
@@ -91,6 +94,42 @@ fn matmul(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let (wide, weights) = (e.cast(x, element)?, e.transpose(&weights, &[1, 0]));
     let sums = product(e, &wide, &weights, element)?;
     let sums = plus(e, sums, n.optional(5))?;
+    e.cast(&sums, x.element)
+}
+
+/// What the codes of bitsandbytes' FP4 stand for, in units of 1/192. The high bit is the sign.
+const FP4_LEVELS: [f32; 8] = [0.0, 1.0, 128.0, 192.0, 64.0, 96.0, 32.0, 48.0];
+/// And those of NF4, which are quantiles of a normal distribution.
+const NF4_LEVELS: [[f32; 8]; 2] = [
+    [-1.0, -0.6961928, -0.52507305, -0.3949175, -0.28444138, -0.18477343, -0.091050036, 0.0],
+    [0.0795803, 0.1609302, 0.2461123, 0.33791524, 0.44070983, 0.562617, 0.72295684, 1.0],
+];
+
+/// Blocks run on from row to row, and the first code of a byte is its high half.
+fn matmul_by_levels(e: &mut Emitter, n: &Node) -> Result<Tensor> {
+    let sizes = [n.required_int("K")?, n.required_int("N")?, n.required_int("block_size")?];
+    ensure!(sizes.iter().all(|size| (1..1 << 30).contains(size)), "K, N and block_size cannot be {sizes:?}");
+    let levels = match n.required_int("quant_type")? {
+        0 => [192.0, -192.0].map(|whole| FP4_LEVELS.map(|level| level / whole)),
+        1 => NF4_LEVELS,
+        other => bail!("'quant_type' must be 0 for FP4 or 1 for NF4, not {other}"),
+    };
+    let ([depth, columns, block], x, bytes) = (sizes, n.float_input(0)?, n.input(1)?);
+    ensure!(bytes.element == BYTE, "its weights must be uint8, not {}", bytes.element);
+    let (count, element) = (depth * columns, x.element.widened());
+    let bytes = as_rows(e, bytes, [1, (count + 1) / 2], "bytes of weights")?;
+    let scales = as_rows(e, n.float_input(2)?, [1, (count + block - 1) / block], "scales")?;
+    let levels: Vec<f64> = levels.as_flattened().iter().map(|&level| level.into()).collect();
+    let levels = e.float_table(&levels, &[16], element);
+    let weights = e.tabulate(&[columns.into(), depth.into()], element, |p| {
+        let place = p.at[0] * depth + p.at[1];
+        let byte = p.read_int(&bytes, &[p.int(0), place / 2]);
+        let code = (place % 2).is(EQUAL, 0).int(byte / 16, byte % 16);
+        (p.read(&levels, &[code]) * p.read(&scales, &[p.int(0), place / block])).to(element)
+    });
+    let weights = if n.flag("transB", true)? { e.transpose(&weights, &[1, 0]) } else { weights };
+    let wide = e.cast(x, element)?;
+    let sums = product(e, &wide, &weights, element)?;
     e.cast(&sums, x.element)
 }
 

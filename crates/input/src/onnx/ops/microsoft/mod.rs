@@ -14,7 +14,7 @@ use crate::onnx::node::{Node, ensure};
 use crate::onnx::proto::{self, Attribute};
 use tilery_ir::Result;
 
-const DOMAIN: &str = "com.microsoft";
+pub const DOMAIN: &str = "com.microsoft";
 
 const fn op(name: &'static str, lower: fn(&mut Emitter, &Node) -> Result<Tensor>) -> OnnxOp {
     super::op(name, 1, lower).in_domain(DOMAIN)
