@@ -170,7 +170,20 @@ pub fn reshape_groups(from: &[Size], to: &[Size]) -> Vec<(Range<usize>, Range<us
             start = (end, other);
         }
     }
-    groups.push((start.0..from.len(), start.1..to.len()));
+    // A dispatch does not know how its sizes are related, so the last axes may match where the first do not.
+    let (mut last, mut end) = (Vec::new(), (from.len(), to.len()));
+    if Size::product(&from[start.0..]) != Size::product(&to[start.1..]) {
+        for first in (start.0 + 1..from.len()).rev() {
+            let count = Size::product(&from[first..end.0]);
+            let matching = (start.1 + 1..=end.1).rev().find(|&other| Size::product(&to[other..end.1]) == count);
+            if let Some(other) = matching.filter(|_| !count.is(0)) {
+                last.push((first..end.0, other..end.1));
+                end = (first, other);
+            }
+        }
+    }
+    groups.push((start.0..end.0, start.1..end.1));
+    groups.extend(last.into_iter().rev());
     groups
 }
 
@@ -195,4 +208,20 @@ pub fn vector_axis(shape: &[i64]) -> Option<usize> {
 
 pub fn is_reduction(ir: &Ir, op: Op) -> bool {
     ir.is(op, &linalg::GENERIC) && Generic::of(ir, op).iterators.contains(&IteratorKind::Reduction)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use tilery_ir::Type;
+
+    #[test]
+    fn last_axes_match_after_sizes_whose_relation_is_unknown() {
+        let mut ir = Ir::default();
+        let region = ir.new_region();
+        let block = ir.append_block(region, &[Type::Index, Type::Index, Type::Index]);
+        let [windows, batch, keys] = [0, 1, 2].map(|number| Size::symbol(ir.args(block)[number]));
+        let (from, to) = ([windows, 3.into(), keys.clone()], [batch, 64.into(), 3.into(), keys]);
+        assert_eq!(reshape_groups(&from, &to), [(0..1, 0..2), (1..2, 2..3), (2..3, 3..4)]);
+    }
 }
