@@ -2,14 +2,20 @@
 //! product for each point of a tile. A tile of `m` by `m` outputs has `m + 2` by `m + 2` points.
 
 use crate::linalg::{INS_OUTS, RESULT_TYPES, STRUCTURED_OPERANDS, STRUCTURED_RESULTS, inputs, outputs};
-use tilery_ir::definition::Verdict;
-use tilery_ir::{Builder, DYNAMIC, Dialect, Ir, Op, OpDef, Type, Value, ensure};
+use tilery_ir::definition::{AttrKind, AttrSpec, Verdict, optional_attr};
+use tilery_ir::{Attr, Builder, DYNAMIC, Dialect, Ir, Op, OpDef, Type, Value, ensure};
+
+/// Tiles of 6x6 sample polynomials at 0, infinity, and plus and minus two numbers. These two give less than half the
+/// rounding error of the textbook's 1 and 2, which an op without the attribute `balanced` has.
+pub const BALANCED_POINTS: [f64; 2] = [0.625, 1.5];
+const ATTRS: &[AttrSpec] = &[optional_attr("balanced", AttrKind::Unit)];
 
 const fn transform(name: &'static str, summary: &'static str) -> OpDef {
     OpDef::new(name, summary)
         .pure()
         .operands(STRUCTURED_OPERANDS)
         .results(STRUCTURED_RESULTS)
+        .attrs(ATTRS)
         .format("attr-dict custom<InsOuts>() custom<ResultTypes>(type($result_tensors))")
         .directives(&[INS_OUTS, RESULT_TYPES])
         .verify(verify)
@@ -36,9 +42,14 @@ pub fn tile_size(ir: &Ir, op: Op) -> i64 {
     ir.ty(tiles(ir, op)).shape()[3] - 2
 }
 
+pub fn points(ir: &Ir, op: Op) -> [f64; 2] {
+    if ir.attr(op, "balanced").is_some() { BALANCED_POINTS } else { [1.0, 2.0] }
+}
+
+/// The transform has the [`BALANCED_POINTS`].
 pub fn build(b: &mut Builder, def: &'static OpDef, input: Value, output: Value) -> Value {
     let ty = b.ty(output).clone();
-    b.op(def).operand(input).operand(output).value(ty)
+    b.op(def).operand(input).operand(output).attr("balanced", Attr::Unit).value(ty)
 }
 
 fn verify(ir: &Ir, op: Op) -> Verdict {

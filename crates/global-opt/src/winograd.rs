@@ -27,20 +27,25 @@ pub static CONVERT_TO_WINOGRAD: Pass = Pass::new(
     },
 );
 
-/// The filter transforms for tiles of 2 and 4 outputs, at the points 0, ±1, infinity and 0, ±1, ±2, infinity.
+/// The filter transform for tiles of 2 outputs, at the points 0, ±1 and infinity.
 const FILTER_2: [[f64; 3]; 4] = [[1.0, 0.0, 0.0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0.0, 0.0, 1.0]];
-const FILTER_4: [[f64; 3]; 6] = [
-    [1.0 / 4.0, 0.0, 0.0],
-    [-1.0 / 6.0, -1.0 / 6.0, -1.0 / 6.0],
-    [-1.0 / 6.0, 1.0 / 6.0, -1.0 / 6.0],
-    [1.0 / 24.0, 1.0 / 12.0, 1.0 / 6.0],
-    [1.0 / 24.0, -1.0 / 12.0, 1.0 / 6.0],
-    [0.0, 0.0, 1.0],
-];
+
+/// That for tiles of 4: the powers of each finite point, over the product of its distances from the others.
+fn filter_4() -> Vec<[f64; 3]> {
+    let [near, far] = winograd::BALANCED_POINTS;
+    let points = [0.0, near, -near, far, -far];
+    let row = |&point: &f64| {
+        let distances: f64 = points.iter().filter(|&&other| other != point).map(|other| point - other).product();
+        [1.0, point, point * point].map(|power| power / distances)
+    };
+    points.iter().map(row).chain([[0.0, 0.0, 1.0]]).collect()
+}
 
 /// In cycles of one core: fetching a weight from memory, and transforming one point of one channel.
 const WEIGHT_COST: f64 = 1.0;
 const POINT_COST: f64 = 0.6;
+/// With fewer multiplications for each transformed number that they read or write, the products wait for memory.
+const FEWEST_PRODUCTS_PER_POINT: f64 = 20.0;
 /// An image's side when it is known only at run time.
 const ASSUMED_SIDE: i64 = 32;
 
@@ -105,6 +110,7 @@ impl Convolution {
         let [batch, height, width] = [(0, 1), (1, ASSUMED_SIDE), (2, ASSUMED_SIDE)]
             .map(|(axis, assumed)| self.sizes[axis].as_constant().unwrap_or(assumed) as f64);
         let (weights, products_per_cycle) = ((self.channels * self.features) as f64, target.vector_bytes as f64 / 2.0);
+        (weights >= FEWEST_PRODUCTS_PER_POINT * (self.channels + self.features) as f64).then_some(())?;
         // Fetching weights and multiplying overlap, though not fully.
         let per_weight = |uses: f64| {
             (uses / products_per_cycle).max(WEIGHT_COST) + 0.3 * (uses / products_per_cycle).min(WEIGHT_COST)
@@ -158,7 +164,7 @@ impl Convolution {
 
     /// `[point row, point column, channel, feature]`.
     fn transformed_filter(&self, b: &mut Builder, tile: i64) -> Value {
-        let (rows, points): (&[[f64; 3]], _) = (if tile == 2 { &FILTER_2 } else { &FILTER_4 }, tile + 2);
+        let (rows, points) = (if tile == 2 { FILTER_2.to_vec() } else { filter_4() }, tile + 2);
         let pairs = rows.iter().flat_map(|down| rows.iter().map(move |across| (down, across)));
         let factors = pairs.flat_map(|(down, across)| down.iter().flat_map(move |y| across.iter().map(move |x| y * x)));
         let bits = factors.map(|factor| u64::from((factor as f32).to_bits()));

@@ -58,7 +58,8 @@ impl Transform<'_> {
             vec![tile[0].clone(), y + &corner[0], x + &corner[1], channel + &self.first_channel]
         };
         let in_tiles = |y: Size, x: Size, channel: Size| [tile, &[y, x, channel + &self.first_channel]].concat();
-        let combine = if is_input { spread_out } else { gather_in };
+        let (transform, at) = (if is_input { spread_out } else { gather_in }, winograd::points(&e.b, self.op));
+        let combine = |e: &mut Emitter, line: &[Value]| transform(e, line, at);
         let reach = if is_input { points } else { self.step };
         e.for_each(&points.into(), &[], &mut |e, x, _| {
             e.for_vectors(&self.channels, self.lanes, &[], &mut |e, channel, _| {
@@ -123,8 +124,8 @@ fn sum_and_difference(e: &mut Emitter, a: Value, b: Value) -> (Value, Value) {
     (e.b.binary(&arith::ADDF, a, b), e.b.binary(&arith::SUBF, a, b))
 }
 
-/// Neighbouring pixels to points: 0, 1, -1, then 2 and -2 for the larger tile, and infinity.
-fn spread_out(e: &mut Emitter, pixels: &[Value]) -> Vec<Value> {
+/// Neighbouring pixels to points: 0, then ±1 or for the larger tile ±`near` and ±`far`, and infinity.
+fn spread_out(e: &mut Emitter, pixels: &[Value], [near, far]: [f64; 2]) -> Vec<Value> {
     let d = e.unify(pixels);
     let mut minus = |a: usize, b: usize| e.b.binary(&arith::SUBF, d[a], d[b]);
     if d.len() == 4 {
@@ -132,19 +133,19 @@ fn spread_out(e: &mut Emitter, pixels: &[Value]) -> Vec<Value> {
         let (at_one, at_minus_one) = sum_and_difference(e, d[2], d[1]);
         return vec![first, at_one, at_minus_one, last];
     }
-    let (even, odd) = (minus(4, 2), minus(3, 1));
-    let mut end = |from: usize| {
-        let inner = scaled_add(e, -5.0, d[from + 2], d[from + 4]);
-        scaled_add(e, 4.0, d[from], inner)
-    };
-    let (first, last) = (end(0), end(1));
-    let parts = (scaled_add(e, -4.0, d[2], d[4]), scaled_add(e, -4.0, d[1], d[3]));
-    let (at_one, at_minus_one) = sum_and_difference(e, parts.0, parts.1);
-    vec![first, at_one, at_minus_one, scaled_add(e, 2.0, odd, even), scaled_add(e, -2.0, odd, even), last]
+    let [first, last] = [0, 1].map(|from| {
+        let inner = scaled_add(e, -(near * near + far * far), d[from + 2], d[from + 4]);
+        scaled_add(e, (near * far).powi(2), d[from], inner)
+    });
+    let [at_near, at_far] = [(near, far), (far, near)].map(|(point, other)| {
+        let [odd, even] = [1, 2].map(|from| scaled_add(e, -other * other, d[from], d[from + 2]));
+        [point, -point].map(|point| scaled_add(e, point, odd, even))
+    });
+    [&[first][..], &at_near, &at_far, &[last]].concat()
 }
 
 /// Products at those points to neighbouring outputs.
-fn gather_in(e: &mut Emitter, products: &[Value]) -> Vec<Value> {
+fn gather_in(e: &mut Emitter, products: &[Value], [near, far]: [f64; 2]) -> Vec<Value> {
     let m = e.unify(products);
     let (even, odd) = sum_and_difference(e, m[1], m[2]);
     let first = e.b.binary(&arith::ADDF, m[0], even);
@@ -152,6 +153,12 @@ fn gather_in(e: &mut Emitter, products: &[Value]) -> Vec<Value> {
         return vec![first, e.b.binary(&arith::SUBF, odd, m[3])];
     }
     let (far_even, far_odd) = sum_and_difference(e, m[3], m[4]);
-    let (first, last) = (e.b.binary(&arith::ADDF, first, far_even), e.b.binary(&arith::ADDF, odd, m[5]));
-    vec![first, scaled_add(e, 2.0, far_odd, odd), scaled_add(e, 4.0, far_even, even), scaled_add(e, 8.0, far_odd, last)]
+    let [second, third] = [(1, odd, far_odd), (2, even, far_even)].map(|(power, at_near, at_far)| {
+        let ty = e.b.ty(at_near).clone();
+        let factor = e.b.number(near.powi(power), &ty);
+        let scaled = e.b.binary(&arith::MULF, factor, at_near);
+        scaled_add(e, far.powi(power), at_far, scaled)
+    });
+    let last = scaled_add(e, near.powi(3), odd, m[5]);
+    vec![e.b.binary(&arith::ADDF, first, far_even), second, third, scaled_add(e, far.powi(3), far_odd, last)]
 }

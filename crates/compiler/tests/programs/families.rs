@@ -239,12 +239,12 @@ pub fn convolutions(p: &mut Program) {
 }
 
 pub fn winograd(p: &mut Program) {
-    let [channels, height, width] = [(20, 30), (10, 17), (13, 17)].map(|(low, high)| p.random.between(low, high));
+    let [channels, height, width] = [(40, 46), (10, 14), (13, 15)].map(|(low, high)| p.random.between(low, high));
     let sides = [p.maybe_open(height), p.maybe_open(width)];
     let (mut x, axis) = image(p, fixed(channels), &sides, &Type::F32);
     for _ in 0..p.random.between(1, 2) {
         let window = Window { padding: p.random.pick(&[[1, 1], [1, 1], [0, 0], [0, 2]]), ..THREE_BY_THREE };
-        let features = p.random.pick(&[channels, 24, 27, 32]);
+        let features = p.random.pick(&[channels, 40, 43, 48]);
         if let Some(y) = p.convolve(&x, axis, window, [1, features], (&Type::F32, &Type::F32, 100)) {
             x = activate(p, &x, y, axis);
         }
