@@ -32,6 +32,8 @@ pub static PROPAGATE_LAYOUTS: Pass = Pass::new(
 
 /// With fewer channels than this, as a picture has, a convolution reads any layout well enough.
 const FEWEST_CHANNELS_TO_MOVE: i64 = 8;
+/// Shorter rows, such as those of a patch, fill no vector.
+const SHORTEST_ROW_TO_KEEP: i64 = 8;
 
 /// Transposes a convolution's input if it has not become channels-last by itself.
 fn copy_to_channels_last(b: &mut Builder, constants: &ConstantExprs, op: Op) -> Option<()> {
@@ -162,8 +164,11 @@ fn gathered(ir: &Ir, op: Op, generic: &Generic) -> Vec<(Value, AffineMap)> {
     for inner in ir.iter_ops(body) {
         let of = |value: &Value| loops.get(value).cloned().unwrap_or_default();
         if ir.is(inner, &tensor::EXTRACT) {
-            let indices = ir.port(inner, "indices").iter().map(|index| sum_of(&of(index)));
-            found.push((ir.operand(inner, 0), AffineMap::new(generic.loops(), indices)));
+            let mut indices: Vec<BTreeSet<usize>> = ir.port(inner, "indices").iter().map(of).collect();
+            // A loop that has an axis to itself, as the batch has, ranks there, whatever other indices it affects.
+            let alone: BTreeSet<usize> = indices.iter().filter(|dims| dims.len() == 1).flatten().copied().collect();
+            indices.iter_mut().filter(|dims| dims.len() > 1).for_each(|dims| *dims = &*dims - &alone);
+            found.push((ir.operand(inner, 0), AffineMap::new(generic.loops(), indices.iter().map(sum_of))));
         }
         let own = ir.int_attr(inner, "dim").filter(|_| ir.is(inner, &linalg::INDEX_OP)).map(|dim| dim as usize);
         let all: BTreeSet<usize> = ir.operands(inner).iter().flat_map(of).chain(own).collect();
@@ -184,7 +189,7 @@ fn extract_from_source(b: &mut Builder, op: Op) -> Option<()> {
 type Moved = Option<(Value, Vec<usize>)>;
 
 /// The reshape's axes are put in the order in which the view's source has them. If the axes that it merges are not
-/// neighbours there, a copy remains, but one that keeps the source's rows.
+/// neighbours there, a copy remains, but one that keeps the source's rows, if those are worth keeping.
 fn through_reshape(b: &mut Builder, op: Op) -> Moved {
     let viewed = b.operand(op, 0);
     let View { source, map } = View::of(b, b.producer(viewed)?)?;
@@ -202,6 +207,9 @@ fn through_reshape(b: &mut Builder, op: Op) -> Moved {
     let old_order: Vec<usize> = groups.iter().flat_map(|(_, old, _)| old.clone()).collect();
     let new_order: Vec<usize> = groups.into_iter().flat_map(|(_, _, new)| new).collect();
     (!old_order.iter().filter(|&&axis| !from[axis].is(1)).is_sorted()).then_some(())?;
+    let in_source = old_order.iter().filter(|&&axis| !from[axis].is(1)).filter_map(|&axis| last_axis_with(&map, axis));
+    let has_short_rows = innermost.is_some_and(|axis| (0..SHORTEST_ROW_TO_KEEP).contains(&b.ty(source).shape()[axis]));
+    (!has_short_rows || in_source.is_sorted()).then_some(())?;
     let ty = b.ty(viewed).with_shape(reordered(b.ty(viewed).shape(), &old_order));
     let (output, rank) = (views::empty(b, ty, &reordered(&from, &old_order)), from.len());
     let view =

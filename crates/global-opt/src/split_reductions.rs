@@ -28,19 +28,44 @@ const FEWEST_ELEMENTS: i64 = 1 << 15;
 /// Shorter rows would spend their time in sums across lanes.
 const SHORTEST_ROW: i64 = 128;
 
+/// Vectors take many channels at once, so up to this number they make few workgroups.
+const MOST_CHANNELS: i64 = 512;
+const FEWEST_PIXELS: i64 = 1 << 12;
+
+/// The innermost of `loops`, which are in the input's order, stay reductions until they make a long enough row.
+fn rows_of_few_results(generic: &Generic, sizes: &[Size], mut loops: Vec<usize>) -> Option<Vec<usize>> {
+    Size::product(sizes).as_constant().is_none_or(|elements| elements >= FEWEST_ELEMENTS).then_some(())?;
+    let mut length = 1i64;
+    while length < SHORTEST_ROW {
+        let dim = loops.pop().filter(|&dim| generic.iterators[dim] == IteratorKind::Reduction)?;
+        length = length.saturating_mul(sizes[dim].as_constant().unwrap_or(SHORTEST_ROW));
+    }
+    Some(loops)
+}
+
+/// For a statistic of each channel of a channels-last image, all loops but the one along a row of pixels.
+fn rows_of_channels(generic: &Generic, sizes: &[Size], mut loops: Vec<usize>) -> Option<Vec<usize>> {
+    let &[.., column, channel] = &loops[..] else { return None };
+    let reduced = generic.loops_of(IteratorKind::Reduction);
+    let pixels = Size::product(reduced.iter().map(|&dim| &sizes[dim]));
+    let suits = reduced.contains(&column)
+        && !reduced.contains(&channel)
+        && (2..=MOST_CHANNELS).contains(&sizes[channel].as_constant()?)
+        && sizes[column].as_constant().is_none_or(|length| length >= SHORTEST_ROW / 8)
+        && pixels.as_constant().is_none_or(|pixels| pixels >= FEWEST_PIXELS);
+    loops.retain(|&dim| dim != column);
+    suits.then_some(loops)
+}
+
 fn split(b: &mut Builder, op: Op) -> Option<()> {
     let generic = Some(Generic::of(b, op)).filter(|generic| generic.is_regular() && generic.inputs.len() == 1)?;
     let [(combiner, _)] = linalg::combiners(b, op)?[..] else { return None };
     let (sizes, result) = (generic.loop_sizes(b, &mut Shapes::default()), b.ty(b.result(op)).clone());
-    let is_large = Size::product(&sizes).as_constant().is_none_or(|elements| elements >= FEWEST_ELEMENTS);
-    (result.element_count()? <= MOST_RESULTS && is_large).then_some(())?;
-
-    // The innermost loops stay reductions until they make a long enough row.
-    let (mut rows, mut length) = (generic.maps[0].as_projection().filter(|dims| dims.len() == sizes.len())?, 1i64);
-    while length < SHORTEST_ROW {
-        let dim = rows.pop().filter(|&dim| generic.iterators[dim] == IteratorKind::Reduction)?;
-        length = length.saturating_mul(sizes[dim].as_constant().unwrap_or(SHORTEST_ROW));
-    }
+    let loops = generic.maps[0].as_projection().filter(|dims| dims.len() == sizes.len())?;
+    let rows = match result.element_count() {
+        Some(..=MOST_RESULTS) => rows_of_few_results(&generic, &sizes, loops)?,
+        _ => rows_of_channels(&generic, &sizes, loops)?,
+    };
     rows.iter().any(|&dim| generic.iterators[dim] == IteratorKind::Reduction && !sizes[dim].is(1)).then_some(())?;
     let def = b.def(combiner);
     let neutral = b.constant(linalg::neutral_element(def.name, result.element()));

@@ -16,6 +16,14 @@ func.func @shared_view(%x: tensor<8xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
   return %a, %b : tensor<4xf32>, tensor<4xf32>
 }
 
+// Inside the transpose's loops, each step of the sums would gather its vector.
+func.func @turned_sums(%x: tensor<4x8x16xf32>, %s: tensor<8x16xf32>) -> tensor<16x8xf32> {
+  %sums = linalg.reduce { arith.addf } ins(%x : tensor<4x8x16xf32>) outs(%s : tensor<8x16xf32>) dimensions = [0]
+  %empty = tensor.empty() : tensor<16x8xf32>
+  %turned = linalg.transpose ins(%sums : tensor<8x16xf32>) outs(%empty : tensor<16x8xf32>) permutation = [1, 0]
+  return %turned : tensor<16x8xf32>
+}
+
 // EXPECTED:
 // module {
 //   func.func @product(%arg0: tensor<2x3xf32>, %arg1: tensor<3x4xf32>, %arg2: tensor<2x4xf32>) -> tensor<2x4xf32> {
@@ -66,5 +74,24 @@ func.func @shared_view(%x: tensor<8xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
 //       flow.return %7 : tensor<4xf32>
 //     }
 //     return %1, %5 : tensor<4xf32>, tensor<4xf32>
+//   }
+//   func.func @turned_sums(%arg0: tensor<4x8x16xf32>, %arg1: tensor<8x16xf32>) -> tensor<16x8xf32> {
+//     %0 = flow.dispatch.region -> (tensor<8x16xf32>) {
+//       %1 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d1, d2)>], iterator_types = ["reduction", "parallel", "parallel"]} ins(%arg0 : tensor<4x8x16xf32>) outs(%arg1 : tensor<8x16xf32>) {
+//       ^bb0(%arg2: f32, %arg3: f32):
+//         %2 = arith.addf %arg3, %arg2 : f32
+//         linalg.yield %2 : f32
+//       } -> tensor<8x16xf32>
+//       flow.return %1 : tensor<8x16xf32>
+//     }
+//     %3 = tensor.empty() : tensor<16x8xf32>
+//     %4 = flow.dispatch.region -> (tensor<16x8xf32>) {
+//       %5 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d1, d0)>, affine_map<(d0, d1) -> (d0, d1)>], iterator_types = ["parallel", "parallel"]} ins(%0 : tensor<8x16xf32>) outs(%3 : tensor<16x8xf32>) {
+//       ^bb0(%arg4: f32, %arg5: f32):
+//         linalg.yield %arg4 : f32
+//       } -> tensor<16x8xf32>
+//       flow.return %5 : tensor<16x8xf32>
+//     }
+//     return %4 : tensor<16x8xf32>
 //   }
 // }

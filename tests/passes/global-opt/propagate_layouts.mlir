@@ -25,6 +25,14 @@ func.func @cancels(%x: tensor<2x3x4xf32>) -> tensor<6x2xf32> {
   return %y : tensor<6x2xf32>
 }
 
+// The merge needs a copy anyway, and the source's rows are too short to keep.
+func.func @short_rows(%x: tensor<3x16x2xf32>) -> tensor<6x16xf32> {
+  %empty = tensor.empty() : tensor<3x2x16xf32>
+  %turned = linalg.transpose ins(%x : tensor<3x16x2xf32>) outs(%empty : tensor<3x2x16xf32>) permutation = [0, 2, 1]
+  %flat = flow.tensor.reshape %turned : tensor<3x2x16xf32> -> tensor<6x16xf32>
+  return %flat : tensor<6x16xf32>
+}
+
 // EXPECTED:
 // module {
 //   func.func @chain(%arg0: tensor<1x2x8xf32>, %arg1: tensor<4x2x3xf32>, %arg2: tensor<5x4x3xf32>) -> tensor<1x5x6xf32> {
@@ -60,5 +68,14 @@ func.func @cancels(%x: tensor<2x3x4xf32>) -> tensor<6x2xf32> {
 //     %0 = flow.tensor.reshape %arg0 : tensor<2x3x4xf32> -> tensor<6x4xf32>
 //     %1 = tensor.extract_slice %0[0, 1] [6, 2] [1, 1] : tensor<6x4xf32> to tensor<6x2xf32>
 //     return %1 : tensor<6x2xf32>
+//   }
+//   func.func @short_rows(%arg0: tensor<3x16x2xf32>) -> tensor<6x16xf32> {
+//     %0 = tensor.empty() : tensor<3x2x16xf32>
+//     %1 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d2, d1)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%arg0 : tensor<3x16x2xf32>) outs(%0 : tensor<3x2x16xf32>) {
+//     ^bb0(%arg1: f32, %arg2: f32):
+//       linalg.yield %arg1 : f32
+//     } -> tensor<3x2x16xf32>
+//     %2 = flow.tensor.reshape %1 : tensor<3x2x16xf32> -> tensor<6x16xf32>
+//     return %2 : tensor<6x16xf32>
 //   }
 // }

@@ -62,9 +62,21 @@ fn emit_nest(e: &mut Emitter, nest: &[Loop], indices: &mut [Size], destinations:
         }
         return;
     };
-    e.for_vectors(&outer.length, outer.width, &[], &mut |e, position, _| {
-        indices[outer.axis] = position + &outer.start;
-        emit_nest(e, inner, indices, destinations);
-        Vec::new()
-    });
+    let mut cover = |e: &mut Emitter, done: &Size, length: &Size, width: i64| {
+        e.for_vectors(length, width, &[], &mut |e, position, _| {
+            indices[outer.axis] = position + done + &outer.start;
+            emit_nest(e, inner, indices, destinations);
+            Vec::new()
+        });
+    };
+    // What is left by a vector of many registers goes to narrower ones, since a tail of that width is slow.
+    let (mut done, mut width, lanes) = (Size::default(), outer.width, (e.target.vector_bytes / 4) as i64);
+    if width > 2 * lanes {
+        while width > lanes {
+            let length = e.div(&(&outer.length - &done), &width.into()) * width;
+            cover(e, &done, &length, width);
+            (done, width) = (done + length, width / 2);
+        }
+    }
+    cover(e, &done, &(&outer.length - &done), width);
 }

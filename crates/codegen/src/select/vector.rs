@@ -42,7 +42,12 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel
 
     let (mut tiles, mut widths) = (vec![0; shape.len()], vec![0; shape.len()]);
     if let Some(axis) = inner {
-        widths[axis] = if lanes == 1 { 1 } else { fitting_width(shape[axis], width, lanes) };
+        widths[axis] = match shape[axis] {
+            _ if lanes == 1 => 1,
+            // Lowering finishes such a row with narrower vectors.
+            size if width > 2 * lanes && size >= width => width,
+            size => fitting_width(size, width, lanes),
+        };
     }
     let size_of = |axis: usize| if shape[axis] == DYNAMIC { ASSUMED_SIZE } else { shape[axis].max(1) };
     let whole = (0..shape.len()).filter(|&axis| !has_axis(distributed, axis));

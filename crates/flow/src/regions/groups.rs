@@ -16,6 +16,7 @@ const MOST_ACCESSES: usize = 3;
 /// Rows so few that they cannot be shared among threads are fused only up to this many elements in all.
 const MOST_SERIAL_ELEMENTS: i64 = 1 << 15;
 const FEWEST_PARALLEL_ROWS: i64 = 4;
+const SHORTEST_LONG_ROW: i64 = 8;
 
 pub(super) struct Group {
     pub root: Op,
@@ -158,7 +159,10 @@ impl<'a> Finder<'a> {
             let is_row = |Demand { access, .. }: &Demand| {
                 !access.repeats && access.loops() == first.loops() && (is_outside || is_computed_once(access))
             };
-            return self.fuses_reductions && demands.iter().all(is_row) && self.may_have_rows(group, first.loops());
+            return self.fuses_reductions
+                && demands.iter().all(is_row)
+                && self.may_have_rows(group, first.loops())
+                && !self.is_read_across_rows(op, &demands[0]);
         }
         let is_hoisted = |access: &Access| !access.repeats && is_prefix(access.loops(), group.loops);
         let is_row = |access: &Access| {
@@ -169,6 +173,16 @@ impl<'a> Finder<'a> {
                 && follows_reduction(ir, op, 4)
         };
         demands.iter().all(|Demand { access, .. }| is_computed_once(access) || is_hoisted(access) || is_row(access))
+    }
+
+    /// Whether the group's vectors would run across the long rows of `op`, which would then gather at every step.
+    fn is_read_across_rows(&self, op: Op, demand: &Demand) -> bool {
+        let (group, ir) = (&self.groups[demand.group], self.ir);
+        let shapes = [ir.results(group.root)[0], ir.results(op)[demand.result]].map(|tensor| ir.ty(tensor).shape());
+        let [Some(vectors), Some(rows)] = shapes.map(access::vector_axis) else { return false };
+        demand.access.loops() == group.loops
+            && shapes[1][rows] >= SHORTEST_LONG_ROW
+            && demand.access.axes[rows] >> vectors.min(63) & 1 == 0
     }
 
     fn may_have_rows(&self, group: &Group, rows: Loops) -> bool {
