@@ -135,6 +135,9 @@ impl Emitter<'_> {
     pub fn reduce(&mut self, source: &Tensor, axes: &[usize], Reduction(operator, neutral): Reduction) -> Tensor {
         let (rank, element) = (source.rank(), source.element.widened());
         let kept: Vec<usize> = (0..rank).filter(|axis| !axes.contains(axis)).collect();
+        if let Some(reduced) = self.reduce_at_hand(source, &kept, operator) {
+            return reduced;
+        }
         let neutral = self.b.constant(neutral(element));
         let start =
             self.filled(neutral, element, &kept.iter().map(|&axis| source.dims[axis].clone()).collect::<Vec<_>>());
@@ -147,6 +150,17 @@ impl Emitter<'_> {
             operator.apply(b, element, args[1], next)
         });
         Tensor { value, ..start }
+    }
+
+    /// Folds a short list into one number on the host, since that is likely to become a size.
+    fn reduce_at_hand(&mut self, source: &Tensor, kept: &[usize], operator: Operator) -> Option<Tensor> {
+        let dims: Vec<Size> = kept.iter().map(|&axis| source.dims[axis].clone()).collect();
+        let suits_host = matches!(source.element, Element::I64 | Element::F32);
+        (suits_host && self.is_at_hand(source) && Size::product(&dims).is(1)).then_some(())?;
+        let scalars: Vec<Value> = positions(&source.dims)?.iter().map(|at| self.element_at(source, at)).collect();
+        let total =
+            scalars.into_iter().reduce(|total, next| operator.apply(&mut self.b, source.element, total, next))?;
+        Some(self.list(&[total], source.element, &dims))
     }
 
     /// Gives the result of a reduction along `axes` those axes back, with size 1.

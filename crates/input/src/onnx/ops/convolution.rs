@@ -3,7 +3,7 @@
 use super::dequantized::{self, Columns};
 use super::rearrange::share;
 use super::window::{self, Slide};
-use super::{OnnxOp, op, op_with_outputs};
+use super::{OnnxOp, dilated, op, op_with_outputs};
 use crate::onnx::element::Element;
 use crate::onnx::emit::scalar::ADD;
 use crate::onnx::emit::{Emitter, Tensor};
@@ -95,6 +95,9 @@ pub fn convolve(e: &mut Emitter, n: &Node, x: &Tensor, weights: &Tensor, element
     share(e, &weights.dims[0], groups, "the number of filters")?;
     let x = e.tensor(x.value, x.element, dims);
     let slides = window::slides(e, n, &x, &taps)?;
+    if groups == 1 && dilated::is_mostly_padding(&x, &slides) {
+        return dilated::sum_of_taps(e, &x, &weights, &slides, element);
+    }
     Ok(slide_filters(e, &x, &weights, groups, &slides, element))
 }
 

@@ -12,6 +12,7 @@ mod creation;
 mod cumulative;
 mod dequantized;
 mod determinant;
+mod dilated;
 mod einsum;
 mod experts;
 mod flex_attention;
@@ -19,6 +20,7 @@ mod gather;
 mod gguf;
 mod grams;
 mod grid;
+mod group_norm;
 mod interpolation;
 mod linear_attention;
 mod logic;
@@ -153,6 +155,7 @@ static TABLES: &[&[OnnxOp]] = &[
     microsoft::norms::OPS,
     microsoft::quantized::OPS,
     normalization::OPS,
+    group_norm::OPS,
     optimizer::OPS,
     order::OPS,
     packing::OPS,

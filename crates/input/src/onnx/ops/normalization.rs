@@ -1,7 +1,6 @@
 //! Softmax and the norms, as their reductions and elementwise steps. Narrow floats are computed in 32 bits.
 
 use super::convolution::per_channel;
-use super::rearrange::share;
 use super::reduction::{fold, length, mean, position_of_extreme, squares, sum, sum_of_magnitudes};
 use super::{OnnxOp, op, op_with_outputs};
 use crate::onnx::element::Element;
@@ -20,8 +19,6 @@ pub const OPS: &[OnnxOp] = &[
     op_with_outputs("LayerNormalization", 1, layer_norm).with("axis epsilon stash_type"),
     op("RMSNormalization", 23, rms_norm).with("axis epsilon stash_type"),
     op_with_outputs("BatchNormalization", 7, batch_norm).with("epsilon momentum spatial training_mode"),
-    op("InstanceNormalization", 6, instance_norm).with("epsilon"),
-    op("GroupNormalization", 18, group_norm).with("epsilon num_groups stash_type"),
     op("MeanVarianceNormalization", 9, mean_variance_norm).with("axes epsilon"),
     op("LpNormalization", 1, lp_norm).with("axis p"),
 ];
@@ -74,11 +71,11 @@ fn moments(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<[Tensor; 3]> {
     Ok([means, centred, variances])
 }
 
-fn epsilon(n: &Node) -> Result<f64> {
+pub fn epsilon(n: &Node) -> Result<f64> {
     n.float("epsilon", 1e-5)
 }
 
-fn inverse_deviations(e: &mut Emitter, epsilon: f64, variances: &Tensor) -> Result<Tensor> {
+pub fn inverse_deviations(e: &mut Emitter, epsilon: f64, variances: &Tensor) -> Result<Tensor> {
     e.formula(&[variances], variances.element.widened(), |x| 1.0 / (x[0] + epsilon).sqrt())
 }
 
@@ -123,7 +120,7 @@ fn rms_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     Ok(result)
 }
 
-fn channel_axis(x: &Tensor) -> Result<usize> {
+pub fn channel_axis(x: &Tensor) -> Result<usize> {
     ensure!(x.rank() >= 2, "its input needs a batch and channels");
     Ok(1)
 }
@@ -169,30 +166,6 @@ fn training_batch_norm(
     statistics.extend([e.cast(&means, x.element)?, e.cast(&inverses, x.element)?]);
     let dims = &n.input(3)?.dims;
     Ok([result].into_iter().chain(statistics.iter().map(|statistic| e.reshape(statistic, dims))).collect())
-}
-
-fn instance_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
-    let x = n.float_input(0)?;
-    let scale = per_channel(e, n.input(1)?, x, channel_axis(x)?, "the scale")?;
-    let bias = per_channel(e, n.input(2)?, x, 1, "the bias")?;
-    let [result, ..] = standardize(e, epsilon(n)?, x, &(2..x.rank()).collect::<Vec<_>>(), &[&scale, &bias])?;
-    Ok(result)
-}
-
-fn group_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {
-    let (x, groups) = (n.float_input(0)?, n.required_int("num_groups")?);
-    ensure!((1..1 << 31).contains(&groups), "it cannot have {groups} groups");
-    let parts = [groups.into(), share(e, &x.dims[channel_axis(x)?], groups, "the number of channels")?];
-    let grouped = e.regroup(x, 1..2, &parts);
-    // Before opset 21 there is one value for each group.
-    let mut parameter = |index, name| match n.opset {
-        ..21 => per_channel(e, n.input(index)?, &grouped, 1, name),
-        _ => per_channel(e, n.input(index)?, x, 1, name).map(|values| e.regroup(&values, 0..1, &parts)),
-    };
-    let (scale, bias) = (parameter(1, "the scale")?, parameter(2, "the bias")?);
-    let [result, ..] =
-        standardize(e, epsilon(n)?, &grouped, &(2..grouped.rank()).collect::<Vec<_>>(), &[&scale, &bias])?;
-    Ok(e.reshape(&result, &x.dims))
 }
 
 fn mean_variance_norm(e: &mut Emitter, n: &Node) -> Result<Tensor> {

@@ -7,10 +7,11 @@ use crate::onnx::emit::scalar::{self, ADD, AT_LEAST, AT_MOST, EQUAL, LESS, Opera
 use crate::onnx::emit::{Emitter, Tensor};
 use crate::onnx::node::{Node, bail, ensure, missing};
 use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::linalg::View;
 use tilery_dialects::linalg_ext;
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::tensor::{self, Slice};
-use tilery_ir::{AffineMap, Builder, Result, Type, Value};
+use tilery_ir::{AffineExpr, AffineMap, Builder, Result, Type, Value};
 
 const WRAPS: &str = "A mean of integers is summed in 64 bits";
 
@@ -108,9 +109,22 @@ fn scatter_elements(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     for other in (0..x.rank()).filter(|&other| other != axis) {
         e.require_at_most(&indices.dims[other], &x.dims[other], "the indices are larger than the data")?;
     }
-    let (size, indices) = (bound(e, indices, &x.dims[axis])?, e.refreshed(indices));
+    let indices = without_repeats(e, indices, x, axis);
+    let (size, indices) = (bound(e, &indices, &x.dims[axis])?, e.refreshed(&indices));
     let places = places_along(e, &indices, axis, |b, index| counted(b, index, size));
-    reduce_into(e, n, [x, &places, &updates], x.rank())
+    reduce_into(e, n, [x, &places, &updates], indices.rank())
+}
+
+/// Drops the last axes, after `axis`, along which the indices are broadcast over all of `x`: whole slices move then.
+fn without_repeats(e: &mut Emitter, indices: &Tensor, x: &Tensor, axis: usize) -> Tensor {
+    let Some(view) = e.b.producer(indices.value).and_then(|op| View::of(&e.b, op)) else { return indices.clone() };
+    let repeats = |&other: &usize| {
+        let size = &indices.dims[other];
+        !view.map.uses_dim(other) && *size == x.dims[other] && size.as_constant().is_some_and(|size| size > 0)
+    };
+    let depth = (axis + 1..x.rank()).rev().take_while(repeats).last().unwrap_or(x.rank());
+    let reads = (0..x.rank()).map(|other| if other < depth { AffineExpr::dim(other) } else { AffineExpr::constant(0) });
+    e.view(indices, &indices.dims[..depth], reads)
 }
 
 fn scatter_slices(e: &mut Emitter, n: &Node) -> Result<Tensor> {
