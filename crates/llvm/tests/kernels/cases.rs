@@ -48,6 +48,9 @@ fn signatures(def: &OpDef) -> Vec<(Vec<&'static str>, &'static str)> {
     };
     match def.name.split_once('.').unwrap().1 {
         "constant" => Vec::new(),
+        // Input conversion spells these out, so no kernel has them.
+        "clampf" | "convertf" | "flush_denormals" | "isnormal" | "maximumnumf" | "minimumnumf" | "sincos" => Vec::new(),
+        name if name.ends_with("_extended") || name.starts_with("scaling_") => Vec::new(),
         "extsi" | "extui" => pairs(sized, sized, |from, to| from < to),
         "trunci" => pairs(sized, sized, |from, to| from > to),
         "index_cast" | "index_castui" => [pairs(sized, index, any), pairs(index, sized, any)].concat(),
@@ -187,7 +190,7 @@ fn multiply_add(ty: ScalarType, operands: &[u64], fuses: bool) -> u64 {
 /// Denormal in the precision that it is computed in, or so nearly that a step on the way may be.
 fn is_tiny(ty: ScalarType, bits: u64) -> bool {
     let least_normal = match ty {
-        Int(_) | F16 => return false,
+        Int(_) | F16 | ScalarType::Small(_) => return false,
         BF16 | F32 => f32::MIN_POSITIVE.into(),
         F64 => f64::MIN_POSITIVE,
     };
