@@ -25,6 +25,7 @@ const LIMITS: &[(&str, &str)] = &[
     ("iree_linalg_ext.scatter", "No mask. A window that is out of range is dropped."),
     ("iree_linalg_ext.sort", "At most 10 tensors."),
     ("iree_linalg_ext.topk_v2", "No input indices, and the output indices are required."),
+    ("linalg.winograd_input_transform", "Only of floats, as are the other two transforms."),
     ("scf.execute_region", "Not inside a linalg op."),
     ("scf.forall", "Its trips run one after another, each on all threads. `mapping` is ignored."),
     ("scf.parallel", "As `forall`."),

@@ -9,6 +9,7 @@ mod packed;
 mod structure;
 mod syntax;
 mod verify;
+pub mod winograd;
 
 pub use attention::Attention;
 pub use body::{index_expr, inline_body};
@@ -77,6 +78,7 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    let ops = OPS.iter().chain(aggregate::AGGREGATE_OPS).copied().chain(named::definitions()).collect();
+    let ops = OPS.iter().chain(aggregate::AGGREGATE_OPS).chain(winograd::WINOGRAD_OPS);
+    let ops = ops.copied().chain(named::definitions()).collect();
     Dialect { ops, attrs: vec![&ITERATOR_TYPE, &named::TYPE_FN, &named::ELEMENTWISE_KIND], ..Dialect::default() }
 }

@@ -1,7 +1,7 @@
 //! Leaves `linalg.generic` and `linalg.fill` as the only linalg ops.
 
 use super::assertions::Assertions;
-use super::checked;
+use super::{checked, winograd};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg::aggregate::{PACK, SOFTMAX, UNPACK, outer_axes};
 use tilery_dialects::linalg::{self, Generic, IteratorKind};
@@ -25,13 +25,14 @@ pub static GENERALIZE_NAMED_OPS: Pass =
 
 pub static DECOMPOSE_AGGREGATE_OPS: Pass = Pass::new(
     "tilery-decompose-linalg-ops",
-    "Spells out linalg.softmax, linalg.pack and linalg.unpack as generics and tensor ops",
+    "Spells out linalg's softmax, pack, unpack and Winograd transforms as generics and tensor ops",
     |ir, root, _| {
         for op in ir.descendants(root) {
             let decompose = match ir.def(op) {
                 def if *def == SOFTMAX => softmax,
                 def if *def == PACK => pack,
                 def if *def == UNPACK => unpack,
+                _ if linalg::winograd::is_transform(ir, op) => winograd::transform,
                 _ => continue,
             };
             let b = &mut Builder::before(ir, op);

@@ -26,6 +26,7 @@ mod stablehlo;
 mod tensor_ops;
 mod tosa;
 mod unfoldable;
+mod winograd;
 
 use crate::types;
 use tilery_passes::{CANONICALIZE, CSE, Pass, SYMBOL_DCE};

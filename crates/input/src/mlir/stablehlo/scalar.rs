@@ -193,7 +193,7 @@ pub(super) fn compute(b: &mut Builder, op: Op, args: &[Value]) -> Lowered {
     })
 }
 
-pub(super) fn convert(b: &mut Builder, value: Value, to: &Type) -> Value {
+pub(in crate::mlir) fn convert(b: &mut Builder, value: Value, to: &Type) -> Value {
     let from = b.ty(value).clone();
     if from == *to {
         return value;
