@@ -86,7 +86,7 @@ fn lower(b: &mut Builder, op: Op) -> Result<(), String> {
                 of_integers(name).filter(|_| element.bits() <= Some(64))
             };
             let formula = known.ok_or_else(|| format!("it is not defined on {element}"))?;
-            each_element(b, op, &operands, &ty, formula)
+            each_element(b, &operands, &ty, formula)
         }
     };
     checked::replace(b, op, lowered);

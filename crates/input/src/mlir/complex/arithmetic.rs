@@ -87,7 +87,7 @@ pub(super) fn split(b: &mut Builder, op: Op) -> bool {
         "imag" | "im" => vec![parts(b, operands[0]).map_or_else(|| zeros_like(b, operands[0]), |both| both[1])],
         "convert" if ty.element() == &Type::I1 => {
             let both = flatten(b, &operands);
-            vec![each_element(b, op, &both, &ty, |z| !(z[0].equals(0) & z[1].equals(0)))]
+            vec![each_element(b, &both, &ty, |z| !(z[0].equals(0) & z[1].equals(0)))]
         }
         "convert" if !is_complex(&ty) => vec![on_parts(b, op, |_| 0)],
         "convert" if !is_real(b, 0) => vec![on_parts(b, op, |_| 0), on_parts(b, op, |_| 1)],
@@ -106,7 +106,7 @@ pub(super) fn split(b: &mut Builder, op: Op) -> bool {
                 return false;
             }
             let (operands, count) = (flatten(b, &operands), if is_complex(&ty) { 2 } else { 1 });
-            let compute = |which| each_element(b, op, &operands, &part, |terms| apply(formula, terms, which));
+            let compute = |which| each_element(b, &operands, &part, |terms| apply(formula, terms, which));
             (0..count).map(compute).collect()
         }
     };
@@ -146,7 +146,7 @@ fn products(b: &mut Builder, op: Op, is_real: [bool; 2]) -> Vec<Value> {
     let real = product(b, [0, 0]);
     let combine = |b: &mut Builder, def, terms: [Value; 2]| {
         let ty = b.ty(real).clone();
-        each_element(b, op, &terms, &ty, |terms| terms[0].with(def, terms[1]))
+        each_element(b, &terms, &ty, |terms| terms[0].with(def, terms[1]))
     };
     match is_real {
         [true, true] => vec![real, zeros_like(b, real)],

@@ -11,7 +11,7 @@ mod structure;
 pub(super) use boundary::interleave;
 
 use tilery_dialects::complex::part_type;
-use tilery_dialects::linalg;
+use tilery_dialects::{function, linalg};
 use tilery_ir::builtin::UNREALIZED_CONVERSION_CAST as CAST;
 use tilery_ir::{Block, Builder, Error, HashSet, InsertPoint, Ir, Op, Result, Traits, Type, Value};
 use tilery_passes::Pass;
@@ -39,13 +39,17 @@ fn split(ir: &mut Ir, root: Op) -> Result<()> {
             super::linalg_ops::generalize(&mut Builder::before(ir, op), op, generic);
         }
     }
-    let mut ops = Vec::new();
+    let (mut ops, bodies) = (Vec::new(), super::stablehlo::called_bodies(ir, root));
     inner_ops_first(ir, root, &mut ops);
     for &op in &ops {
         let blocks: Vec<Block> = ir.child_blocks(op).collect();
         let mut b = Builder::before(ir, op);
-        let is_function = b.has(op, Traits::FUNCTION);
+        let is_function = b.has(op, Traits::FUNCTION) && !bodies.contains(&op);
         blocks.into_iter().skip(is_function.into()).for_each(|block| split_arguments(&mut b, op, block));
+        if bodies.contains(&op) {
+            let signature = function::signature(&b, op).clone();
+            function::set_signature(&mut b, op, flat_types(&signature.inputs), flat_types(&signature.results));
+        }
         boundary::convert_declaration(&mut b, op);
     }
     let (mut seen, mut errors) = (HashSet::default(), Vec::new());
@@ -53,7 +57,10 @@ fn split(ir: &mut Ir, root: Op) -> Result<()> {
         let is_concerned =
             touches_complex(ir, op) || matches!(ir.name(op), "stablehlo.real" | "stablehlo.imag" | "chlo.conj");
         let b = &mut Builder::before(ir, op);
-        if is_concerned && !(boundary::convert(b, op) || arithmetic::split(b, op) || structure::split(b, op)) {
+        let is_in_a_body = b.parent(op).is_some_and(|parent| bodies.contains(&parent));
+        if is_concerned
+            && !((!is_in_a_body && boundary::convert(b, op)) || arithmetic::split(b, op) || structure::split(b, op))
+        {
             let message = format!("'{}' cannot be compiled on complex numbers", ir.name(op));
             let advice = "apply it to the real and the imaginary parts";
             errors.extend(seen.insert(message.clone()).then(|| ir.error(op, message).help(advice)));
@@ -118,6 +125,10 @@ fn parts(b: &mut Builder, value: Value) -> Option<Parts> {
 /// The values with two parts in the place of each complex one.
 fn flatten(b: &mut Builder, values: &[Value]) -> Vec<Value> {
     values.iter().flat_map(|&value| parts(b, value).map_or(vec![value], Vec::from)).collect()
+}
+
+fn flat_types(types: &[Type]) -> Vec<Type> {
+    types.iter().flat_map(|ty| part_type(ty).map_or(vec![ty.clone()], |part| vec![part; 2])).collect()
 }
 
 fn replace(b: &mut Builder, op: Op, parts: Parts) {

@@ -1,6 +1,6 @@
 //! Splits the ops that hold or move complex numbers without computing on them.
 
-use super::{Parts, flatten, join, parts, replace};
+use super::{Parts, flat_types, flatten, join, parts, replace};
 use tilery_dialects::complex::part_type;
 use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::tensor;
@@ -12,9 +12,13 @@ const PART_BY_PART: &[&str] = &[
     "arith.select",
     "flow.tensor.reshape",
     "flow.tensor.tie_shape",
+    "sdy.reshard",
+    "sdy.sharding_constraint",
     "stablehlo.add",
     "stablehlo.broadcast",
     "stablehlo.broadcast_in_dim",
+    "stablehlo.collective_broadcast",
+    "stablehlo.collective_permute",
     "stablehlo.concatenate",
     "stablehlo.constant",
     "stablehlo.dynamic_broadcast_in_dim",
@@ -39,7 +43,11 @@ const PART_BY_PART: &[&str] = &[
 
 /// Ops that take any number of values, and so can take two for one, beside terminators and those of `scf`.
 const VARIADIC: &[&str] = &[
+    "stablehlo.all_gather",
+    "stablehlo.all_reduce",
+    "stablehlo.all_to_all",
     "stablehlo.case",
+    "stablehlo.custom_call",
     "stablehlo.if",
     "stablehlo.optimization_barrier",
     "stablehlo.reduce",
@@ -125,7 +133,7 @@ fn generic(b: &mut Builder, op: Op) {
 fn with_more_values(b: &mut Builder, op: Op) {
     let (def, operands, attrs) = (b.def(op), b.operands(op).to_vec(), b.attrs(op).clone());
     let operands = flatten(b, &operands);
-    let types = b.types(b.results(op)).into_iter().flat_map(|ty| part_type(&ty).map_or(vec![ty], |part| vec![part; 2]));
+    let types = flat_types(&b.types(b.results(op)));
     let regions: Vec<_> = b.regions(op).to_vec().into_iter().map(|region| b.take_region(region)).collect();
     let new = b.op(def).operands(&operands).results(types).attrs(attrs);
     let new = regions.into_iter().fold(new, |new, region| new.region(region)).build();

@@ -10,7 +10,7 @@ mod movement;
 mod normalization;
 mod precision;
 mod products;
-mod scalar;
+pub(super) mod scalar;
 mod tuples;
 mod windows;
 
@@ -45,8 +45,7 @@ pub static COMPOSITES_TO_CALLS: Pass =
 pub static LEGALIZE_TO_LINALG: Pass =
     Pass::new("stablehlo-legalize-to-linalg", "Turns StableHLO into linalg and tensor ops", |ir, root, _| {
         let (mut seen, mut errors) = (HashSet::default(), Vec::new());
-        let calls = ir.find_all(root, &stablehlo::CUSTOM_CALL);
-        let bodies: Vec<Op> = calls.into_iter().filter_map(|call| custom_calls::called_function(ir, call)).collect();
+        let bodies = called_bodies(ir, root);
         for op in ir.descendants(root) {
             // A body is lowered with its op; the regions of a loop or a branch have moved out by now.
             let in_a_body = || ir.ancestors(op).any(|outer| is_ours(ir, outer) || bodies.contains(&outer));
@@ -66,6 +65,12 @@ pub static LEGALIZE_TO_LINALG: Pass =
         bodies.iter().for_each(|&function| ir.set_attr(function, "sym_visibility", "private"));
         if bodies.is_empty() { Ok(()) } else { SYMBOL_DCE.apply(ir, root) }
     });
+
+/// The functions that custom calls take as their bodies.
+pub(super) fn called_bodies(ir: &Ir, root: Op) -> Vec<Op> {
+    let calls = ir.find_all(root, &stablehlo::CUSTOM_CALL);
+    calls.into_iter().filter_map(|call| custom_calls::called_function(ir, call)).collect()
+}
 
 fn is_ours(ir: &Ir, op: Op) -> bool {
     matches!(ir.def(op).dialect(), "stablehlo" | "sdy") && ir.def(op).registered
