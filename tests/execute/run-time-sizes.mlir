@@ -50,3 +50,20 @@ func.func @always_empty(%x: tensor<0x2xf32>) -> (tensor<0x2xf32>, tensor<0xi32>)
   %y = arith.addf %x, %x : tensor<0x2xf32>
   return %y, %constant : tensor<0x2xf32>, tensor<0xi32>
 }
+
+// The last positions of those that fail are 2, 1 and negative in 64 bits.
+// CALL: far_slices --input="4xf32=1 2 3 4" --input=index=3 --input=index=2 --input=index=-3 --expected_output="2xf32=4 1"
+// CALL: far_slices --input="4xf32=1 2 3 4" --input=index=1 --input=index=5 --input=index=0 --expected_output="5xf32=2 2 2 2 2"
+// FAILS: "the slice leaves its tensor" far_slices --input=4xf32=1 --input=index=0 --input=index=4 --input=index=6148914691236517206
+// FAILS: "the slice leaves its tensor" far_slices --input=4xf32=1 --input=index=1 --input=index=3 --input=index=-9223372036854775808
+// FAILS: "the slice leaves its tensor" far_slices --input=4xf32=1 --input=index=9223372036854775807 --input=index=100 --input=index=1
+func.func @far_slices(%x: tensor<?xf32>, %first: index, %length: index, %stride: index) -> tensor<?xf32> {
+  %0 = tensor.extract_slice %x[%first] [%length] [%stride] : tensor<?xf32> to tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
+// FAILS: "the slice leaves its tensor" far_run --input=4xf32=1 --input=index=9223372036854775807
+func.func @far_run(%x: tensor<?xf32>, %first: index) -> tensor<100xf32> {
+  %0 = tensor.extract_slice %x[%first] [100] [1] : tensor<?xf32> to tensor<100xf32>
+  return %0 : tensor<100xf32>
+}

@@ -2,6 +2,7 @@
 
 use super::assertions::{Assertions, is_in_kernel};
 use super::reach;
+use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::linalg::Generic;
 use tilery_dialects::linalg_ext;
 use tilery_dialects::symbolic::{Shapes, Size};
@@ -155,5 +156,25 @@ pub(super) fn assert_slice_fits(assert: &mut Assertions, b: &mut Builder, slice:
         if stride.as_constant().is_none_or(|stride| stride < 0) {
             assert.within(b, [last, first.clone()], size, &count, &complaint);
         }
+        // The last position of a longer slice may have wrapped around.
+        if !length.is(1) {
+            let most = longest_slice(b, size, stride);
+            assert.within(b, [0.into(), length.clone() - 1], &most, &count, &complaint);
+        }
     }
+}
+
+/// No less than the number of elements, `stride` apart, that an axis of this size has, and at most one more.
+fn longest_slice(b: &mut Builder, size: &Size, stride: &Size) -> Size {
+    if stride.is(1) || stride.is(-1) {
+        return size.clone();
+    }
+    let (size, stride, [zero, one, any]) =
+        (size.materialize(b), stride.materialize(b), [0, 1, i64::MAX - 1].map(|number| b.index(number)));
+    let (opposite, stays) = (b.binary(&arith::SUBI, zero, stride), b.cmpi(IntPredicate::Eq, stride, zero));
+    let distance = b.binary(&arith::MAXSI, stride, opposite);
+    let distance = b.binary(&arith::MAXUI, distance, one);
+    let steps = b.binary(&arith::DIVUI, size, distance);
+    let steps = b.select(stays, any, steps);
+    Shapes::default().size(b, steps) + 1
 }
