@@ -129,6 +129,7 @@ impl<'a> Finder<'a> {
             let count = demands.iter().filter(|other| other.group == demand.group).count();
             let most_inputs = MOST_INPUTS.min(MOST_BINDINGS.saturating_sub(ir.results(group.root).len()));
             demand.tolerance >= needed_tolerance(ir, op)
+                && !reads_part_of_updated(ir, op, group.root)
                 && count <= MOST_ACCESSES
                 && group.evaluations + count <= MOST_EVALUATIONS
                 && group.inputs.len() + ir.operands(op).len() + ir.captures(op).len() <= most_inputs
@@ -239,6 +240,21 @@ impl<'a> Finder<'a> {
     }
 }
 
+/// Whether `op` takes a part of a tensor that `update` changes in place. In one dispatch, they would need a copy of it all.
+fn reads_part_of_updated(ir: &Ir, op: Op, update: Op) -> bool {
+    let dest = ir.is(update, &tensor::INSERT_SLICE).then(|| ir.get(update, "dest"));
+    let unshaped = |value: Value| {
+        let source = |&value: &Value| ir.produced_by(value, &flow::TENSOR_RESHAPE).map(|op| ir.operand(op, 0));
+        std::iter::successors(Some(value), source).last()
+    };
+    let is_partly_read = |&whole: &Value| {
+        let [part, all] = [ir.results(op)[0], whole].map(|tensor| ir.ty(tensor).element_count());
+        let mut read = ir.operands(op).iter().copied().chain(ir.captures(op));
+        part.zip(all).is_none_or(|(part, all)| part <= all / 4) && read.any(|read| unshaped(read) == unshaped(whole))
+    };
+    dest.iter().chain(linalg_ext::updated_in_place(ir, update)).any(is_partly_read)
+}
+
 /// Outside an anchor's own loops, attention's steps would be computed again for each column of its result.
 fn interior_of(ir: &Ir, op: Op) -> Vec<Op> {
     let attention = access::is_anchor(ir, op).then(|| Attention::of(ir, op));
@@ -267,7 +283,7 @@ fn tolerance_of(ir: &Ir, shapes: &mut Shapes, op: Op, value: Value, inherited: T
     if ir.is(op, &tensor::INSERT_SLICE) && ir.get(op, "dest") == value {
         return Tolerance::Nothing;
     }
-    if linalg_ext::updated_in_place(ir, op).contains(&value) {
+    if ir.is(op, &linalg_ext::SERIAL) || linalg_ext::updated_in_place(ir, op).contains(&value) {
         return Tolerance::Nothing;
     }
     // Integers, such as positions, are cheap to compute one at a time.
