@@ -41,6 +41,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &CSE,
         &constants::HOIST,
         &constants::EVALUATE,
+        &loops::SMALL_LOOPS_TO_KERNELS,
         &CANONICALIZE,
         &CSE,
     ],
@@ -50,6 +51,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
 pub static PASSES: &[&Pass] = &[
     &loops::HOIST_HOST_LOOP_INVARIANTS,
     &loops::CARRY_SCALARS_ON_HOST,
+    &loops::SMALL_LOOPS_TO_KERNELS,
     &simplify::SIMPLIFY_GENERICS,
     &widen::WIDEN_FACTORS,
     &layout::PROPAGATE_LAYOUTS,

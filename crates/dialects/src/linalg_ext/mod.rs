@@ -5,6 +5,7 @@
 
 mod build;
 mod fft;
+pub mod serial;
 mod verify;
 
 pub use build::{exclusive_scan, scan, scatter, sort, suppress, top_k};
@@ -62,6 +63,15 @@ crate::define_ops! { OPS:
         .attrs(&[attr("dimension", AttrKind::I64)])
         .format("attr-dict `dimension` `(` $dimension `)` custom<InsOuts>() $region `->` type($results)")
         .verify(verify::suppress);
+    /// The results start as the outputs. See [`serial`] for how the region reaches them.
+    SERIAL = OpDef::new("tilery.serial", "Runs scalar code once, which updates tensors in place")
+        .with(Traits::PURE.and(Traits::SINGLE_BLOCK).and(Traits::SELF_CONTAINED))
+        .operands(STRUCTURED_OPERANDS)
+        .results(&[many("results", TENSOR)])
+        .regions(&["region"])
+        .format("attr-dict custom<InsOuts>() $region `->` type($results)")
+        .directives(&[INS_OUTS])
+        .verify(serial::verify);
     YIELD = OpDef::new("iree_linalg_ext.yield", "Gives a region's values to the op around it")
         .terminator()
         .operands(&[many("operands", ANY)])
@@ -69,7 +79,7 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), ..Dialect::default() }
+    Dialect { ops: [OPS, serial::ACCESS_OPS].concat(), ..Dialect::default() }
 }
 
 /// Whether the op is one of this module's, other than the terminator.
@@ -77,7 +87,7 @@ pub fn is_structured(ir: &Ir, op: Op) -> bool {
     OPS.contains(&ir.def(op)) && !ir.is(op, &YIELD)
 }
 
-/// The axis that any of these ops but a scatter works along.
+/// The axis that an op works along, unless it is a scatter or serial code.
 pub fn axis(ir: &Ir, op: Op) -> usize {
     ir.int_attr(op, "dimension").expect("the op works along an axis") as usize
 }
@@ -90,7 +100,7 @@ pub fn sorted_operands(ir: &Ir, sort: Op) -> &[Value] {
 
 /// The operands whose memory the op's results take over.
 pub fn updated_in_place(ir: &Ir, op: Op) -> &[Value] {
-    if ir.is(op, &SCATTER) { outputs(ir, op) } else { &[] }
+    if ir.is(op, &SCATTER) || ir.is(op, &SERIAL) { outputs(ir, op) } else { &[] }
 }
 
 /// The parts of a scatter. Windows are combined in the order of the batch, and one that does not fit is dropped.

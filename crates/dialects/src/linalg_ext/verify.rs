@@ -1,6 +1,6 @@
 //! What the operands and the region of each op must be.
 
-use super::{SCAN, SCATTER, SORT, Scatter, TOP_K, YIELD, axis, sorted_operands};
+use super::{SCAN, SCATTER, SERIAL, SORT, Scatter, TOP_K, YIELD, axis, sorted_operands};
 use crate::linalg::{inputs, outputs};
 use tilery_ir::definition::Verdict;
 use tilery_ir::{DYNAMIC, Ir, Op, Type, Value, ensure};
@@ -10,6 +10,9 @@ pub type Axis = (Value, usize);
 
 /// The pairs of axes that must have the same size.
 pub fn agreeing_axes(ir: &Ir, op: Op) -> Vec<[Axis; 2]> {
+    if ir.is(op, &SERIAL) {
+        return Vec::new();
+    }
     let all = |value: Value| (0..ir.ty(value).rank()).map(move |axis| (value, axis));
     let mut pairs = Vec::new();
     let mut agree =
@@ -54,7 +57,7 @@ fn holds_integers(ir: &Ir, tensor: Value, what: &str) -> Verdict {
     Ok(())
 }
 
-fn takes_tensors(ir: &Ir, op: Op) -> Verdict {
+pub(super) fn takes_tensors(ir: &Ir, op: Op) -> Verdict {
     ensure!(ir.operands(op).iter().all(|&operand| ir.ty(operand).is_tensor()), "takes only ranked tensors");
     ensure!(!outputs(ir, op).is_empty(), "needs an output");
     ensure!(ir.types(ir.results(op)) == ir.types(outputs(ir, op)), "needs a result like each output");

@@ -2,9 +2,11 @@
 
 mod invariants;
 mod scalars;
+mod serial;
 
 pub use invariants::HOIST_HOST_LOOP_INVARIANTS;
 pub use scalars::CARRY_SCALARS_ON_HOST;
+pub use serial::SMALL_LOOPS_TO_KERNELS;
 
 use tilery_dialects::scf;
 use tilery_ir::{Ir, Op, Traits, Use, Value};

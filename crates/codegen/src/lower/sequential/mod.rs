@@ -3,6 +3,7 @@
 
 mod scan;
 mod scatter;
+mod serial;
 mod sort;
 mod suppress;
 mod top_k;
@@ -27,6 +28,9 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn of(ir: &Ir, op: Op, mut dims: impl FnMut(Value) -> Vec<Size>) -> Self {
+        if ir.is(op, &linalg_ext::SERIAL) {
+            return Self { sizes: Vec::new(), is_shared: Vec::new(), steps: 1.into(), takes_vectors: false };
+        }
         let mut sizes = dims(ir.operand(op, 0));
         if ir.is(op, &linalg_ext::SCATTER) {
             let scatter = Scatter::of(ir, op);
@@ -113,6 +117,7 @@ pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
     let share = distribute(e, op, &layout)?;
     let lower_row = match e.b.def(op) {
         def if def == &linalg_ext::SCATTER => return scatter::lower(e, op, &share, &results),
+        def if def == &linalg_ext::SERIAL => return serial::lower(e, op, kernel.function, &results),
         def if def == &linalg_ext::SORT && e.b.attr(op, "has_spares").is_none() => {
             return Err(e
                 .b

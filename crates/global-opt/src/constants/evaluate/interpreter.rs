@@ -123,6 +123,7 @@ impl<'a> Interpreter<'a> {
                 self.get_all(&[operands[if self.int(operands[0]) != 0 { 1 } else { 2 }]])
             }
             _ if is(&linalg::GENERIC) => generic::evaluate(self, op)?,
+            _ if is(&linalg_ext::SERIAL) => return Err(unsupported(ir, op)),
             _ if linalg_ext::is_structured(ir, op) => sequential::evaluate(self, op)?,
             _ if is(&linalg::INDEX_OP) => {
                 let index = self.point[ir.int_attr(op, "dim").expect("it was verified") as usize];

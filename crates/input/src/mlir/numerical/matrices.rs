@@ -5,6 +5,7 @@
 
 use crate::formula::{Operand, Site, Term};
 use crate::mlir::assertions::Assertions;
+use crate::mlir::checked;
 use std::cell::RefCell;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg::{self, Generic};
@@ -254,6 +255,17 @@ impl<'s> Matrix<'s> {
     /// A matrix of the same sizes.
     pub fn map(&self, element: impl FnOnce(Term<'s>, Term<'s>) -> Term<'s>) -> Self {
         self.batch.matrix(&self.rows, &self.columns, element)
+    }
+
+    /// The matrix with `part` at this row and column, in place.
+    pub fn with_part(&self, [row, column]: [Term<'s>; 2], part: &Self) -> Self {
+        let value = self.batch.site.with(|b| {
+            let [row, column] = [row, column].map(|index| symbolic::Shapes::default().size(b, index.value));
+            let whole = tensor::Slice::whole(&[self.batch.count(), part.rows.clone(), part.columns.clone()]);
+            let slice = tensor::Slice { offsets: vec![0.into(), row, column], ..whole };
+            checked::insert_slice(b, part.value, self.value, &slice)
+        });
+        Self { value, ..self.clone() }
     }
 
     pub fn transposed(&self) -> Self {

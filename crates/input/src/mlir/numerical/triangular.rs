@@ -89,7 +89,7 @@ pub fn lu<'s>(a: &Matrix<'s>) -> [Matrix<'s>; 3] {
 /// number of the first pivot that is zero, or 0.
 pub fn solve_tridiagonal<'s>([below, main, above]: [&Matrix<'s>; 3], b: &Matrix<'s>) -> [Matrix<'s>; 5] {
     let (batch, count) = (b.batch, &b.rows);
-    let last = || batch.index(count) - 1;
+    let (last, zero) = (|| batch.index(count) - 1, batch.index(&0.into()));
     let near = above.map(|_, i| above.get(i).unless(i.equals(last()), 0.0));
     let starts = [near.map(|_, i| near.get(i).like(0.0)), main.clone(), near, b.clone()];
     let [far, main, near, b] = batch.repeat(&(count.clone() - 1), starts, |k, [far, main, near, b]| {
@@ -106,24 +106,30 @@ pub fn solve_tridiagonal<'s>([below, main, above]: [&Matrix<'s>; 3], b: &Matrix<
             1 => eliminated(near.get(k), main.get(k + 1)),
             _ => eliminated(far.get(k), near.get(k + 1)),
         };
-        let place = |i: Term<'s>, old: Term<'s>, own, next| old.unless(i.equals(k), own).unless(i.equals(k + 1), next);
+        // A step changes two rows. All is read before anything is written, so that it can be written in place.
+        let in_rows = |next: bool| {
+            batch.vector(&b.columns, |j| {
+                let (own, other) = eliminated(b.at(k, j), b.at(k + 1, j));
+                if next { other } else { own }
+            })
+        };
+        let own = [0, 1, 2].map(|offset| batch.number(|| column(offset).0));
+        let (next, rows) = ([1, 2].map(|offset| batch.number(|| column(offset).1)), [false, true].map(in_rows));
         [
-            far.map(|_, i| far.get(i).unless(i.equals(k), column(2).0)),
-            main.map(|_, i| place(i, main.get(i), column(0).0, column(1).1)),
-            near.map(|_, i| place(i, near.get(i), column(1).0, column(2).1)),
-            b.map(|i, j| {
-                let (own, next) = eliminated(b.at(k, j), b.at(k + 1, j));
-                place(i, b.at(i, j), own, next)
-            }),
+            far.with_part([zero, k], &own[2]),
+            main.with_part([zero, k], &own[0]).with_part([zero, k + 1], &next[0]),
+            near.with_part([zero, k], &own[1]).with_part([zero, k + 1], &next[1]),
+            b.with_part([k, zero], &rows[0]).with_part([k + 1, zero], &rows[1]),
         ]
     });
     let [x] = batch.repeat(count, [b], |step, [x]| {
         let k = last() - step;
-        [x.map(|i, j| {
+        let row = batch.vector(&x.columns, |j| {
             let known =
                 |band: &Matrix<'s>, offset: i32| (band.get(k) * x.at(k + offset, j)).unless(step.below(offset), 0.0);
-            x.at(i, j).unless(i.equals(k), (x.at(k, j) - known(&near, 1) - known(&far, 2)) / main.get(k))
-        })]
+            (x.at(k, j) - known(&near, 1) - known(&far, 2)) / main.get(k)
+        });
+        [x.with_part([k, zero], &row)]
     });
     let failure = batch.first(count, |k| main.get(k).abs().equals(0.0));
     [far, main, near, x, failure]
