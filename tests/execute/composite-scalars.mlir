@@ -41,6 +41,12 @@ func.func @classes(%x: !halves) -> (!halves, tensor<4xi1>, !halves, !halves) {
   return %0, %1, %2, %3 : !halves, tensor<4xi1>, !halves, !halves
 }
 
+// CALL: least_number --input="2xf32=nan 3" --input="2xf32=1 4" --expected_output="2xf32=1 3"
+func.func @least_number(%x: tensor<2xf32>, %y: tensor<2xf32>) -> tensor<2xf32> {
+  %0 = arith.minimumnumf %x, %y : tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
 // CALL: sincos --input="2xf32=0 0.5235988" --expected_output="2xf32=0 0.5" --expected_output="2xf32=1 0.8660254"
 func.func @sincos(%x: tensor<2xf32>) -> (tensor<2xf32>, tensor<2xf32>) {
   %sin, %cos = math.sincos %x : tensor<2xf32>

@@ -1,6 +1,6 @@
 //! Runs the data files under the repository's `tests/` folder through the `tilery` program.
 //!
-//! - `execute/**/*.mlir` is compiled and its functions are called: see [`execute`].
+//! - `execute/**/*.mlir` is compiled and its functions are called: see [`execute`]. It must also print and parse back.
 //! - A folder under `cases/` holds a model with its inputs and outputs: see [`execute::case`].
 //! - Any other `.mlir` file names a command and holds what that prints: see [`snapshot`].
 
@@ -21,7 +21,7 @@ fn main() {
         let is_mlir = path.extension()? == "mlir";
         let test: fn(&Path) -> Outcome = match relative.iter().next()?.to_str()? {
             "cases" if path.file_stem()? == "model" && (is_mlir || path.extension()? == "onnx") => execute::case,
-            "execute" if is_mlir => execute::calls,
+            "execute" if is_mlir => |path| execute::calls(path).and_then(|()| snapshot::check_program_round_trip(path)),
             "syntax" if is_mlir => snapshot::check_with_round_trip,
             _ if is_mlir => snapshot::check,
             _ => return None,

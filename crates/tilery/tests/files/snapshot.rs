@@ -15,6 +15,16 @@ pub fn check(path: &Path) -> Outcome {
 /// Also requires that the custom and the generic form, with locations or without, parse back to the same text.
 pub fn check_with_round_trip(path: &Path) -> Outcome {
     let (command, printed) = run(path)?;
+    round_trip(path, &command, &printed)
+}
+
+/// The same for a program that has no command of its own.
+pub fn check_program_round_trip(path: &Path) -> Outcome {
+    let command = ["opt", "-"].map(String::from);
+    round_trip(path, &command, &succeed(folder_of(path), &command, &fs::read_to_string(path)?)?)
+}
+
+fn round_trip(path: &Path, command: &[String], printed: &str) -> Outcome {
     let kept = ["--split-input-file", "--allow-unregistered-dialect"];
     let reprint = |input: &str, flags: &[&str]| {
         let kept = command.iter().map(String::as_str).filter(|word| kept.contains(word));
@@ -25,13 +35,13 @@ pub fn check_with_round_trip(path: &Path) -> Outcome {
     if printed.is_empty() {
         return Ok(());
     }
-    let custom = reprint(&printed, &[])?;
+    let custom = reprint(printed, &[])?;
     if !command.iter().any(|word| word.starts_with("--mlir-print")) {
-        compare("the custom form does not parse back", &printed, &custom)?;
+        compare("the custom form does not parse back", printed, &custom)?;
     }
-    let generic = reprint(&printed, &["--mlir-print-op-generic"])?;
+    let generic = reprint(printed, &["--mlir-print-op-generic"])?;
     compare("the generic form does not parse back", &custom, &reprint(&generic, &[])?)?;
-    let located = reprint(&printed, &["--mlir-print-debuginfo"])?;
+    let located = reprint(printed, &["--mlir-print-debuginfo"])?;
     compare("locations do not parse back", &located, &reprint(&located, &["--mlir-print-debuginfo"])?)
 }
 
