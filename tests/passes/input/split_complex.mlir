@@ -26,15 +26,19 @@ func.func @moved_and_summed(%z: tensor<2x3xcomplex<f32>>) -> tensor<3xf32> {
 //     %6 = stablehlo.constant dense<1.0> : tensor<f32>
 //     %7 = stablehlo.constant dense<2.0> : tensor<f32>
 //     %8:2 = stablehlo.reduce(%4 init: %6), (%5 init: %7) across dimensions = [1] : (tensor<3x2xf32>, tensor<3x2xf32>, tensor<f32>, tensor<f32>) -> (tensor<3xf32>, tensor<3xf32>) reducer(%arg5: tensor<f32>, %arg7: tensor<f32>)(%arg6: tensor<f32>, %arg8: tensor<f32>) {
-//       %9 = tensor.extract %arg5[] : tensor<f32>
-//       %10 = tensor.extract %arg7[] : tensor<f32>
-//       %11 = arith.addf %9, %10 : f32
-//       %12 = tensor.from_elements %11 : tensor<f32>
-//       %13 = tensor.extract %arg6[] : tensor<f32>
-//       %14 = tensor.extract %arg8[] : tensor<f32>
-//       %15 = arith.addf %13, %14 : f32
-//       %16 = tensor.from_elements %15 : tensor<f32>
-//       stablehlo.return %12, %16 : tensor<f32>, tensor<f32>
+//       %9 = tensor.empty() : tensor<f32>
+//       %10 = linalg.generic {indexing_maps = [affine_map<() -> ()>, affine_map<() -> ()>, affine_map<() -> ()>, affine_map<() -> ()>, affine_map<() -> ()>], iterator_types = []} ins(%arg5, %arg6, %arg7, %arg8 : tensor<f32>, tensor<f32>, tensor<f32>, tensor<f32>) outs(%9 : tensor<f32>) {
+//       ^bb0(%arg9: f32, %arg10: f32, %arg11: f32, %arg12: f32, %arg13: f32):
+//         %11 = arith.addf %arg9, %arg11 : f32
+//         linalg.yield %11 : f32
+//       } -> tensor<f32>
+//       %12 = tensor.empty() : tensor<f32>
+//       %13 = linalg.generic {indexing_maps = [affine_map<() -> ()>, affine_map<() -> ()>, affine_map<() -> ()>, affine_map<() -> ()>, affine_map<() -> ()>], iterator_types = []} ins(%arg5, %arg6, %arg7, %arg8 : tensor<f32>, tensor<f32>, tensor<f32>, tensor<f32>) outs(%12 : tensor<f32>) {
+//       ^bb0(%arg14: f32, %arg15: f32, %arg16: f32, %arg17: f32, %arg18: f32):
+//         %14 = arith.addf %arg15, %arg17 : f32
+//         linalg.yield %14 : f32
+//       } -> tensor<f32>
+//       stablehlo.return %10, %13 : tensor<f32>, tensor<f32>
 //     }
 //     return %8#1 : tensor<3xf32>
 //   }
