@@ -113,8 +113,7 @@ impl Emitter<'_> {
         let may_be_one = |size| self.decide(IntPredicate::Eq, size, &one) != Some(false);
         let (lhs_may, rhs_may) = (may_be_one(&lhs), may_be_one(&rhs));
         // A table that is sliced to a length is meant to have that length, not to be cut short to one entry.
-        let is_slice_of = |size, length: &Size| length.as_constant().is_none() && self.unclamped(size) == *length;
-        if !(lhs_may || rhs_may) || is_slice_of(&lhs, &rhs) || is_slice_of(&rhs, &lhs) {
+        if !(lhs_may || rhs_may) || self.is_clamped(&lhs, &rhs) || self.is_clamped(&rhs, &lhs) {
             return self.require_equal(&lhs, &rhs, WHAT);
         }
         let message = format!("{WHAT} must be equal or 1, but are {} and {}", self.describe(&lhs), self.describe(&rhs));
@@ -148,14 +147,17 @@ impl Emitter<'_> {
         (clamps, size)
     }
 
-    fn unclamped(&self, size: &Size) -> Size {
-        self.clamps(size).1
+    /// Whether `size` is `wanted` but for clamps. Those of several terms do not count, since they may make up for each
+    /// other, as in the sum of the pieces of an axis.
+    fn is_clamped(&self, size: &Size, wanted: &Size) -> bool {
+        let (clamps, unclamped) = self.clamps(size);
+        let terms = size.terms().iter().filter(|(product, _)| product.iter().any(|symbol| clamps.contains(symbol)));
+        unclamped == *wanted && wanted.as_constant().is_none() && terms.count() <= 1
     }
 
     /// If `size` is `wanted` but for clamps, requires that none of those bites.
     fn unclamp(&mut self, size: &Size, wanted: &Size, message: &str) -> bool {
-        let (clamps, unclamped) = self.clamps(size);
-        let applies = unclamped == *wanted && wanted.as_constant().is_none();
+        let ((clamps, _), applies) = (self.clamps(size), self.is_clamped(size, wanted));
         for clamp in clamps.into_iter().filter(|_| applies) {
             if let Some(inner) = self.unclamped_symbol(clamp) {
                 self.record(clamp, inner, message);

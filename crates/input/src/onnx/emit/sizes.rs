@@ -99,10 +99,20 @@ impl Emitter<'_> {
         scalar
     }
 
+    /// Whether this looks less like a size, which is taken to fit into `bits`, than like a hash, which is meant not to.
+    pub fn may_wrap(&self, size: &Size, bits: u32) -> bool {
+        let is_large = |(product, factor): &(Vec<Symbol>, i64)| {
+            factor.unsigned_abs() >> if product.is_empty() { bits - 2 } else { bits * 5 / 8 } != 0
+        };
+        let is_data = |symbol: Symbol| bits < 64 && self.lower_bound(&symbol.into()).is_none();
+        size.as_constant().is_none() && (size.terms().iter().any(is_large) || size.symbols().any(is_data))
+    }
+
     fn symbol_for(&mut self, index: Value, name: String) -> Size {
         let size = self.facts.shapes.size(&self.b, index);
         if size == Size::symbol(index) {
-            let name = if name.len() > LONGEST_NAME { "?".into() } else { name };
+            // A formula over unknowns explains nothing.
+            let name = if name.len() > LONGEST_NAME || name.contains('?') { "?".into() } else { name };
             let about = About { name, order: self.facts.symbols.len() + 1, ..About::default() };
             self.facts.symbols.entry(Symbol::Value(index)).or_insert(about);
         }

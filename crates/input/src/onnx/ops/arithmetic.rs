@@ -5,6 +5,7 @@ use crate::onnx::element::Element;
 use crate::onnx::emit::scalar::{self, ADD, DIV, GREATER, LESS, MAX, MIN, MUL, Operator, REM, SUB, UNEQUAL};
 use crate::onnx::emit::{Emitter, Tensor};
 use crate::onnx::node::{Node, ensure, missing};
+use std::cell::Cell;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::math;
 use tilery_dialects::symbolic::Size;
@@ -41,35 +42,49 @@ fn is_size_type(element: Element) -> bool {
     matches!(element, Element::Signed(32 | 64))
 }
 
-/// Applies `rule` to the elements as sizes, if the inputs are symbolic.
+/// Applies `rule` to the elements as sizes, if the inputs are symbolic and no result may wrap around in `element`.
 fn on_sizes(
     e: &mut Emitter,
     inputs: &[&Tensor],
+    element: Element,
     rule: impl Fn(&mut Emitter, &[Size]) -> Size,
 ) -> Result<Option<Tensor>> {
-    let element = inputs[0].element;
-    if !are_symbolic(e, inputs) {
+    if !(is_size_type(element) && are_symbolic(e, inputs)) {
         return Ok(None);
     }
-    e.map_at_hand(inputs, element, |e, scalars| {
+    let all_fit = Cell::new(true);
+    let result = e.map_at_hand(inputs, element, |e, scalars| {
         let sizes: Vec<Size> = scalars.iter().map(|&scalar| e.size_of(scalar)).collect();
         let size = rule(e, &sizes);
+        if e.may_wrap(&size, element.bits()) {
+            all_fit.set(false);
+            return e.b.int(0, &element.ty());
+        }
         e.scalar_of(&size, &element.ty())
-    })
+    })?;
+    Ok(result.filter(|_| all_fit.get()))
 }
 
-fn fold(
-    e: &mut Emitter,
-    inputs: &[&Tensor],
-    operator: Operator,
-    rule: fn(&mut Emitter, &Size, &Size) -> Size,
-) -> Result<Tensor> {
-    if let Some(sizes) =
-        on_sizes(e, inputs, |e, sizes| sizes[1..].iter().fold(sizes[0].clone(), |all, size| rule(e, &all, size)))?
-    {
+/// What an operator makes of two sizes.
+pub type Rule = fn(&mut Emitter, &Size, &Size) -> Size;
+
+/// Folds a shape into a list of one entry that stays known. Gives nothing for any other tensor.
+pub fn fold_shape(e: &mut Emitter, x: &Tensor, operator: Operator, rule: Rule) -> Result<Option<Tensor>> {
+    if !(is_size_type(x.element) && x.rank() == 1 && e.is_at_hand(x)) || x.dims[0].is(0) {
+        return Ok(None);
+    }
+    let entries = (0..x.dims[0].static_or_dynamic()).map(|index| e.narrow(x, 0, index.into(), 1.into()));
+    let entries: Vec<Tensor> = entries.collect();
+    fold(e, &entries.iter().collect::<Vec<_>>(), operator, rule).map(Some)
+}
+
+fn fold(e: &mut Emitter, inputs: &[&Tensor], operator: Operator, rule: Rule) -> Result<Tensor> {
+    let element = inputs[0].element;
+    if let Some(sizes) = on_sizes(e, inputs, element, |e, sizes| {
+        sizes[1..].iter().fold(sizes[0].clone(), |all, size| rule(e, &all, size))
+    })? {
         return Ok(sizes);
     }
-    let element = inputs[0].element;
     e.map(inputs, element, |b, args| args[1..].iter().fold(args[0], |all, &arg| operator.apply(b, element, all, arg)))
 }
 
@@ -118,7 +133,7 @@ fn power(e: &mut Emitter, n: &Node) -> Result<Tensor> {
 
 fn negate(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let x = n.input(0)?;
-    if let Some(sizes) = on_sizes(e, &[x], |_, sizes| -sizes[0].clone())? {
+    if let Some(sizes) = on_sizes(e, &[x], x.element, |_, sizes| -sizes[0].clone())? {
         return Ok(sizes);
     }
     e.map(&[x], x.element, |b, args| {
@@ -132,7 +147,7 @@ fn negate(e: &mut Emitter, n: &Node) -> Result<Tensor> {
 
 fn absolute(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let x = n.input(0)?;
-    match on_sizes(e, &[x], |e, sizes| e.at_least(&sizes[0], &-sizes[0].clone()))? {
+    match on_sizes(e, &[x], x.element, |e, sizes| e.at_least(&sizes[0], &-sizes[0].clone()))? {
         Some(sizes) => Ok(sizes),
         None => e.map(&[x], x.element, |b, args| scalar::magnitude(b, x.element, args[0])),
     }
@@ -176,11 +191,7 @@ fn cast(e: &mut Emitter, n: &Node, element: Element) -> Result<Tensor> {
     {
         return super::narrowing::to_small_float(e, n, source, kind);
     }
-    if !(is_size_type(element) && are_symbolic(e, &[source])) {
-        return e.cast(source, element);
-    }
-    let sizes = e.sizes(source)?;
-    Ok(e.list_of_sizes(&sizes, element, &source.dims))
+    on_sizes(e, &[source], element, |_, sizes| sizes[0].clone())?.map_or_else(|| e.cast(source, element), Ok)
 }
 
 fn reinterpret(e: &mut Emitter, n: &Node) -> Result<Tensor> {

@@ -74,8 +74,10 @@ fn range(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let moves = UNEQUAL.with_zero(&mut e.b, working, step);
     e.require(moves, "the step must not be zero")?;
     let count = if element.is_float() {
-        let count = scalar::formula(&mut e.b, &[start, limit, step], |x| ((x[1] - x[0]) / x[2]).apply(&math::CEIL));
-        let count = scalar::convert(&mut e.b, count, working, Element::I64);
+        // A quotient just above a whole number must not be rounded down to it.
+        let wide = [start, limit, step].map(|scalar| scalar::convert(&mut e.b, scalar, working, Element::F64));
+        let count = scalar::formula(&mut e.b, &wide, |x| ((x[1] - x[0]) / x[2]).apply(&math::CEIL));
+        let count = scalar::convert(&mut e.b, count, Element::F64, Element::I64);
         e.size_of(count)
     } else {
         let [start, limit, step] = [start, limit, step].map(|scalar| e.size_of(scalar));

@@ -1,5 +1,6 @@
 //! Reductions along whole axes.
 
+use super::arithmetic::{Rule, fold_shape};
 use super::axes::Axes;
 use super::{OnnxOp, op};
 use crate::onnx::element::Element;
@@ -14,14 +15,22 @@ use tilery_ir::{AffineMap, Result, Type};
 const REDUCE: &str = "axes keepdims noop_with_empty_axes";
 
 pub const OPS: &[OnnxOp] = &[
-    op("ReduceSum", 1, |e, n| reduce(e, n, |e, x, axes| Ok(sum(e, x, axes)))).with(REDUCE).statistical(),
+    op("ReduceSum", 1, |e, n| {
+        reduce(e, n, |e, x, axes| fold_sizes(e, x, axes, Reduction::SUM, |_, lhs, rhs| lhs + rhs))
+    })
+    .with(REDUCE)
+    .statistical(),
     op("ReduceMean", 1, |e, n| reduce(e, n, mean)).with(REDUCE).statistical(),
-    op("ReduceMax", 1, |e, n| reduce(e, n, |e, x, axes| Ok(fold(e, x, axes, Reduction::MAX))))
-        .with(REDUCE)
-        .statistical(),
-    op("ReduceMin", 1, |e, n| reduce(e, n, |e, x, axes| Ok(fold(e, x, axes, Reduction::MIN))))
-        .with(REDUCE)
-        .statistical(),
+    op("ReduceMax", 1, |e, n| {
+        reduce(e, n, |e, x, axes| fold_sizes(e, x, axes, Reduction::MAX, |e, lhs, rhs| e.at_least(lhs, rhs)))
+    })
+    .with(REDUCE)
+    .statistical(),
+    op("ReduceMin", 1, |e, n| {
+        reduce(e, n, |e, x, axes| fold_sizes(e, x, axes, Reduction::MIN, |e, lhs, rhs| e.at_most(lhs, rhs)))
+    })
+    .with(REDUCE)
+    .statistical(),
     op("ReduceProd", 1, |e, n| reduce(e, n, product)).with(REDUCE).statistical(),
     op("ReduceSumSquare", 1, |e, n| reduce(e, n, sum_of_squares)).with(REDUCE).statistical(),
     op("ReduceL1", 1, |e, n| reduce(e, n, sum_of_magnitudes)).with(REDUCE).statistical(),
@@ -87,13 +96,19 @@ pub fn mean(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<Tensor> {
     })
 }
 
-/// The product of a shape is a size.
+/// As [`fold`], but a shape gives a size.
+fn fold_sizes(e: &mut Emitter, x: &Tensor, axes: &[usize], reduction: Reduction, rule: Rule) -> Result<Tensor> {
+    let size = if axes == [0] { fold_shape(e, x, reduction.0, rule)? } else { None };
+    Ok(size.unwrap_or_else(|| fold(e, x, axes, reduction)))
+}
+
 fn product(e: &mut Emitter, x: &Tensor, axes: &[usize]) -> Result<Tensor> {
-    if x.element == Element::I64 && x.rank() == 1 && axes == [0] && e.is_at_hand(x) {
-        let count = Size::product(&e.sizes(x)?);
-        return Ok(e.list_of_sizes(&[count], x.element, &[1.into()]));
+    // The shape of a scalar has no entries.
+    if x.rank() == 1 && x.dims[0].is(0) && axes == [0] {
+        let one = e.number(1.0, x.element);
+        return Ok(e.reshape(&one, &[1.into()]));
     }
-    Ok(fold(e, x, axes, Reduction::PRODUCT))
+    fold_sizes(e, x, axes, Reduction::PRODUCT, |_, lhs, rhs| lhs * rhs)
 }
 
 pub fn squares(e: &mut Emitter, x: &Tensor) -> Result<Tensor> {

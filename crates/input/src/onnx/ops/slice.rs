@@ -62,6 +62,7 @@ fn position(e: &mut Emitter, bound: &Size, size: &Size, lowest: &Size, highest: 
     match (bound.as_constant().filter(|_| size.as_constant().is_none()), e.decide(IntPredicate::Slt, bound, &zero)) {
         (Some(FAR..), _) => highest.clone(),
         (Some(bound), _) if bound <= -FAR => e.at_most(lowest, highest),
+        _ if bound.is(-1) && bound + size == *highest => highest.clone(),
         (_, Some(false)) => e.at_most(bound, highest),
         // Only an empty axis has a highest position below the lowest.
         (_, Some(true)) if highest == size || lowest.is(-1) => e.at_least(&(bound + size), lowest),
