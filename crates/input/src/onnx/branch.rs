@@ -1,7 +1,7 @@
 //! `If`. Exporters guard on ranks and sizes with it, so its condition is often known, and its branches' ranks differ.
 
 use super::element::Element;
-use super::emit::{Emitter, Item, items, tensors};
+use super::emit::{Emitter, Item};
 use super::graph::{Progress, Span, Walk};
 use super::node::{Node, ensure};
 use super::proto;
@@ -57,12 +57,15 @@ impl<'a> Walk<'a> {
                 needed.iter().map(|name| walk.lookup(e, name)).collect()
             })
         };
-        let mut copied = 0;
-        let error = loop {
+        let still_needed = |copied: usize| -> Vec<&'a str> {
             let (inside, after) = rest.nodes.split_at(copied);
             let needed = names_read(after, rest.needed);
             let defined = [node].into_iter().chain(inside).flat_map(|node| node.outputs.iter().copied());
-            let kept: Vec<&str> = defined.filter(|name| !name.is_empty() && needed.contains(name)).collect();
+            defined.filter(|name| !name.is_empty() && needed.contains(name)).collect()
+        };
+        let mut copied = 0;
+        let error = loop {
+            let ((inside, after), kept) = (rest.nodes.split_at(copied), still_needed(copied));
             let error = match [true, false].map(|holds| e.arm(|e| arm(self, e, holds, inside, &kept))) {
                 [Ok(then), Ok(otherwise)] => match e.merge(condition, [then, otherwise]) {
                     Ok(items) => {
@@ -94,10 +97,14 @@ impl<'a> Walk<'a> {
             }
             copied = (2 * copied + 1).min(rest.nodes.len());
         };
-        if !rest.is_inlined {
-            return Err(error);
+        if rest.is_inlined {
+            return split(e, condition, |e, holds| arm(self, e, holds, rest.nodes, rest.needed)).map(Progress::Split);
         }
-        split(e, condition, |e, holds| arm(self, e, holds, rest.nodes, rest.needed)).map(Progress::Split)
+        let kept = still_needed(0);
+        let [then, otherwise] = [true, false].map(|holds| e.arm(|e| arm(self, e, holds, &[], &kept)));
+        let items = e.merge_placeholders(condition, [then?, otherwise?]).map_err(|_| error)?;
+        kept.into_iter().zip(items).for_each(|(name, item)| self.bind(name, item));
+        Ok(Progress::Took(0))
     }
 }
 
@@ -107,16 +114,24 @@ fn split(
     condition: Value,
     mut side: impl FnMut(&mut Emitter, bool) -> Result<Vec<Item>>,
 ) -> Result<Split> {
+    let mut given = Vec::new();
     let mut arm = |e: &mut Emitter, holds: bool| {
         e.arm(|e| {
-            let own = items(tensors(&side(e, holds)?)?);
+            let own = side(e, holds)?;
+            given.extend(own.iter().map(|item| (item.clone(), e.may_be_placeholder(item))));
             let empty = vec![Item::Absent; own.len()];
             Ok(if holds { [own, empty] } else { [empty, own] }.concat())
         })
     };
     let arms = [arm(e, true)?, arm(e, false)?];
-    let content = |item| if let Item::Maybe(_, content) = item { *content } else { item };
-    let mut then: Vec<Item> = e.merge(condition, arms)?.into_iter().map(content).collect();
+    let merged = e.merge(condition, arms)?;
+    let as_given = |pair| match pair {
+        (_, (Item::Tensor(zero), true)) => e.number(0.0, zero.element).into(),
+        (optional, (Item::Maybe(..), _)) => optional,
+        (Item::Maybe(_, content), _) => *content,
+        (item, _) => item,
+    };
+    let mut then: Vec<Item> = merged.into_iter().zip(given).map(as_given).collect();
     let otherwise = then.split_off(then.len() / 2);
     Ok(Split { condition, sides: [then, otherwise] })
 }

@@ -211,9 +211,16 @@ impl<'a> Walk<'a> {
         self.lowered += 1;
         ensure!(self.lowered <= MOST_LOWERED_NODES, "control flow that is nested this deeply is not supported");
         let input = |name: &&str| (!name.is_empty()).then(|| self.lookup(e, name)).transpose();
-        let items: Vec<Option<Item>> = proto.inputs.iter().map(input).collect::<Result<_>>()?;
+        let mut items: Vec<Option<Item>> = proto.inputs.iter().map(input).collect::<Result<_>>()?;
         if let Some(body) = &proto.body {
             return self.inline(e, proto, body, items, rest);
+        }
+        let op = ops::find(proto.domain, proto.op_type).expect("support was checked");
+        if !matches!(op.lowering, Lowering::Items(_) | Lowering::Graphs(_)) {
+            for item in items.iter_mut().flatten() {
+                *item = ops::sequence::content(e, item)?;
+                item.tensor()?;
+            }
         }
         let inputs = items.iter().map(|item| item.as_ref()?.tensor().ok().cloned()).collect();
         let mut tensors = Vec::new();
@@ -224,10 +231,6 @@ impl<'a> Walk<'a> {
             }
         }
         let mut node = Node { proto, opset: proto.opset, inputs, tensors };
-        let op = ops::find(proto.domain, proto.op_type).expect("support was checked");
-        if !matches!(op.lowering, Lowering::Items(_) | Lowering::Graphs(_)) {
-            items.iter().flatten().try_for_each(|item| item.tensor().map(|_| ()))?;
-        }
         let stated = node.optional(0).map(|first| first.element).filter(|_| op.handles_statistics);
         if stated.is_some()
             && let Some(inputs) = self.statistics(e, &node)?

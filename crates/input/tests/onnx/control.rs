@@ -47,6 +47,25 @@ fn an_output_has_one_rank_and_one_type() {
 }
 
 #[test]
+fn a_zero_in_place_of_a_tensor_stops_only_the_calls_that_use_it() {
+    let zero = Graph::default().node(node("out = Constant").with_int("value_int", 0)).output("out");
+    let choice =
+        node("y = If flag").with_graph("then_branch", branch(&["out = Shape x"])).with_graph("else_branch", zero);
+    let module = read(matrix("n 1").input("flag", BOOL, "").node(choice)).unwrap();
+    assert!(signature(&module).ends_with("-> [tensor<2xi64>]"));
+    assert!(
+        matches!(checks(&module)[..], [check] if check.contains("a zero that a branch gives in place of a tensor"))
+    );
+}
+
+#[test]
+fn a_recurrence_checks_its_lengths() {
+    let inputs = matrix("3 2 1").input("w", FLOAT, "1 1 1").input("b", FLOAT, "1 2").input("lengths", INT64, "2");
+    let module = read(inputs.nodes(&["y = RNN x w w b lengths"])).unwrap();
+    assert_eq!(checks(&module), ["y: a length is out of range for the sequence"]);
+}
+
+#[test]
 fn a_sequence_is_returned_as_its_tensors() {
     let module = read(matrix("2 3").nodes(&["y = SplitToSequence x"])).unwrap();
     assert_eq!(signature(&module), "[tensor<2x3xf32>] -> [tensor<1x3xf32>, tensor<1x3xf32>]");

@@ -44,6 +44,7 @@ impl Emitter<'_> {
     ) -> Result<(Vec<Item>, Vec<Tensor>)> {
         let starts = starts.unwrap_or_else(|| self.b.constant(true));
         let trips = limit.map(|limit| self.trips(limit, starts));
+        let mut inits = inits.to_vec();
         let mut forms: Vec<Form> = inits.iter().cloned().map(Form::Fixed).collect();
         let (block, settled) = loop {
             let block = self.b.new_block(&[Type::Index]);
@@ -51,7 +52,14 @@ impl Emitter<'_> {
                 let counter = e.new_counter(e.b.args(block)[0], trips.as_ref());
                 let carried = e.rebuild(&forms, &mut Arrival::Arguments);
                 let trip = body(e, &counter, carried)?;
-                let joined = Joiner::new(e, &[block]).all(&forms, &trip.carried)?;
+                let mut known = forms.clone();
+                for ((form, init), next) in known.iter_mut().zip(&mut inits).zip(&trip.carried) {
+                    if let (Form::Fixed(first), Item::Maybe(..)) = (form, next) {
+                        e.drop_placeholder(init, next);
+                        *first = init.clone();
+                    }
+                }
+                let joined = Joiner::new(e, &[block]).all(&known, &trip.carried)?;
                 if joined != forms {
                     return Ok(Attempt::Widened(joined));
                 }
@@ -65,7 +73,7 @@ impl Emitter<'_> {
         };
 
         forms.extend(settled.stacks.iter().map(|(form, _)| form.clone()));
-        let firsts = self.flatten(&forms, inits)?;
+        let firsts = self.flatten(&forms, &inits)?;
         let trips = trips.map(|trips| self.index(&trips));
         let results = match (settled.goes_on, trips) {
             (None, Some(trips)) => self.for_loop(block, trips, &firsts, &settled.yielded),

@@ -6,6 +6,7 @@ mod form;
 mod item;
 mod layout;
 mod loops;
+mod placeholder;
 pub mod point;
 mod regions;
 pub mod scalar;

@@ -73,6 +73,16 @@ impl Emitter<'_> {
         merged
     }
 
+    /// As [`Emitter::merge`], but a placeholder in one arm gives an optional.
+    pub fn merge_placeholders(&mut self, condition: Value, mut arms: [Arm; 2]) -> Result<Vec<Item>> {
+        let [then, otherwise] = &mut arms;
+        for (lhs, rhs) in then.items.iter_mut().zip(&mut otherwise.items) {
+            self.drop_placeholder(lhs, rhs);
+            self.drop_placeholder(rhs, lhs);
+        }
+        self.merge(condition, arms)
+    }
+
     /// A constant or a shape that both arms make alike is made again here, so that it stays known.
     fn common(&mut self, [lhs, rhs]: [&Item; 2], arms: &[Block]) -> Option<Tensor> {
         let (lhs, rhs) = (lhs.tensor().ok()?, rhs.tensor().ok()?);

@@ -2,11 +2,11 @@
 
 use super::{Emitter, Tensor};
 use crate::onnx::element::Element;
-use crate::onnx::node::{bail, ensure};
+use crate::onnx::node::ensure;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::{self, Size};
-use tilery_dialects::tensor;
-use tilery_ir::{Dense, Result, Type, Value};
+use tilery_dialects::{linalg, tensor};
+use tilery_ir::{Attr, Dense, Error, Result, Type, Value};
 
 const MOST_ELEMENTS: i64 = 64;
 /// The longest list of sizes that is read from a tensor, such as the parts of a `Split`.
@@ -53,6 +53,11 @@ impl Emitter<'_> {
     /// The element of a constant that has only one.
     pub fn single_number(&self, tensor: &Tensor) -> Option<f64> {
         tensor.count().is(1).then(|| self.numbers(tensor))?.map(|numbers| numbers[0])
+    }
+
+    /// The constant that a tensor of any size was filled with.
+    pub fn filler(&self, tensor: &Tensor) -> Option<&Attr> {
+        self.b.constant_of(self.b.operand(self.b.produced_by(tensor.value, &linalg::FILL)?, 0))
     }
 
     pub fn is_at_hand(&self, tensor: &Tensor) -> bool {
@@ -106,10 +111,10 @@ impl Emitter<'_> {
     pub fn sizes(&mut self, tensor: &Tensor) -> Result<Vec<Size>> {
         ensure!(!tensor.element.is_float(), "it needs integers where it is given {}", tensor.element);
         let Some(shape) = static_shape(&tensor.dims, LONGEST_LIST) else {
-            bail!(
-                "it needs a short list of fixed length where it is given the shape {}",
-                self.describe_shape(&tensor.dims)
-            );
+            let shape = self.describe_shape(&tensor.dims);
+            let error =
+                Error::new(format!("it needs a short list of fixed length where it is given the shape {shape}"));
+            return Err(error.help("if that depends on the sizes of inputs, fix those with --shape or --dim"));
         };
         let size = |position: Vec<i64>| {
             let mut scalar = self.element_at(tensor, &position);

@@ -7,6 +7,7 @@ use crate::onnx::element::Element;
 use crate::onnx::emit::{Emitter, Item, Tensor, Trip, items, tensors};
 use crate::onnx::graph::Walk;
 use crate::onnx::node::{self, Node, bail, ensure};
+use crate::onnx::proto::{Dim, ValueInfo};
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::symbolic::Size;
 use tilery_ir::{Result, Value};
@@ -57,13 +58,27 @@ fn repeat<'a>(walk: &mut Walk<'a>, e: &mut Emitter, n: &Node<'a>, inputs: &[Opti
         let is_short = |trips: &i64| {
             e.b.constant_int(starts).is_some_and(|holds| holds != 0) && (1..=LONGEST_LIST).contains(trips)
         };
+        let is_idle =
+            e.b.constant_int(starts) == Some(0) || limit.iter().any(|limit| e.proves_at_most(limit, &0.into()));
         match limit.as_ref().and_then(Size::as_constant).filter(is_short) {
+            // Such a body need not fit the sizes, as when it reads the second row of one.
+            _ if is_idle => Ok((inits.clone(), no_rows(e, &body.outputs[1 + inits.len()..]).ok_or(error)?)),
             _ if !is_refusal(&error) => Err(error),
             Some(trips) => unrolled(e, trips, &inits, trip)?.ok_or(error),
             None => peeled(e, limit, starts, inits.clone(), trip).map_err(|_| error),
         }
     })?;
     Ok([carried, items(stacks)].concat())
+}
+
+/// Empty scan outputs, as they are declared.
+fn no_rows(e: &mut Emitter, rows: &[ValueInfo]) -> Option<Vec<Tensor>> {
+    let empty = |row: &ValueInfo| {
+        let size = |dim: &Dim| if let Dim::Fixed(size) = dim { Size::from(*size) } else { 0.into() };
+        let dims: Vec<Size> = [0.into()].into_iter().chain(row.dims.iter().flatten().map(size)).collect();
+        Some(e.zeros(Element::from_code(row.data_type?).ok()?, &dims))
+    };
+    rows.iter().map(empty).collect()
 }
 
 /// For a first value of another rank than all later ones, such as the zero that a sum of matrices starts from.

@@ -234,6 +234,11 @@ fn operands(e: &mut Emitter, n: &Node, cell: &Cell, directions: usize) -> Result
         });
     }
     let lengths = checked(e, 4, &[batch], "sequence_lens", Element::I64)?;
+    if let Some(lengths) = &lengths {
+        e.require_everywhere(&lengths.dims, "a length is out of range for the sequence", |p| {
+            p.read_int(lengths, &p.at).is_within(p.size(&x.dims[0]) + 1)
+        })?;
+    }
     Ok(Operands {
         weights,
         recurrence: if cell.is_quantized { recurrence } else { e.cast(&recurrence, wide)? },

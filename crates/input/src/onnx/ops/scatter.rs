@@ -129,9 +129,10 @@ fn without_repeats(e: &mut Emitter, indices: &Tensor, x: &Tensor, axis: usize) -
 
 fn scatter_slices(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let (x, indices) = (n.input(0)?, n.input(1)?);
-    let Some((Some(depth), batch)) = indices.dims.split_last().map(|(last, batch)| (last.as_constant(), batch)) else {
-        bail!("the last axis of its indices must have a fixed size");
-    };
+    let Some((last, batch)) = indices.dims.split_last() else { bail!("its indices need at least one axis") };
+    let implied = (batch.len() + x.rank()).saturating_sub(n.input(2)?.rank());
+    let depth = last.as_constant().unwrap_or(implied as i64);
+    let indices = &e.require_shape(indices, &[batch, &[depth.into()]].concat(), "the indices")?;
     ensure!(depth as usize <= x.rank(), "its indices have more coordinates than the data has axes");
     let updates = e.require_shape(n.input(2)?, &[batch, &x.dims[depth as usize..]].concat(), "the updates")?;
     let mut sizes = Vec::new();

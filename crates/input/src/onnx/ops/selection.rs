@@ -9,7 +9,7 @@ use crate::onnx::emit::{Emitter, Reduction, Tensor};
 use crate::onnx::node::{self, Node, ensure};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::Size;
-use tilery_dialects::{linalg, tensor};
+use tilery_dialects::tensor;
 use tilery_ir::{AffineMap, Dense, Result, Type};
 
 pub const OPS: &[OnnxOp] = &[op("NonZero", 9, non_zero), op("Compress", 9, compress).with("axis")];
@@ -59,8 +59,7 @@ pub fn places_not_zero(e: &mut Emitter, x: &Tensor) -> Result<Tensor> {
         return Ok(e.constant(Element::I64, Dense::from_bits(Type::tensor([places.len() as i64], Type::I64), places)));
     }
     // Before there was a `Range`, exporters counted the ones of a `ConstantOfShape`.
-    let filler = e.b.produced_by(x.value, &linalg::FILL).and_then(|fill| e.b.constant_of(e.b.operand(fill, 0)));
-    if filler.is_some_and(|filler| filler.as_float().map_or(filler.bits() != Some(0), |number| number != 0.0)) {
+    if e.filler(x).is_some_and(|filler| filler.as_float().map_or(filler.bits() != Some(0), |number| number != 0.0)) {
         return Ok(positions(e, &[x.count()], 0));
     }
     let flat = e.reshape(x, &[x.count()]);

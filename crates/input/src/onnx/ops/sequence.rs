@@ -60,7 +60,8 @@ fn input(inputs: Inputs<'_>, index: usize) -> Result<&Item> {
 
 /// What an optional holds. It must not be empty.
 pub fn content(e: &mut Emitter, optional: &Item) -> Result<Item> {
-    const EMPTY: &str = "the optional is empty";
+    const EMPTY: &str =
+        "the value is an empty optional, or a zero that a branch gives in place of a tensor of another rank";
     match optional {
         Item::Absent => bail!("{EMPTY}"),
         Item::Maybe(is_full, content) => e.require(*is_full, EMPTY).map(|()| (**content).clone()),
@@ -161,7 +162,14 @@ fn erase(e: &mut Emitter, n: &Node, inputs: Inputs) -> Result<Item> {
     })))
 }
 
+/// The size that all of a list's entries are known to be.
+fn common_size(e: &Emitter, list: &Tensor) -> Option<i64> {
+    let sizes = e.filler(list).map_or_else(|| e.dense(list)?.ints(), |filler| Some(vec![filler.as_int()?]))?;
+    sizes.first().copied().filter(|first| (0..1 << 31).contains(first) && sizes.iter().all(|size| size == first))
+}
+
 fn split(e: &mut Emitter, n: &Node, _: Inputs) -> Result<Item> {
+    const UNCOVERED: &str = "its parts do not add up to its input";
     let x = n.input(0)?;
     let axis = n.axis(0, x.rank())?;
     let (whole, zero, one) = (&x.dims[axis], Size::from(0), Size::from(1));
@@ -177,10 +185,13 @@ fn split(e: &mut Emitter, n: &Node, _: Inputs) -> Result<Item> {
     e.require_at_most(&one, &step, "the size of its parts must be positive")?;
     let count = list.map_or_else(|| e.ceil_div(whole, &step), |list| list.dims[0].clone());
     let is_short = count.as_constant().is_some_and(|count| count <= LONGEST_LIST);
-    if list.is_none() && step == one && !is_short {
-        let order: Vec<usize> = [axis].into_iter().chain((0..x.rank()).filter(|&other| other != axis)).collect();
-        let rows = e.transpose(x, &order);
-        return Ok(Item::Stack(Stack::of_rows(if keeps_axis { e.with_unit_axes(&rows, &[axis + 1]) } else { rows })));
+    let common = list.map_or(step.is(1).then_some(1), |list| common_size(e, list));
+    if let Some(size) = common.filter(|_| !is_short) {
+        let covers = e.compare(IntPredicate::Eq, &(count.clone() * size), whole);
+        e.require(covers, UNCOVERED)?;
+        let parts = e.regroup(x, axis..axis + 1, &[count, size.into()][..1 + usize::from(keeps_axis)]);
+        let order: Vec<usize> = [axis].into_iter().chain((0..parts.rank()).filter(|&other| other != axis)).collect();
+        return Ok(Item::Stack(Stack::of_rows(e.transpose(&parts, &order))));
     }
     let cut = |e: &mut Emitter, index: &Size, offset: &Size, sequence: &Item| -> Result<(Size, Item)> {
         let size = match list {
@@ -215,7 +226,7 @@ fn split(e: &mut Emitter, n: &Node, _: Inputs) -> Result<Item> {
     };
     if list.is_some() {
         let covers = e.compare(IntPredicate::Eq, &total, whole);
-        e.require(covers, "its parts do not add up to its input")?;
+        e.require(covers, UNCOVERED)?;
     }
     Ok(parts)
 }

@@ -8,7 +8,7 @@ use crate::onnx::emit::scalar::{AT_MOST, EQUAL, LESS, Real};
 use crate::onnx::emit::{Emitter, Tensor};
 use crate::onnx::node::{Node, bail, ensure};
 use std::f64::consts::TAU;
-use tilery_dialects::arith::IntPredicate;
+use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::{linalg_ext, math};
 use tilery_ir::Result;
@@ -22,12 +22,17 @@ pub const OPS: &[OnnxOp] = &[
     op("MelWeightMatrix", 17, mel_weights).with("output_datatype"),
 ];
 
-/// 1 for a real signal, and 2 for a complex one.
-fn part_count(x: &Tensor) -> Result<i64> {
-    match x.dims.last().and_then(Size::as_constant) {
-        Some(count @ (1 | 2)) if x.rank() >= 2 => Ok(count),
-        _ => bail!("its signal must have an axis of time, and a last axis with a fixed size of 1 or 2"),
+/// The signal with a fixed number of parts, which is 1 if it is known to be real and else 2.
+fn with_parts(e: &mut Emitter, x: &Tensor) -> Result<(Tensor, i64)> {
+    const SHAPE: &str = "its signal must have an axis of time, and a last axis with a size of 1 or 2";
+    let [.., _, parts] = &x.dims[..] else { bail!("{SHAPE}") };
+    e.require_at_most(&1.into(), parts, SHAPE)?;
+    e.require_at_most(parts, &2.into(), SHAPE)?;
+    if let Some(parts) = parts.as_constant() {
+        return Ok((x.clone(), parts));
     }
+    let (none, zero) = (vec![Size::from(0); x.rank()], e.b.number(0.0, &x.element.ty()));
+    Ok((e.pad(x, &none, &[&none[1..], &[Size::from(2) - parts]].concat(), zero), 2))
 }
 
 /// The transform along the last of `dims`. `sample` gives each of the first `parts` parts of the signal.
@@ -53,7 +58,8 @@ fn interleaved<'f>(p: &Point<'f>, [re, im]: &[Tensor; 2], at: &[Int<'f>]) -> Rea
 
 fn dft(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let (x, is_inverse, is_one_sided) = (n.float_input(0)?, n.flag("inverse", false)?, n.flag("onesided", false)?);
-    let (parts, last, gives_real) = (part_count(x)?, x.rank() - 1, is_inverse && is_one_sided);
+    let (x, parts) = with_parts(e, x)?;
+    let (last, gives_real) = (x.rank() - 1, is_inverse && is_one_sided);
     let axis =
         if n.opset < 20 { n.int("axis", 1)?.into() } else { n.optional_size(e, 2, "the axis")?.unwrap_or((-2).into()) };
     let axis = Axes::new(e, &[axis], x.rank())?;
@@ -64,7 +70,7 @@ fn dft(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     let usual = if gives_real { (given.clone() - 1) * 2 } else { given.clone() };
     let length = n.optional_size(e, 1, "the length")?.unwrap_or(usual);
     e.require_at_most(&1.into(), &length, "the length of the transform must be positive")?;
-    let lines = e.reshape(x, &[outer.clone(), given.clone(), inner.clone(), parts.into()]);
+    let lines = e.reshape(&x, &[outer.clone(), given.clone(), inner.clone(), parts.into()]);
     let half = e.floor_div(&length, 2);
     let result =
         transform(e, &[outer.clone(), inner.clone(), length.clone()], (x.element, parts), is_inverse, |p, part| {
@@ -97,7 +103,7 @@ fn short_time(e: &mut Emitter, n: &Node) -> Result<Tensor> {
     // Some exporters leave out the axis of a real signal's one part.
     let x = if x.rank() == 2 { e.regroup(x, 2..2, &[1.into()]) } else { x.clone() };
     ensure!(x.rank() == 3, "its signal has {} dimensions, not 3", x.rank());
-    let (parts, step) = (part_count(&x)?, n.size(e, 1, "the frame step")?);
+    let ((x, parts), step) = (with_parts(e, &x)?, n.size(e, 1, "the frame step")?);
     let usual = n.optional(2).map_or(x.dims[1].clone(), Tensor::count);
     let length = n.optional_size(e, 3, "the frame length")?.unwrap_or(usual);
     let window = n.optional(2).map(|window| e.require_shape(window, std::slice::from_ref(&length), "the window"));
