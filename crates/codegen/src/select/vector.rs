@@ -10,6 +10,8 @@ use tilery_ir::{DYNAMIC, Ir, Op};
 
 /// Elements read by one workgroup: some microseconds of work, so that taking a workgroup costs little.
 const WORKGROUP_ELEMENTS: i64 = 8192;
+/// A processor overlaps chains of sums of up to this length by itself.
+const LONGEST_HIDDEN_CHAIN: i64 = 16;
 
 pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel: &Kernel) -> Configs {
     let (root, shape) = (kernel.root(ir), ir.ty(kernel.result(ir)).shape());
@@ -45,7 +47,7 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel
         widths[axis] = match shape[axis] {
             _ if lanes == 1 => 1,
             // Lowering finishes such a row with narrower vectors.
-            size if width > 2 * lanes && size >= width => width,
+            size if width > 2 * lanes && size >= width && work > LONGEST_HIDDEN_CHAIN => width,
             size => fitting_width(size, width, lanes),
         };
     }
