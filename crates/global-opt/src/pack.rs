@@ -31,10 +31,24 @@ pub static PACK_WEIGHTS: Pass = Pass::new(
 /// Narrower panels than this would be mostly padding.
 pub(crate) const FEWEST_COLUMNS: i64 = 3;
 
+/// What each row of a register tile costs besides its products, in products of vectors.
+const ROW_COST: f64 = 0.4;
+
 pub(crate) fn panel_width(target: &CpuTarget, sum: &Type, columns: i64) -> Option<i64> {
     let (_, widest) =
         target.register_tile(if sum.is_float() { sum.storage_bytes()?.max(4) } else { sum.storage_bytes()? });
     Some(widest.min((columns as u64).next_power_of_two() as i64))
+}
+
+/// A panel of fewer vectors, if that saves more padding than it costs in loads for each product.
+fn least_padded_width(target: &CpuTarget, widest: i64, columns: i64) -> i64 {
+    let lanes = (target.vector_bytes / 4).max(1) as i64;
+    let cost = |width: i64| {
+        let padded = (columns as f64 / width as f64).ceil() * width as f64;
+        padded * (1.0 + ROW_COST * lanes as f64 / width as f64)
+    };
+    let narrower = (2..widest / lanes).rev().map(|vectors| vectors * lanes);
+    narrower.fold(widest, |best, width| if cost(width) < cost(best) { width } else { best })
 }
 
 /// Gives the right-hand side the axes `[batch…, panel, reduction…, column]`. For the integer instructions that
@@ -48,7 +62,9 @@ fn pack_panels(b: &mut Builder, constants: &ConstantExprs, target: &CpuTarget, o
     let axis = map.position_of(n).filter(|_| map.results.iter().all(is_plain))?;
     let columns = Some(ty.shape()[axis]).filter(|&columns| columns >= FEWEST_COLUMNS)?;
     (map.results.iter().filter(|expr| expr.uses_dim(n)).count() == 1).then_some(())?;
-    let width = panel_width(target, b.ty(b.result(op)).element(), columns)?;
+    let sum = b.ty(b.result(op)).element();
+    let widest = panel_width(target, sum, columns)?;
+    let width = if *sum == Type::F32 { least_padded_width(target, widest, columns) } else { widest };
     let last = *k.last()?;
     let steps =
         Contraction::of(b, op)?.steps_per_lane(b, op, target).filter(|_| generic.maps[lhs].position_of(last).is_some());
