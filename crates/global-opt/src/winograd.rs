@@ -76,19 +76,25 @@ impl Convolution {
         let windows = [dim(y) + dim(row), dim(x) + dim(column), dim(channel)];
         let expected = images.iter().map(|&image| dim(image)).chain(windows);
         let mut image_sizes = symbolic::dims(ir, generic.inputs[lhs]);
-        let read = generic.maps[lhs].results.iter().zip(&image_sizes).filter(|(_, size)| !size.is(1));
+        // A filter of one frame of a video has a loop of one step.
+        let stepping = |old: usize| if sizes[old].is(1) { AffineExpr::constant(0) } else { dim(old) };
+        let image_map = generic.maps[lhs].compose(&AffineMap::new(sizes.len(), (0..sizes.len()).map(stepping)));
+        let read = image_map.results.iter().zip(&image_sizes).filter(|(_, size)| !size.is(1));
         let is_window = read.map(|(expr, _)| expr.clone()).eq(expected);
         image_sizes.retain(|size| !size.is(1));
         let count = Size::product(images.iter().map(|&image| &sizes[image]));
         let is_plain = is_window
+            && images.iter().zip(&image_sizes).all(|(&image, size)| sizes[image] == *size)
             && sizes[row].is(3)
             && sizes[column].is(3)
             && ir.operands(op).iter().all(|&value| *ir.ty(value).element() == Type::F32)
             && sizes[channel].as_constant().and(sizes[n].as_constant()).is_some()
-            && generic.maps[rhs].as_projection()?.len() == 4
+            && long(&generic.maps[rhs].as_projection()?).len() == 4
             && constants.is_constant(generic.inputs[rhs])
             && !constants.is_constant(generic.inputs[lhs]);
-        let renamed = |old: usize| dim([row, column, channel, n].iter().position(|&known| known == old).unwrap_or(0));
+        let renamed = |old: usize| {
+            [row, column, channel, n].iter().position(|&known| known == old).map_or(AffineExpr::constant(0), dim)
+        };
         is_plain.then(|| Self {
             image: generic.inputs[lhs],
             filter: generic.inputs[rhs],

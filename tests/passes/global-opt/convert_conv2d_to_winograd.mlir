@@ -10,6 +10,15 @@ module attributes {tilery.target = #hal.executable.target<"llvm-cpu", "embedded-
     return %y : tensor<1x31x32x64xf32>
   }
 
+  // The frames of a video are a batch.
+  func.func @frames(%x: tensor<1x4x18x18x64xf32>) -> tensor<1x4x16x16x64xf32> {
+    %filter = arith.constant dense<0.5> : tensor<1x3x3x64x64xf32>
+    %zeros = arith.constant dense<0.0> : tensor<1x4x16x16x64xf32>
+    %y = linalg.conv_3d_ndhwc_dhwcf ins(%x, %filter : tensor<1x4x18x18x64xf32>, tensor<1x3x3x64x64xf32>)
+        outs(%zeros : tensor<1x4x16x16x64xf32>) -> tensor<1x4x16x16x64xf32>
+    return %y : tensor<1x4x16x16x64xf32>
+  }
+
   // With so few channels the transforms would cost more than they save.
   func.func @stays(%x: tensor<1x34x34x2xf32>) -> tensor<1x32x32x2xf32> {
     %filter = arith.constant dense<0.5> : tensor<3x3x2x2xf32>
@@ -58,6 +67,40 @@ module attributes {tilery.target = #hal.executable.target<"llvm-cpu", "embedded-
 //     %15 = tensor.empty() : tensor<1x31x32x64xf32>
 //     %16 = tilery.winograd.output_transform {balanced} ins(%12 : tensor<1x8x8x6x6x64xf32>) outs(%15 : tensor<1x31x32x64xf32>) -> tensor<1x31x32x64xf32>
 //     return %16 : tensor<1x31x32x64xf32>
+//   }
+//   func.func @frames(%arg0: tensor<1x4x18x18x64xf32>) -> tensor<1x4x16x16x64xf32> {
+//     %cst = arith.constant dense<0.5> : tensor<1x3x3x64x64xf32>
+//     %cst_1 = arith.constant 0.0 : f32
+//     %0 = flow.tensor.reshape %arg0 : tensor<1x4x18x18x64xf32> -> tensor<4x18x18x64xf32>
+//     %1 = tensor.empty() : tensor<4x4x4x6x6x64xf32>
+//     %2 = tilery.winograd.input_transform {balanced} ins(%0 : tensor<4x18x18x64xf32>) outs(%1 : tensor<4x4x4x6x6x64xf32>) -> tensor<4x4x4x6x6x64xf32>
+//     %cst_2 = arith.constant dense_resource<blob0> : tensor<6x6x3x3xf32>
+//     %3 = tensor.empty() : tensor<3x3x64x64xf32>
+//     %4 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> (0, d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel"]} ins(%cst : tensor<1x3x3x64x64xf32>) outs(%3 : tensor<3x3x64x64xf32>) {
+//     ^bb0(%arg1: f32, %arg2: f32):
+//       linalg.yield %arg1 : f32
+//     } -> tensor<3x3x64x64xf32>
+//     %cst_3 = arith.constant 0.0 : f32
+//     %5 = tensor.empty() : tensor<6x6x64x64xf32>
+//     %6 = linalg.fill ins(%cst_3 : f32) outs(%5 : tensor<6x6x64x64xf32>) -> tensor<6x6x64x64xf32>
+//     %7 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3, d4, d5) -> (d0, d1, d4, d5)>, affine_map<(d0, d1, d2, d3, d4, d5) -> (d4, d5, d2, d3)>, affine_map<(d0, d1, d2, d3, d4, d5) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel", "reduction", "reduction"]} ins(%cst_2, %4 : tensor<6x6x3x3xf32>, tensor<3x3x64x64xf32>) outs(%6 : tensor<6x6x64x64xf32>) {
+//     ^bb0(%arg5: f32, %arg6: f32, %arg7: f32):
+//       %8 = arith.mulf %arg5, %arg6 : f32
+//       %9 = arith.addf %arg7, %8 : f32
+//       linalg.yield %9 : f32
+//     } -> tensor<6x6x64x64xf32>
+//     %10 = tensor.empty() : tensor<4x4x4x6x6x64xf32>
+//     %11 = linalg.fill ins(%cst_1 : f32) outs(%10 : tensor<4x4x4x6x6x64xf32>) -> tensor<4x4x4x6x6x64xf32>
+//     %12 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3, d4, d5, d6) -> (d0, d1, d2, d3, d4, d6)>, affine_map<(d0, d1, d2, d3, d4, d5, d6) -> (d3, d4, d6, d5)>, affine_map<(d0, d1, d2, d3, d4, d5, d6) -> (d0, d1, d2, d3, d4, d5)>], iterator_types = ["parallel", "parallel", "parallel", "parallel", "parallel", "parallel", "reduction"]} ins(%2, %7 : tensor<4x4x4x6x6x64xf32>, tensor<6x6x64x64xf32>) outs(%11 : tensor<4x4x4x6x6x64xf32>) {
+//     ^bb0(%arg10: f32, %arg11: f32, %arg12: f32):
+//       %13 = arith.mulf %arg10, %arg11 : f32
+//       %14 = arith.addf %arg12, %13 : f32
+//       linalg.yield %14 : f32
+//     } -> tensor<4x4x4x6x6x64xf32>
+//     %15 = tensor.empty() : tensor<4x16x16x64xf32>
+//     %16 = tilery.winograd.output_transform {balanced} ins(%12 : tensor<4x4x4x6x6x64xf32>) outs(%15 : tensor<4x16x16x64xf32>) -> tensor<4x16x16x64xf32>
+//     %17 = flow.tensor.reshape %16 : tensor<4x16x16x64xf32> -> tensor<1x4x16x16x64xf32>
+//     return %17 : tensor<1x4x16x16x64xf32>
 //   }
 //   func.func @stays(%arg0: tensor<1x34x34x2xf32>) -> tensor<1x32x32x2xf32> {
 //     %cst = arith.constant dense<0.5> : tensor<3x3x2x2xf32>
