@@ -67,3 +67,13 @@ func.func @far_run(%x: tensor<?xf32>, %first: index) -> tensor<100xf32> {
   %0 = tensor.extract_slice %x[%first] [100] [1] : tensor<?xf32> to tensor<100xf32>
   return %0 : tensor<100xf32>
 }
+
+// CALL: square_sum --input=3x3xf32=1 --input=index=2 --expected_output=f32=4
+// CALL: square_sum --input=3x3xf32=1 --input=index=0 --expected_output=f32=0
+// FAILS: "the slice has too many elements" square_sum --input=3x3xf32=1 --input=index=4294967296
+func.func @square_sum(%x: tensor<?x?xf32>, %n: index) -> tensor<f32> {
+  %0 = tensor.extract_slice %x[0, 0] [%n, %n] [1, 1] : tensor<?x?xf32> to tensor<?x?xf32>
+  %zero = arith.constant dense<0.0> : tensor<f32>
+  %1 = linalg.reduce { arith.addf } ins(%0 : tensor<?x?xf32>) outs(%zero : tensor<f32>) dimensions = [0, 1]
+  return %1 : tensor<f32>
+}

@@ -45,9 +45,17 @@ func.func @slice(%a: tensor<8xf32>, %offset: index) -> tensor<3xf32> {
 //     ^bb0(%arg2: index, %arg3: index):
 //       tensor.yield %arg1 : f32
 //     } : tensor<?x4xf32> to tensor<?x4xf32>
-//     %2 = tensor.extract_slice %1[2, 1] [%0, 2] [1, 2] : tensor<?x4xf32> to tensor<?x2xf32>
-//     %3 = tensor.concat dim(1) %2, %2 : (tensor<?x2xf32>, tensor<?x2xf32>) -> tensor<?x4xf32>
-//     return %2, %3 : tensor<?x2xf32>, tensor<?x4xf32>
+//     %c1 = arith.constant 1 : index
+//     %c2 = arith.constant 2 : index
+//     %2 = arith.muli %0, %c2 : index
+//     %3 = arith.minui %2, %c1 : index
+//     %4 = arith.minui %0, %c1 : index
+//     %5 = arith.minui %c2, %4 : index
+//     %6 = arith.cmpi eq, %3, %5 : index
+//     cf.assert %6, "<stdin>:11:11: the slice has too many elements"
+//     %7 = tensor.extract_slice %1[2, 1] [%0, 2] [1, 2] : tensor<?x4xf32> to tensor<?x2xf32>
+//     %8 = tensor.concat dim(1) %7, %7 : (tensor<?x2xf32>, tensor<?x2xf32>) -> tensor<?x4xf32>
+//     return %7, %8 : tensor<?x2xf32>, tensor<?x4xf32>
 //   }
 //   func.func @asserted_once(%arg0: tensor<?xf32>, %arg1: tensor<?xf32>) -> tensor<?xf32> {
 //     %c0 = arith.constant 0 : index

@@ -143,6 +143,12 @@ impl Checks {
 
 pub(super) fn assert_slice_fits(assert: &mut Assertions, b: &mut Builder, slice: &Slice, whole: &[Size]) {
     let count = Size::product(&slice.sizes);
+    let is_open = |(length, size): (&Size, &Size)| length.as_constant().is_none() && length != size;
+    if slice.sizes.iter().filter(|length| !length.is(1)).count() > 1 && slice.sizes.iter().zip(whole).any(is_open) {
+        // An empty slice may lie anywhere, and a count that has wrapped around to zero must not pass for one.
+        let [counted, real] = [std::slice::from_ref(&count), &slice.sizes].map(|factors| has_elements(b, factors));
+        assert.equal(b, &counted, &real, "the slice has too many elements");
+    }
     for (axis, size) in whole.iter().enumerate() {
         let complaint = format!("the slice leaves its tensor along axis {axis}");
         let (first, length, stride) = (&slice.offsets[axis], &slice.sizes[axis], &slice.strides[axis]);
@@ -162,6 +168,15 @@ pub(super) fn assert_slice_fits(assert: &mut Assertions, b: &mut Builder, slice:
             assert.within(b, [0.into(), length.clone() - 1], &most, &count, &complaint);
         }
     }
+}
+
+/// 1 if none of the sizes is zero, and else 0.
+fn has_elements(b: &mut Builder, sizes: &[Size]) -> Size {
+    let least = sizes.iter().fold(b.index(1), |least, size| {
+        let size = size.materialize(b);
+        b.binary(&arith::MINUI, size, least)
+    });
+    Shapes::default().size(b, least)
 }
 
 /// No less than the number of elements, `stride` apart, that an axis of this size has, and at most one more.
