@@ -5,6 +5,7 @@ pub mod hal;
 pub mod isa;
 pub mod kernel;
 pub mod module;
+pub mod parameters;
 pub mod scalar;
 pub mod small_float;
 pub mod vm_scalar;
