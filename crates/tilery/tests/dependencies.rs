@@ -14,10 +14,11 @@ fn may_use(user: &str, used: &str) -> bool {
     let among = |list: &str, name: &str| list.split(' ').any(|known| known == name);
     match user {
         "abi" | "ir" => false,
-        "runtime" => used == "abi",
+        "parameters" => used == "abi",
+        "runtime" => among("abi parameters", used),
         "passes" => used == "ir",
         "dialects" => among("abi ir", used),
-        "compiler" => among(STAGE, used) || among(STAGES, used) || used == "runtime",
+        "compiler" => among(STAGE, used) || among(STAGES, used) || among("parameters runtime", used),
         "tilery" => true,
         _ if among(STAGES, user) => among(STAGE, used),
         _ => panic!("say here what the new crate '{user}' may use"),
@@ -47,7 +48,7 @@ fn crates_use_only_what_they_may() {
         let user = user.trim_start_matches("tilery-");
         let is_allowed = match used.strip_prefix("tilery") {
             Some(ours) => may_use(user, ours.trim_start_matches('-')),
-            None => !matches!(user, "abi" | "runtime") || !COMPILER_ONLY.contains(&used.as_str()),
+            None => !matches!(user, "abi" | "parameters" | "runtime") || !COMPILER_ONLY.contains(&used.as_str()),
         };
         assert!(is_allowed, "{user} must not depend on {used}");
     }

@@ -1,0 +1,103 @@
+//! Finds the files that a path stands for.
+
+use crate::error::{Result, ensure, error, quoted};
+use crate::shards::{self, INDEX_SUFFIX, Numbered};
+use crate::{Format, Index, index};
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+/// One file, with its bytes as the caller has loaded them.
+pub struct File<B> {
+    pub path: PathBuf,
+    pub bytes: B,
+    pub index: Index,
+}
+
+/// Opens a file, all parts of a split GGUF file, the shards of a `*.safetensors.index.json`, or a folder of such.
+/// No name occurs twice in the result. `load` maps or reads a regular file. Errors name the file.
+pub fn open<B: AsRef<[u8]>>(path: &Path, mut load: impl FnMut(&Path) -> io::Result<B>) -> Result<Vec<File<B>>> {
+    let mut opener = Opener { load: &mut load, files: Vec::new() };
+    if path.is_dir() {
+        for path in choose_in_folder(path)? {
+            opener.add(&path)?;
+        }
+    } else {
+        opener.add(path)?;
+    }
+    let mut homes = HashMap::new();
+    for file in &opener.files {
+        for entry in &file.index.entries {
+            if let Some(other) = homes.insert(&entry.name, &file.path) {
+                let (name, first, second) = (quoted(&entry.name), other.display(), file.path.display());
+                return Err(error!("{name} is in both {first} and {second}; name the file that you mean"));
+            }
+        }
+    }
+    Ok(opener.files)
+}
+
+/// The index if there is one, and otherwise every parameter file.
+fn choose_in_folder(folder: &Path) -> Result<BTreeSet<PathBuf>> {
+    let place = folder.display();
+    let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: BTreeSet<PathBuf> = paths.map_err(|why| error!("cannot read {place}: {why}"))?;
+    paths.retain(|path| path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".")));
+    let is_index = |path: &PathBuf| path.as_os_str().as_encoded_bytes().ends_with(INDEX_SUFFIX.as_bytes());
+    let indexes = paths.iter().filter(|path| is_index(path)).count();
+    ensure!(indexes <= 1, "{place} has {indexes} files named *{INDEX_SUFFIX}; name the one that you mean");
+    paths.retain(|path| if indexes == 1 { is_index(path) } else { Format::of_path(path).is_some() });
+    ensure!(!paths.is_empty(), "{place} has no .safetensors, .gguf or .irpa file");
+    for numbered in paths.iter().filter_map(|path| Numbered::parse(path)) {
+        if let Some(missing) = numbered.parts().find(|part| !paths.contains(part)) {
+            return Err(error!("{} is missing: it is one of {} parts", missing.display(), numbered.count));
+        }
+    }
+    Ok(paths)
+}
+
+struct Opener<'a, B> {
+    load: &'a mut dyn FnMut(&Path) -> io::Result<B>,
+    files: Vec<File<B>>,
+}
+
+impl<B: AsRef<[u8]>> Opener<'_, B> {
+    fn bytes(&mut self, path: &Path) -> Result<B> {
+        let cannot = |why: io::Error| error!("cannot read {}: {why}", path.display());
+        ensure!(fs::metadata(path).map_err(cannot)?.is_file(), "cannot read {}: it is no regular file", path.display());
+        (self.load)(path).map_err(cannot)
+    }
+
+    fn file(path: &Path, bytes: B) -> Result<File<B>> {
+        let index = index(bytes.as_ref()).map_err(|why| why.within(path.display()))?;
+        Ok(File { path: path.into(), bytes, index })
+    }
+
+    fn add(&mut self, path: &Path) -> Result<()> {
+        if self.files.iter().any(|file| file.path == path) {
+            return Ok(());
+        }
+        let bytes = self.bytes(path)?;
+        if Format::of(bytes.as_ref()).is_none() && bytes.as_ref().trim_ascii_start().starts_with(b"{") {
+            return self.add_shards(path, bytes.as_ref());
+        }
+        self.files.push(Self::file(path, bytes)?);
+        Ok(())
+    }
+
+    fn add_shards(&mut self, path: &Path, text: &[u8]) -> Result<()> {
+        let place = path.display();
+        let homes = shards::read_index(text).map_err(|why| error!("{place} is not a usable index of shards: {why}"))?;
+        for name in homes.iter().map(|home| &home.1).collect::<BTreeSet<_>>() {
+            let shard = path.with_file_name("").join(name);
+            let bytes = self.bytes(&shard).map_err(|why| error!("{why}; {place} names it as a shard"))?;
+            let file = Self::file(&shard, bytes)?;
+            let present: BTreeSet<_> = file.index.entries.iter().map(|entry| &entry.name).collect();
+            if let Some((tensor, _)) = homes.iter().find(|home| home.1 == *name && !present.contains(&home.0)) {
+                return Err(error!("{} does not hold {}, though {place} says so", shard.display(), quoted(tensor)));
+            }
+            self.files.push(file);
+        }
+        Ok(())
+    }
+}
