@@ -22,6 +22,7 @@ pub mod llvm;
 pub mod math;
 pub mod memref;
 pub mod ml_program;
+pub mod parameter;
 pub mod quant;
 pub mod scf;
 pub mod sdy;

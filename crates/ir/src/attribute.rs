@@ -100,12 +100,13 @@ impl Attr {
         Self::DenseArray(Arc::new((Type::I32, values.into_iter().collect())))
     }
 
-    /// The type of a number or of a constant tensor.
+    /// The type of a number, of a constant tensor, or of a dialect's typed attribute.
     pub fn ty(&self) -> Option<Type> {
         match self {
             Self::Int(_, ty) => Some(ty.clone()),
             Self::Float(_, kind) => Some(Type::Float(*kind)),
             Self::Dense(dense) => Some(dense.ty().clone()),
+            Self::Dialect(instance) => instance.get(crate::definition::SELF_TYPE)?.as_type().cloned(),
             _ => None,
         }
     }

@@ -317,6 +317,9 @@ impl PartialEq for OpDef {
     }
 }
 
+/// The parameter that holds the type of a typed attribute, as in `#name<..> : type`. [`Attr::ty`] returns it.
+pub const SELF_TYPE: &str = "self_type";
+
 /// Defines a dialect's attribute or type. Its format also knows `struct($a, $b)`, for `a = 1, b = 2`.
 pub struct ParametricDef {
     pub name: &'static str,

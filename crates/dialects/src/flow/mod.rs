@@ -19,5 +19,6 @@ pub use tensor::*;
 use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: [BITCAST_OPS, DISPATCH_OPS, EXECUTABLE_OPS, shape::OPS, TENSOR_OPS].concat(), ..Dialect::default() }
+    let ops = [BITCAST_OPS, DISPATCH_OPS, EXECUTABLE_OPS, shape::OPS, TENSOR_OPS].concat();
+    Dialect { ops, attrs: vec![&crate::parameter::FLOW_NAMED], ..Dialect::default() }
 }

@@ -85,5 +85,5 @@ const PATTERN: TypeRule = TypeRule::Exactly(|| Type::I32);
 
 pub(crate) fn dialect() -> Dialect {
     let ops = [ASYNC_OPS, COMMAND_OPS, EXECUTABLE_OPS, RESOURCE_OPS].concat();
-    Dialect { ops, types: vec![&RESOURCE, &BINDING], ..Dialect::default() }
+    Dialect { ops, types: vec![&RESOURCE, &BINDING], attrs: vec![&crate::parameter::STREAM_NAMED] }
 }
