@@ -2,7 +2,7 @@
 
 use crate::entry::check_distinct;
 use crate::error::{Error, Result, error, quoted};
-use crate::{Index, Item, Metadatum, TensorType, irpa, safetensors};
+use crate::{Index, Item, Metadatum, TensorType, gguf, irpa, safetensors};
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
@@ -19,7 +19,7 @@ impl Format {
     pub fn of(bytes: &[u8]) -> Option<Self> {
         match bytes {
             _ if bytes.starts_with(irpa::MAGIC) => Some(Self::Irpa),
-            _ if bytes.starts_with(b"GGUF") => Some(Self::Gguf),
+            _ if bytes.starts_with(gguf::MAGIC) => Some(Self::Gguf),
             _ => safetensors::is_start(bytes).then_some(Self::Safetensors),
         }
     }
@@ -35,7 +35,7 @@ impl Format {
     pub fn holds(self, ty: &TensorType) -> bool {
         match self {
             Self::Safetensors => safetensors::holds(ty),
-            Self::Gguf => false,
+            Self::Gguf => gguf::holds(ty),
             Self::Irpa => true,
         }
     }
@@ -59,10 +59,11 @@ impl fmt::Display for Format {
 pub fn index(bytes: &[u8]) -> Result<Index> {
     let index = match Format::of(bytes).ok_or_else(|| error!("{}", impostor(bytes)))? {
         Format::Safetensors => safetensors::read(bytes),
-        Format::Gguf => Err(error!("GGUF cannot be read")),
+        Format::Gguf => gguf::read(bytes),
         Format::Irpa => irpa::read(bytes),
     }?;
     check_distinct("entries", index.entries.iter().map(|entry| entry.name.as_str()))?;
+    check_distinct("pieces of metadata", index.metadata.iter().map(|(key, _)| key.as_str()))?;
     Ok(index)
 }
 
@@ -96,7 +97,7 @@ pub fn write(format: Format, items: &[Item], metadata: &[(String, Metadatum)], o
     items.iter().try_for_each(Item::check)?;
     match format {
         Format::Safetensors => safetensors::write(items, metadata, out),
-        Format::Gguf => Err(error!("GGUF cannot be written").into()),
+        Format::Gguf => gguf::write(items, metadata, out),
         Format::Irpa => irpa::write(items, metadata, out),
     }
 }

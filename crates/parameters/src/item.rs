@@ -15,7 +15,7 @@ pub struct Item<'a> {
     /// Without one, IRPA records none and the other formats record bytes.
     pub ty: Option<TensorType>,
     pub data: Data<'a>,
-    /// Only IRPA keeps it, in place of the type.
+    /// What another tool has attached. Only IRPA keeps it, and not if it must record another type.
     pub note: &'a [u8],
 }
 

@@ -1,24 +1,26 @@
 //! Internal to Tilery, with no stable API: reads and writes safetensors, GGUF and IRPA files.
 //!
 //! [`index`] finds the entries in the bytes of one file, and [`open`] in all the files that a path stands for.
-//! Neither reads the data, and the caller does the mapping. [`write`] streams a file out.
+//! Neither reads the data, and the caller does the mapping. [`write()`] streams a file out.
 
 mod cursor;
 mod entry;
 mod error;
 mod format;
+mod gguf;
 mod irpa;
 mod item;
 mod json;
 mod metadata;
 mod open;
 mod safetensors;
-mod shards;
+pub mod shards;
 mod types;
 
 pub use entry::{Content, Entry, Index, Splat};
 pub use error::{Error, Result};
 pub use format::{Format, index, write};
+pub use gguf::value::GgufValue;
 pub use item::{ALIGNMENT, Data, Item};
 pub use metadata::Metadatum;
 pub use open::{File, open};

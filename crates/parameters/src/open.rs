@@ -2,7 +2,7 @@
 
 use crate::error::{Result, ensure, error, quoted};
 use crate::shards::{self, INDEX_SUFFIX, Numbered};
-use crate::{Format, Index, index};
+use crate::{Format, Index, gguf, index};
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -56,6 +56,11 @@ fn choose_in_folder(folder: &Path) -> Result<BTreeSet<PathBuf>> {
     Ok(paths)
 }
 
+fn split_count<B>(file: &File<B>, key: &str) -> Result<Option<usize>> {
+    let metadata = if file.index.format == Format::Gguf { &file.index.metadata[..] } else { &[] };
+    gguf::count(metadata, key).map_err(|why| why.within(file.path.display()))
+}
+
 struct Opener<'a, B> {
     load: &'a mut dyn FnMut(&Path) -> io::Result<B>,
     files: Vec<File<B>>,
@@ -81,7 +86,33 @@ impl<B: AsRef<[u8]>> Opener<'_, B> {
         if Format::of(bytes.as_ref()).is_none() && bytes.as_ref().trim_ascii_start().starts_with(b"{") {
             return self.add_shards(path, bytes.as_ref());
         }
-        self.files.push(Self::file(path, bytes)?);
+        let file = Self::file(path, bytes)?;
+        match split_count(&file, gguf::PARTS_KEY)? {
+            Some(count @ 2..) => return self.add_parts(&file, count),
+            _ => self.files.push(file),
+        }
+        Ok(())
+    }
+
+    /// Adds all parts of a split GGUF file, given any one.
+    fn add_parts(&mut self, given: &File<B>, count: usize) -> Result<()> {
+        let place = given.path.display();
+        let Some(numbered) = Numbered::parse(&given.path).filter(|numbered| numbered.count == count) else {
+            return Err(error!(
+                "{place} is one of {count} parts, whose names must end as in -00001-of-{count:05}.gguf"
+            ));
+        };
+        let mut found = 0;
+        for (number, path) in numbered.parts().enumerate() {
+            let bytes = self.bytes(&path).map_err(|why| error!("{why}; it is one of {count} parts"))?;
+            let part = Self::file(&path, bytes)?;
+            let stated = (split_count(&part, gguf::PART_KEY)?, split_count(&part, gguf::PARTS_KEY)?);
+            ensure!(stated == (Some(number), Some(count)), "{} is not the part that its name says", path.display());
+            found += part.index.entries.len();
+            self.files.push(part);
+        }
+        let due = split_count(given, gguf::TENSORS_KEY)?.unwrap_or(found);
+        ensure!(found == due, "the parts of {place} do not belong together: they have {found} tensors, not {due}");
         Ok(())
     }
 
