@@ -1,12 +1,14 @@
 //! A module's state and the threads that work for it.
 
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::hal::{Device, Fence};
-use crate::vm::{Item, Machine, Ref};
-use crate::{Module, Tensor, Timing, Value, cpu};
+use crate::parameters::Store;
+use crate::vm::{Item, Machine, Ref, SharedGlobals};
+use crate::{Module, Parameters, Tensor, Timing, Value, cpu};
 use std::num::NonZero;
 use std::sync::Arc;
 use std::{fmt, thread};
+use tilery_abi::parameters::Function;
 
 /// How a [`Context`] runs its module.
 #[derive(Clone, Debug)]
@@ -15,13 +17,15 @@ pub struct Options {
     /// The threads that run kernels, the caller among them; at most 255 are used.
     /// By default there is one for each core that the process may use.
     pub threads: Option<NonZero<usize>>,
-    /// Whether the module's machine code may be loaded. On by default.
+    /// Whether the module's machine code may be loaded, and whether it may write parameters. On by default.
     pub native_code: bool,
+    /// The weights that the module does not hold itself. None by default.
+    pub parameters: Parameters,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { threads: None, native_code: true }
+        Self { threads: None, native_code: true, parameters: Parameters::default() }
     }
 }
 
@@ -35,19 +39,53 @@ pub struct Context {
 }
 
 impl Context {
-    /// Checks that this machine can run the module, and runs its initializer.
+    /// Checks that this machine can run the module and that the parameters fit it, and runs its initializer.
+    ///
+    /// Weights that need packing are packed by the first context of a module and its parameters. Later ones share
+    /// them, and wait if the first is still at work.
     pub fn new(module: &Module, options: &Options) -> Result<Self> {
         cpu::check_requirements(module.attribute("tilery.cpu.architecture"), module.attribute("tilery.cpu.features"))?;
-        let machine = Machine::new(module.program())?;
+        let writes = module.program().uses(Function::Scatter);
+        ensure!(options.native_code || !writes, "the module writes parameters, and that is turned off with native code");
+        let Some(slot) = module.slot(&options.parameters) else { return Ok(Self::start(module, options, None)?.0) };
+        let mut shared = slot.lock();
+        if let Some(adopted) = shared.clone() {
+            drop(shared);
+            return Ok(Self::start(module, options, Some(adopted))?.0);
+        }
+        let context;
+        (context, *shared) = Self::start(module, options, None)?;
+        Ok(context)
+    }
+
+    /// Also returns what later contexts may adopt.
+    fn start(
+        module: &Module,
+        options: &Options,
+        adopted: Option<Arc<SharedGlobals>>,
+    ) -> Result<(Self, Option<Arc<SharedGlobals>>)> {
+        let mut machine = Machine::new(module.program())?;
+        let store = Store::new(&options.parameters, module.manifest(), adopted.is_none())?;
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let workers = cpu::Workers::new(options.threads.map_or(cores, NonZero::get), cores)?;
-        let mut context = Self { module: module.clone(), machine, device: Device::new(workers, options.native_code) };
-        if let Some(initializer) = module.initializer() {
-            let outcome = context.machine.call(module.program(), &mut context.device, initializer, Vec::new());
-            outcome.map_err(|error| context.device.explain(error).within("the module could not start"))?;
-            context.device.pool.trim();
-        }
-        Ok(context)
+        let mut device = Device::new(workers, options.native_code, store);
+        let run = |initializer| machine.start(module.program(), &mut device, initializer, adopted);
+        let outcome = module.initializer().map_or(Ok(None), run);
+        device.parameters.take_problems()?;
+        let shared = outcome.map_err(|error| device.explain(error).within("the module could not start"))?;
+        device.end_start();
+        Ok((Self { module: module.clone(), machine, device }, shared))
+    }
+
+    /// The parameters as the module now sees them. What it writes to them changes no file and no other context.
+    pub fn parameters(&self) -> Parameters {
+        self.device.parameters.current()
+    }
+
+    /// The scopes in which the module has written parameters.
+    #[doc(hidden)]
+    pub fn written_scopes(&self) -> Vec<&str> {
+        self.device.parameters.written_scopes().collect()
     }
 
     /// The number of threads that run kernels, the caller among them.

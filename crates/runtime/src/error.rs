@@ -7,24 +7,52 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a module could not be loaded or a call failed. It displays as a sentence for the user.
 #[derive(Clone, Debug)]
-pub struct Error(Box<str>);
+pub struct Error(Box<Contents>);
+
+#[derive(Clone, Debug)]
+struct Contents {
+    message: String,
+    help: Option<Help>,
+}
+
+/// How to mend it, in the terms of the library and in those of the program `tilery`.
+#[derive(Clone, Debug)]
+pub(crate) struct Help {
+    pub library: String,
+    pub command_line: String,
+}
 
 impl Error {
     #[cold]
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(message.into().into())
+        Self(Box::new(Contents { message: message.into(), help: None }))
+    }
+
+    pub(crate) fn help(mut self, help: Help) -> Self {
+        self.0.help = Some(help);
+        self
+    }
+
+    /// The message, and how to mend it with flags if that is not part of the message.
+    #[doc(hidden)]
+    pub fn for_command_line(&self) -> (&str, Option<&str>) {
+        (&self.0.message, self.0.help.as_ref().map(|help| help.command_line.as_str()))
     }
 
     /// Says where it happened.
     #[cold]
-    pub(crate) fn within(self, place: impl fmt::Display) -> Self {
-        Self::new(format!("{place}: {self}"))
+    pub(crate) fn within(mut self, place: impl fmt::Display) -> Self {
+        self.0.message = format!("{place}: {}", self.0.message);
+        self
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
+        let Contents { message, help } = &*self.0;
+        let separator = if message.contains('\n') { "\n" } else { "; " };
+        f.write_str(message)?;
+        help.as_ref().map_or(Ok(()), |help| write!(f, "{separator}{}", help.library))
     }
 }
 

@@ -25,7 +25,9 @@ mod memory;
 mod module;
 mod numbers;
 mod packing;
+mod parameters;
 mod profile;
+mod sharing;
 mod signature;
 mod tensor;
 mod value;
@@ -37,6 +39,7 @@ pub use error::{Error, Result};
 pub use module::Module;
 #[doc(hidden)]
 pub use numbers::Number;
+pub use parameters::Parameters;
 pub use profile::Timing;
 pub use signature::{Parameter, Signature};
 pub use tensor::Tensor;

@@ -1,15 +1,16 @@
 //! A module that has been read and verified.
 
-use crate::Signature;
 use crate::error::{Error, Result, error};
 use crate::memory::Buffer;
+use crate::parameters::Manifest;
+use crate::sharing::{Slot, Slots};
 use crate::vm::Program;
+use crate::{Parameters, Signature};
 use std::fmt;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 use tilery_abi::module::{self as format, Attributes};
+use tilery_abi::parameters::Function;
 
 /// A verified `.vmfb` module. Clones and contexts share its code and weights.
 #[derive(Clone)]
@@ -21,15 +22,8 @@ struct Contents {
     /// The export that sets up a context.
     initializer: Option<usize>,
     attributes: Attributes,
-}
-
-fn map(path: &Path) -> io::Result<Buffer> {
-    let mut file = File::open(path)?;
-    // Pipes, empty files and some file systems cannot be mapped.
-    Buffer::map(&file).or_else(|_| {
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map(|_| Buffer::constant(bytes))
-    })
+    manifest: Arc<Manifest>,
+    slots: Slots,
 }
 
 impl Module {
@@ -38,7 +32,7 @@ impl Module {
     /// While the module or a tensor from it lives, the file may be replaced or removed, but not changed in place.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let file = map(path).map_err(|error| error!("cannot read {}: {error}", path.display()))?;
+        let file = Buffer::open(path).map_err(|error| error!("cannot read {}: {error}", path.display()))?;
         Self::load(&file).map_err(|error| error.within(path.display()))
     }
 
@@ -65,7 +59,9 @@ impl Module {
                 exports.push(Signature::new(&export.name, index, kinds, &module.functions[index].attributes));
             }
         }
-        Ok(Self(Arc::new(Contents { program, exports, initializer, attributes: module.attributes })))
+        let manifest = Arc::new(Manifest::read(&module.attributes).map_err(damaged)?);
+        let (attributes, slots) = (module.attributes, Slots::default());
+        Ok(Self(Arc::new(Contents { program, exports, initializer, attributes, manifest, slots })))
     }
 
     /// The functions that can be called.
@@ -89,6 +85,19 @@ impl Module {
 
     pub(crate) fn program(&self) -> &Program {
         &self.0.program
+    }
+
+    pub(crate) fn manifest(&self) -> &Arc<Manifest> {
+        &self.0.manifest
+    }
+
+    /// Where the contexts that have these parameters keep what they share, if the module lets them share anything.
+    pub(crate) fn slot(&self, parameters: &Parameters) -> Option<Arc<Slot>> {
+        static WITHOUT_PARAMETERS: Slots = Slots::new();
+        let program = self.program();
+        let reads = program.uses(Function::Load) || program.uses(Function::Gather);
+        let theirs = parameters.slots().filter(|_| reads).unwrap_or(&WITHOUT_PARAMETERS);
+        program.startup.shares().then(|| Slots::common(&self.0.slots, theirs))
     }
 
     pub(crate) fn initializer(&self) -> Option<usize> {

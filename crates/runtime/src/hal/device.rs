@@ -3,17 +3,21 @@
 use super::commands::{Command, CommandBuffer, Dispatch, Label, Table, Workgroups};
 use crate::cpu::{self, Executable, FlushDenormals, Launcher, Workers};
 use crate::error::{Error, Result, ensure, error};
-use crate::memory::{Pool, Region};
+use crate::memory::{Arena, Buffer, Pool, Region};
+use crate::parameters::Store;
 use crate::profile::{self, Timing};
 use std::ops::Range;
 use std::time::Instant;
-use tilery_abi::hal::DEBUG_GROUPS_QUERY;
+use tilery_abi::hal::{DEBUG_GROUPS_QUERY, USAGE_IMMUTABLE};
 
 /// Transfers are shared among the threads in pieces of this size, a multiple of every fill pattern's.
 const TRANSFER_CHUNK: usize = 128 << 10;
 
 pub struct Device {
     pub pool: Pool,
+    pub parameters: Store,
+    /// Present until `__init` has run.
+    arena: Option<Arena>,
     /// Present while a call is profiled.
     pub timings: Option<Vec<Timing>>,
     workers: Workers,
@@ -33,8 +37,28 @@ fn text(label: &Label) -> String {
 }
 
 impl Device {
-    pub fn new(workers: Workers, native_code: bool) -> Self {
-        Self { pool: Pool::default(), timings: None, workers, launcher: Launcher::default(), native_code, lacked: None }
+    pub fn new(workers: Workers, native_code: bool, parameters: Store) -> Self {
+        let (pool, launcher) = Default::default();
+        let arena = Some(Arena::default());
+        Self { pool, parameters, arena, timings: None, workers, launcher, native_code, lacked: None }
+    }
+
+    pub fn is_starting(&self) -> bool {
+        self.arena.is_some()
+    }
+
+    /// Lets go of the memory that only `__init` needed.
+    pub fn end_start(&mut self) {
+        self.arena = None;
+        self.pool.trim();
+    }
+
+    /// What `__init` allocates as immutable is a weight, and stays out of the pool.
+    pub fn allocate(&mut self, length: usize, usage: u32) -> Result<Buffer> {
+        match &mut self.arena {
+            Some(arena) if usage & USAGE_IMMUTABLE != 0 => arena.allocate(length),
+            _ => self.pool.allocate(length),
+        }
     }
 
     pub fn threads(&self) -> usize {
@@ -67,6 +91,7 @@ impl Device {
     }
 
     pub fn execute(&mut self, commands: &CommandBuffer, table: &Table) -> Result<()> {
+        ensure!(!self.parameters.has_problems(), "its parameters are not in order");
         let _mode = FlushDenormals::new();
         for (command, label) in &mut commands.finished()?.commands {
             let began = self.timings.is_some().then(Instant::now);

@@ -63,7 +63,7 @@ fn answer(
             results.push(Item::Ref(chosen.clone()));
             number(affinity as u64)
         }
-        AllocatorAllocate => allocate(device, args.skip(4).i64()),
+        AllocatorAllocate => allocate(device, args.skip(3).u32(), args.i64()),
         AllocatorImport => {
             let may_fail = args.skip(1).u32() != 0;
             let buffer = args.skip(3).reference().bytes()?.part(args.i64(), args.i64())?;
@@ -184,9 +184,9 @@ fn answer(
     }
 }
 
-fn allocate(device: &Device, length: i64) -> Result<Option<Item>> {
+fn allocate(device: &mut Device, usage: u32, length: i64) -> Result<Option<Item>> {
     ensure!(length >= 0, "a buffer cannot have {length} bytes");
-    object(Ref::Buffer(Arc::new(device.pool.allocate(length as usize)?)))
+    object(Ref::Buffer(Arc::new(device.allocate(length as usize, usage)?)))
 }
 
 fn subspan(args: &mut Arguments) -> Result<Arc<Buffer>> {
@@ -202,7 +202,7 @@ fn word<'a>(args: &mut Arguments<'a>) -> Result<Region<'a>> {
 }
 
 /// A null fence counts as signalled.
-fn fence<'a>(args: &mut Arguments<'a>) -> Result<Option<&'a Arc<Fence>>> {
+pub fn fence<'a>(args: &mut Arguments<'a>) -> Result<Option<&'a Arc<Fence>>> {
     args.reference().present().map(Ref::fence).transpose()
 }
 
@@ -270,7 +270,7 @@ fn dispatch(function: Function, args: &mut Arguments) -> Result<Dispatch> {
 /// The work of a queue operation, whose fences have been read.
 fn queued<'a>(device: &mut Device, function: Function, args: &mut Arguments<'a>) -> Result<Option<Item>> {
     match function {
-        DeviceQueueAlloca => return allocate(device, args.skip(3).i64()),
+        DeviceQueueAlloca => return allocate(device, args.skip(2).u32(), args.i64()),
         DeviceQueueFill => {
             let target = args.reference().buffer()?.region(args.i64(), args.i64())?;
             device.fill(target, args.i64() as u64, args.u32())?;

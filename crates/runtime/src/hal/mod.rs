@@ -11,5 +11,5 @@ mod view;
 pub use commands::CommandBuffer;
 pub use device::Device;
 pub use fence::Fence;
-pub use imports::call;
+pub use imports::{call, fence};
 pub use view::View;

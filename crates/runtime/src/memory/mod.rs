@@ -5,16 +5,21 @@
 
 #![allow(unsafe_code)]
 
+mod arena;
 mod block;
+mod pages;
 mod pool;
 
+pub use arena::Arena;
 pub use block::Block;
 pub use pool::Pool;
 
 use crate::error::{Result, ensure, error};
 use memmap2::Mmap;
 use std::fs::File;
+use std::io::Read;
 use std::marker::PhantomData;
+use std::path::Path;
 use std::sync::Arc;
 use std::{io, ptr, slice};
 use tilery_abi::hal::WHOLE_BUFFER;
@@ -27,6 +32,8 @@ enum Owner {
     Constant(Vec<u8>),
     Block(Block),
     Pooled(pool::Loan),
+    Frozen(Buffer),
+    Pages(pages::Pages),
 }
 
 /// A range of bytes, and a share in what holds them.
@@ -48,9 +55,18 @@ impl Buffer {
         Ok(Self { start: block.start(), length, owner: Arc::new(Owner::Block(block)) })
     }
 
-    /// A read-only view of a file.
-    pub fn map(file: &File) -> io::Result<Self> {
-        // SAFETY: `Module::open` requires that the file is not changed in place.
+    /// A read-only view of a file, or else a copy of it.
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let mut file = File::open(path)?;
+        // Pipes, empty files and some file systems cannot be mapped.
+        Self::map(&file).or_else(|_| {
+            let mut bytes = Vec::new();
+            file.read_to_end(&mut bytes).map(|_| Self::constant(bytes))
+        })
+    }
+
+    fn map(file: &File) -> io::Result<Self> {
+        // SAFETY: `Module::open` and `Parameters::add_file` require that the file is not changed in place.
         let map = unsafe { Mmap::map(file) }?;
         // Weights stream faster from huge pages, where the file system has them.
         #[cfg(target_os = "linux")]
@@ -66,6 +82,12 @@ impl Buffer {
         bytes.resize(length + shift, 0);
         bytes.copy_within(..length, shift);
         Self { start: bytes.as_mut_ptr().wrapping_add(shift), length, owner: Arc::new(Owner::Constant(bytes)) }
+    }
+
+    /// The same bytes, read-only.
+    pub fn frozen(&self) -> Self {
+        let owner = if self.is_writable() { Arc::new(Owner::Frozen(self.clone())) } else { self.owner.clone() };
+        Self { owner, ..*self }
     }
 
     pub fn len(&self) -> usize {
@@ -117,6 +139,12 @@ impl Buffer {
         let ours = self.is_writable() && Arc::get_mut(&mut self.owner).is_some();
         // SAFETY: the range is valid and writable, and nothing else refers to it.
         ours.then(|| unsafe { slice::from_raw_parts_mut(self.start, self.length) })
+    }
+}
+
+impl AsRef<[u8]> for Buffer {
+    fn as_ref(&self) -> &[u8] {
+        self.bytes()
     }
 }
 
@@ -201,10 +229,16 @@ impl<'a> Target<'a> {
     /// Repeats the low `width` bytes of `pattern`: 1, 2, 4 or 8.
     pub fn fill(self, pattern: u64, width: usize) {
         let word: [u8; 8] = std::array::from_fn(|index| pattern.to_le_bytes()[index % width]);
+        self.edit(|bytes| {
+            let (words, rest) = bytes.as_chunks_mut();
+            words.fill(word);
+            rest.copy_from_slice(&word[..rest.len()]);
+        });
+    }
+
+    /// `change` must hold no other slice of these bytes.
+    pub fn edit<T>(self, change: impl FnOnce(&mut [u8]) -> T) -> T {
         // SAFETY: the range is valid and writable, and no other slice of it is held.
-        let bytes = unsafe { slice::from_raw_parts_mut(self.0.start, self.0.length) };
-        let (words, rest) = bytes.as_chunks_mut();
-        words.fill(word);
-        rest.copy_from_slice(&word[..rest.len()]);
+        change(unsafe { slice::from_raw_parts_mut(self.0.start, self.0.length) })
     }
 }

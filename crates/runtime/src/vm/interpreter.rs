@@ -1,10 +1,12 @@
 //! Runs verified code. Calls nest on the heap, so that deep recursion is an error and not a crash.
 
-use super::program::{Function, Instruction, Program};
+use super::program::{Function, Instruction, Program, Provided};
 use super::registers::Registers;
-use super::{Item, Ref, bytes, list};
+use super::{Item, Ref, SharedGlobals, bytes, list};
 use crate::error::{Error, Result, ensure, error};
 use crate::hal::{self, Device};
+use crate::parameters;
+use std::sync::Arc;
 use tilery_abi::isa::{IMPORT_BIT, Op};
 use tilery_abi::vm_scalar;
 
@@ -19,6 +21,8 @@ pub struct Machine {
     refs: Vec<Ref>,
     /// Arguments or results between two frames.
     items: Vec<Item>,
+    /// What stands for the shared functions, while `__init` runs.
+    adopted: Option<Arc<SharedGlobals>>,
 }
 
 struct Frame<'a> {
@@ -32,7 +36,24 @@ impl Machine {
     pub fn new(program: &Program) -> Result<Self> {
         program.imports.iter().filter(|one| !one.optional).try_for_each(|one| one.function.clone().map(drop))?;
         let (globals, global_refs) = (vec![0; program.global_bytes], vec![Ref::Null; program.global_refs]);
-        Ok(Self { globals, global_refs, cells: Vec::new(), refs: Vec::new(), items: Vec::new() })
+        Ok(Self { globals, global_refs, cells: Vec::new(), refs: Vec::new(), items: Vec::new(), adopted: None })
+    }
+
+    /// Runs `__init`. With `adopted`, from a machine of the same program, the shared functions do not run.
+    /// Returns what they give.
+    pub fn start(
+        &mut self,
+        program: &Program,
+        device: &mut Device,
+        initializer: usize,
+        adopted: Option<Arc<SharedGlobals>>,
+    ) -> Result<Option<Arc<SharedGlobals>>> {
+        self.adopted = adopted;
+        self.call(program, device, initializer, Vec::new())?;
+        let shared = self.adopted.take();
+        let shared = shared.or_else(|| program.startup.collect(&self.globals, &self.global_refs).map(Arc::new));
+        program.startup.release_spent(&mut self.global_refs);
+        Ok(shared)
     }
 
     /// The arguments must be of the kinds that the function takes.
@@ -55,6 +76,11 @@ impl Machine {
         let (mut frame, mut callers) = (self.enter(&program.functions[index])?, Vec::new());
         loop {
             if let Some(callee) = self.resume(program, device, &mut frame)? {
+                if let Some(shared) = &self.adopted
+                    && shared.adopt(callee, &mut self.globals, &mut self.global_refs)
+                {
+                    continue;
+                }
                 callers.push(frame);
                 frame = self.enter(&program.functions[callee])?;
                 continue;
@@ -84,7 +110,7 @@ impl Machine {
     /// Runs until the function returns (`None`) or calls another.
     fn resume(&mut self, program: &Program, device: &mut Device, frame: &mut Frame) -> Result<Option<usize>> {
         use Op::*;
-        let Self { globals, global_refs, cells, refs, items } = self;
+        let Self { globals, global_refs, cells, refs, items, .. } = self;
         let mut registers = Registers { cells: &mut cells[frame.first_cell..], refs: &mut refs[frame.first_ref..] };
         let (function, mut next) = (frame.function, frame.next);
         loop {
@@ -171,7 +197,10 @@ impl Machine {
                 Call if number as u32 & IMPORT_BIT != 0 => {
                     let import = program.imports[(number as u32 & !IMPORT_BIT) as usize].function.clone()?;
                     let arguments = registers.arguments(listed(), instruction.segments.of(&function.lists));
-                    hal::call(device, import, arguments, items)?;
+                    match import {
+                        Provided::Hal(import) => hal::call(device, import, arguments, items)?,
+                        Provided::Parameters(import) => parameters::call(device, import, arguments, items)?,
+                    }
                     registers.release(listed());
                     registers.write_all(instruction.write_list.of(&function.lists), items);
                 }

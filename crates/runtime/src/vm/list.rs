@@ -23,6 +23,10 @@ enum Entry {
 }
 
 impl List {
+    pub fn of_refs(element_type: &str, refs: Vec<Ref>) -> Self {
+        Self { element_type: element_type.into(), entries: Mutex::new(refs.into_iter().map(Entry::Ref).collect()) }
+    }
+
     /// What a new entry holds.
     fn zero(&self) -> Entry {
         match self.element_type.as_str() {

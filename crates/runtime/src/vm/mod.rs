@@ -8,8 +8,11 @@ mod list;
 mod program;
 mod reference;
 mod registers;
+mod startup;
 
 pub use interpreter::Machine;
+pub use list::List;
 pub use program::Program;
 pub use reference::{Item, Ref};
 pub use registers::Arguments;
+pub use startup::SharedGlobals;

@@ -2,13 +2,13 @@
 
 use super::convention::Convention;
 use super::decode::{self, Scope};
+use super::startup::Startup;
 use crate::error::{Result, ensure, error};
 use crate::memory::Buffer;
 use std::ops::Range;
 use std::sync::Arc;
-use tilery_abi::hal;
 use tilery_abi::isa::{Kind, Op};
-use tilery_abi::module as format;
+use tilery_abi::{hal, module as format, parameters};
 
 /// Far above any real module. They keep a damaged count from taking all memory.
 const MAX_GLOBAL_BYTES: u32 = 1 << 26;
@@ -21,11 +21,19 @@ pub struct Program {
     pub rodata: Vec<Arc<Buffer>>,
     pub global_bytes: usize,
     pub global_refs: usize,
+    pub startup: Startup,
+}
+
+/// A function that the runtime provides.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Provided {
+    Hal(hal::Function),
+    Parameters(parameters::Function),
 }
 
 pub struct Import {
     /// The error says why this runtime does not have it.
-    pub function: Result<hal::Function>,
+    pub function: Result<Provided>,
     pub optional: bool,
 }
 
@@ -92,19 +100,30 @@ impl Instruction {
     }
 }
 
-fn resolve(import: &format::Import, dependencies: &[format::Dependency]) -> Result<hal::Function> {
+fn resolve(import: &format::Import, dependencies: &[format::Dependency]) -> Result<Provided> {
     let name = &import.name;
-    let function = name.strip_prefix("hal.").and_then(hal::Function::from_name);
-    let function = function.ok_or_else(|| error!("the module needs {name}, which this runtime does not provide"))?;
-    let newer = dependencies.iter().any(|on| on.name == "hal" && on.minimum_version > hal::VERSION);
+    let (module, local_name) = name.split_once('.').unwrap_or_default();
+    let known = match module {
+        "hal" => hal::Function::from_name(local_name)
+            .map(|function| (Provided::Hal(function), function.import().signature, hal::VERSION)),
+        _ => parameters::Function::from_name(name)
+            .map(|function| (Provided::Parameters(function), function.signature(), parameters::VERSION)),
+    };
+    let (function, signature, version) =
+        known.ok_or_else(|| error!("the module needs {name}, which this runtime does not provide"))?;
+    let newer = dependencies.iter().any(|on| on.name == module && on.minimum_version > version);
     ensure!(
-        !newer && function.import().signature == import.signature,
+        !newer && signature == import.signature,
         "the module needs another version of {name} than this runtime provides; compile the model with this release"
     );
     Ok(function)
 }
 
 impl Program {
+    pub fn uses(&self, function: parameters::Function) -> bool {
+        self.imports.iter().any(|import| import.function.as_ref().is_ok_and(|&one| one == Provided::Parameters(function)))
+    }
+
     /// `module` must have been read from `file`.
     pub fn verify(module: &format::Module, file: &Buffer) -> Result<Self> {
         ensure!(
@@ -118,10 +137,11 @@ impl Program {
         };
         let import = |import| Import { function: resolve(import, &module.dependencies), optional: import.optional };
         let segment = |segment: &format::Rodata| file.part_at(segment.parts[0]).map(Arc::new);
+        let functions: Vec<Function> =
+            (0..module.functions.len()).map(|index| decode::function(&scope, index)).collect::<Result<_>>()?;
         Ok(Self {
-            functions: (0..module.functions.len())
-                .map(|index| decode::function(&scope, index))
-                .collect::<Result<_>>()?,
+            startup: Startup::new(module, &functions),
+            functions,
             imports: module.imports.iter().map(import).collect(),
             types: module.types.clone(),
             rodata: module.rodata.iter().map(segment).collect::<Result<_>>()?,

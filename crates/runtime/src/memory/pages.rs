@@ -1,0 +1,30 @@
+//! Pages of a mapped file that are needed only for a while.
+
+use super::{Buffer, Owner};
+use std::sync::Arc;
+
+/// A touch may bring in this much around it.
+const LARGEST_PAGE: usize = 2 << 20;
+
+/// A range of a file that stops being resident when this is dropped. It is read again if something else uses it.
+pub struct Pages(Buffer);
+
+impl Buffer {
+    /// The same bytes, read-only. If they are a file's, their pages are given back with the last clone.
+    pub fn passing(&self) -> Self {
+        Self { owner: Arc::new(Owner::Pages(Pages(self.clone()))), ..*self }
+    }
+}
+
+impl Drop for Pages {
+    fn drop(&mut self) {
+        #[cfg(unix)]
+        if let Owner::File(map) = &*self.0.owner {
+            let (base, start) = (map.as_ptr().addr(), self.0.start.addr());
+            let first = (start / LARGEST_PAGE * LARGEST_PAGE).max(base) - base;
+            let end = ((start + self.0.length).next_multiple_of(LARGEST_PAGE) - base).min(map.len());
+            // SAFETY: the mapping is shared and read-only, so its bytes stay what they are.
+            _ = unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, first, end - first) };
+        }
+    }
+}
