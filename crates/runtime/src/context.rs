@@ -46,7 +46,10 @@ impl Context {
     pub fn new(module: &Module, options: &Options) -> Result<Self> {
         cpu::check_requirements(module.attribute("tilery.cpu.architecture"), module.attribute("tilery.cpu.features"))?;
         let writes = module.program().uses(Function::Scatter);
-        ensure!(options.native_code || !writes, "the module writes parameters, and that is turned off with native code");
+        ensure!(
+            options.native_code || !writes,
+            "the module writes parameters, and that is turned off with native code"
+        );
         let Some(slot) = module.slot(&options.parameters) else { return Ok(Self::start(module, options, None)?.0) };
         let mut shared = slot.lock();
         if let Some(adopted) = shared.clone() {

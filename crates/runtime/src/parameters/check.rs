@@ -39,7 +39,10 @@ fn fit(entry: &Entry, needs: &[&Need], scan: bool) -> Result<Option<Entry>, Faul
     let has_shape = |need: &Need| has_shape(need, &found.shape);
     // A module that takes it as it is may also see its bytes as something else.
     if typed().any(|(need, element)| is_alike(element, found.element) && has_shape(need)) {
-        return needs.iter().find(|need| !has_length(need, entry.length())).map_or(Ok(None), |need| Err(misshapen(need)));
+        return needs
+            .iter()
+            .find(|need| !has_length(need, entry.length()))
+            .map_or(Ok(None), |need| Err(misshapen(need)));
     }
     let Some((first, wanted)) = typed().next() else { return Ok(None) };
     if let Some((need, _)) = typed().find(|&(need, element)| element != wanted || !has_shape(need)) {

@@ -23,7 +23,8 @@ pub fn call(device: &mut Device, function: Function, mut args: Arguments, result
             let transfers = transfers(function, &scope, &mut args)?;
             let admitted = admit(device, &transfers, false)?;
             let buffer = |&(span, _): &Transfer| {
-                let buffer = if admitted { load(device, span, is_immutable) } else { Buffer::zeroed(span.length as usize) };
+                let buffer =
+                    if admitted { load(device, span, is_immutable) } else { Buffer::zeroed(span.length as usize) };
                 buffer.map(|buffer| Ref::Buffer(Arc::new(buffer))).map_err(about(span))
             };
             let buffers = transfers.iter().map(buffer).collect::<Result<_>>()?;

@@ -13,9 +13,15 @@ const MOST_LISTED: usize = 8;
 /// Each text follows the parameter's name.
 pub enum Fault {
     /// `wanted` is a type, a length or empty.
-    Missing { wanted: String },
+    Missing {
+        wanted: String,
+    },
     Misshapen(String),
-    Inexact { text: String, wanted: ElementType, found: ElementType },
+    Inexact {
+        text: String,
+        wanted: ElementType,
+        found: ElementType,
+    },
 }
 
 pub struct Problem {
@@ -46,7 +52,8 @@ struct Report<'a> {
 pub fn report(problems: &[Problem], given: &Scopes, manifest: &Manifest) -> Error {
     let used = manifest.0.iter().map(|need| need.name()).collect();
     let mut report = Report { given, used, scopes: BTreeMap::new(), rounding: None };
-    let (missing, others): (Vec<_>, Vec<_>) = problems.iter().partition(|one| matches!(one.fault, Fault::Missing { .. }));
+    let (missing, others): (Vec<_>, Vec<_>) =
+        problems.iter().partition(|one| matches!(one.fault, Fault::Missing { .. }));
     let (mut lines, mut counts) = (Vec::new(), Vec::new());
     for (group, one, many) in [(missing, "is missing", "are missing"), (others, "does not fit", "do not fit")] {
         let verb = |count| if count == 1 { one } else { many };

@@ -121,7 +121,9 @@ fn resolve(import: &format::Import, dependencies: &[format::Dependency]) -> Resu
 
 impl Program {
     pub fn uses(&self, function: parameters::Function) -> bool {
-        self.imports.iter().any(|import| import.function.as_ref().is_ok_and(|&one| one == Provided::Parameters(function)))
+        self.imports
+            .iter()
+            .any(|import| import.function.as_ref().is_ok_and(|&one| one == Provided::Parameters(function)))
     }
 
     /// `module` must have been read from `file`.

@@ -31,7 +31,14 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         let outcome = Context::new(&module, &options)?.call(function.name(), &[]);
         let line = match &outcome {
             Ok(_) => format!("ok      {}", function.name()),
-            Err(error) => format!("FAILED  {}: {error}", function.name()),
+            Err(error) => {
+                let (message, help) = error.for_command_line();
+                format!(
+                    "FAILED  {}: {message}{}",
+                    function.name(),
+                    help.map_or(String::new(), |help| format!("; {help}"))
+                )
+            }
         };
         failed += usize::from(outcome.is_err());
         // The status must tell of failures even if nothing reads the lines.

@@ -59,7 +59,8 @@ impl From<Error> for Failure {
 
 impl From<tilery_runtime::Error> for Failure {
     fn from(error: tilery_runtime::Error) -> Self {
-        Self::new(error.to_string())
+        let (message, help) = error.for_command_line();
+        help.into_iter().fold(Self::new(message), Self::help)
     }
 }
 

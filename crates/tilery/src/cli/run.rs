@@ -12,5 +12,6 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     }
     let results = call.once()?;
     drop(progress);
+    call.saves.deliver(&call.context)?;
     call.outputs.deliver(&results)
 }

@@ -74,6 +74,7 @@ fn readable(milliseconds: f64) -> String {
 fn time_calls(call: &mut Call, arguments: &Arguments) -> Result<Vec<f64>> {
     // The first results are those that `run` gives, also for a module with state.
     let results = call.once()?;
+    call.saves.deliver(&call.context)?;
     call.outputs.deliver_as_asked(&results)?;
     drop(results);
     repeat("warming up", arguments.seconds.mul_f64(WARM_UP_SHARE), 1, || call.once().map(drop))?;

@@ -2,14 +2,17 @@
 
 mod inputs;
 mod outputs;
+mod parameters;
 mod target;
 
 pub use target::Target;
 
 use super::tensors::Tolerance;
 use super::{Failure, Result};
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use outputs::Outputs;
+use parameters::{Saves, ScopedFile};
 use std::num::NonZero;
 use tilery_runtime::{Context, Module, Signature, Value};
 
@@ -32,6 +35,9 @@ pub struct Arguments {
     expected_output: Vec<String>,
     #[command(flatten)]
     tolerance: Tolerance,
+    /// Afterwards, save all parameters of a scope, with what the module wrote to them
+    #[arg(long, value_name = "[SCOPE=]FILE", value_parser = PathBufValueParser::new().map(ScopedFile::parse))]
+    save_parameters: Vec<ScopedFile>,
     /// Call N times in one context and report the last results; for bench, time at least N calls
     #[arg(long, value_name = "N", default_value = "1", value_parser = parse_repeat)]
     pub repeat: NonZero<usize>,
@@ -46,6 +52,7 @@ pub struct Call {
     pub function: Signature,
     pub inputs: Vec<Value>,
     pub outputs: Outputs,
+    pub saves: Saves,
 }
 
 impl Arguments {
@@ -56,7 +63,10 @@ impl Arguments {
         let inputs = inputs::read(&function, &self.input)?;
         let outputs = Outputs::new(&function, &self.output, &self.expected_output, self.tolerance)?;
         outputs.check_files(self.target.path())?;
-        Ok(Call { context: Context::new(&module, &options)?, function, inputs, outputs })
+        let mut parameter_files = self.target.parameters.iter().chain(&self.save_parameters);
+        parameter_files.try_for_each(|file| outputs.check_files(&file.path))?;
+        let saves = Saves::new(&self.save_parameters, &self.target.parameters, self.target.path())?;
+        Ok(Call { context: Context::new(&module, &options)?, function, inputs, outputs, saves })
     }
 }
 

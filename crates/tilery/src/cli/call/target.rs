@@ -1,6 +1,8 @@
 //! The flags that say which module to run, and where.
 
+use super::parameters::{self, ScopedFile};
 use crate::cli::{Failure, Result, files, model};
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use std::fs::File;
 use std::io::Read;
 use std::num::NonZero;
@@ -18,13 +20,16 @@ pub struct Target {
     /// The same as MODULE_OR_MODEL
     #[arg(long, value_name = "FILE")]
     module: Option<PathBuf>,
+    /// Weights that the module does not hold: .safetensors (or an index of shards), .gguf, .irpa, or a folder of them
+    #[arg(long, value_name = "[SCOPE=]FILE", value_parser = PathBufValueParser::new().map(ScopedFile::parse))]
+    pub(super) parameters: Vec<ScopedFile>,
     /// Where kernels run
     #[arg(long, value_name = "D", default_value = "local-task")]
     device: Device,
     /// The number of threads [default: the cores that this process may use]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     threads: Option<NonZero<u8>>,
-    /// Refuse a module that holds machine code
+    /// Refuse a module that holds machine code or writes parameters
     #[arg(long)]
     no_native_code: bool,
 }
@@ -53,6 +58,7 @@ impl Target {
                 return Err(Failure::usage("local-sync has one thread").help("leave out --device or --threads"));
             }
         };
+        options.parameters = parameters::open(&self.parameters)?;
         Ok(options)
     }
 

@@ -1,0 +1,79 @@
+//! The files that supply a module's parameters, and those that take what it writes to them.
+
+use crate::cli::{Failure, Result, files, report};
+use std::path::{Path, PathBuf};
+use tilery_parameters::Format;
+use tilery_runtime::{Context, Parameters};
+
+/// The value of a flag, `[SCOPE=]FILE`.
+#[derive(Clone)]
+pub struct ScopedFile {
+    /// Empty if there is none.
+    scope: String,
+    pub path: PathBuf,
+}
+
+impl ScopedFile {
+    /// The text is all path if there is such a file, or if its `=` comes after a folder.
+    pub fn parse(text: PathBuf) -> Self {
+        let split = text.to_str().and_then(|text| text.split_once('=')).filter(|_| !text.exists());
+        match split.filter(|(scope, path)| !scope.contains(std::path::is_separator) || Path::new(path).exists()) {
+            Some((scope, path)) => Self { scope: scope.into(), path: path.into() },
+            None => Self { scope: String::new(), path: text },
+        }
+    }
+}
+
+pub fn open(sources: &[ScopedFile]) -> Result<Parameters> {
+    let mut parameters = Parameters::default();
+    sources.iter().try_for_each(|source| parameters.add_file(Some(&source.scope), &source.path))?;
+    Ok(parameters)
+}
+
+/// Where scopes are saved after a call.
+pub struct Saves(Vec<(ScopedFile, Format)>);
+
+impl Saves {
+    pub fn new(targets: &[ScopedFile], sources: &[ScopedFile], module: &Path) -> Result<Self> {
+        let mut saves = Vec::new();
+        for (index, target) in targets.iter().enumerate() {
+            let place = target.path.display();
+            let format = Format::of_path(&target.path).ok_or_else(|| {
+                Failure::usage(format!("the name {place} tells no format"))
+                    .help("end it in .safetensors, .gguf or .irpa")
+            })?;
+            files::check_output(&target.path, module)?;
+            let mut others = sources.iter().chain(&targets[..index]).filter(|other| other.scope != target.scope);
+            if others.any(|other| files::are_one_file(&other.path, &target.path)) {
+                let message = format!("{place} holds the parameters of another scope");
+                return Err(Failure::usage(message).help("give each scope its own file"));
+            }
+            saves.push((target.clone(), format));
+        }
+        Ok(Self(saves))
+    }
+
+    /// Warns of writes that no file takes.
+    pub fn deliver(&self, context: &Context) -> Result<()> {
+        let parameters = context.parameters();
+        if let Some((target, _)) = self.0.iter().find(|(target, _)| parameters.keys(Some(&target.scope)).is_empty()) {
+            let scope =
+                if target.scope.is_empty() { "no scope".into() } else { format!("the scope '{}'", target.scope) };
+            return Err(Failure::new(format!(
+                "no parameter has {scope}, so {} was not written",
+                target.path.display()
+            ))
+            .help("name the scope as in --save-parameters=SCOPE=FILE"));
+        }
+        for (target, format) in &self.0 {
+            files::write_atomically(&target.path, |out| parameters.write(&target.scope, *format, out))?;
+        }
+        for scope in context.written_scopes() {
+            if self.0.iter().all(|(target, _)| target.scope != scope) {
+                let flag = format!("--save-parameters={scope}{}FILE", if scope.is_empty() { "" } else { "=" });
+                report::warning(&format!("the module wrote parameters, which no file keeps; {flag} saves them"));
+            }
+        }
+        Ok(())
+    }
+}
