@@ -17,4 +17,5 @@ pub use source::Source;
 pub use threads::on_compiler_threads;
 pub use tilery_dialects::registry as dialects;
 pub use tilery_dialects::target::{Architecture, CpuTarget};
+pub use tilery_input::map_file;
 pub use tilery_llvm::{Tool, describe as toolchain};

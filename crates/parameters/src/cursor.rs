@@ -19,6 +19,10 @@ impl<'a> Cursor<'a> {
         Ok(taken)
     }
 
+    pub fn taken_since(&self, start: usize) -> &'a [u8] {
+        &self.bytes[start..self.position]
+    }
+
     /// An unsigned integer of at most eight bytes.
     pub fn integer(&mut self, length: usize) -> Result<u64> {
         Ok(self.take(length)?.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))

@@ -26,9 +26,12 @@ impl Format {
 
     /// The format that the extension of a file stands for.
     pub fn of_path(path: &Path) -> Option<Self> {
-        let extension = path.extension()?;
+        Self::named(path.extension()?.to_str()?)
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
         let mut all = [Self::Safetensors, Self::Gguf, Self::Irpa].into_iter();
-        all.find(|format| extension.eq_ignore_ascii_case(format.to_string()))
+        all.find(|format| name.eq_ignore_ascii_case(&format.to_string()))
     }
 
     /// Whether the format has a way to say this type.

@@ -71,8 +71,7 @@ pub fn read(cursor: &mut Cursor) -> Result<Metadatum> {
     let start = cursor.position;
     let kind = cursor.u32()?;
     walk(cursor, kind, 0, &mut |_| {})?;
-    let length = cursor.position - std::mem::replace(&mut cursor.position, start);
-    let bytes = cursor.take(length)?;
+    let bytes = cursor.taken_since(start);
     let text = (kind == TEXT).then(|| str::from_utf8(&bytes[size_of::<u32>() + size_of::<u64>()..]).ok()).flatten();
     Ok(text.map_or_else(|| Metadatum::Gguf(GgufValue(bytes.to_vec())), Metadatum::from))
 }

@@ -1,6 +1,6 @@
 //! Reads inputs, and writes outputs whole or not at all. The path `-` is standard input or output.
 
-use super::replace::{replace, resolve};
+use super::replace::{Commit, prepare, resolve};
 use super::{Failure, Result};
 use std::fs;
 use std::io::{self, BufWriter, Read, Write};
@@ -64,6 +64,26 @@ fn check_writable(path: &Path) -> Result<()> {
     Err(Failure::new(format!("cannot write {}: {problem}", path.display())))
 }
 
+/// Refuses an output that is sure to fill its disk.
+pub fn check_room(path: &Path, bytes: u128) -> Result<()> {
+    let is_stored = !is_standard_stream(path) && (path.is_file() || !path.exists());
+    let room = resolve(path).ok().filter(|_| is_stored).and_then(|path| free_bytes(path.parent()?));
+    let Some(room) = room.filter(|&room| room < bytes) else { return Ok(()) };
+    Err(Failure::new(format!("cannot write {}: it takes {bytes} bytes, and its disk has {room} free", path.display())))
+}
+
+#[cfg(target_os = "linux")]
+fn free_bytes(folder: &Path) -> Option<u128> {
+    // Some file systems do not know their size, and say zero.
+    let disk = rustix::fs::statvfs(folder).ok().filter(|disk| disk.f_blocks > 0)?;
+    Some(u128::from(disk.f_bfree) * u128::from(disk.f_frsize))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn free_bytes(_folder: &Path) -> Option<u128> {
+    None
+}
+
 const HUGE_PAGE: usize = 2 << 20;
 
 /// Writes whole huge pages, so that the system caches the file in them and a module's weights stream faster.
@@ -83,19 +103,32 @@ impl Write for HugePageWriter<'_> {
 /// Gives `path` what `fill` writes. If that fails, an earlier file stays as it was.
 /// A compiler's error that `fill` wraps is reported as it is.
 pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    stage(path, fill)?()
+}
+
+/// Writes as [`write_atomically`] does, but leaves the last step to the function that it returns.
+pub fn stage(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<Box<dyn FnOnce() -> Result<()>>> {
     let fill = |file: &mut dyn Write| {
         let mut buffered = HugePageWriter(BufWriter::with_capacity(HUGE_PAGE, file));
         fill(&mut buffered).and_then(|()| buffered.flush())
     };
     let outcome = if is_standard_stream(path) {
-        fill(&mut io::stdout().lock())
+        fill(&mut io::stdout().lock()).map(|()| Box::new(|| Ok(())) as Commit)
     } else {
         check_writable(path)?;
-        replace(path, fill)
+        prepare(path, fill)
     };
-    outcome.map_err(|error| match error.downcast::<tilery_ir::Error>() {
+    let (commit, path) = (outcome.map_err(|error| write_failure(path, error))?, path.to_owned());
+    Ok(Box::new(move || commit().map_err(|error| write_failure(&path, error))))
+}
+
+fn write_failure(path: &Path, error: io::Error) -> Failure {
+    match error.downcast::<tilery_ir::Error>() {
         Ok(own) => own.into(),
         Err(error) if is_standard_stream(path) || error.kind() == io::ErrorKind::BrokenPipe => error.into(),
         Err(error) => Failure::new(format!("cannot write {}: {error}", path.display())),
-    })
+    }
 }

@@ -10,6 +10,7 @@ mod files;
 mod model;
 mod observer;
 mod opt;
+mod params;
 mod replace;
 mod report;
 mod run;
@@ -39,6 +40,9 @@ enum Command {
     Check(check::Arguments),
     /// Parse MLIR, run passes on it and print it
     Opt(opt::Arguments),
+    /// List, convert and create files of weights: safetensors, GGUF and IRPA
+    #[command(subcommand)]
+    Params(params::Command),
     /// Show which LLVM, linker and devices were found, and how to get what is missing
     Doctor,
 }
@@ -51,6 +55,7 @@ fn execute() -> Result<()> {
         Command::Bench(arguments) => bench::execute(&arguments),
         Command::Check(arguments) => check::execute(&arguments),
         Command::Opt(arguments) => opt::execute(&arguments),
+        Command::Params(command) => params::execute(&command),
         Command::Doctor => doctor::execute(),
     }
 }

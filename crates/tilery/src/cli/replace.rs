@@ -9,14 +9,18 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     fs::canonicalize(path).or_else(|_| std::path::absolute(path))
 }
 
-pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+/// Puts the new content in place. If it is dropped instead, the file stays as it was.
+pub type Commit = Box<dyn FnOnce() -> io::Result<()>>;
+
+pub fn prepare(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Commit> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         // Devices and pipes, such as /dev/null, must not be renamed over.
-        return fill(&mut File::create(path)?);
+        fill(&mut File::create(path)?)?;
+        return Ok(Box::new(|| Ok(())));
     }
     let path = resolve(path)?;
-    let folder = path.parent().unwrap_or(&path);
+    let folder = path.parent().unwrap_or(&path).to_owned();
     let fill = |file: &mut File| {
         existing.map_or(Ok(()), |existing| file.set_permissions(existing.permissions()))?;
         fill(file)
@@ -24,15 +28,17 @@ pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>)
     let mut names = tempfile::Builder::new();
     names.prefix(".tilery-");
     #[cfg(target_os = "linux")]
-    if let Some(mut file) = nameless::create(folder) {
+    if let Some(mut file) = nameless::create(&folder) {
         fill(&mut file)?;
-        let temporary = names.make_in(folder, |name| nameless::link(&file, name))?;
-        return Ok(temporary.into_temp_path().persist(&path)?);
+        return Ok(Box::new(move || {
+            let temporary = names.make_in(folder, |name| nameless::link(&file, name))?;
+            Ok(temporary.into_temp_path().persist(&path)?)
+        }));
     }
     // Created as any other file is: the default for temporary files would hide it from other users.
     let mut temporary = names.make_in(folder, |name| File::create_new(name))?;
     fill(temporary.as_file_mut())?;
-    Ok(temporary.into_temp_path().persist(&path)?)
+    Ok(Box::new(move || Ok(temporary.into_temp_path().persist(&path)?)))
 }
 
 /// A file that has no name while it is written leaves nothing behind if the program is interrupted.
@@ -66,7 +72,7 @@ mod nameless {
             assert_eq!(count(), expected);
             out.write_all(b"whole")
         };
-        replace(&path, fill).unwrap();
+        prepare(&path, fill).unwrap()().unwrap();
         assert_eq!((count(), fs::read(path).unwrap()), (1, b"whole".into()));
     }
 }

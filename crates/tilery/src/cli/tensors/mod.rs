@@ -1,8 +1,8 @@
 //! Tensors on the command line: literals, files, and their comparison.
 
 mod compare;
-mod literal;
-mod npy;
+pub mod literal;
+pub mod npy;
 
 pub use compare::Tolerance;
 

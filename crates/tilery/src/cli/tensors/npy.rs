@@ -11,6 +11,7 @@ pub const MAGIC: &[u8] = b"\x93NUMPY";
 const MAX_HEADER_BYTES: usize = 1 << 20;
 const DATA_ALIGNMENT: usize = 64;
 const RAW_BYTE: &str = "V1";
+const TRUNCATED: &str = "the file is truncated";
 
 const TYPES: [(&str, ElementType); 15] = [
     ("b1", ElementType::BOOL),
@@ -48,24 +49,41 @@ fn parse_header(text: &str) -> Option<Header<'_>> {
     })
 }
 
-/// `file_size` lets a truncated file be refused before memory is asked for. `wanted` says what raw bytes are.
-pub fn read(file: &mut impl Read, file_size: Option<u64>, wanted: Option<ElementType>) -> Reading<Tensor> {
-    const TRUNCATED: &str = "the file is truncated";
-    let mut fill = |bytes: &mut [u8]| {
-        let ended = |error: &io::Error| error.kind() == io::ErrorKind::UnexpectedEof;
-        file.read_exact(bytes).map_err(|error| if ended(&error) { TRUNCATED.to_string() } else { error.to_string() })
-    };
+/// What a file holds, and how.
+pub struct Layout {
+    /// Of the tensor that [`read`] gives.
+    pub element_type: ElementType,
+    pub shape: Vec<usize>,
+    stored: ElementType,
+    big_endian: bool,
+    column_major: bool,
+}
+
+impl Layout {
+    /// Whether the bytes of the file are those of the tensor.
+    pub fn is_plain(&self) -> bool {
+        self.stored == self.element_type && !self.big_endian && !self.column_major
+    }
+}
+
+fn fill(file: &mut impl Read, bytes: &mut [u8]) -> Reading<()> {
+    let ended = |error: &io::Error| error.kind() == io::ErrorKind::UnexpectedEof;
+    file.read_exact(bytes).map_err(|error| if ended(&error) { TRUNCATED.to_string() } else { error.to_string() })
+}
+
+/// Reads up to the data. See [`read`] for the arguments.
+pub fn read_layout(file: &mut impl Read, file_size: Option<u64>, wanted: Option<ElementType>) -> Reading<Layout> {
     let (mut start, mut length) = ([0; 8], [0; 4]);
-    fill(&mut start)?;
+    fill(file, &mut start)?;
     if !start.starts_with(MAGIC) {
         return Err("this is not a .npy file; give raw bytes with their type, as in 2x2xf32=@file".into());
     }
-    fill(&mut length[..if start[6] == 1 { 2 } else { 4 }])?;
+    fill(file, &mut length[..if start[6] == 1 { 2 } else { 4 }])?;
     let mut text = vec![0; (u32::from_le_bytes(length) as usize).min(MAX_HEADER_BYTES)];
-    fill(&mut text)?;
+    fill(file, &mut text)?;
     let text = String::from_utf8_lossy(&text);
     let Header { descr, column_major, shape } = parse_header(&text).ok_or("its header is damaged")?;
-    let element_type = match descr.trim_start_matches(['<', '>', '|', '=']) {
+    let stored = match descr.trim_start_matches(['<', '>', '|', '=']) {
         "f1" => "f8E5M2".parse().map_err(|error: tilery_runtime::Error| error.to_string())?,
         RAW_BYTE => wanted.filter(|&ty| ty.size() == 1 && numpy_code(ty).is_none()).ok_or(
             "it holds raw bytes, which only a tensor of small floats or sub-byte integers can take from a .npy file",
@@ -75,26 +93,28 @@ pub fn read(file: &mut impl Read, file_size: Option<u64>, wanted: Option<Element
             row.ok_or_else(|| format!("it holds NumPy's '{descr}', which is not a type of numbers"))?.1
         }
     };
-    let needed = shape.iter().fold(element_type.size() as u64, |bytes, &size| bytes.saturating_mul(size as u64));
+    let needed = shape.iter().fold(stored.size() as u64, |bytes, &size| bytes.saturating_mul(size as u64));
     if file_size.is_some_and(|size| size < needed) {
         return Err(TRUNCATED.into());
     }
+    let is_narrowed = |&ty: &_| numpy_code(ty).is_none() && wider_integer(ty).is_some_and(|wide| wide.matches(stored));
+    let element_type = wanted.filter(is_narrowed).unwrap_or(stored);
+    Ok(Layout { element_type, shape, stored, big_endian: descr.starts_with('>'), column_major })
+}
 
-    let mut tensor = Tensor::zeros(element_type, &shape).map_err(|error| error.to_string())?;
+/// `file_size` lets a truncated file be refused before memory is asked for. `wanted` says what raw bytes are.
+pub fn read(file: &mut impl Read, file_size: Option<u64>, wanted: Option<ElementType>) -> Reading<Tensor> {
+    let Layout { element_type, shape, stored, big_endian, column_major } = read_layout(file, file_size, wanted)?;
+    let mut tensor = Tensor::zeros(stored, &shape).map_err(|error| error.to_string())?;
     let bytes = tensor.bytes_mut().map_err(|error| error.to_string())?;
-    fill(bytes)?;
-    if descr.starts_with('>') {
-        bytes.chunks_mut(element_type.component().size()).for_each(<[u8]>::reverse);
+    fill(file, bytes)?;
+    if big_endian {
+        bytes.chunks_mut(stored.component().size()).for_each(<[u8]>::reverse);
     }
     if column_major {
-        to_row_major(bytes, &shape, element_type.size());
+        to_row_major(bytes, &shape, stored.size());
     }
-    match wanted
-        .filter(|&ty| numpy_code(ty).is_none() && wider_integer(ty).is_some_and(|wide| wide.matches(element_type)))
-    {
-        Some(odd) => narrowed(&tensor, odd),
-        None => Ok(tensor),
-    }
+    if element_type == stored { Ok(tensor) } else { narrowed(&tensor, element_type) }
 }
 
 fn numpy_code(ty: ElementType) -> Option<&'static str> {
@@ -131,20 +151,28 @@ fn to_row_major(bytes: &mut [u8], shape: &[usize], element_size: usize) {
 }
 
 pub fn write(tensor: &Tensor, out: &mut dyn Write) -> io::Result<()> {
-    let ty = tensor.element_type();
+    write_header(tensor.element_type(), tensor.shape(), out)?;
+    write_elements(tensor, out)
+}
+
+pub fn write_header(ty: ElementType, shape: &[usize], out: &mut dyn Write) -> io::Result<()> {
     let unknown = || io::Error::other(format!("NumPy has no type for {ty}; name a .bin file for the raw bytes"));
-    let wider = wider_integer(ty).filter(|&wider| wider != ty);
-    let code = numpy_code(wider.unwrap_or(ty)).or(ty.small_float().map(|_| RAW_BYTE)).ok_or_else(unknown)?;
+    let code =
+        numpy_code(wider_integer(ty).unwrap_or(ty)).or(ty.small_float().map(|_| RAW_BYTE)).ok_or_else(unknown)?;
     let order = if ty.size() == 1 { '|' } else { '<' };
-    let sizes: String = tensor.shape().iter().map(|size| format!("{size},")).collect();
+    let sizes: String = shape.iter().map(|size| format!("{size},")).collect();
     let header = format!("{{'descr': '{order}{code}', 'fortran_order': False, 'shape': ({sizes}), }}");
     // The magic, the version and the length come before it, and a newline after.
     let before = MAGIC.len() + 4;
     let length = (before + header.len() + 1).next_multiple_of(DATA_ALIGNMENT) - before;
     let length_bytes = u16::try_from(length).map_err(|_| io::Error::other("the rank is too high"))?.to_le_bytes();
     out.write_all(&[MAGIC, &[1, 0], &length_bytes].concat())?;
-    writeln!(out, "{header:0$}", length - 1)?;
-    match wider {
+    writeln!(out, "{header:0$}", length - 1)
+}
+
+pub fn write_elements(tensor: &Tensor, out: &mut dyn Write) -> io::Result<()> {
+    let ty = tensor.element_type();
+    match wider_integer(ty).filter(|&wider| wider != ty) {
         Some(_) => out.write_all(&integer_bytes(tensor.numbers(), ty.size(), -1)),
         None => out.write_all(tensor.bytes()),
     }
