@@ -8,4 +8,5 @@ pub mod module;
 pub mod parameters;
 pub mod scalar;
 pub mod small_float;
+pub mod state;
 pub mod vm_scalar;

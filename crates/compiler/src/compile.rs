@@ -3,7 +3,7 @@
 use crate::{Options, Phase, Source, settings, shapes};
 use std::io::{self, Write};
 use tilery_ir::print::{PrintOptions, write_op};
-use tilery_ir::{Error, Module, Result};
+use tilery_ir::{Attr, Error, Module, Result};
 use tilery_passes::{Observer, PassManager, Step};
 
 /// Hears of each phase, and of its passes.
@@ -28,6 +28,13 @@ pub fn compile(source: &Source, options: &Options, progress: &mut dyn Progress) 
     }
     if done.is_none() && !source.is_onnx() {
         shapes::fix(&mut module, options)?;
+    }
+    if done.is_none() && !options.state.is_empty() {
+        module.ir.set_attr(
+            module.root,
+            tilery_input::STATE_ATTR,
+            Attr::array(options.state.iter().map(String::as_str)),
+        );
     }
     let last = options.to.unwrap_or(Phase::Vm);
     // A vm.module from elsewhere has yet to be made ready for encoding.

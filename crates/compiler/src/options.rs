@@ -11,6 +11,8 @@ pub struct Options {
     pub shapes: Vec<(String, Vec<i64>)>,
     /// Sizes, by the name of a dimension.
     pub dims: Vec<(String, i64)>,
+    /// Inputs and outputs to keep inside the module, each entry as `INPUTS=OUTPUTS`.
+    pub state: Vec<String>,
     /// The last phase that the program has been through, if it does not say so itself.
     pub from: Option<Phase>,
     /// The last phase to run. `None` for all.
@@ -22,11 +24,12 @@ pub struct Options {
 }
 
 impl Options {
-    /// The shapes and sizes, as the command line spells them.
+    /// The shapes, sizes and state, as the command line spells them.
     pub(crate) fn shape_flags(&self) -> Vec<String> {
         let size = |size: &i64| if *size < 0 { "?".into() } else { size.to_string() };
         let shape = |sizes: &[i64]| sizes.iter().map(size).collect::<Vec<String>>().join("x");
         let shapes = self.shapes.iter().map(|(name, sizes)| format!("--shape={name}={}", shape(sizes)));
-        shapes.chain(self.dims.iter().map(|(name, size)| format!("--dim={name}={size}"))).collect()
+        let dims = self.dims.iter().map(|(name, size)| format!("--dim={name}={size}"));
+        shapes.chain(dims).chain(self.state.iter().map(|pair| format!("--state={pair}"))).collect()
     }
 }

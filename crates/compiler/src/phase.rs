@@ -35,7 +35,12 @@ static PHASES: [Row; 10] = [
     row(
         Phase::Input,
         "input",
-        &[&tilery_input::PIPELINE, &tilery_flow::WRAP_ENTRY_POINTS, &tilery_input::PACK_SUB_BYTE_VIEWS],
+        &[
+            &tilery_input::PIPELINE,
+            &tilery_input::KEEP_STATE,
+            &tilery_flow::WRAP_ENTRY_POINTS,
+            &tilery_input::PACK_SUB_BYTE_VIEWS,
+        ],
     ),
     row(Phase::GlobalOptimization, "global-optimization", &[&tilery_global_opt::PIPELINE]),
     row(

@@ -5,9 +5,11 @@ mod mapping;
 mod mlir;
 pub mod onnx;
 mod random;
+mod state;
 pub mod support;
 mod types;
 
 pub use mapping::map_file;
 pub use mlir::{PASSES, PIPELINE};
+pub use state::{KEEP_STATE, STATE_ATTR};
 pub use types::PACK_SUB_BYTE_VIEWS;

@@ -53,6 +53,13 @@ impl CompileOptions {
         self.options.dims.push((name.into(), size.into()));
         self
     }
+
+    /// Keeps these inputs inside the module, where each call replaces them by these outputs. A `*` stands for the same
+    /// text in both, as in `state("past_key_values.*", "present.*")`. The module also exports `reset`.
+    pub fn state(mut self, inputs: &str, outputs: &str) -> Self {
+        self.options.state.push(format!("{inputs}={outputs}"));
+        self
+    }
 }
 
 /// Compiles the ONNX model or the MLIR text in a file, and returns the bytes of a `.vmfb` module.

@@ -28,7 +28,7 @@ mod tosa;
 mod unfoldable;
 mod winograd;
 
-use crate::types;
+use crate::{state, types};
 use tilery_passes::{CANONICALIZE, CSE, Pass, SYMBOL_DCE};
 
 pub static PIPELINE: Pass = Pass::pipeline(
@@ -98,6 +98,7 @@ pub static PASSES: &[&Pass] = &[
     &stablehlo::COMPOSITES_TO_CALLS,
     &stablehlo::FLATTEN_TUPLES,
     &stablehlo::LEGALIZE_TO_LINALG,
+    &state::KEEP_STATE,
     &tensor_ops::LOWER_TENSOR_OPS,
     &types::EMULATE_SMALL_FLOATS,
     &types::EXPAND_SCALING,

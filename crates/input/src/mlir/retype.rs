@@ -3,7 +3,7 @@
 use tilery_dialects::{arith, function};
 use tilery_ir::{Attr, Ir, Op, Traits, Type, Value, builtin};
 
-pub(super) const OUTSIDE_TYPE: &str = "iree.abi.encoding";
+pub(crate) const OUTSIDE_TYPE: &str = "iree.abi.encoding";
 
 /// Gives the type that an element gets, or `None` if it keeps its own.
 type Change = fn(&Type) -> Option<Type>;

@@ -1,6 +1,6 @@
 //! `tilery check`.
 
-use super::call::{Target, counted};
+use super::call::{Target, counted, own_functions};
 use super::{Failure, Result};
 use std::io::{self, Write};
 use tilery_runtime::{Context, Signature};
@@ -18,7 +18,7 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let (options, module) = (arguments.target.options()?, arguments.target.open()?);
     let functions: Vec<&Signature> = match arguments.function.as_slice() {
-        [] => module.functions().iter().filter(|function| function.inputs().is_empty()).collect(),
+        [] => own_functions(&module).filter(|function| function.inputs().is_empty()).collect(),
         names => names.iter().map(|name| module.function(name)).collect::<Result<_, _>>()?,
     };
     if functions.is_empty() {

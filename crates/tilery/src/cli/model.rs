@@ -13,8 +13,13 @@ pub fn open(path: &Path) -> Result<Source> {
 }
 
 /// The `.vmfb` of a model, for this machine.
-pub fn compile_to_bytes(source: &Source) -> Result<Vec<u8>> {
-    let options = Options { verify_each: cfg!(debug_assertions), ..Options::default() };
+pub fn compile_to_bytes(source: &Source, state: &[String]) -> Result<Vec<u8>> {
+    let options = Options { state: state.to_vec(), verify_each: cfg!(debug_assertions), ..Options::default() };
     let arguments = observer::Arguments::default();
     Ok(tilery_compiler::compile_to_bytes(source, &options, &mut Watcher::with_progress(&arguments))?)
+}
+
+pub fn parse_state(text: &str) -> Result<String, &'static str> {
+    let is_pair = text.split_once('=').is_some_and(|(inputs, outputs)| !inputs.is_empty() && !outputs.is_empty());
+    is_pair.then(|| text.into()).ok_or("write the inputs and their outputs, such as 'past_key_values.*=present.*'")
 }

@@ -14,6 +14,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use outputs::Outputs;
 use parameters::{Saves, ScopedFile};
 use std::num::NonZero;
+use tilery_abi::state::{LENGTH_KEY, RESET_KEY, TRUNCATE_KEY};
 use tilery_runtime::{Context, Module, Signature, Value};
 
 #[derive(clap::Args)]
@@ -76,11 +77,17 @@ impl Call {
     }
 }
 
+/// The exports, without those that `--state` added.
+pub fn own_functions(module: &Module) -> impl Iterator<Item = &Signature> {
+    let added = [RESET_KEY, LENGTH_KEY, TRUNCATE_KEY].map(|key| module.attribute(key));
+    module.functions().iter().filter(move |function| !added.contains(&Some(function.name())))
+}
+
 fn choose_function<'a>(module: &'a Module, name: Option<&str>) -> Result<&'a Signature> {
     if let Some(name) = name {
         return Ok(module.function(name)?);
     }
-    let plain: Vec<&Signature> = module.functions().iter().filter(|one| !one.name().ends_with("$async")).collect();
+    let plain: Vec<&Signature> = own_functions(module).filter(|one| !one.name().ends_with("$async")).collect();
     match (module.function("main"), plain.as_slice()) {
         (Ok(function), _) | (_, &[function]) => Ok(function),
         (_, []) => Err(Failure::new("the module exports no function")),

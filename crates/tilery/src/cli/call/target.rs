@@ -23,6 +23,9 @@ pub struct Target {
     /// Weights that the module does not hold: .safetensors (or an index of shards), .gguf, .irpa, or a folder of them
     #[arg(long, value_name = "[SCOPE=]FILE", value_parser = PathBufValueParser::new().map(ScopedFile::parse))]
     pub(super) parameters: Vec<ScopedFile>,
+    /// For a model: keep these inputs and outputs inside it, such as 'past_key_values.*=present.*'
+    #[arg(long, value_name = "INPUTS=OUTPUTS", value_parser = model::parse_state)]
+    state: Vec<String>,
     /// Where kernels run
     #[arg(long, value_name = "D", default_value = "local-task")]
     device: Device,
@@ -67,16 +70,22 @@ impl Target {
     }
 
     pub fn open(&self) -> Result<Module> {
-        open(self.path())
+        let module = open(self.path(), &self.state)?;
+        let flags = format!("{} ", module.attribute("tilery.flags").unwrap_or_default());
+        match self.state.iter().find(|pair| !flags.contains(&format!("--state={pair} "))) {
+            Some(pair) => Err(Failure::usage(format!("--state={pair} cannot change a module that is compiled"))
+                .help("give it to `tilery compile`")),
+            None => Ok(module),
+        }
     }
 }
 
-fn open(path: &Path) -> Result<Module> {
+fn open(path: &Path, state: &[String]) -> Result<Module> {
     // A pipe can be read only once.
     if files::is_standard_stream(path) || !path.is_file() {
         let mut bytes = files::read(path)?;
         if !looks_like_module(&bytes) {
-            bytes = model::compile_to_bytes(&Source::in_memory(&files::input_name(path), bytes))?;
+            bytes = model::compile_to_bytes(&Source::in_memory(&files::input_name(path), bytes), state)?;
         }
         return Ok(Module::from_bytes(bytes)?);
     }
@@ -85,5 +94,5 @@ fn open(path: &Path) -> Result<Module> {
     if looks_like_module(&start) || path.extension().is_some_and(|extension| extension == "vmfb") {
         return Ok(Module::open(path)?);
     }
-    Ok(Module::from_bytes(model::compile_to_bytes(&Source::open(path)?)?)?)
+    Ok(Module::from_bytes(model::compile_to_bytes(&Source::open(path)?, state)?)?)
 }

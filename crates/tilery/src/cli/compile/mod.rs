@@ -29,6 +29,9 @@ pub struct Arguments {
     /// Fix every dimension of one name, such as batch=1
     #[arg(long, value_name = "NAME=SIZE", value_parser = parse_dim)]
     dim: Vec<(String, i64)>,
+    /// Keep these inputs and outputs inside the module, such as 'past_key_values.*=present.*'
+    #[arg(long, value_name = "INPUTS=OUTPUTS", value_parser = model::parse_state)]
+    state: Vec<String>,
     /// Stop after this phase and print MLIR
     #[arg(long, value_name = "PHASE", value_parser = phase_parser())]
     compile_to: Option<Phase>,
@@ -37,8 +40,6 @@ pub struct Arguments {
     compile_from: Option<Phase>,
     #[arg(long, value_parser = ["vmfb", "c"], hide = true)]
     emit: Option<String>,
-    #[arg(long, hide = true)]
-    state: Vec<String>,
     #[arg(long, hide = true)]
     tuning_spec: Option<PathBuf>,
     /// IREE's flags, which [`gather_iree_flags`] has spelled so
@@ -90,6 +91,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         target: request.resolve()?,
         shapes: arguments.shape.clone(),
         dims: arguments.dim.clone(),
+        state: arguments.state.clone(),
         from: arguments.compile_from,
         to: arguments.compile_to,
         verify_each: arguments.verify_each || cfg!(debug_assertions),
@@ -115,7 +117,6 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
 fn refuse_what_is_unavailable(arguments: &Arguments) -> Result<()> {
     let asked = [
         (arguments.emit.as_deref() == Some("c"), "C output (--emit=c)"),
-        (!arguments.state.is_empty(), "keeping state inside the module (--state)"),
         (arguments.tuning_spec.is_some(), "applying a tuning spec (--tuning-spec)"),
     ];
     asked.iter().find(|(is_asked, _)| *is_asked).map_or(Ok(()), |(_, what)| Err(unavailable(what)))
