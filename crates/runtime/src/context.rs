@@ -91,6 +91,13 @@ impl Context {
         self.device.parameters.written_scopes().collect()
     }
 
+    /// The address and length of each buffer that a global holds, by which tests see what contexts share.
+    #[doc(hidden)]
+    pub fn global_buffers(&self) -> Vec<(usize, usize)> {
+        let buffers = self.machine.global_refs().iter().filter_map(|global| global.buffer().ok());
+        buffers.map(|buffer| (buffer.whole().start().addr(), buffer.len())).collect()
+    }
+
     /// The number of threads that run kernels, the caller among them.
     pub fn threads(&self) -> usize {
         self.device.threads()

@@ -43,3 +43,16 @@ impl Drop for Slots {
         lock(&self.0).iter().for_each(|slot| *slot.lock() = None);
     }
 }
+
+#[test]
+fn a_slot_lasts_as_long_as_both_of_its_owners() {
+    for gone in 0..2 {
+        let mut owners = vec![Slots::new(), Slots::new()];
+        let values = Arc::<SharedGlobals>::default();
+        *Slots::common(&owners[0], &owners[1]).lock() = Some(values.clone());
+        assert!(Slots::common(&owners[0], &Slots::new()).lock().is_none());
+        assert!(Slots::common(&owners[0], &owners[1]).lock().is_some());
+        owners.remove(gone);
+        assert_eq!(Arc::strong_count(&values), 1);
+    }
+}

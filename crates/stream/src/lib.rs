@@ -11,6 +11,7 @@ mod execution;
 mod global_accesses;
 mod host;
 mod layout;
+mod sharing;
 
 use tilery_passes::{CSE, Pass};
 
@@ -27,6 +28,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &allocation::SCHEDULE_ALLOCATION,
         &layout::LAYOUT_SLICES,
         &CSE,
+        &sharing::MARK_SHARED_INITIALIZERS,
     ],
 );
 
@@ -39,5 +41,6 @@ pub static PASSES: &[&Pass] = &[
     &execution::SCHEDULE_EXECUTION,
     &allocation::SCHEDULE_ALLOCATION,
     &layout::LAYOUT_SLICES,
+    &sharing::MARK_SHARED_INITIALIZERS,
     &PIPELINE,
 ];

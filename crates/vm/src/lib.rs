@@ -8,6 +8,7 @@ mod initialization;
 mod liveness;
 mod ordinals;
 mod rodata;
+mod sharing;
 
 pub use bytecode::write_bytecode;
 
@@ -23,6 +24,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &CANONICALIZE,
         &rodata::HOIST_INLINED_RODATA,
         &rodata::DEDUPLICATE_RODATA,
+        &sharing::OUTLINE_SHARED_INITIALIZERS,
         &initialization::GLOBAL_INITIALIZATION,
         &constants::PLACE_CONSTANTS,
         &discards::MATERIALIZE_REF_DISCARDS,
@@ -36,6 +38,7 @@ pub static PASSES: &[&Pass] = &[
     &convert::CONVERSION,
     &rodata::HOIST_INLINED_RODATA,
     &rodata::DEDUPLICATE_RODATA,
+    &sharing::OUTLINE_SHARED_INITIALIZERS,
     &initialization::GLOBAL_INITIALIZATION,
     &constants::PLACE_CONSTANTS,
     &discards::MATERIALIZE_REF_DISCARDS,

@@ -49,11 +49,8 @@ fn fit(entry: &Entry, needs: &[&Need], scan: bool) -> Result<Option<Entry>, Faul
         return Err(misshapen(need));
     }
     let conversion = Conversion::between(found.element, wanted).ok_or_else(|| misshapen(first))?;
-    let inexact = |why| Fault::Inexact {
-        text: format!("is {found} in {}, and {why}", entry.place()),
-        wanted: conversion.to,
-        found: conversion.from,
-    };
+    let inexact =
+        |why| Fault::Inexact { text: format!("is {found} in {}, and {why}", entry.place()), found: conversion.from };
     if let (true, Data::Bytes(bytes)) = (scan, &entry.data) {
         conversion.try_on(bytes.passing().bytes()).map_err(inexact)?;
     }

@@ -60,6 +60,8 @@ pub struct Entry {
     pub data: Data,
     /// The path by which it was added.
     pub origin: Option<Arc<str>>,
+    /// What another tool attached to it, kept for when it is saved.
+    pub note: Vec<u8>,
 }
 
 #[derive(Clone)]
@@ -71,17 +73,22 @@ pub enum Data {
 }
 
 impl Entry {
-    pub fn in_file(ty: Option<TensorType>, content: Content, file: &Buffer, origin: &Arc<str>) -> Result<Self> {
-        let data = match content {
+    pub fn in_file(found: files::Entry, file: &Buffer, origin: &Arc<str>) -> Result<Self> {
+        let data = match found.content {
             Content::Bytes(range) => Data::Bytes(file.part(range.start as i64, range.len() as i64)?),
             Content::Splat(splat) => Data::Splat(splat),
         };
-        Ok(Self { ty, data, origin: Some(origin.clone()) })
+        Ok(Self { ty: found.ty, data, origin: Some(origin.clone()), note: found.note })
     }
 
     pub fn of_tensor(tensor: &Tensor) -> Result<Self> {
         let ty = Some(TensorType::plain(tensor.element_type().0, tensor.shape()));
-        Ok(Self { ty, data: Data::Bytes(Packing::SharedBytes.view(tensor)?.buffer.frozen()), origin: None })
+        Ok(Self {
+            ty,
+            data: Data::Bytes(Packing::SharedBytes.view(tensor)?.buffer.frozen()),
+            origin: None,
+            note: Vec::new(),
+        })
     }
 
     /// Follows "in", in a message.
@@ -113,7 +120,7 @@ impl Entry {
             Data::Bytes(bytes) | Data::Converted(bytes, _) => Data::Converted(bytes.clone(), conversion),
         };
         let ty = self.ty.as_ref().map(|ty| TensorType::plain(to.0, &ty.shape));
-        Ok(Self { ty, data, origin: self.origin.clone() })
+        Ok(Self { ty, data, origin: self.origin.clone(), note: Vec::new() })
     }
 
     /// The stored bytes behind a range that lies within the entry. A splat has none.
@@ -164,6 +171,6 @@ impl Entry {
             Data::Splat(splat) => files::Data::Splat(splat.clone()),
             Data::Converted(..) => unreachable!("only a context's store has converted entries"),
         };
-        Item::new(key, self.ty.clone(), data)
+        Item { note: &self.note, ..Item::new(key, self.ty.clone(), data) }
     }
 }

@@ -18,10 +18,10 @@ use crate::error::{Error, Result, error};
 use crate::memory::Buffer;
 use crate::sharing::Slots;
 use entry::{Entry, Name, Scopes};
+use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
-use std::{fmt, io};
-use tilery_parameters::{Format, Item};
+use tilery_parameters::Item;
 
 /// Named weights for the modules that were compiled without theirs. A name is a key in an optional scope.
 ///
@@ -65,7 +65,7 @@ impl Parameters {
                     let place = earlier.place();
                     return Err(error!("the parameter {name} is both in {place} and in {origin}; supply it only once"));
                 }
-                added.push((found.name, Entry::in_file(found.ty, found.content, &file.bytes, &origin)?));
+                added.push((found.name.clone(), Entry::in_file(found, &file.bytes, &origin)?));
             }
         }
         let scopes = self.changed();
@@ -91,11 +91,10 @@ impl Parameters {
         self.scopes.get(name).ok_or_else(|| error!("there is no parameter {name}"))?.to_tensor()
     }
 
-    /// Writes a whole scope as a file.
+    /// A whole scope, to be written as a file.
     #[doc(hidden)]
-    pub fn write(&self, scope: &str, format: Format, out: &mut dyn io::Write) -> io::Result<()> {
-        let items: Vec<Item> = self.scopes.entries(scope).map(|(key, entry)| entry.to_item(key)).collect();
-        tilery_parameters::write(format, &items, &[], out)
+    pub fn items(&self, scope: &str) -> Vec<Item<'_>> {
+        self.scopes.entries(scope).map(|(key, entry)| entry.to_item(key)).collect()
     }
 
     /// `None` for an empty set, since all of those are alike.

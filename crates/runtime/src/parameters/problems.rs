@@ -19,7 +19,6 @@ pub enum Fault {
     Misshapen(String),
     Inexact {
         text: String,
-        wanted: ElementType,
         found: ElementType,
     },
 }
@@ -80,11 +79,11 @@ impl<'a> Report<'a> {
             Fault::Missing { wanted } if wanted.is_empty() => format!("{name} is missing{}", self.near_miss(name)),
             Fault::Missing { wanted } => format!("{name} ({wanted}) is missing{}", self.near_miss(name)),
             Fault::Misshapen(text) => format!("{name} {text}"),
-            Fault::Inexact { text, wanted, found } => {
+            Fault::Inexact { text, found } => {
                 self.rounding.get_or_insert_with(|| {
                     format!(
-                        "round the weights with `tilery params convert --type={wanted}`, or compile the model for \
-                         weights of {found}"
+                        "round the weights with `tilery params convert FILE --for=MODULE -o NEW`, or compile the \
+                         model for weights of {found}"
                     )
                 });
                 format!("{name} {text}")

@@ -119,8 +119,8 @@ impl Store {
                     (needs.find_map(|need| need.type_for(source.len())), Buffer::zeroed(source.len())?)
                 }
             };
-            let origin = self.entry(name).and_then(|old| old.origin.clone());
-            self.written.insert(name, Entry { ty, data: Data::Bytes(bytes), origin });
+            let (origin, note) = self.entry(name).map(|old| (old.origin.clone(), old.note.clone())).unwrap_or_default();
+            self.written.insert(name, Entry { ty, data: Data::Bytes(bytes), origin, note });
         }
         let target = self.written.get(name).map(|entry| entry.source(span.offset as usize, source.len()));
         let target = target.transpose()?.flatten().ok_or_else(|| Error::new("it has no bytes"))?;

@@ -56,6 +56,10 @@ impl Machine {
         Ok(shared)
     }
 
+    pub fn global_refs(&self) -> &[Ref] {
+        &self.global_refs
+    }
+
     /// The arguments must be of the kinds that the function takes.
     pub fn call(
         &mut self,

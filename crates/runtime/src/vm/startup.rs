@@ -14,7 +14,6 @@ enum Global {
     Ref(usize),
 }
 
-#[derive(Default)]
 pub struct Startup {
     /// By shared function, the globals that it stores for functions that are not shared.
     shared: BTreeMap<usize, BTreeSet<Global>>,
@@ -23,6 +22,7 @@ pub struct Startup {
 }
 
 /// What the shared functions of one context stored, for other contexts to adopt in place of running them.
+#[derive(Default)]
 pub struct SharedGlobals(BTreeMap<usize, Vec<(Global, Item)>>);
 
 fn stored(instruction: &Instruction) -> Option<Global> {

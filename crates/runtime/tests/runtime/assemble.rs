@@ -4,9 +4,9 @@
 //! stand in parentheses. `^` starts a block; a branch is a block's number and a list of moves. A callee is a function's
 //! number or an import's name, and rodata is its text in quotes.
 
-use tilery_abi::hal;
 use tilery_abi::isa::{self, Field, Kind, Op};
 use tilery_abi::module::{Export, Function, Import, Module, Rodata};
+use tilery_abi::{hal, parameters};
 use tilery_runtime::{Context, Options, Result, Value};
 
 #[derive(Default)]
@@ -76,7 +76,9 @@ impl Assembler {
             }
             Field::Callee => self.u32(word.parse().unwrap_or_else(|_| {
                 let known = word.strip_prefix("hal.").and_then(hal::Function::from_name);
-                let signature = known.map_or("0v_v", |function| function.import().signature).into();
+                let signature = known.map(|function| function.import().signature);
+                let signature = signature.or(parameters::Function::from_name(word).map(|one| one.signature()));
+                let signature = signature.unwrap_or("0v_v").into();
                 let import =
                     Import { name: word.trim_start_matches('?').into(), signature, optional: word.starts_with('?') };
                 index_in(&mut module.imports, import) | isa::IMPORT_BIT

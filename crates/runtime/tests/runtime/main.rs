@@ -4,4 +4,5 @@ mod assemble;
 mod device;
 mod interface;
 mod interpreter;
+mod parameters;
 mod verifier;

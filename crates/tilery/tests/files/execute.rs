@@ -3,7 +3,11 @@
 //! ```text
 //! // CALL: function --input="2xf32=1 2" --expected_output="2xf32=2 4"
 //! // FAILS: "part of the message" function --input=0xf32=
+//! // PARAMETERS: "w=2xf32=1 2" b=@b.npy
+//! // PARAMETERS(scope): w=2xf32=3
 //! ```
+//!
+//! Each `PARAMETERS` line holds arguments of `tilery params create`, and makes a file that every call is given.
 
 use crate::{Outcome, folder_of, succeed, tilery, words};
 use std::collections::BTreeMap;
@@ -14,11 +18,13 @@ use tempfile::TempDir;
 struct Compiled<'a> {
     source: &'a Path,
     folder: TempDir,
+    /// The flags that supply parameters.
+    parameters: Vec<String>,
 }
 
 impl<'a> Compiled<'a> {
     fn new(source: &'a Path) -> Outcome<Self> {
-        let compiled = Self { source, folder: TempDir::new()? };
+        let compiled = Self { source, folder: TempDir::new()?, parameters: Vec::new() };
         let command = ["compile".into(), source.display().to_string(), "-o".into(), compiled.module()];
         succeed(folder_of(source), &command, "")?;
         Ok(compiled)
@@ -28,10 +34,20 @@ impl<'a> Compiled<'a> {
         self.folder.path().join("module.vmfb").display().to_string()
     }
 
+    /// Does nothing unless it is a `PARAMETERS` line.
+    fn supply(&mut self, line: &str) -> Outcome {
+        let Some(rest) = line.trim_start().strip_prefix("// PARAMETERS") else { return Ok(()) };
+        let (scope, values) = rest.split_once(':').ok_or("the line has no colon")?;
+        let file = self.folder.path().join(format!("{}.irpa", self.parameters.len())).display().to_string();
+        let command = [vec!["params".into(), "create".into(), "-o".into(), file.clone()], words(values)?].concat();
+        self.parameters.push(format!("--parameters={}={file}", scope.trim_matches(['(', ')'])));
+        succeed(folder_of(self.source), &command, "").map(drop)
+    }
+
     /// `call` is a function's name and flags of `tilery run`.
     fn command(&self, call: &[String]) -> Outcome<Vec<String>> {
         let (function, flags) = call.split_first().ok_or("the line names no function")?;
-        Ok([&["run".into(), self.module(), format!("--function={function}")], flags].concat())
+        Ok([&["run".into(), self.module(), format!("--function={function}")], &self.parameters[..], flags].concat())
     }
 
     fn expect_results(&self, line: &str) -> Outcome {
@@ -52,7 +68,8 @@ impl<'a> Compiled<'a> {
 
 pub fn calls(path: &Path) -> Outcome {
     let text = fs::read_to_string(path)?;
-    let compiled = Compiled::new(path)?;
+    let mut compiled = Compiled::new(path)?;
+    text.lines().try_for_each(|line| compiled.supply(line))?;
     let run = |line: &str| match line.trim_start().split_once(':')? {
         ("// CALL", call) => Some(compiled.expect_results(call)),
         ("// FAILS", call) => Some(compiled.expect_failure(call)),

@@ -9,6 +9,7 @@ mod integer;
 mod math;
 
 use emit::{register_constant, register_type};
+use tilery_abi::parameters::SHARED_KEY;
 use tilery_dialects::function::{self, signature};
 use tilery_dialects::hal::executable::EXECUTABLE;
 use tilery_dialects::{util, vm};
@@ -59,7 +60,8 @@ fn convert_module(ir: &mut Ir, root: Op) -> Result<()> {
         if b.is(op, &util::GLOBAL) {
             convert_global(&mut b, op)?;
         } else if b.is(op, &util::INITIALIZER) {
-            let (body, attrs) = (body::convert(&mut b, op, false, &mut imports)?, kept(&b, op, &["function_type"]));
+            let (body, attrs) =
+                (body::convert(&mut b, op, false, &mut imports)?, kept(&b, op, &["function_type", SHARED_KEY]));
             b.op(&vm::INITIALIZER).attrs(attrs).region(body).build();
         } else if b.has(op, Traits::FUNCTION) {
             if function::has_body(&b, op) || called.contains(b.symbol_name(op).unwrap_or_default()) {

@@ -2,7 +2,8 @@
 
 use crate::cli::{Failure, Result, files, report};
 use std::path::{Path, PathBuf};
-use tilery_parameters::Format;
+use tilery_compiler::map_file;
+use tilery_parameters::{Data, Format, Item, Metadatum};
 use tilery_runtime::{Context, Parameters};
 
 /// The value of a flag, `[SCOPE=]FILE`.
@@ -32,6 +33,16 @@ pub fn open(sources: &[ScopedFile]) -> Result<Parameters> {
 
 /// Where scopes are saved after a call.
 pub struct Saves(Vec<(ScopedFile, Format)>);
+
+/// Replaces the file in one step. If it was a parameter file, its metadata stays.
+fn save(items: &[Item], path: &Path, format: Format) -> Result<()> {
+    let old = path.is_file().then(|| tilery_parameters::index(&map_file(path).ok()?).ok()).flatten();
+    let mut metadata = old.map(|old| old.metadata).unwrap_or_default();
+    metadata.retain(|(key, _)| !Metadatum::is_about_layout(key));
+    let stored = items.iter().filter(|item| format != Format::Irpa || !matches!(item.data, Data::Splat(_)));
+    files::check_room(path, stored.map(|item| item.data.length() as u128).sum())?;
+    files::write_atomically(path, |out| tilery_parameters::write(format, items, &metadata, out))
+}
 
 impl Saves {
     pub fn new(targets: &[ScopedFile], sources: &[ScopedFile], module: &Path) -> Result<Self> {
@@ -66,7 +77,7 @@ impl Saves {
             .help("name the scope as in --save-parameters=SCOPE=FILE"));
         }
         for (target, format) in &self.0 {
-            files::write_atomically(&target.path, |out| parameters.write(&target.scope, *format, out))?;
+            save(&parameters.items(&target.scope), &target.path, *format)?;
         }
         for scope in context.written_scopes() {
             if self.0.iter().all(|(target, _)| target.scope != scope) {
