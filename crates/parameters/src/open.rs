@@ -3,7 +3,7 @@
 use crate::error::{Result, ensure, error, quoted};
 use crate::shards::{self, INDEX_SUFFIX, Numbered};
 use crate::{Format, Index, gguf, index};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -12,6 +12,12 @@ pub struct File<B> {
     pub path: PathBuf,
     pub bytes: B,
     pub index: Index,
+}
+
+impl<B> File<B> {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.index.entries.iter().map(|entry| entry.name.as_str())
+    }
 }
 
 /// Opens a file, all parts of a split GGUF file, the shards of a `*.safetensors.index.json`, or a folder of such.
@@ -25,31 +31,41 @@ pub fn open<B: AsRef<[u8]>>(path: &Path, mut load: impl FnMut(&Path) -> io::Resu
     } else {
         opener.add(path)?;
     }
-    let mut homes = HashMap::new();
+    let mut seen = HashSet::new();
     for file in &opener.files {
-        for entry in &file.index.entries {
-            if let Some(other) = homes.insert(&entry.name, &file.path) {
-                let (name, first, second) = (quoted(&entry.name), other.display(), file.path.display());
-                return Err(error!("{name} is in both {first} and {second}; name the file that you mean"));
-            }
+        if let Some(name) = file.names().find(|&name| !seen.insert(name)) {
+            let first = opener.files.iter().find(|other| other.names().any(|known| known == name)).unwrap_or(file);
+            let (name, first, second) = (quoted(name), first.path.display(), file.path.display());
+            return Err(error!("{name} is in both {first} and {second}; name the file that you mean"));
         }
     }
     Ok(opener.files)
 }
 
+/// The lists are short, and a tree or a sort would add much code to the runtime.
+fn insert_in_order(paths: &mut Vec<PathBuf>, path: PathBuf) {
+    if let Err(place) = paths.binary_search(&path) {
+        paths.insert(place, path);
+    }
+}
+
 /// The index if there is one, and otherwise every parameter file.
-fn choose_in_folder(folder: &Path) -> Result<BTreeSet<PathBuf>> {
+fn choose_in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
     let place = folder.display();
-    let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: BTreeSet<PathBuf> = paths.map_err(|why| error!("cannot read {place}: {why}"))?;
-    paths.retain(|path| path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".")));
+    let (cannot, mut paths) = (|why| error!("cannot read {place}: {why}"), Vec::new());
+    for entry in fs::read_dir(folder).map_err(cannot)? {
+        let name = entry.map_err(cannot)?.file_name();
+        if !name.as_encoded_bytes().starts_with(b".") {
+            insert_in_order(&mut paths, folder.join(name));
+        }
+    }
     let is_index = |path: &PathBuf| path.as_os_str().as_encoded_bytes().ends_with(INDEX_SUFFIX.as_bytes());
     let indexes = paths.iter().filter(|path| is_index(path)).count();
     ensure!(indexes <= 1, "{place} has {indexes} files named *{INDEX_SUFFIX}; name the one that you mean");
     paths.retain(|path| if indexes == 1 { is_index(path) } else { Format::of_path(path).is_some() });
     ensure!(!paths.is_empty(), "{place} has no .safetensors, .gguf or .irpa file");
     for numbered in paths.iter().filter_map(|path| Numbered::parse(path)) {
-        if let Some(missing) = numbered.parts().find(|part| !paths.contains(part)) {
+        if let Some(missing) = numbered.parts().find(|part| paths.binary_search(part).is_err()) {
             return Err(error!("{} is missing: it is one of {} parts", missing.display(), numbered.count));
         }
     }
@@ -119,12 +135,14 @@ impl<B: AsRef<[u8]>> Opener<'_, B> {
     fn add_shards(&mut self, path: &Path, text: &[u8]) -> Result<()> {
         let place = path.display();
         let homes = shards::read_index(text).map_err(|why| error!("{place} is not a usable index of shards: {why}"))?;
-        for name in homes.iter().map(|home| &home.1).collect::<BTreeSet<_>>() {
-            let shard = path.with_file_name("").join(name);
+        let (folder, mut shards) = (path.parent().unwrap_or(path), Vec::new());
+        let homes: Vec<_> = homes.iter().map(|(tensor, name)| (tensor.as_str(), folder.join(name))).collect();
+        homes.iter().for_each(|home| insert_in_order(&mut shards, home.1.clone()));
+        for shard in shards {
             let bytes = self.bytes(&shard).map_err(|why| error!("{why}; {place} names it as a shard"))?;
             let file = Self::file(&shard, bytes)?;
-            let present: BTreeSet<_> = file.index.entries.iter().map(|entry| &entry.name).collect();
-            if let Some((tensor, _)) = homes.iter().find(|home| home.1 == *name && !present.contains(&home.0)) {
+            let present: HashSet<&str> = file.names().collect();
+            if let Some((tensor, _)) = homes.iter().find(|home| home.1 == shard && !present.contains(home.0)) {
                 return Err(error!("{} does not hold {}, though {place} says so", shard.display(), quoted(tensor)));
             }
             self.files.push(file);

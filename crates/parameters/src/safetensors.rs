@@ -4,7 +4,6 @@ use crate::cursor::Cursor;
 use crate::error::{Result, ensure, error, quoted};
 use crate::item::end_of;
 use crate::{ALIGNMENT, Content, Element, Entry, Format, Index, Item, Metadatum, TensorType, json};
-use std::cmp::Reverse;
 use std::io::{self, Write};
 
 const METADATA_KEY: &str = "__metadata__";
@@ -50,17 +49,17 @@ pub fn read(bytes: &[u8]) -> Result<Index> {
     let text = str::from_utf8(cursor.take(length)?).map_err(|_| error!("its header is damaged: it is not UTF-8"))?;
     let header = json::object(text).map_err(|why| why.within("its header is damaged"))?;
     let (mut placed, mut metadata) = (Vec::new(), Vec::new());
-    for (name, text) in header.0 {
+    for (name, json::Value(text)) in header.0 {
         if name != METADATA_KEY {
             let (ty, offsets) = read_tensor(text).map_err(|why| why.within(format!("tensor {}", quoted(&name))))?;
             placed.push((offsets, name, ty));
         } else if text != "null" {
             let members = json::object(text).map_err(|why| why.within("its metadata is damaged"))?.0;
-            let value = |text: &str| Metadatum::Text(serde_json::from_str(text).unwrap_or_else(|_| text.into()));
+            let value = |value: json::Value| Metadatum::Text(value.string().unwrap_or_else(|| value.0.into()));
             metadata.extend(members.into_iter().map(|(key, text)| (key, value(text))));
         }
     }
-    placed.sort_by_key(|tensor| tensor.0);
+    placed.sort_unstable_by_key(|tensor| tensor.0);
 
     let (start, mut covered, mut entries) = (cursor.position, 0, Vec::new());
     let (needed, present) = (placed.iter().map(|tensor| tensor.0.1).max().unwrap_or(0), bytes.len() - start);
@@ -77,11 +76,11 @@ pub fn read(bytes: &[u8]) -> Result<Index> {
 
 fn read_tensor(text: &str) -> Result<(TensorType, (usize, usize))> {
     let fields = json::object(text)?;
-    let dtype: String = fields.get("dtype")?;
+    let dtype = fields.get("dtype", json::Value::string)?;
     let row = DTYPES.iter().find(|row| row.0 == dtype);
     let element = row.ok_or_else(|| error!("the dtype {} is unknown", quoted(&dtype)))?.1.parse()?;
-    let ty = TensorType { element, shape: fields.get("shape")? };
-    let offsets: Vec<usize> = fields.get("data_offsets")?;
+    let ty = TensorType { element, shape: fields.get("shape", json::Value::sizes)? };
+    let offsets = fields.get("data_offsets", json::Value::sizes)?;
     let [begin, end] = offsets[..] else { return Err(error!("its \"data_offsets\" is malformed")) };
     let length = ty.byte_length()?;
     ensure!(fills_whole_bytes(&ty), "{ty} does not fill whole bytes");
@@ -109,10 +108,12 @@ pub fn write(items: &[Item], metadata: &[(String, Metadatum)], out: &mut dyn Wri
         members.push(format!("\"{METADATA_KEY}\":{{{}}}", metadata.iter().map(member).collect::<Vec<_>>().join(",")));
     }
     // Gaps are forbidden, so only the order can align data: lengths that spoil the alignment go last.
-    let mut items: Vec<&Item> = items.iter().collect();
-    items.sort_by_key(|item| Reverse((item.data.length() | ALIGNMENT).trailing_zeros()));
+    let mut ordered = Vec::new();
+    for zeros in (0..=ALIGNMENT.trailing_zeros()).rev() {
+        ordered.extend(items.iter().filter(|item| (item.data.length() | ALIGNMENT).trailing_zeros() == zeros));
+    }
     let mut begin = 0;
-    for item in &items {
+    for item in &ordered {
         ensure!(item.name != METADATA_KEY, "safetensors reserves the name '{METADATA_KEY}'");
         let (name, ty, end) = (json::string(&item.name), item.type_or_bytes(), end_of(begin, item.data.length())?);
         let dtype = dtype(&ty).ok_or_else(|| Format::Safetensors.cannot_hold(item))?;
@@ -125,5 +126,5 @@ pub fn write(items: &[Item], metadata: &[(String, Metadatum)], out: &mut dyn Wri
     ensure!(header.len() <= LONGEST_HEADER, "the names and metadata are too long for a safetensors header");
     out.write_all(&(header.len() as u64).to_le_bytes())?;
     out.write_all(&header)?;
-    items.iter().try_for_each(|item| item.data.write_to(out))
+    ordered.iter().try_for_each(|item| item.data.write_to(out))
 }

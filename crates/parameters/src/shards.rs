@@ -10,9 +10,9 @@ pub const INDEX_SUFFIX: &str = ".safetensors.index.json";
 /// Each tensor of an index, with the name of its file.
 pub(crate) fn read_index(bytes: &[u8]) -> Result<Vec<(String, String)>> {
     let text = str::from_utf8(bytes).map_err(|_| error!("it is not UTF-8"))?;
-    let map: json::Object = json::object(text)?.get("weight_map")?;
-    let member = |(tensor, file): (String, &str)| {
-        let file: String = serde_json::from_str(file).map_err(|_| error!("{} has no file", quoted(&tensor)))?;
+    let map = json::object(text)?.get("weight_map", json::Value::object)?;
+    let member = |(tensor, file): (String, json::Value)| {
+        let file = file.string().ok_or_else(|| error!("{} has no file", quoted(&tensor)))?;
         // Only the name is judged: in Hugging Face's cache every file is a link that leads out of the folder.
         let stays = Path::new(&file).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
         ensure!(stays, "it names the file {}, which is outside its folder", quoted(&file));
@@ -83,7 +83,7 @@ pub fn divide<'i, 'a>(
             metadata.push((gguf::PARTS_KEY.into(), GgufValue::u16(count)));
             metadata.push((gguf::TENSORS_KEY.into(), GgufValue::i32(items.len() as i32)));
         }
-        let name = numbered_name(stem, index + 1, count.into(), &format.to_string().to_lowercase());
+        let name = numbered_name(stem, index + 1, count.into(), &format.to_string().to_ascii_lowercase());
         Shard { name, items: &items[starts[index]..*starts.get(index + 1).unwrap_or(&items.len())], metadata }
     };
     Ok((0..count).map(shard).collect())

@@ -36,9 +36,9 @@ const PYTHON_DTYPES: &[(&str, &str)] = &[
 fn python_type(note: &[u8]) -> Option<TensorType> {
     let text = PYTHON_PREFIXES.iter().find_map(|prefix| note.strip_prefix(*prefix))?;
     let fields = json::object(str::from_utf8(text).ok()?).ok()?;
-    let dtype: String = fields.get("dtype").ok()?;
+    let dtype = fields.get("dtype", json::Value::string).ok()?;
     let element = PYTHON_DTYPES.iter().find(|row| row.0 == dtype)?.1.parse().ok()?;
-    Some(TensorType { element, shape: fields.get("shape").ok()? })
+    Some(TensorType { element, shape: fields.get("shape", json::Value::sizes).ok()? })
 }
 
 /// Another tool's note is kept as long as it says what the item's type does.

@@ -125,7 +125,7 @@ impl Listing {
         (values.map(|count| count as u128).sum(), bytes.map(|count| count as u128).sum())
     }
 
-    fn to_json(&self) -> Value {
+    fn to_json(&self) -> String {
         let parameter = |row: &Row| {
             let mut object = row.details.clone();
             object["name"] = row.name.as_str().into();
@@ -135,16 +135,13 @@ impl Listing {
             object["bytes"] = row.bytes.into();
             object
         };
-        let member = |(key, value): (&String, &Metadatum)| {
-            (key.clone(), serde_json::from_str::<Value>(&value.to_json()).expect("it is written as JSON"))
-        };
+        // Parsing the metadata into a `Value` could change its floats.
+        let member = |(key, value): (&String, &Metadatum)| format!("{}:{}", json!(key), value.to_json());
+        let metadata = self.metadata.iter().map(member).collect::<Vec<_>>().join(",");
         let [values, bytes] = <[u128; 2]>::from(self.totals()).map(|total| u64::try_from(total).ok());
-        json!({
-            "files": self.files,
-            "metadata": Value::from_iter(self.metadata.iter().map(member)),
-            "parameters": Value::from_iter(self.rows.iter().map(parameter)),
-            "total": {"parameters": self.rows.len(), "values": values, "bytes": bytes},
-        })
+        let total = json!({"parameters": self.rows.len(), "values": values, "bytes": bytes});
+        let (files, parameters) = (json!(self.files), Value::from_iter(self.rows.iter().map(parameter)));
+        format!(r#"{{"files":{files},"metadata":{{{metadata}}},"parameters":{parameters},"total":{total}}}"#)
     }
 
     fn print(&self, out: &mut dyn Write) -> io::Result<()> {
