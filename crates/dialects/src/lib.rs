@@ -14,6 +14,7 @@ pub mod flow;
 pub mod func;
 pub mod function;
 pub mod hal;
+pub mod io_parameters;
 pub mod iree_codegen;
 pub mod iree_tensor_ext;
 pub mod linalg;
@@ -28,6 +29,7 @@ pub mod scf;
 pub mod sdy;
 pub mod stablehlo;
 pub mod stream;
+pub mod string;
 pub mod symbolic;
 pub mod target;
 pub mod tensor;
@@ -54,6 +56,7 @@ pub fn registry() -> &'static Registry {
             flow::dialect(),
             func::dialect(),
             hal::dialect(),
+            io_parameters::dialect(),
             iree_tensor_ext::dialect(),
             iree_codegen::dialect(),
             linalg::dialect(),

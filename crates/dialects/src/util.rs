@@ -46,7 +46,7 @@ crate::define_ops! { OPS:
         .results(&[one("result", TypeRule::Exactly(buffer))])
         .format("attr-dict `:` type($result) `=` $value");
     UNFOLDABLE_CONSTANT = OpDef::new("util.unfoldable_constant", "A constant that the compiler treats as unknown")
-        .attrs(&[attr("value", AttrKind::Such("a number or dense elements", is_number_or_dense))])
+        .attrs(&[attr("value", AttrKind::Such("a number, dense elements or a parameter", is_constant))])
         .results(&[one("result", TypeRule::OfAttr("value"))])
         .format("attr-dict $value");
     OPTIMIZATION_BARRIER = OpDef::new("util.optimization_barrier", "Passes values on, and hides them from the compiler")
@@ -60,7 +60,7 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), attrs: vec![&composite::COMPOSITE], types: vec![&BUFFER] }
+    Dialect { ops: [OPS, crate::string::OPS].concat(), attrs: vec![&composite::COMPOSITE], types: vec![&BUFFER] }
 }
 
 static BUFFER: ParametricDef = ParametricDef::new("util.buffer", "A reference to bytes in host memory");
@@ -108,8 +108,8 @@ pub fn global_name(ir: &Ir, access: Op) -> &str {
     ir.attr(access, "global").and_then(Attr::as_symbol).expect("a load or store names a global")
 }
 
-fn is_number_or_dense(value: &Attr) -> bool {
-    value.bits().is_some() || value.as_dense().is_some()
+fn is_constant(value: &Attr) -> bool {
+    value.bits().is_some() || value.as_dense().is_some() || crate::parameter::Named::of(value).and(value.ty()).is_some()
 }
 
 fn verify_global(ir: &Ir, op: Op) -> Verdict {

@@ -2,7 +2,7 @@
 
 use crate::commands::{convert_execute, wait_for};
 use crate::objects::Objects;
-use crate::words;
+use crate::{parameters, words};
 use tilery_abi::hal::element;
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::hal::{self, host};
@@ -35,6 +35,11 @@ fn convert(ir: &mut Ir, module: Op, _: &Options) -> Result<()> {
             let operands = ir.operands(op).to_vec();
             Builder::before(ir, op).op(&host::BUFFER_STORE).operands(&operands).build();
             ir.erase(op);
+            continue;
+        }
+        if ir.name(op).starts_with("stream.parameter.") {
+            let values = parameters::convert(&mut Builder::before(ir, op), &mut objects, op);
+            ir.replace_op(op, &values);
             continue;
         }
         let value = convert_op(&mut Builder::before(ir, op), &mut objects, op)?;
@@ -86,7 +91,7 @@ fn convert_op(b: &mut Builder, objects: &mut Objects, op: Op) -> Result<Value> {
     })
 }
 
-fn allocate(b: &mut Builder, objects: &mut Objects, size: Value) -> Value {
+pub(crate) fn allocate(b: &mut Builder, objects: &mut Objects, size: Value) -> Value {
     let allocator = objects.allocator(b);
     b.op(&host::ALLOCATOR_ALLOCATE).operands(&[allocator, size]).value(host::buffer())
 }

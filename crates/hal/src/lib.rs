@@ -6,6 +6,7 @@ mod conversion;
 mod interfaces;
 mod loop_scalars;
 mod objects;
+mod parameters;
 mod recording;
 mod words;
 

@@ -4,6 +4,7 @@ mod formula;
 mod mapping;
 mod mlir;
 pub mod onnx;
+mod parameters;
 mod random;
 mod state;
 pub mod support;

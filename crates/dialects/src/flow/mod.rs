@@ -5,6 +5,7 @@
 mod bitcast;
 mod dispatch;
 mod executable;
+mod parameter;
 mod shape;
 pub(crate) mod syntax;
 mod tensor;
@@ -12,6 +13,7 @@ mod tensor;
 pub use bitcast::*;
 pub use dispatch::*;
 pub use executable::*;
+pub use parameter::*;
 pub use shape::*;
 pub use syntax::{dims_of, size_count, tied_operand, verify_dims};
 pub use tensor::*;
@@ -19,6 +21,6 @@ pub use tensor::*;
 use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
-    let ops = [BITCAST_OPS, DISPATCH_OPS, EXECUTABLE_OPS, shape::OPS, TENSOR_OPS].concat();
+    let ops = [BITCAST_OPS, DISPATCH_OPS, EXECUTABLE_OPS, PARAMETER_OPS, shape::OPS, TENSOR_OPS].concat();
     Dialect { ops, attrs: vec![&crate::parameter::FLOW_NAMED], ..Dialect::default() }
 }

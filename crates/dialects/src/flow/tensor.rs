@@ -6,7 +6,7 @@ use tilery_ir::{Attr, Ir, Op, OpDef, ensure};
 
 crate::define_ops! { TENSOR_OPS:
     TENSOR_DYNAMIC_CONSTANT = OpDef::new("flow.tensor.dynamic_constant", "A constant whose sizes are hidden")
-        .attrs(&[attr("value", AttrKind::Such("dense elements", |value| value.as_dense().is_some()))])
+        .attrs(&[attr("value", AttrKind::Such("dense elements or a named parameter", super::parameter::is_tensor))])
         .results(&[one("result", TENSOR)])
         .format("attr-dict $value `->` type($result)")
         .verify(verify_dynamic_constant);
@@ -32,7 +32,7 @@ crate::define_ops! { TENSOR_OPS:
 }
 
 fn verify_dynamic_constant(ir: &Ir, op: Op) -> Verdict {
-    let (given, ty) = (ir.attr(op, "value").and_then(Attr::ty).expect("it is dense"), ir.ty(ir.result(op)));
+    let (given, ty) = (ir.attr(op, "value").and_then(Attr::ty).expect("it has a type"), ir.ty(ir.result(op)));
     ensure!(crate::tensor::imported::may_be_equal(&given, ty), "cannot give a {given} as a {ty}");
     Ok(())
 }

@@ -45,6 +45,10 @@
 //! }
 //! %x = stream.resource.load %out[%offset] : f32                                 // `Type::storage_bytes` bytes
 //! %result = stream.tensor.export %out "y" : tensor<?xf32>{%d} in !stream.resource{%size} -> !hal.buffer_view
+//!
+//! // The scope and the key are each a !util.buffer, and the offset is an i64. `read` is as `load`, but copies.
+//! %weight = stream.parameter.load %scope::%key[%offset for %length] : !stream.resource
+//! stream.parameter.write %out -> %key[%offset for %length]
 //! ```
 //!
 //! The `stream.async` ops and `stream.resource.pack` exist only between the passes of the pipeline.
@@ -52,11 +56,13 @@
 mod asynchronous;
 mod command;
 mod executable;
+mod parameter;
 mod resource;
 
 pub use asynchronous::*;
 pub use command::*;
 pub use executable::*;
+pub use parameter::*;
 pub use resource::*;
 
 use tilery_ir::definition::TypeRule;
@@ -84,6 +90,6 @@ const BYTES: TypeRule = TypeRule::Exactly(resource);
 const PATTERN: TypeRule = TypeRule::Exactly(|| Type::I32);
 
 pub(crate) fn dialect() -> Dialect {
-    let ops = [ASYNC_OPS, COMMAND_OPS, EXECUTABLE_OPS, RESOURCE_OPS].concat();
+    let ops = [ASYNC_OPS, COMMAND_OPS, EXECUTABLE_OPS, PARAMETER_OPS, RESOURCE_OPS].concat();
     Dialect { ops, types: vec![&RESOURCE, &BINDING], attrs: vec![&crate::parameter::STREAM_NAMED] }
 }

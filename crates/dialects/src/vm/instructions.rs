@@ -56,7 +56,7 @@ pub(super) const fn rule(kind: Kind) -> TypeRule {
 }
 
 fn ports(fields: &[Field]) -> (Vec<Port>, Vec<Port>) {
-    let mut names = ["first", "second", "third"].into_iter();
+    let mut names = ["first", "second", "third", "fourth", "fifth"].into_iter();
     let operands = fields.iter().filter_map(|field| match *field {
         Field::Read(kind) => Some(one(names.next()?, rule(kind))),
         Field::Take => Some(one(names.next()?, ANY_REF)),
@@ -109,6 +109,17 @@ fn define(mnemonic: &str, fields: &[Field]) -> Option<OpDef> {
         ["discard", "refs"] => op("Releases references", "($values^ `:` type($values))? attr-dict".into()),
         ["assign", "ref"] => op("A second reference to an object", CONVERSION.into()).with(Traits::ERASABLE),
         ["cast", "any", "ref"] => op("A reference if it has the given type, else null", CONVERSION.into()).pure(),
+        ["buffer", "alloc"] => op("New bytes, all zero", format!("{listed} attr-dict `:` type($result)")),
+        ["buffer", "length"] => op("How many bytes a buffer has", CONVERSION.into()).with(Traits::ERASABLE),
+        ["buffer", "store", _] => op(
+            "Writes an element",
+            "$third `,` $first `[` $second `]` attr-dict `:` type($third) `->` type($first)".into(),
+        ),
+        ["buffer", "copy"] => op("Copies bytes", format!("{listed} attr-dict `:` type($first) `->` type($third)")),
+        ["list", "get", "ref"] => op(
+            "An item of a list",
+            format!("{listed} attr-dict `:` `(` type($first) `,` type($second) `)` `->` type($result)"),
+        ),
         // These four opcodes have no op in IREE's dialect.
         ["cast", "si32" | "ui32", "f64"] | ["cast", "f64", "si32" | "ui32"] => return None,
         ["cast" | "bitcast" | "ext" | "trunc", ..] => op("Converts a number", CONVERSION.into()).pure(),

@@ -15,7 +15,7 @@ pub use declarations::{
 pub use declarations::{global_def, is_global};
 pub use instructions::{compute, constant, instruction};
 pub use syntax::segment_attrs;
-pub use types::{buffer, is_ref, is_value, object_type, ref_to, suffix};
+pub use types::{buffer, is_ref, is_value, list_of, object_type, ref_to, suffix};
 
 use tilery_ir::Dialect;
 

@@ -23,6 +23,10 @@ pub fn buffer() -> Type {
     BUFFER.ty(Attrs::default())
 }
 
+pub fn list_of(item: Type) -> Type {
+    LIST.ty(Attrs::default().with("inner", item))
+}
+
 pub fn is_ref(ty: &Type) -> bool {
     [&REF, &BUFFER, &LIST].into_iter().any(|def| ty.as_instance(def).is_some())
 }

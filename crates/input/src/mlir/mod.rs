@@ -28,7 +28,9 @@ mod tosa;
 mod unfoldable;
 mod winograd;
 
-use crate::{state, types};
+pub(crate) use unfoldable::constant_of_any_sign;
+
+use crate::{parameters, state, types};
 use tilery_passes::{CANONICALIZE, CSE, Pass, SYMBOL_DCE};
 
 pub static PIPELINE: Pass = Pass::pipeline(
@@ -43,11 +45,14 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &affine::LOWER_AFFINE,
         &ml_program::IMPORT_ML_PROGRAM,
         &unfoldable::EXPAND_UNFOLDABLE_CONSTANTS,
+        &parameters::OUTLINE_PARAMETERS,
         &expectations::LOWER_CHECK_OPS,
         &chlo::UNWRAP_CHLO,
         &stablehlo::COMPOSITES_TO_CALLS,
         &functions::INLINE,
         &SYMBOL_DCE,
+        &parameters::OUTLINE_FIXED_LOADS,
+        &parameters::LIST_PARAMETERS,
         &stablehlo::FLATTEN_TUPLES,
         &chlo::LEGALIZE_CHLO,
         &numerical::LOWER_NUMERICAL_OPS,
@@ -67,6 +72,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &types::EXPAND_SCALING,
         &types::PACK_NARROW_CONSTANTS,
         &types::EMULATE_SMALL_FLOATS,
+        &types::UNPACK_SUB_BYTE_PARAMETERS,
         &CANONICALIZE,
         &CSE,
         &legality::VERIFY_INPUT_LEGALITY,
@@ -93,6 +99,9 @@ pub static PASSES: &[&Pass] = &[
     &ml_program::IMPORT_ML_PROGRAM,
     &numerical::LOWER_NUMERICAL_OPS,
     &parallel_loops::PARALLEL_LOOPS_TO_FOR,
+    &parameters::LIST_PARAMETERS,
+    &parameters::OUTLINE_FIXED_LOADS,
+    &parameters::OUTLINE_PARAMETERS,
     &signless::CONVERT_TO_SIGNLESS,
     &size_checks::CHECK_OPERAND_SIZES,
     &stablehlo::COMPOSITES_TO_CALLS,
@@ -105,6 +114,7 @@ pub static PASSES: &[&Pass] = &[
     &types::LOWER_BITCASTS,
     &types::PACK_NARROW_CONSTANTS,
     &types::PACK_SUB_BYTE_VIEWS,
+    &types::UNPACK_SUB_BYTE_PARAMETERS,
     &tosa::STRIP_QUANTIZED_TYPES,
     &tosa::TO_LINALG,
     &tosa::TO_SCF,

@@ -1,5 +1,6 @@
 //! Changes an element type throughout a program to another of the same width.
 
+use tilery_dialects::parameter::Named;
 use tilery_dialects::{arith, function};
 use tilery_ir::{Attr, Ir, Op, Traits, Type, Value, builtin};
 
@@ -33,6 +34,7 @@ pub(super) fn changed_attr(attr: &Attr, change: Change) -> Option<Attr> {
     Some(match attr {
         Attr::Type(ty) => changed(ty, change)?.into(),
         Attr::Dense(dense) => dense.reinterpreted(changed(dense.ty(), change)?).ok()?.into(),
+        Attr::Dialect(_) => Named::of(attr)?.with_type(changed(&attr.ty()?, change)?),
         scalar => Attr::from_bits(scalar.bits()?, &change(&scalar.ty()?)?),
     })
 }

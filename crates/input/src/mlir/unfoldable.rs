@@ -45,7 +45,7 @@ pub(super) fn hide(b: &mut Builder, value: Value) -> Value {
 }
 
 /// `arith.constant` takes no integers with a sign, so those pass through a cast that goes with the signs.
-pub(super) fn constant_of_any_sign(b: &mut Builder, value: Attr) -> Value {
+pub(crate) fn constant_of_any_sign(b: &mut Builder, value: Attr) -> Value {
     let Some(plain) = signless_attr(&value) else { return b.constant(value) };
     let constant = b.constant(plain);
     retype(b, constant, value.ty().expect("a constant has a type"))

@@ -5,12 +5,14 @@ mod bits;
 mod contractions;
 mod conversions;
 mod emulate;
+mod parameters;
 mod scaling;
 mod views;
 mod weights;
 
 pub use bitcast::LOWER_BITCASTS;
 pub use emulate::EMULATE_SMALL_FLOATS;
+pub use parameters::UNPACK_SUB_BYTE_PARAMETERS;
 pub use scaling::EXPAND_SCALING;
 pub use views::PACK_SUB_BYTE_VIEWS;
 pub use weights::PACK_NARROW_CONSTANTS;

@@ -2,10 +2,12 @@
 
 mod executables;
 mod globals;
+mod parameters;
 mod sizes;
 
 use crate::host;
 use sizes::Sizes;
+use tilery_dialects::parameter::Writes;
 use tilery_dialects::{arith, flow, function, hal, stream, util};
 use tilery_ir::{Attr, Builder, Ir, Op, Result, Traits, Type, Value};
 use tilery_passes::Pass;
@@ -17,7 +19,8 @@ pub static CONVERSION: Pass =
 
 fn convert(ir: &mut Ir, module: Op) -> Result<()> {
     executables::convert_all(ir, module)?;
-    let constants = globals::convert_all(ir, module)?;
+    parameters::load_globals(ir, module)?;
+    let (constants, writes) = (globals::convert_all(ir, module)?, Writes::within(ir, module));
     let (mut converted, mut renamings) = (Vec::new(), Vec::new());
     for block in host::blocks(ir, module) {
         let mut sizes = Sizes::default();
@@ -25,6 +28,11 @@ fn convert(ir: &mut Ir, module: Op) -> Result<()> {
             let mut b = Builder::before(ir, op);
             if b.is(op, &flow::TENSOR_RESHAPE) || b.is(op, &flow::TENSOR_TIE_SHAPE) {
                 renamings.push(op);
+            } else if b.is(op, &flow::PARAMETER_WRITE) {
+                parameters::convert_write(&mut b, &mut sizes, op)?;
+                renamings.push(op);
+            } else if b.is(op, &flow::PARAMETER_LOAD) {
+                converted.push((op, parameters::convert_load(&mut b, &mut sizes, &writes, op)?));
             } else if let Some(value) = constants.loaded_by(&b, op) {
                 converted.push((op, constant(&mut b, value.clone())));
             } else if let Some(new) = convert_op(&mut b, &mut sizes, op)? {

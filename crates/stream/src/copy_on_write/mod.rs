@@ -36,6 +36,7 @@ fn needed_copies(ir: &Ir, module: Op) -> Vec<Use> {
     let mut needs_copy = |used: &Use| {
         let value = ir.operand(used.op, used.operand as usize);
         let is_owned = match ir.producer(value) {
+            Some(op) if ir.is(op, &stream::PARAMETER_READ) => true,
             Some(op) => stream::is_async_work(ir, op) || ir.has(op, Traits::CALL) || state.may_take(*used),
             None => uses.is_taken_argument(value),
         };

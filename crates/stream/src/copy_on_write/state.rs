@@ -54,7 +54,11 @@ fn loads_in<'a>(ir: &'a Ir, stretch: &[Op], uses: &Uses) -> HashMap<Value, &'a s
 /// A read by the host makes the work before it run, and an assertion could then fail with the global half updated.
 fn uses_before_a_store<'a>(ir: &Ir, stretch: &[Op], loads: &HashMap<Value, &'a str>) -> Vec<(&'a str, Use)> {
     let (mut replaced, mut found) = (HashSet::default(), Vec::new());
-    for &op in stretch.iter().rev().take_while(|&&op| !ir.is(op, &stream::RESOURCE_LOAD)) {
+    for &op in stretch
+        .iter()
+        .rev()
+        .take_while(|&&op| ![&stream::RESOURCE_LOAD, &stream::PARAMETER_WRITE].contains(&ir.def(op)))
+    {
         for used in uses::of(ir, op) {
             let name = loads.get(&ir.operand(op, used.operand as usize));
             found.extend(name.filter(|&name| replaced.contains(name)).map(|&name| (name, used)));

@@ -1,7 +1,7 @@
 //! Converts the body of a function, op by op, into a new region.
 
 use super::emit::{Emitter, register_constant};
-use super::{hal::Imports, held_as, held_as_all};
+use super::{hal::Imports, held_as, held_as_all, parameters};
 use tilery_dialects::{cf, vm};
 use tilery_ir::{
     Block, Builder, HashMap, InsertPoint, Ir, Mapping, Op, Region, Result, Type, Value, reverse_postorder,
@@ -65,6 +65,7 @@ impl Body<'_> {
             "util.global.store" => global_access("store", e.ty(operands[0])),
             "util.optimization_barrier" => return Ok(operands),
             "util.buffer.constant" => return Ok(vec![e.rodata(attrs.get("value").expect("it is required").clone())]),
+            "util.string.format" | "util.string.itoa" => return Ok(vec![e.text(op, &operands)]),
             "arith.select" => return Ok(vec![e.select(operands[0], operands[1], operands[2])]),
             "arith.constant" => {
                 let value = attrs.get("value").and_then(register_constant).expect("its type fits a register");
@@ -82,6 +83,7 @@ impl Body<'_> {
                 let scalar =
                     to.and_then(|to| e.integer_op(op, &operands, to).or_else(|| e.float_op(op, &operands, to)));
                 let results = scalar.map(|value| vec![value]).or_else(|| self.imports.call(e, op, &self.values, types));
+                let results = results.or_else(|| parameters::call(e, self.imports, op, &self.values));
                 return results.ok_or_else(|| e.error(op, format!("'{name}' cannot run in the virtual machine")));
             }
         };

@@ -184,11 +184,18 @@ impl Imports {
         }
     }
 
+    /// Has an import of another module declared.
+    pub fn require(&mut self, name: &'static str, ty: Type) {
+        self.declarations.entry(name).or_insert_with(|| Attrs::default().with("function_type", ty));
+    }
+
     pub fn declare(self, b: &mut Builder) {
         for (name, attrs) in self.declarations {
             let import =
                 b.op(&vm::IMPORT).attr("sym_name", name).attr("sym_visibility", "private").attrs(attrs).build();
-            debug_assert_eq!(crate::bytecode::signature_string(b, import), provided(name).signature, "{name}");
+            let of_parameters = tilery_abi::parameters::Function::from_name(name);
+            let signature = of_parameters.map_or_else(|| provided(name).signature, |function| function.signature());
+            debug_assert_eq!(crate::bytecode::signature_string(b, import), signature, "{name}");
         }
     }
 }

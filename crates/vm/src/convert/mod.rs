@@ -1,12 +1,14 @@
 //! Converts host code (func, cf, arith, math, util and hal) into one `vm.module`.
 
 mod body;
+mod buffers;
 mod emit;
 mod float;
 mod hal;
 mod half;
 mod integer;
 mod math;
+mod parameters;
 
 use emit::{register_constant, register_type};
 use tilery_abi::parameters::SHARED_KEY;

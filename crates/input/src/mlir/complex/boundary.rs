@@ -6,6 +6,7 @@ use crate::mlir::checked;
 use crate::mlir::retype::OUTSIDE_TYPE;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::complex::interleaved;
+use tilery_dialects::parameter::Named;
 use tilery_dialects::{function, linalg, symbolic, tensor, util};
 use tilery_ir::{AffineExpr, AffineMap, Attr, Blob, Builder, Dense, InsertPoint, Op, Traits, Type, Value};
 
@@ -71,6 +72,9 @@ pub(super) fn convert_declaration(b: &mut Builder, op: Op) {
         });
         value.into_iter().for_each(|value| b.set_attr(op, "initial_value", value));
         let ty = stored(util::global_type(b, op));
+        if let Some(parameter) = Named::of_global(b, op).map(|named| named.with_type(ty.clone())) {
+            b.set_attr(op, "initial_value", parameter);
+        }
         b.set_attr(op, "type", ty);
     }
     if !b.has(op, Traits::FUNCTION) {
@@ -94,9 +98,10 @@ pub(super) fn convert_declaration(b: &mut Builder, op: Op) {
     }
 }
 
-/// Converts a call, a return or an access to a global, and says whether `op` is one.
+/// Converts a call, a return or an access to a global or a parameter, and says whether `op` is one.
 pub(super) fn convert(b: &mut Builder, op: Op) -> bool {
-    let crosses = b.has(op, Traits::CALL) || b.has(op, Traits::RETURN) || b.name(op).starts_with("util.global.");
+    let is_stored = ["util.global.", "flow.parameter."].iter().any(|prefix| b.name(op).starts_with(prefix));
+    let crosses = b.has(op, Traits::CALL) || b.has(op, Traits::RETURN) || is_stored;
     if crosses {
         for (index, operand) in b.operands(op).to_vec().into_iter().enumerate() {
             if let Some(parts) = parts(b, operand) {
