@@ -38,6 +38,7 @@ static PHASES: [Row; 10] = [
         &[
             &tilery_input::PIPELINE,
             &tilery_input::KEEP_STATE,
+            &tilery_input::ADD_STATE_ACCESSORS,
             &tilery_flow::WRAP_ENTRY_POINTS,
             &tilery_input::PACK_SUB_BYTE_VIEWS,
         ],

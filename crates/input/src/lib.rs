@@ -12,5 +12,5 @@ mod types;
 
 pub use mapping::map_file;
 pub use mlir::{PASSES, PIPELINE};
-pub use state::{KEEP_STATE, STATE_ATTR};
+pub use state::{ADD_STATE_ACCESSORS, KEEP_STATE, STATE_ATTR};
 pub use types::PACK_SUB_BYTE_VIEWS;

@@ -4,7 +4,7 @@ use crate::error::{Result, ensure};
 use crate::hal::{Device, Fence};
 use crate::parameters::Store;
 use crate::vm::{Item, Machine, Ref, SharedGlobals};
-use crate::{Module, Parameters, Tensor, Timing, Value, cpu};
+use crate::{Module, Parameters, Signature, Tensor, Timing, Value, cpu};
 use std::num::NonZero;
 use std::sync::Arc;
 use std::{fmt, thread};
@@ -107,8 +107,18 @@ impl Context {
     ///
     /// Tensors are not copied in or out. The memory of results is used again once they are dropped.
     pub fn call(&mut self, function: &str, inputs: &[Value]) -> Result<Vec<Value>> {
-        let signature = self.module.function(function)?;
+        let module = self.module.clone();
+        let signature = module.function(function)?;
         signature.check(inputs)?;
+        self.invoke(signature, inputs).map_err(|error| self.explain_state(error))
+    }
+
+    pub(crate) fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// The inputs must fit the signature.
+    pub(crate) fn invoke(&mut self, signature: &Signature, inputs: &[Value]) -> Result<Vec<Value>> {
         let mut arguments = inputs.iter().map(|input| input.to_item(signature.packing)).collect::<Result<Vec<_>>>()?;
         let done = signature.takes_fences.then(Arc::<Fence>::default);
         if let Some(done) = &done {
@@ -124,7 +134,7 @@ impl Context {
                 .map(|(item, output)| Value::from_item(item, output.kind, signature.packing))
                 .collect()
         });
-        let failed = |error| signature.explain(error, inputs).within(format_args!("{function} failed"));
+        let failed = |error| signature.explain(error, inputs).within(format_args!("{} failed", signature.name()));
         let mut results: Vec<Value> = results.map_err(failed)?;
         self.detach(&mut results, inputs)?;
         Ok(results)

@@ -4,6 +4,7 @@ use crate::error::{Error, Result, error};
 use crate::memory::Buffer;
 use crate::parameters::Manifest;
 use crate::sharing::{Slot, Slots};
+use crate::state::Accessors;
 use crate::vm::Program;
 use crate::{Parameters, Signature};
 use std::fmt;
@@ -24,6 +25,7 @@ struct Contents {
     attributes: Attributes,
     manifest: Arc<Manifest>,
     slots: Slots,
+    accessors: Result<Accessors>,
 }
 
 impl Module {
@@ -45,7 +47,7 @@ impl Module {
         let module = format::Module::read(file.bytes()).map_err(|error| Error::new(error.to_string()))?;
         let damaged = |error| error!("the module is damaged: {error}; copy or compile it again");
         let program = Program::verify(&module, file).map_err(damaged)?;
-        let (mut exports, mut initializer) = (Vec::new(), None);
+        let (mut exports, mut hidden, mut initializer) = (Vec::new(), Vec::new(), None);
         for export in &module.exports {
             let index = export.function as usize;
             let function = &program.functions[index];
@@ -54,14 +56,16 @@ impl Module {
                     return Err(damaged(Error::new("its initializer takes arguments")));
                 }
                 initializer = Some(index);
-            } else if !export.name.starts_with("__") {
+            } else {
                 let kinds = [function.arguments.as_slice(), &function.results];
-                exports.push(Signature::new(&export.name, index, kinds, &module.functions[index].attributes));
+                let list = if export.name.starts_with("__") { &mut hidden } else { &mut exports };
+                list.push(Signature::new(&export.name, index, kinds, &module.functions[index].attributes));
             }
         }
         let manifest = Arc::new(Manifest::read(&module.attributes).map_err(damaged)?);
+        let accessors = Accessors::find(&hidden, &module.attributes);
         let (attributes, slots) = (module.attributes, Slots::default());
-        Ok(Self(Arc::new(Contents { program, exports, initializer, attributes, manifest, slots })))
+        Ok(Self(Arc::new(Contents { program, exports, initializer, attributes, manifest, slots, accessors })))
     }
 
     /// The functions that can be called.
@@ -81,6 +85,16 @@ impl Module {
     /// What the module records under a key, such as `tilery.version` or `tilery.flags`.
     pub fn attribute(&self, key: &str) -> Option<&str> {
         self.0.attributes.iter().find(|pair| pair.0 == key).map(|pair| pair.1.as_str())
+    }
+
+    /// The error that taking a snapshot would give, if the module has no state that can be saved.
+    #[doc(hidden)]
+    pub fn check_state(&self) -> Result<()> {
+        self.accessors().map(drop)
+    }
+
+    pub(crate) fn accessors(&self) -> Result<&Accessors> {
+        self.0.accessors.as_ref().map_err(Error::clone)
     }
 
     pub(crate) fn program(&self) -> &Program {

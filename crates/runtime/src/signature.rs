@@ -30,7 +30,7 @@ pub struct Parameter {
     pub(crate) kind: Kind,
     tensor_type: Option<(Vec<Option<usize>>, ElementType)>,
     /// The model's names for the dimensions; empty where it has none.
-    dim_names: Vec<String>,
+    pub(crate) dim_names: Vec<String>,
 }
 
 type Reflection<'a> = HashMap<&'a str, &'a str>;
@@ -158,7 +158,7 @@ impl Parameter {
         self.tensor_type.as_ref().map(|(shape, _)| shape.as_slice())
     }
 
-    fn type_text(&self) -> String {
+    pub(crate) fn type_text(&self) -> String {
         let Some((shape, element_type)) = &self.tensor_type else {
             return if self.is_tensor() { "tensor" } else { self.kind.name() }.to_string();
         };
@@ -170,7 +170,7 @@ impl Parameter {
         type_text(&shape.iter().enumerate().map(size).collect::<Vec<_>>(), *element_type)
     }
 
-    fn check(&self, value: &Value) -> Result<()> {
+    pub(crate) fn check(&self, value: &Value) -> Result<()> {
         let fits = match (value, &self.tensor_type) {
             (Value::Tensor(tensor), Some((shape, element_type))) => {
                 let same = |(wanted, &size): (&Option<usize>, &usize)| wanted.is_none_or(|wanted| wanted == size);

@@ -107,6 +107,7 @@ pub static PASSES: &[&Pass] = &[
     &stablehlo::COMPOSITES_TO_CALLS,
     &stablehlo::FLATTEN_TUPLES,
     &stablehlo::LEGALIZE_TO_LINALG,
+    &state::ADD_STATE_ACCESSORS,
     &state::KEEP_STATE,
     &tensor_ops::LOWER_TENSOR_OPS,
     &types::EMULATE_SMALL_FLOATS,

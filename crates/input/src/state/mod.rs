@@ -3,10 +3,13 @@
 //! [`names`] pairs inputs with outputs, [`sizes`] learns how their dynamic sizes behave, [`keep`] moves them into
 //! globals, and [`exports`] adds `reset` and its kin. All of it runs on core ops, whose sizes can be analysed.
 
+mod accessors;
 mod exports;
 mod keep;
 mod names;
 mod sizes;
+
+pub use accessors::ADD_STATE_ACCESSORS;
 
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::symbolic::Size;

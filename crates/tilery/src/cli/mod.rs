@@ -14,6 +14,7 @@ mod params;
 mod replace;
 mod report;
 mod run;
+mod state_hint;
 mod tensors;
 
 use clap::{Parser, Subcommand};
@@ -33,7 +34,7 @@ enum Command {
     /// Compile an ONNX model or MLIR text to a module
     Compile(compile::Arguments),
     /// Call a function of a module, or of a model that is compiled first
-    Run(call::Arguments),
+    Run(run::Arguments),
     /// Time calls of a function
     Bench(bench::Arguments),
     /// Call each function that has no arguments, and report those whose expectations fail

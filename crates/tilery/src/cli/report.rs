@@ -25,6 +25,10 @@ pub fn warning(message: &str) {
     show(Group::with_title(Level::WARNING.primary_title(message)));
 }
 
+pub fn note(message: &str) {
+    show(Group::with_title(Level::NOTE.primary_title(message)));
+}
+
 pub fn panic(info: &PanicHookInfo) {
     let message = info.payload_as_str().unwrap_or("no message");
     let place = info.location().map(|place| format!(" (at {place})")).unwrap_or_default();

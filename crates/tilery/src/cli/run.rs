@@ -1,17 +1,35 @@
 //! `tilery run`.
 
-use super::Result;
-use super::call::{self, Arguments};
+use super::{Failure, Result, call, files};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    call: call::Arguments,
+    /// Afterwards, save the module's state to this safetensors file
+    #[arg(long, value_name = "FILE")]
+    save_state: Option<PathBuf>,
+}
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
-    let mut call = arguments.prepare()?;
-    let progress = call::progress("running", arguments.repeat.get() as u64);
-    for _ in 1..arguments.repeat.get() {
+    let (mut call, repeat) = (arguments.call.prepare(arguments.save_state.as_deref())?, arguments.call.repeat.get());
+    let progress = call::progress("running", repeat as u64);
+    for _ in 1..repeat {
         call.once()?;
         progress.inc(1);
     }
     let results = call.once()?;
     drop(progress);
+    let stage = |path: &PathBuf| {
+        let snapshot = call.context.snapshot()?;
+        files::stage(path, |out| snapshot.write(out))
+    };
+    let commit = arguments.save_state.as_ref().map(stage).transpose()?;
     call.saves.deliver(&call.context)?;
-    call.outputs.deliver(&results)
+    let delivered = call.outputs.deliver(&results);
+    // A run that fails leaves the earlier state, so that it can be made again.
+    let has_failed = delivered.as_ref().is_err_and(|failure| !matches!(failure, Failure::ClosedPipe));
+    commit.filter(|_| !has_failed).map_or(Ok(()), |commit| commit())?;
+    delivered
 }

@@ -5,6 +5,7 @@ mod check;
 mod kernels;
 mod npy;
 mod random;
+mod state;
 mod values;
 
 use std::fs;

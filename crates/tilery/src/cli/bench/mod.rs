@@ -1,10 +1,12 @@
 //! `tilery bench`: times whole calls, from inputs in memory to outputs in memory.
 
 mod profile;
+mod rewind;
 
 use super::Result;
 use super::call::{self, Call};
 use profile::Profile;
+use rewind::Rewind;
 use serde_json::json;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
@@ -71,15 +73,14 @@ fn readable(milliseconds: f64) -> String {
     }
 }
 
-fn time_calls(call: &mut Call, arguments: &Arguments) -> Result<Vec<f64>> {
-    // The first results are those that `run` gives, also for a module with state.
-    let results = call.once()?;
-    call.saves.deliver(&call.context)?;
-    call.outputs.deliver_as_asked(&results)?;
-    drop(results);
-    repeat("warming up", arguments.seconds.mul_f64(WARM_UP_SHARE), 1, || call.once().map(drop))?;
+fn time_calls(call: &mut Call, rewind: &Rewind, arguments: &Arguments) -> Result<Vec<f64>> {
+    repeat("warming up", arguments.seconds.mul_f64(WARM_UP_SHARE), 1, || {
+        rewind.apply(call)?;
+        call.once().map(drop)
+    })?;
     let mut times = Vec::new();
     repeat("timing", arguments.seconds, arguments.call.repeat.get(), || {
+        rewind.apply(call)?;
         let began = Instant::now();
         call.once()?;
         times.push(milliseconds(began.elapsed()));
@@ -89,12 +90,18 @@ fn time_calls(call: &mut Call, arguments: &Arguments) -> Result<Vec<f64>> {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
-    let mut call = arguments.call.prepare()?;
-    let mut times = time_calls(&mut call, arguments)?;
+    let mut call = arguments.call.prepare(None)?;
+    // The first results are those that `run` gives, also for a module with state.
+    let (rewind, results) = Rewind::learn(&mut call)?;
+    call.saves.deliver(&call.context)?;
+    call.outputs.deliver_as_asked(&results)?;
+    drop(results);
+    let mut times = time_calls(&mut call, &rewind, arguments)?;
     // Apart from the timed calls, which reading the clock for each dispatch would slow.
     let mut profile = Profile::default();
     if arguments.profile {
         repeat("profiling", arguments.seconds / 2, 1, || {
+            rewind.apply(&mut call)?;
             profile.add(call.context.profile(call.function.name(), &call.inputs)?.1);
             Ok(())
         })?;

@@ -1,8 +1,7 @@
 //! Matches `--input` flags to a function's inputs, by name or by order.
 
 use super::counted;
-use crate::cli::tensors;
-use crate::cli::{Failure, Result};
+use crate::cli::{Failure, Result, state_hint, tensors};
 use tilery_runtime::{Parameter, Signature, Value};
 
 /// The input that a flag names, and the rest of the flag.
@@ -36,6 +35,9 @@ pub fn read(function: &Signature, flags: &[String]) -> Result<Vec<Value>> {
         let missing = missing.map(|(input, _)| input.to_string()).collect::<Vec<_>>().join(", ");
         let help =
             if missing.is_empty() { format!("it is {function}") } else { format!("add an --input for {missing}") };
+        let [from, to] = [inputs, function.outputs()].map(|all| all.iter().map(Parameter::name).collect::<Vec<_>>());
+        let hint = state_hint::suggest(&from, &to).filter(|_| !missing.is_empty());
+        let help = hint.map_or(help.clone(), |hint| format!("{help}\nor compile the model again: {hint}"));
         let message = format!("{name} takes {}, but got {}", counted(inputs.len(), "input"), flags.len());
         return Err(Failure::new(message).help(help));
     }

@@ -3,17 +3,19 @@
 mod inputs;
 mod outputs;
 mod parameters;
+mod state;
 mod target;
 
 pub use target::Target;
 
 use super::tensors::Tolerance;
-use super::{Failure, Result};
+use super::{Failure, Result, files};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use outputs::Outputs;
 use parameters::{Saves, ScopedFile};
 use std::num::NonZero;
+use std::path::{Path, PathBuf};
 use tilery_abi::state::{LENGTH_KEY, RESET_KEY, TRUNCATE_KEY};
 use tilery_runtime::{Context, Module, Signature, Value};
 
@@ -39,6 +41,9 @@ pub struct Arguments {
     /// Afterwards, save all parameters of a scope, with what the module wrote to them
     #[arg(long, value_name = "[SCOPE=]FILE", value_parser = PathBufValueParser::new().map(ScopedFile::parse))]
     save_parameters: Vec<ScopedFile>,
+    /// Start from the state that --save-state wrote to this file
+    #[arg(long, value_name = "FILE")]
+    load_state: Option<PathBuf>,
     /// Call N times in one context and report the last results; for bench, time at least N calls
     #[arg(long, value_name = "N", default_value = "1", value_parser = parse_repeat)]
     pub repeat: NonZero<usize>,
@@ -49,6 +54,7 @@ fn parse_repeat(text: &str) -> Result<NonZero<usize>, &'static str> {
 }
 
 pub struct Call {
+    pub module: Module,
     pub context: Context,
     pub function: Signature,
     pub inputs: Vec<Value>,
@@ -58,7 +64,7 @@ pub struct Call {
 
 impl Arguments {
     /// Everything that can be wrong with the flags is found here, before any call.
-    pub fn prepare(&self) -> Result<Call> {
+    pub fn prepare(&self, save_state: Option<&Path>) -> Result<Call> {
         let (options, module) = (self.target.options()?, self.target.open()?);
         let function = choose_function(&module, self.function.as_deref())?.clone();
         let inputs = inputs::read(&function, &self.input)?;
@@ -67,7 +73,20 @@ impl Arguments {
         let mut parameter_files = self.target.parameters.iter().chain(&self.save_parameters);
         parameter_files.try_for_each(|file| outputs.check_files(&file.path))?;
         let saves = Saves::new(&self.save_parameters, &self.target.parameters, self.target.path())?;
-        Ok(Call { context: Context::new(&module, &options)?, function, inputs, outputs, saves })
+        if let Some(path) = &self.load_state {
+            module.check_state()?;
+            outputs.check_files(path)?;
+            self.save_parameters.iter().try_for_each(|file| files::check_output(&file.path, path))?;
+        }
+        let mut call = Call { context: Context::new(&module, &options)?, module, function, inputs, outputs, saves };
+        if let Some(path) = save_state {
+            let parameter_files = self.target.parameters.iter().chain(&self.save_parameters).map(|file| &*file.path);
+            state::check_destination(&call, path, &parameter_files.chain([self.target.path()]).collect::<Vec<_>>())?;
+        }
+        if let Some(path) = &self.load_state {
+            state::load(&mut call.context, path)?;
+        }
+        Ok(call)
     }
 }
 

@@ -6,7 +6,7 @@ mod target;
 pub use iree_flags::gather_iree_flags;
 
 use super::observer::{self, Watcher};
-use super::{Failure, Result, files, model, report};
+use super::{Failure, Result, files, model, report, state_hint};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -108,6 +108,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         } else {
             let write = |out: &mut dyn Write| tilery_compiler::write_bytecode(&module, out).map_err(io::Error::other);
             files::write_atomically(&output, write)?;
+            state_hint::suggest_for(&module).inspect(|hint| report::note(hint));
         }
         watcher.finish();
         Ok(())
