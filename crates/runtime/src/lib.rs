@@ -11,6 +11,8 @@
 //! # Ok::<(), tilery_runtime::Error>(())
 //! ```
 //!
+//! A context keeps the module's state from call to call, and a [`Snapshot`] is a copy of that.
+//!
 //! A module's bytecode is verified, but its kernels are machine code: run only modules that you would run as programs,
 //! or turn [`Options::native_code`] off.
 
