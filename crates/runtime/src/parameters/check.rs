@@ -17,7 +17,6 @@ pub fn check(manifest: &Manifest, given: &Scopes, scan: bool) -> Result<Scopes, 
         let Some(needs) = needs.remove(&name) else { continue };
         let outcome = match given.get(name) {
             Some(entry) => fit(entry, &needs, scan),
-            None if needs.iter().all(|need| need.writes && need.shape.is_some()) => Ok(None),
             None => Err(Fault::Missing { wanted: needs[0].to_string() }),
         };
         match outcome {
@@ -28,17 +27,22 @@ pub fn check(manifest: &Manifest, given: &Scopes, scan: bool) -> Result<Scopes, 
     if problems.is_empty() { Ok(converted) } else { Err(problems) }
 }
 
-/// `needs` are those of one parameter.
+/// `needs` are those of one parameter. One with no type, or a vector of bytes, fits any type of its length.
 fn fit(entry: &Entry, needs: &[&Need], scan: bool) -> Result<Option<Entry>, Fault> {
     let misshapen = |need: &Need| Fault::Misshapen(difference(entry, need));
-    let Some(found) = entry.ty.as_ref().filter(|ty| matches!(ty.element, Element::Plain(_))) else {
-        let fits = |need: &Need| has_length(need, entry.length()) && (entry.ty.is_none() || takes_bytes(need));
+    let has_layout = |ty: &&TensorType| kind(ty.element).is_some() && !(is_byte(ty.element) && ty.shape.len() == 1);
+    let Some(found) = entry.ty.as_ref().filter(has_layout) else {
+        let is_quantised = entry.ty.as_ref().is_some_and(|ty| kind(ty.element).is_none());
+        let fits = |need: &Need| has_length(need, entry.length()) && (!is_quantised || takes_blocks(need));
         return needs.iter().find(|need| !fits(need)).map_or(Ok(None), |need| Err(misshapen(need)));
     };
     let typed = || needs.iter().copied().filter_map(|need| Some((need, need.element?)));
     let has_shape = |need: &Need| has_shape(need, &found.shape);
     // A module that takes it as it is may also see its bytes as something else.
-    if typed().any(|(need, element)| is_alike(element, found.element) && has_shape(need)) {
+    let takes_as_it_is = |(need, element): (&Need, Element)| {
+        (is_alike(element, found.element) && has_shape(need)) || (is_byte(element) && need.shape.is_none())
+    };
+    if typed().any(takes_as_it_is) {
         return needs
             .iter()
             .find(|need| !has_length(need, entry.length()))
@@ -61,14 +65,22 @@ fn kind(element: Element) -> Option<u8> {
     if let Element::Plain(code) = element { Some((code >> 24) as u8) } else { None }
 }
 
-/// GGUF has no booleans, so its bytes stand for them.
-fn is_alike(wanted: Element, found: Element) -> bool {
-    let is_byte = matches!(kind(found), Some(INTEGER | SIGNED | UNSIGNED)) && found.block() == (1, 1);
-    wanted.matches(found) || (kind(wanted) == Some(BOOLEAN) && is_byte)
+fn is_integer(element: Element) -> bool {
+    matches!(kind(element), Some(INTEGER | SIGNED | UNSIGNED))
 }
 
-fn takes_bytes(need: &Need) -> bool {
-    need.shape.is_none() || need.element.and_then(kind).is_none_or(|kind| [INTEGER, SIGNED, UNSIGNED].contains(&kind))
+fn is_byte(element: Element) -> bool {
+    is_integer(element) && element.block() == (1, 1)
+}
+
+/// GGUF has no booleans, so its bytes stand for them.
+fn is_alike(wanted: Element, found: Element) -> bool {
+    wanted.matches(found) || (kind(wanted) == Some(BOOLEAN) && is_byte(found))
+}
+
+/// A program unpacks quantised blocks from integers.
+fn takes_blocks(need: &Need) -> bool {
+    need.element.is_none_or(is_integer)
 }
 
 /// Sizes of 1 do not move any element, and formats differ in whether they keep them.

@@ -11,7 +11,6 @@ use tilery_parameters::{Element, TensorType};
 pub struct Manifest(pub(super) Vec<Need>);
 
 pub struct Need {
-    pub writes: bool,
     /// `None` where only bytes are known.
     pub element: Option<Element>,
     /// `None` for a part of the parameter; a size of `None` is dynamic.
@@ -34,8 +33,7 @@ impl Manifest {
 
 impl Need {
     fn parse(text: &str) -> Option<Self> {
-        let [access, mut ty, scope, key] = text.splitn(4, '\t').collect::<Vec<_>>()[..] else { return None };
-        let writes = ["read", "write"].iter().position(|&known| known == access)? == 1;
+        let ["read" | "write", mut ty, scope, key] = text.splitn(4, '\t').collect::<Vec<_>>()[..] else { return None };
         let mut shape = Some(Vec::new()).filter(|_| !ty.is_empty());
         while let Some((size, rest)) = ty.split_once('x').filter(|_| !ty.starts_with(char::is_alphabetic)) {
             match size {
@@ -47,7 +45,7 @@ impl Need {
         }
         // Without the size of an element, the shape says nothing about the bytes.
         let element = ty.parse().ok();
-        Some(Self { writes, element, shape: element.and(shape), scope: scope.into(), key: key.into() })
+        Some(Self { element, shape: element.and(shape), scope: scope.into(), key: key.into() })
     }
 
     pub fn name(&self) -> Name<'_> {
@@ -57,15 +55,6 @@ impl Need {
     /// The type, if all of it is known.
     pub fn fixed_type(&self) -> Option<TensorType> {
         Some(TensorType { element: self.element?, shape: self.shape.as_ref()?.iter().copied().collect::<Option<_>>()? })
-    }
-
-    /// The type of a value of so many bytes, if that leaves no doubt.
-    pub fn type_for(&self, length: usize) -> Option<TensorType> {
-        let (element, sizes) = (self.element?, self.shape.as_ref()?);
-        let with = |dynamic| TensorType { element, shape: sizes.iter().map(|size| size.unwrap_or(dynamic)).collect() };
-        let ty = with(length.checked_div(with(1).byte_length().ok()?).unwrap_or(0));
-        let is_plain = sizes.iter().filter(|size| size.is_none()).count() <= 1;
-        (is_plain && ty.byte_length().ok()? == length).then_some(ty)
     }
 }
 

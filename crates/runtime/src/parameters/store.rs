@@ -5,7 +5,7 @@ use super::check::check;
 use super::entry::{Data, Entry, Name, Scopes};
 use super::manifest::Manifest;
 use super::problems::{Fault, Problem, report};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::memory::{Buffer, Region};
 use std::sync::Arc;
 use tilery_abi::kernel::ALIGNMENT;
@@ -65,17 +65,10 @@ impl Store {
         [&self.written, &self.converted, &self.given.scopes].into_iter().find_map(|scopes| scopes.get(name))
     }
 
-    /// Whether a write makes the parameter: none was given, and it covers all that was written before.
-    fn is_made_by(&self, span: Span) -> bool {
-        let covers = self.written.get(span.name).is_none_or(|entry| entry.length() as u64 <= span.length);
-        span.offset == 0 && covers && self.given.scopes.get(span.name).is_none()
-    }
-
     /// Whether the span can be read, or written. If not, the reason is kept.
     pub(super) fn admits(&mut self, span: Span, writes: bool) -> bool {
         let Span { name, offset, length } = span;
         let fault = match self.entry(name) {
-            _ if writes && self.is_made_by(span) => return true,
             Some(entry) if offset.checked_add(length).is_some_and(|end| end <= entry.length() as u64) => return true,
             Some(entry) => {
                 let (verb, place) = (if writes { "writes" } else { "reads" }, entry.place());
@@ -109,22 +102,13 @@ impl Store {
             Data::Bytes(bytes) => bytes.bytes_mut().is_some(),
             _ => false,
         };
-        let is_new = self.is_made_by(span);
-        if is_new || !self.written.get_mut(name).is_some_and(is_ours) {
-            let (ty, bytes) = match self.entry(name).filter(|_| !is_new) {
-                Some(old) if old.length() == source.len() => (old.ty.clone(), Buffer::zeroed(source.len())?),
-                Some(old) => (old.ty.clone(), old.copy()?),
-                None => {
-                    let mut needs = self.manifest.0.iter().filter(|need| need.name() == name);
-                    (needs.find_map(|need| need.type_for(source.len())), Buffer::zeroed(source.len())?)
-                }
-            };
-            let (origin, note) = self.entry(name).map(|old| (old.origin.clone(), old.note.clone())).unwrap_or_default();
-            self.written.insert(name, Entry { ty, data: Data::Bytes(bytes), origin, note });
+        if !self.written.get_mut(name).is_some_and(is_ours) {
+            let old = self.entry(name).expect("the span was admitted");
+            let bytes = if old.length() == source.len() { Buffer::zeroed(source.len()) } else { old.copy() }?;
+            self.written.insert(name, Entry { data: Data::Bytes(bytes), ..old.clone() });
         }
-        let target = self.written.get(name).map(|entry| entry.source(span.offset as usize, source.len()));
-        let target = target.transpose()?.flatten().ok_or_else(|| Error::new("it has no bytes"))?;
-        target.whole().writable()?.copy_from(source);
+        let Some(Entry { data: Data::Bytes(bytes), .. }) = self.written.get(name) else { unreachable!("it is ours") };
+        bytes.region(span.offset as i64, source.len() as i64)?.writable()?.copy_from(source);
         Ok(())
     }
 }

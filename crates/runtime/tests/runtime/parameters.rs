@@ -172,13 +172,9 @@ fn a_write_is_seen_by_later_loads_of_its_context_alone() {
 }
 
 #[test]
-fn a_write_from_the_start_makes_a_parameter_that_was_not_given() {
-    let mut context = start(&accessors(&["write ?x2xui8 - w"]), &Parameters::default()).unwrap();
-    assert!(transfer(&mut context, "scatter", [1, 1, 0], &[1]).contains("'w' (2 bytes) is missing"));
-    for (values, expected) in [(&[1, 2][..], "1x2xui8=[1 2]"), (&[3, 4, 5, 6], "2x2xui8=[3 4][5 6]")] {
-        assert_eq!(transfer(&mut context, "scatter", [0, values.len() as i64, 0], values), "");
-        assert_eq!(format!("{:#}", context.parameters().get(None, "w").unwrap()), expected);
-    }
+fn a_write_needs_a_parameter_to_go_to() {
+    let mut context = start(&accessors(&[]), &Parameters::default()).unwrap();
+    assert!(transfer(&mut context, "scatter", [0, 2, 0], &[1, 2]).contains("'w' (2 bytes) is missing"));
 }
 
 #[test]
@@ -243,12 +239,16 @@ fn what_has_the_same_bytes_fits() {
         ("read 4xf32 - w", "", 16),
         ("read 2x18xi8 - w", "2x32xQ4_0", 36),
         ("read *xf32 - w", "9xf32", 36),
+        ("read *xi8 - w", "9xf32", 36),
+        ("read 3x3xf32 - w", "36xsi8", 36),
     ] {
         assert_eq!(refusal(&[need], &[("w", ty, zeros(length))]), "fits", "{need}");
     }
     assert_eq!(refusal(&["read 4xf32 - w", "read 16xi8 - w"], &[("w", "4xf32", zeros(16))]), "fits");
     assert!(refusal(&["read 4xf32 - w", "read 4xf16 - w"], &[("w", "4xbf16", zeros(8))]).contains("must be 4xf16"));
     assert!(refusal(&["read 4xf32 - w"], &[("w", "4xi32", zeros(16))]).contains("must be 4xf32"));
+    assert!(refusal(&["read 4xf32 - w"], &[("w", "4xsi8", zeros(4))]).contains("must be 4xf32"));
+    assert!(refusal(&["read *xf32 - w"], &[("w", "32xQ4_0", zeros(18))]).contains("quantised blocks"));
 }
 
 #[test]

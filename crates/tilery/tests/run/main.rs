@@ -2,8 +2,10 @@
 
 mod bench;
 mod check;
+mod contexts;
 mod kernels;
 mod npy;
+mod parameters;
 mod random;
 mod state;
 mod values;
