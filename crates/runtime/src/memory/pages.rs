@@ -28,3 +28,20 @@ impl Drop for Pages {
         }
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn passing_pages_leave_and_can_be_read_again() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, vec![7; 100_000]).unwrap();
+    let whole = Buffer::open(file.path()).unwrap();
+    let is_resident = || {
+        let mappings = std::fs::read_to_string("/proc/self/smaps").unwrap();
+        let ours = mappings.split_once(file.path().to_str().unwrap()).unwrap().1;
+        ours.split_once("Rss:").unwrap().1.split_whitespace().next() != Some("0")
+    };
+    let part = whole.part(5, 90_000).unwrap().passing();
+    assert!(part.bytes() == [7; 90_000] && is_resident());
+    drop(part);
+    assert!(!is_resident() && whole.bytes() == [7; 100_000]);
+}

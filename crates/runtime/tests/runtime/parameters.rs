@@ -223,6 +223,38 @@ supply them with add_file(None, path) and add_file(Some(\"net\"), \"a.irpa\") on
 }
 
 #[test]
+fn without_a_manifest_all_loads_of_the_initializer_are_named() {
+    let scoped =
+        "const.ref.rodata 'net' r8  call io_parameters.load (r9 i18 r9 r9 r8 i18 i20 i6 r1 r2 r3) (r4) return ()";
+    let module = finish(assemble(&[("__init", "0v_v", code(&["const.i64 4 i2", SPAN, LOAD, scoped]))]), &[]);
+    let message = start(&module, &only(&vector(&[1]))).unwrap_err().to_string();
+    assert!(message.contains("'net'::'w' (4 bytes) is missing") && message.contains("'w' has 1 byte"), "{message}");
+}
+
+#[test]
+fn one_call_takes_several_spans_and_checks_its_tables() {
+    // The first span is empty, and the second has the second byte of the text as its key.
+    let tables = "
+        const.i64 16 i10  const.i64 1 i12  const.i64 2 i14  const.i64 3 i16  const.i64 4 i24  const.i64 5 i26
+        buffer.alloc i10 i20 r1  buffer.store.i32 r1 i12 i12  buffer.store.i32 r1 i14 i12  buffer.store.i32 r1 i16 i0
+        const.ref.rodata 'vw' r2  buffer.alloc i2 i20 r3
+        buffer.store.i64 r3 i16 i14  buffer.store.i64 r3 i24 i12  buffer.store.i64 r3 i26 i14";
+    let module = finish(assemble(&[("gather", "0IIIr_r", code(&[tables, INPUT, GATHER, RETURN]))]), &[]);
+    let mut parameters = only(&vector(&[1, 2, 3, 4]));
+    parameters.insert(None, "v", &vector(&[])).unwrap();
+    let mut context = start(&module, &parameters).unwrap();
+    for (key_length, span_bytes, expected) in [
+        (1, 48, "4xui8=9 3 4 9"),
+        (2, 48, "2 bytes at offset 1 lie outside a buffer of 2 bytes"),
+        (1, 50, "50 bytes are not a whole number of spans"),
+        (1, 72, "there are 3 spans, but 2 keys"),
+    ] {
+        let outcome = transfer(&mut context, "gather", [key_length, span_bytes, 0], &[9; 4]);
+        assert!(outcome.ends_with(expected), "{outcome}");
+    }
+}
+
+#[test]
 fn a_long_list_is_shortened() {
     let manifest: Vec<&str> = (0..300).map(|layer| &*format!("read f32 - w{layer}").leak()).collect();
     let message = refusal(&manifest, &[]);
