@@ -29,3 +29,27 @@ fn a_module_of_release_0_1_0_gets_its_nibbles_unpacked() {
     let results = Context::new(&module, &Options::default()).unwrap().call("main", &[input.into()]).unwrap();
     assert_eq!(results[0].as_tensor().unwrap().bytes(), [2, 4, 6]);
 }
+
+/// It is `tests/execute/parameters/supplied.mlir`, with a manifest and shared initializers.
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_module_of_release_0_1_0_gets_its_parameters() {
+    let module =
+        Module::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/modules/parameters-0.1.0.vmfb")).unwrap();
+    let mut options = Options::default();
+    assert!(Context::new(&module, &options).unwrap_err().to_string().contains("'net'::'w' (3x2xf32) is missing"));
+    for (scope, key, shape, values) in [
+        (Some("net"), "w", &[3, 2][..], &[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0][..]),
+        (Some("net"), "b", &[1, 2], &[0.5, 0.5]),
+        (None, "start", &[1, 2], &[100.0, 200.0]),
+        (None, "log", &[3], &[1.0, 2.0, 3.0]),
+    ] {
+        options.parameters.insert(scope, key, &Tensor::from_slice(shape, values).unwrap()).unwrap();
+    }
+    let input = [Tensor::from_slice(&[1, 3], &[1.0f32, 0.0, 2.0]).unwrap().into()];
+    let shown = |results: Vec<Value>| format!("{:#}", results[0].as_tensor().unwrap());
+    for mut context in [(); 2].map(|()| Context::new(&module, &options).unwrap()) {
+        assert_eq!(shown(context.call("main", &input).unwrap()), "1x2xf32=[111.5 214.5]");
+        assert_eq!(shown(context.call("shift", &[]).unwrap()), "3xf32=1 1 2");
+    }
+}
