@@ -235,7 +235,12 @@ impl<'a> Emitter<'a> {
         self.b.op(&iree_codegen::WORKGROUP_COUNT_HINT).operands(&dynamic).attr("static_sizes", sizes).build();
         let id = hal::workgroup_id(&mut self.b, 0);
         let id = if total.is(1) { 0.into() } else { self.symbol(id, (0, LARGEST)) };
-        let point = self.delinearize(&id, counts);
+        self.grid_point(&id, counts)
+    }
+
+    /// The point of a grid of `counts` that has this number.
+    pub fn grid_point(&mut self, number: &Size, counts: &[Size]) -> Vec<Size> {
+        let point = self.delinearize(number, counts);
         let bounded = |(position, count): (Size, &Size)| {
             let (value, last) = (self.index(&position), self.range(count).1 - 1);
             self.ranges.remove(&value);

@@ -1,10 +1,13 @@
 //! Tiles for attention.
 
 use super::balanced;
-use tilery_dialects::linalg::Attention;
+use crate::emit::gcd;
+use tilery_dialects::access::reshape_groups;
+use tilery_dialects::flow;
+use tilery_dialects::linalg::{Attention, Generic, View};
 use tilery_dialects::symbolic::Shapes;
 use tilery_dialects::target::CpuTarget;
-use tilery_ir::{Ir, Op};
+use tilery_ir::{AffineAtom, AffineMap, AffineOperator, Ir, Op, Value};
 
 /// A block's scores for one tile of queries stay in the first-level cache.
 const BLOCK_KEYS: i64 = 264;
@@ -12,6 +15,8 @@ const BLOCK_KEYS: i64 = 264;
 const WORKGROUP_QUERIES: i64 = 192;
 /// With fewer heads than this, workgroups are smaller so that there are enough of them.
 const MANY_HEADS: i64 = 6;
+/// Of the heads that share keys and values, at most so many keep their sums in registers together.
+const LARGEST_GROUP: i64 = 8;
 
 pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, op: Op) -> Option<Vec<Vec<i64>>> {
     let attention = Attention::of(ir, op)?;
@@ -30,5 +35,48 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, op: Op
     levels[0][queries] = sizes[queries].as_constant().map_or(most, |size| balanced(size, most, columns));
     levels[1][keys] = sizes[keys].as_constant().map_or(BLOCK_KEYS, |size| balanced(size, BLOCK_KEYS, rows));
     (levels[2][queries], levels[2][keys]) = (columns, rows);
+    let Generic { inputs, maps, .. } = &attention.output.generic;
+    for dim in (0..sizes.len()).filter(|&dim| levels[0][dim] == 1 && dim != queries).collect::<Vec<_>>() {
+        let Some(size) = sizes[dim].as_constant().filter(|&size| size > 1) else { continue };
+        let sharing = repeats_along_loop(ir, shapes, inputs[attention.values], &maps[attention.values], dim, size);
+        // Two threads that read the same rows are quicker than one.
+        let fits = |group: &i64| sharing % group == 0 && *group < heads;
+        if let Some(group) = (2..=LARGEST_GROUP).rev().find(fits) {
+            levels[2][dim] = group;
+            break;
+        }
+    }
     Some(levels)
+}
+
+/// For how many steps in a row of the loop `dim`, which has `size` steps, `map` reads the same elements of `tensor`.
+fn repeats_along_loop(ir: &Ir, shapes: &mut Shapes, tensor: Value, map: &AffineMap, dim: usize, size: i64) -> i64 {
+    let readers = map.results.iter().enumerate().filter(|(_, expr)| expr.uses_dim(dim));
+    readers.fold(size, |common, (axis, expr)| {
+        let repeats = match expr.terms() {
+            _ if expr.as_dim().is_some() => repeats_along_axis(ir, shapes, tensor, axis),
+            [(AffineAtom::Binary(AffineOperator::FloorDiv, sides), _)] if sides[0].as_dim().is_some() => {
+                sides[1].as_constant().unwrap_or(1)
+            }
+            _ => 1,
+        };
+        gcd(common, repeats)
+    })
+}
+
+/// How many neighbours along `axis` are the same element of memory, as grouped-query heads are.
+fn repeats_along_axis(ir: &Ir, shapes: &mut Shapes, tensor: Value, axis: usize) -> i64 {
+    let (Some(op), size @ 1..) = (ir.producer(tensor), ir.ty(tensor).shape()[axis]) else { return 1 };
+    if let Some(View { source, map }) = View::of(ir, op) {
+        return repeats_along_loop(ir, shapes, source, &map, axis, size);
+    } else if !ir.is(op, &flow::TENSOR_RESHAPE) {
+        return 1;
+    }
+    let source = ir.operand(op, 0);
+    let (from, to) = (shapes.dims(ir, source), shapes.dims(ir, tensor));
+    let innermost = reshape_groups(&from, &to).into_iter().find_map(|(old, new)| {
+        let is_innermost = new.rev().find(|&other| !to[other].is(1)) == Some(axis);
+        old.rev().find(|&other| is_innermost && !from[other].is(1))
+    });
+    innermost.map_or(1, |inner| gcd(size, repeats_along_axis(ir, shapes, source, inner)))
 }

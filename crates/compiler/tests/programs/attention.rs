@@ -18,6 +18,7 @@ impl Program {
         let keys = if is_long { self.random.between(130, 600) } else { self.random.between(0, 70) };
         let (queries, keys) = (self.maybe_open(queries), self.maybe_open(keys));
         let [batch, heads, group] = [(); 3].map(|()| if is_long { 1 } else { self.random.pick(&[1, 1, 2]) });
+        let group = if group == 2 { self.random.pick(&[2, 3, 7]) } else { group };
         let [depth, width] =
             [(); 2].map(|()| fixed(self.random.pick(&[1, 3, 8, 8, 16, 17, 32, if is_long { 4 } else { 64 }])));
         let sizes = [self.maybe_open(batch), fixed(heads), fixed(group), queries, keys, depth];
@@ -106,7 +107,7 @@ impl Program {
             (0..x.rank()).filter(|&axis| self.random.percent(if axis < query { 30 } else { 70 })).collect();
         let hidden = literal(self.random.pick(&[f64::NEG_INFINITY, f64::NEG_INFINITY, -1e30]), &Type::F32);
         let hide = format!("%h = arith.constant {hidden}; %r0 = arith.select %c, %a0, %h : f32");
-        match self.random.below(6) {
+        match self.random.below(8) {
             0 => self.scaled(x),
             1 => self.unary(x, "%r0 = math.tanh %a0 : f32"),
             2 => {
@@ -116,6 +117,21 @@ impl Program {
             3 => {
                 let mask = self.operand(&picked(&x.dims, &axes), &Type::I1, 1.0);
                 self.map(&x.dims, &Type::F32, &[x.whole(), mask.at(axes)], &hide.replace("%c,", "%a1,"))
+            }
+            // A causal mask that is made apart, as exporters do, for queries that come after some of the keys.
+            4 | 5 => {
+                let position = "%i = linalg.index 0 : index; %r0 = arith.index_cast %i : index to i64";
+                let [queries, keys] =
+                    [query, key].map(|axis| self.map(&x.dims[axis..=axis], &Type::I64, &[], position));
+                let (past, lowest) = (self.random.between(-2, 9), literal(f64::from(f32::MIN), &Type::F32));
+                let hidden = self.random.pick(&[hidden, lowest]);
+                let body = format!(
+                    "%p = arith.constant {past} : i64; %q = arith.addi %a0, %p : i64; \
+                     %c = arith.cmpi sle, %a1, %q : i64; %z = arith.constant 0.0 : f32; \
+                     %h = arith.constant {hidden}; %r0 = arith.select %c, %z, %h : f32"
+                );
+                let mask = self.map(&x.dims[query..], &Type::F32, &[queries.at([0]), keys.at([1])], &body);
+                self.binary("addf", x, mask.at([query, key]))
             }
             _ => {
                 let predicate = self.random.pick(&["sge", "sge", "sgt", "slt"]);

@@ -1,11 +1,12 @@
 //! The fusion rules. A block is walked from its end: an op joins the group of its users if computing it there,
 //! element by element, repeats no real work. Otherwise it starts a group, and its result goes to memory.
 
+use super::masks;
 use crate::workgroups::MOST_BINDINGS;
 use tilery_dialects::access::{self, Access, Loops};
 use tilery_dialects::linalg::{self, Attention, Generic, View};
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::{flow, linalg_ext, tensor, winograd};
+use tilery_dialects::{flow, linalg_ext, tensor, util, winograd};
 use tilery_ir::{Block, DYNAMIC, HashMap, HashSet, Ir, Op, Value};
 
 /// Bounds on one kernel's size, and on its bindings and scalar arguments.
@@ -72,12 +73,14 @@ struct Finder<'a> {
     demands: HashMap<Op, Vec<Demand>>,
     /// The ops that will leave the block for one or more groups.
     grouped: HashSet<Op>,
+    /// The ops that each attention so far would rather compute than read.
+    masks: HashSet<Op>,
 }
 
 impl<'a> Finder<'a> {
     fn new(ir: &'a Ir, shapes: &'a mut Shapes, forced_roots: HashSet<Op>, fuses_reductions: bool) -> Self {
-        let (groups, demands, grouped) = Default::default();
-        Self { ir, shapes, forced_roots, fuses_reductions, groups, demands, grouped }
+        let (groups, demands, grouped, masks) = Default::default();
+        Self { ir, shapes, forced_roots, fuses_reductions, groups, demands, grouped, masks }
     }
 
     fn run(mut self, block: Block) -> Vec<Group> {
@@ -102,7 +105,7 @@ impl<'a> Finder<'a> {
     }
 
     fn start_group(&mut self, root: Op) {
-        let access = Access::of_result(self.ir.ty(self.ir.results(root)[0]).shape());
+        let access = Access::of_result(self.ir.ty(stored_by(self.ir, root)).shape());
         self.groups.push(Group {
             root,
             members: Vec::new(),
@@ -124,11 +127,13 @@ impl<'a> Finder<'a> {
             return true;
         }
         let scalars = scalars_of(ir, self.shapes, op);
+        let is_mask =
+            self.masks.contains(&op) && demands.iter().all(|demand| !self.groups[demand.group].interior.is_empty());
         let fits = |demand: &Demand| {
             let group = &self.groups[demand.group];
             let count = demands.iter().filter(|other| other.group == demand.group).count();
             let most_inputs = MOST_INPUTS.min(MOST_BINDINGS.saturating_sub(ir.results(group.root).len()));
-            demand.tolerance >= needed_tolerance(ir, op)
+            (is_mask || demand.tolerance >= needed_tolerance(ir, op))
                 && !reads_part_of_updated(ir, op, group.root)
                 && count <= MOST_ACCESSES
                 && group.evaluations + count <= MOST_EVALUATIONS
@@ -139,6 +144,7 @@ impl<'a> Finder<'a> {
             return false;
         }
         match needed_tolerance(ir, op) {
+            _ if is_mask => return true,
             Tolerance::Arithmetic => {}
             Tolerance::Gathers => return demands.iter().all(|demand| !demand.access.repeats),
             _ => return true,
@@ -179,7 +185,7 @@ impl<'a> Finder<'a> {
     /// Whether the group's vectors would run across the long rows of `op`, which would then gather at every step.
     fn is_read_across_rows(&self, op: Op, demand: &Demand) -> bool {
         let (group, ir) = (&self.groups[demand.group], self.ir);
-        let shapes = [ir.results(group.root)[0], ir.results(op)[demand.result]].map(|tensor| ir.ty(tensor).shape());
+        let shapes = [stored_by(ir, group.root), ir.results(op)[demand.result]].map(|tensor| ir.ty(tensor).shape());
         let [Some(vectors), Some(rows)] = shapes.map(access::vector_axis) else { return false };
         demand.access.loops() == group.loops
             && shapes[1][rows] >= SHORTEST_LONG_ROW
@@ -187,7 +193,7 @@ impl<'a> Finder<'a> {
     }
 
     fn may_have_rows(&self, group: &Group, rows: Loops) -> bool {
-        let shape = self.ir.ty(self.ir.results(group.root)[0]).shape();
+        let shape = self.ir.ty(stored_by(self.ir, group.root)).shape();
         let count = |loops: Loops| {
             let mut sizes = shape.iter().enumerate().filter(|(axis, _)| *axis < 64 && loops >> axis & 1 == 1);
             sizes.try_fold(1i64, |count, (_, &size)| (size != DYNAMIC).then(|| count.saturating_mul(size)))
@@ -211,7 +217,10 @@ impl<'a> Finder<'a> {
         group.inputs.retain(|input| !ir.results(op).contains(input));
         let is_anchor = access::is_anchor(ir, op);
         group.has_anchor |= is_anchor;
-        group.interior.extend(interior_of(ir, op));
+        if let Some(attention) = attention_of(ir, op) {
+            self.masks.extend(masks::of(ir, &attention));
+            group.interior.extend(attention.interior);
+        }
         group.scalars.extend(scalars_of(ir, self.shapes, op));
         group.bars_anchor |= !can_follow_anchor(ir, op);
         if !is_anchor && access::is_reduction(ir, op) {
@@ -219,7 +228,14 @@ impl<'a> Finder<'a> {
         }
         let scalars = ir.operands(op).iter().copied().chain(ir.captures(op));
         group.inputs.extend(scalars.filter(|&value| !ir.ty(value).is_tensor() && ir.constant_of(value).is_none()));
-        for (value, access) in demand.access.through(ir, self.shapes, op, demand.result) {
+        let reads = match in_place_source(ir, op).filter(|_| op == group.root) {
+            Some(source) => {
+                group.inputs.insert(ir.get(op, "dest"));
+                vec![(source, demand.access.clone())]
+            }
+            None => demand.access.through(ir, self.shapes, op, demand.result),
+        };
+        for (value, access) in reads {
             let Some(producer) = ir.producer(value) else {
                 group.inputs.insert(value);
                 continue;
@@ -255,10 +271,27 @@ fn reads_part_of_updated(ir: &Ir, op: Op, update: Op) -> bool {
     dest.iter().chain(linalg_ext::updated_in_place(ir, update)).any(is_partly_read)
 }
 
+/// What an insertion into a global's tensor inserts, if nothing else reads that tensor. Its kernel then computes the
+/// source alone, straight into its place.
+fn in_place_source(ir: &Ir, op: Op) -> Option<Value> {
+    let dest = ir.is(op, &tensor::INSERT_SLICE).then(|| ir.get(op, "dest"))?;
+    let is_unread = ir.uses(dest).iter().all(|used| used.op == op || ir.is(used.op, &tensor::DIM));
+    let source = ir.get(op, "source");
+    (is_unread && source != dest && ir.produced_by(dest, &util::GLOBAL_LOAD).is_some()).then_some(source)
+}
+
+/// The tensor whose elements the kernel of `root` goes through.
+fn stored_by(ir: &Ir, root: Op) -> Value {
+    in_place_source(ir, root).unwrap_or(ir.results(root)[0])
+}
+
+fn attention_of(ir: &Ir, op: Op) -> Option<Attention> {
+    access::is_anchor(ir, op).then(|| Attention::of(ir, op))?
+}
+
 /// Outside an anchor's own loops, attention's steps would be computed again for each column of its result.
 fn interior_of(ir: &Ir, op: Op) -> Vec<Op> {
-    let attention = access::is_anchor(ir, op).then(|| Attention::of(ir, op));
-    attention.flatten().map_or(Vec::new(), |attention| attention.interior)
+    attention_of(ir, op).map_or(Vec::new(), |attention| attention.interior)
 }
 
 /// The sizes and other scalars that a dispatch may need as arguments in order to compute `op`.

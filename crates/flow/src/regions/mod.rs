@@ -1,6 +1,7 @@
 //! Decides which ops run together, and wraps each group in a `flow.dispatch.region`.
 
 mod groups;
+mod masks;
 
 use groups::{Group, MOST_SCALARS};
 use tilery_dialects::symbolic::{self, Shapes};

@@ -1,6 +1,6 @@
 //! Attention for many queries. Each lane is a query, so the softmax needs no sum across lanes.
 
-use super::{Head, Keys, greater, weight};
+use super::{Head, Keys, Sum, greater, masked, weight};
 use crate::emit::{Buffer, Emitter};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::Size;
@@ -8,7 +8,7 @@ use tilery_ir::{Type, Value};
 
 /// One vector of queries against one block of keys.
 struct Tile<'t> {
-    head: &'t Head,
+    head: &'t Head<'t>,
     keys: &'t Keys,
     /// `[key, step]`.
     rows: &'t Buffer,
@@ -21,7 +21,7 @@ struct Tile<'t> {
     number: Size,
 }
 
-pub(super) fn attend(e: &mut Emitter, head: &Head) -> Vec<Value> {
+pub(super) fn attend(e: &mut Emitter, head: &Head) {
     let lanes = head.tile_columns;
     let queries = e.scratch(&[head.most_queries / lanes, head.depth, lanes], Type::F32);
     let (weights, factors) = (e.scratch(&[head.block_keys, lanes], Type::F32), e.scratch(&[lanes], Type::F32));
@@ -34,6 +34,10 @@ pub(super) fn attend(e: &mut Emitter, head: &Head) -> Vec<Value> {
             e.store(value, &queries, &[number.clone(), step, query.clone() - number.clone() * lanes]);
             Vec::new()
         })
+    });
+    let of_queries = masked::may_skip(&e.b, &head.attention).then(|| {
+        let zero = e.zero(&Type::F32);
+        masked::add_squares(e, head, &queries, &(vectors.clone() * (head.depth * lanes)), zero)
     });
     let (rows, values) =
         (e.scratch(&[head.block_keys, head.depth], Type::F32), e.scratch(&[head.block_keys, head.width], Type::F32));
@@ -51,28 +55,41 @@ pub(super) fn attend(e: &mut Emitter, head: &Head) -> Vec<Value> {
                 Vec::new()
             })
         });
+        // No score exceeds the sum of all the squares. The values count so that it is finite only if they are.
+        let bound = of_queries.map(|sum| {
+            let sum = masked::add_squares(e, head, &rows, &(keys.1.clone() * head.depth), sum);
+            masked::add_squares(e, head, &values, &(keys.1.clone() * head.width), sum)
+        });
         e.for_each(&vectors, &[], &mut |e, number, _| {
+            let first = number.clone() * lanes;
+            let keys = &bound.map_or(keys.clone(), |bound| masked::needed_keys(e, head, &first, keys, bound));
             let tile =
                 Tile { head, keys, rows: &rows, queries: &queries, weights: &weights, factors: &factors, number };
             e.for_row_tiles(&keys.1, head.tile_rows, keys.1.as_constant(), &mut |e, first, rows| {
                 tile.score(e, first, rows)
             });
             tile.soften(e);
-            let first = tile.number.clone() * lanes;
             let count = e.min(&lanes.into(), &(&head.queries - &first));
             let count = e.assume(count, 0, lanes);
             e.for_row_tiles(&count, head.tile_rows, count.as_constant(), &mut |e, lane, rows| {
-                let factor = |e: &mut Emitter, row: i64| e.load(&factors, &[lane.clone() + row]);
-                let weight =
-                    |e: &mut Emitter, row: i64, key: &Size| e.load(&weights, &[key.clone(), lane.clone() + row]);
-                let value =
-                    |e: &mut Emitter, key: &Size, column: &Size| e.load(&values, &[key.clone(), column.clone()]);
-                head.add_values(e, keys, (&(lane + &first), rows), &factor, &weight, &value);
+                let sum = |row: i64| Sum {
+                    memory: head.sums.clone(),
+                    row: lane + &first + row,
+                    factor: e.load(&factors, &[lane.clone() + row]),
+                };
+                let sums: Vec<Sum> = (0..rows).map(sum).collect();
+                let mut value = None;
+                head.add_values(e, keys, &sums, &mut |e, row, key, column| {
+                    if row == 0 {
+                        value = Some(e.load(&values, &[key.clone(), column.clone()]));
+                    }
+                    let weight = e.load(&weights, &[key.clone(), lane.clone() + row as i64]);
+                    [weight, value.expect("the first row comes first")]
+                });
             });
             Vec::new()
         });
     });
-    Vec::new()
 }
 
 impl Tile<'_> {
@@ -98,10 +115,9 @@ impl Tile<'_> {
         let (head, lanes) = (self.head, self.head.tile_columns as usize);
         let (first, row_of) =
             (self.number.clone() * head.tile_columns, |key: &Size| self.weights.address(std::slice::from_ref(key)));
-        let is_ragged = head.queries.exact_div(&head.tile_columns.into()).is_none();
         let earlier = e.load_run(&head.maxima, &first, lanes);
         let maxima = e.with_lanes(lanes, None, |e, lane| {
-            let query = if is_ragged { e.min(&(lane + &first), &(head.queries.clone() - 1)) } else { lane + &first };
+            let query = head.query_in_lane(e, &first, lane);
             e.for_each(&self.keys.1, &[earlier], &mut |e, key, maxima| {
                 let score = e.load_run(self.weights, &row_of(&key), lanes);
                 let logit = head.logit(e, &query, &(&key + &self.keys.0), score);

@@ -3,6 +3,7 @@
 
 mod few;
 mod many;
+mod masked;
 
 use super::{bad_config, tile_sizes};
 use crate::emit::{Buffer, Emitter, Truth};
@@ -17,22 +18,32 @@ use tilery_ir::{Op, Result, Type, Value};
 const FEWEST_IN_A_VECTOR: i64 = 4;
 const MOST_LOCAL_ELEMENTS: i64 = 1 << 20;
 const LARGEST_REGISTER_TILE: i64 = 2048;
+const MOST_HEADS_TOGETHER: i64 = 16;
 
-struct Head {
+/// What the kernel's attributes say.
+struct Plan {
     op: Op,
     attention: Attention,
     scores: Contraction,
-    /// This workgroup's place in the loops of the last contraction, with its first query.
-    origin: Vec<Size>,
-    queries: Size,
-    keys: Size,
+    sizes: Vec<Size>,
+    /// The loops of the last contraction that tell heads apart, each with how many go together if queries are few.
+    outer: Vec<(usize, i64)>,
+    /// How many queries a workgroup takes if they are many.
+    share: i64,
     /// The lengths of a key and of a value.
     depth: i64,
     width: i64,
-    most_queries: i64,
     block_keys: i64,
     tile_rows: i64,
     tile_columns: i64,
+}
+
+struct Head<'p> {
+    plan: &'p Plan,
+    /// This workgroup's place in the loops of the last contraction, with its first query.
+    origin: Vec<Size>,
+    queries: Size,
+    most_queries: i64,
     /// For each query: its greatest logit so far, the sum of its weights, and its weighted sum of values.
     maxima: Buffer,
     totals: Buffer,
@@ -42,33 +53,57 @@ struct Head {
 /// Some keys: the first, and how many.
 type Keys = (Size, Size);
 
+/// A row of weighted sums of values, and what it shrinks by before more are added.
+struct Sum {
+    memory: Buffer,
+    row: Size,
+    factor: Value,
+}
+
+/// For one of some sums, a key within its block and a column: the weight and the value.
+type Term<'f> = &'f mut dyn FnMut(&mut Emitter, usize, &Size, &Size) -> [Value; 2];
+
 pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
-    let head = Head::of(e, kernel)?;
-    let zero = e.zero(&Type::F32);
-    // The maximum starts finite, so that a row of minus infinities gets weights of zero, not NaN.
-    let lowest = e.b.number(f64::from(f32::MIN), &Type::F32);
-    e.for_each(&head.most_queries.into(), &[], &mut |e, query, _| {
-        e.store(lowest, &head.maxima, std::slice::from_ref(&query));
-        e.store(zero, &head.totals, std::slice::from_ref(&query));
+    let plan = Plan::of(e, kernel)?;
+    let queries = &plan.sizes[plan.attention.query_loop];
+    let groups = plan.outer.iter().map(|&(dim, group)| plan.sizes[dim].exact_div(&group.into()).expect("it divides"));
+    let for_few: Vec<Size> = groups.collect();
+    let mut for_many: Vec<Size> = plan.outer.iter().map(|&(dim, _)| plan.sizes[dim].clone()).collect();
+    for_many.push(e.tile_count(queries, plan.share));
+    let few = |e: &mut Emitter, place: &[Size]| {
+        let heads = plan.group_at(e, place);
+        few::attend(e, &heads);
+        heads.iter().for_each(|head| head.finish(e, kernel));
         Vec::new()
-    });
-    e.for_vectors(&(head.queries.clone() * head.width), head.tile_columns, &[], &mut |e, place, _| {
-        e.store(zero, &head.sums, &[0.into(), place]);
+    };
+    let many = |e: &mut Emitter, place: &[Size]| {
+        let (first, count) = e.tile(queries, plan.share, &place[plan.outer.len()]);
+        let head = Head::new(e, &plan, place, (first, count), plan.share + plan.tile_columns);
+        many::attend(e, &head);
+        head.finish(e, kernel);
         Vec::new()
-    });
-    let all = e.loop_sizes(&head.attention.output.generic).remove(head.attention.query_loop);
-    match e.less(&all, &FEWEST_IN_A_VECTOR.into()) {
-        Truth::Known(true) => _ = few::attend(e, &head),
-        Truth::Known(false) => _ = many::attend(e, &head),
+    };
+    match e.less(queries, &FEWEST_IN_A_VECTOR.into()) {
+        Truth::Known(are_few) => {
+            let place = e.distribute(if are_few { &for_few } else { &for_many });
+            _ = if are_few { few(e, &place) } else { many(e, &place) };
+        }
         Truth::AtRunTime(are_few) => {
-            _ = e.branch(are_few, true, &mut |e| few::attend(e, &head), &mut |e| many::attend(e, &head))
+            let counts = [&for_few, &for_many].map(|counts| e.index(&Size::product(counts)));
+            let count = e.b.select(are_few, counts[0], counts[1]);
+            let count = e.natural(count);
+            let number = e.distribute(&[count]).remove(0);
+            let at = |e: &mut Emitter, counts: &[Size], attend: &dyn Fn(&mut Emitter, &[Size]) -> Vec<Value>| {
+                let place = e.grid_point(&number, counts);
+                attend(e, &place)
+            };
+            e.branch(are_few, true, &mut |e| at(e, &for_few, &few), &mut |e| at(e, &for_many, &many));
         }
     }
-    head.finish(e, kernel);
     Ok(())
 }
 
-impl Head {
+impl Plan {
     fn of(e: &mut Emitter, kernel: &Kernel) -> Result<Self> {
         let found = kernel.anchor(&e.b, &mut Shapes::default()).and_then(|op| Some((op, Attention::of(&e.b, op)?)));
         let Some((op, attention)) = found else {
@@ -82,8 +117,7 @@ impl Head {
             (e.loop_sizes(&scores.generic)[scores.k[0]].static_or_dynamic(), sizes[value_loop].static_or_dynamic());
         let (share, block_keys, tile_rows, tile_columns) =
             (levels[0][query_loop], levels[1][key_loop], levels[2][key_loop], levels[2][query_loop]);
-        let most_queries = share + tile_columns;
-        let local = most_queries
+        let local = (share + tile_columns)
             .saturating_mul(depth + width)
             .saturating_add(block_keys.saturating_mul(tile_columns + depth + width));
         if [share, block_keys, tile_rows, tile_columns].contains(&0)
@@ -96,34 +130,67 @@ impl Head {
                 "needs sizes for queries and keys that are not 0 and that fit local memory and registers",
             ));
         }
+        let outer = attention.output.result_loops().into_iter().filter(|dim| ![query_loop, value_loop].contains(dim));
+        let outer: Vec<(usize, i64)> = outer.map(|dim| (dim, levels[2][dim].max(1))).collect();
+        let together = outer.iter().fold(1i64, |count, &(_, group)| count.saturating_mul(group));
+        let divides = |&(dim, group): &(usize, i64)| sizes[dim].exact_div(&group.into()).is_some();
+        if together > MOST_HEADS_TOGETHER || !outer.iter().all(divides) {
+            let reason = format!("needs groups of at most {MOST_HEADS_TOGETHER} heads that leave none over");
+            return Err(bad_config(&e.b, op, reason));
+        }
+        Ok(Self { op, attention, scores, sizes, outer, share, depth, width, block_keys, tile_rows, tile_columns })
+    }
 
-        let outer: Vec<usize> =
-            attention.output.result_loops().into_iter().filter(|dim| ![query_loop, value_loop].contains(dim)).collect();
-        let mut counts: Vec<Size> = outer.iter().map(|&dim| sizes[dim].clone()).collect();
-        counts.push(e.tile_count(&sizes[query_loop], share));
-        let (place, mut origin) = (e.distribute(&counts), vec![Size::default(); sizes.len()]);
-        outer.iter().zip(&place).for_each(|(&dim, position)| origin[dim] = position.clone());
-        let queries;
-        (origin[query_loop], queries) = e.tile(&sizes[query_loop], share, &place[outer.len()]);
+    /// The heads of one group, each with all of its few queries.
+    fn group_at(&self, e: &mut Emitter, place: &[Size]) -> Vec<Head<'_>> {
+        let members = self.outer.iter().zip(place).fold(vec![Vec::new()], |members, (&(_, group), position)| {
+            let with =
+                |start: Vec<Size>| (0..group).map(move |n| [&start[..], &[position.clone() * group + n]].concat());
+            members.into_iter().flat_map(with).collect()
+        });
+        let queries = (Size::default(), self.sizes[self.attention.query_loop].clone());
+        members.iter().map(|member| Head::new(e, self, member, queries.clone(), FEWEST_IN_A_VECTOR)).collect()
+    }
+}
+
+impl std::ops::Deref for Head<'_> {
+    type Target = Plan;
+
+    fn deref(&self) -> &Plan {
+        self.plan
+    }
+}
+
+impl<'p> Head<'p> {
+    /// The head at `place` with some queries, given as the first and their count, and nothing summed yet.
+    fn new(e: &mut Emitter, plan: &'p Plan, place: &[Size], (first, queries): (Size, Size), most_queries: i64) -> Self {
+        let mut origin = vec![Size::default(); plan.sizes.len()];
+        plan.outer.iter().zip(place).for_each(|(&(dim, _), position)| origin[dim] = position.clone());
+        origin[plan.attention.query_loop] = first;
         let [maxima, totals] = [(); 2].map(|()| e.scratch(&[most_queries], Type::F32));
-        let (sums, keys) = (e.scratch(&[most_queries, width], Type::F32), sizes[key_loop].clone());
-        Ok(Self {
-            op,
-            attention,
-            scores,
-            origin,
-            queries,
-            keys,
-            depth,
-            width,
-            most_queries,
-            block_keys,
-            tile_rows,
-            tile_columns,
-            maxima,
-            totals,
-            sums,
-        })
+        let (sums, zero) = (e.scratch(&[most_queries, plan.width], Type::F32), e.zero(&Type::F32));
+        // The maximum starts finite, so that a row of minus infinities gets weights of zero, not NaN.
+        let lowest = e.b.number(f64::from(f32::MIN), &Type::F32);
+        e.for_each(&most_queries.into(), &[], &mut |e, query, _| {
+            e.store(lowest, &maxima, std::slice::from_ref(&query));
+            e.store(zero, &totals, std::slice::from_ref(&query));
+            Vec::new()
+        });
+        e.for_vectors(&(queries.clone() * plan.width), plan.tile_columns, &[], &mut |e, place, _| {
+            e.store(zero, &sums, &[0.into(), place]);
+            Vec::new()
+        });
+        Self { plan, origin, queries, most_queries, maxima, totals, sums }
+    }
+
+    fn keys(&self) -> &Size {
+        &self.sizes[self.attention.key_loop]
+    }
+
+    /// The query in a lane of the vector that starts at `first`. Lanes past the last query repeat it.
+    fn query_in_lane(&self, e: &mut Emitter, first: &Size, lane: Size) -> Size {
+        let is_ragged = self.queries.exact_div(&self.tile_columns.into()).is_none();
+        if is_ragged { e.min(&(lane + first), &(self.queries.clone() - 1)) } else { lane + first }
     }
 
     /// The last contraction's loops. `query` counts within the workgroup.
@@ -138,27 +205,39 @@ impl Head {
         e.apply_map(&self.attention.logits_map, &self.loops(query, key, &0.into()))
     }
 
-    fn factor_of_score(&self, e: &mut Emitter, side: usize, query: &Size, key: &Size, step: &Size) -> Value {
+    /// A tensor that the scores multiply, and the indices in it.
+    fn factor_place(&self, e: &mut Emitter, side: usize, query: &Size, key: &Size, step: &Size) -> (Value, Vec<Size>) {
         let mut indices = self.logit_indices(e, query, key);
         for &(op, operand) in &self.attention.path {
             indices = e.trace_back(op, operand, &indices);
         }
         let (generic, mut loops) = (&self.scores.generic, vec![step.clone(); self.scores.generic.loops()]);
         self.scores.result_loops().into_iter().zip(indices).for_each(|(dim, index)| loops[dim] = index);
-        e.mapped_element(generic.inputs[side], &generic.maps[side], &loops)
+        (generic.inputs[side], e.apply_map(&generic.maps[side], &loops))
+    }
+
+    fn key_place(&self, e: &mut Emitter, key: &Size, step: &Size) -> (Value, Vec<Size>) {
+        self.factor_place(e, 1 - self.attention.queries, &0.into(), key, step)
+    }
+
+    fn value_place(&self, e: &mut Emitter, key: &Size, column: &Size) -> (Value, Vec<Size>) {
+        let (generic, side) = (&self.attention.output.generic, self.attention.values);
+        (generic.inputs[side], e.apply_map(&generic.maps[side], &self.loops(&0.into(), key, column)))
     }
 
     fn query(&self, e: &mut Emitter, query: &Size, step: &Size) -> Value {
-        self.factor_of_score(e, self.attention.queries, query, &0.into(), step)
+        let (tensor, indices) = self.factor_place(e, self.attention.queries, query, &0.into(), step);
+        e.element(tensor, &indices)
     }
 
     fn key(&self, e: &mut Emitter, key: &Size, step: &Size) -> Value {
-        self.factor_of_score(e, 1 - self.attention.queries, &0.into(), key, step)
+        let (tensor, indices) = self.key_place(e, key, step);
+        e.element(tensor, &indices)
     }
 
     fn value(&self, e: &mut Emitter, key: &Size, column: &Size) -> Value {
-        let (generic, side) = (&self.attention.output.generic, self.attention.values);
-        e.mapped_element(generic.inputs[side], &generic.maps[side], &self.loops(&0.into(), key, column))
+        let (tensor, indices) = self.value_place(e, key, column);
+        e.element(tensor, &indices)
     }
 
     /// A score after its scale, its mask and whatever else comes before the softmax.
@@ -169,51 +248,46 @@ impl Head {
     }
 
     fn for_key_blocks(&self, e: &mut Emitter, body: &mut dyn FnMut(&mut Emitter, &Keys)) {
-        let count = e.tile_count(&self.keys, self.block_keys);
+        let count = e.tile_count(self.keys(), self.block_keys);
         e.for_each(&count, &[], &mut |e, number, _| {
-            let keys = e.tile(&self.keys, self.block_keys, &number);
+            let keys = e.tile(self.keys(), self.block_keys, &number);
             body(e, &keys);
             Vec::new()
         });
     }
 
-    /// Multiplies the sums of `rows` queries from `first` on by `factor`, and adds `weight` times each value.
-    fn add_values(
-        &self,
-        e: &mut Emitter,
-        keys: &Keys,
-        (first, rows): (&Size, i64),
-        factor: &dyn Fn(&mut Emitter, i64) -> Value,
-        weight: &dyn Fn(&mut Emitter, i64, &Size) -> Value,
-        value: &dyn Fn(&mut Emitter, &Size, &Size) -> Value,
-    ) {
+    /// Shrinks each of `sums` by its factor, and adds the weighted value of each key.
+    fn add_values(&self, e: &mut Emitter, keys: &Keys, sums: &[Sum], term: Term) {
         // Fewer rows leave registers for more columns.
-        let width = self.tile_columns * if rows == 1 { 4 } else { 1 };
+        let width = match sums.len() as i64 {
+            1 => 4 * self.tile_columns,
+            rows if rows > self.tile_rows => (self.tile_columns / 2).max(1),
+            _ => self.tile_columns,
+        };
         e.for_vectors(&self.width.into(), width, &[], &mut |e, column, _| {
-            let place = |row: i64| [first.clone() + row, column.clone()];
-            let rescaled = |row: i64| {
-                let both = [e.load(&self.sums, &place(row)), factor(e, row)];
+            let place = |sum: &Sum| [sum.row.clone(), column.clone()];
+            let rescaled = |sum: &Sum| {
+                let both = [e.load(&sum.memory, &place(sum)), sum.factor];
                 let both = e.unify(&both);
                 e.b.apply(&arith::MULF, &both)
             };
-            let sums: Vec<Value> = (0..rows).map(rescaled).collect();
-            let sums = e.for_each_unrolled(&keys.1, 4, &sums, &mut |e, key, sums| {
-                let value = value(e, &key, &column);
-                let add = |(row, &sum): (i64, &Value)| {
-                    let all = [weight(e, row, &key), value, sum];
-                    let all = e.unify(&all);
+            let totals: Vec<Value> = sums.iter().map(rescaled).collect();
+            let totals = e.for_each_unrolled(&keys.1, 4, &totals, &mut |e, key, totals| {
+                let add = |(row, &total): (usize, &Value)| {
+                    let [weight, value] = term(e, row, &key, &column);
+                    let all = e.unify(&[weight, value, total]);
                     e.multiply_add(all[0], all[1], all[2])
                 };
-                (0..).zip(sums).map(add).collect()
+                totals.iter().enumerate().map(add).collect()
             });
-            (0..).zip(sums).for_each(|(row, sum)| e.store(sum, &self.sums, &place(row)));
+            sums.iter().zip(totals).for_each(|(sum, total)| e.store(total, &sum.memory, &place(sum)));
             Vec::new()
         });
     }
 
     fn finish(&self, e: &mut Emitter, kernel: &Kernel) {
         let (zero, one) = (e.zero(&Type::F32), e.b.number(1.0, &Type::F32));
-        let has_keys = e.less(&0.into(), &self.keys);
+        let has_keys = e.less(&0.into(), self.keys());
         e.for_each(&self.queries, &[], &mut |e, query, _| {
             let total = e.load(&self.totals, std::slice::from_ref(&query));
             let is_kept = match has_keys {
