@@ -65,6 +65,9 @@ pub(crate) fn dialect() -> Dialect {
 
 static BUFFER: ParametricDef = ParametricDef::new("util.buffer", "A reference to bytes in host memory");
 
+/// On a store, the promise that its value differs from the global's only in spare bytes, which are no part of the state.
+pub const ONLY_APPENDED_ATTR: &str = "tilery.only_appended";
+
 pub fn buffer() -> Type {
     BUFFER.ty(Attrs::default())
 }

@@ -2,6 +2,7 @@
 
 mod bytes;
 pub mod constants;
+mod growth;
 mod horizontal;
 mod layout;
 mod loops;
@@ -42,6 +43,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &constants::HOIST,
         &constants::EVALUATE,
         &loops::SMALL_LOOPS_TO_KERNELS,
+        &growth::GROW_GLOBALS_IN_PLACE,
         &CANONICALIZE,
         &CSE,
     ],
@@ -65,5 +67,6 @@ pub static PASSES: &[&Pass] = &[
     &pack::PACK_WEIGHTS,
     &constants::HOIST,
     &constants::EVALUATE,
+    &growth::GROW_GLOBALS_IN_PLACE,
     &PIPELINE,
 ];

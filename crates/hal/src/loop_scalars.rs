@@ -1,18 +1,19 @@
-//! A command buffer holds its push constants, so a loop's counter would have it recorded again on every trip. Kernels
-//! read such scalars from a small buffer instead, which the host fills before each run.
+//! A command buffer holds its push constants, so a loop's counter would have it recorded again on every trip, and the
+//! length of a growing global on every call. Kernels read such scalars from a small buffer instead, which the host fills
+//! before each run.
 
 use crate::words;
 use tilery_abi::hal::MAX_DISPATCH_BINDINGS;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::iree_tensor_ext::Access;
-use tilery_dialects::{memref, stream};
+use tilery_dialects::{memref, stream, util};
 use tilery_ir::{Attr, Block, Builder, DYNAMIC, HashMap, HashSet, Ir, Op, SymbolTable, Traits, Type, Value};
 use tilery_passes::Pass;
 
 pub static PASS_LOOP_SCALARS_IN_MEMORY: Pass = Pass::new(
     "tilery-pass-loop-scalars-in-memory",
-    "Makes kernels read the scalars that change in a loop from a buffer, so that its commands are recorded once",
+    "Makes kernels read the scalars that change in a loop or a global from a buffer, so that commands are recorded once",
     |ir, module, _| {
         run(ir, module);
         Ok(())
@@ -24,12 +25,15 @@ fn run(ir: &mut Ir, module: Op) {
     let export_of = |ir: &Ir, dispatch: Op| symbols.resolve(ir, ir.attr(dispatch, "entry_point")?);
     let functions: Vec<Op> = ir.iter_ops(ir.body(module)).filter(|&op| ir.has(op, Traits::FUNCTION)).collect();
     let looping: HashSet<Block> = functions.iter().flat_map(|&function| blocks_in_loops(ir, function)).collect();
+    let variables = ir.iter_ops(ir.body(module)).filter(|&op| ir.is(op, &util::GLOBAL) && util::is_mutable(ir, op));
+    let changing =
+        Changing { looping, variables: variables.filter_map(|op| ir.symbol_name(op)).map(String::from).collect() };
     let executes: Vec<Op> =
         functions.iter().flat_map(|&function| ir.find_all(function, &stream::CMD_EXECUTE)).collect();
 
     // For each export, which of its scalars move. All its dispatches must then agree.
     let mut moved: HashMap<Op, Vec<bool>> = HashMap::default();
-    for &execute in executes.iter().filter(|&&op| ir.block_of(op).is_some_and(|block| looping.contains(&block))) {
+    for &execute in executes.iter().filter(|&&op| changing.may_matter_to(ir, op)) {
         let dispatches = ir.find_all(execute, &stream::CMD_DISPATCH);
         let dispatches: Vec<(Op, Op)> =
             dispatches.into_iter().filter_map(|op| Some((op, export_of(ir, op)?))).collect();
@@ -39,11 +43,11 @@ fn run(ir: &mut Ir, module: Op) {
             let used = args.iter().zip(ir.port(dispatch, "workload")).filter(|(arg, _)| !ir.uses(**arg).is_empty());
             used.map(|(_, value)| value).chain(ir.port(dispatch, "resource_lengths")).copied()
         });
-        let of_sizes = changing_roots(ir, &looping, sizes.collect());
+        let of_sizes = changing.roots(ir, sizes.collect());
         for (dispatch, export) in dispatches.into_iter().filter(|&(_, export)| can_take_binding(ir, export)) {
             let scalars = ir.port(dispatch, "uniform_operands");
             for (position, &scalar) in scalars.iter().enumerate() {
-                if !changing_roots(ir, &looping, vec![scalar]).is_subset(&of_sizes) {
+                if !changing.roots(ir, vec![scalar]).is_subset(&of_sizes) {
                     let flags = moved.entry(export).or_default();
                     flags.resize(flags.len().max(scalars.len()), false);
                     flags[position] = true;
@@ -102,18 +106,33 @@ fn blocks_in_loops(ir: &Ir, function: Op) -> HashSet<Block> {
     back_edges.into_iter().flat_map(members).collect()
 }
 
-/// What the values are computed from, by arithmetic, that is defined in a loop.
-fn changing_roots(ir: &Ir, looping: &HashSet<Block>, mut pending: Vec<Value>) -> HashSet<Value> {
-    let (mut seen, mut roots) = (HashSet::default(), HashSet::default());
-    while let Some(value) = pending.pop() {
-        if ir.defining_block(value).is_some_and(|block| looping.contains(&block)) && seen.insert(value) {
+/// Where the scalars that differ from one run of some commands to the next come from.
+struct Changing {
+    looping: HashSet<Block>,
+    variables: HashSet<String>,
+}
+
+impl Changing {
+    fn may_matter_to(&self, ir: &Ir, execute: Op) -> bool {
+        !self.variables.is_empty() || ir.block_of(execute).is_some_and(|block| self.looping.contains(&block))
+    }
+
+    /// What the values are computed from, by arithmetic, that is defined in a loop or held by a mutable global.
+    fn roots(&self, ir: &Ir, mut pending: Vec<Value>) -> HashSet<Value> {
+        let (mut seen, mut roots) = (HashSet::default(), HashSet::default());
+        while let Some(value) = pending.pop() {
+            let is_in_loop = ir.defining_block(value).is_some_and(|block| self.looping.contains(&block));
+            let load = ir.produced_by(value, &util::GLOBAL_LOAD);
             match ir.producer(value).filter(|&op| ["arith", "math"].contains(&ir.def(op).dialect())) {
-                Some(op) => pending.extend(ir.operands(op)),
-                None => _ = roots.insert(value),
+                Some(op) => pending.extend(ir.operands(op).iter().filter(|&&operand| seen.insert(operand))),
+                None if is_in_loop || load.is_some_and(|load| self.variables.contains(util::global_name(ir, load))) => {
+                    roots.insert(value);
+                }
+                None => {}
             }
         }
+        roots
     }
-    roots
 }
 
 fn kernel_of(ir: &Ir, export: Op) -> Option<Op> {
@@ -131,6 +150,12 @@ fn read_from_binding(ir: &mut Ir, export: Op, scalars: &[Type], moves: &[bool]) 
     let ordinals: Vec<i64> = by_word.zip(0..).filter_map(|(moves, ordinal)| moves.then_some(ordinal)).collect();
     let binding = ir.int_attr(export, "bindings").unwrap_or_default();
     ir.set_attr(export, "bindings", Attr::index(binding + 1));
+    // A profile counts operations from the push constants.
+    let is_moved =
+        |factor: &str| factor.strip_prefix('w').and_then(|n| moves.get(n.parse::<usize>().ok()?)) == Some(&true);
+    if ir.str_attr(export, "tilery.flops").is_some_and(|count| count.split(['+', '*']).any(is_moved)) {
+        ir.remove_attr(export, "tilery.flops");
+    }
     for load in ir.find_all(kernel_of(ir, export).expect("it was found before"), &hal::CONSTANT_LOAD) {
         if let Some(place) = ordinals.iter().position(|&ordinal| Some(ordinal) == ir.int_attr(load, "ordinal")) {
             let mut b = Builder::before(ir, load);

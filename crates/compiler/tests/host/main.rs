@@ -2,6 +2,7 @@
 
 mod branches;
 mod commands;
+mod growth;
 mod scalars;
 
 use std::num::NonZero;

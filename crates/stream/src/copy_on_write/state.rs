@@ -52,19 +52,20 @@ fn loads_in<'a>(ir: &'a Ir, stretch: &[Op], uses: &Uses) -> HashMap<Value, &'a s
 /// The uses of `loads` after which their global is sure to be replaced.
 ///
 /// A read by the host makes the work before it run, and an assertion could then fail with the global half updated.
+/// That does no harm if only spare bytes were written.
 fn uses_before_a_store<'a>(ir: &Ir, stretch: &[Op], loads: &HashMap<Value, &'a str>) -> Vec<(&'a str, Use)> {
-    let (mut replaced, mut found) = (HashSet::default(), Vec::new());
-    for &op in stretch
-        .iter()
-        .rev()
-        .take_while(|&&op| ![&stream::RESOURCE_LOAD, &stream::PARAMETER_WRITE].contains(&ir.def(op)))
-    {
+    let (mut replaced, mut appended, mut found) = (HashSet::default(), HashSet::default(), Vec::new());
+    for &op in stretch.iter().rev() {
+        if ir.is(op, &stream::RESOURCE_LOAD) || ir.is(op, &stream::PARAMETER_WRITE) {
+            replaced.retain(|name| appended.contains(name));
+        }
         for used in uses::of(ir, op) {
             let name = loads.get(&ir.operand(op, used.operand as usize));
             found.extend(name.filter(|&name| replaced.contains(name)).map(|&name| (name, used)));
         }
         if ir.is(op, &util::GLOBAL_STORE) {
             replaced.insert(util::global_name(ir, op));
+            appended.extend(ir.attr(op, util::ONLY_APPENDED_ATTR).map(|_| util::global_name(ir, op)));
         }
     }
     found

@@ -28,6 +28,8 @@ struct Plan {
     sizes: Vec<Size>,
     /// The loops of the last contraction that tell heads apart, each with how many go together if queries are few.
     outer: Vec<(usize, i64)>,
+    /// The fewest queries that are many.
+    fewest: i64,
     /// How many queries a workgroup takes if they are many.
     share: i64,
     /// The lengths of a key and of a value.
@@ -83,7 +85,7 @@ pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
         head.finish(e, kernel);
         Vec::new()
     };
-    match e.less(queries, &FEWEST_IN_A_VECTOR.into()) {
+    match e.less(queries, &plan.fewest.into()) {
         Truth::Known(are_few) => {
             let place = e.distribute(if are_few { &for_few } else { &for_many });
             _ = if are_few { few(e, &place) } else { many(e, &place) };
@@ -138,7 +140,22 @@ impl Plan {
             let reason = format!("needs groups of at most {MOST_HEADS_TOGETHER} heads that leave none over");
             return Err(bad_config(&e.b, op, reason));
         }
-        Ok(Self { op, attention, scores, sizes, outer, share, depth, width, block_keys, tile_rows, tile_columns })
+        // A group shares its loads, which pays until the queries fill a good part of a vector.
+        let fewest = if together > 1 { (tile_columns / 4).clamp(FEWEST_IN_A_VECTOR, 16) } else { FEWEST_IN_A_VECTOR };
+        Ok(Self {
+            op,
+            attention,
+            scores,
+            sizes,
+            outer,
+            fewest,
+            share,
+            depth,
+            width,
+            block_keys,
+            tile_rows,
+            tile_columns,
+        })
     }
 
     /// The heads of one group, each with all of its few queries.
@@ -149,7 +166,7 @@ impl Plan {
             members.into_iter().flat_map(with).collect()
         });
         let queries = (Size::default(), self.sizes[self.attention.query_loop].clone());
-        members.iter().map(|member| Head::new(e, self, member, queries.clone(), FEWEST_IN_A_VECTOR)).collect()
+        members.iter().map(|member| Head::new(e, self, member, queries.clone(), self.fewest)).collect()
     }
 }
 
