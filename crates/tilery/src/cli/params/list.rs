@@ -81,9 +81,9 @@ fn entry_row(entry: &Entry, file: &File, names_file: bool) -> Row {
 }
 
 /// Orders `layer.2` before `layer.10`.
-fn natural_key(name: &str) -> Vec<(usize, Vec<u8>)> {
+fn natural_key(name: &str) -> Vec<(u8, usize, Vec<u8>)> {
     let runs = name.as_bytes().chunk_by(|first, second| first.is_ascii_digit() && second.is_ascii_digit());
-    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.to_vec())).collect()
+    runs.map(|run| (if run[0].is_ascii_digit() { b'0' } else { run[0] }, run.len(), run.to_vec())).collect()
 }
 
 impl Listing {
