@@ -12,6 +12,7 @@ mod quantized;
 mod scales;
 mod simplify;
 mod split_reductions;
+mod tied;
 mod views;
 mod widen;
 mod winograd;
@@ -40,6 +41,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &pack::PACK_WEIGHTS,
         &CANONICALIZE,
         &CSE,
+        &tied::SHARE_TIED_TABLES,
         &constants::HOIST,
         &constants::EVALUATE,
         &loops::SMALL_LOOPS_TO_KERNELS,
@@ -65,6 +67,7 @@ pub static PASSES: &[&Pass] = &[
     &bytes::MULTIPLY_BYTES,
     &narrow::NARROW_WEIGHTS,
     &pack::PACK_WEIGHTS,
+    &tied::SHARE_TIED_TABLES,
     &constants::HOIST,
     &constants::EVALUATE,
     &growth::GROW_GLOBALS_IN_PLACE,
