@@ -60,7 +60,8 @@ impl Source {
     /// The verified program. Of the options, only an ONNX model's shapes are applied.
     pub(crate) fn read(&self, options: &Options) -> Result<Module> {
         if self.is_onnx() {
-            let options = onnx::ImportOptions { shapes: options.shapes.clone(), dims: options.dims.clone() };
+            let Options { shapes, dims, state, .. } = options.clone();
+            let options = onnx::ImportOptions { shapes, dims, state };
             let module = onnx::import(self.bytes.clone(), &self.path, &options)?;
             tilery_ir::verify(&module.ir, module.root).map_err(Error::into_internal)?;
             return Ok(module);

@@ -19,7 +19,7 @@ import onnxruntime
 from onnx.reference import ReferenceEvaluator
 
 FOLDER = Path(__file__).parent
-SIZES = {"b": 2, "n": 5, "m": 3, "t": 8, "h": 7, "w": 6, "one": 1, "none": 0}
+SIZES = {"b": 2, "n": 5, "m": 3, "t": 8, "h": 7, "w": 6, "d": 16, "one": 1, "none": 0}
 
 
 def random_value(info: onnx.ValueInfoProto, rng: np.random.Generator) -> np.ndarray:

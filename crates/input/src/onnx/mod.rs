@@ -17,13 +17,15 @@ use std::path::Path;
 use tilery_dialects::func;
 use tilery_ir::{Blob, Builder, InsertPoint, Location, Module, Result};
 
-/// Fixes dimensions that the model leaves dynamic.
+/// What the user says about the model's inputs.
 #[derive(Clone, Debug, Default)]
 pub struct ImportOptions {
     /// Whole shapes, by the name of an input. A negative size leaves its dimension as the model declares it.
     pub shapes: Vec<(String, Vec<i64>)>,
     /// Sizes, by the name of a dimension.
     pub dims: Vec<(String, i64)>,
+    /// The inputs that a later pass will keep as state, each entry as `INPUTS=OUTPUTS`.
+    pub state: Vec<String>,
 }
 
 /// Whether these are the first bytes of a model: its format's version as field 1, which no text starts with.
@@ -43,7 +45,17 @@ pub fn import(file: Blob, path: &Path, options: &ImportOptions) -> Result<Module
     let end = InsertPoint::End(module.ir.body(function));
     let mut e = emit::Emitter::new(Builder::new(&mut module.ir, end, Location::UNKNOWN));
     let arguments = signature::bind_inputs(&mut e, function, &inputs);
+    let results: Vec<&str> = model.graph.outputs.iter().map(|output| output.name).collect();
+    let kept = arguments.iter().zip(e.b.args(e.b.body(function)));
+    let kept = kept.filter(|((name, _), _)| crate::state::is_paired(&options.state, name, &results));
+    e.kept = kept.map(|(_, &argument)| argument).collect();
     let outputs = graph::Walk::new(proto::Storage::new(&file, path)).graph(&mut e, &model.graph, arguments)?;
+    // A dimension that is declared dynamic but can have one size only would keep a cache from growing in place.
+    let fixed = signature::fixed_by_use(&e, function, &inputs);
+    if !fixed.is_empty() {
+        let shapes = [&options.shapes[..], &fixed].concat();
+        return import(file.clone(), path, &ImportOptions { shapes, ..options.clone() });
+    }
     signature::return_outputs(&mut e, function, &model.graph.outputs, &outputs)?;
     e.finish();
     Ok(module)

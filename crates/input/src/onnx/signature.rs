@@ -139,6 +139,19 @@ pub fn bind_inputs<'a>(e: &mut Emitter, function: Op, inputs: &[Input<'a>]) -> V
     bound
 }
 
+/// The new shapes of the kept inputs that have a dynamic dimension which the model requires to be a constant.
+pub fn fixed_by_use(e: &Emitter, function: Op, inputs: &[Input]) -> Vec<(String, Vec<i64>)> {
+    let fixed = |(input, &argument): (&Input, _)| {
+        let size = |(axis, &size)| match size {
+            DYNAMIC => e.required_constant(&Symbol::Dim(argument, axis).into()).unwrap_or(size),
+            _ => size,
+        };
+        let shape: Vec<i64> = e.is_kept(argument).then(|| input.shape.iter().enumerate().map(size).collect())?;
+        (shape != input.shape).then(|| (input.name.into(), shape))
+    };
+    inputs.iter().zip(e.b.args(e.b.body(function))).filter_map(fixed).collect()
+}
+
 /// A sequence becomes one result for each of its tensors.
 fn results(e: &mut Emitter, name: &str, output: &Item) -> Result<Vec<(String, Tensor)>> {
     e.b.loc = Location::named(name);

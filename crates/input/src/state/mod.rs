@@ -10,6 +10,7 @@ mod names;
 mod sizes;
 
 pub use accessors::ADD_STATE_ACCESSORS;
+pub(crate) use names::is_paired;
 
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::symbolic::Size;

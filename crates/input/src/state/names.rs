@@ -118,6 +118,12 @@ fn sides(pattern: &str) -> Result<(&str, &str)> {
     Ok((from, to))
 }
 
+/// Whether a pattern pairs the input of this name with one of the outputs.
+pub fn is_paired(patterns: &[String], input: &str, outputs: &[&str]) -> bool {
+    let partner = |(from, to)| Some(filled_in(to, &captures(from, input)?));
+    patterns.iter().filter_map(|pattern| partner(sides(pattern).ok()?)).any(|name| outputs.contains(&name.as_str()))
+}
+
 /// In the order of the inputs.
 pub fn pair(ir: &Ir, root: Op, patterns: &[&str]) -> Result<Vec<Slot>> {
     let [inputs, outputs] = ports(ir, root);

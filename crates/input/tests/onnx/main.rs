@@ -60,7 +60,7 @@ fn options_fix_dimensions() {
     let with = |shapes: &[(&str, &[i64])], dims: &[(&str, i64)]| {
         let shapes = shapes.iter().map(|(name, sizes)| (name.to_string(), sizes.to_vec())).collect();
         let dims = dims.iter().map(|(name, size)| (name.to_string(), *size)).collect();
-        verified(sum_of_two().model(18), Path::new("."), &ImportOptions { shapes, dims })
+        verified(sum_of_two().model(18), Path::new("."), &ImportOptions { shapes, dims, ..Default::default() })
     };
     let fixed = "[tensor<3x4xf32>, tensor<3x4xf32>] -> [tensor<3x4xf32>]";
     assert_eq!(signature(&with(&[], &[("batch", 3)]).unwrap()), fixed);

@@ -1,8 +1,10 @@
 //! `tilery compile` and `tilery doctor`, as a user meets them.
 
+mod decoders;
 mod errors;
 mod options;
 mod phases;
+mod tied;
 
 use std::fs;
 use std::process::{Command, Output};

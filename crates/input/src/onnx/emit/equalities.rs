@@ -43,6 +43,13 @@ impl Emitter<'_> {
         difference.is(0) || checked.contains(&difference) || checked.contains(&-difference)
     }
 
+    /// The positive constant that the size is checked to equal in this block, if there is one.
+    pub fn required_constant(&self, size: &Size) -> Option<i64> {
+        let size = self.resolve(size);
+        let others = self.equalities.checked.iter().flat_map(|difference| [&size - difference, &size + difference]);
+        others.filter_map(|other| other.as_constant()).filter(|&constant| constant > 0).min()
+    }
+
     fn located(&self, message: &str) -> String {
         self.b.loc.label().map_or_else(|| message.into(), |label| format!("{label}: {message}"))
     }

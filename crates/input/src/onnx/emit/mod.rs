@@ -64,14 +64,16 @@ pub struct Emitter<'m> {
     stretches: Vec<(Value, Value)>,
     /// What floats were made from, for the ops that can work on that instead.
     pub dequantized: HashMap<Value, Quantized>,
+    /// The arguments that will become state.
+    pub kept: Vec<Value>,
 }
 
 impl<'m> Emitter<'m> {
     pub fn new(b: Builder<'m>) -> Self {
         let function = b.block_owner(b.point.block(&b));
         let globals = function.and_then(|function| b.block_of(function)).expect("the function is in a module");
-        let (facts, equalities, stretches, dequantized) = Default::default();
-        Self { b, globals, outside: None, facts, equalities, stretches, dequantized }
+        let (facts, equalities, stretches, dequantized, kept) = Default::default();
+        Self { b, globals, outside: None, facts, equalities, stretches, dequantized, kept }
     }
 
     /// Takes `value` to have the sizes `dims`.
@@ -89,6 +91,12 @@ impl<'m> Emitter<'m> {
         let is_outer = self.outside.is_some() && self.b.defining_block(tensor.value) != Some(self.block());
         let value = if is_outer { flow::tie_shape(&mut self.b, tensor.value, &dims) } else { tensor.value };
         self.tensor(value, tensor.element, dims)
+    }
+
+    /// Whether the value is state, but for statements of its sizes.
+    pub fn is_kept(&self, value: Value) -> bool {
+        let restated = [&flow::TENSOR_TIE_SHAPE, &flow::TENSOR_RESHAPE].map(|def| self.b.produced_by(value, def));
+        self.kept.contains(&value) || restated.into_iter().flatten().any(|op| self.is_kept(self.b.operand(op, 0)))
     }
 
     /// It lies outside every region, so that all can share it.

@@ -4,7 +4,7 @@ use super::attention::{fitted_bias, joined_mix, parts, scaled_scores};
 use super::{OnnxOp, op, op_with_outputs, plus, refuse_flags, refuse_inputs};
 use crate::onnx::element::Element;
 use crate::onnx::emit::scalar::ADD;
-use crate::onnx::emit::{Emitter, Tensor};
+use crate::onnx::emit::{Emitter, Reduction, Tensor};
 use crate::onnx::node::{Node, bail, ensure};
 use crate::onnx::ops::attention::{capped, like_input, rotate, split_heads};
 use crate::onnx::ops::gather::gather;
@@ -22,7 +22,9 @@ pub const OPS: &[OnnxOp] = &[
              q_norm_epsilon qk_norm_epsilon qk_output rotary_interleaved scale sliding_window_cache smooth_softmax \
              softcap v_quant_type",
         )
-        .limited("No quantized or windowed cache, padded chunks or output of scores"),
+        .limited(
+            "No quantized or windowed cache, padded chunks or output of scores; with `--state`, no padded sequences",
+        ),
     op("RotaryEmbedding", rotary_embedding)
         .with("interleaved is_packed_batching num_heads rotary_embedding_dim scale")
         .limited("No packed batches, and no scale but 1"),
@@ -116,6 +118,8 @@ struct Lengths {
     capacity: Size,
     /// Whether this step is the first prompt, on the host.
     is_first: Value,
+    /// Whether the new rows of every sequence go after the last row of the cache.
+    is_full: bool,
 }
 
 impl Lengths {
@@ -136,7 +140,31 @@ impl Lengths {
             let before = b.select(is_first, zero, earlier);
             b.cast(&arith::INDEX_CAST, before, &Type::I64)
         });
-        Ok(Self { before, after, capacity, is_first })
+        let lengths = Self { before, after, capacity, is_first, is_full: false };
+        match (3..5).all(|index| n.optional(index).is_some_and(|past| e.is_kept(past.value))) {
+            true => lengths.filling(e, &past, &queries.dims[2]),
+            false => Ok(lengths),
+        }
+    }
+
+    /// State grows in place only by concatenation, so a cache that is state may have no unused rows.
+    fn filling(self, e: &mut Emitter, past: &Size, steps: &Size) -> Result<Self> {
+        let rows = e.index(past);
+        let gaps =
+            e.generate(&[(&self.before, AffineMap::identity(1))], &self.before.dims, Element::I64, |b, _, args| {
+                let length = as_index(b, args[0]);
+                let differs = b.cmpi(IntPredicate::Ne, length, rows);
+                b.cast(&arith::EXTUI, differs, &Type::I64)
+            });
+        let any = e.reduce(&gaps, &[0], Reduction::MAX);
+        let any = e.sizes(&any)?.remove(0);
+        let has_none = e.compare(IntPredicate::Sle, &any, &0.into());
+        e.require(
+            has_none,
+            "with --state, each sequence's length must be that of the cache plus the new tokens; \
+             use no padding, and call reset or truncate to go back",
+        )?;
+        Ok(Self { capacity: past + steps, is_full: true, ..self })
     }
 
     /// In a first prompt only the first of the given positions counts, and the others follow it.
@@ -160,6 +188,9 @@ impl Lengths {
             e.require_shape(past, &with_length(&past.dims[2]), "the cache")
         });
         let (past, steps) = (past.transpose()?, e.index(&new.dims[2]));
+        if let Some(past) = past.as_ref().filter(|_| self.is_full) {
+            return e.concat(&[past, new], 2);
+        }
         let inputs = [(&self.before, AffineMap::projection(4, [0]))];
         Ok(e.generate(&inputs, &with_length(&self.capacity), new.element, |b, at, args| {
             let (start, zero) = (as_index(b, args[0]), b.number(0.0, &new.element.ty()));
