@@ -20,6 +20,7 @@ fn may_use(user: &str, used: &str) -> bool {
         "dialects" => among("abi ir", used),
         "compiler" => among(STAGE, used) || among(STAGES, used) || among("parameters runtime", used),
         "tilery" => true,
+        "generate" => used == "runtime",
         _ if among(STAGES, user) => among(STAGE, used),
         _ => panic!("say here what the new crate '{user}' may use"),
     }
