@@ -8,14 +8,14 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from pathlib import Path
 
-from . import chart, figures, results, tables
+from . import chart, external, figures, generation, results, tables
 from .case import Case, is_written
-from .catalog import GROUPS, PEERS, TITLES, group_of
+from .catalog import GROUPS, PEERS, STORAGE, TITLES, ZOO, group_of
 from .engines import Settings
 from .process import ROOT, Failed
 from .results import Record
 
-PARTS = ["speed", "memory", "call", "scaling"]
+PARTS = ["speed", "memory", "call", "scaling", "generation", "external"]
 CHAINS = {"transformer": 12, "elementwise": 150}
 
 
@@ -51,11 +51,15 @@ def parse_arguments() -> argparse.Namespace:
     add("--seconds", type=float, default=1.0, help="for which each engine is timed in each round")
     add("--folder", type=absolute, default=ROOT / "target/bench", help="keeps the models, a folder for each group")
     add("--tilery", type=absolute, default=ROOT / "target/release/tilery", help="the program")
+    add("--generate", type=absolute, help="the program of examples/generate; by default beside --tilery")
     add("--results", type=absolute, default=ROOT / "bench/results.json")
     add("--page", type=absolute, default=ROOT / "docs/performance.md", help="the chart goes beside it")
     arguments = parser.parse_args()
+    arguments.generate = arguments.generate or arguments.tilery.with_name("generate")
     if arguments.parts and not os.access(arguments.tilery, os.X_OK):
         parser.error(f"there is no program at {arguments.tilery}; run `cargo build --release`")
+    if "generation" in arguments.parts and not os.access(arguments.generate, os.X_OK):
+        parser.error(f"there is no program at {arguments.generate}; run `cargo build --release -p generate`")
     if not arguments.page.is_file():
         parser.error(f"there is no page at {arguments.page}")
     return arguments
@@ -82,10 +86,19 @@ def jobs(arguments: argparse.Namespace) -> Iterator[tuple[list[str], Callable[[]
     def memory(model: str) -> Record:
         return figures.memory(case_of(model, arguments.folder), settings)
 
+    def weights(model: str) -> Record:
+        return external.measure_both(case_of(model, arguments.folder), STORAGE.get(model, "original"), settings)
+
+    def text() -> Record:
+        return generation.compare(case_of("smollm2-decode", arguments.folder), arguments.generate, settings)
+
     for model in TITLES:
         if {model, group_of(model)} & set(arguments.models):
             yield ["speed", str(settings.threads), model], partial(speed, model)
             yield ["memory", model], partial(memory, model)
+            if model in ZOO:
+                yield ["external", str(settings.threads), model], partial(weights, model)
+    yield ["generation", str(settings.threads)], text
     yield ["call"], partial(figures.one_dispatch, settings)
     for kind, layers in CHAINS.items():
         yield ["scaling", kind], partial(figures.scaling, kind, layers, settings)

@@ -31,6 +31,9 @@ APPLICATIONS = {
     "dinov2": "DINOv2-small, 280x336, older exporter",
 }
 
+# The types in which modules embed these models' weights, since they are exact there.
+STORAGE = {"whisper-encoder": "f16", "smollm2-decode": "bf16"}
+
 GROUPS = {"zoo": ZOO, "extra": EXTRA, "applications": APPLICATIONS}
 TITLES = ZOO | EXTRA | APPLICATIONS
 PEERS = {"onnxruntime": "ONNX Runtime", "openvino": "OpenVINO", "iree": "IREE"}

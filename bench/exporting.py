@@ -9,7 +9,7 @@ import numpy as np
 
 from .case import Array
 
-TEXT = "A compiler turns a trained model into a small program that runs anywhere. " * 40
+TEXT = "A compiler turns a trained model into a small program that runs anywhere. " * 80
 
 
 def normal(*shape: int) -> Array:

@@ -3,7 +3,7 @@
 import json
 import re
 import statistics
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from .catalog import APPLICATIONS, EXTRA, PEERS, TITLES, ZOO
 from .results import Record
@@ -25,9 +25,9 @@ def threads_label(threads: str) -> str:
     return "1 thread" if threads == "1" else f"{threads} threads"
 
 
-def by_threads(results: Record) -> list[tuple[str, Record]]:
+def by_threads(results: Record, part: str = "speed") -> list[tuple[str, Record]]:
     """Most threads first."""
-    return sorted(results.get("speed", {}).items(), key=lambda item: -int(item[0]))
+    return sorted(results.get(part, {}).items(), key=lambda item: -int(item[0]))
 
 
 def ratios(race: Record) -> dict[str, float]:
@@ -63,6 +63,32 @@ def speed_table(threads: str, races: Record) -> str:
 def speed(results: Record, models: Iterable[str]) -> str:
     chosen = [(threads, in_order(races, models)) for threads, races in by_threads(results)]
     return "\n\n".join(speed_table(threads, races) for threads, races in chosen if races) or NOT_MEASURED
+
+
+def generation_table(threads: str, record: Record) -> str:
+    titles = {"decoding": "Decoding after {:,} tokens", "prompt": "A prompt of {:,} tokens"}
+    rows = [
+        [title.format(int(length)), f"{race['tilery']:.1f}", f"{race['onnxruntime']:.1f}", f"**{race['ratio']:.2f}x**"]
+        for phase, title in titles.items()
+        for length, race in record[phase].items()
+    ]
+    same = "For each of {prompts} chat messages, all {tokens} tokens were ONNX Runtime's.".format(**record["same"])
+    header = [f"Tokens per second, {threads_label(threads)}", "Tilery", "ONNX Runtime", "Ratio"]
+    return f"{table(header, rows)}\n\n{same}"
+
+
+def external_table(threads: str, records: Record) -> str:
+    rows = [
+        [TITLES[model], *(f"{ms:.1f}" for ms in record["ms"]), f"**{record['ratio']:.2f}x**"]
+        + [f"{seconds:.2f}" for seconds in record["start_s"]]
+        for model, record in in_order(records, TITLES).items()
+    ]
+    header = ["Embedded, ms", "External, ms", "Speed", "Start embedded, s", "Start external, s"]
+    return table([threads_label(threads), *header], rows)
+
+
+def for_each_thread_count(results: Record, part: str, write: Callable[[str, Record], str]) -> str:
+    return "\n\n".join(write(threads, record) for threads, record in by_threads(results, part)) or NOT_MEASURED
 
 
 def compiling(results: Record) -> str:
@@ -125,6 +151,8 @@ def fill(page: str, results: Record) -> str:
         "zoo": speed(results, ZOO),
         "extra": speed(results, EXTRA),
         "applications": speed(results, APPLICATIONS),
+        "generation": for_each_thread_count(results, "generation", generation_table),
+        "external": for_each_thread_count(results, "external", external_table),
         "compiling": compiling(results),
         "scaling": scaling(results),
         "memory": memory(results),

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from bench import chart, results, tables
+from bench import chart, generation, results, tables
 from bench.case import difference
 from bench.engines import Ready
 from bench.figures import race
@@ -53,6 +53,32 @@ class Races(unittest.TestCase):
         usage = measure([sys.executable, "-c", "held = b'x' * 50_000_000"])
         self.assertTrue(50_000_000 < usage.peak_bytes < len(held))
         self.assertRaises(Failed, measure, [sys.executable, "-c", "exit(3)"])
+
+
+class Generation(unittest.TestCase):
+    PROMPTS = [[1] * 4, [2] * 1000]
+
+    @staticmethod
+    def engine(seconds, token=7):
+        rounds = iter(seconds)
+
+        def generate(prompts):
+            taken = next(rounds)
+            times = {"prompt_seconds": taken, "step_seconds": 2 * taken}
+            return [{"prompt": prompt, "tokens": [token] * 11, "steps": 10, **times} for prompt in prompts]
+
+        return generate
+
+    def test_speeds_are_tokens_per_second_and_compared_within_rounds(self):
+        record = generation.race(self.engine([1, 2, 10]), self.engine([3, 2, 30]), self.PROMPTS, 3)
+        figures = {}
+        results.store(figures, ["generation", "2"], {"same": {"tokens": 11, "prompts": 3}, **record})
+        page = tables.for_each_thread_count(figures, "generation", tables.generation_table)
+        self.assertIn("| Decoding after 4 tokens | 2.5 | 1.7 | **3.00x** |", page)
+        self.assertIn("| A prompt of 1,000 tokens | 500.0 | 333.3 | **3.00x** |", page)
+
+    def test_other_tokens_get_no_speed(self):
+        self.assertRaises(Failed, generation.race, self.engine([1]), self.engine([1], token=8), self.PROMPTS, 1)
 
 
 class Reports(unittest.TestCase):
