@@ -13,6 +13,7 @@ pub mod composite;
 pub mod flow;
 pub mod func;
 pub mod function;
+pub mod globals;
 pub mod hal;
 pub mod io_parameters;
 pub mod iree_codegen;

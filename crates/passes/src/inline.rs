@@ -16,7 +16,7 @@ pub struct ControlFlowOps {
     pub leave: &'static OpDef,
 }
 
-/// Inlines every call within `root`, but for one function of each recursive cycle.
+/// Inlines every call within `root`, but for one function of each recursive cycle, and calls of or in graphs.
 pub fn inline_calls(ir: &mut Ir, root: Op, ops: &ControlFlowOps) {
     let mut tables: Vec<Op> = std::iter::once(root).chain(ir.descendants(root)).collect();
     tables.retain(|&op| ir.has(op, Traits::SYMBOL_TABLE));
@@ -53,7 +53,9 @@ fn calls_in(ir: &Ir, function: Op, symbols: &SymbolTable) -> Vec<(Op, Op)> {
     let callee_of = |call: Op| {
         let callee = symbols.resolve(ir, ir.attr(call, "callee")?)?;
         let usable = ir.has(callee, Traits::FUNCTION) && ir.parent(callee) == ir.parent(function);
-        (usable && ir.child_blocks(callee).next().is_some()).then_some((call, callee))
+        // The text of a graph is in no order, and the ops of a function would lose theirs in one.
+        let meets_graph = ir.has(callee, Traits::GRAPH) || ir.parent(call).is_some_and(|op| ir.has(op, Traits::GRAPH));
+        (usable && !meets_graph && ir.child_blocks(callee).next().is_some()).then_some((call, callee))
     };
     ir.descendants(function).into_iter().filter(|&op| ir.has(op, Traits::CALL)).filter_map(callee_of).collect()
 }

@@ -2,10 +2,18 @@
 
 use tilery_dialects::{cf, func, scf, util};
 use tilery_ir::{Builder, Ir, Op, OpDef};
-use tilery_passes::{ControlFlowOps, Pass, inline_calls};
+use tilery_passes::{ControlFlowOps, Pass, fold_op, inline_calls};
 
 pub static INLINE: Pass = Pass::new("inline", "Replaces calls by their callees, but for recursion", |ir, root, _| {
-    inline_calls(ir, root, &ControlFlowOps { branch: &cf::BR, nest: &scf::EXECUTE_REGION, leave: &scf::YIELD });
+    // Inlining may show what an indirect call calls. A function that passes itself on would never end that.
+    const MOST_ROUNDS: usize = 8;
+    for _ in 0..MOST_ROUNDS {
+        inline_calls(ir, root, &ControlFlowOps { branch: &cf::BR, nest: &scf::EXECUTE_REGION, leave: &scf::YIELD });
+        let calls = ir.find_all(root, &func::CALL_INDIRECT).into_iter();
+        if calls.filter(|&call| fold_op(&mut Builder::before(ir, call), call)).count() == 0 {
+            break;
+        }
+    }
     Ok(())
 });
 
@@ -24,7 +32,7 @@ pub static IMPORT_UTIL_FUNCTIONS: Pass =
         Ok(())
     });
 
-fn rebuild_as(ir: &mut Ir, op: Op, def: &'static OpDef) {
+pub(super) fn rebuild_as(ir: &mut Ir, op: Op, def: &'static OpDef) {
     let (operands, types, attrs) = (ir.operands(op).to_vec(), ir.types(ir.results(op)), ir.attrs(op).clone());
     let body = ir.regions(op).first().copied().map(|region| ir.take_region(region));
     let mut b = Builder::before(ir, op);
