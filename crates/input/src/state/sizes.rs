@@ -280,7 +280,7 @@ fn refuse_growth(facts: &mut [Facts], slot: &Slot, axis: usize) -> Result<()> {
     for facts in facts {
         let grows = |next: Size| {
             let change = next - size;
-            change.as_constant().map_or(size > 0 && is_positive(&change), |change| change != 0)
+            change.as_constant().map_or(is_positive(&change), |change| change != 0)
         };
         if facts.next_sizes(slot, axis).into_iter().any(grows) {
             let (input, output) = (&slot.name, &slot.writers[0].name);

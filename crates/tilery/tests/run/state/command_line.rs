@@ -94,6 +94,7 @@ fn wrong_patterns_are_explained() {
         ("--state=past_0*=present_1* --state=past_*=present_*", 1, "is paired with 'present_1_key' already"),
         ("--state=past_0*=present_0* --state=*ids=*logits", 1, "'ids' is tensor<?x?xi64>, but its output 'logits' is"),
         ("--state=past_*=present_* --dim=m=3", 1, "a size that grows must be dynamic"),
+        ("--state=past_*=present_* --dim=m=0", 1, "a size that grows must be dynamic"),
         ("--state=past_*=present_* --dim=m=3 --dim=n=1", 1, "a size that grows must be dynamic"),
     ] {
         workspace.refuse(&format!("compile decoder.onnx {flags}"), status, message);

@@ -85,6 +85,9 @@ fn a_snapshot_is_apart_from_updates_in_place() {
         context.restore(&snapshot).unwrap();
         assert_eq!(put(context, at, 5.0), start);
     }
+    // The element goes in and the result comes out: the accessors have not cost a copy of the global.
+    let (_, steps) = context.profile("put", &[Value::I64(0), floats(&[1], &[1.0])]).unwrap();
+    assert_eq!(steps.len(), 2, "{steps:?}");
 }
 
 #[test]
