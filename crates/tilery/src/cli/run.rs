@@ -26,10 +26,13 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         files::stage(path, |out| snapshot.write(out))
     };
     let commit = arguments.save_state.as_ref().map(stage).transpose()?;
-    call.saves.deliver(&call.context)?;
+    let commit_parameters = call.saves.stage(&call.context)?;
     let delivered = call.outputs.deliver(&results);
-    // A run that fails leaves the earlier state, so that it can be made again.
+    // A run that fails leaves the earlier state and parameters, so that it can be made again.
     let has_failed = delivered.as_ref().is_err_and(|failure| !matches!(failure, Failure::ClosedPipe));
-    commit.filter(|_| !has_failed).map_or(Ok(()), |commit| commit())?;
+    if !has_failed {
+        commit.map_or(Ok(()), |commit| commit())?;
+        commit_parameters()?;
+    }
     delivered
 }

@@ -85,8 +85,11 @@ fn writes_reach_a_file_only_where_that_is_asked() {
     assert_eq!(output.stdout, b"output0: 2xf32=8 12\n");
     assert!(String::from_utf8_lossy(&output.stderr).contains("--save-parameters=FILE saves them"));
     workspace.refuse(&format!("{run} --no-native-code"), 1, "the module writes parameters");
-    workspace.refuse(&format!("{run} --save-parameters=net=new.irpa"), 1, "no parameter has the scope 'net'");
+    workspace.refuse(&format!("{run} --save-parameters=net=new.irpa"), 2, "no parameter has the scope 'net'");
 
+    assert!(
+        !workspace.tilery(&format!("{run} --save-parameters=w.safetensors --expected_output=2xf32")).status.success()
+    );
     assert!(workspace.tilery(&format!("{run} --save-parameters=new.gguf")).stderr.is_empty());
     assert_eq!(workspace.succeed("run model.vmfb --parameters=new.gguf"), "output0: 2xf32=8 12\n");
     assert_eq!(fs::read(workspace.path("w.safetensors")).unwrap(), before);

@@ -93,8 +93,8 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     let mut call = arguments.call.prepare(None)?;
     // The first results are those that `run` gives, also for a module with state.
     let (rewind, results) = Rewind::learn(&mut call)?;
-    call.saves.deliver(&call.context)?;
     call.outputs.deliver_as_asked(&results)?;
+    call.saves.stage(&call.context)?()?;
     drop(results);
     let mut times = time_calls(&mut call, &rewind, arguments)?;
     // Apart from the timed calls, which reading the clock for each dispatch would slow.

@@ -72,7 +72,8 @@ impl Arguments {
         outputs.check_files(self.target.path())?;
         let mut parameter_files = self.target.parameters.iter().chain(&self.save_parameters);
         parameter_files.try_for_each(|file| outputs.check_files(&file.path))?;
-        let saves = Saves::new(&self.save_parameters, &self.target.parameters, self.target.path())?;
+        let saves =
+            Saves::new(&self.save_parameters, &self.target.parameters, &options.parameters, self.target.path())?;
         if let Some(path) = &self.load_state {
             module.check_state()?;
             outputs.check_files(path)?;

@@ -34,18 +34,18 @@ pub fn open(sources: &[ScopedFile]) -> Result<Parameters> {
 /// Where scopes are saved after a call.
 pub struct Saves(Vec<(ScopedFile, Format)>);
 
-/// Replaces the file in one step. If it was a parameter file, its metadata stays.
-fn save(items: &[Item], path: &Path, format: Format) -> Result<()> {
+/// Returns the step that replaces the file. If that is a parameter file, its metadata stays.
+fn stage(items: &[Item], path: &Path, format: Format) -> Result<Box<dyn FnOnce() -> Result<()>>> {
     let old = path.is_file().then(|| tilery_parameters::index(&map_file(path).ok()?).ok()).flatten();
     let mut metadata = old.map(|old| old.metadata).unwrap_or_default();
     metadata.retain(|(key, _)| !Metadatum::is_about_layout(key));
     let stored = items.iter().filter(|item| format != Format::Irpa || !matches!(item.data, Data::Splat(_)));
     files::check_room(path, stored.map(|item| item.data.length() as u128).sum())?;
-    files::write_atomically(path, |out| tilery_parameters::write(format, items, &metadata, out))
+    files::stage(path, |out| tilery_parameters::write(format, items, &metadata, out))
 }
 
 impl Saves {
-    pub fn new(targets: &[ScopedFile], sources: &[ScopedFile], module: &Path) -> Result<Self> {
+    pub fn new(targets: &[ScopedFile], sources: &[ScopedFile], given: &Parameters, module: &Path) -> Result<Self> {
         let mut saves = Vec::new();
         for (index, target) in targets.iter().enumerate() {
             let place = target.path.display();
@@ -59,32 +59,28 @@ impl Saves {
                 let message = format!("{place} holds the parameters of another scope");
                 return Err(Failure::usage(message).help("give each scope its own file"));
             }
+            if given.keys(Some(&target.scope)).is_empty() {
+                let scope = if target.scope.is_empty() { "no scope" } else { &format!("the scope '{}'", target.scope) };
+                return Err(Failure::usage(format!("no parameter has {scope}, so {place} would be empty"))
+                    .help("give --save-parameters the same scope as --parameters"));
+            }
             saves.push((target.clone(), format));
         }
         Ok(Self(saves))
     }
 
-    /// Warns of writes that no file takes.
-    pub fn deliver(&self, context: &Context) -> Result<()> {
+    /// Writes the files, and returns the step that gives them their names. Warns of writes that no file takes.
+    pub fn stage(&self, context: &Context) -> Result<impl FnOnce() -> Result<()> + use<>> {
         let parameters = context.parameters();
-        if let Some((target, _)) = self.0.iter().find(|(target, _)| parameters.keys(Some(&target.scope)).is_empty()) {
-            let scope =
-                if target.scope.is_empty() { "no scope".into() } else { format!("the scope '{}'", target.scope) };
-            return Err(Failure::new(format!(
-                "no parameter has {scope}, so {} was not written",
-                target.path.display()
-            ))
-            .help("name the scope as in --save-parameters=SCOPE=FILE"));
-        }
-        for (target, format) in &self.0 {
-            save(&parameters.items(&target.scope), &target.path, *format)?;
-        }
+        let staged =
+            self.0.iter().map(|(target, format)| stage(&parameters.items(&target.scope), &target.path, *format));
+        let commits = staged.collect::<Result<Vec<_>>>()?;
         for scope in context.written_scopes() {
             if self.0.iter().all(|(target, _)| target.scope != scope) {
                 let flag = format!("--save-parameters={scope}{}FILE", if scope.is_empty() { "" } else { "=" });
                 report::warning(&format!("the module wrote parameters, which no file keeps; {flag} saves them"));
             }
         }
-        Ok(())
+        Ok(|| commits.into_iter().try_for_each(|commit| commit()))
     }
 }
