@@ -1,7 +1,8 @@
 //! Internal to Tilery, with no stable API: reads and writes safetensors, GGUF and IRPA files.
 //!
 //! [`index`] finds the entries in the bytes of one file, and [`open`] in all the files that a path stands for.
-//! Neither reads the data, and the caller does the mapping. [`write()`] streams a file out.
+//! Neither reads the data, and the caller does the mapping. [`write()`] streams a file out. [`Fit`] holds an entry
+//! against what a module needs.
 
 mod cursor;
 mod entry;
@@ -12,6 +13,7 @@ mod irpa;
 mod item;
 mod json;
 mod metadata;
+mod need;
 mod open;
 mod safetensors;
 pub mod shards;
@@ -23,5 +25,6 @@ pub use format::{Format, index, write};
 pub use gguf::value::GgufValue;
 pub use item::{ALIGNMENT, Data, Item};
 pub use metadata::Metadatum;
+pub use need::{Fit, Need};
 pub use open::{File, open};
 pub use types::{BlockFormat, Element, TensorType};

@@ -49,7 +49,7 @@ struct Report<'a> {
 }
 
 pub fn report(problems: &[Problem], given: &Scopes, manifest: &Manifest) -> Error {
-    let used = manifest.0.iter().map(|need| need.name()).collect();
+    let used = manifest.0.iter().map(Name::of).collect();
     let mut report = Report { given, used, scopes: BTreeMap::new(), rounding: None };
     let (missing, others): (Vec<_>, Vec<_>) =
         problems.iter().partition(|one| matches!(one.fault, Fault::Missing { .. }));

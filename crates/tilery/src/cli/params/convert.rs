@@ -1,14 +1,14 @@
 //! `tilery params convert`
 
 use super::floats::{self, Float, Losses, Retyping};
-use super::needs::{Consumer, Need};
+use super::needs::Consumer;
 use super::output::{self, Output};
 use super::pattern::{Pattern, Renaming, Selection};
 use super::{File, items_of, open, printable, some_of};
 use crate::cli::{Failure, Result, files};
 use std::path::PathBuf;
-use tilery_ir::HashMap;
-use tilery_parameters::{Data, Element, Item, Metadatum, Splat, TensorType};
+use tilery_ir::{HashMap, HashSet};
+use tilery_parameters::{Data, Element, Fit, Item, Metadatum, Need, Splat, TensorType};
 
 /// GGUF's summary of the types of a file's tensors.
 const FILE_TYPE_KEY: &str = "general.file_type";
@@ -113,48 +113,35 @@ fn rename(items: &mut [Item], rules: &[Renaming]) -> Result<()> {
 
 /// Keeps what a module needs, and gives it the module's types.
 fn fit<'a>(mut items: Vec<Item<'a>>, needs: &[Need], losses: &'a Losses) -> Result<Vec<Item<'a>>> {
-    let places: HashMap<String, usize> = items.iter().enumerate().map(|(at, item)| (item.name.clone(), at)).collect();
-    let (mut is_needed, mut faults) = (vec![false; items.len()], Vec::new());
-    for need in needs {
-        let Some(&place) = places.get(&need.key) else {
-            faults.push(format!("'{}' is missing", need.key));
-            continue;
-        };
-        let item = &mut items[place];
-        // The first use decides, so that no later one undoes it.
-        if !std::mem::replace(&mut is_needed[place], true) {
-            retype(item, need, losses)?;
-        }
-        match &item.ty {
-            Some(ty) if need.accepts(ty) || is_seen_as_bytes(item, need) => {}
-            None if need.ty().is_none() => {}
-            ty => {
-                let found = ty.as_ref().map_or(format!("{} bytes", item.data.length()), TensorType::to_string);
-                faults.push(format!("'{}' is {found}, not {}", need.key, need.type_text));
-            }
+    let mut uses: HashMap<&str, Vec<&Need>> = HashMap::default();
+    needs.iter().for_each(|need| uses.entry(&need.key).or_default().push(need));
+    items.retain(|item| uses.contains_key(item.name.as_str()));
+    let mut faults = Vec::new();
+    for item in &mut items {
+        let found = item.ty.as_ref().map_or(format!("{} bytes", item.data.length()), TensorType::to_string);
+        if let Some(need) = retype(item, &uses[item.name.as_str()], losses)? {
+            faults.push(format!("'{}' is {found}, not {need}", item.name));
         }
     }
+    let mut names: HashSet<&String> = items.iter().map(|item| &item.name).collect();
+    faults.extend(needs.iter().filter(|need| names.insert(&need.key)).map(|need| format!("'{}' is missing", need.key)));
     if !faults.is_empty() {
         let message = format!("the parameters do not suit the module: {}", some_of(&faults));
         return Err(Failure::new(message).help("`tilery params list` shows both sides, and --rename changes names"));
     }
-    Ok(items.into_iter().zip(is_needed).filter(|pair| pair.1).map(|pair| pair.0).collect())
+    Ok(items)
 }
 
-fn has_length_of(item: &Item, ty: &TensorType) -> bool {
-    ty.byte_length().is_ok_and(|length| length == item.data.length())
-}
-
-/// A program that unpacks quantised blocks by itself asks for them as integers.
-fn is_seen_as_bytes(item: &Item, need: &Need) -> bool {
-    let has_blocks = item.ty.as_ref().is_some_and(|ty| matches!(ty.element, Element::Blocks(_)));
-    has_blocks && need.ty().is_some_and(|ty| !floats::holds_floats(ty.element) && has_length_of(item, &ty))
-}
-
-fn retype<'a>(item: &mut Item<'a>, need: &Need, losses: &'a Losses) -> Result<()> {
-    if item.ty.is_none() {
-        item.ty = need.ty().filter(|ty| has_length_of(item, ty));
+/// Returns a use that the item still does not serve.
+fn retype<'a, 'n>(item: &mut Item<'a>, uses: &[&'n Need], losses: &'a Losses) -> Result<Option<&'n Need>> {
+    let unserved = |item: &Item| match Fit::of(item.ty.as_ref(), item.data.length(), uses) {
+        Fit::AsItIs => None,
+        Fit::Converted(need, _) | Fit::Unfit(need) => Some(need),
+    };
+    match unserved(item).map(|need| need.element.and_then(Float::of)) {
+        Some(Some(target)) => floats::convert(item, target, losses)?,
+        None if item.ty.is_none() => item.ty = uses.iter().find_map(|need| need.fixed_type()),
+        _ => {}
     }
-    let target = need.type_text.rsplit('x').next().and_then(|name| Float::of(name.parse().ok()?));
-    target.map_or(Ok(()), |target| floats::convert(item, target, losses))
+    Ok(unserved(item))
 }

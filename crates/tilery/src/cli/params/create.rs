@@ -1,6 +1,6 @@
 //! `tilery params create`
 
-use super::needs::{Consumer, Need};
+use super::needs::Consumer;
 use super::output::Output;
 use super::{printable, some_of};
 use crate::cli::tensors::{literal, npy};
@@ -9,7 +9,7 @@ use std::io;
 use std::path::Path;
 use tilery_compiler::map_file;
 use tilery_ir::HashSet;
-use tilery_parameters::{Data, Element, Format, Item, Splat, TensorType};
+use tilery_parameters::{Data, Element, Fit, Format, Item, Need, Splat, TensorType};
 use tilery_runtime::{ElementType, Tensor};
 
 #[derive(clap::Args)]
@@ -53,8 +53,8 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     }
 
     let needs = needs.as_deref().unwrap_or_default();
-    let written: HashSet<&String> = needs.iter().filter(|need| need.is_written).map(|need| &need.key).collect();
-    for (need, ty) in needs.iter().filter_map(|need| Some((need, need.ty()?))) {
+    let written: HashSet<&String> = needs.iter().filter(|need| need.writes).map(|need| &need.key).collect();
+    for (need, ty) in needs.iter().filter_map(|need| Some((need, need.fixed_type()?))) {
         if names.insert(&need.key) {
             let zeros = Data::Splat(Splat::new(&[0], ty.byte_length()?)?);
             let is_stored = format != Format::Irpa || written.contains(&need.key);
@@ -74,13 +74,13 @@ fn spelled_out(data: Data) -> Data {
 }
 
 fn given_item(name: &str, text: &str, is_splat: bool, needs: Option<&[Need]>) -> Reading<Item<'static>> {
-    let uses = || needs.unwrap_or_default().iter().filter(|need| need.key == name);
-    if needs.is_some() && uses().next().is_none() {
+    let uses: Vec<&Need> = needs.unwrap_or_default().iter().filter(|need| need.key == name).collect();
+    if needs.is_some() && uses.is_empty() {
         return Err("the module needs none of that name".into());
     }
-    let (ty, data) = read(text, uses().find_map(Need::ty))?;
-    if let Some(need) = uses().find(|need| !need.accepts(&ty)) {
-        return Err(format!("it is {ty}, but the module needs {}", printable(&need.type_text)).into());
+    let (ty, data) = read(text, uses.iter().find_map(|need| need.fixed_type()))?;
+    if let Fit::Converted(need, _) | Fit::Unfit(need) = Fit::of(Some(&ty), data.length(), &uses) {
+        return Err(format!("it is {ty}, but the module needs {need}").into());
     }
     if is_splat && !matches!(data, Data::Splat(_)) {
         return Err("a splat is one number".into());

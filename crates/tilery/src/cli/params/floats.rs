@@ -95,7 +95,7 @@ fn decoder(element: Element) -> Option<Decoder> {
 }
 
 /// Whether the values are floats, in however few bits.
-pub fn holds_floats(element: Element) -> bool {
+fn holds_floats(element: Element) -> bool {
     matches!(element, Element::Blocks(_)) || decoder(element).is_some()
 }
 

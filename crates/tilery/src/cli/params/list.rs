@@ -1,6 +1,6 @@
 //! `tilery params list`
 
-use super::needs::{self, Need};
+use super::needs;
 use super::output::size_text;
 use super::pattern::Selection;
 use super::{File, items_of, open, printable};
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
-use tilery_parameters::{Content, Entry, Metadatum, TensorType};
+use tilery_parameters::{Content, Entry, Metadatum, Need, TensorType};
 
 /// Longer metadata, such as a vocabulary, is cut short except in JSON.
 const LONGEST_VALUE: usize = 80;
@@ -105,10 +105,14 @@ impl Listing {
 
     fn of_module<'a>(needs: impl Iterator<Item = &'a Need>) -> Self {
         let row = |need: &Need| {
-            let (access, ty) = (if need.is_written { "write" } else { "read" }, need.ty());
+            let (access, ty) = (if need.writes { "write" } else { "read" }, need.fixed_type());
             Row {
                 name: need.key.clone(),
-                type_text: need.type_text.clone(),
+                type_text: if need.shape.is_none() && need.element.is_some() {
+                    format!("*x{need}")
+                } else {
+                    need.to_string()
+                },
                 bytes: ty.as_ref().and_then(|ty| ty.byte_length().ok()),
                 ty,
                 remark: if need.scope.is_empty() { access.into() } else { format!("{access}, scope {}", need.scope) },

@@ -7,34 +7,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use tilery_abi::module::looks_like_module;
 use tilery_abi::parameters::MANIFEST_PREFIX;
-use tilery_parameters::TensorType;
+use tilery_parameters::Need;
 use tilery_runtime::Module;
-
-#[derive(Clone)]
-pub struct Need {
-    pub is_written: bool,
-    /// As the module has it: it may be empty, or have `?` or `*` for sizes.
-    pub type_text: String,
-    pub scope: String,
-    pub key: String,
-}
-
-impl Need {
-    /// The type, if the module knows all of it.
-    pub fn ty(&self) -> Option<TensorType> {
-        self.type_text.parse().ok()
-    }
-
-    /// Whether a parameter of this type would do.
-    pub fn accepts(&self, ty: &TensorType) -> bool {
-        let mut sizes: Vec<&str> = self.type_text.split_inclusive('x').collect();
-        let rank = sizes.iter().take_while(|size| !size.starts_with(char::is_alphabetic)).count();
-        let Ok(element) = sizes.split_off(rank).concat().parse() else { return true };
-        let fits = |(size, given): (&&str, &usize)| *size == "?x" || *size == format!("{given}x");
-        let has_shape = sizes == ["*x"] || (rank == ty.shape.len() && sizes.iter().zip(&ty.shape).all(fits));
-        has_shape && ty.element.matches(element)
-    }
-}
 
 pub fn is_module(path: &Path) -> bool {
     let mut start = Vec::new();
@@ -46,12 +20,8 @@ pub fn is_module(path: &Path) -> bool {
 
 pub fn read(path: &Path) -> Result<Vec<Need>> {
     let module = Module::open(path)?;
-    let need = |text: &str| match text.splitn(4, '\t').collect::<Vec<_>>()[..] {
-        [access, ty, scope, key] => {
-            Ok(Need { is_written: access == "write", type_text: ty.into(), scope: scope.into(), key: key.into() })
-        }
-        _ => Err(Failure::new(format!("{}: its list of parameters is damaged", path.display()))),
-    };
+    let damaged = || Failure::new(format!("{}: its list of parameters is damaged", path.display()));
+    let need = |text: &str| Need::parse(text).ok_or_else(damaged);
     (0..).map_while(|number| module.attribute(&format!("{MANIFEST_PREFIX}{number}"))).map(need).collect()
 }
 
