@@ -1,6 +1,6 @@
 //! Takes a program through the phases.
 
-use crate::{Options, Phase, Source, settings, shapes};
+use crate::{Moved, Options, Phase, Source, parameters, settings, shapes};
 use std::io::{self, Write};
 use tilery_ir::print::{PrintOptions, write_op};
 use tilery_ir::{Attr, Error, Module, Result};
@@ -15,9 +15,19 @@ impl Progress for () {}
 
 /// The program after the last phase asked for. Call it within [`crate::on_compiler_threads`].
 pub fn compile(source: &Source, options: &Options, progress: &mut dyn Progress) -> Result<Module> {
+    compile_and_move_weights(source, options, progress).map(|(module, _)| module)
+}
+
+/// As [`compile`], with the weights that the options take out of the program.
+pub fn compile_and_move_weights(
+    source: &Source,
+    options: &Options,
+    progress: &mut dyn Progress,
+) -> Result<(Module, Moved)> {
     let mut module = source.read(options)?;
     let recorded = settings::take_phase(&mut module)?;
     let done = phase_reached(source, &module, recorded, options)?;
+    let moved = parameters::move_weights(&mut module, options, done.is_some())?;
     match done {
         Some(phase) => {
             settings::resume(&mut module, options, phase)?;
@@ -49,7 +59,7 @@ pub fn compile(source: &Source, options: &Options, progress: &mut dyn Progress) 
     if let Some(phase) = options.to {
         settings::record_phase(&mut module, phase);
     }
-    Ok(module)
+    Ok((module, moved))
 }
 
 /// Writes text from which compilation resumes to the same bytes.

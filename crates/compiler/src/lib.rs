@@ -2,6 +2,7 @@
 
 mod compile;
 mod options;
+mod parameters;
 mod phase;
 mod registry;
 mod settings;
@@ -9,8 +10,9 @@ mod shapes;
 mod source;
 mod threads;
 
-pub use compile::{Progress, compile, compile_to_bytes, write_bytecode, write_text};
+pub use compile::{Progress, compile, compile_and_move_weights, compile_to_bytes, write_bytecode, write_text};
 pub use options::Options;
+pub use parameters::{Export, Exported, Import, Moved, Storage};
 pub use phase::Phase;
 pub use registry::passes;
 pub use source::Source;

@@ -1,6 +1,6 @@
 //! What a user can ask of a compilation.
 
-use crate::{CpuTarget, Phase};
+use crate::{CpuTarget, Export, Import, Phase};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,10 @@ pub struct Options {
     pub dims: Vec<(String, i64)>,
     /// Inputs and outputs to keep inside the module, each entry as `INPUTS=OUTPUTS`.
     pub state: Vec<String>,
+    /// Files whose weights go into the module.
+    pub import: Import,
+    /// The file that weights go to, out of the module.
+    pub export: Option<Export>,
     /// The last phase that the program has been through, if it does not say so itself.
     pub from: Option<Phase>,
     /// The last phase to run. `None` for all.

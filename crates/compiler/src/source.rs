@@ -1,6 +1,6 @@
 //! Tells the kinds of input apart by their content, and reads them as IR.
 
-use crate::{Options, dialects};
+use crate::{Options, dialects, parameters};
 use std::path::{Path, PathBuf};
 use tilery_input::onnx;
 use tilery_ir::parse::{ParseOptions, parse_module};
@@ -57,11 +57,11 @@ impl Source {
         onnx::looks_like_onnx(&self.bytes)
     }
 
-    /// The verified program. Of the options, only an ONNX model's shapes are applied.
+    /// The verified program. Of the options, only those for an ONNX model's shapes and weights apply.
     pub(crate) fn read(&self, options: &Options) -> Result<Module> {
         if self.is_onnx() {
             let Options { shapes, dims, state, .. } = options.clone();
-            let options = onnx::ImportOptions { shapes, dims, state };
+            let options = onnx::ImportOptions { shapes, dims, state, hides_weights: parameters::are_moved(options) };
             let module = onnx::import(self.bytes.clone(), &self.path, &options)?;
             tilery_ir::verify(&module.ir, module.root).map_err(Error::into_internal)?;
             return Ok(module);

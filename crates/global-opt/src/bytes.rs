@@ -2,8 +2,10 @@
 //! bits, and saturates; weights of a reduced range, which quantisers offer for that reason, never get that far. All
 //! others stay 16-bit factors.
 
-use crate::constants::{ConstantExprs, evaluate_constant};
+use crate::constants::{ConstantExprs, evaluate_constant, require_range};
+use crate::ranges::{self, Range, lies_within};
 use crate::views;
+use crate::widen::converted;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg::{
     self, Contraction, Generic, IteratorKind, SMALL_WEIGHTS_ATTR, SMALL_WEIGHTS_LIMIT, Tiling,
@@ -38,15 +40,22 @@ struct Widening {
     /// The least of the bytes' values. The instructions take unsigned bytes, which count from it.
     lowest: i64,
     /// Absent unless it is a constant.
-    zero_point: Option<i64>,
+    zero_point: Option<ZeroPoint>,
     /// A `tensor.pad` with zeros that follows.
     padding: Option<Op>,
 }
 
+#[derive(Clone, Copy)]
+enum ZeroPoint {
+    Known(i64),
+    /// The input at this position, which is the same in every call.
+    Input(usize),
+}
+
 impl Widening {
-    fn of(ir: &Ir, value: Value) -> Option<Self> {
+    fn of(ir: &Ir, constants: &ConstantExprs, value: Value) -> Option<Self> {
         if let Some(pad) = ir.produced_by(value, &tensor::PAD) {
-            let inner = Self::of(ir, ir.get(pad, "source")).filter(|inner| inner.padding.is_none())?;
+            let inner = Self::of(ir, constants, ir.get(pad, "source")).filter(|inner| inner.padding.is_none())?;
             let suits = inner.zero_point.is_some() && linalg::is_zero(ir, tensor::padding_value(ir, pad));
             return suits.then_some(Self { padding: Some(pad), ..inner });
         }
@@ -65,9 +74,14 @@ impl Widening {
             ir.produced_by(wide, cast).map(|cast| ir.operand(cast, 0)).filter(|&byte| *ir.ty(byte) == Type::I8)
         };
         let zero_point = match difference.map(|difference| ir.operand(difference, 1)) {
-            Some(zero) if byte_of(zero).is_some() => None,
-            Some(zero) => Some(ir.constant_int(zero).filter(|zero| (lowest..lowest + 256).contains(zero))?),
-            None => Some(0),
+            Some(zero) if byte_of(zero).is_some() => {
+                let input = args[..generic.inputs.len()].iter().position(|&arg| Some(arg) == byte_of(zero));
+                input.filter(|&input| constants.is_constant(generic.inputs[input])).map(ZeroPoint::Input)
+            }
+            Some(zero) => {
+                Some(ZeroPoint::Known(ir.constant_int(zero).filter(|zero| (lowest..lowest + 256).contains(zero))?))
+            }
+            None => Some(ZeroPoint::Known(0)),
         };
         let is_plain = byte_of(widened) == Some(args[bytes])
             && [args[bytes], widened].iter().all(|&value| ir.uses(value).len() == 1)
@@ -91,11 +105,39 @@ impl Widening {
         }
         let Some((pad, zero_point)) = self.padding.zip(self.zero_point) else { return bytes };
         let [low, high] = ["low", "high"].map(|port| Shapes::default().mixed_port(b, pad, port));
-        let value = b.int(zero_point - self.lowest, &Type::I8);
+        let value = match zero_point {
+            ZeroPoint::Known(zero_point) => b.int(zero_point - self.lowest, &Type::I8),
+            ZeroPoint::Input(input) => {
+                let indices = self.generic.maps[input].results.iter().filter_map(|index| index.as_constant());
+                let indices: Vec<Value> = indices.map(|index| b.index(index)).collect();
+                let (byte, sign) =
+                    (tensor::extract(b, self.generic.inputs[input], &indices), b.int(self.lowest, &Type::I8));
+                b.binary(&arith::XORI, byte, sign)
+            }
+        };
         let (padded, like) = (tensor::pad(b, bytes, &low, &high, value), b.result(pad));
         let (ty, sizes) = (b.ty(like).with_element(Type::I8), symbolic::dims(b, like));
         if *b.ty(padded) == ty { padded } else { flow::reshape_to(b, padded, ty, &sizes) }
     }
+}
+
+/// The 16-bit weights of `op` as bytes, if the target multiplies those exactly, and whether they are marked as small.
+fn weights_as_bytes(b: &mut Builder, op: Op, weights: Value) -> Option<(Value, bool)> {
+    let (small, never_saturates) =
+        (-SMALL_WEIGHTS_LIMIT..=SMALL_WEIGHTS_LIMIT, CpuTarget::of(b, op).byte_dot_product().is_some());
+    let allowed = if never_saturates { i8::MIN.into()..=i8::MAX.into() } else { small.clone() };
+    let Some(wide) = evaluate_constant(b, weights) else {
+        (b.ty(weights).has_static_shape() && lies_within(&ranges::likely(b, weights, true), &allowed)).then_some(())?;
+        if !lies_within(&ranges::certain(b, weights, true), &allowed) {
+            require_range(b, weights, &allowed, "weights less their zero points");
+        }
+        return Some((converted(b, &arith::TRUNCI, weights, Type::I8), !never_saturates));
+    };
+    let values = wide.data().as_chunks::<2>().0.iter().map(|&bytes| i16::from_le_bytes(bytes));
+    let are_within = |range: &Range| values.clone().all(|value| range.contains(&value.into()));
+    (!wide.is_splat() && are_within(&allowed)).then_some(())?;
+    let narrow = tilery_ir::Blob::new(values.clone().map(|value| value as u8).collect::<Vec<u8>>());
+    Some((b.constant(tilery_ir::Dense::new(wide.ty().with_element(Type::I8), narrow).ok()?), are_within(&small)))
 }
 
 fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
@@ -109,18 +151,11 @@ fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
         && ir.args(ir.body(op))[..2].iter().all(is_signed)
         && constants.is_constant(generic.inputs[rhs])
         && !constants.is_constant(generic.inputs[lhs]);
-    let widening = Widening::of(ir, generic.inputs[lhs]).filter(|_| is_quantised)?;
+    let widening = Widening::of(ir, constants, generic.inputs[lhs]).filter(|_| is_quantised)?;
     let (loops, weights_loops) = (generic.loop_sizes(ir, &mut Shapes::default()), generic.maps[rhs].as_projection()?);
     (loops[*k.last()?].as_constant()? % 4 == 0 && k.iter().all(|dim| weights_loops.contains(dim))).then_some(())?;
-    let wide = evaluate_constant(ir, generic.inputs[rhs]).filter(|dense| !dense.is_splat())?;
-    let values = wide.data().as_chunks::<2>().0.iter().map(|&bytes| i16::from_le_bytes(bytes));
-    let are_small = values.clone().all(|value| i64::from(value).abs() <= SMALL_WEIGHTS_LIMIT);
-    let never_saturates = CpuTarget::of(ir, op).byte_dot_product().is_some();
-    (are_small || never_saturates && values.clone().all(|value| i8::try_from(value).is_ok())).then_some(())?;
-
     let mut b = Builder::before(ir, op);
-    let narrow = tilery_ir::Blob::new(values.map(|value| value as u8).collect::<Vec<u8>>());
-    let weights = b.constant(tilery_ir::Dense::new(wide.ty().with_element(Type::I8), narrow).ok()?);
+    let (weights, are_small) = weights_as_bytes(&mut b, op, generic.inputs[rhs])?;
     (generic.inputs[lhs], generic.inputs[rhs]) = (widening.unsigned_bytes(&mut b), weights);
     let product = generic.build(&mut b, |b, args| {
         let factors = [b.cast(&arith::EXTUI, args[lhs], &Type::I32), b.cast(&arith::EXTSI, args[rhs], &Type::I32)];

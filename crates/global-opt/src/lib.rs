@@ -9,6 +9,7 @@ mod loops;
 mod narrow;
 mod pack;
 mod quantized;
+mod ranges;
 mod scales;
 mod simplify;
 mod split_reductions;

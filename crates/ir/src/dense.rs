@@ -57,10 +57,26 @@ impl Hash for Blob {
 }
 
 /// Row-major, little-endian elements of [`Type::storage_bytes`] each. If all are equal, one is stored.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub struct Dense {
     ty: Type,
     data: Blob,
+    /// What the model that was read calls it. It is no part of the value, and is not printed.
+    name: Option<Arc<str>>,
+}
+
+impl PartialEq for Dense {
+    fn eq(&self, other: &Self) -> bool {
+        self.ty == other.ty && self.data == other.data
+    }
+}
+
+impl Eq for Dense {}
+
+impl Hash for Dense {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.ty, &self.data).hash(state);
+    }
 }
 
 impl Dense {
@@ -77,7 +93,7 @@ impl Dense {
             _ if data[width..] == data[..data.len() - width] => width,
             _ => data.len(),
         };
-        Ok(Self { data: data.slice(0..kept).expect("a prefix is in bounds"), ty })
+        Ok(Self { data: data.slice(0..kept).expect("a prefix is in bounds"), ty, name: None })
     }
 
     /// Panics unless `ty` is static and `bits` yields one element or all.
@@ -87,6 +103,14 @@ impl Dense {
         let bytes: Vec<u8> =
             bits.into_iter().flat_map(|bits| (bits & mask).to_le_bytes().into_iter().take(width)).collect();
         Self::new(ty, Blob::new(bytes)).expect("the elements fit the type")
+    }
+
+    pub fn named(self, name: &str) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
     }
 
     pub fn ty(&self) -> &Type {

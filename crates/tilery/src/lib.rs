@@ -10,9 +10,13 @@
 
 #![warn(missing_docs)]
 
+#[path = "cli/replace.rs"]
+mod replace;
+
 use std::fmt;
+use std::io::{BufWriter, Write};
 use std::path::Path;
-use tilery_compiler::{CpuTarget, Options, Source};
+use tilery_compiler::{CpuTarget, Export, Exported, Options, Source};
 
 /// Loads and runs modules. A program that only does that needs just the crate `tilery-runtime`.
 pub use tilery_runtime as runtime;
@@ -33,6 +37,7 @@ impl std::error::Error for Error {}
 #[derive(Clone, Debug, Default)]
 pub struct CompileOptions {
     target: Option<String>,
+    storage: Option<String>,
     options: Options,
 }
 
@@ -60,11 +65,51 @@ impl CompileOptions {
         self.options.state.push(format!("{inputs}={outputs}"));
         self
     }
+
+    /// Leaves the weights out of the module. [`compile`] writes them, under their own names, to this `.safetensors`,
+    /// `.gguf` or `.irpa` file, and the module asks for them in `scope` when it is loaded.
+    pub fn export_parameters(mut self, scope: Option<&str>, path: impl AsRef<Path>) -> Self {
+        let (scope, path) = (scope.unwrap_or_default().into(), path.as_ref().into());
+        self.options.export = Some(Export { scope, path, ..Export::default() });
+        self
+    }
+
+    /// Exports large weights of f32 as `bf16` or `f16` where that is exact. The default is `original`.
+    pub fn parameter_storage(self, name: &str) -> Self {
+        Self { storage: Some(name.into()), ..self }
+    }
+
+    /// Puts the weights of a file into the module, in place of the parameters of `scope` or of the model's own weights.
+    pub fn import_parameters(mut self, scope: Option<&str>, path: impl AsRef<Path>) -> Self {
+        self.options.import.files.push((scope.unwrap_or_default().into(), path.as_ref().into()));
+        self
+    }
 }
 
 /// Compiles the ONNX model or the MLIR text in a file, and returns the bytes of a `.vmfb` module.
 pub fn compile(model: impl AsRef<Path>, options: &CompileOptions) -> Result<Vec<u8>, Error> {
     let target = options.target.as_deref().map(CpuTarget::named).transpose().map_err(Error)?;
-    let source = Source::open(model.as_ref()).map_err(Error)?;
-    tilery_compiler::compile_to_bytes(&source, &Options { target, ..options.options.clone() }, &mut ()).map_err(Error)
+    let storage = options.storage.as_deref().map(str::parse).transpose().map_err(Error)?.unwrap_or_default();
+    let export = options.options.export.clone().map(|export| Export { storage, ..export });
+    let (source, options) =
+        (Source::open(model.as_ref()).map_err(Error)?, Options { target, export, ..options.options.clone() });
+    let compiled = tilery_compiler::on_compiler_threads(|| {
+        let (module, moved) = tilery_compiler::compile_and_move_weights(&source, &options, &mut ())?;
+        let mut bytes = Vec::new();
+        tilery_compiler::write_bytecode(&module, &mut bytes)?;
+        if let Some((export, exported)) = options.export.as_ref().zip(moved.exported) {
+            let cannot = |why| tilery_ir::Error::new(format!("cannot write {}: {why}", export.path.display()));
+            write_parameters(&export.path, &exported).map_err(cannot)?;
+        }
+        Ok(bytes)
+    });
+    compiled.and_then(|bytes| bytes).map_err(Error)
+}
+
+fn write_parameters(path: &Path, exported: &Exported) -> std::io::Result<()> {
+    let commit = replace::prepare(path, |file| {
+        let mut buffered = BufWriter::new(file);
+        exported.write(&mut buffered).and_then(|()| buffered.flush())
+    })?;
+    commit()
 }

@@ -4,9 +4,11 @@ mod analysis;
 mod evaluate;
 mod hoist;
 mod initializers;
+mod require;
 
 pub use analysis::ConstantExprs;
 pub(crate) use evaluate::evaluate_constant;
 pub use evaluate::evaluate_function;
 pub use hoist::HOIST;
 pub use initializers::EVALUATE;
+pub(crate) use require::require_range;

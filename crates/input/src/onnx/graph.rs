@@ -1,10 +1,11 @@
 //! Lowers a graph's nodes in order, and keeps their results by name.
 
 use super::branch::Split;
-use super::emit::{Emitter, Item, Tensor};
+use super::emit::{Emitter, Item, Tensor, is_weight};
 use super::node::{Node, bail, ensure};
 use super::ops::{self, Lowering};
 use super::proto::{self, Attribute, Graph, Storage, TensorProto};
+use super::weights::Roles;
 use tilery_dialects::symbolic::Size;
 use tilery_ir::{Error, HashMap, Location, Result};
 
@@ -25,6 +26,8 @@ const MOST_SCOPES: usize = 128;
 
 pub struct Walk<'a> {
     storage: Storage<'a>,
+    /// Present if the values of weights are to be hidden.
+    roles: Option<Roles<'a>>,
     /// The innermost graph's names come last.
     scopes: Vec<HashMap<&'a str, Binding<'a>>>,
     /// The labels of the calls that are being lowered, each followed by a slash.
@@ -54,8 +57,8 @@ enum Outputs {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(storage: Storage<'a>) -> Self {
-        Self { storage, scopes: Vec::new(), calls: String::new(), lowered: 0 }
+    pub fn new(storage: Storage<'a>, roles: Option<Roles<'a>>) -> Self {
+        Self { storage, roles, scopes: Vec::new(), calls: String::new(), lowered: 0 }
     }
 
     /// What `lower` binds is forgotten afterwards.
@@ -180,7 +183,10 @@ impl<'a> Walk<'a> {
             Binding::Item(item) => return Ok(item.clone()),
             Binding::Weight(weight) => {
                 let (element, dense) = self.storage.load(weight)?;
-                e.constant(element, dense).into()
+                match self.roles.as_ref().is_some_and(|roles| roles.is_weight(name, element, &dense)) {
+                    true => e.weight(name, element, &dense).into(),
+                    false => e.constant(element, dense).into(),
+                }
             }
         };
         *binding = Binding::Item(item.clone());
@@ -194,7 +200,8 @@ impl<'a> Walk<'a> {
             _ => None,
         };
         let inputs: Vec<_> = node.inputs.iter().zip(node.proto.inputs.iter().map(unrounded)).collect();
-        let is_number = |input: &Tensor| input.count().is(1) && e.dense(input).is_some();
+        let is_number =
+            |input: &Tensor| input.count().is(1) && (e.dense(input).is_some() || is_weight(&e.b, input.value));
         if inputs.iter().all(|(_, unrounded)| unrounded.is_none())
             || inputs.iter().any(|(input, unrounded)| unrounded.is_none() && !input.iter().all(is_number))
         {
@@ -227,7 +234,15 @@ impl<'a> Walk<'a> {
         for (name, attribute) in &proto.attributes {
             if let Attribute::Tensor(tensor) = attribute {
                 let (element, dense) = self.storage.load(tensor)?;
-                tensors.push((*name, e.constant(element, dense)));
+                // Some exporters put weights into nodes. In a function, such a node has no name of its own.
+                let is_weight = |output: &&&str| {
+                    let may_be = proto.op_type == "Constant" && self.calls.is_empty() && dense.len() > 1;
+                    may_be && self.roles.as_ref().is_some_and(|roles| roles.is_weight(output, element, &dense))
+                };
+                tensors.push(match proto.outputs.first().filter(is_weight) {
+                    Some(output) => (*name, e.weight(output, element, &dense)),
+                    None => (*name, e.constant(element, dense)),
+                });
             }
         }
         let mut node = Node { proto, opset: proto.opset, inputs, tensors };

@@ -11,13 +11,14 @@ pub(crate) mod node;
 pub(crate) mod ops;
 mod proto;
 mod signature;
+mod weights;
 
 pub(crate) use ops::{NEWEST_OPSET, all as supported_ops};
 use std::path::Path;
 use tilery_dialects::func;
 use tilery_ir::{Blob, Builder, InsertPoint, Location, Module, Result};
 
-/// What the user says about the model's inputs.
+/// What the user says about the model's inputs and weights.
 #[derive(Clone, Debug, Default)]
 pub struct ImportOptions {
     /// Whole shapes, by the name of an input. A negative size leaves its dimension as the model declares it.
@@ -26,6 +27,8 @@ pub struct ImportOptions {
     pub dims: Vec<(String, i64)>,
     /// The inputs that a later pass will keep as state, each entry as `INPUTS=OUTPUTS`.
     pub state: Vec<String>,
+    /// Make each weight a `flow.tensor.constant` that has its name, and let nothing depend on its values.
+    pub hides_weights: bool,
 }
 
 /// Whether these are the first bytes of a model: its format's version as field 1, which no text starts with.
@@ -49,7 +52,8 @@ pub fn import(file: Blob, path: &Path, options: &ImportOptions) -> Result<Module
     let kept = arguments.iter().zip(e.b.args(e.b.body(function)));
     let kept = kept.filter(|((name, _), _)| crate::state::is_paired(&options.state, name, &results));
     e.kept = kept.map(|(_, &argument)| argument).collect();
-    let outputs = graph::Walk::new(proto::Storage::new(&file, path)).graph(&mut e, &model.graph, arguments)?;
+    let roles = options.hides_weights.then(|| weights::Roles::of(&model.graph));
+    let outputs = graph::Walk::new(proto::Storage::new(&file, path), roles).graph(&mut e, &model.graph, arguments)?;
     // A dimension that is declared dynamic but can have one size only would keep a cache from growing in place.
     let fixed = signature::fixed_by_use(&e, function, &inputs);
     if !fixed.is_empty() {

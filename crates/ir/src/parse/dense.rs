@@ -114,7 +114,7 @@ impl<'a> Parser<'a> {
                 .help(help));
         };
         let blob = to_storage(blob, &ty, true).map_or_else(|| blob.clone(), Blob::new);
-        Dense::new(ty, blob).map_err(|why| self.error_at(start, why))
+        Dense::new(ty, blob).map(|dense| dense.named(&name)).map_err(|why| self.error_at(start, why))
     }
 
     /// Reads the `{-# .. #-}` section at the end of the text, and cuts it off.

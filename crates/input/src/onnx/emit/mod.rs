@@ -23,7 +23,7 @@ use super::element::Element;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::symbolic::{self, Size};
 use tilery_dialects::{flow, linalg};
-use tilery_ir::{Block, Builder, Dense, HashMap, InsertPoint, Type, Value};
+use tilery_ir::{Block, Builder, Dense, HashMap, InsertPoint, Ir, Signedness, Type, Value, builtin};
 
 /// The value's type always has exactly the constants among `dims` as its static sizes.
 #[derive(Clone, PartialEq)]
@@ -41,6 +41,14 @@ impl Tensor {
     pub fn count(&self) -> Size {
         Size::product(&self.dims)
     }
+}
+
+/// Whether [`Emitter::weight`] gave this value, or what it is another shape of.
+pub fn is_weight(ir: &Ir, value: Value) -> bool {
+    ir.producer(value).is_some_and(|op| {
+        let renames = ir.is(op, &builtin::UNREALIZED_CONVERSION_CAST) || ir.is(op, &flow::TENSOR_RESHAPE);
+        ir.is(op, &flow::TENSOR_CONSTANT) || (renames && is_weight(ir, ir.operand(op, 0)))
+    })
 }
 
 /// The inputs of a `DequantizeLinear`. The scale and the zero point have rank 0, or vary along their first axis.
@@ -104,6 +112,19 @@ impl<'m> Emitter<'m> {
         let point = self.outside.unwrap_or(self.b.point);
         let dims = dense.ty().shape().iter().map(|&size| size.into()).collect();
         Tensor { value: self.b.at(point).constant(dense), element, dims }
+    }
+
+    /// As [`Emitter::constant`], for one that may get other values. Its integers have the sign that a file gives them.
+    pub fn weight(&mut self, name: &str, element: Element, dense: &Dense) -> Tensor {
+        let signed = matches!(element, Element::Signed(_)).then(|| Type::Int(element.bits(), Signedness::Signed));
+        let ty = dense.ty().with_element(signed.or(element.outside_type()).unwrap_or(element.ty()));
+        let named = dense.reinterpreted(ty.clone()).expect("the width is the same").named(name);
+        let mut b = self.b.at(self.outside.unwrap_or(self.b.point));
+        let mut value = b.op(&flow::TENSOR_CONSTANT).attr("value", named).value(ty.clone());
+        if ty != *dense.ty() {
+            value = b.op(&builtin::UNREALIZED_CONVERSION_CAST).operand(value).value(dense.ty().clone());
+        }
+        Tensor { value, element, dims: ty.shape().iter().map(|&size| size.into()).collect() }
     }
 
     /// A constant of rank 0.

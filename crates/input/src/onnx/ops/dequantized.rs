@@ -3,7 +3,7 @@
 use super::gather;
 use super::quantization::{SUMS, along, as_bytes, centred, dequantize, is_small_integer};
 use crate::onnx::element::Element;
-use crate::onnx::emit::{Emitter, Quantized, Tensor};
+use crate::onnx::emit::{Emitter, Quantized, Tensor, is_weight};
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::tensor;
 use tilery_ir::{Ir, Result, Value};
@@ -60,7 +60,7 @@ fn integer_factors(e: &Emitter, data: &Tensor, weights: &Tensor, columns: &Colum
     let (lhs, rhs) = (e.dequantized.get(&data.value)?, e.dequantized.get(&weights.value)?);
     let others = weights.dims.iter().enumerate().filter(|(axis, _)| *axis != columns.of_weights);
     let is_per_column = |values: &Tensor| values.rank() == 0 || values.rank() + columns.of_weights == weights.rank();
-    // The integer kernels are fast only on weights that were packed when compiling.
+    // The integer kernels are fast only on weights that are packed beforehand.
     let suits = [lhs, rhs].iter().all(|factor| is_small_integer(factor.codes.element))
         && [&lhs.scale, &lhs.zero].iter().all(|values| values.rank() == 0)
         && [&rhs.scale, &rhs.zero].into_iter().all(is_per_column)
@@ -74,7 +74,7 @@ fn is_fixed(ir: &Ir, value: Value, depth: usize) -> bool {
         let mut inputs = ir.operands(op).iter().copied().chain(ir.captures(op));
         ir.is(op, &tensor::EMPTY) || (depth > 0 && inputs.all(|input| is_fixed(ir, input, depth - 1)))
     };
-    ir.constant_of(value).is_some() || ir.producer(value).is_some_and(is_derived)
+    ir.constant_of(value).is_some() || is_weight(ir, value) || ir.producer(value).is_some_and(is_derived)
 }
 
 /// Gathers from a dequantized table by dequantizing only what is gathered.

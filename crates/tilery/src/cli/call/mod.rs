@@ -6,6 +6,7 @@ mod parameters;
 mod state;
 mod target;
 
+pub use parameters::ScopedFile;
 pub use target::Target;
 
 use super::tensors::Tolerance;
@@ -13,7 +14,7 @@ use super::{Failure, Result, files};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use outputs::Outputs;
-use parameters::{Saves, ScopedFile};
+use parameters::Saves;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use tilery_abi::state::{LENGTH_KEY, RESET_KEY, TRUNCATE_KEY};

@@ -10,7 +10,7 @@ use tilery_runtime::{Context, Parameters};
 #[derive(Clone)]
 pub struct ScopedFile {
     /// Empty if there is none.
-    scope: String,
+    pub scope: String,
     pub path: PathBuf,
 }
 

@@ -2,6 +2,7 @@
 
 use super::target::Request;
 use super::{Arguments, unavailable};
+use crate::cli::call::ScopedFile;
 use crate::cli::{Failure, Result, report};
 use std::ffi::OsString;
 use tilery_compiler::Phase;
@@ -15,11 +16,18 @@ enum Meaning {
     OutputFormat,
     TuningSpec,
     DumpKernels,
+    ExportParameters,
+    FewestExportedBytes,
+    ImportParameters,
+    ImportedKeys,
+    MostImportedBytes,
     /// Asks for a GPU.
     Gpu,
     /// Has no effect, for this reason.
     Nothing(&'static str),
 }
+
+const FOR_SPLATS: &str = "`tilery params create --for=MODULE -o FILE` writes zeros for all that a module needs";
 
 /// The flags that take a value. Any other `--iree-…` has no effect.
 const FLAGS: &[(&str, Meaning)] = &[
@@ -36,7 +44,19 @@ const FLAGS: &[(&str, Meaning)] = &[
     ("iree-llvmcpu-target-cpu", Meaning::Cpu),
     ("iree-llvmcpu-target-cpu-features", Meaning::CpuFeatures),
     ("iree-llvmcpu-target-triple", Meaning::Triple),
+    ("iree-opt-export-parameter-minimum-size", Meaning::FewestExportedBytes),
+    ("iree-opt-export-parameters", Meaning::ExportParameters),
+    ("iree-opt-import-parameter-keys", Meaning::ImportedKeys),
+    ("iree-opt-import-parameter-maximum-size", Meaning::MostImportedBytes),
+    ("iree-opt-import-parameters", Meaning::ImportParameters),
     ("iree-opt-level", Meaning::Nothing("Tilery always optimizes fully")),
+    ("iree-opt-splat-parameters", Meaning::Nothing(FOR_SPLATS)),
+    ("iree-parameter-export", Meaning::ExportParameters),
+    ("iree-parameter-export-minimum-size", Meaning::FewestExportedBytes),
+    ("iree-parameter-import", Meaning::ImportParameters),
+    ("iree-parameter-import-keys", Meaning::ImportedKeys),
+    ("iree-parameter-import-maximum-size", Meaning::MostImportedBytes),
+    ("iree-parameter-splat", Meaning::Nothing(FOR_SPLATS)),
     ("iree-rocm-target", Meaning::Gpu),
     ("iree-rocm-target-features", Meaning::Gpu),
     ("iree-vulkan-target", Meaning::Gpu),
@@ -73,6 +93,7 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
     for flag in std::mem::take(&mut arguments.iree_flags) {
         let (name, value) = flag.split_once('=').unwrap_or((&flag, ""));
         let names_the_cpu = |choice: &str| ["local", "llvm-cpu", "cpu"].contains(&choice);
+        let bytes = || value.parse::<usize>().map_err(|_| Failure::usage(format!("--{name} needs a number of bytes")));
         match meaning(name) {
             None => report::warning(&format!("--{name} has no effect in Tilery")),
             Some(Meaning::Nothing(reason)) => report::warning(&format!("--{name} has no effect: {reason}")),
@@ -90,6 +111,17 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
             Some(Meaning::Triple) => target.triple = Some(value.into()),
             Some(Meaning::TuningSpec) => arguments.tuning_spec = Some(value.into()),
             Some(Meaning::DumpKernels) => arguments.dump_kernels = Some(value.into()),
+            Some(Meaning::ExportParameters) => {
+                arguments.parameters.export_parameters = Some(ScopedFile::parse(value.into()))
+            }
+            Some(Meaning::FewestExportedBytes) => arguments.parameters.fewest_exported_bytes = bytes()?,
+            Some(Meaning::ImportParameters) => {
+                arguments.parameters.import_parameters.push(ScopedFile::parse(value.into()))
+            }
+            Some(Meaning::ImportedKeys) => {
+                arguments.parameters.imported_keys.extend(value.split(',').map(String::from))
+            }
+            Some(Meaning::MostImportedBytes) => arguments.parameters.most_imported_bytes = Some(bytes()?),
             Some(Meaning::OutputFormat) => set_output_format(arguments, value)?,
         }
     }

@@ -1,6 +1,7 @@
 //! `tilery compile`: a model to a module, or to the MLIR of one phase.
 
 mod iree_flags;
+mod parameters;
 mod target;
 
 pub use iree_flags::gather_iree_flags;
@@ -32,6 +33,8 @@ pub struct Arguments {
     /// Keep these inputs and outputs inside the module, such as 'past_key_values.*=present.*'
     #[arg(long, value_name = "INPUTS=OUTPUTS", value_parser = model::parse_state)]
     state: Vec<String>,
+    #[command(flatten)]
+    parameters: parameters::Arguments,
     /// Stop after this phase and print MLIR
     #[arg(long, value_name = "PHASE", value_parser = phase_parser())]
     compile_to: Option<Phase>,
@@ -87,8 +90,12 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     if arguments.dump_kernels.is_some() && arguments.compile_to.is_some_and(|last| last < Phase::Hal) {
         report::warning("no kernels are dumped: compilation stops before the phase 'hal', which runs LLVM");
     }
+    let (target, source) = (request.resolve()?, model::open(&arguments.model)?);
+    let output = output_path(&arguments)?;
     let options = Options {
-        target: request.resolve()?,
+        target,
+        import: arguments.parameters.import(&output)?,
+        export: arguments.parameters.export(&arguments.model, &output)?,
         shapes: arguments.shape.clone(),
         dims: arguments.dim.clone(),
         state: arguments.state.clone(),
@@ -97,12 +104,15 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         verify_each: arguments.verify_each || cfg!(debug_assertions),
         dump_kernels: arguments.dump_kernels.clone(),
     };
-    let source = model::open(&arguments.model)?;
-    let output = output_path(&arguments)?;
     tilery_compiler::on_compiler_threads(|| {
         let mut watcher = Watcher::with_progress(&arguments.watch);
-        let module = tilery_compiler::compile(&source, &options, &mut watcher)?;
+        let (module, moved) = tilery_compiler::compile_and_move_weights(&source, &options, &mut watcher)?;
         watcher.stop_progress();
+        moved.warnings.iter().for_each(|warning| report::warning(warning));
+        // Neither file is replaced until both are whole.
+        let exported = options.export.as_ref().zip(moved.exported.as_ref());
+        let commit =
+            exported.map(|(export, exported)| files::stage(&export.path, |out| exported.write(out))).transpose()?;
         if options.to.is_some() {
             files::write_atomically(&output, |out| tilery_compiler::write_text(&module, out))?;
         } else {
@@ -110,6 +120,8 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
             files::write_atomically(&output, write)?;
             state_hint::suggest_for(&module).inspect(|hint| report::note(hint));
         }
+        commit.map_or(Ok(()), |commit| commit())?;
+        exported.into_iter().for_each(|(export, exported)| parameters::describe(export, exported));
         watcher.finish();
         Ok(())
     })?

@@ -11,6 +11,8 @@ mod output;
 mod pattern;
 mod pieces;
 
+pub use output::size_text;
+
 use super::{Failure, Result};
 use std::path::{Path, PathBuf};
 use tilery_compiler::map_file;

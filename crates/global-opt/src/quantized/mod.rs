@@ -1,6 +1,8 @@
 //! Keeps the weights of a matrix product quantised where the program dequantises them first. They are packed into
 //! panels of words, and the product's kernel unpacks them in registers.
 
+mod at_load;
+
 use crate::constants::{ConstantExprs, evaluate_constant};
 use crate::pack::{FEWEST_COLUMNS, panel_width};
 use crate::views;
@@ -33,9 +35,16 @@ const SHORTEST_BLOCK: i64 = 8;
 const STEP: usize = 0;
 const COLUMN: usize = 1;
 
+enum Origin {
+    Number(Attr),
+    /// A tensor, and its indices in terms of the two loops.
+    Input(Value, AffineMap),
+}
+
 /// A constant input of the dequantisation.
-struct Part {
-    dense: Dense,
+struct Source {
+    origin: Origin,
+    element: Type,
     is_signed: bool,
     /// How many steps share an element, unless all do.
     block: Option<i64>,
@@ -43,7 +52,7 @@ struct Part {
     strides: [usize; 2],
 }
 
-impl Part {
+impl Source {
     /// `scalar` is a float in the body of `op`, whose loops are `loops`.
     fn of(ir: &Ir, op: Op, loops: &AffineMap, scalar: Value) -> Option<Self> {
         let cast =
@@ -55,8 +64,10 @@ impl Part {
         }
         let generic = Generic::of(ir, op);
         let input = ir.args(ir.body(op))[..generic.inputs.len()].iter().position(|&arg| arg == source)?;
-        let (shape, mut block, mut strides) = (ir.ty(generic.inputs[input]).shape(), None, [0; 2]);
-        for (axis, index) in generic.maps[input].compose(loops).results.iter().enumerate() {
+        let (ty, map) = (ir.ty(generic.inputs[input]), generic.maps[input].compose(loops));
+        (ty.is_tensor() && ty.has_static_shape()).then_some(())?;
+        let (shape, mut block, mut strides) = (ty.shape(), None, [0; 2]);
+        for (axis, index) in map.results.iter().enumerate() {
             let stride = shape[axis + 1..].iter().product::<i64>() as usize;
             match steps_per_element(index) {
                 _ if shape[axis] == 1 => {}
@@ -64,14 +75,40 @@ impl Part {
                 _ => strides[COLUMN] += (index.as_dim() == Some(COLUMN)).then_some(stride)?,
             }
         }
-        Some(Self { dense: evaluate_constant(ir, generic.inputs[input])?, is_signed, block, strides })
+        let origin = Origin::Input(generic.inputs[input], map);
+        Some(Self { origin, element: ty.element().clone(), is_signed, block, strides })
     }
 
     fn uniform(number: &Attr, is_signed: bool) -> Option<Self> {
-        let dense = number.clone().splat_to(&Type::tensor([1], number.ty()?)).as_dense()?.clone();
-        Some(Self { dense, is_signed, block: None, strides: [0; 2] })
+        let origin = Origin::Number(number.clone());
+        Some(Self { origin, element: number.ty()?, is_signed, block: None, strides: [0; 2] })
     }
 
+    fn holds_bytes(&self) -> bool {
+        matches!(self.element, Type::Int(..=8, _))
+    }
+
+    /// `None` if the values are not known until the module is loaded.
+    fn evaluate(&self, ir: &Ir) -> Option<Part> {
+        let dense = match &self.origin {
+            Origin::Number(number) => {
+                number.clone().splat_to(&Type::tensor([1], self.element.clone())).as_dense()?.clone()
+            }
+            Origin::Input(tensor, _) => evaluate_constant(ir, *tensor)?,
+        };
+        Some(Part { dense, is_signed: self.is_signed, block: self.block, strides: self.strides })
+    }
+}
+
+/// A [`Source`] with its values.
+struct Part {
+    dense: Dense,
+    is_signed: bool,
+    block: Option<i64>,
+    strides: [usize; 2],
+}
+
+impl Part {
     fn index(&self, step: i64, column: i64) -> usize {
         self.block.map_or(0, |block| (step / block) as usize * self.strides[STEP])
             + column as usize * self.strides[COLUMN]
@@ -110,7 +147,7 @@ fn steps_per_element(index: &AffineExpr) -> Option<i64> {
 
 /// The codes, zero points and scales of weights that are read through `map`, if they are `(code - zero) * scale`.
 /// A rounding of that to 16 bits is passed over.
-fn parts(ir: &Ir, weights: Value, map: &AffineMap) -> Option<[Part; 3]> {
+fn parts(ir: &Ir, weights: Value, map: &AffineMap) -> Option<[Source; 3]> {
     let op = ir.produced_by(weights, &linalg::GENERIC).filter(|&op| ir.results(op).len() == 1)?;
     let generic = Some(Generic::of(ir, op)).filter(Generic::is_elementwise)?;
     let loops = generic.output_maps()[0].inverse()?.compose(map);
@@ -125,14 +162,34 @@ fn parts(ir: &Ir, weights: Value, map: &AffineMap) -> Option<[Part; 3]> {
     (0..2).find_map(|side| {
         let (centred, scale) = (ir.operand(product, side), ir.operand(product, 1 - side));
         let difference = ir.produced_by(centred, &arith::SUBF);
-        let codes = Part::of(ir, op, &loops, difference.map_or(centred, |difference| ir.operand(difference, 0)))?;
-        codes.integers().filter(|_| codes.block == Some(1) && !codes.dense.is_splat())?;
+        let codes = Source::of(ir, op, &loops, difference.map_or(centred, |difference| ir.operand(difference, 0)))?;
+        (codes.holds_bytes() && codes.block == Some(1)).then_some(())?;
         let zeros = match difference {
-            Some(difference) => Part::of(ir, op, &loops, ir.operand(difference, 1))?,
-            None => Part::uniform(&Attr::int(0, Type::I8), false)?,
+            Some(difference) => Source::of(ir, op, &loops, ir.operand(difference, 1))?,
+            None => Source::uniform(&Attr::int(0, Type::I8), false)?,
         };
-        Some([codes, zeros, Part::of(ir, op, &loops, scale)?])
+        Some([codes, zeros, Source::of(ir, op, &loops, scale)?])
     })
+}
+
+/// Codes are stored as how far they lie above `base`, in `bits` bits.
+struct Coding {
+    base: i64,
+    bits: i64,
+    has_byte_zeros: bool,
+}
+
+impl Coding {
+    /// From the least and the greatest of the codes, and of the zero points if those are integers.
+    fn new((least, greatest): (i64, i64), zeros: Option<(i64, i64)>) -> Option<Self> {
+        let fewest_bits = |base: i64| PackedWeights::BITS.into_iter().find(|bits| greatest - base < 1 << bits);
+        // Zero points are bytes too if counting from the least of them costs no more bits.
+        let shared_base = zeros.map(|(low, high)| (low.min(least), high));
+        let shared_base =
+            shared_base.filter(|&(base, high)| high - base < 256 && fewest_bits(base) == fewest_bits(least));
+        let base = shared_base.map_or(least, |(base, _)| base);
+        Some(Self { base, bits: fewest_bits(base)?, has_byte_zeros: shared_base.is_some() })
+    }
 }
 
 /// The weights' sizes, and the width of their panels.
@@ -161,24 +218,17 @@ impl Panels {
 
     /// The words, the zero points and the scales, and the bits of a code: as few as hold all that occur.
     fn pack(self, [codes, zeros, scales]: &[Part; 3], block: i64) -> Option<([Dense; 3], i64)> {
-        let (least, greatest) = codes.range()?;
-        let fewest_bits = |base: i64| PackedWeights::BITS.into_iter().find(|bits| greatest - base < 1 << bits);
-        // Zero points are bytes too if counting from the least of them costs no more bits.
-        let shared_base = zeros.range().map(|(low, high)| (low.min(least), high));
-        let shared_base =
-            shared_base.filter(|&(base, high)| high - base < 256 && fewest_bits(base) == fewest_bits(least));
-        let base = shared_base.map_or(least, |(base, _)| base);
-        let (bits, stored) = (fewest_bits(base)?, codes.integers()?.map(|code| (code - base) as u64));
-
+        let Coding { base, bits, has_byte_zeros } = Coding::new(codes.range()?, zeros.range())?;
+        let stored = codes.integers().filter(|_| !codes.dense.is_splat())?.map(|code| (code - base) as u64);
         let (bytes, stride) = (&**codes.dense.data(), codes.strides[STEP]);
         let words = self.gather(32 / bits, Type::I32, |step, column| {
             let (first, count) = (codes.index(step, column), (32 / bits).min(self.depth - step) as usize);
             (0..count).rev().fold(0, |word, next| word << bits | stored[usize::from(bytes[first + next * stride])])
         })?;
         let zero = |step, column| zeros.number(zeros.index(step, column)) - base as f64;
-        let zeros = match shared_base {
-            Some(_) => self.gather(block, Type::I8, |step, column| zero(step, column) as u64)?,
-            None => self.gather(block, Type::F32, |step, column| (zero(step, column) as f32).to_bits().into())?,
+        let zeros = match has_byte_zeros {
+            true => self.gather(block, Type::I8, |step, column| zero(step, column) as u64)?,
+            false => self.gather(block, Type::F32, |step, column| (zero(step, column) as f32).to_bits().into())?,
         };
         let scales = match scales.dense.ty().element() {
             half if [Type::F16, Type::BF16].contains(half) => {
@@ -211,8 +261,14 @@ fn pack(b: &mut Builder, constants: &ConstantExprs, target: &CpuTarget, op: Op) 
     (block >= SHORTEST_BLOCK && parts[2].block.is_none_or(|other| other == block)).then_some(())?;
 
     let width = panel_width(target, &Type::F32, columns)?;
-    let (tensors, bits) = Panels { depth, columns, width }.pack(&parts, block)?;
-    let [words, zeros, scales] = tensors.map(|dense| b.constant(dense));
+    let panels = Panels { depth, columns, width };
+    let ([words, zeros, scales], bits) = match parts.each_ref().map(|source| source.evaluate(b)) {
+        [Some(codes), Some(zeros), Some(scales)] => {
+            let (tensors, bits) = panels.pack(&[codes, zeros, scales], block)?;
+            (tensors.map(|dense| b.constant(dense)), bits)
+        }
+        _ => panels.pack_at_load(b, &parts, block)?,
+    };
     generic.inputs[rhs] = PackedWeights { words, zeros, scales, bits, block }.unpack(b, depth);
     let [step, column] = [k[0], n].map(AffineExpr::dim);
     generic.maps[rhs] = AffineMap::new(generic.loops(), [column.clone().floor_div(width), step, column.modulo(width)]);
