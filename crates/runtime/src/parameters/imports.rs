@@ -10,6 +10,9 @@ use std::sync::Arc;
 use tilery_abi::hal::USAGE_IMMUTABLE;
 use tilery_abi::parameters::Function;
 
+/// Used in place, a weight smaller than this would keep a huge page of its packed neighbours in the file resident.
+const SMALL_BYTES: u64 = 64 << 10;
+
 /// A span of a parameter, and its offset in the buffer.
 type Transfer<'a> = (Span<'a>, u64);
 
@@ -98,7 +101,8 @@ fn regions<'a, 'b>(transfers: &[Transfer<'a>], buffer: &'b Buffer) -> Result<Vec
 
 fn load(device: &mut Device, span: Span, is_immutable: bool) -> Result<Buffer> {
     let entry = device.parameters.entry(span.name).expect("the span was admitted");
-    if let (true, Data::Bytes(bytes)) = (is_immutable, &entry.data) {
+    let is_worth_copying = device.is_starting() && entry.origin.is_some() && span.length < SMALL_BYTES;
+    if let (true, Data::Bytes(bytes)) = (is_immutable && !is_worth_copying, &entry.data) {
         let part = bytes.part(span.offset as i64, span.length as i64)?;
         if device.parameters.is_aligned(entry, &part) {
             // What a call loads, the next one is likely to load again.
