@@ -20,6 +20,10 @@ pub fn is_module(path: &Path) -> bool {
 
 pub fn read(path: &Path) -> Result<Vec<Need>> {
     let module = Module::open(path)?;
+    if module.attribute("tilery.version").or(module.attribute(&format!("{MANIFEST_PREFIX}0"))).is_none() {
+        let message = format!("{} was not compiled by Tilery, so it does not list its parameters", path.display());
+        return Err(Failure::new(message));
+    }
     let damaged = || Failure::new(format!("{}: its list of parameters is damaged", path.display()));
     let need = |text: &str| Need::parse(text).ok_or_else(damaged);
     (0..).map_while(|number| module.attribute(&format!("{MANIFEST_PREFIX}{number}"))).map(need).collect()
