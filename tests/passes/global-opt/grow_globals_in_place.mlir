@@ -1,16 +1,18 @@
 // RUN: opt --tilery-grow-globals-in-place --canonicalize --cse
 
 util.global private mutable @cache : tensor<2x?x4xf32>
+util.global private mutable @tally : tensor<4xf32>
 // Its rows move, so it stays as it is.
 util.global private mutable @newest_first : tensor<?xf32>
 
-// Room is made before any work, the rows go after the old ones, and the result is a slice of the buffer.
-func.func @append(%rows: tensor<2x?x4xf32>) -> tensor<2x?x4xf32> {
+// Room is made before any work and any load of a tensor. The rows go after the old ones, and the result is a slice.
+func.func @append(%rows: tensor<2x?x4xf32>) -> (tensor<2x?x4xf32>, tensor<4xf32>) {
+  %tally = util.global.load @tally : tensor<4xf32>
   %old = util.global.load @cache : tensor<2x?x4xf32>
   %doubled = tensor.concat dim(1) %rows, %rows : (tensor<2x?x4xf32>, tensor<2x?x4xf32>) -> tensor<2x?x4xf32>
   %joined = tensor.concat dim(1) %old, %doubled : (tensor<2x?x4xf32>, tensor<2x?x4xf32>) -> tensor<2x?x4xf32>
   util.global.store %joined, @cache : tensor<2x?x4xf32>
-  return %joined : tensor<2x?x4xf32>
+  return %joined, %tally : tensor<2x?x4xf32>, tensor<4xf32>
 }
 
 // These two change only the length.
@@ -44,8 +46,9 @@ func.func @prepend(%rows: tensor<?xf32>) {
 // module {
 //   util.global private mutable @cache.length : index
 //   util.global private mutable @cache : tensor<2x?x4xf32>
+//   util.global private mutable @tally : tensor<4xf32>
 //   util.global private mutable @newest_first : tensor<?xf32>
-//   func.func @append(%arg0: tensor<2x?x4xf32>) -> tensor<2x?x4xf32> {
+//   func.func @append(%arg0: tensor<2x?x4xf32>) -> (tensor<2x?x4xf32>, tensor<4xf32>) {
 //     %0 = util.global.load @cache.length : index
 //     %c1 = arith.constant 1 : index
 //     %1 = tensor.dim %arg0, %c1 : tensor<2x?x4xf32>
@@ -64,14 +67,15 @@ func.func @prepend(%rows: tensor<?xf32>) {
 //       %12 = tensor.insert_slice %9 into %11[0, 0, 0] [2, %4, 4] [1, 1, 1] : tensor<2x?x4xf32> into tensor<2x?x4xf32>
 //       util.global.store %12, @cache : tensor<2x?x4xf32>
 //     }
-//     %13 = tensor.concat dim(1) %arg0, %arg0 : (tensor<2x?x4xf32>, tensor<2x?x4xf32>) -> tensor<2x?x4xf32>
-//     %14 = util.global.load @cache : tensor<2x?x4xf32>
-//     %15 = tensor.insert_slice %13 into %14[0, %0, 0] [2, %2, 4] [1, 1, 1] : tensor<2x?x4xf32> into tensor<2x?x4xf32>
-//     util.global.store %15, @cache {tilery.only_appended} : tensor<2x?x4xf32>
+//     %13 = util.global.load @tally : tensor<4xf32>
+//     %14 = tensor.concat dim(1) %arg0, %arg0 : (tensor<2x?x4xf32>, tensor<2x?x4xf32>) -> tensor<2x?x4xf32>
+//     %15 = util.global.load @cache : tensor<2x?x4xf32>
+//     %16 = tensor.insert_slice %14 into %15[0, %0, 0] [2, %2, 4] [1, 1, 1] : tensor<2x?x4xf32> into tensor<2x?x4xf32>
+//     util.global.store %16, @cache {tilery.only_appended} : tensor<2x?x4xf32>
 //     util.global.store %3, @cache.length : index
-//     %16 = util.global.load @cache : tensor<2x?x4xf32>
-//     %17 = tensor.extract_slice %16[0, 0, 0] [2, %3, 4] [1, 1, 1] : tensor<2x?x4xf32> to tensor<2x?x4xf32>
-//     return %17 : tensor<2x?x4xf32>
+//     %17 = util.global.load @cache : tensor<2x?x4xf32>
+//     %18 = tensor.extract_slice %17[0, 0, 0] [2, %3, 4] [1, 1, 1] : tensor<2x?x4xf32> to tensor<2x?x4xf32>
+//     return %18, %13 : tensor<2x?x4xf32>, tensor<4xf32>
 //   }
 //   func.func @reset() {
 //     %c0 = arith.constant 0 : index

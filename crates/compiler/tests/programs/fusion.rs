@@ -59,6 +59,24 @@ fn attention_is_one_dispatch() {
 }
 
 #[test]
+fn a_decoder_writes_its_rows_into_the_cache_and_attends_to_it_there() {
+    let source = include_str!("../../../../tests/execute/cached-attention.mlir");
+    let step = |phase| {
+        let text = compile_to(source, phase, &CpuTarget::named("x86-64-v3").unwrap());
+        let body = text.split("func.func @step(").nth(1).unwrap().split("func.func").next().unwrap().to_string();
+        (text, body)
+    };
+    let (text, body) = step(Phase::ExecutableConfigurations);
+    // One submission moves a full cache. The other doubles the rows and attends, with no mask or copy in memory.
+    let counts = ["cmd.execute", "cmd.dispatch ", "cmd.copy"].map(|name| body.matches(name).count());
+    assert_eq!(counts, [2, 3, 0], "{body}");
+    assert!(text.contains("[3, 16, 0, 6]]"), "the heads that share keys go together:\n{text}");
+
+    let (_, body) = step(Phase::Hal);
+    assert!(body.contains("hal.buffer.store"), "the length reaches the kernels through memory:\n{body}");
+}
+
+#[test]
 fn a_product_carries_its_bias_gelu_and_residual() {
     expect_kernels(&[CONTRACTION], |p| {
         let x = tokens(p);

@@ -38,16 +38,11 @@ pub(super) fn before(ir: &mut Ir, append: Op, buffer: &Buffer, writers: &Writers
     sink_stores(ir, &passed[..place], point);
 }
 
-/// Whether the op waits for the end of its stretch.
+/// Whether the op waits for the end of its stretch, or loads a tensor, which can be updated in place only within one.
 fn is_put_off(ir: &Ir, op: Op) -> bool {
-    let free =
-        [&util::GLOBAL_LOAD, &hal::TENSOR_IMPORT, &flow::TENSOR_TIE_SHAPE, &flow::TENSOR_RESHAPE, &tensor::EMPTY];
-    let is_of_global =
-        || ir.is(op, &tensor::EXTRACT_SLICE) && ir.produced_by(ir.operand(op, 0), &util::GLOBAL_LOAD).is_some();
-    let computes = ir.results(op).iter().any(|&result| ir.ty(result).is_tensor())
-        && !free.contains(&ir.def(op))
-        && !ir.has(op, Traits::CONSTANT);
-    ir.is(op, &util::GLOBAL_STORE) || (computes && !is_of_global())
+    let free = [&hal::TENSOR_IMPORT, &flow::TENSOR_TIE_SHAPE, &flow::TENSOR_RESHAPE, &tensor::EMPTY];
+    let gives_tensor = ir.results(op).iter().any(|&result| ir.ty(result).is_tensor());
+    ir.is(op, &util::GLOBAL_STORE) || (gives_tensor && !free.contains(&ir.def(op)) && !ir.has(op, Traits::CONSTANT))
 }
 
 fn can_move_up(ir: &Ir, op: Op, passed: &[Op]) -> bool {
