@@ -1,6 +1,6 @@
 //! Finds the code that runs on the host.
 
-use tilery_dialects::{flow, stream};
+use tilery_dialects::{flow, stream, util};
 use tilery_ir::{Block, Ir, Op, Traits, Value};
 
 pub(crate) fn members(ir: &Ir, module: Op) -> Vec<Op> {
@@ -23,6 +23,16 @@ pub(crate) fn ops(ir: &Ir, module: Op) -> Vec<Op> {
 /// Whether other code may see or change the globals when `op` runs.
 pub(crate) fn leaves_stretch(ir: &Ir, op: Op) -> bool {
     ir.has(op, Traits::CALL) || ir.has(op, Traits::TERMINATOR) || !ir.regions(op).is_empty()
+}
+
+/// Whether the work before `op` in its block may have to run before it does.
+pub(crate) fn makes_work_run(ir: &Ir, op: Op) -> bool {
+    let is_work = |&operand: &Value| {
+        let is_pending = |work| stream::is_async_work(ir, work) || ir.is(work, &stream::TENSOR_EXPORT);
+        ir.producer(operand).is_some_and(|work| is_pending(work) && ir.block_of(work) == ir.block_of(op))
+    };
+    let can_wait = stream::is_async_work(ir, op) || ir.is(op, &stream::TENSOR_EXPORT);
+    leaves_stretch(ir, op) || ir.is(op, &util::GLOBAL_STORE) || (!can_wait && ir.operands(op).iter().any(is_work))
 }
 
 /// The argument whose bytes a result of a dispatch takes over.

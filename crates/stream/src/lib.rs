@@ -8,7 +8,7 @@ mod constants;
 mod conversion;
 mod copy_on_write;
 mod execution;
-mod global_accesses;
+mod globals;
 mod host;
 mod layout;
 mod sharing;
@@ -20,7 +20,10 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "Turns dispatches on tensors into commands on planned memory",
     &[
         &conversion::CONVERSION,
-        &global_accesses::SIMPLIFY_GLOBAL_ACCESSES,
+        &globals::PROMOTE_GLOBALS,
+        &globals::SIMPLIFY_GLOBAL_ACCESSES,
+        &globals::READ_BEFORE_UPDATES,
+        &globals::CHECK_BEFORE_UPDATES,
         &constants::PACK_CONSTANTS,
         &CSE,
         &copy_on_write::MATERIALIZE_COPY_ON_WRITE,
@@ -35,7 +38,10 @@ pub static PIPELINE: Pass = Pass::pipeline(
 /// Every pass and pipeline of this crate.
 pub static PASSES: &[&Pass] = &[
     &conversion::CONVERSION,
-    &global_accesses::SIMPLIFY_GLOBAL_ACCESSES,
+    &globals::PROMOTE_GLOBALS,
+    &globals::SIMPLIFY_GLOBAL_ACCESSES,
+    &globals::READ_BEFORE_UPDATES,
+    &globals::CHECK_BEFORE_UPDATES,
     &constants::PACK_CONSTANTS,
     &copy_on_write::MATERIALIZE_COPY_ON_WRITE,
     &execution::SCHEDULE_EXECUTION,

@@ -2,6 +2,7 @@
 
 mod branches;
 mod commands;
+mod globals;
 mod growth;
 mod scalars;
 

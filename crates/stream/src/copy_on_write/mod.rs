@@ -7,7 +7,7 @@
 
 mod liveness;
 mod state;
-mod uses;
+pub(crate) mod uses;
 
 use crate::host;
 use liveness::Liveness;

@@ -27,7 +27,7 @@ pub(super) fn of(ir: &Ir, op: Op) -> impl Iterator<Item = Use> + '_ {
 }
 
 /// The result of a dispatch that takes over the bytes of this operand.
-pub(super) fn tied_result(ir: &Ir, used: Use) -> Option<Value> {
+pub(crate) fn tied_result(ir: &Ir, used: Use) -> Option<Value> {
     let argument = (used.operand as usize).checked_sub(ir.operand_range(used.op, "arguments").start)?;
     let mut results = ir.results(used.op).iter().copied();
     results.find(|&result| flow::tied_operand(ir, used.op, ir.position(result)) == Some(argument))
@@ -38,7 +38,7 @@ pub(super) fn edge_of(ir: &Ir, used: Use) -> Option<usize> {
     (0..ir.successors(used.op).len()).find(|&edge| ir.successor_range(used.op, edge).contains(&(used.operand as usize)))
 }
 
-fn receiving_argument(ir: &Ir, used: Use) -> Option<Value> {
+pub(crate) fn receiving_argument(ir: &Ir, used: Use) -> Option<Value> {
     let edge = edge_of(ir, used)?;
     let target: Block = ir.successors(used.op)[edge];
     Some(ir.args(target)[used.operand as usize - ir.successor_range(used.op, edge).start])
