@@ -139,6 +139,23 @@ ml_program.func @carried(%row: tensor<1x2xi32>, %trips: tensor<i32>) -> tensor<1
   ml_program.return %last : tensor<1x2xi32>
 }
 
+// CALL: carried_with_checks --input=i32=6 --expected_output=i32=6
+ml_program.func @carried_with_checks(%position: i32) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %first = arith.index_cast %position : i32 to index
+  %end = arith.addi %first, %c3 : index
+  %old = ml_program.global_load @table : tensor<4096x2xi32>
+  %new = scf.for %i = %first to %end step %c1 iter_args(%table = %old) -> tensor<4096x2xi32> {
+    %updated = tensor.insert %position into %table[%i, %c0] : tensor<4096x2xi32>
+    scf.yield %updated : tensor<4096x2xi32>
+  }
+  ml_program.global_store @table = %new : tensor<4096x2xi32>
+  %element = tensor.extract %new[%first, %c0] : tensor<4096x2xi32>
+  ml_program.return %element : i32
+}
+
 // The branch depends on the table.
 // CALL: in_a_branch --input="1x2xi32=4 1" --input=i32=2 --repeat=5 --expected_output="1x2xi32=13 4"
 ml_program.func @in_a_branch(%step: tensor<1x2xi32>, %position: i32) -> tensor<1x2xi32> {

@@ -1,9 +1,11 @@
 //! What programs do with the globals of `ml_program` and `util`.
 
 mod effects;
+mod origin;
 mod redundancy;
 
 pub use effects::{Effects, Touched};
+pub use origin::is_state;
 pub use redundancy::{Redundant, redundant_accesses};
 
 use crate::{ml_program, util};

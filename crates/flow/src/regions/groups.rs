@@ -6,7 +6,7 @@ use crate::workgroups::MOST_BINDINGS;
 use tilery_dialects::access::{self, Access, Loops};
 use tilery_dialects::linalg::{self, Attention, Generic, View};
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::{flow, linalg_ext, tensor, util, winograd};
+use tilery_dialects::{flow, globals, linalg_ext, tensor, util, winograd};
 use tilery_ir::{Block, DYNAMIC, HashMap, HashSet, Ir, Op, Value};
 
 /// Bounds on one kernel's size, and on its bindings and scalar arguments.
@@ -135,6 +135,7 @@ impl<'a> Finder<'a> {
             let most_inputs = MOST_INPUTS.min(MOST_BINDINGS.saturating_sub(ir.results(group.root).len()));
             (is_mask || demand.tolerance >= needed_tolerance(ir, op))
                 && !reads_part_of_updated(ir, op, group.root)
+                && !reads_part_of_old_state(ir, op)
                 && count <= MOST_ACCESSES
                 && group.evaluations + count <= MOST_EVALUATIONS
                 && group.inputs.len() + ir.operands(op).len() + ir.captures(op).len() <= most_inputs
@@ -287,6 +288,23 @@ fn stored_by(ir: &Ir, root: Op) -> Value {
 
 fn attention_of(ir: &Ir, op: Op) -> Option<Attention> {
     access::is_anchor(ir, op).then(|| Attention::of(ir, op))?
+}
+
+/// Whether `op` takes a small part of a global's value that is also updated. Its readers may have to wait for the update,
+/// which would then need a copy of it all.
+fn reads_part_of_old_state(ir: &Ir, op: Op) -> bool {
+    let Some(part) = ir.ty(ir.results(op)[0]).element_count() else { return false };
+    let is_old_state = |whole: Value| {
+        let updates = |user: Op| {
+            (ir.is(user, &tensor::INSERT_SLICE) && ir.get(user, "dest") == whole)
+                || linalg_ext::updated_in_place(ir, user).contains(&whole)
+        };
+        ir.ty(whole).is_tensor()
+            && ir.ty(whole).element_count().is_none_or(|all| part <= all / 4)
+            && ir.uses(whole).iter().any(|used| updates(used.op))
+            && globals::is_state(ir, whole)
+    };
+    ir.operands(op).iter().copied().chain(ir.captures(op)).any(is_old_state)
 }
 
 /// Outside an anchor's own loops, attention's steps would be computed again for each column of its result.

@@ -3,7 +3,7 @@
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::cf;
 use tilery_dialects::linalg_ext;
-use tilery_dialects::symbolic::{Size, Symbol};
+use tilery_dialects::symbolic::{Shapes, Size, Symbol};
 use tilery_ir::{Block, Builder, HashSet, Ir, Op};
 
 /// Whether `op` will run in a kernel, where nothing can be asserted.
@@ -32,6 +32,18 @@ fn assert(b: &mut Builder, condition: tilery_ir::Value, complaint: &str) {
 fn compare(b: &mut Builder, predicate: IntPredicate, lhs: &Size, rhs: &Size) -> tilery_ir::Value {
     let (lhs, rhs) = (lhs.materialize(b), rhs.materialize(b));
     b.cmpi(predicate, lhs, rhs)
+}
+
+/// For a position clamped to `0..=last`, and for what is left from it to `last`, a size that is negative only if it is.
+fn without_clamp(ir: &Ir, value: &Size) -> Option<Size> {
+    value.symbols().find_map(|symbol| {
+        let Symbol::Value(clamped) = symbol else { return None };
+        let upper = ir.produced_by(clamped, &arith::MINSI)?;
+        let lower = ir.produced_by(ir.operand(upper, 0), &arith::MAXSI)?;
+        (ir.constant_int(ir.operand(lower, 1)) == Some(0)).then_some(())?;
+        let (position, last) = (Size::from(symbol), Shapes::default().size(ir, ir.operand(upper, 1)));
+        if *value == position { Some(last) } else { (*value == &last - &position).then(|| 0.into()) }
+    })
 }
 
 impl Assertions {
@@ -63,7 +75,7 @@ impl Assertions {
     }
 
     fn not_negative_unless_empty(&mut self, b: &mut Builder, value: &Size, count: &Size, complaint: &str) {
-        let block = b.point.block(b);
+        let (block, value) = (b.point.block(b), &without_clamp(b, value).unwrap_or_else(|| value.clone()));
         let is_natural = |size: &Size| {
             let known = |symbol| matches!(symbol, Symbol::Dim(..)) || self.naturals.contains(&(block, symbol));
             size.terms().iter().all(|(_, factor)| *factor > 0) && size.symbols().all(known)

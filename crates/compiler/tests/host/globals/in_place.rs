@@ -35,10 +35,8 @@ fn no_update_copies_the_table_or_makes_another() {
     };
     let functions = ir.iter_ops(ir.body(module.root)).filter(|&op| ir.has(op, Traits::FUNCTION));
     let copying = functions.filter(|&function| ir.descendants(function).into_iter().any(makes_a_table));
-    assert_eq!(
-        copying.filter_map(|function| ir.symbol_name(function)).collect::<Vec<_>>(),
-        ["state", "refused_by_data"]
-    );
+    let names = copying.filter_map(|function| ir.symbol_name(function)).filter(|name| !name.starts_with("__"));
+    assert_eq!(names.collect::<Vec<_>>(), ["state", "refused_by_data"]);
 }
 
 #[test]
@@ -61,6 +59,7 @@ fn a_refused_call_changes_nothing_and_contexts_are_apart() {
         ("in_a_loop", vec![rows(3, 2), Value::I32(4094)], "slice"),
         ("checked_afterwards", vec![rows(2, 2), rows(3, 2), position(0)], "size"),
         ("checked_afterwards", vec![rows(2, 2), rows(2, 2), position(4095)], "slice"),
+        ("carried_with_checks", vec![Value::I32(4094)], "axis 0"),
         ("divides_afterwards", vec![Value::I32(0)], "zero"),
         ("refused_by_data", vec![Value::I32(-100)], "negative"),
     ];

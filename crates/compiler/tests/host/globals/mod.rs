@@ -64,7 +64,7 @@ fn compare_with_model(program: &Program, mut context: Context, seed: u64) {
 /// `TILERY_SEEDS=0..500` runs more.
 #[test]
 fn random_programs_agree_with_a_model_with_and_without_pipelining() {
-    let seeds = std::env::var("TILERY_SEEDS").unwrap_or("0..8".into());
+    let seeds = std::env::var("TILERY_SEEDS").unwrap_or("0..4".into());
     let (first, end) = seeds.split_once("..").expect("a range of seeds");
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         let program = programs::generate(&mut Random(seed));

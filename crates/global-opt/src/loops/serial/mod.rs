@@ -7,7 +7,7 @@ mod tensors;
 use super::host_loops;
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::linalg_ext::{self, serial};
-use tilery_dialects::{cf, linalg, tensor};
+use tilery_dialects::{cf, globals, linalg, scf, tensor};
 use tilery_ir::{Builder, HashMap, InsertPoint, Ir, Op, Type, Value};
 use tilery_passes::Pass;
 
@@ -16,7 +16,7 @@ pub static SMALL_LOOPS_TO_KERNELS: Pass = Pass::new(
     "Turns each loop of little work into one tilery.serial",
     |ir, root, _| {
         for op in host_loops(ir, root) {
-            if ir.is_live(op) && is_candidate(ir, op) {
+            if ir.is_live(op) && is_candidate(ir, op) && !would_copy_state(ir, op) {
                 convert(&mut Builder::before(ir, op), op);
             }
         }
@@ -45,6 +45,17 @@ fn is_candidate(ir: &Ir, op: Op) -> bool {
     let dispatches =
         |&op: &Op| [&linalg::GENERIC, &tensor::INSERT_SLICE, &linalg_ext::SCATTER].iter().any(|def| ir.is(op, def));
     ops.iter().any(dispatches) && ops.iter().all(|&op| ir.operands(op).iter().chain(ir.results(op)).all(is_fixed))
+}
+
+/// A kernel reports a failure only after it has run, so it would have to update a copy of a global. The host checks first.
+fn would_copy_state(ir: &Ir, op: Op) -> bool {
+    /// About as many elements are copied in the time of a trip on the host.
+    const ELEMENTS_PER_TRIP: i64 = 4096;
+    let bound = |position| ir.is(op, &scf::FOR).then(|| ir.constant_int(ir.operand(op, position)))?;
+    let trips = || bound(1)?.checked_sub(bound(0)?)?.checked_div(bound(2)?);
+    let cheap = trips().unwrap_or(1).saturating_mul(ELEMENTS_PER_TRIP);
+    let is_dear = |&start: &Value| ir.ty(start).element_count() > Some(cheap) && globals::is_state(ir, start);
+    ir.operands(op).iter().any(is_dear) && !ir.find_all(op, &cf::ASSERT).is_empty()
 }
 
 /// What stands in the kernel for a value of the loop.
