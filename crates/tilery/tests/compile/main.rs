@@ -2,7 +2,9 @@
 
 mod decoders;
 mod errors;
+mod export;
 mod options;
+mod parameters;
 mod phases;
 mod tied;
 

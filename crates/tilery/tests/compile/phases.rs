@@ -3,7 +3,7 @@
 use crate::Folder;
 use tilery_compiler::Phase;
 
-fn check_resumption(folder: &Folder, model: &str) {
+pub fn check_resumption(folder: &Folder, model: &str) {
     folder.succeeds(&format!("compile {model} -o direct.vmfb"));
     for phase in Phase::all() {
         folder.succeeds(&format!("compile {model} --compile-to={phase} -o stopped.mlir"));
