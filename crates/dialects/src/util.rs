@@ -111,7 +111,8 @@ pub fn global_name(ir: &Ir, access: Op) -> &str {
     ir.attr(access, "global").and_then(Attr::as_symbol).expect("a load or store names a global")
 }
 
-fn is_constant(value: &Attr) -> bool {
+/// A number, dense elements, or a named parameter with a type.
+pub(crate) fn is_constant(value: &Attr) -> bool {
     value.bits().is_some() || value.as_dense().is_some() || crate::parameter::Named::of(value).and(value.ty()).is_some()
 }
 

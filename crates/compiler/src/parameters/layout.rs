@@ -33,8 +33,7 @@ pub(super) fn write(dense: &Dense, stored: &Type, out: &mut dyn Write) -> io::Re
                 |fields: &[u8]| fields.iter().rev().fold(0, |byte, field| byte << bits | field & ((1 << bits) - 1));
             out.write_all(&chunk.chunks(8 / bits).map(byte).collect::<Vec<u8>>())?;
         } else if stored != dense.ty().element() {
-            let halves: Vec<[u8; 2]> = singles(chunk).map(|single| narrowed(single, stored).to_le_bytes()).collect();
-            out.write_all(halves.as_flattened())?;
+            out.write_all(narrowed(chunk.as_chunks().0, stored).as_flattened())?;
         } else {
             out.write_all(chunk)?;
         }
@@ -42,12 +41,11 @@ pub(super) fn write(dense: &Dense, stored: &Type, out: &mut dyn Write) -> io::Re
     Ok(())
 }
 
-fn singles(bytes: &[u8]) -> impl Iterator<Item = u32> {
-    bytes.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes))
-}
-
-fn narrowed(single: u32, half: &Type) -> u16 {
-    if *half == Type::BF16 { (single >> 16) as u16 } else { f16::from_f32(f32::from_bits(single)).to_bits() }
+fn narrowed(singles: &[[u8; 4]], half: &Type) -> Vec<[u8; 2]> {
+    match *half == Type::BF16 {
+        true => singles.iter().map(|single| [single[2], single[3]]).collect(),
+        false => singles.iter().map(|&single| f16::from_f32(f32::from_le_bytes(single)).to_le_bytes()).collect(),
+    }
 }
 
 fn widened(bits: u16, half: &Type) -> u32 {
@@ -56,8 +54,12 @@ fn widened(bits: u16, half: &Type) -> u32 {
 
 /// Whether bf16 or f16 holds each element of a tensor of f32.
 pub(super) fn is_exact(dense: &Dense, half: &Type) -> bool {
-    let holds = |single: u32| widened(narrowed(single, half), half) == single;
-    dense.data().par_chunks(4 * CHUNK).all(|chunk| singles(chunk).all(holds))
+    let is_f16 = |&single: &[u8; 4]| f16::from_f32(f32::from_le_bytes(single)).to_f32().to_le_bytes() == single;
+    dense.data().as_chunks::<4>().0.par_chunks(CHUNK).all(|singles| match *half == Type::BF16 {
+        // Without an early exit this becomes a vector loop.
+        true => singles.iter().fold(0, |low, single| low | single[0] | single[1]) == 0,
+        false => singles.iter().all(is_f16),
+    })
 }
 
 /// The tensor of `ty` that a file holds as these bytes, of which there are as many as that takes.

@@ -14,7 +14,7 @@ pub(super) struct Weight {
     pub value: Attr,
     /// The op that holds the value.
     pub op: Op,
-    /// The ops that give the value, unless it is that of a global which is more than a name for it.
+    /// The ops that give the value, unless only the attribute can change, as for a mutable global.
     givers: Option<Vec<Op>>,
 }
 
@@ -70,12 +70,22 @@ pub(super) fn find(ir: &Ir, module: Op) -> Vec<Weight> {
             of_global(ir, op, accesses.get(ir.symbol_name(op)?)?)
         }
         "flow.parameter.load" => of_constant(ir, op, &writes.fixed_value(ir, op)?),
+        "arith.constant" | "flow.tensor.dynamic_constant" | "util.unfoldable_constant" if is_named(ir, op) => {
+            let value = ir.attr(op, "value")?;
+            value.ty().filter(|ty| ty.dynamic_dim_count() == 0 && (ty.is_tensor() || ty.is_scalar()))?;
+            let givers = (ir.name(op) == "arith.constant" && value.ty()?.is_tensor()).then(|| vec![op]);
+            Some(Weight { key: Named::of(value)?.key.into(), value: value.clone(), op, givers })
+        }
         name if CONSTANTS.contains(&name) => of_constant(ir, op, ir.attr(op, value_name(ir, op))?),
         _ => None,
     };
     let mut weights: Vec<Weight> = ops.iter().filter_map(weight).collect();
     give_keys(&mut weights);
     weights
+}
+
+fn is_named(ir: &Ir, constant: Op) -> bool {
+    ir.attr(constant, "value").and_then(Named::of).is_some()
 }
 
 fn of_global(ir: &Ir, op: Op, accesses: &[Op]) -> Option<Weight> {

@@ -136,7 +136,7 @@ crate::define_ops! { OPS:
     CONSTANT = OpDef::new("arith.constant", "A number, or a tensor or vector of them")
         .pure()
         .with(Traits::CONSTANT)
-        .attrs(&[attr("value", AttrKind::Such("a number or dense elements", |value| value.ty().is_some()))])
+        .attrs(&[attr("value", AttrKind::Such("a number or dense elements", crate::util::is_constant))])
         .results(&[one("result", TypeRule::OfAttr("value"))])
         .format("attr-dict $value");
     ADDI = wrapping_binary("arith.addi", "Integer addition");

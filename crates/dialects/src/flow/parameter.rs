@@ -30,5 +30,5 @@ crate::define_ops! { PARAMETER_OPS:
 }
 
 pub(super) fn is_tensor(value: &Attr) -> bool {
-    value.ty().is_some_and(|ty| ty.is_tensor())
+    crate::util::is_constant(value) && value.ty().is_some_and(|ty| ty.is_tensor())
 }
