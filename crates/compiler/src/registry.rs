@@ -7,6 +7,7 @@ pub fn passes() -> Vec<&'static Pass> {
     let mut all = [
         tilery_passes::PASSES,
         tilery_input::PASSES,
+        tilery_bufferize::PASSES,
         tilery_global_opt::PASSES,
         tilery_flow::PASSES,
         tilery_stream::PASSES,

@@ -1,11 +1,11 @@
-//! The part of the `affine` dialect that programs on tensors have. Input conversion turns it into `arith` and `scf`.
+//! The part of the `affine` dialect that models have. Input conversion turns it into `arith`, `scf` and `memref`.
 
 use crate::arith::{self, ArithBuilder};
 use crate::scf::syntax::{parse_assignments, parse_results, print_assignments, print_results, typed_arguments};
 use crate::scf::verify_yields;
 use crate::tensor::{DYNAMIC_INDEX_TUPLE, verify_index_list};
-use tilery_ir::definition::{ANY, AttrKind, AttrSpec, Directive, INDEX, Port, Verdict};
-use tilery_ir::definition::{attr, many, one, optional_attr, same_as};
+use tilery_ir::definition::{ANY, AttrKind, AttrSpec, Directive, INDEX, MEMREF, Port, Verdict};
+use tilery_ir::definition::{attr, element_of, many, one, optional_attr, same_as};
 use tilery_ir::parse::{Argument, OpState, Parser};
 use tilery_ir::print::Printer;
 use tilery_ir::{AffineAtom, AffineExpr, AffineMap, AffineOperator, Attr, Attrs, Builder, DYNAMIC, Dialect, Ir, Op};
@@ -13,6 +13,7 @@ use tilery_ir::{OpDef, Result, Traits, Type, Value, ensure};
 
 const MAP: AttrKind = AttrKind::Such("an affine map", |attr| attr.as_map().is_some());
 const BASIS: AttrSpec = attr("static_basis", AttrKind::I64Array);
+const SUBSCRIPTS: Directive = Directive { name: "Subscripts", parse: parse_subscripts, print: print_subscripts };
 /// The word before several results, the map and its operands.
 const BOUNDS: [(&str, &str, &str); 2] =
     [("max", "lowerBoundMap", "lowerBoundOperands"), ("min", "upperBoundMap", "upperBoundOperands")];
@@ -60,6 +61,20 @@ crate::define_ops! { OPS:
         .format("custom<For>($lowerBoundMap, $upperBoundMap, $step) attr-dict")
         .directives(&[Directive { name: "For", parse: parse_for, print: print_for }])
         .verify(verify_for);
+    LOAD = OpDef::new("affine.load", "Reads the element of a buffer that an affine map gives")
+        .with(Traits::ERASABLE)
+        .operands(&[one("memref", MEMREF), many("indices", INDEX)])
+        .attrs(&[attr("map", MAP)])
+        .results(&[one("result", element_of("memref"))])
+        .format("$memref custom<Subscripts>($map, $indices) attr-dict `:` type($memref)")
+        .directives(&[SUBSCRIPTS])
+        .verify(verify_subscripts);
+    STORE = OpDef::new("affine.store", "Writes the element of a buffer that an affine map gives")
+        .operands(&[one("value", element_of("memref")), one("memref", MEMREF), many("indices", INDEX)])
+        .attrs(&[attr("map", MAP)])
+        .format("$value `,` $memref custom<Subscripts>($map, $indices) attr-dict `:` type($memref)")
+        .directives(&[SUBSCRIPTS])
+        .verify(verify_subscripts);
     YIELD = OpDef::new("affine.yield", "Gives a loop's values to its next trip")
         .terminator()
         .parents(&["affine.for"])
@@ -122,6 +137,36 @@ fn print_applied(printer: &mut Printer, op: Op, args: &[&'static str]) {
     if !symbols.is_empty() {
         printer.delimited("[", "]", symbols.iter().copied(), Printer::value);
     }
+}
+
+fn parse_subscripts(parser: &mut Parser, state: &mut OpState, args: &[&'static str]) -> Result<()> {
+    let (map, operands) = parser.affine_subscripts()?;
+    state.attrs.set(args[0], map);
+    state.add_operands(args[1], operands);
+    Ok(())
+}
+
+/// The map's results, with its operands in place of `d0` and `s0`.
+fn print_subscripts(printer: &mut Printer, op: Op, args: &[&'static str]) {
+    let (map, operands) = (map(printer.ir, op, args[0]), printer.ir.port(op, args[1]));
+    printer.delimited("[", "]", &map.results, |printer, expr| {
+        let text = expr.to_string();
+        for word in text.as_bytes().chunk_by(|a, b| a.is_ascii_alphanumeric() == b.is_ascii_alphanumeric()) {
+            let word = String::from_utf8_lossy(word);
+            match (&word[..1], word[1..].parse::<usize>()) {
+                ("d", Ok(dim)) => printer.value(operands[dim]),
+                ("s", Ok(symbol)) => printer.delimited("symbol(", ")", [operands[map.dims + symbol]], Printer::value),
+                _ => printer.raw(word),
+            }
+        }
+    });
+}
+
+fn verify_subscripts(ir: &Ir, op: Op) -> Verdict {
+    let (map, found, rank) = (map(ir, op, "map"), ir.port(op, "indices").len(), ir.ty(ir.get(op, "memref")).rank());
+    ensure!(map.dims + map.symbols == found, "needs {} operands for 'map', but has {found}", map.dims + map.symbols);
+    ensure!(map.results.len() == rank, "needs {rank} indices, but has {}", map.results.len());
+    Ok(())
 }
 
 fn parse_for(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result<()> {

@@ -5,11 +5,13 @@
 pub mod access;
 pub mod affine;
 pub mod arith;
+pub mod bufferization;
 pub mod cf;
 pub mod check;
 pub mod chlo;
 pub mod complex;
 pub mod composite;
+pub mod control;
 pub mod flow;
 pub mod func;
 pub mod function;
@@ -28,6 +30,7 @@ pub mod parameter;
 pub mod quant;
 pub mod scf;
 pub mod sdy;
+pub mod sharing;
 pub mod stablehlo;
 pub mod stream;
 pub mod string;
@@ -50,6 +53,7 @@ pub fn registry() -> &'static Registry {
             // One per line, in alphabetical order.
             affine::dialect(),
             arith::dialect(),
+            bufferization::dialect(),
             cf::dialect(),
             check::dialect(),
             chlo::dialect(),

@@ -8,6 +8,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("StableHLO", &["stablehlo.", "chlo.", "sdy."]),
     ("TOSA", &["tosa."]),
     ("Structured ops", &["linalg.", "tensor.", "iree_linalg_ext."]),
+    ("Buffers", &["memref.", "bufferization."]),
     ("Scalars", &["arith.", "math.", "complex.", "affine."]),
     ("Control flow and state", &["func.", "scf.", "cf.", "ml_program.", "util.", "flow.tensor.", "check."]),
 ];
@@ -29,6 +30,7 @@ const LIMITS: &[(&str, &str)] = &[
     ("linalg.winograd_input_transform", "Only of floats, as are the other two transforms."),
     ("ml_program.global", "An external value has fixed sizes. A public global is not exported."),
     ("ml_program.subgraph", "No cycle, and no write of a global that is not ordered with the other accesses to it."),
+    ("memref.store", "Not inside a linalg op, whose body may only load from buffers."),
     ("scf.execute_region", "Not inside a linalg op."),
     ("scf.forall", "Its trips run one after another, each on all threads. `mapping` is ignored."),
     ("scf.parallel", "As `forall`."),

@@ -334,12 +334,20 @@ impl Ir {
 
     /// Whether equal copies of the op may be merged.
     pub fn is_pure(&self, op: Op) -> bool {
-        self.has(op, Traits::PURE) || self.effects_only_inside(op, Self::is_pure)
+        (self.has(op, Traits::PURE) || self.effects_only_inside(op, Self::is_pure)) && !self.writes_buffers(op)
     }
 
     /// Whether the op may be erased once its results are unused.
     pub fn is_erasable(&self, op: Op) -> bool {
-        self.has(op, Traits::PURE) || self.has(op, Traits::ERASABLE) || self.effects_only_inside(op, Self::is_erasable)
+        let has_no_effect = self.has(op, Traits::PURE) || self.has(op, Traits::ERASABLE);
+        (has_no_effect || self.effects_only_inside(op, Self::is_erasable)) && !self.writes_buffers(op)
+    }
+
+    /// An op that is pure on tensors has no results on memrefs, and writes to an operand instead.
+    fn writes_buffers(&self, op: Op) -> bool {
+        self.results(op).is_empty()
+            && !self.has(op, Traits::TERMINATOR)
+            && self.operands(op).iter().any(|&operand| self.ty(operand).is_memref())
     }
 
     fn effects_only_inside(&self, op: Op, allowed: fn(&Self, Op) -> bool) -> bool {

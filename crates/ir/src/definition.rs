@@ -89,6 +89,8 @@ pub const I64: TypeRule = TypeRule::Exactly(|| Type::I64);
 pub const TENSOR: TypeRule = TypeRule::Such("a ranked tensor", Type::is_tensor);
 pub const VECTOR: TypeRule = TypeRule::Such("a vector", Type::is_vector);
 pub const MEMREF: TypeRule = TypeRule::Such("a memref", Type::is_memref);
+pub const TENSOR_OR_MEMREF: TypeRule =
+    TypeRule::Such("a ranked tensor or a memref", |ty| ty.is_tensor() || ty.is_memref());
 
 pub const fn same_as(port: &'static str) -> TypeRule {
     TypeRule::SameAs(port)

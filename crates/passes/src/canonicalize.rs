@@ -21,7 +21,8 @@ pub fn remove_dead_ops(ir: &mut Ir, root: Op) {
     }
 }
 
-fn remove_unreachable_blocks(ir: &mut Ir, root: Op) -> bool {
+/// Says whether there were any.
+pub fn remove_unreachable_blocks(ir: &mut Ir, root: Op) -> bool {
     let regions = std::iter::once(root).chain(ir.descendants(root)).flat_map(|op| ir.regions(op)).copied();
     let mut unreachable = Vec::new();
     for region in regions.filter(|&region| ir.blocks(region).len() > 1) {

@@ -12,7 +12,7 @@ mod pass;
 mod rewrite;
 mod symbol_dce;
 
-pub use canonicalize::{CANONICALIZE, canonicalize, remove_dead_ops};
+pub use canonicalize::{CANONICALIZE, canonicalize, remove_dead_ops, remove_unreachable_blocks};
 pub use cse::{CSE, cse, equivalent, structural_hash};
 pub use inline::{ControlFlowOps, inline_calls};
 pub use loop_invariants::{LOOP_INVARIANT_CODE_MOTION, hoist_loop_invariants};

@@ -3,10 +3,12 @@
 mod effects;
 mod origin;
 mod redundancy;
+mod subgraphs;
 
 pub use effects::{Effects, Touched};
 pub use origin::is_state;
 pub use redundancy::{Redundant, redundant_accesses};
+pub use subgraphs::order_subgraphs;
 
 use crate::{ml_program, util};
 use tilery_ir::{Ir, Op};

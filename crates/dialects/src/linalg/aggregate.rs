@@ -1,9 +1,10 @@
 //! The linalg ops that stand for several generics and tensor ops.
 
 use super::{INS_OUTS, RESULT_TYPES};
+use crate::memref::layout::tensor_type;
 use crate::tensor::imported::may_be_equal;
 use crate::tensor::{DYNAMIC_INDEX_LIST, verify_index_list};
-use tilery_ir::definition::{AttrKind, AttrSpec, INDEX, TENSOR, Verdict};
+use tilery_ir::definition::{AttrKind, AttrSpec, INDEX, TENSOR, TENSOR_OR_MEMREF, Verdict};
 use tilery_ir::definition::{attr, element_of, many, one, optional, optional_attr, same_as};
 use tilery_ir::{DYNAMIC, Ir, Op, OpDef, Type, ensure};
 
@@ -16,9 +17,9 @@ const TILING: &[AttrSpec] = &[
 crate::define_ops! { AGGREGATE_OPS:
     SOFTMAX = OpDef::new("linalg.softmax", "Exponentials, scaled to add up to one along an axis")
         .pure()
-        .operands(&[one("inputs", TENSOR), one("outputs", TENSOR)])
+        .operands(&[one("inputs", TENSOR_OR_MEMREF), one("outputs", TENSOR_OR_MEMREF)])
         .attrs(&[attr("dimension", AttrKind::I64)])
-        .results(&[one("result", same_as("outputs"))])
+        .results(&[optional("result", same_as("outputs"))])
         .format("attr-dict `dimension` `(` $dimension `)` custom<InsOuts>() custom<ResultTypes>(type($result))")
         .directives(&[INS_OUTS, RESULT_TYPES])
         .verify(verify_softmax);
@@ -53,7 +54,12 @@ crate::define_ops! { AGGREGATE_OPS:
 fn verify_softmax(ir: &Ir, op: Op) -> Verdict {
     let (input, output) = (ir.ty(ir.operand(op, 0)), ir.ty(ir.operand(op, 1)));
     ensure!(input.element().is_float(), "needs floats, but has {input}");
-    ensure!(may_be_equal(input, output), "cannot turn {input} into {output}");
+    if input.is_memref() || output.is_memref() {
+        super::verify::verify_on_buffers(ir, op)?;
+    } else {
+        ensure!(!ir.results(op).is_empty(), "needs a result");
+    }
+    ensure!(may_be_equal(&tensor_type(input), &tensor_type(output)), "cannot turn {input} into {output}");
     let axis = ir.int_attr(op, "dimension").unwrap_or(0);
     ensure!((0..input.rank() as i64).contains(&axis), "names the axis {axis}, but there are {}", input.rank());
     Ok(())

@@ -93,7 +93,7 @@ impl Generic {
     }
 
     pub fn build_with(&self, b: &mut Builder, body: Region) -> Op {
-        let types = b.types(&self.outputs);
+        let types: Vec<Type> = b.types(&self.outputs).into_iter().filter(|ty| !ty.is_memref()).collect();
         let op = b.op(&GENERIC).operands(&self.inputs).operands(&self.outputs).results(types).region(body);
         let op = op.attr("indexing_maps", Attr::array(self.maps.iter().cloned()));
         op.attr("iterator_types", Attr::array(self.iterators.iter().copied())).build()

@@ -3,6 +3,7 @@
 pub mod aggregate;
 mod attention;
 mod body;
+pub mod destination;
 mod generic;
 mod named;
 mod packed;

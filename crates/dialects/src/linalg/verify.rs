@@ -14,8 +14,12 @@ pub fn verify_structured(ir: &Ir, op: Op, maps: &[AffineMap], loops: usize) -> V
         maps.len()
     );
     let output_types = ir.types(outputs(ir, op));
-    ensure!(output_types.iter().all(Type::is_tensor), "needs ranked tensors as outputs");
-    ensure!(output_types == ir.types(ir.results(op)), "needs results with the types of its outputs");
+    if types.iter().any(Type::is_memref) {
+        verify_on_buffers(ir, op)?;
+    } else {
+        ensure!(output_types.iter().all(Type::is_tensor), "needs ranked tensors as outputs");
+        ensure!(output_types == ir.types(ir.results(op)), "needs results with the types of its outputs");
+    }
     let mut sizes: Vec<Option<i64>> = vec![None; loops];
     for (number, (map, ty)) in maps.iter().zip(&types).enumerate() {
         ensure!(map.dims == loops && map.symbols == 0, "needs map #{number} to have {loops} dimensions and no symbols");
@@ -46,6 +50,13 @@ pub fn verify_structured(ir: &Ir, op: Op, maps: &[AffineMap], loops: usize) -> V
         }
     }
     verify_body(ir, op)
+}
+
+pub(super) fn verify_on_buffers(ir: &Ir, op: Op) -> Verdict {
+    let writes_buffers = outputs(ir, op).iter().all(|&output| ir.ty(output).is_memref());
+    ensure!(writes_buffers && !ir.types(ir.operands(op)).iter().any(Type::is_tensor), "cannot mix tensors and memrefs");
+    ensure!(ir.results(op).is_empty(), "writes to memrefs, and so has no results");
+    Ok(())
 }
 
 fn verify_body(ir: &Ir, op: Op) -> Verdict {

@@ -5,7 +5,8 @@ use tilery_ir::definition::{AttrKind, AttrSpec, INDEX, Port, TENSOR, TypeRule, V
 use tilery_ir::definition::{attr, element_of, many, one, same_as};
 use tilery_ir::{Attr, DYNAMIC, Ir, Op, OpDef, Traits, Type, ensure};
 
-const REASSOCIATION: AttrSpec = attr("reassociation", AttrKind::Such("lists of axes", |attr| groups(attr).is_some()));
+pub(crate) const REASSOCIATION: AttrSpec =
+    attr("reassociation", AttrKind::Such("lists of axes", |attr| groups(attr).is_some()));
 const SIZES: TypeRule = TypeRule::Such("a tensor of integers with one axis", |ty| {
     ty.is_tensor() && ty.rank() == 1 && ty.element().is_int_or_index()
 });
@@ -100,7 +101,7 @@ pub fn reassociation(ir: &Ir, op: Op) -> Vec<Vec<usize>> {
     ir.attr(op, "reassociation").and_then(groups).unwrap_or_default()
 }
 
-fn verify_groups(ir: &Ir, op: Op, expanded: &Type, collapsed: &Type) -> Verdict {
+pub(crate) fn verify_groups(ir: &Ir, op: Op, expanded: &Type, collapsed: &Type) -> Verdict {
     let groups = reassociation(ir, op);
     ensure!(expanded.element() == collapsed.element(), "changes the element type");
     ensure!(groups.len() == collapsed.rank(), "needs a group of axes for each axis of {collapsed}");
@@ -118,7 +119,7 @@ fn verify_groups(ir: &Ir, op: Op, expanded: &Type, collapsed: &Type) -> Verdict 
     Ok(())
 }
 
-fn verify_expand(ir: &Ir, op: Op) -> Verdict {
+pub(crate) fn verify_expand(ir: &Ir, op: Op) -> Verdict {
     let result = ir.ty(ir.result(op));
     verify_groups(ir, op, result, ir.ty(ir.operand(op, 0)))?;
     let sizes = verify_index_list(ir, op, "output_shape", result.rank())?;

@@ -1,8 +1,8 @@
-//! Turns the `affine` dialect into `arith` and `scf`.
+//! Turns the `affine` dialect into `arith`, `scf` and `memref`.
 
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::Shapes;
-use tilery_dialects::{affine, scf};
+use tilery_dialects::{affine, memref, scf};
 use tilery_ir::{AffineAtom, Builder, Op, OpDef, Value};
 use tilery_passes::Pass;
 
@@ -18,6 +18,8 @@ pub static LOWER_AFFINE: Pass = Pass::new("lower-affine", "Turns affine ops into
             "affine.delinearize_index" => delinearize(b, op),
             "affine.linearize_index" => vec![linearize(b, op)],
             "affine.for" => for_loop(b, op),
+            "affine.load" => access(b, op, &memref::LOAD),
+            "affine.store" => access(b, op, &memref::STORE),
             _ => continue,
         };
         b.replace_op(op, &results);
@@ -25,16 +27,27 @@ pub static LOWER_AFFINE: Pass = Pass::new("lower-affine", "Turns affine ops into
     Ok(())
 });
 
+fn access(b: &mut Builder, op: Op, def: &'static OpDef) -> Vec<Value> {
+    let (leading, types) = (b.operands(op)[..b.operand_range(op, "indices").start].to_vec(), b.types(b.results(op)));
+    let indices = applied(b, op, "map", "indices");
+    let access = b.op(def).operands(&leading).operands(&indices).results(types).build();
+    b.results(access).to_vec()
+}
+
 /// The results of the map `name`, folded by `choose`.
 fn extreme(b: &mut Builder, op: Op, name: &str, port: &str, choose: &'static OpDef) -> Value {
+    let values = applied(b, op, name, port);
+    values.into_iter().reduce(|best, next| b.binary(choose, best, next)).expect("the map has a result")
+}
+
+fn applied(b: &mut Builder, op: Op, name: &str, port: &str) -> Vec<Value> {
     let (map, operands) = (affine::map(b, op, name).clone(), b.port(op, port).to_vec());
     let variable = |_: &mut Builder, atom: &AffineAtom| match *atom {
         AffineAtom::Dim(dim) => operands[dim],
         AffineAtom::Symbol(symbol) => operands[map.dims + symbol],
         AffineAtom::Binary(..) => unreachable!("only variables are asked for"),
     };
-    let values: Vec<Value> = map.results.iter().map(|expr| affine::expand(b, expr, &variable)).collect();
-    values.into_iter().reduce(|best, next| b.binary(choose, best, next)).expect("the map has a result")
+    map.results.iter().map(|expr| affine::expand(b, expr, &variable)).collect()
 }
 
 /// The size of each digit but the first, whose size changes nothing.

@@ -4,6 +4,7 @@ mod affine;
 mod assertions;
 mod body_assertions;
 mod body_switches;
+mod buffers;
 pub(crate) mod checked;
 mod chlo;
 mod complex;
@@ -52,6 +53,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &functions::INLINE,
         &ml_program::PIPELINE_GLOBALS,
         &SYMBOL_DCE,
+        &buffers::RAISE_BUFFERS,
         &parameters::OUTLINE_FIXED_LOADS,
         &parameters::LIST_PARAMETERS,
         &stablehlo::FLATTEN_TUPLES,
@@ -86,6 +88,7 @@ pub static PASSES: &[&Pass] = &[
     &affine::LOWER_AFFINE,
     &body_assertions::HOIST_BODY_ASSERTIONS,
     &body_switches::EXPAND_BODY_SWITCHES,
+    &buffers::RAISE_BUFFERS,
     &chlo::LEGALIZE_CHLO,
     &chlo::UNWRAP_CHLO,
     &complex::SPLIT_COMPLEX,

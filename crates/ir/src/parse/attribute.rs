@@ -86,8 +86,8 @@ impl Parser<'_> {
         match keyword {
             "unit" => Ok(Attr::Unit),
             "true" | "false" => Ok((keyword == "true").into()),
-            "dense" => self.dense().map(Attr::from),
-            "dense_resource" => self.dense_resource().map(Attr::from),
+            "dense" => self.dense(None).map(Attr::from),
+            "dense_resource" => self.dense_resource(None).map(Attr::from),
             _ => {
                 self.expect("<")?;
                 let attr = match keyword {

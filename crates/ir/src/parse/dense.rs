@@ -41,15 +41,30 @@ impl<'a> Parser<'a> {
             .ok_or_else(|| self.error_at(start, "expected \"0x\" and pairs of hexadecimal digits"))
     }
 
+    /// `dense<..>` or `dense_resource<..>` without its type, which is `ty`.
+    pub fn elements_of(&mut self, ty: &Type) -> Result<Dense> {
+        match self.one_of(&["dense", "dense_resource"])? {
+            0 => self.dense(Some(ty)),
+            _ => self.dense_resource(Some(ty)),
+        }
+    }
+
+    fn type_unless_known(&mut self, known: Option<&Type>) -> Result<(usize, Type)> {
+        if let Some(ty) = known {
+            return Ok((self.offset, ty.clone()));
+        }
+        self.expect(":")?;
+        Ok((self.offset, self.ty()?))
+    }
+
     /// The part after `dense`. The type comes last, so the elements are read on a second visit.
-    pub(super) fn dense(&mut self) -> Result<Dense> {
+    pub(super) fn dense(&mut self, known: Option<&Type>) -> Result<Dense> {
         let start = self.offset;
         if !self.at("<") {
             return Err(self.expected("'<'"));
         }
         self.balanced()?;
-        self.expect(":")?;
-        let (type_start, ty) = (self.offset, self.ty()?);
+        let (type_start, ty) = self.type_unless_known(known)?;
         if ty.shaped().and(ty.element_count()).is_none() {
             return Err(self.error_at(type_start, format!("a constant needs a static shape, not {ty}")));
         }
@@ -101,12 +116,11 @@ impl<'a> Parser<'a> {
     }
 
     /// The part after `dense_resource`.
-    pub(super) fn dense_resource(&mut self) -> Result<Dense> {
+    pub(super) fn dense_resource(&mut self, known: Option<&Type>) -> Result<Dense> {
         self.expect("<")?;
         let (start, name) = (self.offset, self.word_or_string()?);
         self.expect(">")?;
-        self.expect(":")?;
-        let ty = self.ty()?;
+        let (_, ty) = self.type_unless_known(known)?;
         let Some(blob) = self.resources.get(&name) else {
             let help = "the file may be truncated, or was printed with its constants elided";
             return Err(self

@@ -166,6 +166,13 @@ impl Printer<'_> {
     }
 
     fn dense(&mut self, dense: &Dense) {
+        self.elements(dense);
+        self.raw(" : ");
+        self.ty(dense.ty());
+    }
+
+    /// A constant without its type.
+    pub fn elements(&mut self, dense: &Dense) {
         if dense.len() > MOST_INLINE_ELEMENTS && !dense.is_splat() {
             let number = *self.resource_numbers.entry(dense.data().clone()).or_insert_with(|| {
                 self.resources.push(dense.data().clone());
@@ -178,8 +185,7 @@ impl Printer<'_> {
                 self.dense_rows(dense, if dense.is_splat() { &[] } else { dense.ty().shape() }, &mut 0);
             }
         }
-        self.raw("> : ");
-        self.ty(dense.ty());
+        self.raw('>');
     }
 
     fn dense_rows(&mut self, dense: &Dense, shape: &[i64], next: &mut usize) {

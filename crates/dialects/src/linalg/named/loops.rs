@@ -60,7 +60,10 @@ impl Loops {
 /// The identity over the last operand's axes, for each operand that is not a scalar.
 pub(super) fn pointwise_maps(operands: &[Type]) -> Vec<AffineMap> {
     let rank = operands.last().map_or(0, Type::rank);
-    operands.iter().map(|ty| AffineMap::projection(rank, 0..if ty.is_tensor() { rank } else { 0 })).collect()
+    operands
+        .iter()
+        .map(|ty| AffineMap::projection(rank, 0..if ty.is_tensor() || ty.is_memref() { rank } else { 0 }))
+        .collect()
 }
 
 fn axes(ir: &Ir, op: Op, name: &str, rank: usize) -> Result<Vec<usize>, String> {

@@ -9,7 +9,7 @@ use super::{Generic, MAPS, STRUCTURED_OPERANDS, STRUCTURED_RESULTS, verify_struc
 use bodies::Body;
 use loops::Loops;
 use std::sync::LazyLock;
-use tilery_ir::definition::{ANY, AttrKind, AttrSpec, Port, TENSOR, Verdict, attr, many, one, optional_attr};
+use tilery_ir::definition::{ANY, AttrKind, AttrSpec, Port, TENSOR_OR_MEMREF, Verdict, attr, many, one, optional_attr};
 use tilery_ir::{Builder, InsertPoint, Ir, Location, Op, OpDef, ParametricDef, Traits};
 
 pub(super) static TYPE_FN: ParametricDef = ParametricDef::new("linalg.type_fn", "How integers are converted")
@@ -31,8 +31,8 @@ const WINDOW: &[AttrSpec] = &[optional_attr("strides", AttrKind::Any), optional_
 const DIMENSIONS: &[AttrSpec] = &[attr("dimensions", AttrKind::I64Array)];
 const PERMUTATION: &[AttrSpec] = &[attr("permutation", AttrKind::I64Array)];
 
-const ONE_TO_ONE: &[Port] = &[one("inputs", TENSOR), one("outputs", TENSOR)];
-const MANY_TO_ONE: &[Port] = &[many("inputs", TENSOR), one("outputs", TENSOR)];
+const ONE_TO_ONE: &[Port] = &[one("inputs", TENSOR_OR_MEMREF), one("outputs", TENSOR_OR_MEMREF)];
+const MANY_TO_ONE: &[Port] = &[many("inputs", TENSOR_OR_MEMREF), one("outputs", TENSOR_OR_MEMREF)];
 /// The inputs, and then as many outputs.
 const PAIRED: &[Port] = &[many("operands", ANY)];
 

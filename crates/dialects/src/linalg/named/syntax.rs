@@ -69,12 +69,16 @@ fn parse_implied_body(parser: &mut Parser, state: &mut OpState, _: &[&'static st
     Ok(())
 }
 
+fn results_for(outputs: &[Type]) -> Vec<Type> {
+    outputs.iter().filter(|ty| !ty.is_memref()).cloned().collect()
+}
+
 fn imply_results(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result<()> {
     // Without segment sizes, operands would otherwise slip from one port to the other.
     if state.def.operands.iter().any(|port| port.arity == Arity::One && state.operands(port.name).len() != 1) {
         return Err(parser.error(format!("'{}' op has the wrong number of operands", state.def.name)));
     }
-    state.add_types("result_tensors", state.types("outputs").to_vec());
+    state.add_types("result_tensors", results_for(state.types("outputs")));
     Ok(())
 }
 
@@ -130,7 +134,7 @@ fn parse_with_body(parser: &mut Parser, state: &mut OpState, _: &[&'static str])
         region
     };
     state.add_region("region", region);
-    state.add_types("result_tensors", outputs);
+    state.add_types("result_tensors", results_for(&outputs));
     Ok(())
 }
 

@@ -1,11 +1,10 @@
 //! The passes on `ml_program`: its import, and the removal of needless loads and stores.
 
 mod globals;
-mod subgraphs;
 mod tokens;
 
 use super::functions::rebuild_as;
-use tilery_dialects::globals::redundant_accesses;
+use tilery_dialects::globals::{order_subgraphs, redundant_accesses};
 use tilery_dialects::{func, ml_program};
 use tilery_ir::{Ir, Op};
 use tilery_passes::Pass;
@@ -14,7 +13,7 @@ pub static IMPORT_ML_PROGRAM: Pass = Pass::new(
     "iree-import-ml-program",
     "Puts subgraphs in order, drops tokens, and turns ml_program's functions and globals into func's and util's",
     |ir, root, _| {
-        subgraphs::put_in_order(ir, root)?;
+        order_subgraphs(ir, root)?;
         import_functions(ir, root);
         globals::import(ir, root)?;
         tokens::remove(ir, root);

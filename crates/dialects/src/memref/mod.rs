@@ -1,13 +1,17 @@
-//! The `memref` dialect: the memory of a kernel.
+//! The `memref` dialect: the memory of a kernel, and the buffers of a bufferized program.
+
+pub mod global;
+pub mod layout;
+pub mod views;
 
 use tilery_ir::definition::{AttrKind, AttrSpec, Directive, INDEX, MEMREF, Port, Verdict};
 use tilery_ir::definition::{attr, element_of, many, one, optional_attr};
 use tilery_ir::parse::{OpState, Parser};
 use tilery_ir::print::Printer;
-use tilery_ir::{Attr, Builder, Dialect, Ir, Op, OpDef, Result, Traits, Type, Value, ensure};
+use tilery_ir::{Attr, Builder, DYNAMIC, Dialect, Ir, Op, OpDef, Result, Traits, Type, Value, ensure};
 
 const fn allocation(name: &'static str, summary: &'static str) -> OpDef {
-    const SIZES: &[Port] = &[many("dynamicSizes", INDEX)];
+    const SIZES: &[Port] = &[many("dynamicSizes", INDEX), many("symbolOperands", INDEX)];
     const RESULT: &[Port] = &[one("memref", MEMREF)];
     const ALIGNMENT: &[AttrSpec] = &[optional_attr("alignment", AttrKind::I64)];
     OpDef::new(name, summary)
@@ -15,13 +19,30 @@ const fn allocation(name: &'static str, summary: &'static str) -> OpDef {
         .operands(SIZES)
         .results(RESULT)
         .attrs(ALIGNMENT)
-        .format("`(` $dynamicSizes `)` attr-dict `:` type($memref)")
+        .format("`(` $dynamicSizes `)` (`[` $symbolOperands^ `]`)? attr-dict `:` type($memref)")
         .verify(verify_allocation)
 }
 
 crate::define_ops! { OPS:
     ALLOCA = allocation("memref.alloca", "Memory on the stack");
     ALLOC = allocation("memref.alloc", "Memory off the stack; in a kernel, the workgroup's local memory");
+    DEALLOC = OpDef::new("memref.dealloc", "Frees a buffer")
+        .operands(&[one("memref", MEMREF)])
+        .format("$memref attr-dict `:` type($memref)");
+    COPY = OpDef::new("memref.copy", "Copies a buffer's elements into another of the same shape")
+        .operands(&[one("source", MEMREF), one("target", MEMREF)])
+        .format("$source `,` $target attr-dict `:` type($source) `to` type($target)")
+        .verify(|ir, op| verify_same_shape(ir.ty(ir.operand(op, 0)), ir.ty(ir.operand(op, 1))));
+    DIM = OpDef::new("memref.dim", "A buffer's size along an axis")
+        .pure()
+        .operands(&[one("source", MEMREF), one("index", INDEX)])
+        .results(&[one("result", INDEX)])
+        .format("attr-dict $source `,` $index `:` type($source)");
+    RANK = OpDef::new("memref.rank", "A buffer's number of axes")
+        .pure()
+        .operands(&[one("memref", MEMREF)])
+        .results(&[one("result", INDEX)])
+        .format("$memref attr-dict `:` type($memref)");
     LOAD = OpDef::new("memref.load", "Reads one element")
         .with(Traits::ERASABLE)
         .operands(&[one("memref", MEMREF), many("indices", INDEX)])
@@ -45,7 +66,21 @@ crate::define_ops! { OPS:
 
 fn verify_allocation(ir: &Ir, op: Op) -> Verdict {
     let wanted = ir.ty(ir.result(op)).dynamic_dim_count();
-    ensure!(ir.operands(op).len() == wanted, "needs {wanted} sizes, one for each dynamic dimension");
+    ensure!(ir.port(op, "dynamicSizes").len() == wanted, "needs {wanted} sizes, one for each dynamic dimension");
+    verify_alignment(ir, op)
+}
+
+/// Checks that two shaped types have one element, and sizes that may be equal.
+pub(crate) fn verify_same_shape(a: &Type, b: &Type) -> Verdict {
+    let sizes_fit = a.shape().iter().zip(b.shape()).all(|(&a, &b)| a == b || a == DYNAMIC || b == DYNAMIC);
+    ensure!(
+        a.element() == b.element() && a.rank() == b.rank() && sizes_fit,
+        "needs {a} and {b} to have one shape and element"
+    );
+    Ok(())
+}
+
+fn verify_alignment(ir: &Ir, op: Op) -> Verdict {
     let alignment = ir.int_attr(op, "alignment").unwrap_or(1);
     ensure!(alignment > 0 && alignment.count_ones() == 1, "needs an alignment that is a power of two");
     Ok(())
@@ -100,5 +135,5 @@ pub fn prefetch(builder: &mut Builder, memref: Value, index: Value, locality: i3
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), ..Dialect::default() }
+    Dialect { ops: [OPS, global::GLOBAL_OPS, views::VIEW_OPS].concat(), ..Dialect::default() }
 }

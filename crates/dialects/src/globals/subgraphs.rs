@@ -1,10 +1,10 @@
 //! Puts the ops of each subgraph in an order in which they can run, and refuses effects whose order is left open.
 
-use tilery_dialects::globals::{Effects, Touched};
-use tilery_dialects::{function, ml_program};
+use super::{Effects, Touched};
+use crate::{function, ml_program};
 use tilery_ir::{Error, Graph, HashMap, HashSet, InsertPoint, Ir, Op, Result};
 
-pub(super) fn put_in_order(ir: &mut Ir, root: Op) -> Result<()> {
+pub fn order_subgraphs(ir: &mut Ir, root: Op) -> Result<()> {
     let mut subgraphs = ir.find_all(root, &ml_program::SUBGRAPH);
     subgraphs.retain(|&subgraph| function::has_body(ir, subgraph));
     if subgraphs.is_empty() {
