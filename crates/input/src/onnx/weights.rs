@@ -12,6 +12,8 @@ const MOST_SETTINGS: usize = 64;
 pub struct Roles<'a> {
     /// Decides a shape, an index or a setting, with no help from the model's inputs.
     structural: HashSet<&'a str>,
+    /// Is chosen by a mask.
+    selected: HashSet<&'a str>,
     /// Is an operand of arithmetic, or a table.
     computed_with: HashSet<&'a str>,
     /// Is an operand of an op on quantised numbers.
@@ -65,6 +67,8 @@ impl<'a> Roles<'a> {
             for (input, &name) in node.inputs.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
                 if fixed.contains(name) && (gives_structure || is_structural(node.op_type, input)) {
                     roles.structural.insert(name);
+                } else if node.op_type == "Where" {
+                    roles.selected.insert(name);
                 } else if node.op_type.starts_with("Q") || node.op_type == "DequantizeLinear" {
                     roles.quantized.insert(name);
                 } else if ["Add", "Sub", "Mul", "Div", "Gather", "Gemm"].contains(&node.op_type)
@@ -79,7 +83,8 @@ impl<'a> Roles<'a> {
 
     /// Whether the initializer of this name is a weight.
     pub fn is_weight(&self, name: &str, element: Element, dense: &Dense) -> bool {
-        let is_structural = self.structural.contains(name);
+        // The one number that a mask puts in, such as the zero after a softmax, is part of the formula.
+        let is_structural = self.structural.contains(name) || (self.selected.contains(name) && dense.len() == 1);
         match element {
             _ if dense.is_empty() => false,
             Element::Bool => false,

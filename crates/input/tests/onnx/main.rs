@@ -56,6 +56,25 @@ fn dimensions_of_one_name_are_checked_once_and_share_a_size() {
 }
 
 #[test]
+fn weights_are_told_from_sizes_settings_and_mask_values() {
+    let graph = matrix("2").input("mask", writer::BOOL, "2").list("offsets", &[0, 1]).list("sizes", &[1, 1]);
+    let graph = graph.weight("gain", &[3.0]).weight("bias", &[0.0, 0.0]).weight("power", &[2.0]).weight("fill", &[0.0]);
+    let graph = graph.nodes(&[
+        "scaled = Mul x gain",
+        "shifted = Add scaled bias",
+        "squared = Pow shifted power",
+        "masked = Where mask fill squared",
+        "shape = Add sizes offsets",
+        "y = Reshape masked shape",
+    ]);
+    let options = ImportOptions { hides_weights: true, ..Default::default() };
+    let Module { ir, root } = verified(graph.model(18), Path::new("."), &options).unwrap();
+    let weights = ir.find_all(root, &tilery_dialects::flow::TENSOR_CONSTANT);
+    let names: Vec<_> = weights.iter().filter_map(|&op| ir.attr(op, "value")?.as_dense()?.name()).collect();
+    assert_eq!(names, ["gain", "bias"]);
+}
+
+#[test]
 fn options_fix_dimensions() {
     let with = |shapes: &[(&str, &[i64])], dims: &[(&str, i64)]| {
         let shapes = shapes.iter().map(|(name, sizes)| (name.to_string(), sizes.to_vec())).collect();
