@@ -28,7 +28,7 @@ pub(super) fn attend(e: &mut Emitter, heads: &[Head]) {
             let mut term = |e: &mut Emitter, member: usize, key: &Size, column: &Size| {
                 if member == 0 {
                     let next = key + &keys.0 + first.block_keys;
-                    fetch_row(e, first.depth, &|e, step| first.key_place(e, &next, step));
+                    fetch_row(e, first.depth, |e, step| first.key_place(e, &next, step));
                 }
                 [e.load(&weights[member], std::slice::from_ref(key)), heads[member].value(e, &(key + &keys.0), column)]
             };
@@ -48,7 +48,7 @@ fn score(e: &mut Emitter, heads: &[Head], scores: &[Buffer], query: &Size, keys:
     let wide = wide * lanes(e);
     e.for_each(&keys.1, &[], &mut |e, number, _| {
         let key = &number + &keys.0;
-        fetch_row(e, first.width, &|e, column| first.value_place(e, &key, column));
+        fetch_row(e, first.width, |e, column| first.value_place(e, &key, column));
         let zeros = vec![e.zero(&Type::vector([wide], Type::F32)); heads.len()];
         let products = e.for_vectors(&first.depth.into(), wide, &zeros, &mut |e, step, sums| {
             let add = |(head, &sum): (&Head, &Value)| {
@@ -95,7 +95,7 @@ fn soften(e: &mut Emitter, head: &Head, weights: &Buffer, query: &Size, keys: &K
 
 /// Prefetches a key or a value, if it lies densely in memory. A cache comes from main memory, and the loop over one
 /// block's keys fetches its values while that over its values fetches the next keys, so that memory is never idle.
-fn fetch_row(e: &mut Emitter, length: i64, place: &dyn Fn(&mut Emitter, &Size) -> (Value, Vec<Size>)) -> Option<()> {
+fn fetch_row(e: &mut Emitter, length: i64, place: impl Fn(&mut Emitter, &Size) -> (Value, Vec<Size>)) -> Option<()> {
     let [start, second] = [0, 1].map(|position| {
         let (tensor, indices) = place(e, &position.into());
         e.locate(tensor, &indices)
