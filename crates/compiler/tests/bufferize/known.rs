@@ -39,6 +39,18 @@ func.func @set(%x: tensor<2xi32>) {
   return
 }
 
+func.func private @replaces(%seen: tensor<2xi32>, %new: tensor<2xi32>) -> tensor<2xi32> {
+  ml_program.global_store @state = %new : tensor<2xi32>
+  return %seen : tensor<2xi32>
+}
+
+// The callee overwrites the global that its argument was loaded from.
+func.func @passes_the_state(%new: tensor<2xi32>) -> tensor<2xi32> {
+  %old = ml_program.global_load @state : tensor<2xi32>
+  %seen = call @replaces(%old, %new) : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
+  return %seen : tensor<2xi32>
+}
+
 func.func @joined(%a: tensor<?x?xi32>, %b: tensor<?x?xi32>) -> tensor<?x?xi32> {
   %both = tensor.concat dim(1) %a, %b : (tensor<?x?xi32>, tensor<?x?xi32>) -> tensor<?x?xi32>
   return %both : tensor<?x?xi32>
@@ -54,7 +66,7 @@ fn subgraphs_recursion_and_blocks_keep_their_meaning() {
         assert_eq!(call("recursive", [100, 200]), [[109, 212]], "with '{settings}'");
         assert_eq!(call("exchange", [0, 0]), [[12, 16]], "with '{settings}'");
         assert!(call("set", [5, 6]).is_empty(), "with '{settings}'");
-        assert_eq!(call("exchange", [0, 0]), [[25, 36]], "with '{settings}'");
+        assert_eq!(call("passes_the_state", [0, 0]), [[25, 36]], "with '{settings}'");
         let column = tensor(&[2, 1], &[1, 2]);
         assert_eq!(
             crate::elements(&context.call("joined", &[column.clone(), column.clone()]).unwrap()),
