@@ -123,9 +123,14 @@ impl Changing {
         while let Some(value) = pending.pop() {
             let is_in_loop = ir.defining_block(value).is_some_and(|block| self.looping.contains(&block));
             let load = ir.produced_by(value, &util::GLOBAL_LOAD);
+            // Branches carry the values of globals as the arguments of blocks.
+            let is_merged =
+                ir.producer(value).is_none() && ir.defining_block(value).is_some_and(|block| !is_entry(ir, block));
+            let is_variable = load.is_some_and(|load| self.variables.contains(util::global_name(ir, load)))
+                || (is_merged && !self.variables.is_empty());
             match ir.producer(value).filter(|&op| ["arith", "math"].contains(&ir.def(op).dialect())) {
                 Some(op) => pending.extend(ir.operands(op).iter().filter(|&&operand| seen.insert(operand))),
-                None if is_in_loop || load.is_some_and(|load| self.variables.contains(util::global_name(ir, load))) => {
+                None if is_in_loop || is_variable => {
                     roots.insert(value);
                 }
                 None => {}
@@ -133,6 +138,10 @@ impl Changing {
         }
         roots
     }
+}
+
+fn is_entry(ir: &Ir, block: Block) -> bool {
+    ir.region_of(block).is_some_and(|region| ir.blocks(region)[0] == block)
 }
 
 fn kernel_of(ir: &Ir, export: Op) -> Option<Op> {
