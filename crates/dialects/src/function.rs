@@ -152,6 +152,14 @@ fn parse_typed_entry(parser: &mut Parser) -> Result<(Type, Attrs)> {
     Ok(entry)
 }
 
+/// For each result of a `util.func`, the argument whose memory it takes over, or -1.
+pub const TIED_OPERANDS: &str = "tied_operands";
+
+/// The ties that a signature without any implies, as IREE reads it.
+fn untied(def: &OpDef, results: usize) -> Option<Attr> {
+    (def == &crate::util::FUNC && results > 0).then(|| Attr::array(vec![Attr::index(-1); results]))
+}
+
 fn parse_signature(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result<()> {
     let (start, mut named) = (parser.offset(), Vec::<Argument>::new());
     let inputs = parser.delimited("(", ")", |parser| {
@@ -177,8 +185,10 @@ fn parse_signature(parser: &mut Parser, state: &mut OpState, _: &[&'static str])
         }
         types
     };
+    let ties = untied(state.def, results.len());
     let ty = Type::function(types("arg_attrs", inputs), types("res_attrs", results));
     state.attrs.set("function_type", ty);
+    ties.into_iter().for_each(|ties| state.attrs.set(TIED_OPERANDS, ties));
     if parser.eat("attributes") {
         state.attrs.extend(parser.attr_dict()?);
     }
@@ -217,7 +227,9 @@ fn print_signature(printer: &mut Printer, function: Op, _: &[&'static str]) {
         printer.raw(" -> ");
         printer.result_types(results);
     }
-    printer.attr_dict(function, &ATTRS.iter().map(|spec| spec.name).collect::<Vec<_>>(), "attributes ");
+    let is_implied = ir.attr(function, TIED_OPERANDS) == untied(ir.def(function), results.len()).as_ref();
+    let spelled = ATTRS.iter().map(|spec| spec.name).chain(is_implied.then_some(TIED_OPERANDS));
+    printer.attr_dict(function, &spelled.collect::<Vec<_>>(), "attributes ");
     if has_body(ir, function) {
         printer.region(ir.regions(function)[0], false);
     }

@@ -1,6 +1,6 @@
 //! Leaves one kind of function, and as few calls as recursion allows.
 
-use tilery_dialects::{cf, func, scf, util};
+use tilery_dialects::{cf, func, function, scf, util};
 use tilery_ir::{Builder, Ir, Op, OpDef};
 use tilery_passes::{ControlFlowOps, Pass, fold_op, inline_calls};
 
@@ -22,6 +22,7 @@ pub static IMPORT_UTIL_FUNCTIONS: Pass =
         // Backwards, a return is met while its function is still a util.func.
         for op in ir.descendants(root).into_iter().rev() {
             if ir.is(op, &util::FUNC) {
+                ir.remove_attr(op, function::TIED_OPERANDS);
                 rebuild_as(ir, op, &func::FUNC);
             } else if ir.is(op, &util::CALL) {
                 rebuild_as(ir, op, &func::CALL);
