@@ -93,6 +93,12 @@ impl Module {
         self.accessors().map(drop)
     }
 
+    /// Whether the module can read or write any parameter.
+    #[doc(hidden)]
+    pub fn uses_parameters(&self) -> bool {
+        [Function::Load, Function::Gather, Function::Scatter].into_iter().any(|import| self.program().uses(import))
+    }
+
     pub(crate) fn accessors(&self) -> Result<&Accessors> {
         self.0.accessors.as_ref().map_err(Error::clone)
     }
@@ -109,8 +115,7 @@ impl Module {
     pub(crate) fn slot(&self, parameters: &Parameters) -> Option<Arc<Slot>> {
         static WITHOUT_PARAMETERS: Slots = Slots::new();
         let program = self.program();
-        let reads = program.uses(Function::Load) || program.uses(Function::Gather);
-        let theirs = parameters.slots().filter(|_| reads).unwrap_or(&WITHOUT_PARAMETERS);
+        let theirs = parameters.slots().filter(|_| self.uses_parameters()).unwrap_or(&WITHOUT_PARAMETERS);
         program.startup.shares().then(|| Slots::common(&self.0.slots, theirs))
     }
 

@@ -4,12 +4,12 @@ use super::convert::Conversion;
 use super::entry::{Data, Entry, Name, Scopes};
 use super::manifest::Manifest;
 use super::problems::{Fault, Problem};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use tilery_parameters::{Element, Fit, Need, TensorType};
 
 /// Returns the entries that must be converted, as the module sees them. With `scan`, all their values are tried.
 pub fn check(manifest: &Manifest, given: &Scopes, scan: bool) -> Result<Scopes, Vec<Problem>> {
-    let mut needs: BTreeMap<Name, Vec<&Need>> = BTreeMap::new();
+    let mut needs: HashMap<Name, Vec<&Need>> = HashMap::new();
     manifest.0.iter().for_each(|need| needs.entry(Name::of(need)).or_default().push(need));
     let (mut converted, mut problems) = (Scopes::default(), Vec::new());
     for name in manifest.0.iter().map(Name::of) {

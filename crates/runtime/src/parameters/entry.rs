@@ -12,7 +12,7 @@ use std::sync::Arc;
 use tilery_parameters::{self as files, Content, Element, Item, Splat, TensorType};
 
 /// The scope is empty if there is none.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Name<'a> {
     pub scope: &'a str,
     pub key: &'a str,
@@ -28,29 +28,36 @@ impl fmt::Display for Name<'_> {
     }
 }
 
+/// In the order of their names. They are few, and each kind of tree adds much code to the runtime.
 #[derive(Clone, Default)]
-pub struct Scopes(BTreeMap<String, BTreeMap<String, Entry>>);
+pub struct Scopes(Vec<(String, BTreeMap<String, Entry>)>);
 
 impl Scopes {
+    fn place(&self, scope: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|known| known.0.as_str().cmp(scope))
+    }
+
     pub fn get(&self, name: Name) -> Option<&Entry> {
-        self.0.get(name.scope)?.get(name.key)
+        self.0[self.place(name.scope).ok()?].1.get(name.key)
     }
 
     pub fn get_mut(&mut self, name: Name) -> Option<&mut Entry> {
-        self.0.get_mut(name.scope)?.get_mut(name.key)
+        let place = self.place(name.scope).ok()?;
+self.0[place].1.get_mut(name.key)
     }
 
     pub fn insert(&mut self, name: Name, entry: Entry) {
-        self.0.entry(name.scope.into()).or_default().insert(name.key.into(), entry);
+        let (Ok(place) | Err(place)) = self.place(name.scope).inspect_err(|&place| self.0.insert(place, (name.scope.into(), BTreeMap::new())));
+self.0[place].1.insert(name.key.into(), entry);
     }
 
     /// Of the scopes that hold something.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+        self.0.iter().map(|scope| scope.0.as_str())
     }
 
     pub fn entries<'a>(&'a self, scope: &str) -> impl Iterator<Item = (&'a str, &'a Entry)> + use<'a> {
-        self.0.get(scope).into_iter().flatten().map(|(key, entry)| (key.as_str(), entry))
+        self.place(scope).into_iter().flat_map(|place| &self.0[place].1).map(|(key, entry)| (key.as_str(), entry))
     }
 }
 

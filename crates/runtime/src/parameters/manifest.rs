@@ -12,8 +12,11 @@ pub struct Manifest(pub(super) Vec<Need>);
 impl Manifest {
     pub fn read(attributes: &Attributes) -> Result<Self> {
         let number = |key: &str| key.strip_prefix(MANIFEST_PREFIX)?.parse::<usize>().ok();
-        let mut lines: Vec<_> = attributes.iter().filter_map(|(key, text)| Some((number(key)?, text))).collect();
-        lines.sort_unstable();
+        let mut lines: Vec<(usize, &String)> = Vec::new();
+        // They come nearly in order, and a sort would add much code to the runtime.
+        for line in attributes.iter().filter_map(|(key, text)| Some((number(key)?, text))) {
+            lines.insert(lines.partition_point(|earlier| earlier.0 <= line.0), line);
+        }
         let need = |(number, text): (usize, &String)| {
             Need::parse(text).ok_or_else(|| error!("its attribute {MANIFEST_PREFIX}{number} describes no parameter"))
         };

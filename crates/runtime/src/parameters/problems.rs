@@ -5,7 +5,7 @@ use super::manifest::Manifest;
 use super::similar::nearest;
 use crate::ElementType;
 use crate::error::{Error, Help};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashSet;
 
 /// Of the missing, and again of the others.
 const MOST_LISTED: usize = 8;
@@ -42,15 +42,15 @@ impl Problem {
 struct Report<'a> {
     given: &'a Scopes,
     /// A parameter that the module takes under its own name is no near miss of another.
-    used: BTreeSet<Name<'a>>,
+    used: HashSet<Name<'a>>,
     /// Each scope that must be supplied, with a file that was given for another scope if that would do.
-    scopes: BTreeMap<&'a str, Option<&'a str>>,
+    scopes: Vec<(&'a str, Option<&'a str>)>,
     rounding: Option<String>,
 }
 
 pub fn report(problems: &[Problem], given: &Scopes, manifest: &Manifest) -> Error {
     let used = manifest.0.iter().map(Name::of).collect();
-    let mut report = Report { given, used, scopes: BTreeMap::new(), rounding: None };
+    let mut report = Report { given, used, scopes: Vec::new(), rounding: None };
     let (missing, others): (Vec<_>, Vec<_>) =
         problems.iter().partition(|one| matches!(one.fault, Fault::Missing { .. }));
     let (mut lines, mut counts) = (Vec::new(), Vec::new());
@@ -59,7 +59,7 @@ pub fn report(problems: &[Problem], given: &Scopes, manifest: &Manifest) -> Erro
         let listed = if group.len() == MOST_LISTED + 1 { group.len() } else { group.len().min(MOST_LISTED) };
         lines.extend(group[..listed].iter().map(|problem| report.line(problem)));
         lines.extend((listed < group.len()).then(|| format!("and {} more {many}", group.len() - listed)));
-        group[listed..].iter().for_each(|problem| _ = report.scopes.entry(&problem.scope).or_default());
+        group[listed..].iter().for_each(|problem| _ = report.file_for(&problem.scope));
         counts.extend((!group.is_empty()).then(|| format!("{} {}", group.len(), verb(group.len()))));
     }
     let message = match &lines[..] {
@@ -70,10 +70,17 @@ pub fn report(problems: &[Problem], given: &Scopes, manifest: &Manifest) -> Erro
 }
 
 impl<'a> Report<'a> {
+    /// Notes that the scope must be supplied.
+    fn file_for(&mut self, scope: &'a str) -> &mut Option<&'a str> {
+        let place = self.scopes.binary_search_by_key(&scope, |known| known.0);
+        let (Ok(place) | Err(place)) = place.inspect_err(|&place| self.scopes.insert(place, (scope, None)));
+        &mut self.scopes[place].1
+    }
+
     fn line(&mut self, problem: &'a Problem) -> String {
         let name = problem.name();
         if !matches!(problem.fault, Fault::Inexact { .. }) {
-            self.scopes.entry(name.scope).or_default();
+            self.file_for(name.scope);
         }
         match &problem.fault {
             Fault::Missing { wanted } if wanted.is_empty() => format!("{name} is missing{}", self.near_miss(name)),
@@ -95,7 +102,7 @@ impl<'a> Report<'a> {
         let (given, is_free) = (self.given, |other: &Name| !self.used.contains(other));
         let elsewhere = given.names().map(|scope| Name { scope, ..name }).filter(is_free);
         if let Some((other, entry)) = elsewhere.filter_map(|other| Some((other, given.get(other)?))).next() {
-            self.scopes.insert(name.scope, entry.origin.as_deref());
+            *self.file_for(name.scope) = entry.origin.as_deref();
             return match other.scope {
                 "" => format!("; it is in {}, which was given with no scope", entry.place()),
                 scope => format!("; it is in {}, which was given for the scope '{scope}'", entry.place()),
@@ -108,7 +115,7 @@ impl<'a> Report<'a> {
 
     fn help(&self, them: &str) -> Help {
         let advice = |way: &dyn Fn(&str, Option<&str>) -> String, end: &str| {
-            let ways: Vec<String> = self.scopes.iter().map(|(scope, &file)| way(scope, file)).collect();
+            let ways: Vec<String> = self.scopes.iter().map(|&(scope, file)| way(scope, file)).collect();
             let supply = (!ways.is_empty()).then(|| format!("supply {them} with {}{end}", ways.join(" and ")));
             supply.into_iter().chain(self.rounding.clone()).collect::<Vec<_>>().join("; ")
         };

@@ -2,28 +2,27 @@
 
 use super::program::{Function, Instruction};
 use super::{Item, Ref};
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use tilery_abi::isa::{IMPORT_BIT, Op};
 use tilery_abi::module as format;
 use tilery_abi::parameters::SHARED_KEY;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 enum Global {
     Number { offset: usize, size: usize },
     Ref(usize),
 }
 
 pub struct Startup {
-    /// By shared function, the globals that it stores for functions that are not shared.
-    shared: BTreeMap<usize, BTreeSet<Global>>,
+    /// In the order of the shared functions, the globals that it stores for functions that are not shared.
+    shared: Vec<(usize, Vec<Global>)>,
     /// The ref globals that only `__init` can load, such as weights before they are packed.
     spent: Vec<usize>,
 }
 
 /// What the shared functions of one context stored, for other contexts to adopt in place of running them.
 #[derive(Default)]
-pub struct SharedGlobals(BTreeMap<usize, Vec<(Global, Item)>>);
+pub struct SharedGlobals(Vec<(usize, Vec<(Global, Item)>)>);
 
 fn stored(instruction: &Instruction) -> Option<Global> {
     let offset = instruction.number as usize;
@@ -39,12 +38,16 @@ fn stored(instruction: &Instruction) -> Option<Global> {
 fn loaded_from(
     functions: &[Function],
     mut roots: Vec<usize>,
-    mut skipped: BTreeSet<usize>,
+    skipped: &[usize],
     global_count: usize,
 ) -> Vec<bool> {
-    let mut loaded = vec![false; global_count];
+    let (mut loaded, mut is_done) = (vec![false; global_count], vec![false; functions.len()]);
+    skipped.iter().for_each(|&index| is_done[index] = true);
     while let Some(index) = roots.pop() {
-        for instruction in skipped.insert(index).then_some(&functions[index].code).into_iter().flatten() {
+        if std::mem::replace(&mut is_done[index], true) {
+ continue;
+}
+        for instruction in &functions[index].code {
             match instruction.op {
                 Op::GlobalLoadRef => loaded[instruction.number as usize] = true,
                 Op::GlobalLoadIndirectRef => return vec![true; global_count],
@@ -63,13 +66,13 @@ impl Startup {
             let is_marked = module.functions[index].attributes.iter().any(|(key, _)| key == SHARED_KEY);
             is_marked && functions[index].arguments.is_empty() && functions[index].results.is_empty()
         };
-        let shared: BTreeSet<usize> = (0..functions.len()).filter(is_shared).collect();
-        let loaded = |with_init: bool, skipped| {
+        let shared: Vec<usize> = (0..functions.len()).filter(is_shared).collect();
+        let loaded = |with_init: bool, skipped: &[usize]| {
             let exports = module.exports.iter().filter(|export| with_init || export.name != "__init");
             let roots = exports.map(|export| export.function as usize).collect();
             loaded_from(functions, roots, skipped, module.global_refs as usize)
         };
-        let (by_calls, by_unshared) = (loaded(false, BTreeSet::new()), loaded(true, shared.clone()));
+        let (by_calls, by_unshared) = (loaded(false, &[]), loaded(true, &shared));
         let results = |index: usize| {
             let stores = functions[index].code.iter().filter_map(stored);
             (index, stores.filter(|&global| !matches!(global, Global::Ref(at) if !by_unshared[at])).collect())
@@ -98,8 +101,8 @@ impl Startup {
             };
             Some((global, item))
         };
-        let values = |(&index, globals): (&usize, &BTreeSet<Global>)| {
-            Some((index, globals.iter().map(value).collect::<Option<_>>()?))
+        let values = |(index, globals): &(usize, Vec<Global>)| {
+            Some((*index, globals.iter().map(value).collect::<Option<_>>()?))
         };
         self.shared.iter().map(values).collect::<Option<_>>().map(SharedGlobals)
     }
@@ -112,8 +115,8 @@ impl Startup {
 impl SharedGlobals {
     /// Stores what the function would, if it is a shared one. The globals are those of the same program.
     pub fn adopt(&self, function: usize, numbers: &mut [u8], refs: &mut [Ref]) -> bool {
-        let Some(values) = self.0.get(&function) else { return false };
-        for value in values {
+        let Ok(place) = self.0.binary_search_by_key(&function, |shared| shared.0) else { return false };
+        for value in &self.0[place].1 {
             match *value {
                 (Global::Number { offset, size }, Item::Bits(bits)) => {
                     numbers[offset..offset + size].copy_from_slice(&bits.to_le_bytes()[..size]);
