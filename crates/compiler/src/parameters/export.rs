@@ -78,6 +78,7 @@ impl Export {
 
     pub(super) fn apply(&self, ir: &mut Ir, module: Op) -> Result<Exported> {
         let mut exported = Exported { format: Self::format_of(&self.path)?, entries: Vec::new() };
+        self.spare_parameters(&weights::external_keys(ir, module))?;
         let mut values = HashMap::<String, Attr>::default();
         for weight in weights::find(ir, module) {
             let Some(dense) = weight.value.as_dense() else { continue };
@@ -97,6 +98,17 @@ impl Export {
             });
         }
         Ok(exported)
+    }
+
+    /// Refuses to replace a file from which the program gets parameters, since nothing else has their values.
+    fn spare_parameters(&self, needed: &[Option<String>]) -> Result<()> {
+        let old = self.path.is_file().then(|| tilery_parameters::index(&tilery_input::map_file(&self.path).ok()?).ok());
+        let entries = old.flatten().map(|old| old.entries).unwrap_or_default();
+        let has = |key: &&String| entries.iter().any(|entry| entry.name == **key);
+        let Some(key) = needed.iter().flatten().find(has) else { return Ok(()) };
+        let message =
+            format!("exporting to {} would lose '{key}', which the model reads from outside", self.path.display());
+        Err(Error::new(message).help("export to another file, and run the module with both"))
     }
 
     fn entry(&self, key: &str, dense: &Dense, can_be_computed: bool) -> Option<Entry> {

@@ -5,7 +5,7 @@ use super::weights::{self, Weight};
 use std::path::PathBuf;
 use tilery_dialects::parameter::{Named, Writes};
 use tilery_ir::{Attr, Blob, Dense, Error, FloatKind, HashMap, Ir, Op, Result, Type};
-use tilery_parameters::{Content, Element, Entry, File, TensorType};
+use tilery_parameters::{Content, Entry, File, Fit, Need, TensorType};
 
 /// A splat takes no room in its file, so nothing else bounds what spelling it out would take.
 const LONGEST_SPLAT: usize = 1 << 32;
@@ -18,6 +18,8 @@ pub struct Import {
     pub keys: Vec<String>,
     /// Larger parameters stay outside.
     pub most_bytes: Option<usize>,
+    /// The module gets the files anyway, so they are imported only into a program that has no parameters.
+    pub is_also_supplied: bool,
 }
 
 struct Mapped(Blob);
@@ -34,7 +36,7 @@ type Found<'a> = (&'a Entry, &'a File<Mapped>, usize);
 impl Import {
     /// Returns warnings.
     pub(super) fn apply(&self, ir: &mut Ir, module: Op) -> Result<Vec<String>> {
-        if self.files.is_empty() {
+        if self.files.is_empty() || (self.is_also_supplied && !weights::external_keys(ir, module).is_empty()) {
             return Ok(Vec::new());
         }
         let open = |(_, path): &(String, PathBuf)| {
@@ -116,20 +118,15 @@ fn value_for(weight: &Weight, entry: &Entry, file: &Blob) -> Result<Attr, String
     }
 }
 
-/// The bytes of `found` as those of `wanted`, if no value changes.
+/// The bytes of `found` as those of `wanted`, if they would fit when loaded and no value changes.
 fn converted(bytes: Blob, found: &TensorType, wanted: &TensorType, is_part: bool) -> Result<Blob, String> {
     let mismatch = || format!("is {found}, but the model needs {wanted}");
-    let name = wanted.element.to_string();
-    if let Element::Blocks(_) = found.element {
-        return if ["i8", "si8", "ui8"].contains(&&*name) { Ok(bytes) } else { Err(mismatch()) };
-    }
-    // Sizes of 1 move no element, and formats differ in whether they keep them.
-    let long = |ty: &TensorType| ty.shape.iter().copied().filter(|&size| size != 1).collect::<Vec<_>>();
-    if !is_part && long(found) != long(wanted) {
-        return Err(mismatch());
-    }
-    if wanted.element.matches(found.element) {
-        return Ok(bytes);
+    let (name, shape) = (wanted.element, (!is_part).then(|| wanted.shape.iter().copied().map(Some).collect()));
+    let need = Need { writes: false, element: Some(wanted.element), shape, scope: String::new(), key: String::new() };
+    match Fit::of(Some(found), bytes.len(), &[&need]) {
+        Fit::AsItIs => return Ok(bytes),
+        Fit::Unfit(_) => return Err(mismatch()),
+        Fit::Converted(..) => {}
     }
     let floats = [FloatKind::F16, FloatKind::BF16, FloatKind::F32, FloatKind::F64];
     let kind = |ty: &TensorType| floats.into_iter().find(|kind| kind.name() == ty.element.to_string());

@@ -25,6 +25,9 @@ pub(crate) fn are_moved(options: &Options) -> bool {
 
 /// Imports first, so that the weights of one file can be exported to another.
 pub(crate) fn move_weights(module: &mut Module, options: &Options, is_resumed: bool) -> Result<Moved> {
+    if is_resumed && options.import.is_also_supplied {
+        return Ok(Moved::default());
+    }
     if is_resumed && are_moved(options) {
         let error = Error::new("parameters cannot be imported or exported once a program has been through a phase");
         return Err(error.help("ask for that when you compile the original model"));

@@ -1,6 +1,6 @@
 //! Finds the weights of a program as it was read, and gives them other values.
 
-use tilery_dialects::parameter::{self, Named, Writes};
+use tilery_dialects::parameter::{self, Named, Reference, Writes};
 use tilery_dialects::{flow, ml_program, util};
 use tilery_ir::{Attr, Builder, Dense, HashMap, HashSet, InsertPoint, Ir, Op, Traits, Type, Value};
 
@@ -82,6 +82,13 @@ pub(super) fn find(ir: &Ir, module: Op) -> Vec<Weight> {
     let mut weights: Vec<Weight> = ops.iter().filter_map(weight).collect();
     give_keys(&mut weights);
     weights
+}
+
+/// The keys of the parameters that a program already reads or writes. `None` is one that it computes.
+pub(super) fn external_keys(ir: &Ir, module: Op) -> Vec<Option<String>> {
+    let named = find(ir, module).into_iter().filter(|weight| Named::of(&weight.value).is_some());
+    let accesses = [&flow::PARAMETER_LOAD, &flow::PARAMETER_WRITE].into_iter().flat_map(|def| ir.find_all(module, def));
+    named.map(|weight| Some(weight.key)).chain(accesses.map(|op| Reference::of(ir, op).key)).collect()
 }
 
 fn is_named(ir: &Ir, constant: Op) -> bool {

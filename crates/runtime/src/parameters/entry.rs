@@ -43,12 +43,13 @@ impl Scopes {
 
     pub fn get_mut(&mut self, name: Name) -> Option<&mut Entry> {
         let place = self.place(name.scope).ok()?;
-self.0[place].1.get_mut(name.key)
+        self.0[place].1.get_mut(name.key)
     }
 
     pub fn insert(&mut self, name: Name, entry: Entry) {
-        let (Ok(place) | Err(place)) = self.place(name.scope).inspect_err(|&place| self.0.insert(place, (name.scope.into(), BTreeMap::new())));
-self.0[place].1.insert(name.key.into(), entry);
+        let (Ok(place) | Err(place)) =
+            self.place(name.scope).inspect_err(|&place| self.0.insert(place, (name.scope.into(), BTreeMap::new())));
+        self.0[place].1.insert(name.key.into(), entry);
     }
 
     /// Of the scopes that hold something.

@@ -35,18 +35,13 @@ fn stored(instruction: &Instruction) -> Option<Global> {
 }
 
 /// For each ref global, whether one of the roots or what they call may load it. Functions in `skipped` do not count.
-fn loaded_from(
-    functions: &[Function],
-    mut roots: Vec<usize>,
-    skipped: &[usize],
-    global_count: usize,
-) -> Vec<bool> {
+fn loaded_from(functions: &[Function], mut roots: Vec<usize>, skipped: &[usize], global_count: usize) -> Vec<bool> {
     let (mut loaded, mut is_done) = (vec![false; global_count], vec![false; functions.len()]);
     skipped.iter().for_each(|&index| is_done[index] = true);
     while let Some(index) = roots.pop() {
         if std::mem::replace(&mut is_done[index], true) {
- continue;
-}
+            continue;
+        }
         for instruction in &functions[index].code {
             match instruction.op {
                 Op::GlobalLoadRef => loaded[instruction.number as usize] = true,
@@ -101,9 +96,8 @@ impl Startup {
             };
             Some((global, item))
         };
-        let values = |(index, globals): &(usize, Vec<Global>)| {
-            Some((*index, globals.iter().map(value).collect::<Option<_>>()?))
-        };
+        let values =
+            |(index, globals): &(usize, Vec<Global>)| Some((*index, globals.iter().map(value).collect::<Option<_>>()?));
         self.shared.iter().map(values).collect::<Option<_>>().map(SharedGlobals)
     }
 

@@ -1,9 +1,10 @@
 //! Compiles a model for the commands that run it at once.
 
+use super::call::ScopedFile;
 use super::observer::{self, Watcher};
-use super::{Result, files};
+use super::{Result, files, report};
 use std::path::Path;
-use tilery_compiler::{Options, Source};
+use tilery_compiler::{Import, Options, Source};
 
 pub fn open(path: &Path) -> Result<Source> {
     if files::is_standard_stream(path) {
@@ -12,11 +13,20 @@ pub fn open(path: &Path) -> Result<Source> {
     Ok(Source::open(path)?)
 }
 
-/// The `.vmfb` of a model, for this machine.
-pub fn compile_to_bytes(source: &Source, state: &[String]) -> Result<Vec<u8>> {
-    let options = Options { state: state.to_vec(), verify_each: cfg!(debug_assertions), ..Options::default() };
-    let arguments = observer::Arguments::default();
-    Ok(tilery_compiler::compile_to_bytes(source, &options, &mut Watcher::with_progress(&arguments))?)
+/// The `.vmfb` of a model, for this machine. One that holds all its weights takes `parameters` in their place.
+pub fn compile_to_bytes(source: &Source, state: &[String], parameters: &[ScopedFile]) -> Result<Vec<u8>> {
+    let files = parameters.iter().map(|file| (file.scope.clone(), file.path.clone())).collect();
+    let import = Import { files, is_also_supplied: true, ..Import::default() };
+    let options = Options { state: state.to_vec(), import, verify_each: cfg!(debug_assertions), ..Options::default() };
+    tilery_compiler::on_compiler_threads(|| {
+        let (arguments, mut bytes) = (observer::Arguments::default(), Vec::new());
+        let mut watcher = Watcher::with_progress(&arguments);
+        let (module, moved) = tilery_compiler::compile_and_move_weights(source, &options, &mut watcher)?;
+        watcher.stop_progress();
+        moved.warnings.iter().for_each(|warning| report::warning(warning));
+        tilery_compiler::write_bytecode(&module, &mut bytes)?;
+        Ok(bytes)
+    })?
 }
 
 pub fn parse_state(text: &str) -> Result<String, &'static str> {

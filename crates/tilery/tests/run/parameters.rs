@@ -39,6 +39,47 @@ fn files_of_each_format_serve_run_bench_and_check() {
 }
 
 #[test]
+fn weights_that_are_given_are_never_passed_over_in_silence() {
+    let workspace = Workspace::of(&READS.replace(r#"#flow.parameter.named<"net"::"w">"#, "dense<1.0>"));
+    workspace.succeed("params create 'w=2xf32=5 6' 'b=2xf32=10 20' -o new.irpa");
+    workspace.succeed("params create b=2xf32 -o zeros.irpa");
+    assert_eq!(workspace.succeed("run model.mlir --parameters=new.irpa"), "output0: 2xf32=11 21\n");
+
+    workspace.succeed("compile model.mlir --import-parameters=zeros.irpa");
+    let output = workspace.tilery("run model.vmfb --parameters=new.irpa");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("--parameters has no effect"));
+
+    let held = READS.replace(r#"#flow.parameter.named<"net"::"w">"#, "dense<1.0>");
+    fs::write(workspace.path("held.mlir"), held.replace(r#"#flow.parameter.named<"b">"#, "dense<2.0>")).unwrap();
+    assert_eq!(workspace.succeed("run held.mlir --parameters=new.irpa"), "output0: 2xf32=15 26\n");
+    workspace.succeed("params create other=2xf32 -o other.irpa");
+    let output = workspace.tilery("run held.mlir --parameters=other.irpa");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("nothing is imported from other.irpa"));
+}
+
+#[test]
+fn a_vector_of_bytes_is_imported_as_it_is_loaded() {
+    let workspace = Workspace::of(READS);
+    workspace.succeed("params create 'w=8xui8=0 0 128 63 0 0 0 64' b=2xf32=10 -o bytes.safetensors");
+    let flags = "--parameters=bytes.safetensors --parameters=net=bytes.safetensors";
+    workspace.succeed(&format!("compile model.mlir {flags} -o whole.vmfb"));
+    for module in [&format!("model.vmfb {flags}"), "whole.vmfb"] {
+        assert_eq!(workspace.succeed(&format!("run {module}")), "output0: 2xf32=11 12\n");
+    }
+}
+
+#[test]
+fn an_export_spares_the_file_that_has_the_parameters() {
+    for (program, key) in [(READS, "b"), (DOUBLES, "w")] {
+        let workspace = Workspace::of(program);
+        workspace.succeed(&format!("params create {key}=2xf32=7 -o w.gguf"));
+        let before = fs::read(workspace.path("w.gguf")).unwrap();
+        workspace.refuse("compile model.mlir --export-parameters=w.gguf", 1, &format!("would lose '{key}'"));
+        assert_eq!(fs::read(workspace.path("w.gguf")).unwrap(), before);
+    }
+}
+
+#[test]
 fn the_name_of_a_file_may_hold_an_equals_sign() {
     let workspace = Workspace::of(READS);
     fs::create_dir(workspace.path("lr=1")).unwrap();

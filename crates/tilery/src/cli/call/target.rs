@@ -1,7 +1,7 @@
 //! The flags that say which module to run, and where.
 
 use super::parameters::{self, ScopedFile};
-use crate::cli::{Failure, Result, files, model};
+use crate::cli::{Failure, Result, files, model, report};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use std::fs::File;
 use std::io::Read;
@@ -70,7 +70,7 @@ impl Target {
     }
 
     pub fn open(&self) -> Result<Module> {
-        let module = open(self.path(), &self.state)?;
+        let module = self.read()?;
         let flags = format!("{} ", module.attribute("tilery.flags").unwrap_or_default());
         match self.state.iter().find(|pair| !flags.contains(&format!("--state={pair} "))) {
             Some(pair) => Err(Failure::usage(format!("--state={pair} cannot change a module that is compiled"))
@@ -78,21 +78,32 @@ impl Target {
             None => Ok(module),
         }
     }
-}
 
-fn open(path: &Path, state: &[String]) -> Result<Module> {
-    // A pipe can be read only once.
-    if files::is_standard_stream(path) || !path.is_file() {
-        let mut bytes = files::read(path)?;
-        if !looks_like_module(&bytes) {
-            bytes = model::compile_to_bytes(&Source::in_memory(&files::input_name(path), bytes), state)?;
+    fn read(&self) -> Result<Module> {
+        let path = self.path();
+        let compile =
+            |source| Ok(Module::from_bytes(model::compile_to_bytes(&source, &self.state, &self.parameters)?)?);
+        // A pipe can be read only once.
+        let module = if files::is_standard_stream(path) || !path.is_file() {
+            let bytes = files::read(path)?;
+            if !looks_like_module(&bytes) {
+                return compile(Source::in_memory(&files::input_name(path), bytes));
+            }
+            Module::from_bytes(bytes)?
+        } else {
+            let mut start = Vec::new();
+            _ = File::open(path).and_then(|file| file.take(12).read_to_end(&mut start));
+            if !looks_like_module(&start) && path.extension().is_none_or(|extension| extension != "vmfb") {
+                return compile(Source::open(path)?);
+            }
+            Module::open(path)?
+        };
+        if !self.parameters.is_empty() && !module.uses_parameters() {
+            report::warning(
+                "--parameters has no effect, since the module holds all its weights; compile it with \
+                 --export-parameters or --import-parameters to give it others",
+            );
         }
-        return Ok(Module::from_bytes(bytes)?);
+        Ok(module)
     }
-    let mut start = Vec::new();
-    _ = File::open(path).and_then(|file| file.take(12).read_to_end(&mut start));
-    if looks_like_module(&start) || path.extension().is_some_and(|extension| extension == "vmfb") {
-        return Ok(Module::open(path)?);
-    }
-    Ok(Module::from_bytes(model::compile_to_bytes(&Source::open(path)?, state)?)?)
 }

@@ -34,7 +34,12 @@ impl Arguments {
     pub fn import(&self, output: &Path) -> Result<Import> {
         self.import_parameters.iter().try_for_each(|file| files::check_output(output, &file.path))?;
         let files = self.import_parameters.iter().map(|file| (file.scope.clone(), file.path.clone())).collect();
-        Ok(Import { files, keys: self.imported_keys.clone(), most_bytes: self.most_imported_bytes })
+        Ok(Import {
+            files,
+            keys: self.imported_keys.clone(),
+            most_bytes: self.most_imported_bytes,
+            is_also_supplied: false,
+        })
     }
 
     pub fn export(&self, model: &Path, output: &Path) -> Result<Option<Export>> {
