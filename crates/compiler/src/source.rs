@@ -60,8 +60,9 @@ impl Source {
     /// The verified program. Of the options, only those for an ONNX model's shapes and weights apply.
     pub(crate) fn read(&self, options: &Options) -> Result<Module> {
         if self.is_onnx() {
-            let Options { shapes, dims, state, .. } = options.clone();
-            let options = onnx::ImportOptions { shapes, dims, state, hides_weights: parameters::are_moved(options) };
+            let Options { shapes, dims, state, export, .. } = options.clone();
+            let (hides_weights, replaced) = (parameters::are_moved(options), export.map(|export| export.path));
+            let options = onnx::ImportOptions { shapes, dims, state, hides_weights, replaced };
             let module = onnx::import(self.bytes.clone(), &self.path, &options)?;
             tilery_ir::verify(&module.ir, module.root).map_err(Error::into_internal)?;
             return Ok(module);

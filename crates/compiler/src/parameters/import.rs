@@ -22,16 +22,8 @@ pub struct Import {
     pub is_also_supplied: bool,
 }
 
-struct Mapped(Blob);
-
-impl AsRef<[u8]> for Mapped {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
-}
-
 /// An entry, its file, and the position among [`Import::files`] of what led to that.
-type Found<'a> = (&'a Entry, &'a File<Mapped>, usize);
+type Found<'a> = (&'a Entry, &'a File<Blob>, usize);
 
 impl Import {
     /// Returns warnings.
@@ -40,10 +32,10 @@ impl Import {
             return Ok(Vec::new());
         }
         let open = |(_, path): &(String, PathBuf)| {
-            let files = tilery_parameters::open(path, |path| tilery_input::map_file(path).map(Mapped));
+            let files = tilery_parameters::open(path, |path| tilery_input::map_file(path));
             files.map_err(|why| Error::new(why.to_string()))
         };
-        let sources: Vec<Vec<File<Mapped>>> = self.files.iter().map(open).collect::<Result<_>>()?;
+        let sources: Vec<Vec<File<Blob>>> = self.files.iter().map(open).collect::<Result<_>>()?;
         // A weight that the program holds has no scope, and is found in any.
         let mut entries = HashMap::<(Option<&str>, &str), Found>::default();
         for (number, files) in sources.iter().enumerate() {
@@ -66,7 +58,7 @@ impl Import {
                 continue;
             };
             is_used[number] = true;
-            match value_for(&weight, entry, &file.bytes.0) {
+            match value_for(&weight, entry, &file.bytes) {
                 Ok(value) => weight.replace(ir, &value, |_, value| value),
                 Err(why) => {
                     errors.push(ir.error(weight.op, format!("'{}' in {} {why}", weight.key, file.path.display())))

@@ -14,7 +14,7 @@ mod signature;
 mod weights;
 
 pub(crate) use ops::{NEWEST_OPSET, all as supported_ops};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use tilery_dialects::func;
 use tilery_ir::{Blob, Builder, InsertPoint, Location, Module, Result};
 
@@ -29,6 +29,8 @@ pub struct ImportOptions {
     pub state: Vec<String>,
     /// Make each weight a `flow.tensor.constant` that has its name, and let nothing depend on its values.
     pub hides_weights: bool,
+    /// A file that will be replaced, and so must hold none of the model's data.
+    pub replaced: Option<PathBuf>,
 }
 
 /// Whether these are the first bytes of a model: its format's version as field 1, which no text starts with.
@@ -53,7 +55,8 @@ pub fn import(file: Blob, path: &Path, options: &ImportOptions) -> Result<Module
     let kept = kept.filter(|((name, _), _)| crate::state::is_paired(&options.state, name, &results));
     e.kept = kept.map(|(_, &argument)| argument).collect();
     let roles = options.hides_weights.then(|| weights::Roles::of(&model.graph));
-    let outputs = graph::Walk::new(proto::Storage::new(&file, path), roles).graph(&mut e, &model.graph, arguments)?;
+    let storage = proto::Storage::new(&file, path, options.replaced.as_deref());
+    let outputs = graph::Walk::new(storage, roles).graph(&mut e, &model.graph, arguments)?;
     // A dimension that is declared dynamic but can have one size only would keep a cache from growing in place.
     let fixed = signature::fixed_by_use(&e, function, &inputs);
     if !fixed.is_empty() {

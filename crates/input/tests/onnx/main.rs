@@ -202,6 +202,9 @@ fn external_data_must_lie_in_the_folder() {
     assert_eq!(**weights(&with("inside.bin", 2).unwrap())[0].data(), data);
     assert!(refusal(with("inside.bin", 3)).contains("`inside.bin` is truncated"));
     assert!(refusal(with("absent.bin", 2)).contains("cannot read its data file"));
+    let exporting = ImportOptions { replaced: Some(folder.join("./inside.bin")), ..ImportOptions::default() };
+    let graph = matrix("2").external_weight("w", 2, "inside.bin").nodes(&["y = Mul x w"]);
+    assert!(refusal(verified(graph.model(18), &folder, &exporting)).contains("would be replaced"));
     let absolute = root.path().join("outside.bin");
     let mut escapes = vec!["../outside.bin", absolute.to_str().unwrap()];
     #[cfg(unix)]

@@ -69,6 +69,18 @@ fn a_vector_of_bytes_is_imported_as_it_is_loaded() {
 }
 
 #[test]
+fn no_output_replaces_one_of_several_shards() {
+    let workspace = Workspace::of(READS);
+    workspace.succeed("params create w=2xf32 b=2xf32 --shard-size=8 -o m.safetensors.index.json");
+    workspace.succeed("params create w=2xf32 -o w.irpa");
+    let (set, shard) = ("--parameters=m.safetensors.index.json", "m-00001-of-00002.safetensors");
+    let run = format!("run model.vmfb {set} --parameters=net=w.irpa");
+    workspace.refuse(&format!("{run} --save-parameters={shard}"), 2, "one of several files");
+    workspace.refuse(&format!("{run} --save-parameters=net={shard}"), 2, "another scope");
+    workspace.refuse(&format!("compile model.mlir {set} --export-parameters={shard}"), 2, "would replace the input");
+}
+
+#[test]
 fn an_export_spares_the_file_that_has_the_parameters() {
     for (program, key) in [(READS, "b"), (DOUBLES, "w")] {
         let workspace = Workspace::of(program);

@@ -77,12 +77,13 @@ fn unpacked(bytes: &[u8], count: usize, bits: u32, stride: u32) -> Blob {
 pub struct Storage<'a> {
     model: &'a Blob,
     path: &'a Path,
+    replaced: Option<&'a Path>,
     mapped: HashMap<String, Blob>,
 }
 
 impl<'a> Storage<'a> {
-    pub fn new(model: &'a Blob, path: &'a Path) -> Self {
-        Self { model, path, mapped: HashMap::default() }
+    pub fn new(model: &'a Blob, path: &'a Path, replaced: Option<&'a Path>) -> Self {
+        Self { model, path, replaced, mapped: HashMap::default() }
     }
 
     /// `tensor` must have been read from this model.
@@ -180,6 +181,10 @@ impl<'a> Storage<'a> {
         }
         if !resolved.is_file() {
             return Err(Error::new(format!("its data file `{location}` is not a plain file")));
+        }
+        if self.replaced.is_some_and(|replaced| replaced.canonicalize().is_ok_and(|file| file == resolved)) {
+            let error = Error::new(format!("its data file `{location}` would be replaced by the exported weights"));
+            return Err(error.help("export them to another file"));
         }
         map_file(&resolved).map_err(unreadable)
     }

@@ -23,6 +23,12 @@ impl ScopedFile {
             None => Self { scope: String::new(), path: text },
         }
     }
+
+    /// The files that it stands for, as an index or a folder does for several. Opening it reports any fault.
+    pub fn parts(&self) -> Vec<PathBuf> {
+        let files = tilery_parameters::open(&self.path, |path| map_file(path));
+        files.map_or_else(|_| vec![self.path.clone()], |files| files.into_iter().map(|file| file.path).collect())
+    }
 }
 
 pub fn open(sources: &[ScopedFile]) -> Result<Parameters> {
@@ -54,10 +60,18 @@ impl Saves {
                     .help("end it in .safetensors, .gguf or .irpa")
             })?;
             files::check_output(&target.path, module)?;
+            let is_target = |path: &PathBuf| files::are_one_file(path, &target.path);
             let mut others = sources.iter().chain(&targets[..index]).filter(|other| other.scope != target.scope);
-            if others.any(|other| files::are_one_file(&other.path, &target.path)) {
+            if others.any(|other| is_target(&other.path) || other.parts().iter().any(is_target)) {
                 let message = format!("{place} holds the parameters of another scope");
                 return Err(Failure::usage(message).help("give each scope its own file"));
+            }
+            let own: Vec<_> =
+                sources.iter().filter(|own| own.scope == target.scope).flat_map(ScopedFile::parts).collect();
+            if own.len() > 1 && own.iter().any(is_target) {
+                let message =
+                    format!("{place} is one of several files of its scope, all of which would be saved in it");
+                return Err(Failure::usage(message).help("save them under a new name"));
             }
             if given.keys(Some(&target.scope)).is_empty() {
                 let scope = if target.scope.is_empty() { "no scope" } else { &format!("the scope '{}'", target.scope) };

@@ -55,8 +55,8 @@ impl Arguments {
         if files::are_one_file(&path, output) {
             return Err(Failure::usage("the module and its parameters cannot be one file").help("choose another -o"));
         }
-        let inputs = self.import_parameters.iter().map(|file| &*file.path);
-        inputs.chain([model]).try_for_each(|input| files::check_output(&path, input))?;
+        let inputs = self.import_parameters.iter().flat_map(ScopedFile::parts);
+        inputs.chain([model.into()]).try_for_each(|input| files::check_output(&path, &input))?;
         let storage = self.parameter_storage.unwrap_or_default();
         Ok(Some(Export { scope, path, storage, fewest_bytes: self.fewest_exported_bytes }))
     }
