@@ -1,11 +1,7 @@
 //! A global that grows in place must behave as one that is copied, and must not be copied.
 
-#[allow(dead_code)]
-#[path = "../programs/random.rs"]
-mod random;
-
 use crate::load;
-use random::Random;
+use crate::random::Random;
 use tilery_compiler::{Options, Source, compile_to_bytes};
 use tilery_runtime::{Context, Tensor, Value};
 

@@ -4,6 +4,9 @@ mod branches;
 mod commands;
 mod globals;
 mod growth;
+#[path = "../programs/random.rs"]
+#[allow(dead_code)]
+mod random;
 mod scalars;
 
 use std::num::NonZero;

@@ -1,8 +1,8 @@
 //! Finds the loads whose value is already at hand, and the stores that change nothing or that nothing can see.
 
-use super::Effects;
+use super::{Effects, Touched};
 use crate::{ml_program, scf, util};
-use tilery_ir::{Block, HashMap, Ir, Mapping, Op, Region, Traits, Value, reverse_postorder};
+use tilery_ir::{Block, HashMap, HashSet, Ir, Mapping, Op, Region, Traits, Value, reverse_postorder};
 
 /// An access that can go, and what replaces its results.
 pub struct Redundant {
@@ -39,7 +39,7 @@ impl Finder<'_> {
         let blocks = reverse_postorder(ir, region);
         let mut entering: HashMap<Block, Held> = blocks.first().map(|&entry| (entry, on_entry)).into_iter().collect();
         let heads = loop_heads(ir, &blocks);
-        let in_any_loop = (!heads.is_empty()).then(|| self.effects.of(ir, owner)).unwrap_or_default();
+        let in_any_loop = if heads.is_empty() { Touched::default() } else { self.effects.of(ir, owner) };
         for block in blocks {
             let mut held = entering.remove(&block).unwrap_or_default();
             if heads.contains(&block) {
@@ -99,7 +99,7 @@ fn successors(ir: &Ir, block: Block) -> &[Block] {
 }
 
 /// The blocks that a branch leads back to, in an order of the blocks.
-fn loop_heads(ir: &Ir, order: &[Block]) -> tilery_ir::HashSet<Block> {
+fn loop_heads(ir: &Ir, order: &[Block]) -> HashSet<Block> {
     let rank: HashMap<Block, usize> = order.iter().copied().zip(0..).collect();
     let back =
         |&from: &Block| successors(ir, from).iter().copied().filter(|to| rank[to] <= rank[&from]).collect::<Vec<_>>();

@@ -3,13 +3,10 @@
 mod in_place;
 mod model;
 mod programs;
-#[path = "../../programs/random.rs"]
-#[allow(dead_code)]
-mod random;
 
 use crate::load;
+use crate::random::Random;
 use model::{LENGTH, Program, State};
-use random::Random;
 use tilery_compiler::{Options, Phase, Source, compile_to_bytes};
 use tilery_ir::parse::{ParseOptions, parse_module};
 use tilery_ir::print::{PrintOptions, op_to_string};

@@ -1,7 +1,7 @@
 //! Makes random programs, in which updates of globals in place are common.
 
 use super::model::{LENGTH, Program, Step, TENSORS};
-use super::random::Random;
+use crate::random::Random;
 
 /// How many values a scope has.
 #[derive(Clone, Copy)]
