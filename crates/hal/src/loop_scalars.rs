@@ -159,11 +159,8 @@ fn read_from_binding(ir: &mut Ir, export: Op, scalars: &[Type], moves: &[bool]) 
     let ordinals: Vec<i64> = by_word.zip(0..).filter_map(|(moves, ordinal)| moves.then_some(ordinal)).collect();
     let binding = ir.int_attr(export, "bindings").unwrap_or_default();
     ir.set_attr(export, "bindings", Attr::index(binding + 1));
-    // A profile counts operations from the push constants.
-    let is_moved =
-        |factor: &str| factor.strip_prefix('w').and_then(|n| moves.get(n.parse::<usize>().ok()?)) == Some(&true);
-    if ir.str_attr(export, "tilery.flops").is_some_and(|count| count.split(['+', '*']).any(is_moved)) {
-        ir.remove_attr(export, "tilery.flops");
+    if let Some(count) = ir.str_attr(export, "tilery.flops").map(|count| count_from_binding(count, moves)) {
+        ir.set_attr(export, "tilery.flops", count.as_str());
     }
     for load in ir.find_all(kernel_of(ir, export).expect("it was found before"), &hal::CONSTANT_LOAD) {
         if let Some(place) = ordinals.iter().position(|&ordinal| Some(ordinal) == ir.int_attr(load, "ordinal")) {
@@ -174,6 +171,16 @@ fn read_from_binding(ir: &mut Ir, export: Op, scalars: &[Type], moves: &[bool]) 
             ir.replace_op(load, &[word]);
         }
     }
+}
+
+/// In a profile's count of operations, `w2` is the third of the push constants and `m0` the first scalar in memory.
+fn count_from_binding(count: &str, moves: &[bool]) -> String {
+    let factor = |text: &str| match text.strip_prefix('w').and_then(|position| moves.get(..=position.parse().ok()?)) {
+        Some([earlier @ .., true]) => format!("m{}", earlier.iter().filter(|&&moves| moves).count()),
+        _ => text.to_string(),
+    };
+    let term = |text: &str| text.split('*').map(factor).collect::<Vec<_>>().join("*");
+    count.split('+').map(term).collect::<Vec<_>>().join("+")
 }
 
 /// A resource with the scalars' words, its offset and its length.

@@ -103,9 +103,20 @@ impl Device {
             if let (Some(timings), Some(began)) = (&mut self.timings, began) {
                 let time = began.elapsed();
                 let (kernel, flops) = match command {
-                    Command::Dispatch(Dispatch { executable, export, constants, .. }) => {
+                    Command::Dispatch(Dispatch { executable, export, constants, bindings, .. }) => {
                         let export = &executable.exports[*export];
-                        (export.name.as_str(), profile::flops(&export.tag, constants))
+                        let in_memory = |index: u16| {
+                            Some(
+                                bindings
+                                    .last()?
+                                    .resolve(table)
+                                    .ok()?
+                                    .part((8 * u32::from(index)).into(), 8)
+                                    .ok()?
+                                    .load(),
+                            )
+                        };
+                        (export.name.as_str(), profile::flops(&export.tag, constants, in_memory))
                     }
                     Command::Fill { .. } => ("(fill)", None),
                     Command::Copy { .. } => ("(copy)", None),

@@ -81,6 +81,23 @@ fn bench_times_every_call_at_one_length() {
 }
 
 #[test]
+fn the_profile_counts_work_that_depends_on_the_length() {
+    let workspace = Workspace::of(
+        "func.func @main(%x: tensor<?xf32>, %log: tensor<?xf32>) -> (tensor<f32>, tensor<?xf32>) {
+           %longer = tensor.concat dim(0) %log, %x : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
+           %zero = arith.constant dense<0.0> : tensor<f32>
+           %sum = linalg.dot ins(%longer, %longer : tensor<?xf32>, tensor<?xf32>) outs(%zero : tensor<f32>) -> tensor<f32>
+           return %sum, %longer : tensor<f32>, tensor<?xf32> }",
+    );
+    workspace.succeed("compile model.mlir --state=arg1=output1 -o kept.vmfb");
+    workspace.succeed("run kept.vmfb --input=99xf32=1 --save-state=s");
+    let report = workspace.succeed("bench kept.vmfb --input=1xf32=1 --load-state=s --seconds=0 --profile --json");
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    let dispatches = report["dispatches"].as_array().unwrap();
+    assert_eq!(dispatches.iter().filter_map(|dispatch| dispatch["flops"].as_f64()).sum::<f64>(), 200.0, "{report}");
+}
+
+#[test]
 fn wrong_patterns_are_explained() {
     let workspace = Workspace::new();
     fs::copy(data("cases/onnx/decoder-step/model.onnx"), workspace.path("decoder.onnx")).unwrap();
