@@ -38,6 +38,8 @@ fn sink_scale(ir: &mut Ir, scores: Op, side: usize) -> Option<()> {
     let [data] = (0..scaled.inputs.len()).filter(|&input| !is_uniform(input)).collect::<Vec<_>>()[..] else {
         return None;
     };
+    // The scaling's body moves to the scores, so it must be in their type.
+    (ir.ty(args[data]) == ir.ty(ir.result(scores)).element()).then_some(())?;
     let is_factor = (ir.is(step, &arith::MULF) && ir.operands(step).contains(&args[data]))
         || (ir.is(step, &arith::DIVF) && ir.operand(step, 0) == args[data]);
     let has_nothing_else = ir.uses(args[data]).len() == 1

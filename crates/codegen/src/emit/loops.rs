@@ -233,14 +233,15 @@ impl<'a> Emitter<'a> {
         let dynamic: Vec<Value> = total.as_constant().is_none().then(|| self.index(&total)).into_iter().collect();
         let sizes = Attr::i64_array([total.as_constant().unwrap_or(DYNAMIC)]);
         self.b.op(&iree_codegen::WORKGROUP_COUNT_HINT).operands(&dynamic).attr("static_sizes", sizes).build();
-        let id = hal::workgroup_id(&mut self.b, 0);
-        let id = if total.is(1) { 0.into() } else { self.symbol(id, (0, LARGEST)) };
-        self.grid_point(&id, counts)
+        self.grid_point(counts)
     }
 
-    /// The point of a grid of `counts` that has this number.
-    pub fn grid_point(&mut self, number: &Size, counts: &[Size]) -> Vec<Size> {
-        let point = self.delinearize(number, counts);
+    /// This workgroup's point in a grid of `counts`. It takes the workgroup's number anew, since the bounds that it
+    /// puts on it hold only for this grid, and another branch may have another.
+    pub fn grid_point(&mut self, counts: &[Size]) -> Vec<Size> {
+        let id = hal::workgroup_id(&mut self.b, 0);
+        let id = if Size::product(counts).is(1) { 0.into() } else { self.symbol(id, (0, LARGEST)) };
+        let point = self.delinearize(&id, counts);
         let bounded = |(position, count): (Size, &Size)| {
             let (value, last) = (self.index(&position), self.range(count).1 - 1);
             self.ranges.remove(&value);

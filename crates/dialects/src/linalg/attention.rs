@@ -117,9 +117,12 @@ impl Attention {
     }
 }
 
-/// A contraction of f32 from zero, along one loop.
+/// A contraction in f32 from zero, along one loop. Its factors may have 16 bits, and are widened as they are read.
 fn plain_contraction(ir: &Ir, op: Op) -> Option<Contraction> {
-    let is_f32 = ir.operands(op).iter().all(|&value| *ir.ty(value).element() == Type::F32);
+    let is_among =
+        |values: &[Value], types: &[Type]| values.iter().all(|&value| types.contains(ir.ty(value).element()));
+    let is_f32 =
+        is_among(ir.results(op), &[Type::F32]) && is_among(ir.operands(op), &[Type::F32, Type::F16, Type::BF16]);
     Contraction::of(ir, op).filter(|found| is_f32 && found.k.len() == 1 && is_zero(ir, found.generic.outputs[0]))
 }
 

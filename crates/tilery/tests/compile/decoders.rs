@@ -1,5 +1,6 @@
-//! With `--state`, `GroupQueryAttention` appends to its cache. Its case checks the module without state.
+//! What becomes of a decoder's attention ops. Their cases check the numbers, without state.
 
+use crate::Folder;
 use tilery::CompileOptions;
 use tilery::runtime::{Context, Module, Options, Tensor, Value};
 
@@ -39,4 +40,13 @@ fn a_grouped_cache_is_kept_and_padding_is_refused() {
         assert!(floats(&got[0]).iter().zip(floats(&wanted[0])).all(|(got, wanted)| (got - wanted).abs() < 1e-4));
         cache = wanted[1..].to_vec();
     }
+}
+
+#[test]
+fn the_attention_op_is_one_kernel_whatever_its_mask_and_type() {
+    let folder = Folder::new();
+    folder.write("model.onnx", include_bytes!("../../../../tests/cases/onnx/attention-kernel/model.onnx"));
+    let text = folder.succeeds("compile model.onnx --target=x86-64-v3 --compile-to=executable-configurations");
+    assert_eq!(text.matches("pipeline<LinalgExtTileAndVectorize>").count(), 5, "{text}");
+    assert!(!text.contains("Mmt4dTilingExpert"), "{text}");
 }

@@ -94,9 +94,9 @@ pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
             let counts = [&for_few, &for_many].map(|counts| e.index(&Size::product(counts)));
             let count = e.b.select(are_few, counts[0], counts[1]);
             let count = e.natural(count);
-            let number = e.distribute(&[count]).remove(0);
+            e.distribute(&[count]);
             let at = |e: &mut Emitter, counts: &[Size], attend: &dyn Fn(&mut Emitter, &[Size]) -> Vec<Value>| {
-                let place = e.grid_point(&number, counts);
+                let place = e.grid_point(counts);
                 attend(e, &place)
             };
             e.branch(are_few, true, &mut |e| at(e, &for_few, &few), &mut |e| at(e, &for_many, &many));
@@ -244,17 +244,17 @@ impl<'p> Head<'p> {
 
     fn query(&self, e: &mut Emitter, query: &Size, step: &Size) -> Value {
         let (tensor, indices) = self.factor_place(e, self.attention.queries, query, &0.into(), step);
-        e.element(tensor, &indices)
+        widened(e, tensor, &indices)
     }
 
     fn key(&self, e: &mut Emitter, key: &Size, step: &Size) -> Value {
         let (tensor, indices) = self.key_place(e, key, step);
-        e.element(tensor, &indices)
+        widened(e, tensor, &indices)
     }
 
     fn value(&self, e: &mut Emitter, key: &Size, column: &Size) -> Value {
         let (tensor, indices) = self.value_place(e, key, column);
-        e.element(tensor, &indices)
+        widened(e, tensor, &indices)
     }
 
     /// A score after its scale, its mask and whatever else comes before the softmax.
@@ -328,6 +328,11 @@ impl<'p> Head<'p> {
             })
         });
     }
+}
+
+fn widened(e: &mut Emitter, tensor: Value, indices: &[Size]) -> Value {
+    let element = e.element(tensor, indices);
+    e.b.cast(&arith::EXTF, element, &Type::F32)
 }
 
 /// The greater, passing over a NaN in `new`: its weight will be NaN all the same.

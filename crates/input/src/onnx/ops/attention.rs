@@ -161,18 +161,22 @@ fn attention(e: &mut Emitter, n: &Node) -> Result<Vec<Tensor>> {
     let capped = capped(e, &scores, n.float("softcap", 0.0)?)?;
 
     let mask = n.optional(3).map(|mask| mask_bias(e, mask, &keys.dims[2], element)).transpose()?;
+    // Causality alone leaves each query the first key.
+    let may_hide_all = mask.is_some() || n.optional(6).is_some() || n.int("left_window_size", -1)? >= 0;
     let bias = match (mask, position_bias(e, n, &scores)?) {
         (Some(mask), Some(positions)) => Some(e.combine(ADD, &mask, &positions)?),
         (mask, positions) => mask.or(positions),
     };
     let biased = bias.as_ref().map_or(Ok(capped.clone()), |bias| e.combine(ADD, &capped, bias))?;
     let mut weights = softmax(e, &biased, &[3])?;
-    if let Some(bias) = bias {
-        // A query that may attend nothing gives zeros.
+    let mut mixed = mix(e, &weights, &values)?;
+    if let Some(bias) = bias.filter(|_| may_hide_all) {
+        // A query that may attend nothing gives zeros. They are put in last, so that the steps before stay one kernel.
         let best = fold(e, &bias, &[bias.rank() - 1], Reduction::MAX);
-        weights = e.formula(&[&weights, &best], element, |x| x[1].when(EQUAL, f64::NEG_INFINITY, 0.0, x[0]))?;
+        for rows in [&mut weights, &mut mixed] {
+            *rows = e.formula(&[rows, &best], element, |x| x[1].when(EQUAL, f64::NEG_INFINITY, 0.0, x[0]))?;
+        }
     }
-    let mixed = mix(e, &weights, &values)?;
     let steps = [scores, capped, biased, weights];
     let Some(shown) = steps.get(n.int("qk_matmul_output_mode", 0)? as usize) else {
         bail!("'qk_matmul_output_mode' must be 0 to 3");

@@ -38,17 +38,14 @@ struct Context<'t> {
     bias: Option<&'t Tensor>,
 }
 
-/// In the widened type, which is all that the attention kernel reads. A `scale` of zero stands for the default.
+/// In the widened type. A `scale` of zero stands for the default.
 pub fn scaled_scores(e: &mut Emitter, n: &Node, queries: &Tensor, keys: &Tensor) -> Result<Tensor> {
-    let element = queries.element.widened();
-    let (queries, keys) = (e.cast(queries, element)?, e.cast(keys, element)?);
-    scores(e, &queries, &keys, n.optional_float("scale")?.filter(|&scale| scale != 0.0), element)
+    scores(e, queries, keys, n.optional_float("scale")?.filter(|&scale| scale != 0.0), queries.element.widened())
 }
 
 /// The weighted sums of the values, in their type and with the heads side by side.
 pub fn joined_mix(e: &mut Emitter, weights: &Tensor, values: &Tensor) -> Result<Tensor> {
-    let wide = e.cast(values, weights.element)?;
-    let mixed = mix(e, weights, &wide)?;
+    let mixed = mix(e, weights, values)?;
     let mixed = e.cast(&mixed, values.element)?;
     Ok(join_heads(e, &mixed))
 }
