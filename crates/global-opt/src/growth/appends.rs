@@ -2,7 +2,7 @@
 
 use super::axes::{self, Route};
 use super::order::Writers;
-use tilery_dialects::symbolic::{self, Shapes, Size};
+use tilery_dialects::symbolic::{self, Shapes, Size, Symbol};
 use tilery_dialects::tensor::{self, Slice};
 use tilery_dialects::{flow, util};
 use tilery_ir::{DYNAMIC, Ir, Op, Value};
@@ -102,6 +102,7 @@ impl Update {
             old = if is_unmoved { earlier[earlier.len() - 1] } else { untied(ir, join.old) };
         }
         let route = Route::along(ir, &outward, axis?)?;
+        are_sizes_known_before(ir, outward[0], joins[0]).then_some(())?;
         // The old rows must go back to where they came from. They may be cut short at either end of the way.
         let cut = |value: Value, axis: usize| match truncated(ir, value) {
             Some((source, cut)) if cut == axis && ir.ty(source) == ir.ty(value) => untied(ir, source),
@@ -114,6 +115,15 @@ impl Update {
         let source = cut(reached, axis);
         Some((source, Self { axis, joins, route, overwrites: uncut != old || source != reached }))
     }
+}
+
+/// Room for all joins is made before the first, so the rows of a later one must be counted by then.
+fn are_sizes_known_before(ir: &Ir, joined: Value, first: Op) -> bool {
+    let last = ir.producer(joined);
+    let between: Vec<Op> = std::iter::successors(Some(first), |&op| ir.next(op).filter(|_| Some(op) != last)).collect();
+    let is_late =
+        |(Symbol::Value(value) | Symbol::Dim(value, _))| ir.producer(value).is_some_and(|op| between.contains(&op));
+    !symbolic::dims(ir, joined).iter().flat_map(Size::symbols).any(is_late)
 }
 
 pub(super) fn untied(ir: &Ir, value: Value) -> Value {
