@@ -2,10 +2,11 @@
 
 use crate::host;
 use tilery_abi::hal::element;
+use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::{self, Shapes};
 use tilery_dialects::{complex, func, function, hal};
 use tilery_ir::{
-    Attr, Attrs, Builder, DYNAMIC, HashMap, InsertPoint, Ir, Op, Result, SymbolTable, Traits, Type, Value,
+    Attr, Attrs, Builder, DYNAMIC, HashMap, InsertPoint, Ir, Op, Result, Signedness, SymbolTable, Traits, Type, Value,
 };
 use tilery_passes::Pass;
 
@@ -41,7 +42,13 @@ fn wrap_entry_points(ir: &mut Ir, module: Op) -> Result<()> {
         let outside = |types: &[Type]| {
             types.iter().map(|ty| if ty.is_tensor() { hal::buffer_view() } else { ty.clone() }).collect()
         };
-        function::set_signature(ir, function, outside(&signature.inputs), outside(&signature.results));
+        let results: Vec<Type> = signature
+            .results
+            .iter()
+            .zip(&outputs)
+            .map(|(ty, output)| output.widened().unwrap_or_else(|| ty.clone()))
+            .collect();
+        function::set_signature(ir, function, outside(&signature.inputs), outside(&results));
         reflect(&mut reflection, &name, &inputs, &outputs);
         ir.set_attr(function, "iree.reflection", reflection);
         ir.set_attr(function, WRAPPED, Attr::Unit);
@@ -54,6 +61,17 @@ struct Parameter {
     name: String,
     ty: Type,
     dim_names: Option<String>,
+}
+
+impl Parameter {
+    /// The register type of a narrower unsigned scalar, which would otherwise be returned with its top bit as a sign.
+    fn widened(&self) -> Option<Type> {
+        match self.ty {
+            Type::Int(..=31, Signedness::Unsigned) => Some(Type::I32),
+            Type::Int(33..=63, Signedness::Unsigned) => Some(Type::I64),
+            _ => None,
+        }
+    }
 }
 
 fn describe(
@@ -127,6 +145,11 @@ fn export_results(ir: &mut Ir, end: Op, outputs: &[Parameter]) {
         let export = b.op(&hal::TENSOR_EXPORT).operand(tensor).operands(&dims).attr("name", output.name.as_str());
         let view = export.attr("source_encoding", output.ty.clone()).value(hal::buffer_view());
         b.set_operand(end, index, view);
+    }
+    for (index, wide) in outputs.iter().enumerate().filter_map(|(index, output)| Some((index, output.widened()?))) {
+        let narrow = b.operand(end, index);
+        let extended = b.cast(&arith::EXTUI, narrow, &wide);
+        b.set_operand(end, index, extended);
     }
 }
 
