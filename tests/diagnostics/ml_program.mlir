@@ -136,3 +136,11 @@ ml_program.subgraph @blocks() {
 
 // expected-error @+1 {{has no body, so it cannot be public}}
 ml_program.func @declared(i32)
+
+// -----
+
+func.func @holds_a_global() {
+  // expected-error @+1 {{defines @local inside a function}}
+  ml_program.global private mutable @local : i32
+  return
+}

@@ -34,3 +34,8 @@ ml_program.global private @table(#ml_program.extern) : tensor<?xi32>
 
 // expected-error @+1 {{"text" cannot be the value of @table}}
 ml_program.global private @table("text") : tensor<4xi32>
+
+// -----
+
+// expected-error @+1 {{the type tensor<*xi32> cannot be compiled}}
+ml_program.global private @table(#ml_program.extern) : tensor<*xi32>

@@ -211,6 +211,13 @@ impl Verifier<'_> {
         {
             ensure!(self.table(table).get(name) == Some(op), "defines @{name} a second time");
         }
+        if let Some((name, parent)) = ir.symbol_name(op).zip(ir.parent(op).filter(|&op| ir.def(op).registered)) {
+            let is_local = !ir.has(parent, Traits::SYMBOL_TABLE) && ir.def(op).registered;
+            ensure!(
+                !(is_local && ir.ancestors(op).any(|outer| ir.has(outer, Traits::FUNCTION))),
+                "defines @{name} inside a function: move it to the module"
+            );
+        }
         let Some((name, check)) = ir.def(op).verify_symbol else { return Ok(()) };
         let Some((reference, table)) = ir.attr(op, name).zip(ir.enclosing_symbol_table(op)) else { return Ok(()) };
         let target = self.table(table).resolve(ir, reference);

@@ -1,6 +1,6 @@
 //! Lists, all at once, what later phases cannot take.
 
-use tilery_dialects::{function, linalg_ext, util};
+use tilery_dialects::{function, linalg_ext, util, vm};
 use tilery_ir::{Error, HashSet, Ir, Op, Result, Signedness, SymbolTable, Traits, Type};
 use tilery_passes::Pass;
 
@@ -82,6 +82,14 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
     {
         let advice = "a body may use arith, math, scf.if, scf.for and scf.while on scalars, and tensor.extract";
         return Some((format!("'{name}' cannot be compiled inside a linalg op"), advice));
+    }
+    let runs_at_start = || {
+        ir.has(op, Traits::FUNCTION)
+            && function::signature(ir, op).results.is_empty()
+            && function::signature(ir, op).inputs.is_empty()
+    };
+    if symbols.get(vm::INIT_FUNCTION) == Some(op) && !runs_at_start() {
+        return Some((format!("the name @{} is kept for starting the module", vm::INIT_FUNCTION), "rename it"));
     }
     if ir.has(op, Traits::CALL) {
         let callee = symbols.get(function::callee(ir, op))?;

@@ -26,6 +26,10 @@ pub(super) fn import(ir: &mut Ir, root: Op) -> Result<()> {
 fn name_parameter(ir: &mut Ir, global: Op) -> Result<()> {
     let (name, declared) = (ir.symbol_name(global).unwrap_or_default(), util::global_type(ir, global));
     let Some(value) = ir.attr(global, "value") else { return Ok(()) };
+    if !(declared.is_tensor() || declared.is_scalar() || matches!(declared, Type::Complex(_))) {
+        let error = ir.error(global, format!("the type {declared} cannot be compiled"));
+        return Err(error.help("make the global a number or a ranked tensor"));
+    }
     if value.as_instance(&ml_program::EXTERN).is_none() {
         if value.bits().is_some() || value.as_dense().is_some() || parameter::Named::of(value).is_some() {
             return Ok(());
