@@ -90,11 +90,15 @@ fn elementwise_as_generic(b: &mut Builder, op: Op) {
     b.replace_op(op, &results);
 }
 
-/// Moves the constant tensors that a scalar body looks things up in to before its op.
+/// Moves the tensors that a scalar body looks things up in to before its op, if the body cannot change them.
 fn hoist_tables(ir: &mut Ir, step: Op) {
-    for op in ir.descendants(step) {
+    let inside = ir.descendants(step);
+    let may_store =
+        inside.iter().any(|&op| globals::is_store(ir, op) || ir.has(op, Traits::CALL) || !ir.def(op).registered);
+    for op in inside {
         let is_constant = ir.has(op, Traits::CONSTANT) || ir.is(op, &ml_program::GLOBAL_LOAD_CONST);
-        if is_constant && ir.ty(ir.result(op)).is_tensor() {
+        let is_unchanged = ir.is(op, &ml_program::GLOBAL_LOAD) && !may_store;
+        if (is_constant || is_unchanged) && ir.ty(ir.result(op)).is_tensor() {
             ir.move_op(op, InsertPoint::Before(step));
         }
     }

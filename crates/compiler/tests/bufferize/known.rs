@@ -51,6 +51,21 @@ func.func @passes_the_state(%new: tensor<2xi32>) -> tensor<2xi32> {
   return %seen : tensor<2xi32>
 }
 
+// Each element comes from the other one of the global that the result replaces.
+func.func @adds_reversed(%x: tensor<2xi32>) -> tensor<2xi32> {
+  %last = arith.constant 1 : index
+  %new = linalg.map outs(%x : tensor<2xi32>) (%element: i32) {
+    %state = ml_program.global_load @state : tensor<2xi32>
+    %i = linalg.index 0 : index
+    %opposite = arith.subi %last, %i : index
+    %old = tensor.extract %state[%opposite] : tensor<2xi32>
+    %sum = arith.addi %old, %element : i32
+    linalg.yield %sum : i32
+  }
+  ml_program.global_store @state = %new : tensor<2xi32>
+  return %new : tensor<2xi32>
+}
+
 func.func @joined(%a: tensor<?x?xi32>, %b: tensor<?x?xi32>) -> tensor<?x?xi32> {
   %both = tensor.concat dim(1) %a, %b : (tensor<?x?xi32>, tensor<?x?xi32>) -> tensor<?x?xi32>
   return %both : tensor<?x?xi32>
@@ -67,6 +82,8 @@ fn subgraphs_recursion_and_blocks_keep_their_meaning() {
         assert_eq!(call("exchange", [0, 0]), [[12, 16]], "with '{settings}'");
         assert!(call("set", [5, 6]).is_empty(), "with '{settings}'");
         assert_eq!(call("passes_the_state", [0, 0]), [[25, 36]], "with '{settings}'");
+        assert_eq!(call("adds_reversed", [1, 2]), [[1, 2]], "with '{settings}'");
+        assert_eq!(call("adds_reversed", [10, 20]), [[12, 21]], "with '{settings}'");
         let column = tensor(&[2, 1], &[1, 2]);
         assert_eq!(
             crate::elements(&context.call("joined", &[column.clone(), column.clone()]).unwrap()),

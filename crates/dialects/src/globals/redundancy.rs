@@ -2,7 +2,7 @@
 
 use super::{Effects, Touched};
 use crate::{ml_program, scf, util};
-use tilery_ir::{Block, HashMap, HashSet, Ir, Mapping, Op, Region, Traits, Value, reverse_postorder};
+use tilery_ir::{Block, Dominators, HashMap, HashSet, Ir, Mapping, Op, Region, Traits, Value, reverse_postorder};
 
 /// An access that can go, and what replaces its results.
 pub struct Redundant {
@@ -40,10 +40,16 @@ impl Finder<'_> {
         let mut entering: HashMap<Block, Held> = blocks.first().map(|&entry| (entry, on_entry)).into_iter().collect();
         let heads = loop_heads(ir, &blocks);
         let in_any_loop = if heads.is_empty() { Touched::default() } else { self.effects.of(ir, owner) };
+        let dominators = (!heads.is_empty()).then(|| Dominators::new(ir, region));
         for block in blocks {
             let mut held = entering.remove(&block).unwrap_or_default();
-            if heads.contains(&block) {
-                held.retain(|&global, _| !in_any_loop.may_write(global));
+            if let Some(dominators) = dominators.as_ref().filter(|_| heads.contains(&block)) {
+                // A loop with a second entrance can be reached without passing the blocks seen so far.
+                let is_visible = |value| {
+                    let home = ir.defining_block(value).filter(|&home| ir.region_of(home) == Some(region));
+                    home.is_none_or(|home| dominators.dominates(home, block))
+                };
+                held.retain(|&global, &mut value| !in_any_loop.may_write(global) && is_visible(value));
             }
             self.block(block, &mut held);
             for &next in successors(ir, block) {

@@ -3,6 +3,7 @@
 mod affine;
 mod assertions;
 mod body_assertions;
+mod body_loads;
 mod body_switches;
 mod buffers;
 pub(crate) mod checked;
@@ -65,6 +66,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &signless::CONVERT_TO_SIGNLESS,
         &linalg_ops::GENERALIZE_NAMED_OPS,
         &tensor_ops::LOWER_TENSOR_OPS,
+        &body_loads::HOIST_BODY_LOADS,
         &linalg_ops::DECOMPOSE_AGGREGATE_OPS,
         &elementwise::CONVERT_ELEMENTWISE_TO_LINALG,
         &expand::EXPAND_SCALAR_OPS,
@@ -87,6 +89,7 @@ pub static PASSES: &[&Pass] = &[
     &PIPELINE,
     &affine::LOWER_AFFINE,
     &body_assertions::HOIST_BODY_ASSERTIONS,
+    &body_loads::HOIST_BODY_LOADS,
     &body_switches::EXPAND_BODY_SWITCHES,
     &buffers::RAISE_BUFFERS,
     &chlo::LEGALIZE_CHLO,
