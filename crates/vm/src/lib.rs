@@ -1,5 +1,6 @@
 //! Internal to Tilery, with no stable API: conversion to the vm dialect and its bytecode.
 
+mod barriers;
 mod bytecode;
 mod constants;
 mod convert;
@@ -26,6 +27,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &rodata::DEDUPLICATE_RODATA,
         &sharing::OUTLINE_SHARED_INITIALIZERS,
         &initialization::GLOBAL_INITIALIZATION,
+        &barriers::DROP_OPTIMIZATION_BARRIERS,
         &constants::PLACE_CONSTANTS,
         &discards::MATERIALIZE_REF_DISCARDS,
         &ordinals::ORDINAL_ALLOCATION,
@@ -40,6 +42,7 @@ pub static PASSES: &[&Pass] = &[
     &rodata::DEDUPLICATE_RODATA,
     &sharing::OUTLINE_SHARED_INITIALIZERS,
     &initialization::GLOBAL_INITIALIZATION,
+    &barriers::DROP_OPTIMIZATION_BARRIERS,
     &constants::PLACE_CONSTANTS,
     &discards::MATERIALIZE_REF_DISCARDS,
     &ordinals::ORDINAL_ALLOCATION,
