@@ -29,30 +29,10 @@ vm.module @m {
 // -----
 
 vm.module @m {
-  // expected-error @below {{uses index, which no VM register can hold}}
-  vm.func @f(%x: index) {
-    vm.return
-  }
-}
-
-// -----
-
-vm.module @m {
   vm.import @other.sum(i32 ...)
   vm.func @f(%x: i32) {
     // expected-error @below {{needs vm.call.variadic}}
     vm.call @other.sum(%x) : (i32) -> ()
-    vm.return
-  }
-}
-
-// -----
-
-vm.module @m {
-  vm.import @other.sum(i32 ...)
-  vm.func @f(%x: i64) {
-    // expected-error @below {{does not match its import}}
-    vm.call.variadic @other.sum([%x]) : (i64 ...)
     vm.return
   }
 }

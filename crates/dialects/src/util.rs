@@ -60,8 +60,17 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: [OPS, crate::string::OPS].concat(), attrs: vec![&composite::COMPOSITE], types: vec![&BUFFER] }
+    Dialect {
+        ops: [OPS, crate::string::OPS].concat(),
+        attrs: vec![&composite::COMPOSITE, &INLINE_NEVER],
+        types: vec![&BUFFER, &PTR],
+    }
 }
+
+pub static INLINE_NEVER: ParametricDef = ParametricDef::new("util.inline.never", "The policy that forbids inlining");
+pub static PTR: ParametricDef = ParametricDef::new("util.ptr", "The address of a global")
+    .params(&[attr("target", AttrKind::Type)])
+    .format("`<` $target `>`");
 
 static BUFFER: ParametricDef = ParametricDef::new("util.buffer", "A reference to bytes in host memory");
 
@@ -159,7 +168,7 @@ pub(crate) fn imply_signature(_: &mut Parser, state: &mut OpState, _: &[&'static
 }
 
 /// `: type`, `= value` or `: type = value`.
-fn parse_type_or_value(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result<()> {
+pub(crate) fn parse_type_or_value(parser: &mut Parser, state: &mut OpState, _: &[&'static str]) -> Result<()> {
     let mut ty = if parser.eat(":") { Some(parser.ty()?) } else { None };
     if parser.eat("=") {
         let value = parser.attribute()?;
@@ -170,7 +179,7 @@ fn parse_type_or_value(parser: &mut Parser, state: &mut OpState, _: &[&'static s
     Ok(())
 }
 
-fn print_type_or_value(printer: &mut Printer, op: Op, _: &[&'static str]) {
+pub(crate) fn print_type_or_value(printer: &mut Printer, op: Op, _: &[&'static str]) {
     let (ty, value) = (global_type(printer.ir, op), printer.ir.attr(op, "initial_value"));
     if value.and_then(Attr::ty).as_ref() != Some(ty) {
         printer.raw(" : ");

@@ -175,7 +175,7 @@ pub const fn optional_attr(name: &'static str, kind: AttrKind) -> AttrSpec {
 #[derive(Clone, Copy)]
 pub struct Successor {
     pub name: &'static str,
-    /// The operand port that holds the block's arguments.
+    /// The operand port that holds the block's arguments. Empty for a [`resumption`].
     pub operands: &'static str,
     /// For a list of successors, which must come last: the attribute that splits the port among them.
     pub segments: Option<&'static str>,
@@ -183,6 +183,11 @@ pub struct Successor {
 
 pub const fn successor(name: &'static str, operands: &'static str) -> Successor {
     Successor { name, operands, segments: None }
+}
+
+/// A successor whose arguments are made by the op, which checks their types itself.
+pub const fn resumption(name: &'static str) -> Successor {
+    successor(name, "")
 }
 
 /// Hand-written syntax, used in a format as `custom<Name>($a, type($b))`. Both functions get the
@@ -207,6 +212,7 @@ pub struct OpDef {
     pub variadic_regions: bool,
     pub successors: &'static [Successor],
     /// Added by the parser where a region lacks one, and not printed while it has no operands.
+    /// With [`Traits::NO_TERMINATOR`] it exists in text alone: the parser drops it, and the generic form shows it.
     pub implicit_terminator: Option<&'static OpDef>,
     /// The ops that may directly hold this one; any, if empty.
     pub parents: &'static [&'static str],
@@ -301,6 +307,10 @@ impl OpDef {
     /// Whether the op records the size of each operand port in `operandSegmentSizes`.
     pub fn has_operand_segments(&self) -> bool {
         self.operands.iter().filter(|port| port.arity != Arity::One).count() > 1
+    }
+
+    pub(crate) fn textual_terminator(&self) -> Option<&'static OpDef> {
+        self.implicit_terminator.filter(|_| self.has(Traits::NO_TERMINATOR))
     }
 
     pub(crate) fn attr_spec(&self, name: &str) -> Option<&'static AttrSpec> {

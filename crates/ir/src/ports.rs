@@ -48,7 +48,9 @@ impl Ir {
     /// Where the arguments for the op's `index`th successor lie among its operands.
     pub fn successor_range(&self, op: Op, index: usize) -> Range<usize> {
         let specs = self.def(op).successors;
-        let Some(spec) = specs.get(index).or(specs.last()) else { return 0..0 };
+        let Some(spec) = specs.get(index).or(specs.last()).filter(|spec| !spec.operands.is_empty()) else {
+            return 0..0;
+        };
         let port = self.operand_range(op, spec.operands);
         let Some(segments) = spec.segments else { return port };
         let (sizes, case) = (self.array_attr(op, segments), index + 1 - specs.len());

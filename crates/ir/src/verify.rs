@@ -167,7 +167,11 @@ impl Verifier<'_> {
             ensure!(region.is_some() && ir.region_of(target) == region, "branches out of its region");
             ensure!(region.map(|region| ir.blocks(region)[0]) != Some(target), "branches to an entry block");
             let (passed, wanted) = (ir.types(ir.successor_operands(op, index)), ir.types(ir.args(target)));
-            ensure!(!def.registered || passed == wanted, "passes {passed:?} to a block that takes {wanted:?}");
+            let resumes = def.successors.get(index).is_some_and(|spec| spec.operands.is_empty());
+            ensure!(
+                !def.registered || resumes || passed == wanted,
+                "passes {passed:?} to a block that takes {wanted:?}"
+            );
         }
         for (index, &operand) in ir.operands(op).iter().enumerate() {
             self.visible(operand, op).map_err(|why| format!("has an operand (#{index}) {why}"))?;

@@ -1,27 +1,49 @@
 //! Control flow: branches, calls, returns and failures.
 
-use super::syntax::{BRANCH_CASES, FAILURE, SEGMENTED_CALL};
+use super::syntax::{BRANCH_CASES, FAILURE, PROPERTIES, RESULT_TYPES, SEGMENTED_CALL};
 use super::types::ANY_VALUE;
 use super::{FUNC, IMPORT};
 use crate::function::{self, signature};
 use tilery_ir::definition::{
-    AttrKind, AttrSpec, I32, Port, Successor, Verdict, attr, many, one, optional_attr, successor,
+    AttrKind, AttrSpec, I32, Port, Successor, Verdict, attr, many, one, optional_attr, resumption, successor,
 };
-use tilery_ir::{Attr, Ir, Op, OpDef, Traits, Type, ensure};
+use tilery_ir::{Attr, Ir, Op, OpDef, Traits, Type, Value, ensure};
 
 /// The segment size of a parameter that is not a list.
 pub const FIXED: i64 = -1;
 
 const OPERANDS: &[Port] = &[many("operands", ANY_VALUE)];
 const RESULTS: &[Port] = &[many("results", ANY_VALUE)];
-const MESSAGE: &[AttrSpec] = &[optional_attr("message", AttrKind::Str)];
+const BRANCH: &str = "$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict";
+const PASSED: Port = many("destOperands", ANY_VALUE);
+const DESTINATION: &[Successor] = &[successor("dest", "destOperands")];
+const CALLEE: AttrSpec = attr("callee", AttrKind::Symbol);
+const SEGMENT_SIZES: AttrSpec = attr("segment_sizes", AttrKind::Any);
+const SEGMENT_TYPES: AttrSpec = attr("segment_types", AttrKind::Array);
+const RESUMED_WITH: AttrSpec = attr("result_types", AttrKind::Array);
+pub(super) const MESSAGE: &[AttrSpec] = &[optional_attr("message", AttrKind::Str)];
 
 crate::define_ops! { OPS:
     BR = OpDef::new("vm.br", "Continues in another block")
         .terminator()
-        .operands(&[many("destOperands", ANY_VALUE)])
-        .successors(&[successor("dest", "destOperands")])
-        .format("$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict");
+        .operands(&[PASSED])
+        .successors(DESTINATION)
+        .format(BRANCH);
+    YIELD = OpDef::new("vm.yield", "Lets the host run, and then continues in another block")
+        .with(Traits::TERMINATOR)
+        .operands(&[PASSED])
+        .successors(DESTINATION)
+        .format(BRANCH);
+    BREAK = OpDef::new("vm.break", "Stops for a debugger, and then continues in another block")
+        .with(Traits::TERMINATOR)
+        .operands(&[PASSED])
+        .successors(DESTINATION)
+        .format(BRANCH);
+    COND_BREAK = OpDef::new("vm.cond_break", "Stops for a debugger if the condition is not zero, and continues in any case")
+        .with(Traits::TERMINATOR)
+        .operands(&[one("condition", I32), PASSED])
+        .successors(DESTINATION)
+        .format("$condition `,` $dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict");
     COND_BR = OpDef::new("vm.cond_br", "Continues in the first block if the condition is not zero, else in the second")
         .terminator()
         .operands(&[one("condition", I32), many("trueDestOperands", ANY_VALUE), many("falseDestOperands", ANY_VALUE)])
@@ -39,22 +61,47 @@ crate::define_ops! { OPS:
         .directives(&[BRANCH_CASES]);
     CALL = OpDef::new("vm.call", "Calls a function or an import")
         .with(Traits::CALL)
-        .attrs(&[attr("callee", AttrKind::Symbol)])
+        .attrs(&[CALLEE])
         .operands(OPERANDS)
         .results(RESULTS)
         .format("$callee `(` $operands `)` attr-dict `:` functional-type($operands, $results)")
         .verify_symbol("callee", verify_call);
     CALL_VARIADIC = OpDef::new("vm.call.variadic", "Calls an import that takes lists")
-        .attrs(&[
-            attr("callee", AttrKind::Symbol),
-            attr("segment_sizes", AttrKind::Any),
-            attr("segment_types", AttrKind::Array),
-        ])
+        .attrs(&[CALLEE, SEGMENT_SIZES, SEGMENT_TYPES])
         .operands(OPERANDS)
         .results(RESULTS)
         .format("$callee custom<SegmentedCall>($callee, $segment_sizes, $segment_types)")
         .directives(&[SEGMENTED_CALL])
-        .verify_symbol("callee", verify_variadic_call);
+        .verify(verify_segments)
+        .verify_symbol("callee", verify_variadic_callee);
+    CALL_YIELDABLE = OpDef::new("vm.call.yieldable", "Calls a function that may yield, and passes its results to a block")
+        .with(Traits::TERMINATOR)
+        .attrs(&[CALLEE, RESUMED_WITH])
+        .operands(OPERANDS)
+        .successors(&[resumption("dest")])
+        .format("$callee `(` $operands `)` attr-dict `:` `(` type($operands) `)` `->` $dest custom<ResultTypes>($result_types)")
+        .directives(&[RESULT_TYPES])
+        .verify(verify_resumption)
+        .verify_symbol("callee", verify_call);
+    CALL_VARIADIC_YIELDABLE = OpDef::new("vm.call.variadic.yieldable", "Calls an import that takes lists and may yield")
+        .with(Traits::TERMINATOR)
+        .attrs(&[CALLEE, SEGMENT_SIZES, SEGMENT_TYPES, RESUMED_WITH])
+        .operands(OPERANDS)
+        .successors(&[resumption("dest")])
+        .format("$callee `(` $operands `)` custom<Properties>($segment_sizes, $segment_types) attr-dict \
+            `:` `(` type($operands) `)` `->` $dest custom<ResultTypes>($result_types)")
+        .directives(&[PROPERTIES, RESULT_TYPES])
+        .verify(|ir, op| verify_resumption(ir, op).and_then(|()| verify_segments(ir, op)))
+        .verify_symbol("callee", verify_variadic_callee);
+    IMPORT_RESOLVED = OpDef::new("vm.import.resolved", "Gives 1 if an optional import is there, else 0")
+        .pure()
+        .attrs(&[attr("import", AttrKind::Symbol)])
+        .results(&[one("result", I32)])
+        .format("$import attr-dict `:` type($result)")
+        .verify_symbol("import", |ir, _, import| {
+            ensure!(ir.is(import, &IMPORT), "can only ask about a vm.import");
+            Ok(())
+        });
     RETURN = OpDef::new("vm.return", "Leaves a function")
         .terminator()
         .with(Traits::RETURN)
@@ -100,8 +147,20 @@ pub fn segments(ir: &Ir, call: Op) -> Option<Vec<(i64, &Type)>> {
     sizes.into_iter().zip(types).map(|(size, ty)| Some((size, ty.as_type()?))).collect()
 }
 
+/// The op's results, or for a yieldable call the arguments of the block in which it resumes.
+pub fn call_results(ir: &Ir, call: Op) -> &[Value] {
+    ir.successors(call).first().map_or(ir.results(call), |&block| ir.args(block))
+}
+
+fn verify_resumption(ir: &Ir, op: Op) -> Verdict {
+    let taken = ir.types(call_results(ir, op));
+    let agree = ir.attr(op, "result_types") == Some(&Attr::array(taken.clone()));
+    ensure!(agree, "lists other results than the {taken:?} that its block takes");
+    Ok(())
+}
+
 fn verify_types(ir: &Ir, call: Op, callee: Op, inputs: &[Type]) -> Verdict {
-    let (passed, taken) = (ir.types(ir.operands(call)), ir.types(ir.results(call)));
+    let (passed, taken) = (ir.types(ir.operands(call)), ir.types(call_results(ir, call)));
     ensure!(passed == inputs, "passes {passed:?} to a function that takes {inputs:?}");
     let results = &signature(ir, callee).results;
     ensure!(taken == *results, "expects {taken:?} from a function that returns {results:?}");
@@ -116,12 +175,31 @@ fn verify_call(ir: &Ir, op: Op, callee: Op) -> Verdict {
     verify_types(ir, op, callee, &inputs.iter().flat_map(tuple_parts).cloned().collect::<Vec<_>>())
 }
 
-fn verify_variadic_call(ir: &Ir, op: Op, callee: Op) -> Verdict {
-    ensure!(ir.is(callee, &IMPORT), "can only call a vm.import");
+fn segment_operands(segments: &[(i64, &Type)]) -> Vec<Type> {
+    segments.iter().flat_map(|&(size, ty)| (0..size.abs()).flat_map(|_| tuple_parts(ty))).cloned().collect()
+}
+
+fn verify_segments(ir: &Ir, op: Op) -> Verdict {
     let segments = segments(ir, op).ok_or("needs one segment size and one segment type for each parameter")?;
-    let declared = signature(ir, callee).inputs.iter().enumerate();
-    let declared = declared.map(|(index, ty)| (is_variadic_parameter(ir, callee, index), ty));
-    ensure!(declared.eq(segments.iter().map(|&(size, ty)| (size != FIXED, ty))), "does not match its import");
-    let tuples = segments.iter().flat_map(|&(size, ty)| (0..size.abs()).flat_map(|_| tuple_parts(ty)));
-    verify_types(ir, op, callee, &tuples.cloned().collect::<Vec<_>>())
+    let (passed, described) = (ir.types(ir.operands(op)), segment_operands(&segments));
+    ensure!(passed == described, "passes {passed:?}, but its segments stand for {described:?}");
+    Ok(())
+}
+
+fn verify_variadic_callee(ir: &Ir, _: Op, callee: Op) -> Verdict {
+    ensure!(ir.is(callee, &IMPORT), "can only call a vm.import");
+    Ok(())
+}
+
+/// A variadic call's segment sizes as bytecode has them. Text may disagree with the import, but bytecode may not.
+pub fn encoded_segments(ir: &Ir, call: Op, import: Op) -> Result<Vec<i64>, String> {
+    let (segments, declared) = (segments(ir, call).unwrap_or_default(), &signature(ir, import).inputs);
+    ensure!(declared.iter().eq(segments.iter().map(|&(_, ty)| ty)), "does not match its import");
+    verify_types(ir, call, import, &segment_operands(&segments))?;
+    let sizes = segments.iter().enumerate().map(|(index, &(size, _))| match is_variadic_parameter(ir, import, index) {
+        true if size != FIXED => Ok(size),
+        false if size.abs() == 1 => Ok(FIXED),
+        _ => Err("does not match its import".to_string()),
+    });
+    sizes.collect()
 }

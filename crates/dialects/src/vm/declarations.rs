@@ -1,8 +1,8 @@
 //! A module and its members.
 
-use super::syntax::{EXPORTED, IMPORT_SIGNATURE, PROPERTIES, TYPE_OR_VALUE};
-use super::types::{buffer, is_value, suffix};
-use crate::function::{self, FUNCTION_TYPE, VISIBILITY, signature};
+use super::syntax::{EXPORTED, IMPORT_SIGNATURE, PROPERTIES};
+use super::types::{buffer, is_ref, suffix};
+use crate::function::{self, FUNCTION_TYPE, VISIBILITY};
 use crate::{composite, util};
 use tilery_ir::definition::{AttrKind, AttrSpec, Directive, TypeRule, Verdict, attr, one, optional_attr};
 use tilery_ir::{Attr, Ir, Op, OpDef, ParametricDef, Traits, Type, ensure};
@@ -31,6 +31,14 @@ const MIME_TYPE: AttrSpec = optional_attr("mime_type", AttrKind::Str);
 const BYTES: AttrSpec = attr("value", composite::BYTES);
 const IN_MODULE: &[&str] = &["vm.module"];
 
+const TYPE_OR_VALUE: Directive =
+    Directive { name: "TypeOrValue", parse: util::parse_type_or_value, print: util::print_type_or_value };
+const PIECES: AttrKind = AttrKind::Such("an array of strings, dense elements or composites", |pieces| {
+    pieces.as_array().is_some_and(|pieces| pieces.iter().all(|piece| composite::byte_size(piece).is_some()))
+});
+const OFFSET_TYPE: AttrKind =
+    AttrKind::Such("an integer type", |ty| matches!(ty.as_type(), Some(Type::Int(8 | 16 | 32 | 64, _))));
+
 const fn global(name: &'static str) -> OpDef {
     const ATTRS: &[AttrSpec] = &[
         VISIBILITY,
@@ -39,12 +47,13 @@ const fn global(name: &'static str) -> OpDef {
         attr("type", AttrKind::Type),
         optional_attr("is_mutable", AttrKind::Unit),
         optional_attr("initial_value", AttrKind::Any),
+        optional_attr("inlining_policy", AttrKind::Any),
     ];
     OpDef::new(name, "A value that lasts from one call to the next")
         .parents(IN_MODULE)
         .attrs(ATTRS)
         .format(
-            "($sym_visibility^)? (`mutable` $is_mutable^)? $sym_name custom<Properties>($ordinal) attr-dict \
+            "($sym_visibility^)? (`mutable` $is_mutable^)? $sym_name custom<Properties>($inlining_policy, $ordinal) attr-dict \
              custom<TypeOrValue>($type, $initial_value)",
         )
         .directives(&[PROPERTIES, TYPE_OR_VALUE])
@@ -63,7 +72,12 @@ crate::define_ops! { OPS:
         .regions(&["body"])
         .format("($sym_visibility^)? $sym_name custom<Properties>($ordinal_counts, $version) attr-dict-with-keyword $body")
         .directives(&[PROPERTIES])
+        .implicit_terminator(&MODULE_TERMINATOR)
         .verify(verify_module);
+    MODULE_TERMINATOR = OpDef::new("vm.module_terminator", "Ends a module in the generic form")
+        .terminator()
+        .parents(IN_MODULE)
+        .format("attr-dict");
     FUNC = function::define("vm.func", "A function of bytecode").parents(IN_MODULE).verify(verify_function);
     INITIALIZER = OpDef::new("vm.initializer", "Runs once, when a context is made")
         .with(Traits::FUNCTION.and(Traits::ISOLATED))
@@ -88,8 +102,12 @@ crate::define_ops! { OPS:
             "($sym_visibility^)? (`optional` $is_optional^)? $sym_name \
              custom<ImportSignature>($function_type, $arg_attrs) attr-dict-with-keyword",
         )
+        .regions(&["body"])
         .directives(&[IMPORT_SIGNATURE])
-        .verify(verify_signature);
+        .verify(|ir, op| {
+            ensure!(!function::has_body(ir, op), "cannot have a body");
+            Ok(())
+        });
     EXPORT = OpDef::new("vm.export", "Makes a function callable from outside")
         .parents(IN_MODULE)
         .attrs(&[attr("function_ref", AttrKind::Symbol), attr("export_name", AttrKind::Str), ORDINAL])
@@ -115,6 +133,23 @@ crate::define_ops! { OPS:
         .results(&[one("result", TypeRule::Exactly(buffer))])
         .format("($name^)? custom<Properties>($alignment, $mime_type) attr-dict `:` type($result) `=` $value")
         .directives(&[PROPERTIES]);
+    RODATA_TABLE_INLINE = OpDef::new("vm.rodata.table.inline", "Pieces of bytes, and a table of their offsets and lengths")
+        .with(Traits::ERASABLE)
+        .attrs(&[
+            optional_attr("table_name", AttrKind::Str),
+            optional_attr("data_name", AttrKind::Str),
+            attr("table_type", OFFSET_TYPE),
+            attr("data_array", PIECES),
+            ALIGNMENT,
+            optional_attr("data_alignment", AttrKind::I64),
+            MIME_TYPE,
+        ])
+        .results(&[one("table_result", TypeRule::Exactly(buffer)), one("data_result", TypeRule::Exactly(buffer))])
+        .format(
+            "$table_type custom<Properties>($table_name, $data_name, $alignment, $data_alignment, $mime_type) \
+             attr-dict `:` type($table_result) `,` type($data_result) `=` $data_array",
+        )
+        .directives(&[PROPERTIES]);
 }
 
 /// The op that declares a global of this type.
@@ -134,7 +169,7 @@ pub fn is_global(ir: &Ir, op: Op) -> bool {
 
 fn verify_global(ir: &Ir, op: Op) -> Verdict {
     let ty = util::global_type(ir, op);
-    ensure!(is_value(ty) && ir.is(op, global_def(ty)), "cannot hold {ty}");
+    ensure!((is_ref(ty) || suffix(ty) != "ref") && ir.is(op, global_def(ty)), "cannot hold {ty}");
     let fits = |value: &Attr| value.ty().as_ref() == Some(ty);
     ensure!(ir.attr(op, "initial_value").is_none_or(fits), "has an initial value that is not {ty}");
     Ok(())
@@ -146,18 +181,8 @@ fn verify_module(ir: &Ir, op: Op) -> Verdict {
     stray.map_or(Ok(()), |stray| Err(format!("cannot directly hold '{}'", ir.name(stray))))
 }
 
-fn verify_values<'a>(mut types: impl Iterator<Item = &'a Type>) -> Verdict {
-    types.find(|ty| !is_value(ty)).map_or(Ok(()), |ty| Err(format!("uses {ty}, which no VM register can hold")))
-}
-
-fn verify_signature(ir: &Ir, op: Op) -> Verdict {
-    let signature = signature(ir, op);
-    verify_values(signature.inputs.iter().flat_map(super::tuple_parts).chain(&signature.results))
-}
-
 fn verify_function(ir: &Ir, op: Op) -> Verdict {
     function::verify(ir, op)?;
     ensure!(function::has_body(ir, op), "needs a body; declare another module's function with vm.import");
-    verify_values(ir.child_blocks(op).flat_map(|block| ir.args(block)).map(|&arg| ir.ty(arg)))?;
-    verify_signature(ir, op)
+    Ok(())
 }

@@ -1,19 +1,18 @@
 //! The ops that work on registers and globals alone, generated from the table of instructions.
 
 use super::types::{ANY_REF, BUFFER};
-use super::{RODATA, pseudo, suffix};
+use super::{RODATA, containers, globals, pseudo, suffix};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use tilery_abi::isa::{Field, INSTRUCTIONS, Kind};
-use tilery_ir::definition::{
-    AttrKind, AttrSpec, I32, I64, Port, TypeRule, Verdict, attr, many, one, optional_attr, same_as,
-};
+use tilery_ir::definition::{AttrKind, AttrSpec, I32, I64, Port, TypeRule, Verdict, attr, many, one, same_as};
 use tilery_ir::{Attr, Builder, Ir, Op, OpDef, Traits, Type, Value, ensure};
 
 static DEFINITIONS: LazyLock<BTreeMap<&'static str, &'static OpDef>> = LazyLock::new(|| {
     let encoded = INSTRUCTIONS.iter().filter_map(|row| define(row.mnemonic, row.fields));
     let expanded = pseudo::ops().into_iter().filter_map(|(name, fields)| define(&name, &fields));
-    let all = encoded.chain(expanded.map(|def| def.fold(pseudo::expand)));
+    let forgetting = define("cast.ref.any", &[Field::Take, Field::Write(Kind::Ref)]);
+    let all = encoded.chain(forgetting).chain(expanded.map(|def| def.fold(pseudo::expand)));
     all.map(|def| (&def.name["vm.".len()..], &*Box::leak(Box::new(def)))).collect()
 });
 
@@ -70,21 +69,21 @@ fn ports(fields: &[Field]) -> (Vec<Port>, Vec<Port>) {
     (operands.collect(), results.collect())
 }
 
-/// `None` for an instruction that has a definition of its own, or none yet.
+/// `None` for an instruction that has a definition of its own.
 fn define(mnemonic: &str, fields: &[Field]) -> Option<OpDef> {
     let words: Vec<&str> = mnemonic.split('.').collect();
     let plain = |field: &Field| matches!(field, Field::Read(kind) | Field::Write(kind) if *kind != Kind::Ref);
-    let (mut operands, results) = ports(fields);
+    let (mut operands, mut results) = ports(fields);
     let listed = operands.iter().map(|port| format!("${}", port.name)).collect::<Vec<_>>().join(" `,` ");
-    let op = |summary, format: String| OpDef::new(format!("vm.{mnemonic}").leak(), summary).format(format.leak());
+    let name: &str = format!("vm.{mnemonic}").leak();
+    let op = |summary, format: String| OpDef::new(name, summary).format(format.leak());
     let def = match words[..] {
-        ["global", "load", _] => op("Reads a global", format!("{IMMUTABLE} $global attr-dict `:` type($result)"))
-            .with(Traits::ERASABLE)
-            .attrs(GLOBAL_ATTRS)
-            .verify_symbol("global", verify_access),
-        ["global", "store", _] => op("Writes a global", "$first `,` $global attr-dict `:` type($first)".into())
-            .attrs(&GLOBAL_ATTRS[..1])
-            .verify_symbol("global", verify_access),
+        ["global", .., _] => {
+            let value = results.first().or(operands.last())?.rule;
+            return Some(globals::define_access(name, &words[1..], value));
+        }
+        ["buffer", verb, ..] => containers::define_buffer_op(name, verb, &mut operands, &mut results),
+        ["list", verb, ..] => containers::define_list_op(name, verb, &mut operands, &mut results),
         // References are not merged: a discard would empty the register for every user.
         ["const", "ref", "zero"] => op("A null reference", "`:` type($result) attr-dict".into()).with(Traits::ERASABLE),
         ["const", "ref", "rodata"] => op("A reference to constant bytes", "$rodata attr-dict `:` type($result)".into())
@@ -109,21 +108,11 @@ fn define(mnemonic: &str, fields: &[Field]) -> Option<OpDef> {
         ["discard", "refs"] => op("Releases references", "($values^ `:` type($values))? attr-dict".into()),
         ["assign", "ref"] => op("A second reference to an object", CONVERSION.into()).with(Traits::ERASABLE),
         ["cast", "any", "ref"] => op("A reference if it has the given type, else null", CONVERSION.into()).pure(),
-        ["buffer", "alloc"] => op("New bytes, all zero", format!("{listed} attr-dict `:` type($result)")),
-        ["buffer", "length"] => op("How many bytes a buffer has", CONVERSION.into()).with(Traits::ERASABLE),
-        ["buffer", "store", _] => op(
-            "Writes an element",
-            "$third `,` $first `[` $second `]` attr-dict `:` type($third) `->` type($first)".into(),
-        ),
-        ["buffer", "copy"] => op("Copies bytes", format!("{listed} attr-dict `:` type($first) `->` type($third)")),
-        ["list", "get", "ref"] => op(
-            "An item of a list",
-            format!("{listed} attr-dict `:` `(` type($first) `,` type($second) `)` `->` type($result)"),
-        ),
+        ["cast", "ref", "any"] => op("A reference whose type is forgotten", CONVERSION.into()).with(Traits::ERASABLE),
         // These four opcodes have no op in IREE's dialect.
         ["cast", "si32" | "ui32", "f64"] | ["cast", "f64", "si32" | "ui32"] => return None,
         ["cast" | "bitcast" | "ext" | "trunc", ..] => op("Converts a number", CONVERSION.into()).pure(),
-        [name, ..] if name != "global" && fields.iter().all(plain) => {
+        _ if fields.iter().all(plain) => {
             let divides = matches!(words[..], ["div" | "rem", _, "s" | "u"]);
             let def = op("Scalar arithmetic", format!("{listed} attr-dict `:` type($result)")).pure();
             def.with(if divides { Traits::MAY_TRAP } else { Traits::NONE })
@@ -133,9 +122,7 @@ fn define(mnemonic: &str, fields: &[Field]) -> Option<OpDef> {
     Some(def.operands(operands.leak()).results(results.leak()))
 }
 
-const IMMUTABLE: &str = "(`immutable` $is_immutable^)?";
 const CONVERSION: &str = "$first attr-dict `:` type($first) `->` type($result)";
-const GLOBAL_ATTRS: &[AttrSpec] = &[attr("global", AttrKind::Symbol), optional_attr("is_immutable", AttrKind::Unit)];
 const RODATA_ATTR: &[AttrSpec] = &[attr("rodata", AttrKind::Symbol)];
 
 fn number_kind(suffix: &str) -> AttrKind {
@@ -150,20 +137,6 @@ fn number_kind(suffix: &str) -> AttrKind {
 fn verify_constant(ir: &Ir, op: Op) -> Verdict {
     let ty = ir.ty(ir.result(op));
     ensure!(ir.attr(op, "value").and_then(Attr::ty).as_ref() == Some(ty), "needs a value of type {ty}");
-    Ok(())
-}
-
-fn verify_access(ir: &Ir, op: Op, global: Op) -> Verdict {
-    ensure!(super::is_global(ir, global), "refers to something that is not a vm.global");
-    let accessed = ir.ty(ir.operands(op).first().copied().unwrap_or_else(|| ir.result(op)));
-    let declared = crate::util::global_type(ir, global);
-    ensure!(accessed == declared, "takes the global for {accessed}, but it is {declared}");
-    if ir.results(op).is_empty() && ir.attr(global, "is_mutable").is_none() {
-        let initializing = ir.parent(op).is_some_and(|function| {
-            ir.is(function, &super::INITIALIZER) || ir.symbol_name(function) == Some(super::INIT_FUNCTION)
-        });
-        ensure!(initializing, "writes a global that is not mutable, outside an initializer");
-    }
     Ok(())
 }
 

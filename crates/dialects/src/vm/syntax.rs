@@ -38,31 +38,17 @@ fn kind_of(def: &OpDef, name: &str) -> AttrKind {
     def.attrs.iter().find(|spec| spec.name == name).expect("a property is a declared attribute").kind
 }
 
-/// A global's `= 4 : i32` or `: i32`.
-pub(super) const TYPE_OR_VALUE: Directive = Directive {
-    name: "TypeOrValue",
+/// The `(i32, i64)` after the block in which a yieldable call resumes.
+pub(super) const RESULT_TYPES: Directive = Directive {
+    name: "ResultTypes",
     parse: |parser, state, _| {
-        let ty = if parser.eat("=") {
-            let (start, value) = (parser.offset(), parser.attribute()?);
-            let ty = value.ty().ok_or_else(|| parser.error_at(start, "a global's initial value must be a number"))?;
-            state.attrs.set("initial_value", value);
-            ty
-        } else {
-            parser.expect(":")?;
-            parser.ty()?
-        };
-        state.attrs.set("type", ty);
+        let types = if parser.at("(") { parser.delimited("(", ")", Parser::ty)? } else { Vec::new() };
+        state.attrs.set("result_types", Attr::array(types));
         Ok(())
     },
-    print: |printer, op, _| match printer.ir.attr(op, "initial_value") {
-        Some(value) => {
-            printer.literal("= ");
-            printer.attribute(value);
-        }
-        None => {
-            printer.literal(": ");
-            printer.attribute(printer.ir.attr(op, "type").expect("a global has a type"));
-        }
+    print: |printer, op, _| {
+        let types = printer.ir.attr(op, "result_types").and_then(Attr::as_array).unwrap_or_default();
+        printer.delimited(" (", ")", types, Printer::attribute);
     },
 };
 

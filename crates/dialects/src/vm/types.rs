@@ -13,6 +13,10 @@ pub static LIST: ParametricDef =
     ParametricDef::new("vm.list", "A reference to a growable list").params(INNER).format(INNER_OR_ANY);
 
 pub(super) const ANY_REF: TypeRule = TypeRule::Such("a VM reference", is_ref);
+pub(super) const A_BUFFER: TypeRule = TypeRule::Such("a !vm.buffer", |ty| refers_to(ty, &BUFFER));
+pub(super) const A_LIST: TypeRule = TypeRule::Such("a !vm.list", |ty| refers_to(ty, &LIST));
+pub(super) const ADDRESS: TypeRule =
+    TypeRule::Such("i32 or a !util.ptr", |ty| *ty == Type::I32 || pointee(ty).is_some());
 pub(super) const ANY_VALUE: TypeRule = TypeRule::Such("i32, i64, f32, f64 or a VM reference", is_value);
 
 pub fn ref_to(object: Type) -> Type {
@@ -33,7 +37,21 @@ pub fn is_ref(ty: &Type) -> bool {
 
 /// Whether a register can hold it.
 pub fn is_value(ty: &Type) -> bool {
-    [Type::I32, Type::I64, Type::F32, Type::F64].contains(ty) || is_ref(ty)
+    [Type::I32, Type::I64, Type::F32, Type::F64].contains(ty) || is_ref(ty) || pointee(ty).is_some()
+}
+
+fn refers_to(ty: &Type, def: &'static ParametricDef) -> bool {
+    object_type(ty).is_some_and(|object| object.as_instance(def).is_some())
+}
+
+/// What a `!util.ptr` points to. In a register it is the global's ordinal, as an i32.
+pub fn pointee(ty: &Type) -> Option<&Type> {
+    ty.as_instance(&crate::util::PTR)?.get("target")?.as_type()
+}
+
+/// The type of a list's items; `None` if they may be anything.
+pub fn item_type(list: &Type) -> Option<&Type> {
+    object_type(list)?.as_instance(&LIST)?.get("inner")?.as_type()
 }
 
 /// The type of the object behind a reference; `None` if it may be anything.

@@ -3,7 +3,9 @@
 use super::{Argument, OpState, Operand, Parser};
 use crate::ports::SEGMENTS;
 use crate::registry::unregistered_op;
-use crate::{Attr, Attrs, Block, Builder, Error, InsertPoint, Location, OpDef, Region, Result, Traits, Type, Value};
+use crate::{
+    Attr, Attrs, Block, Builder, Error, InsertPoint, Location, Op, OpDef, Region, Result, Traits, Type, Value,
+};
 
 pub(super) const SEE_THE_LIST: &str = "`tilery opt --list` shows every op, attribute and type that Tilery knows";
 
@@ -39,12 +41,23 @@ impl Parser<'_> {
         self.ir.set_successors(op, &parts.successors);
         parts.regions.into_iter().for_each(|region| self.ir.attach_region(op, region));
         self.ir.move_op(op, point);
+        self.drop_textual_terminators(op);
         if self.at("loc") {
             self.deferred_locations.push((op, self.offset));
             self.skip_location()?;
         }
         let mut results = self.ir.results(op).to_vec();
         names.into_iter().try_for_each(|(name, count)| self.define(name, &results.drain(..count).collect::<Vec<_>>()))
+    }
+
+    fn drop_textual_terminators(&mut self, op: Op) {
+        let Some(terminator) = self.ir.def(op).textual_terminator() else { return };
+        let ends = self.ir.child_blocks(op).filter_map(|block| self.ir.last_op(block));
+        let bare = |end: Op| self.ir.operands(end).is_empty() && self.ir.results(end).is_empty();
+        for end in ends.filter(|&end| self.ir.is(end, terminator) && bare(end)).collect::<Vec<_>>() {
+            self.deferred_locations.retain(|&(located, _)| located != end);
+            self.ir.erase(end);
+        }
     }
 
     /// Reports the op at `start`, and every other unknown one that begins a later line.
@@ -145,6 +158,7 @@ impl Parser<'_> {
             self.ir.append_block(region, &[]);
         }
         if let Some((terminator, &block)) = def.implicit_terminator.zip(self.ir.blocks(region).last())
+            && def.textual_terminator().is_none()
             && self.ir.last_op(block).is_none_or(|last| !self.ir.has(last, Traits::TERMINATOR))
         {
             let location: Location = self.location_at(start);

@@ -131,6 +131,11 @@ impl Printer<'_> {
                     self.operation(op);
                 }
             }
+            if let Some(terminator) = owner.and_then(|def| def.textual_terminator()).filter(|_| !custom) {
+                self.newline();
+                self.string(terminator.name);
+                self.raw("() : () -> ()");
+            }
             self.indent -= 1;
         }
         self.newline();

@@ -104,6 +104,7 @@ impl Encoder<'_> {
         self.requirements |= match row.prefix {
             Some(isa::F32_PREFIX) => REQUIRES_F32,
             Some(_) => REQUIRES_F64,
+            None if instruction == isa::Op::Yield => REQUIRES_YIELD,
             None => 0,
         };
     }
@@ -113,7 +114,12 @@ impl Encoder<'_> {
         if ir.is(op, &vm::COND_FAIL) {
             return self.conditional_failure(op);
         }
-        let Some(instruction) = isa::Op::from_mnemonic(&ir.name(op)["vm.".len()..]) else {
+        let mnemonic = match &ir.name(op)["vm.".len()..] {
+            "global.address" => "const.i32",
+            "cast.ref.any" => "assign.ref",
+            own => own,
+        };
+        let Some(instruction) = isa::Op::from_mnemonic(mnemonic) else {
             return Err(ir.error(op, format!("'{}' has no encoding", ir.name(op))).help(super::RUN_THE_PIPELINE));
         };
         let callee = self.tables.target(ir, op, "callee");
@@ -159,7 +165,13 @@ impl Encoder<'_> {
 
     fn fields(&mut self, op: Op, instruction: isa::Op, first_operand: usize) -> Result<()> {
         let ir = self.ir;
-        let (mut operands, mut successors) = (first_operand..ir.operands(op).len(), 0..ir.successors(op).len());
+        let (mut operands, mut successors) =
+            (Vec::from_iter(first_operand..ir.operands(op).len()), 0..ir.successors(op).len());
+        if instruction.instruction().mnemonic.starts_with("global.store.indirect") {
+            // Bytecode has the address first.
+            operands.reverse();
+        }
+        let mut operands = operands.into_iter();
         let mut resumption = None;
         for &field in instruction.instruction().fields {
             const DECLARED: &str = "an op has what its instruction encodes";
@@ -167,20 +179,25 @@ impl Encoder<'_> {
                 Field::Read(_) => self.u16(self.registers.get(ir.operand(op, operands.next().expect(DECLARED)))),
                 Field::Take => self.u16(self.taken(op, operands.next().expect(DECLARED))),
                 Field::Write(_) => self.u16(self.registers.get(ir.result(op))),
+                Field::Immediate(_) if ir.is(op, &vm::GLOBAL_ADDRESS) => self.u32(self.ordinal(op, "global")),
                 Field::Immediate(kind) => {
                     let bits = ir.attr(op, "value").and_then(Attr::bits).expect(DECLARED);
                     self.code.extend(&bits.to_le_bytes()[..4 * usize::from(kind.slots())]);
                 }
                 Field::Global(_) => self.u32(self.ordinal(op, "global")),
                 Field::Rodata => self.u32(self.ordinal(op, "rodata")),
+                Field::Callee if instruction == isa::Op::ImportResolved => self.u32(self.ordinal(op, "import")),
                 Field::Callee => self.u32(self.ordinal(op, "callee")),
                 Field::Type => {
                     let value = ir.results(op).first().or(ir.operands(op).first()).expect(DECLARED);
-                    let index = self.tables.type_index(ir.ty(*value));
+                    let ty = ir.ty(*value);
+                    let ty = if instruction == isa::Op::ListAlloc { vm::item_type(ty) } else { Some(ty) };
+                    let index = self.tables.type_index(ty);
                     self.u32(index);
                 }
                 Field::Text => {
-                    let text = ir.str_attr(op, "message").unwrap_or_default();
+                    let text = ir.str_attr(op, if instruction == isa::Op::Trace { "event_name" } else { "message" });
+                    let text = text.unwrap_or_default();
                     let text = &text[..text.floor_char_boundary(u16::MAX.into())];
                     self.u16(text.len() as u16);
                     self.code.extend(text.bytes());
@@ -190,11 +207,13 @@ impl Encoder<'_> {
                 }
                 Field::ReadList(_) => self.list(op, operands.by_ref().map(|index| self.taken(op, index)).collect())?,
                 Field::WriteList => {
-                    self.list(op, ir.results(op).iter().map(|&result| self.registers.get(result)).collect())?
+                    self.list(op, vm::call_results(ir, op).iter().map(|&result| self.registers.get(result)).collect())?
                 }
                 Field::Segments => {
-                    let segments = vm::segments(ir, op).expect(DECLARED);
-                    self.list(op, segments.into_iter().map(|(size, _)| size as u16).collect())?
+                    let import = self.tables.target(ir, op, "callee").expect(DECLARED);
+                    let sizes = vm::encoded_segments(ir, op, import);
+                    let sizes = sizes.map_err(|why| ir.error(op, format!("'{}' op {why}", ir.name(op))))?;
+                    self.list(op, sizes.into_iter().map(|size| size as u16).collect())?
                 }
                 Field::Branch => self.branch(op, successors.next().expect(DECLARED))?,
                 Field::Cases => {
@@ -206,8 +225,12 @@ impl Encoder<'_> {
         }
         if let Some(place) = resumption {
             self.requirements |= REQUIRES_YIELD;
-            let offset = self.open_block();
-            self.patch(place, offset);
+            if let Some(&block) = ir.successors(op).first() {
+                self.references.push((place, block));
+            } else {
+                let offset = self.open_block();
+                self.patch(place, offset);
+            }
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use crate::liveness::Liveness;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use tilery_abi::isa::{Kind, MAX_REFS, MAX_SLOTS, REF_BIT};
+use tilery_dialects::vm;
 use tilery_ir::{HashMap, Ir, Op, Result, Type, Value};
 
 pub(super) fn kind_of(ty: &Type) -> Kind {
@@ -12,6 +13,7 @@ pub(super) fn kind_of(ty: &Type) -> Kind {
         Type::I64 => Kind::I64,
         Type::F32 => Kind::F32,
         Type::F64 => Kind::F64,
+        _ if vm::pointee(ty).is_some() => Kind::I32,
         _ => Kind::Ref,
     }
 }

@@ -191,8 +191,14 @@ impl Imports {
 
     pub fn declare(self, b: &mut Builder) {
         for (name, attrs) in self.declarations {
-            let import =
-                b.op(&vm::IMPORT).attr("sym_name", name).attr("sym_visibility", "private").attrs(attrs).build();
+            let body = b.new_region();
+            let import = b
+                .op(&vm::IMPORT)
+                .attr("sym_name", name)
+                .attr("sym_visibility", "private")
+                .attrs(attrs)
+                .region(body)
+                .build();
             let of_parameters = tilery_abi::parameters::Function::from_name(name);
             let signature = of_parameters.map_or_else(|| provided(name).signature, |function| function.signature());
             debug_assert_eq!(crate::bytecode::signature_string(b, import), signature, "{name}");

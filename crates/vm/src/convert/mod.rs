@@ -102,7 +102,8 @@ fn convert_function(b: &mut Builder, source: Op, imports: &mut hal::Imports) -> 
     let ty = Type::function(held_as_all(b, source, &declared.inputs)?, held_as_all(b, source, &declared.results)?);
     let attrs = kept(b, source, &["sym_name", REFLECTION]).with("sym_visibility", "private").with("function_type", ty);
     if !function::has_body(b, source) {
-        b.op(&vm::IMPORT).attrs(attrs).build();
+        let body = b.new_region();
+        b.op(&vm::IMPORT).attrs(attrs).region(body).build();
         return Ok(());
     }
     let exported = b.str_attr(source, "sym_visibility").is_none_or(|visibility| visibility == "public");
