@@ -1,5 +1,6 @@
 //! The vm's instructions: one table that drives the dialect, the encoder, the verifier and the interpreter.
 
+pub mod decode;
 mod table;
 
 pub use table::{INSTRUCTIONS, Op};

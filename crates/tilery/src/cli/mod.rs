@@ -7,6 +7,7 @@ mod compile;
 mod doctor;
 mod failure;
 mod files;
+mod inspect;
 mod model;
 mod observer;
 mod opt;
@@ -39,6 +40,8 @@ enum Command {
     Bench(bench::Arguments),
     /// Call each function that has no arguments, and report those whose expectations fail
     Check(check::Arguments),
+    /// Show what a module holds and needs, or its bytecode, without running it
+    Inspect(inspect::Arguments),
     /// Parse MLIR, run passes on it and print it
     Opt(opt::Arguments),
     /// List, convert and create files of weights: safetensors, GGUF and IRPA
@@ -55,6 +58,7 @@ fn execute() -> Result<()> {
         Command::Run(arguments) => run::execute(&arguments),
         Command::Bench(arguments) => bench::execute(&arguments),
         Command::Check(arguments) => check::execute(&arguments),
+        Command::Inspect(arguments) => inspect::execute(&arguments),
         Command::Opt(arguments) => opt::execute(&arguments),
         Command::Params(command) => params::execute(&command),
         Command::Doctor => doctor::execute(),

@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod contexts;
+mod inspect;
 mod kernels;
 mod npy;
 mod parameters;

@@ -71,7 +71,7 @@ fn items_of(file: &File) -> impl Iterator<Item = Item<'_>> {
 }
 
 /// Text from a file, with nothing in it that a terminal would obey.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
