@@ -44,6 +44,7 @@ impl Context {
     /// Weights that need packing are packed by the first context of a module and its parameters. Later ones share
     /// them, and wait if the first is still at work.
     pub fn new(module: &Module, options: &Options) -> Result<Self> {
+        module.check_versions()?;
         cpu::check_requirements(module.attribute("tilery.cpu.architecture"), module.attribute("tilery.cpu.features"))?;
         let writes = module.program().uses(Function::Scatter);
         ensure!(

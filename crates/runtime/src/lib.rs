@@ -34,6 +34,7 @@ mod signature;
 mod state;
 mod tensor;
 mod value;
+mod versions;
 mod vm;
 
 pub use context::{Context, Options};

@@ -6,7 +6,7 @@ use crate::parameters::Manifest;
 use crate::sharing::{Slot, Slots};
 use crate::state::Accessors;
 use crate::vm::Program;
-use crate::{Parameters, Signature};
+use crate::{Parameters, Signature, versions};
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -26,6 +26,8 @@ struct Contents {
     manifest: Arc<Manifest>,
     slots: Slots,
     accessors: Result<Accessors>,
+    /// A module that needs other versions can be looked at, but not started.
+    versions: Result<()>,
 }
 
 impl Module {
@@ -64,8 +66,9 @@ impl Module {
         }
         let manifest = Arc::new(Manifest::read(&module.attributes).map_err(damaged)?);
         let accessors = Accessors::find(&hidden, &module.attributes);
+        let versions = versions::check(&module);
         let (attributes, slots) = (module.attributes, Slots::default());
-        Ok(Self(Arc::new(Contents { program, exports, initializer, attributes, manifest, slots, accessors })))
+        Ok(Self(Arc::new(Contents { program, exports, initializer, attributes, manifest, slots, accessors, versions })))
     }
 
     /// The functions that can be called.
@@ -97,6 +100,10 @@ impl Module {
     #[doc(hidden)]
     pub fn uses_parameters(&self) -> bool {
         [Function::Load, Function::Gather, Function::Scatter].into_iter().any(|import| self.program().uses(import))
+    }
+
+    pub(crate) fn check_versions(&self) -> Result<()> {
+        self.0.versions.clone()
     }
 
     pub(crate) fn accessors(&self) -> Result<&Accessors> {

@@ -6,3 +6,4 @@ mod interface;
 mod interpreter;
 mod parameters;
 mod verifier;
+mod versions;
