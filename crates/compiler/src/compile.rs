@@ -28,6 +28,8 @@ pub fn compile_and_move_weights(
     let recorded = settings::take_phase(&mut module)?;
     let done = phase_reached(source, &module, recorded, options)?;
     let moved = parameters::move_weights(&mut module, options, done.is_some())?;
+    let vm = settings::take_vm_options(&mut module, options, recorded)?;
+    let options = &Options { vm, ..options.clone() };
     match done {
         Some(phase) => {
             settings::resume(&mut module, options, phase)?;
@@ -58,6 +60,7 @@ pub fn compile_and_move_weights(
     }
     if let Some(phase) = options.to {
         settings::record_phase(&mut module, phase);
+        settings::record_vm_options(&mut module, options);
     }
     Ok((module, moved))
 }
@@ -99,7 +102,8 @@ fn phase_reached(
 }
 
 fn run_phase(phase: Phase, mut module: Module, options: &Options, observer: &mut dyn Observer) -> Result<Module> {
-    let steps: Vec<Step> = phase.pipelines().iter().map(|&pipeline| pipeline.into()).collect();
+    let given = if phase == Phase::Vm { tilery_vm::parse_options(&options.vm)? } else { Default::default() };
+    let steps: Vec<Step> = phase.pipelines().iter().map(|&pipeline| Step::Pass(pipeline, given.clone())).collect();
     PassManager { verify_each: options.verify_each, observer }.run(&steps, &mut module.ir, module.root)?;
     tilery_ir::verify(&module.ir, module.root)
         .map_err(|error| error.help(format!("the phase '{phase}' left this; --verify-each finds the pass")))

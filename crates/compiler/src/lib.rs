@@ -21,3 +21,4 @@ pub use tilery_dialects::registry as dialects;
 pub use tilery_dialects::target::{Architecture, CpuTarget};
 pub use tilery_input::map_file;
 pub use tilery_llvm::{Tool, describe as toolchain};
+pub use tilery_vm::{TO_BYTECODE_MODULE, option_for_flag as vm_option_for_flag, parse_options as parse_vm_options};

@@ -21,6 +21,8 @@ pub struct Options {
     pub from: Option<Phase>,
     /// The last phase to run. `None` for all.
     pub to: Option<Phase>,
+    /// Options of `iree-vm-conversion`, each as `NAME=VALUE`.
+    pub vm: Vec<String>,
     /// Verify after every pass, and not only after every phase.
     pub verify_each: bool,
     /// A folder for the kernels' LLVM IR and assembly.

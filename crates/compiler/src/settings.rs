@@ -6,6 +6,7 @@ use tilery_dialects::target::TARGET_ATTR;
 use tilery_ir::{Attr, Error, Module, Result};
 
 const PHASE_ATTR: &str = "tilery.phase";
+const VM_OPTIONS_ATTR: &str = "tilery.vm_options";
 const REFLECTION_ATTR: &str = "iree.reflection";
 const FLAGS_KEY: &str = "tilery.flags";
 
@@ -17,6 +18,25 @@ pub fn record_phase(module: &mut Module, phase: Phase) {
 pub fn take_phase(module: &mut Module) -> Result<Option<Phase>> {
     let attr = module.ir.remove_attr(module.root, PHASE_ATTR);
     attr.map(|attr| attr.as_str().map_or_else(|| attr.to_string().parse(), str::parse)).transpose()
+}
+
+pub fn record_vm_options(module: &mut Module, options: &Options) {
+    if !options.vm.is_empty() {
+        module.ir.set_attr(module.root, VM_OPTIONS_ATTR, options.vm.join(" "));
+    }
+}
+
+/// Removes the recorded options of the phase `vm`, and gives them followed by those that are asked for now.
+pub fn take_vm_options(module: &mut Module, options: &Options, recorded: Option<Phase>) -> Result<Vec<String>> {
+    let attr = module.ir.remove_attr(module.root, VM_OPTIONS_ATTR);
+    let mut all: Vec<String> =
+        attr.as_ref().and_then(Attr::as_str).unwrap_or_default().split_whitespace().map(String::from).collect();
+    if let Some(late) = options.vm.iter().find(|option| recorded == Some(Phase::Vm) && !all.contains(option)) {
+        let error = Error::new(format!("{late} cannot change a program that has been through the phase 'vm'"));
+        return Err(error.help("give it when you compile the original model"));
+    }
+    all.extend(options.vm.iter().cloned());
+    Ok(all)
 }
 
 fn stated_target(module: &Module) -> Result<Option<CpuTarget>> {

@@ -59,6 +59,11 @@ impl Options {
         text.split_whitespace().map(entry).collect::<Result<_>>().map(Self)
     }
 
+    /// Adds options that count where this has none of the same name.
+    pub fn add_defaults(&mut self, defaults: &Self) {
+        self.0.splice(..0, defaults.0.iter().cloned());
+    }
+
     pub fn get<T: FromStr>(&self, name: &str, default: T) -> Result<T> {
         match self.0.iter().rev().find(|(given, _)| given == name) {
             Some((_, value)) => {

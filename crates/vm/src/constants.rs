@@ -12,7 +12,7 @@ pub static PLACE_CONSTANTS: Pass =
         Ok(())
     });
 
-fn is_constant(ir: &Ir, op: Op) -> bool {
+pub(crate) fn is_constant(ir: &Ir, op: Op) -> bool {
     ir.name(op).starts_with("vm.const.")
 }
 

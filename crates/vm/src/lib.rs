@@ -1,5 +1,6 @@
 //! Internal to Tilery, with no stable API: conversion to the vm dialect and its bytecode.
 
+mod annotate;
 mod barriers;
 mod bytecode;
 mod constants;
@@ -9,12 +10,18 @@ mod initialization;
 mod liveness;
 mod ordinals;
 mod rodata;
+mod rodata_loads;
 mod sharing;
+mod sink;
+mod translation;
+mod unused;
 
 pub use bytecode::write_bytecode;
+pub use convert::target::{option_for_flag, parse_options};
+pub use translation::TO_BYTECODE_MODULE;
 
 use tilery_dialects::vm;
-use tilery_ir::{Ir, Op, Traits};
+use tilery_ir::{Ir, Op, SymbolTable, Traits};
 use tilery_passes::{CANONICALIZE, Pass};
 
 pub static PIPELINE: Pass = Pass::pipeline(
@@ -25,14 +32,20 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &CANONICALIZE,
         &rodata::HOIST_INLINED_RODATA,
         &rodata::DEDUPLICATE_RODATA,
+        &rodata_loads::RESOLVE_RODATA_LOADS,
+        &unused::DROP_UNUSED_CALLS,
         &sharing::OUTLINE_SHARED_INITIALIZERS,
         &initialization::GLOBAL_INITIALIZATION,
+        &unused::DROP_EMPTY_MODULE_INITIALIZERS,
+        &annotate::ANNOTATE_FUNCTIONS,
         &barriers::DROP_OPTIMIZATION_BARRIERS,
         &constants::PLACE_CONSTANTS,
+        &sink::SINK_FOR_STACK_SIZE,
         &discards::MATERIALIZE_REF_DISCARDS,
         &ordinals::ORDINAL_ALLOCATION,
     ],
-);
+)
+.options(convert::target::OPTIONS);
 
 /// Every pass and pipeline of this crate.
 pub static PASSES: &[&Pass] = &[
@@ -46,12 +59,24 @@ pub static PASSES: &[&Pass] = &[
     &constants::PLACE_CONSTANTS,
     &discards::MATERIALIZE_REF_DISCARDS,
     &ordinals::ORDINAL_ALLOCATION,
+    &rodata_loads::RESOLVE_RODATA_LOADS,
+    &unused::DROP_UNUSED_CALLS,
+    &unused::DROP_EMPTY_MODULE_INITIALIZERS,
+    &unused::DROP_EXCLUDED_EXPORTS,
+    &annotate::ANNOTATE_FUNCTIONS,
+    &sink::SINK_DEFINING_OPS,
+    &TO_BYTECODE_MODULE,
 ];
 
 /// `root` if it is a `vm.module`, or else those directly in it.
 fn modules(ir: &Ir, root: Op) -> Vec<Op> {
     let children = ir.child_blocks(root).flat_map(|block| ir.iter_ops(block));
     std::iter::once(root).chain(children).filter(|&op| ir.is(op, &vm::MODULE)).collect()
+}
+
+/// The function or import that `op` calls, if it is any kind of call.
+fn callee(ir: &Ir, symbols: &SymbolTable, op: Op) -> Option<Op> {
+    symbols.resolve(ir, ir.attr(op, "callee")?)
 }
 
 /// The functions and initializers of the `vm.module`s.

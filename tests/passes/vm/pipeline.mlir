@@ -14,7 +14,7 @@ func.func @check(%view: !hal.buffer_view) -> i32 {
 //     vm.import private @hal.buffer_view.assert(!vm.ref<!hal.buffer_view>, !vm.buffer, i32, i32, i64 ...) attributes {ordinal = 0 : i32}
 //     vm.global.i32 private mutable @calls <ordinal = 0> : i32
 //     vm.rodata private @_text <alignment = 1, ordinal = 0> "x"
-//     vm.func private @check(%arg0: !vm.ref<!hal.buffer_view>) -> i32 attributes {ordinal = 0 : i32} {
+//     vm.func private @check(%arg0: !vm.ref<!hal.buffer_view>) -> i32 attributes {ordinal = 0 : i32, vm.unwind} {
 //       %0 = vm.const.ref.rodata @_text : !vm.buffer
 //       %c553648160_i32 = vm.const.i32 553648160
 //       %c1_i32 = vm.const.i32 1

@@ -7,6 +7,7 @@ mod options;
 mod parameters;
 mod phases;
 mod tied;
+mod vm_target;
 
 use std::fs;
 use std::process::{Command, Output};

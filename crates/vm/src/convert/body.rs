@@ -1,7 +1,7 @@
 //! Converts the body of a function, op by op, into a new region.
 
 use super::emit::{Emitter, register_constant};
-use super::{hal::Imports, held_as, held_as_all, parameters};
+use super::{Target, WIDEN_INDEX, hal::Imports, held_as, held_as_all, parameters};
 use tilery_dialects::{cf, vm};
 use tilery_ir::{
     Block, Builder, HashMap, InsertPoint, Ir, Mapping, Op, Region, Result, Type, Value, reverse_postorder,
@@ -9,32 +9,44 @@ use tilery_ir::{
 
 /// The status code of a failed assertion.
 const FAILED_PRECONDITION: i64 = 9;
+/// The status code of an index that does not fit.
+const OUT_OF_RANGE: i64 = 11;
 
 struct Body<'a> {
     e: Emitter<'a>,
     imports: &'a mut Imports,
+    target: Target,
     values: Mapping,
     blocks: HashMap<Block, Block>,
 }
 
 /// The arguments of an `exported` function come from outside, and so may not be well-formed.
-pub(super) fn convert(ir: &mut Ir, function: Op, exported: bool, imports: &mut Imports) -> Result<Region> {
+pub(super) fn convert(
+    ir: &mut Ir,
+    function: Op,
+    exported: bool,
+    imports: &mut Imports,
+    target: Target,
+) -> Result<Region> {
     let (sources, region) = (reverse_postorder(ir, ir.regions(function)[0]), ir.new_region());
     let mut body = Body {
         e: Emitter(Builder::before(ir, function)),
         imports,
+        target,
         values: Mapping::default(),
         blocks: HashMap::default(),
     };
     for &source in &sources {
         let args = body.e.args(source).to_vec();
-        let types = held_as_all(&body.e, function, &body.e.types(&args))?;
+        let (types, is_entry) = (body.e.types(&args), source == sources[0]);
+        let types = held_as_all(&body.e, function, &if is_entry { target.outside(&types) } else { types })?;
         let block = body.e.append_block(region, &types);
         body.blocks.insert(source, block);
         body.e.point = InsertPoint::End(block);
         for (index, arg) in args.into_iter().enumerate() {
             let (held, ty) = (body.e.args(block)[index], body.e.ty(arg).clone());
-            let held = if exported && source == sources[0] { body.e.normalize(held, &ty) } else { held };
+            let held = if exported && is_entry { body.e.normalize(held, &ty) } else { held };
+            let held = body.widened(held, &ty);
             body.values.insert(arg, held);
         }
     }
@@ -51,10 +63,18 @@ pub(super) fn convert(ir: &mut Ir, function: Op, exported: bool, imports: &mut I
 
 impl Body<'_> {
     fn op(&mut self, op: Op) -> Result<Vec<Value>> {
+        let crosses = matches!(
+            self.e.name(op),
+            "func.return" | "util.return" | "func.call" | "util.call" | "util.global.load" | "util.global.store"
+        );
+        let sources = self.e.operands(op).to_vec();
+        let held = |source| if crosses { self.narrowed(source) } else { self.values.get(source) };
+        let operands: Vec<Value> = sources.into_iter().map(held).collect();
         let e = &mut self.e;
-        let (operands, attrs) = (self.values.get_all(e.operands(op)), e.attrs(op).clone());
+        let attrs = e.attrs(op).clone();
         let source_types = e.types(e.results(op));
-        let types = held_as_all(e, op, &source_types)?;
+        let types =
+            held_as_all(e, op, &if crosses { self.target.outside(&source_types) } else { source_types.clone() })?;
         let global_access = |access: &str, ty: &Type| vm::instruction(&format!("global.{access}.{}", vm::suffix(ty)));
         let def = match e.name(op) {
             "func.return" | "util.return" => &vm::RETURN,
@@ -90,7 +110,33 @@ impl Body<'_> {
         let successors: Vec<Block> = e.successors(op).iter().map(|block| self.blocks[block]).collect();
         let converted = e.op(def).operands(&operands).attrs(attrs).results(types).build();
         e.set_successors(converted, &successors);
-        Ok(e.results(converted).to_vec())
+        let results = e.results(converted).to_vec();
+        Ok(results.into_iter().zip(&source_types).map(|(result, ty)| self.widened(result, ty)).collect())
+    }
+
+    /// A value of the source type `ty` that has come into the function, as arithmetic takes it.
+    fn widened(&mut self, value: Value, ty: &Type) -> Value {
+        if self.target.narrows(ty) { self.e.resize(value, &Type::I64, "s") } else { value }
+    }
+
+    /// The converted `source` as it leaves the function. The call fails if an index would lose bits.
+    fn narrowed(&mut self, source: Value) -> Value {
+        let (e, wide) = (&mut self.e, self.values.get(source));
+        if !self.target.narrows(e.ty(source)) {
+            return wide;
+        }
+        if let Some(known) = e.constant_int(source).filter(|&known| i32::try_from(known).is_ok()) {
+            return e.int(known, Type::I32);
+        }
+        if let Some(widening) = e.produced_by(wide, vm::instruction("ext.i32.i64.s")) {
+            return e.operand(widening, 0);
+        }
+        let narrow = e.resize(wide, &Type::I32, "");
+        let back = e.resize(narrow, &Type::I64, "s");
+        let operands = [e.emit("cmp.ne.i64", &[wide, back]), e.int(OUT_OF_RANGE, Type::I32)];
+        let message = format!("an index does not fit in 32 bits; {WIDEN_INDEX}");
+        e.op(&vm::COND_FAIL).operands(&operands).attr("message", message).build();
+        narrow
     }
 
     /// A table counts from 0, so other case values are first turned into their positions.

@@ -128,7 +128,6 @@ impl Emitter<'_> {
 
     /// Truncates to an `i64` in the range of `bits`; NaN gives 0. The VM's own casts round, and overflow.
     fn saturate(&mut self, value: Value, bits: u32, signed: bool) -> Value {
-        let value = self.resize(value, &Type::F64, "");
         let whole = self.truncate(value);
         let (lowest, highest) = match signed {
             true => (-(1i128 << (bits - 1)), (1i128 << (bits - 1)) - 1),
@@ -136,15 +135,15 @@ impl Emitter<'_> {
         };
         let mut in_range = whole;
         if highest > i64::MAX.into() {
-            let fits = self.with_float("cmp.lt.f64.o", whole, 2f64.powi(63));
-            let wrapped = self.with_float("sub.f64", whole, 2f64.powi(64));
+            let fits = self.with_float("cmp.lt.?.o", whole, 2f64.powi(63));
+            let wrapped = self.with_float("sub.?", whole, 2f64.powi(64));
             in_range = self.select(fits, whole, wrapped);
         }
-        let exact = self.emit("cast.f64.si64", &[in_range]);
+        let exact = self.emit("cast.?.si64", &[in_range]);
         let limits = [
-            (self.with_float("cmp.lte.f64.o", whole, lowest as f64), lowest),
-            (self.with_float("cmp.gte.f64.o", whole, (highest + 1) as f64), highest),
-            (self.emit("cmp.nan.f64", &[whole]), 0),
+            (self.with_float("cmp.lte.?.o", whole, lowest as f64), lowest),
+            (self.with_float("cmp.gte.?.o", whole, (highest + 1) as f64), highest),
+            (self.emit("cmp.nan.?", &[whole]), 0),
         ];
         limits.into_iter().fold(exact, |result, (reached, limit)| {
             let limit = self.int(limit as i64, Type::I64);

@@ -9,8 +9,11 @@ mod half;
 mod integer;
 mod math;
 mod parameters;
+pub(crate) mod target;
 
+use crate::unused::NO_SIDE_EFFECTS;
 use emit::{register_constant, register_type};
+use target::Target;
 use tilery_abi::parameters::SHARED_KEY;
 use tilery_dialects::function::{self, signature};
 use tilery_dialects::hal::executable::EXECUTABLE;
@@ -19,9 +22,18 @@ use tilery_ir::{Attr, Attrs, Builder, HashSet, InsertPoint, Ir, Op, Result, Trai
 use tilery_passes::Pass;
 
 pub static CONVERSION: Pass =
-    Pass::new("iree-vm-conversion", "Converts host code to the vm dialect", |ir, root, _| convert_module(ir, root));
+    Pass::new("iree-vm-conversion", "Converts host code to the vm dialect", |ir, root, options| {
+        let target = Target::new(options)?;
+        convert_module(ir, root, target)?;
+        if target.for_stack_size {
+            crate::sink::sink(ir, root);
+        }
+        crate::modules(ir, root).into_iter().try_for_each(|module| target.check_extensions(ir, module))
+    })
+    .options(target::OPTIONS);
 
 const REFLECTION: &str = "iree.reflection";
+const WIDEN_INDEX: &str = "compile with --iree-vm-target-index-bits=64";
 
 fn held_as(ir: &Ir, op: Op, ty: &Type) -> Result<Type> {
     register_type(ty).ok_or_else(|| {
@@ -34,7 +46,7 @@ fn held_as_all(ir: &Ir, op: Op, types: &[Type]) -> Result<Vec<Type>> {
     types.iter().map(|ty| held_as(ir, op, ty)).collect()
 }
 
-fn convert_module(ir: &mut Ir, root: Op) -> Result<()> {
+fn convert_module(ir: &mut Ir, root: Op, target: Target) -> Result<()> {
     if !ir.is(root, &builtin::MODULE) {
         return Ok(());
     }
@@ -44,6 +56,7 @@ fn convert_module(ir: &mut Ir, root: Op) -> Result<()> {
         let error = |&op: &Op| ir.error(op, format!("'{}' cannot stand beside a vm.module", ir.name(op)));
         return beside.map_or(Ok(()), |op| Err(error(op)));
     }
+    target.truncate_floats(ir, &sources)?;
     let calls = ir.descendants(root).into_iter().filter(|&op| ir.has(op, Traits::CALL));
     let called: HashSet<String> = calls.map(|call| function::callee(ir, call).to_string()).collect();
     let mut imports = hal::Imports::new(ir, root);
@@ -60,14 +73,14 @@ fn convert_module(ir: &mut Ir, root: Op) -> Result<()> {
     for &op in &sources {
         b.loc = b.location(op).clone();
         if b.is(op, &util::GLOBAL) {
-            convert_global(&mut b, op)?;
+            convert_global(&mut b, op, target)?;
         } else if b.is(op, &util::INITIALIZER) {
             let (body, attrs) =
-                (body::convert(&mut b, op, false, &mut imports)?, kept(&b, op, &["function_type", SHARED_KEY]));
+                (body::convert(&mut b, op, false, &mut imports, target)?, kept(&b, op, &["function_type", SHARED_KEY]));
             b.op(&vm::INITIALIZER).attrs(attrs).region(body).build();
         } else if b.has(op, Traits::FUNCTION) {
             if function::has_body(&b, op) || called.contains(b.symbol_name(op).unwrap_or_default()) {
-                convert_function(&mut b, op, &mut imports)?;
+                convert_function(&mut b, op, &mut imports, target)?;
             }
         } else if !b.is(op, &EXECUTABLE) {
             return Err(b.error(op, format!("'{}' has no place in a module of bytecode", b.name(op))));
@@ -86,28 +99,37 @@ fn kept(ir: &Ir, op: Op, names: &[&'static str]) -> Attrs {
     present.fold(Attrs::default(), |attrs, (name, value)| attrs.with(name, value))
 }
 
-fn convert_global(b: &mut Builder, global: Op) -> Result<()> {
-    let ty = held_as(b, global, util::global_type(b, global))?;
+fn convert_global(b: &mut Builder, global: Op, target: Target) -> Result<()> {
+    let narrows = target.narrows(util::global_type(b, global));
+    let ty = if narrows { Type::I32 } else { held_as(b, global, util::global_type(b, global))? };
     let mut attrs = kept(b, global, &["sym_name", "is_mutable"]).with("sym_visibility", "private");
     if let Some(value) = b.attr(global, "initial_value") {
         let not_a_number = || b.error(global, "the initial value of this global must be a number");
-        attrs.set("initial_value", register_constant(value).ok_or_else(not_a_number)?);
+        let mut value = register_constant(value).ok_or_else(not_a_number)?;
+        if let Some(index) = value.as_int().filter(|_| narrows) {
+            let too_large = |_| b.error(global, format!("the index {index} does not fit in 32 bits")).help(WIDEN_INDEX);
+            value = Attr::i32(index.try_into().map_err(too_large)?);
+        }
+        attrs.set("initial_value", value);
     }
     b.op(vm::global_def(&ty)).attrs(attrs).attr("type", ty).build();
     Ok(())
 }
 
-fn convert_function(b: &mut Builder, source: Op, imports: &mut hal::Imports) -> Result<()> {
+fn convert_function(b: &mut Builder, source: Op, imports: &mut hal::Imports, target: Target) -> Result<()> {
     let declared = signature(b, source);
-    let ty = Type::function(held_as_all(b, source, &declared.inputs)?, held_as_all(b, source, &declared.results)?);
-    let attrs = kept(b, source, &["sym_name", REFLECTION]).with("sym_visibility", "private").with("function_type", ty);
+    let held = |types| held_as_all(b, source, &target.outside(types));
+    let ty = Type::function(held(&declared.inputs)?, held(&declared.results)?);
+    let attrs = kept(b, source, &["sym_name", REFLECTION, NO_SIDE_EFFECTS])
+        .with("sym_visibility", "private")
+        .with("function_type", ty);
     if !function::has_body(b, source) {
         let body = b.new_region();
         b.op(&vm::IMPORT).attrs(attrs).region(body).build();
         return Ok(());
     }
     let exported = b.str_attr(source, "sym_visibility").is_none_or(|visibility| visibility == "public");
-    let body = body::convert(b, source, exported, imports)?;
+    let body = body::convert(b, source, exported, imports, target)?;
     let name = attrs.str("sym_name").unwrap_or_default().to_string();
     b.op(&vm::FUNC).attrs(attrs).region(body).build();
     if exported {

@@ -80,7 +80,8 @@ pub fn gather_iree_flags(words: Vec<OsString>) -> Vec<OsString> {
             continue;
         }
         let mut spelled = OsString::from(format!("--iree={flag}"));
-        if let Some(value) = meaning(flag).and_then(|_| words.next()) {
+        let takes_value = meaning(flag).is_some() || flag == "iree-vm-target-index-bits";
+        if let Some(value) = words.next_if(|_| takes_value) {
             spelled.extend(["=".into(), value]);
         }
         gathered.push(spelled);
@@ -91,6 +92,10 @@ pub fn gather_iree_flags(words: Vec<OsString>) -> Vec<OsString> {
 
 pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
     for flag in std::mem::take(&mut arguments.iree_flags) {
+        if let Some(option) = tilery_compiler::vm_option_for_flag(&flag) {
+            arguments.vm_options.push(option);
+            continue;
+        }
         let (name, value) = flag.split_once('=').unwrap_or((&flag, ""));
         let names_the_cpu = |choice: &str| ["local", "llvm-cpu", "cpu"].contains(&choice);
         let bytes = || value.parse::<usize>().map_err(|_| Failure::usage(format!("--{name} needs a number of bytes")));

@@ -48,6 +48,8 @@ pub struct Arguments {
     /// IREE's flags, which [`gather_iree_flags`] has spelled so
     #[arg(long = "iree", hide = true)]
     iree_flags: Vec<String>,
+    #[arg(skip)]
+    vm_options: Vec<String>,
     #[command(flatten)]
     watch: observer::Arguments,
     /// Verify the IR after every pass
@@ -87,6 +89,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     let mut request = target::Request { name: arguments.target.take(), ..target::Request::default() };
     iree_flags::apply(&mut arguments, &mut request)?;
     refuse_what_is_unavailable(&arguments)?;
+    tilery_compiler::parse_vm_options(&arguments.vm_options).map_err(Failure::Usage)?;
     if arguments.dump_kernels.is_some() && arguments.compile_to.is_some_and(|last| last < Phase::Hal) {
         report::warning("no kernels are dumped: compilation stops before the phase 'hal', which runs LLVM");
     }
@@ -101,6 +104,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         state: arguments.state.clone(),
         from: arguments.compile_from,
         to: arguments.compile_to,
+        vm: arguments.vm_options.clone(),
         verify_each: arguments.verify_each || cfg!(debug_assertions),
         dump_kernels: arguments.dump_kernels.clone(),
     };
@@ -135,6 +139,14 @@ fn refuse_what_is_unavailable(arguments: &Arguments) -> Result<()> {
     asked.iter().find(|(is_asked, _)| *is_asked).map_or(Ok(()), |(_, what)| Err(unavailable(what)))
 }
 
+/// Fails if a module would be written to a terminal.
+pub fn refuse_terminal(output: &Path) -> Result<()> {
+    if files::is_standard_stream(output) && io::stdout().is_terminal() {
+        return Err(Failure::usage("a module is binary, so it is not written to a terminal").help("add -o FILE"));
+    }
+    Ok(())
+}
+
 fn output_path(arguments: &Arguments) -> Result<PathBuf> {
     let is_text = arguments.compile_to.is_some();
     let path = match (&arguments.output, arguments.model.file_name()) {
@@ -144,8 +156,8 @@ fn output_path(arguments: &Arguments) -> Result<PathBuf> {
         }
         (None, _) => "-".into(),
     };
-    if files::is_standard_stream(&path) && !is_text && io::stdout().is_terminal() {
-        return Err(Failure::usage("a module is binary, so it is not written to a terminal").help("add -o FILE"));
+    if !is_text {
+        refuse_terminal(&path)?;
     }
     files::check_output(&path, &arguments.model)?;
     Ok(path)

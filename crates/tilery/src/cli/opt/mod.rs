@@ -3,14 +3,16 @@
 mod expected;
 
 use super::observer::{self, Watcher};
-use super::{Failure, Result, files};
+use super::{Failure, Result, compile, files};
 use clap::Args as _;
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use tilery_compiler::TO_BYTECODE_MODULE;
 use tilery_ir::parse::{ParseOptions, parse_module};
 use tilery_ir::print::{PrintOptions, write_op};
 use tilery_ir::{Error, Module};
-use tilery_passes::{PassManager, Step};
+use tilery_passes::{Options, Pass, PassManager, Step};
 
 const SPLIT_MARKER: &str = "// -----";
 
@@ -28,6 +30,9 @@ pub struct Arguments {
     list: bool,
     #[arg(long = "pass", hide = true)]
     passes: Vec<String>,
+    /// IREE's `--iree-vm-target-…` flags, as options of `iree-vm-conversion`
+    #[arg(long = "vm-option", hide = true)]
+    vm_options: Vec<String>,
     /// Passes to run, such as 'builtin.module(func.func(cse), canonicalize)'
     #[arg(long, value_name = "PIPELINE", conflicts_with = "passes")]
     pass_pipeline: Option<String>,
@@ -68,6 +73,8 @@ pub fn spell_out_passes(mut words: Vec<OsString>) -> Vec<OsString> {
         let name = flag.split('=').next().unwrap_or(flag);
         if flags.contains(&name) || name == "help" {
             *word = format!("--{flag}").into();
+        } else if let Some(option) = tilery_compiler::vm_option_for_flag(flag) {
+            *word = format!("--vm-option={option}").into();
         } else if name.len() > 1 {
             *word = format!("--pass={flag}").into();
         }
@@ -80,6 +87,10 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         return list(&arguments.output);
     }
     let steps = steps(arguments).map_err(Failure::Usage)?;
+    if translates(&steps) {
+        compile::refuse_terminal(&arguments.output)?;
+        files::check_output(&arguments.output, &arguments.file)?;
+    }
     let name = files::input_name(&arguments.file);
     let text = String::from_utf8(files::read(&arguments.file)?).map_err(|_| {
         Failure::new(format!("{name} is not MLIR text"))
@@ -107,8 +118,13 @@ fn transform_parts(arguments: &Arguments, steps: &[Step], name: &str, text: &str
         });
         modules.push(outcome.ok());
     }
-    // On a terminal or in a pipe the parts that worked are still of use.
-    if errors.is_empty() || files::is_standard_stream(&arguments.output) {
+    if translates(steps) {
+        for module in modules.iter().flatten().filter(|_| errors.is_empty()) {
+            let write = |out: &mut dyn Write| tilery_compiler::write_bytecode(module, out).map_err(io::Error::other);
+            files::write_atomically(&arguments.output, write)?;
+        }
+    } else if errors.is_empty() || files::is_standard_stream(&arguments.output) {
+        // On a terminal or in a pipe the parts that worked are still of use.
         print(arguments, &modules)?;
     }
     watcher.finish();
@@ -121,10 +137,44 @@ fn steps(arguments: &Arguments) -> Result<Vec<Step>, Error> {
         let (name, options) = flag.split_once('=').unwrap_or((flag, ""));
         Step::named(name, options, &known)
     };
-    match &arguments.pass_pipeline {
+    let mut steps = match &arguments.pass_pipeline {
         Some(pipeline) => Step::parse_pipeline(pipeline, &known),
         None => arguments.passes.iter().map(step).collect(),
+    }?;
+    add_defaults(&mut steps, &tilery_compiler::parse_vm_options(&arguments.vm_options)?);
+    if passes_in(&steps).into_iter().rev().skip(1).any(is_translation) {
+        return Err(Error::new(format!("{} ends the work, so it must come last", TO_BYTECODE_MODULE.name)));
     }
+    if translates(&steps) && arguments.split_input_file {
+        return Err(Error::new("a file of bytecode holds one module").help("leave out --split-input-file"));
+    }
+    Ok(steps)
+}
+
+fn add_defaults(steps: &mut [Step], defaults: &Options) {
+    for step in steps {
+        match step {
+            Step::Pass(_, options) => options.add_defaults(defaults),
+            Step::Nested(_, inner) => add_defaults(inner, defaults),
+        }
+    }
+}
+
+fn passes_in(steps: &[Step]) -> Vec<&'static Pass> {
+    let within = |step: &Step| match step {
+        Step::Pass(pass, _) => vec![*pass],
+        Step::Nested(_, inner) => passes_in(inner),
+    };
+    steps.iter().flat_map(within).collect()
+}
+
+fn is_translation(pass: &Pass) -> bool {
+    pass.name == TO_BYTECODE_MODULE.name
+}
+
+/// Whether the result is bytecode, and not text.
+fn translates(steps: &[Step]) -> bool {
+    passes_in(steps).into_iter().any(is_translation)
 }
 
 /// The parts between markers, each with the number of lines before it.
