@@ -28,7 +28,7 @@ fn annotate(ir: &mut Ir, module: Op) {
         for callee in ops.iter().filter_map(|&op| crate::callee(ir, &symbols, op)) {
             callers.entry(callee).or_default().push(function);
         }
-        if ops.iter().any(|&op| ir.name(op) == "vm.yield") {
+        if ops.iter().any(|&op| ir.is(op, &vm::YIELD)) {
             yielding.push(function);
         }
         let is_ref = |&value: &Value| vm::is_ref(ir.ty(value));

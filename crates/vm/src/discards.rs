@@ -55,7 +55,9 @@ struct DyingEdge {
 
 fn dying_edges(ir: &Ir, liveness: &Liveness, block: Block) -> Vec<DyingEdge> {
     let branch = ir.terminator(block);
-    let passed = ir.operands(branch).iter().copied().filter(|&value| vm::is_ref(ir.ty(value)));
+    // A yieldable call passes nothing to its block, and moves the arguments that it is the last to use.
+    let passed = (0..ir.successors(branch).len()).flat_map(|successor| ir.successor_operands(branch, successor));
+    let passed = passed.copied().filter(|&value| vm::is_ref(ir.ty(value)));
     let mut seen = HashSet::default();
     let held: Vec<Value> = liveness.live_out(ir, block).chain(passed).filter(|&value| seen.insert(value)).collect();
     let edges = ir.successors(branch).iter().enumerate().map(|(successor, &target)| {

@@ -11,10 +11,12 @@ mod liveness;
 mod ordinals;
 mod rodata;
 mod rodata_loads;
+mod rodata_tables;
 mod sharing;
 mod sink;
 mod translation;
 mod unused;
+mod yieldable;
 
 pub use bytecode::write_bytecode;
 pub use convert::target::{option_for_flag, parse_options};
@@ -30,6 +32,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
     &[
         &convert::CONVERSION,
         &CANONICALIZE,
+        &rodata_tables::REIFY_RODATA_TABLES,
         &rodata::HOIST_INLINED_RODATA,
         &rodata::DEDUPLICATE_RODATA,
         &rodata_loads::RESOLVE_RODATA_LOADS,
@@ -38,6 +41,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &initialization::GLOBAL_INITIALIZATION,
         &unused::DROP_EMPTY_MODULE_INITIALIZERS,
         &annotate::ANNOTATE_FUNCTIONS,
+        &yieldable::CONVERT_TO_YIELDABLE_CALLS,
         &barriers::DROP_OPTIMIZATION_BARRIERS,
         &constants::PLACE_CONSTANTS,
         &sink::SINK_FOR_STACK_SIZE,
@@ -65,6 +69,8 @@ pub static PASSES: &[&Pass] = &[
     &unused::DROP_EXCLUDED_EXPORTS,
     &annotate::ANNOTATE_FUNCTIONS,
     &sink::SINK_DEFINING_OPS,
+    &rodata_tables::REIFY_RODATA_TABLES,
+    &yieldable::CONVERT_TO_YIELDABLE_CALLS,
     &TO_BYTECODE_MODULE,
 ];
 

@@ -83,7 +83,7 @@ impl Body<'_> {
             "cf.cond_br" => &vm::COND_BR,
             "util.global.load" => global_access("load", &types[0]),
             "util.global.store" => global_access("store", e.ty(operands[0])),
-            "util.optimization_barrier" => return Ok(operands),
+            "util.optimization_barrier" => &vm::OPTIMIZATION_BARRIER,
             "util.buffer.constant" => return Ok(vec![e.rodata(attrs.get("value").expect("it is required").clone())]),
             "util.string.format" | "util.string.itoa" => return Ok(vec![e.text(op, &operands)]),
             "arith.select" => return Ok(vec![e.select(operands[0], operands[1], operands[2])]),
