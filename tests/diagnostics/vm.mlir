@@ -55,3 +55,45 @@ vm.module @m {
     vm.return
   }
 }
+
+// -----
+
+vm.module @m {
+  vm.func @f(%list: !vm.list<i32>, %i: i32) {
+    // expected-error @below {{uses a list of i32 for !vm.buffer}}
+    %item = vm.list.get.ref %list, %i : (!vm.list<i32>, i32) -> !vm.buffer
+    vm.return
+  }
+}
+
+// -----
+
+vm.module @m {
+  vm.func @f(%list: !vm.list<i32>) {
+    // expected-error @below {{to be a !vm.buffer}}
+    %length = vm.buffer.length %list : !vm.list<i32> -> i64
+    vm.return
+  }
+}
+
+// -----
+
+vm.module @m {
+  vm.func @f(%address: !util.ptr<i32>) {
+    // expected-error @below {{cannot reach i64 through !util.ptr<i32>}}
+    %x = vm.global.load.indirect.i64 %address : !util.ptr<i32> -> i64
+    vm.return
+  }
+}
+
+// -----
+
+vm.module @m {
+  vm.import @other.get() -> i32
+  vm.func @f() {
+    // expected-error @below {{lists other results than the [i64] that its block takes}}
+    vm.call.yieldable @other.get() : () -> ^done(i32)
+  ^done(%x: i64):
+    vm.return
+  }
+}

@@ -31,6 +31,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "Turns host code into a vm.module that is ready to be written as bytecode",
     &[
         &convert::CONVERSION,
+        &bytecode::check::CHECK_LOWERED,
         &CANONICALIZE,
         &rodata_tables::REIFY_RODATA_TABLES,
         &rodata::HOIST_INLINED_RODATA,
@@ -55,6 +56,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
 pub static PASSES: &[&Pass] = &[
     &PIPELINE,
     &convert::CONVERSION,
+    &bytecode::check::CHECK_LOWERED,
     &rodata::HOIST_INLINED_RODATA,
     &rodata::DEDUPLICATE_RODATA,
     &sharing::OUTLINE_SHARED_INITIALIZERS,
@@ -88,5 +90,5 @@ fn callee(ir: &Ir, symbols: &SymbolTable, op: Op) -> Option<Op> {
 /// The functions and initializers of the `vm.module`s.
 fn functions(ir: &Ir, root: Op) -> Vec<Op> {
     let members = modules(ir, root).into_iter().flat_map(|module| ir.iter_ops(ir.body(module)));
-    members.filter(|&op| ir.has(op, Traits::FUNCTION)).collect()
+    members.filter(|&op| ir.has(op, Traits::FUNCTION) && tilery_dialects::function::has_body(ir, op)).collect()
 }

@@ -2,8 +2,8 @@
 
 use super::syntax::{BRANCH_CASES, FAILURE, PROPERTIES, RESULT_TYPES, SEGMENTED_CALL};
 use super::types::ANY_VALUE;
-use super::{FUNC, IMPORT};
-use crate::function::{self, signature};
+use super::{FUNC, IMPORT, folding, is_ref, object_type};
+use crate::function::signature;
 use tilery_ir::definition::{
     AttrKind, AttrSpec, I32, Port, Successor, Verdict, attr, many, one, optional_attr, resumption, successor,
 };
@@ -49,7 +49,8 @@ crate::define_ops! { OPS:
         .operands(&[one("condition", I32), many("trueDestOperands", ANY_VALUE), many("falseDestOperands", ANY_VALUE)])
         .successors(&[successor("trueDest", "trueDestOperands"), successor("falseDest", "falseDestOperands")])
         .format("$condition `,` $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,` \
-            $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict");
+            $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict")
+        .fold(folding::branch);
     BR_TABLE = OpDef::new("vm.br_table", "Continues in the block with the given number, or in a default one")
         .terminator()
         .operands(&[one("index", I32), many("defaultOperands", ANY_VALUE), many("caseOperands", ANY_VALUE)])
@@ -58,7 +59,8 @@ crate::define_ops! { OPS:
             Successor { name: "caseDestinations", operands: "caseOperands", segments: Some("case_operand_segments") },
         ])
         .format("$index custom<BranchCases>($case_operand_segments) attr-dict")
-        .directives(&[BRANCH_CASES]);
+        .directives(&[BRANCH_CASES])
+        .fold(folding::branch);
     CALL = OpDef::new("vm.call", "Calls a function or an import")
         .with(Traits::CALL)
         .attrs(&[CALLEE])
@@ -107,8 +109,7 @@ crate::define_ops! { OPS:
         .with(Traits::RETURN)
         .parents(&["vm.func", "vm.initializer"])
         .operands(OPERANDS)
-        .format("attr-dict ($operands^ `:` type($operands))?")
-        .verify(function::verify_return);
+        .format("attr-dict ($operands^ `:` type($operands))?");
     FAIL = OpDef::new("vm.fail", "Ends the whole call with a status code")
         .with(Traits::TERMINATOR)
         .operands(&[one("status", I32)])
@@ -118,7 +119,8 @@ crate::define_ops! { OPS:
         .operands(&[one("condition", I32), one("status", I32)])
         .attrs(MESSAGE)
         .format("custom<Failure>($condition, $status, $message) attr-dict")
-        .directives(&[FAILURE]);
+        .directives(&[FAILURE])
+        .fold(folding::conditional_failure);
 }
 
 pub(super) fn parameter_attr<'a>(ir: &'a Ir, callee: Op, index: usize, name: &str) -> Option<&'a Attr> {
@@ -159,11 +161,17 @@ fn verify_resumption(ir: &Ir, op: Op) -> Verdict {
     Ok(())
 }
 
+/// Whether values of the `given` types can stand for the `wanted` ones: any reference can for a `!vm.ref<?>`.
+pub fn fit(given: &[Type], wanted: &[Type]) -> bool {
+    let fits = |(given, wanted): (&Type, &Type)| given == wanted || (is_ref(given) && object_type(wanted).is_none());
+    given.len() == wanted.len() && given.iter().zip(wanted).all(fits)
+}
+
 fn verify_types(ir: &Ir, call: Op, callee: Op, inputs: &[Type]) -> Verdict {
     let (passed, taken) = (ir.types(ir.operands(call)), ir.types(call_results(ir, call)));
-    ensure!(passed == inputs, "passes {passed:?} to a function that takes {inputs:?}");
+    ensure!(fit(&passed, inputs), "passes {passed:?} to a function that takes {inputs:?}");
     let results = &signature(ir, callee).results;
-    ensure!(taken == *results, "expects {taken:?} from a function that returns {results:?}");
+    ensure!(fit(results, &taken), "expects {taken:?} from a function that returns {results:?}");
     Ok(())
 }
 

@@ -78,7 +78,7 @@ crate::define_ops! { OPS:
         .terminator()
         .parents(IN_MODULE)
         .format("attr-dict");
-    FUNC = function::define("vm.func", "A function of bytecode").parents(IN_MODULE).verify(verify_function);
+    FUNC = function::define("vm.func", "A function of bytecode").parents(IN_MODULE);
     INITIALIZER = OpDef::new("vm.initializer", "Runs once, when a context is made")
         .with(Traits::FUNCTION.and(Traits::ISOLATED))
         .parents(IN_MODULE)
@@ -86,7 +86,7 @@ crate::define_ops! { OPS:
         .regions(&["body"])
         .format("custom<NoSignature>($function_type) attr-dict-with-keyword $body")
         .directives(&[Directive { name: "NoSignature", parse: util::imply_signature, print: |_, _, _| {} }])
-        .verify(|ir, op| util::verify_initializer(ir, op).and_then(|()| verify_function(ir, op)));
+        .verify(util::verify_initializer);
     IMPORT = OpDef::new("vm.import", "A function of another module")
         .parents(IN_MODULE)
         .attrs(&[
@@ -179,10 +179,4 @@ fn verify_module(ir: &Ir, op: Op) -> Verdict {
     ensure!(ir.child_blocks(op).count() == 1 && ir.args(ir.body(op)).is_empty(), "needs one block, without arguments");
     let stray = ir.iter_ops(ir.body(op)).find(|&member| ir.def(member).parents != IN_MODULE);
     stray.map_or(Ok(()), |stray| Err(format!("cannot directly hold '{}'", ir.name(stray))))
-}
-
-fn verify_function(ir: &Ir, op: Op) -> Verdict {
-    function::verify(ir, op)?;
-    ensure!(function::has_body(ir, op), "needs a body; declare another module's function with vm.import");
-    Ok(())
 }

@@ -1,7 +1,7 @@
 //! The ops that work on registers and globals alone, generated from the table of instructions.
 
 use super::types::{ANY_REF, BUFFER};
-use super::{RODATA, containers, globals, pseudo, suffix};
+use super::{RODATA, containers, folding, globals, pseudo, suffix};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use tilery_abi::isa::{Field, INSTRUCTIONS, Kind};
@@ -99,11 +99,13 @@ fn define(mnemonic: &str, fields: &[Field]) -> Option<OpDef> {
         ["select" | "switch", _] => {
             operands[1..].iter_mut().for_each(|port| port.rule = same_as("result"));
             let listed = if words[0] == "switch" { "$first `[` $values `]` `else` $second" } else { &listed };
-            op("Chooses among values", format!("{listed} attr-dict `:` type($result)")).pure()
+            op("Chooses among values", format!("{listed} attr-dict `:` type($result)")).pure().fold(folding::choice)
         }
         ["cmp", ..] => {
             operands[1..].iter_mut().for_each(|port| port.rule = same_as("first"));
-            op("Gives 1 if the comparison holds, else 0", format!("{listed} attr-dict `:` type($first)")).pure()
+            op("Gives 1 if the comparison holds, else 0", format!("{listed} attr-dict `:` type($first)"))
+                .pure()
+                .fold(folding::scalar)
         }
         ["discard", "refs"] => op("Releases references", "($values^ `:` type($values))? attr-dict".into()),
         ["assign", "ref"] => op("A second reference to an object", CONVERSION.into()).with(Traits::ERASABLE),
@@ -111,11 +113,13 @@ fn define(mnemonic: &str, fields: &[Field]) -> Option<OpDef> {
         ["cast", "ref", "any"] => op("A reference whose type is forgotten", CONVERSION.into()).with(Traits::ERASABLE),
         // These four opcodes have no op in IREE's dialect.
         ["cast", "si32" | "ui32", "f64"] | ["cast", "f64", "si32" | "ui32"] => return None,
-        ["cast" | "bitcast" | "ext" | "trunc", ..] => op("Converts a number", CONVERSION.into()).pure(),
+        ["cast" | "bitcast" | "ext" | "trunc", ..] => {
+            op("Converts a number", CONVERSION.into()).pure().fold(folding::scalar)
+        }
         _ if fields.iter().all(plain) => {
             let divides = matches!(words[..], ["div" | "rem", _, "s" | "u"]);
             let def = op("Scalar arithmetic", format!("{listed} attr-dict `:` type($result)")).pure();
-            def.with(if divides { Traits::MAY_TRAP } else { Traits::NONE })
+            def.fold(folding::scalar).with(if divides { Traits::MAY_TRAP } else { Traits::NONE })
         }
         _ => return None,
     };

@@ -4,6 +4,7 @@ mod calls;
 mod containers;
 mod debugging;
 mod declarations;
+mod folding;
 mod globals;
 mod instructions;
 mod pseudo;
@@ -12,7 +13,7 @@ mod types;
 
 pub use calls::{BR, BR_TABLE, CALL, CALL_VARIADIC, COND_BR, COND_FAIL, FAIL, FIXED, RETURN};
 pub use calls::{BREAK, CALL_VARIADIC_YIELDABLE, CALL_YIELDABLE, COND_BREAK, IMPORT_RESOLVED, YIELD};
-pub use calls::{call_results, encoded_segments, is_variadic_parameter, segments, tuple_parts};
+pub use calls::{call_results, encoded_segments, fit, is_variadic_parameter, segments, tuple_parts};
 pub use debugging::{OPTIMIZATION_BARRIER, PRINT, TRACE};
 pub use declarations::{
     EXPORT, FUNC, IMPORT, INIT_FUNCTION, INITIALIZER, MODULE, ORDINAL_COUNTS, RODATA, RODATA_INLINE,

@@ -3,6 +3,7 @@
 mod decoders;
 mod errors;
 mod export;
+mod folding;
 mod options;
 mod parameters;
 mod phases;

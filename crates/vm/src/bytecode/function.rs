@@ -23,9 +23,6 @@ struct Encoder<'a> {
 }
 
 pub(super) fn encode(ir: &Ir, function: Op, tables: &mut Tables) -> Result<Function<'static>> {
-    if let Some(op) = ir.descendants(function).into_iter().find(|&op| ir.def(op).dialect() != "vm") {
-        return Err(ir.error(op, format!("'{}' cannot be part of a vm.func", ir.name(op))));
-    }
     let liveness = Liveness::new(ir, function, |_| true);
     let (registers, blocks) = (Registers::allocate(ir, function, &liveness)?, liveness.blocks.clone());
     let (last_uses, code, references) = Default::default();
@@ -211,8 +208,7 @@ impl Encoder<'_> {
                 }
                 Field::Segments => {
                     let import = self.tables.target(ir, op, "callee").expect(DECLARED);
-                    let sizes = vm::encoded_segments(ir, op, import);
-                    let sizes = sizes.map_err(|why| ir.error(op, format!("'{}' op {why}", ir.name(op))))?;
+                    let sizes = vm::encoded_segments(ir, op, import).expect("the module was checked");
                     self.list(op, sizes.into_iter().map(|size| size as u16).collect())?
                 }
                 Field::Branch => self.branch(op, successors.next().expect(DECLARED))?,

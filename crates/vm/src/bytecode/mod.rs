@@ -1,5 +1,6 @@
 //! Writes a `vm.module` as a `.vmfb` file.
 
+pub(crate) mod check;
 mod function;
 mod registers;
 mod remap;
@@ -51,7 +52,7 @@ pub fn write_bytecode(ir: &Ir, root: Op, out: &mut dyn io::Write) -> Result<()> 
     if let Some(op) = members(&vm::RODATA).find(|&op| ir.int_attr(op, "alignment") > Some(RODATA_ALIGNMENT)) {
         return Err(ir.error(op, format!("constant bytes can be aligned to at most {RODATA_ALIGNMENT}")));
     }
-    members(&vm::FUNC).chain(members(&vm::IMPORT)).try_for_each(|op| check_types(ir, op))?;
+    check::module(ir, module)?;
 
     let mut tables = Tables { symbols: SymbolTable::new(ir, module), types: Vec::new() };
     let functions = members(&vm::FUNC).map(|op| function::encode(ir, op, &mut tables)).collect::<Result<_>>()?;
@@ -80,16 +81,6 @@ pub fn write_bytecode(ir: &Ir, root: Op, out: &mut dyn io::Write) -> Result<()> 
         global_refs: count("global_refs"),
     };
     module.write(out).map_err(|why| Error::new(format!("cannot write the module: {why}")))
-}
-
-/// The dialect lets functions have other types, for as long as they are being lowered.
-fn check_types(ir: &Ir, function: Op) -> Result<()> {
-    let (declared, imported) = (signature(ir, function), ir.is(function, &vm::IMPORT));
-    let inputs = declared.inputs.iter().filter(|_| imported).flat_map(vm::tuple_parts);
-    let args = ir.child_blocks(function).flat_map(|block| ir.args(block)).map(|&arg| ir.ty(arg));
-    let unfit = inputs.chain(args).chain(&declared.results).find(|ty| !vm::is_value(ty));
-    unfit
-        .map_or(Ok(()), |ty| Err(ir.error(function, format!("this function uses {ty}, which no VM register can hold"))))
 }
 
 fn exports(ir: &Ir, ops: impl Iterator<Item = Op>, tables: &Tables) -> Result<Vec<Export>> {
