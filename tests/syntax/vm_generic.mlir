@@ -1,6 +1,7 @@
 // RUN: opt --mlir-print-op-generic
 // IREE needs a module's terminator and an import's region.
-vm.module @m {
+vm.module @m <ordinal_counts = #vm.ordinal_counts<import_funcs = 1, export_funcs = 0, internal_funcs = 1,
+    global_bytes = 4, global_refs = 0, rodatas = 0, rwdatas = 0>> {
   vm.global.i32 private @g <inlining_policy = #util.inline.never> : i32 = 1 : i32
   vm.import private @other.wait()
   vm.func @f() {
@@ -14,7 +15,7 @@ vm.module @m {
 
 // EXPECTED:
 // "builtin.module"() ({
-//   "vm.module"() <{sym_name = "m"}> ({
+//   "vm.module"() <{ordinal_counts = #vm.ordinal_counts<import_funcs = 1, export_funcs = 0, internal_funcs = 1, global_bytes = 4, global_refs = 0, rodatas = 0, rwdatas = 0>, sym_name = "m"}> ({
 //     "vm.global.i32"() <{initial_value = 1 : i32, inlining_policy = #util.inline.never, sym_name = "g", sym_visibility = "private", type = i32}> : () -> ()
 //     "vm.import"() <{function_type = () -> (), sym_name = "other.wait", sym_visibility = "private"}> ({
 //     }) : () -> ()

@@ -85,9 +85,9 @@ vm.module @lists {
     vm.return %size, %first, %item : i32, f64, f64
   }
 
-  // CALL: references --expected_output=1 --expected_output=0 --expected_output=1 --expected_output=0
+  // CALL: references --expected_output=1 --expected_output=0 --expected_output=1
   vm.export @references
-  vm.func @references() -> (i32, i32, i32, i32) {
+  vm.func @references() -> (i32, i32, i32) {
     %zero = vm.const.i32.zero
     %one = vm.const.i32 1
     %text = vm.rodata.inline : !vm.buffer = "text"
@@ -100,9 +100,17 @@ vm.module @lists {
     %copy = vm.assign.ref %item : !vm.buffer -> !vm.buffer
     %differs = vm.cmp.ne.ref %copy, %text : !vm.buffer
     %as_buffer = vm.cast.any.ref %any : !vm.ref<?> -> !vm.buffer
-    %as_list = vm.cast.any.ref %any : !vm.ref<?> -> !vm.list<?>
     %is_buffer = vm.cmp.nz.ref %as_buffer : !vm.buffer
-    %is_list = vm.cmp.nz.ref %as_list : !vm.list<?>
-    vm.return %same, %differs, %is_buffer, %is_list : i32, i32, i32, i32
+    vm.return %same, %differs, %is_buffer : i32, i32, i32
+  }
+
+  // FAILS: "but got !vm.buffer" wrong_cast
+  vm.export @wrong_cast
+  vm.func @wrong_cast() -> i32 {
+    %text = vm.rodata.inline : !vm.buffer = "text"
+    %any = vm.cast.ref.any %text : !vm.buffer -> !vm.ref<?>
+    %list = vm.cast.any.ref %any : !vm.ref<?> -> !vm.list<?>
+    %is_set = vm.cmp.nz.ref %list : !vm.list<?>
+    vm.return %is_set : i32
   }
 }

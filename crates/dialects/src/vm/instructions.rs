@@ -109,7 +109,8 @@ fn define(mnemonic: &str, fields: &[Field]) -> Option<OpDef> {
         }
         ["discard", "refs"] => op("Releases references", "($values^ `:` type($values))? attr-dict".into()),
         ["assign", "ref"] => op("A second reference to an object", CONVERSION.into()).with(Traits::ERASABLE),
-        ["cast", "any", "ref"] => op("A reference if it has the given type, else null", CONVERSION.into()).pure(),
+        ["cast", "any", "ref"] => op("A reference with its type, or a failure if it has another", CONVERSION.into())
+            .with(Traits::ERASABLE.and(Traits::MAY_TRAP)),
         ["cast", "ref", "any"] => op("A reference whose type is forgotten", CONVERSION.into()).with(Traits::ERASABLE),
         // These four opcodes have no op in IREE's dialect.
         ["cast", "si32" | "ui32", "f64"] | ["cast", "f64", "si32" | "ui32"] => return None,
