@@ -22,7 +22,7 @@ pub static CONFIGURE_PIPELINE: Pass = Pass::pipeline(
 pub static LOWER_PIPELINE: Pass = Pass::pipeline(
     "iree-hal-translate-all-executables",
     "Lowers each configured kernel to loops over vectors and memory",
-    &[&lower::LOWER_EXECUTABLE_TARGET, &counts::RESOLVE_WORKGROUP_COUNT_HINTS, &math::MATH_TRANSFORM],
+    &[&lower::LOWER_EXECUTABLE_TARGET, &counts::RESOLVE_WORKGROUP_COUNT_HINTS, &math::IN_KERNELS],
 );
 
 /// Every pass and pipeline of this crate.

@@ -33,7 +33,10 @@ fn reify(ir: &mut Ir, table: Op) -> Result<()> {
         return Err(error.help("give the table a wider type"));
     }
 
-    let entries = Dense::from_bits(Type::vector([entries.len() as i64], entry_type.clone()), entries);
+    // A vector cannot be empty.
+    let (shape, element) = ([entries.len() as i64], entry_type.clone());
+    let ty = if entries.is_empty() { Type::tensor(shape, element) } else { Type::vector(shape, element) };
+    let entries = Dense::from_bits(ty, entries);
     let parts = [("table_name", entries.into()), ("data_name", composite::place(placed, end))];
     let references = parts.map(|(name, value): (_, Attr)| {
         let mut attrs = Attrs::default().with("value", value);

@@ -4,6 +4,10 @@ vm.module @m {
     %table, %data = vm.rodata.table.inline i32 : !vm.buffer, !vm.buffer = ["one", "", "three"]
     vm.return %table, %data : !vm.buffer, !vm.buffer
   }
+  vm.func private @empty() -> (!vm.buffer, !vm.buffer) {
+    %table, %data = vm.rodata.table.inline i32 : !vm.buffer, !vm.buffer = []
+    vm.return %table, %data : !vm.buffer, !vm.buffer
+  }
   vm.func private @padded() -> (!vm.buffer, !vm.buffer) {
     %table, %data = vm.rodata.table.inline i64 {table_name = "spans", data_name = "pieces", alignment = 16 : i64, data_alignment = 4 : i64}
         : !vm.buffer, !vm.buffer = ["seven", dense<[1, 2, 3]> : tensor<3xi16>]
@@ -17,6 +21,11 @@ vm.module @m {
 //     vm.func private @packed() -> (!vm.buffer, !vm.buffer) {
 //       %0 = vm.rodata.inline : !vm.buffer = dense<[0, 3, 3, 0, 3, 5]> : vector<6xi32>
 //       %1 = vm.rodata.inline : !vm.buffer = #util.composite<8xi8, ["one", "", "three"]>
+//       vm.return %0, %1 : !vm.buffer, !vm.buffer
+//     }
+//     vm.func private @empty() -> (!vm.buffer, !vm.buffer) {
+//       %0 = vm.rodata.inline : !vm.buffer = dense<> : tensor<0xi32>
+//       %1 = vm.rodata.inline : !vm.buffer = #util.composite<0xi8, []>
 //       vm.return %0, %1 : !vm.buffer, !vm.buffer
 //     }
 //     vm.func private @padded() -> (!vm.buffer, !vm.buffer) {

@@ -17,8 +17,9 @@ mod trigonometric;
 use Formula::{Binary, Unary};
 use formula::{Site, Term};
 use tilery_dialects::arith;
+use tilery_dialects::hal::executable::EXECUTABLE;
 use tilery_dialects::target::{Architecture, CpuTarget};
-use tilery_ir::{Ir, Op, Type};
+use tilery_ir::{Ir, Op, Type, builtin};
 use tilery_passes::Pass;
 
 pub static MATH_TRANSFORM: Pass =
@@ -26,6 +27,13 @@ pub static MATH_TRANSFORM: Pass =
         expand_math(ir, root);
         Ok(())
     });
+
+/// The same step within the pipeline. Host code is left to the virtual machine, which has these functions but no `scf`.
+pub(crate) static IN_KERNELS: Pass = Pass::new(MATH_TRANSFORM.name, MATH_TRANSFORM.summary, |ir, root, _| {
+    let kernels = if ir.is(root, &builtin::MODULE) { ir.find_all(root, &EXECUTABLE) } else { vec![root] };
+    kernels.into_iter().for_each(|kernels| expand_math(ir, kernels));
+    Ok(())
+});
 
 #[derive(Clone, Copy)]
 enum Formula {
