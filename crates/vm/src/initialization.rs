@@ -1,6 +1,6 @@
 //! Gathers all initialization into the one function that the runtime calls when it makes a context.
 
-use tilery_dialects::function::signature;
+use tilery_dialects::function::{has_body, signature};
 use tilery_dialects::vm;
 use tilery_ir::{Attr, Block, Builder, InsertPoint, Ir, Op, Type};
 use tilery_passes::Pass;
@@ -41,7 +41,9 @@ fn initialize(ir: &mut Ir, module: Op) {
     let written = b.find_symbol(module, vm::INIT_FUNCTION).filter(|&op| b.is(op, &vm::FUNC));
     let written = written.filter(|&op| signature(&b, op).inputs.is_empty() && signature(&b, op).results.is_empty());
     for part in initializers.into_iter().chain(written) {
-        open = append_body(&mut b, part, open);
+        if has_body(&b, part) {
+            open = append_body(&mut b, part, open);
+        }
         b.erase(part);
     }
     b.at(InsertPoint::End(open)).op(&vm::RETURN).build();

@@ -58,7 +58,7 @@ fn drop_calls(ir: &mut Ir, module: Op) {
 
 fn drop_if_empty(ir: &mut Ir, module: Op, name: &str) {
     let Some(function) = ir.find_symbol(module, name).filter(|&op| ir.is(op, &vm::FUNC)) else { return };
-    let first = ir.first_op(ir.body(function));
+    let first = ir.child_blocks(function).next().and_then(|entry| ir.first_op(entry));
     if !first.is_some_and(|op| ir.is(op, &vm::RETURN) && ir.operands(op).is_empty()) {
         return;
     }
