@@ -8,14 +8,14 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from pathlib import Path
 
-from . import chart, external, figures, generation, results, tables
+from . import chart, external, figures, generation, interpreter, results, tables
 from .case import Case, is_written
 from .catalog import GROUPS, PEERS, STORAGE, TITLES, ZOO, group_of
 from .engines import Settings
 from .process import ROOT, Failed
 from .results import Record
 
-PARTS = ["speed", "memory", "call", "scaling", "generation", "external"]
+PARTS = ["speed", "memory", "call", "scaling", "generation", "external", "interpreter"]
 CHAINS = {"transformer": 12, "elementwise": 150}
 
 
@@ -100,6 +100,8 @@ def jobs(arguments: argparse.Namespace) -> Iterator[tuple[list[str], Callable[[]
                 yield ["external", str(settings.threads), model], partial(weights, model)
     yield ["generation", str(settings.threads)], text
     yield ["call"], partial(figures.one_dispatch, settings)
+    for program in interpreter.PROGRAMS:
+        yield ["interpreter", program], partial(interpreter.compare, program, settings)
     for kind, layers in CHAINS.items():
         yield ["scaling", kind], partial(figures.scaling, kind, layers, settings)
 

@@ -125,6 +125,16 @@ def one_dispatch(results: Record) -> str:
     return table(["Microseconds", "Tilery", "IREE", "Ratio"], [["One call", *times, f"{race['iree']['ratio']:.1f}x"]])
 
 
+def interpreter(results: Record) -> str:
+    rows = [
+        [program.replace("_", " ").capitalize(), *(f"{race[engine]['ms']:.1f}" for engine in ("tilery", "iree"))]
+        + [f"{race['iree']['ratio']:.2f}x"]
+        for program, race in results.get("interpreter", {}).items()
+        if "ratio" in race["iree"] and "ms" in race["tilery"]
+    ]
+    return table(["Milliseconds", "Tilery", "IREE", "Ratio"], rows)
+
+
 def scaling(results: Record) -> str:
     rows = [
         [kind.capitalize(), " and ".join(map(str, chain["layers"]))]
@@ -157,6 +167,7 @@ def fill(page: str, results: Record) -> str:
         "scaling": scaling(results),
         "memory": memory(results),
         "call": one_dispatch(results),
+        "interpreter": interpreter(results),
     }
     marked = re.compile(r"<!-- (\w+) -->\n.*?<!-- end -->", re.DOTALL)
     return marked.sub(lambda found: f"<!-- {found[1]} -->\n{sections[found[1]]}\n<!-- end -->", page)
