@@ -14,7 +14,7 @@ pub use arena::Arena;
 pub use block::Block;
 pub use pool::Pool;
 
-use crate::error::{Result, ensure, error};
+use crate::error::{Error, Result, ensure, error};
 use memmap2::Mmap;
 use std::fs::File;
 use std::io::Read;
@@ -94,6 +94,7 @@ impl Buffer {
         self.length
     }
 
+    #[inline]
     pub fn is_writable(&self) -> bool {
         matches!(*self.owner, Owner::Block(_) | Owner::Pooled(_))
     }
@@ -112,6 +113,7 @@ impl Buffer {
         Arc::as_ptr(&self.owner).addr()
     }
 
+    #[inline]
     pub fn whole(&self) -> Region<'_> {
         Region { start: self.start, length: self.length, writable: self.is_writable(), buffer: PhantomData }
     }
@@ -170,15 +172,26 @@ impl<'a> Region<'a> {
     }
 
     /// `length` may be [`WHOLE_BUFFER`].
-    #[inline]
+    #[inline(always)]
     pub fn part(self, offset: i64, length: i64) -> Result<Self> {
-        let outside = || error!("{length} bytes at offset {offset} lie outside a buffer of {} bytes", self.length);
+        #[cold]
+        fn report(offset: i64, length: i64, whole: usize) -> Error {
+            error!("{length} bytes at offset {offset} lie outside a buffer of {whole} bytes")
+        }
+        let outside = || report(offset, length, self.length);
         let rest = (self.length as u64).checked_sub(offset as u64).ok_or_else(outside)?;
         let taken = if length == WHOLE_BUFFER { rest } else { length as u64 };
         if taken > rest {
             return Err(outside());
         }
         Ok(Self { start: self.start.wrapping_add(offset as usize), length: taken as usize, ..self })
+    }
+
+    /// The `index`th run of `size` bytes, if all of it is there.
+    #[inline]
+    pub fn element(self, index: u64, size: usize) -> Option<Self> {
+        let start = || self.start.wrapping_add(index as usize * size);
+        (index < (self.length / size) as u64).then(|| Self { start: start(), length: size, ..self })
     }
 
     /// The `index`th run of `size` bytes. The last is shorter, and later ones are empty.
@@ -201,6 +214,7 @@ impl<'a> Region<'a> {
         self.bytes().iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
     }
 
+    #[inline]
     pub fn writable(self) -> Result<Target<'a>> {
         ensure!(self.writable, "the buffer is a constant, and cannot be written");
         Ok(Target(self))

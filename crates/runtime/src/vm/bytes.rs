@@ -3,12 +3,13 @@
 use super::Ref;
 use super::program::Instruction;
 use super::registers::Registers;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::memory::{Buffer, Region};
 use std::hash::Hasher;
 use std::sync::Arc;
 use tilery_abi::isa::Op::{self, *};
 
+#[inline(always)]
 fn element_size(op: Op) -> u64 {
     match op {
         BufferLoadI16U | BufferLoadI16S | BufferStoreI16 | BufferFillI16 => 2,
@@ -31,15 +32,47 @@ fn hash(bytes: &[u8]) -> u64 {
     hasher.finish()
 }
 
+/// The bytes of `count` elements, from the one at `offset`.
+fn elements(buffer: &Ref, offset: u64, count: u64, size: u64) -> Result<Region<'_>> {
+    let in_bytes = |count: u64| count.saturating_mul(size).min(i64::MAX as u64) as i64;
+    buffer.bytes()?.whole().part(in_bytes(offset), in_bytes(count))
+}
+
+/// Why there is no element at `offset`.
+#[cold]
+fn missing(buffer: &Ref, offset: u64, size: u64) -> Error {
+    elements(buffer, offset, 1, size).err().expect("the element was found missing")
+}
+
+/// Loads or stores one element. It is inlined for each `op`.
+#[inline(always)]
+pub fn access(op: Op, instruction: &Instruction, registers: &mut Registers) -> Result<()> {
+    let &Instruction { reads: [buffer, offset, value, ..], write, .. } = instruction;
+    let size = element_size(op) as usize;
+    let (buffer, offset) = (registers.reference(buffer), registers.bits(offset));
+    let element = if let Ref::Bytes(bytes) = buffer { bytes.whole().element(offset, size) } else { None };
+    let element = element.ok_or_else(|| missing(buffer, offset, size as u64))?;
+    if matches!(op, BufferStoreI8 | BufferStoreI16 | BufferStoreI32 | BufferStoreI64 | BufferStoreF32 | BufferStoreF64)
+    {
+        element.writable()?.edit(|bytes| bytes.copy_from_slice(&registers.bits(value).to_le_bytes()[..size]));
+        return Ok(());
+    }
+    let mut bytes = [0; 8];
+    bytes[..size].copy_from_slice(element.bytes());
+    let bits = match (op, u64::from_le_bytes(bytes)) {
+        (BufferLoadI8S, bits) => bits as i8 as u64,
+        (BufferLoadI16S, bits) => bits as i16 as u64,
+        (_, bits) => bits,
+    };
+    registers.set(write, bits);
+    Ok(())
+}
+
+#[inline(never)]
 pub fn execute(instruction: &Instruction, registers: &mut Registers) -> Result<()> {
     let &Instruction { op, reads: [a, b, c, d, e], write, .. } = instruction;
     let size = element_size(op);
-    let region = |buffer: u16, offset: u16, count: u64| -> Result<Region> {
-        let [offset, length] =
-            [registers.bits(offset), count].map(|n| n.saturating_mul(size).min(i64::MAX as u64) as i64);
-        registers.reference(buffer).bytes()?.region(offset, length)
-    };
-    let load = || region(a, b, 1).map(Region::load);
+    let region = |buffer, offset, count| elements(registers.reference(buffer), registers.bits(offset), count, size);
     let bits = match op {
         BufferAlloc => {
             let buffer = allocate(registers.bits(a), registers.i32(b))?;
@@ -57,10 +90,6 @@ pub fn execute(instruction: &Instruction, registers: &mut Registers) -> Result<(
             region(c, d, registers.bits(e))?.writable()?.copy_from(region(a, b, registers.bits(e))?);
             return Ok(());
         }
-        BufferStoreI8 | BufferStoreI16 | BufferStoreI32 | BufferStoreI64 | BufferStoreF32 | BufferStoreF64 => {
-            region(a, b, 1)?.writable()?.fill(registers.bits(c), size as usize);
-            return Ok(());
-        }
         BufferFillI8 | BufferFillI16 | BufferFillI32 | BufferFillI64 | BufferFillF32 | BufferFillF64 => {
             region(a, b, registers.bits(c))?.writable()?.fill(registers.bits(d), size as usize);
             return Ok(());
@@ -68,9 +97,7 @@ pub fn execute(instruction: &Instruction, registers: &mut Registers) -> Result<(
         BufferLength => registers.reference(a).bytes()?.len() as u64,
         BufferCompare => (region(a, b, registers.bits(e))?.bytes() == region(c, d, registers.bits(e))?.bytes()).into(),
         BufferHash => hash(region(a, b, registers.bits(c))?.bytes()),
-        BufferLoadI8S => load()? as i8 as u64,
-        BufferLoadI16S => load()? as i16 as u64,
-        _ => load()?,
+        _ => unreachable!("{op:?} is for `access`"),
     };
     registers.set(write, bits);
     Ok(())

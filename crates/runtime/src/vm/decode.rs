@@ -8,6 +8,7 @@
 use super::convention::{Convention, Segment};
 use super::program::{Branch, Function, Instruction, Run};
 use super::registers::INDEX_BITS;
+use super::steps::{order_operands, step_for};
 use crate::error::{Result, ensure, error};
 use tilery_abi::isa::{self, Field, IMPORT_BIT, Kind, MOVE_BIT, Op, REF_BIT};
 use tilery_abi::module as format;
@@ -70,6 +71,18 @@ impl<'a> Decoder<'a> {
         for branch in &mut self.function.branches {
             let block = self.blocks.binary_search_by_key(&branch.target, |block| block.0);
             branch.target = self.blocks[block.map_err(|_| error!("no block starts at byte {}", branch.target))?].1;
+        }
+        for (index, instruction) in self.function.code.iter_mut().enumerate() {
+            instruction.index = index as u32;
+            let branches = instruction.branches.of(&self.function.branches);
+            instruction.exits.iter_mut().zip(branches).for_each(|(exit, branch)| *exit = *branch);
+        }
+        let Function { code, lists, .. } = &mut self.function;
+        order_operands(code);
+        for index in 0..code.len() {
+            if let Some(step) = step_for(&code[index..], lists) {
+                (code[index].step, code[index].has_step) = (step, true);
+            }
         }
         Ok(())
     }

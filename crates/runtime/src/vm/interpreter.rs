@@ -1,14 +1,13 @@
 //! Runs verified code. Calls nest on the heap, so that deep recursion is an error and not a crash.
 
 use super::program::{Function, Instruction, Program, Provided};
-use super::registers::Registers;
-use super::{Item, Ref, SharedGlobals, bytes, list};
+use super::registers::{Registers, WINDOW};
+use super::{Item, Ref, SharedGlobals, bytes, list, steps};
 use crate::error::{Error, Result, ensure, error};
 use crate::hal::{self, Device};
 use crate::parameters;
 use std::sync::Arc;
 use tilery_abi::isa::{IMPORT_BIT, Op};
-use tilery_abi::vm_scalar;
 
 /// The most registers that the running functions may have together; each has at least one.
 const MAX_STACK_REGISTERS: usize = 1 << 21;
@@ -17,6 +16,7 @@ const MAX_STACK_REGISTERS: usize = 1 << 21;
 pub struct Machine {
     globals: Vec<u8>,
     global_refs: Vec<Ref>,
+    /// Reaches at least `WINDOW` cells past the start of the innermost frame.
     cells: Vec<u64>,
     refs: Vec<Ref>,
     /// Arguments or results between two frames.
@@ -36,7 +36,14 @@ impl Machine {
     pub fn new(program: &Program) -> Result<Self> {
         program.imports.iter().filter(|one| !one.optional).try_for_each(|one| one.function.clone().map(drop))?;
         let (globals, global_refs) = (vec![0; program.global_bytes], vec![Ref::Null; program.global_refs]);
-        Ok(Self { globals, global_refs, cells: Vec::new(), refs: Vec::new(), items: Vec::new(), adopted: None })
+        Ok(Self {
+            globals,
+            global_refs,
+            cells: vec![0; WINDOW + WINDOW / 4],
+            refs: Vec::new(),
+            items: Vec::new(),
+            adopted: None,
+        })
     }
 
     /// Runs `__init`. With `adopted`, from a machine of the same program, the shared functions do not run.
@@ -70,56 +77,76 @@ impl Machine {
     ) -> Result<Vec<Item>> {
         self.items = arguments;
         let outcome = self.run(program, device, index);
-        self.cells.clear();
         self.refs.clear();
         let results = std::mem::take(&mut self.items);
         outcome.map(|()| results)
     }
 
     fn run(&mut self, program: &Program, device: &mut Device, index: usize) -> Result<()> {
-        let (mut frame, mut callers) = (self.enter(&program.functions[index])?, Vec::new());
+        let (mut frame, mut callers) = (self.enter(&program.functions[index], 0)?, Vec::new());
+        Registers { cells: &mut self.cells, refs: &mut self.refs }
+            .write_all(&frame.function.argument_registers, &mut self.items);
         loop {
-            if let Some(callee) = self.resume(program, device, &mut frame)? {
+            let instruction = self.resume(program, device, &mut frame)?;
+            let values = instruction.read_list.of(&frame.function.lists);
+            if instruction.op == Op::Call {
+                let index = instruction.number as usize;
                 if let Some(shared) = &self.adopted
-                    && shared.adopt(callee, &mut self.globals, &mut self.global_refs)
+                    && shared.adopt(index, &mut self.globals, &mut self.global_refs)
                 {
                     continue;
                 }
-                callers.push(frame);
-                frame = self.enter(&program.functions[callee])?;
+                let callee = self.enter(&program.functions[index], frame.first_cell + frame.function.cell_count)?;
+                let (mut outer, mut inner) = self.registers(&frame, &callee);
+                outer.pass(values, &mut inner, &callee.function.argument_registers);
+                callers.push(std::mem::replace(&mut frame, callee));
                 continue;
             }
-            self.cells.truncate(frame.first_cell);
+            let Some(caller) = callers.pop() else {
+                Registers { cells: &mut self.cells, refs: &mut self.refs }.read_all(values, &mut self.items);
+                return Ok(());
+            };
+            let (mut outer, mut inner) = self.registers(&caller, &frame);
+            inner.pass(values, &mut outer, caller.function.code[caller.next - 1].write_list.of(&caller.function.lists));
             self.refs.truncate(frame.first_ref);
-            let Some(caller) = callers.pop() else { return Ok(()) };
             frame = caller;
-            self.receive(&frame, frame.function.code[frame.next - 1].write_list.of(&frame.function.lists));
         }
     }
 
-    fn enter<'a>(&mut self, function: &'a Function) -> Result<Frame<'a>> {
-        let frame = Frame { function, next: 0, first_cell: self.cells.len(), first_ref: self.refs.len() };
+    #[inline(always)]
+    fn enter<'a>(&mut self, function: &'a Function, first_cell: usize) -> Result<Frame<'a>> {
+        let frame = Frame { function, next: 0, first_cell, first_ref: self.refs.len() };
         ensure!(frame.first_cell + frame.first_ref < MAX_STACK_REGISTERS, "its calls nest too deeply");
-        self.cells.resize(frame.first_cell + function.cell_count, 0);
-        self.refs.resize_with(frame.first_ref + function.ref_count, Ref::default);
-        self.receive(&frame, &function.argument_registers);
+        if self.cells.len() < first_cell + WINDOW {
+            self.cells.resize(first_cell + WINDOW, 0);
+        }
+        self.cells[first_cell..][..function.cell_count].fill(0);
+        if function.ref_count > 0 {
+            self.refs.resize_with(frame.first_ref + function.ref_count, Ref::default);
+        }
         Ok(frame)
     }
 
-    fn receive(&mut self, frame: &Frame, registers: &[u16]) {
-        Registers { cells: &mut self.cells[frame.first_cell..], refs: &mut self.refs[frame.first_ref..] }
-            .write_all(registers, &mut self.items);
+    /// Those of the two innermost frames.
+    #[inline(always)]
+    fn registers(&mut self, caller: &Frame, callee: &Frame) -> (Registers<'_>, Registers<'_>) {
+        let (outer_cells, cells) = self.cells.split_at_mut(callee.first_cell);
+        let (outer_refs, refs) = self.refs.split_at_mut(callee.first_ref);
+        let outer =
+            Registers { cells: &mut outer_cells[caller.first_cell..], refs: &mut outer_refs[caller.first_ref..] };
+        (outer, Registers { cells, refs })
     }
 
-    /// Runs until the function returns (`None`) or calls another.
-    fn resume(&mut self, program: &Program, device: &mut Device, frame: &mut Frame) -> Result<Option<usize>> {
+    /// Runs up to a return or the call of another function, and gives that instruction.
+    #[inline(always)]
+    fn resume<'a>(&mut self, program: &Program, device: &mut Device, frame: &mut Frame<'a>) -> Result<&'a Instruction> {
         use Op::*;
         let Self { globals, global_refs, cells, refs, items, .. } = self;
         let mut registers = Registers { cells: &mut cells[frame.first_cell..], refs: &mut refs[frame.first_ref..] };
         let (function, mut next) = (frame.function, frame.next);
         loop {
-            let instruction = &function.code[next];
-            next += 1;
+            let instruction = steps::run(function, next, &mut registers)?;
+            next = instruction.index as usize + 1;
             let &Instruction { op, reads: [a, b, c, ..], write, number, .. } = instruction;
             let listed = || instruction.read_list.of(&function.lists);
             let mut take_branch = |registers: &mut Registers, choice: usize| {
@@ -131,7 +158,6 @@ impl Machine {
             // A negative index selects the default, as one that is too large does.
             let index = |registers: &Registers| registers.bits(a) as u32 as usize;
             match op {
-                ConstI32 | ConstI64 | ConstF32 | ConstF64 => registers.set(write, number),
                 ConstRefZero => registers.set_ref(write, Ref::Null),
                 ConstRefRodata => registers.set_ref(write, Ref::Bytes(program.rodata[number as usize].clone())),
 
@@ -209,9 +235,8 @@ impl Machine {
                     registers.write_all(instruction.write_list.of(&function.lists), items);
                 }
                 Call | Return => {
-                    registers.read_all(listed(), items);
                     frame.next = next;
-                    return Ok((op == Call).then_some(number as usize));
+                    return Ok(instruction);
                 }
                 ImportResolved => {
                     let import = &program.imports[(number as u32 & !IMPORT_BIT) as usize];
@@ -220,20 +245,15 @@ impl Machine {
                 Fail => return Err(failure(&function.texts[number as usize], registers.i32(a))),
                 Trace | Print => registers.release(listed()),
 
-                ListAlloc | ListReserve | ListSize | ListResize | ListGetI32 | ListGetI64 | ListGetF32 | ListGetF64
-                | ListGetRef | ListSetI32 | ListSetI64 | ListSetF32 | ListSetF64 | ListSetRef => {
+                ListAlloc | ListReserve | ListSize | ListResize | ListGetRef | ListSetRef => {
                     list::execute(instruction, &mut registers, &program.types)?;
                 }
-                BufferAlloc | BufferClone | BufferLength | BufferCopy | BufferCompare | BufferHash | BufferLoadI8U
-                | BufferLoadI8S | BufferLoadI16U | BufferLoadI16S | BufferLoadI32 | BufferLoadI64 | BufferLoadF32
-                | BufferLoadF64 | BufferStoreI8 | BufferStoreI16 | BufferStoreI32 | BufferStoreI64 | BufferStoreF32
-                | BufferStoreF64 | BufferFillI8 | BufferFillI16 | BufferFillI32 | BufferFillI64 | BufferFillF32
-                | BufferFillF64 => bytes::execute(instruction, &mut registers)?,
-
-                _ => {
-                    let result = vm_scalar::evaluate(op, [registers.bits(a), registers.bits(b), registers.bits(c)]);
-                    registers.set(write, result.ok_or_else(|| Error::new("an integer was divided by zero"))?);
+                BufferAlloc | BufferClone | BufferLength | BufferCopy | BufferCompare | BufferHash | BufferFillI8
+                | BufferFillI16 | BufferFillI32 | BufferFillI64 | BufferFillF32 | BufferFillF64 => {
+                    bytes::execute(instruction, &mut registers)?
                 }
+
+                _ => unreachable!("{op:?} has a step"),
             }
         }
     }

@@ -3,8 +3,9 @@
 use super::Ref;
 use super::program::Instruction;
 use super::registers::Registers;
-use crate::error::{Result, ensure, error};
-use std::sync::{Arc, Mutex, PoisonError};
+use crate::error::{Error, Result, ensure, error};
+use std::cell::RefCell;
+use std::sync::Arc;
 use tilery_abi::isa::Op;
 
 const MAX_LENGTH: usize = 1 << 24;
@@ -12,7 +13,25 @@ const MAX_LENGTH: usize = 1 << 24;
 pub struct List {
     /// As the module's table of types spells it.
     element_type: String,
-    entries: Mutex<Vec<Entry>>,
+    element: Element,
+    entries: RefCell<Vec<Entry>>,
+}
+
+// SAFETY: a list never leaves its machine: it can be no argument, result or shared global. Its entries are reached
+// only in this file, through `Registers`, which borrow that machine exclusively. A lock would cost more than the access.
+#[allow(unsafe_code)]
+unsafe impl Sync for List {}
+
+#[derive(Clone, Copy)]
+enum Element {
+    I8,
+    I16,
+    I32,
+    I64,
+    F32,
+    F64,
+    Any,
+    Ref,
 }
 
 #[derive(Clone)]
@@ -24,38 +43,94 @@ enum Entry {
 
 impl List {
     pub fn of_refs(element_type: &str, refs: Vec<Ref>) -> Self {
-        Self { element_type: element_type.into(), entries: Mutex::new(refs.into_iter().map(Entry::Ref).collect()) }
+        let element = match element_type {
+            "i8" => Element::I8,
+            "i16" => Element::I16,
+            "i32" => Element::I32,
+            "i64" => Element::I64,
+            "f32" => Element::F32,
+            "f64" => Element::F64,
+            "!vm.opaque" | "?" => Element::Any,
+            _ => Element::Ref,
+        };
+        let entries = RefCell::new(refs.into_iter().map(Entry::Ref).collect());
+        Self { element_type: element_type.into(), element, entries }
     }
 
     /// What a new entry holds.
     fn zero(&self) -> Entry {
-        match self.element_type.as_str() {
-            "i8" | "i16" | "i32" | "i64" => Entry::Integer(0),
-            "f32" | "f64" => Entry::Float(0.0),
-            _ => Entry::Ref(Ref::Null),
+        match self.element {
+            Element::I8 | Element::I16 | Element::I32 | Element::I64 => Entry::Integer(0),
+            Element::F32 | Element::F64 => Entry::Float(0.0),
+            Element::Any | Element::Ref => Entry::Ref(Ref::Null),
         }
     }
 
-    /// The entry as this list stores it.
-    fn converted(&self, entry: Entry) -> Result<Entry> {
-        Ok(match (self.element_type.as_str(), entry) {
-            ("i8", Entry::Integer(value)) => Entry::Integer((value as i8).into()),
-            ("i16", Entry::Integer(value)) => Entry::Integer((value as i16).into()),
-            ("i32", Entry::Integer(value)) => Entry::Integer((value as i32).into()),
-            ("f32", Entry::Float(value)) => Entry::Float((value as f32).into()),
-            ("i64", entry @ Entry::Integer(_)) | ("f64", entry @ Entry::Float(_)) | ("!vm.opaque" | "?", entry) => {
-                entry
-            }
-            (name, Entry::Ref(value)) if name.starts_with('!') && value.has_type(name) => Entry::Ref(value),
-            (name, _) => return Err(error!("a list of {name} was given a value of another type")),
-        })
+    #[inline(always)]
+    fn get<T>(&self, op: Op, index: i32, read: impl FnOnce(&Entry) -> Option<T>) -> Result<T> {
+        let entries = self.entries.borrow();
+        let entry = entries.get(index as usize).ok_or_else(|| outside(index, entries.len()))?;
+        read(entry).ok_or_else(|| not_for(op, index))
     }
+
+    /// `entry` is `None` if the list cannot hold the value.
+    #[inline(always)]
+    fn set(&self, index: i32, entry: Option<Entry>) -> Result<()> {
+        let mut entries = self.entries.borrow_mut();
+        let length = entries.len();
+        let place = entries.get_mut(index as usize).ok_or_else(|| outside(index, length))?;
+        *place = entry.ok_or_else(|| self.refusal())?;
+        Ok(())
+    }
+
+    #[inline]
+    fn set_integer(&self, index: i32, value: i64) -> Result<()> {
+        let stored = match self.element {
+            Element::I8 => Some((value as i8).into()),
+            Element::I16 => Some((value as i16).into()),
+            Element::I32 => Some((value as i32).into()),
+            Element::I64 | Element::Any => Some(value),
+            _ => None,
+        };
+        self.set(index, stored.map(Entry::Integer))
+    }
+
+    #[inline]
+    fn set_float(&self, index: i32, value: f64) -> Result<()> {
+        let stored = match self.element {
+            Element::F32 => Some((value as f32).into()),
+            Element::F64 | Element::Any => Some(value),
+            _ => None,
+        };
+        self.set(index, stored.map(Entry::Float))
+    }
+
+    fn set_ref(&self, index: i32, value: Ref) -> Result<()> {
+        let name = &self.element_type;
+        let fits = matches!(self.element, Element::Any) || name.starts_with('!') && value.has_type(name);
+        self.set(index, fits.then_some(Entry::Ref(value)))
+    }
+
+    #[cold]
+    fn refusal(&self) -> Error {
+        error!("a list of {} was given a value of another type", self.element_type)
+    }
+}
+
+#[cold]
+fn outside(index: i32, length: usize) -> Error {
+    error!("the index {index} is outside a list of {length}")
+}
+
+#[cold]
+fn not_for(op: Op, index: i32) -> Error {
+    error!("entry {index} of the list is not of the type for {}", op.instruction().mnemonic)
 }
 
 /// Lists may nest to any depth, so those that only this one holds are emptied in a loop.
 impl Drop for List {
     fn drop(&mut self) {
-        let entries = |list: &mut List| std::mem::take(list.entries.get_mut().unwrap_or_else(PoisonError::into_inner));
+        let entries = |list: &mut List| std::mem::take(list.entries.get_mut());
         let mut pending = entries(self);
         while let Some(entry) = pending.pop() {
             if let Entry::Ref(Ref::List(inner)) = entry {
@@ -65,50 +140,62 @@ impl Drop for List {
     }
 }
 
+/// Gets or sets a number. It is inlined for each `op`.
+#[inline(always)]
+pub fn access(op: Op, instruction: &Instruction, registers: &mut Registers) -> Result<()> {
+    use Op::*;
+    let &Instruction { reads: [list, index, value, ..], write, .. } = instruction;
+    let (list, index) = (registers.reference(list).list()?, registers.i32(index));
+    match op {
+        ListSetI32 => list.set_integer(index, registers.i32(value).into()),
+        ListSetI64 => list.set_integer(index, registers.bits(value) as i64),
+        ListSetF32 => list.set_float(index, f32::from_bits(registers.bits(value) as u32).into()),
+        ListSetF64 => list.set_float(index, f64::from_bits(registers.bits(value))),
+        _ => {
+            let bits = list.get(op, index, |entry| match (op, entry) {
+                (ListGetI32 | ListGetI64, &Entry::Integer(value)) => Some(value as u64),
+                (ListGetF32, &Entry::Float(value)) => Some((value as f32).to_bits().into()),
+                (ListGetF64, &Entry::Float(value)) => Some(value.to_bits()),
+                _ => None,
+            })?;
+            registers.set(write, bits);
+            Ok(())
+        }
+    }
+}
+
+#[inline(never)]
 pub fn execute(instruction: &Instruction, registers: &mut Registers, types: &[String]) -> Result<()> {
     use Op::*;
     let &Instruction { op, reads: [list, index, value, ..], write, ty, .. } = instruction;
     if op == ListAlloc {
-        let list = List { element_type: types[ty as usize].clone(), entries: Mutex::default() };
-        registers.set_ref(write, Ref::List(Arc::new(list)));
+        registers.set_ref(write, Ref::List(Arc::new(List::of_refs(&types[ty as usize], Vec::new()))));
         return Ok(());
     }
-    let list = registers.reference(list).list()?.clone();
-    let mut entries = list.entries.lock().unwrap_or_else(PoisonError::into_inner);
-    let (index, length) = (registers.i32(index), entries.len());
+    let (list, index) = (registers.reference(list).list()?, registers.i32(index));
     match op {
         ListReserve => {}
-        ListSize => registers.set(write, length as u64),
+        ListSize => {
+            let length = list.entries.borrow().len();
+            registers.set(write, length as u64);
+        }
         ListResize => {
             ensure!(index as usize <= MAX_LENGTH, "a list cannot have {index} entries");
-            entries.resize(index as usize, list.zero());
+            list.entries.borrow_mut().resize(index as usize, list.zero());
         }
-        _ => {
-            let entry = entries.get_mut(index as usize);
-            let entry = entry.ok_or_else(|| error!("the index {index} is outside a list of {length}"))?;
-            match (op, &*entry) {
-                (ListSetI32, _) => *entry = list.converted(Entry::Integer(registers.i32(value).into()))?,
-                (ListSetI64, _) => *entry = list.converted(Entry::Integer(registers.bits(value) as i64))?,
-                (ListSetF32, _) => {
-                    *entry = list.converted(Entry::Float(f32::from_bits(registers.bits(value) as u32).into()))?
-                }
-                (ListSetF64, _) => *entry = list.converted(Entry::Float(f64::from_bits(registers.bits(value))))?,
-                (ListSetRef, _) => *entry = list.converted(Entry::Ref(registers.take(value)))?,
-                (ListGetI32 | ListGetI64, &Entry::Integer(value)) => registers.set(write, value as u64),
-                (ListGetF32, &Entry::Float(value)) => registers.set(write, (value as f32).to_bits().into()),
-                (ListGetF64, &Entry::Float(value)) => registers.set(write, value.to_bits()),
-                (ListGetRef, Entry::Ref(value)) => {
-                    registers
-                        .set_ref(write, if value.has_type(&types[ty as usize]) { value.clone() } else { Ref::Null });
-                }
-                _ => {
-                    return Err(error!(
-                        "entry {index} of the list is not of the type for {}",
-                        op.instruction().mnemonic
-                    ));
-                }
-            }
+        ListSetRef => {
+            list.set_ref(index, registers.reference(value).clone())?;
+            registers.release(&[value]);
         }
+        ListGetRef => {
+            let value = list.get(op, index, |entry| match entry {
+                Entry::Ref(value) if value.has_type(&types[ty as usize]) => Some(value.clone()),
+                Entry::Ref(_) => Some(Ref::Null),
+                _ => None,
+            })?;
+            registers.set_ref(write, value);
+        }
+        _ => unreachable!("{op:?} is for `access`"),
     }
     Ok(())
 }

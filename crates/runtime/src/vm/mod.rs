@@ -9,6 +9,7 @@ mod program;
 mod reference;
 mod registers;
 mod startup;
+mod steps;
 
 pub use interpreter::Machine;
 pub use list::List;

@@ -3,6 +3,7 @@
 use super::convention::Convention;
 use super::decode::{self, Scope};
 use super::startup::Startup;
+use super::steps::{self, Step};
 use crate::error::{Result, ensure, error};
 use crate::memory::Buffer;
 use std::ops::Range;
@@ -57,6 +58,11 @@ pub struct Function {
 #[derive(Clone)]
 pub struct Instruction {
     pub op: Op,
+    /// `steps::stop`, unless it has one.
+    pub step: Step,
+    pub has_step: bool,
+    /// Its place in the code.
+    pub index: u32,
     pub reads: [u16; 5],
     pub write: u16,
     /// An immediate, or the index of a global, rodata, callee or text.
@@ -67,8 +73,11 @@ pub struct Instruction {
     /// The numbers of tuples, of the repeated parameters only.
     pub segments: Run,
     pub branches: Run,
+    /// Copies of the first two of those, which spare `br` and `cond_br` a search.
+    pub exits: [Branch; 2],
 }
 
+#[derive(Clone, Copy, Default)]
 pub struct Branch {
     /// An index into the code.
     pub target: u32,
@@ -88,6 +97,11 @@ impl From<Range<usize>> for Run {
 
 impl Run {
     #[inline]
+    pub fn is_empty(self) -> bool {
+        self.0 == self.1
+    }
+
+    #[inline]
     pub fn of<T>(self, table: &[T]) -> &[T] {
         &table[self.0 as usize..self.1 as usize]
     }
@@ -96,7 +110,22 @@ impl Run {
 impl Instruction {
     pub fn new(op: Op) -> Self {
         let [read_list, write_list, segments, branches] = Default::default();
-        Self { op, reads: [0; 5], write: 0, number: 0, ty: 0, read_list, write_list, segments, branches }
+        let exits = Default::default();
+        Self {
+            op,
+            step: steps::stop,
+            has_step: false,
+            index: 0,
+            reads: [0; 5],
+            write: 0,
+            number: 0,
+            ty: 0,
+            read_list,
+            write_list,
+            segments,
+            branches,
+            exits,
+        }
     }
 }
 

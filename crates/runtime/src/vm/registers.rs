@@ -8,6 +8,9 @@ use tilery_abi::isa::{MOVE_BIT, REF_BIT};
 
 pub const INDEX_BITS: u16 = !(REF_BIT | MOVE_BIT);
 
+/// A register indexes this many cells without a check. Those past the frame are never touched.
+pub const WINDOW: usize = INDEX_BITS as usize + 1;
+
 pub struct Registers<'a> {
     pub cells: &'a mut [u64],
     pub refs: &'a mut [Ref],
@@ -17,7 +20,7 @@ impl Registers<'_> {
     /// The upper half of a 32-bit value means nothing.
     #[inline]
     pub fn bits(&self, register: u16) -> u64 {
-        self.cells[usize::from(register)]
+        self.cells[usize::from(register & INDEX_BITS)]
     }
 
     #[inline]
@@ -27,7 +30,7 @@ impl Registers<'_> {
 
     #[inline]
     pub fn set(&mut self, register: u16, bits: u64) {
-        self.cells[usize::from(register)] = bits;
+        self.cells[usize::from(register & INDEX_BITS)] = bits;
     }
 
     #[inline]
@@ -59,6 +62,22 @@ impl Registers<'_> {
             _ => Item::Ref(self.reference(register).clone()),
         }));
         self.release(registers);
+    }
+
+    /// Hands arguments or results to another frame.
+    #[inline(always)]
+    pub fn pass(&mut self, sources: &[u16], to: &mut Registers, destinations: &[u16]) {
+        let mut all_bits = 0;
+        for (&source, &destination) in sources.iter().zip(destinations) {
+            all_bits |= source;
+            match source & REF_BIT {
+                0 => to.set(destination, self.bits(source)),
+                _ => to.set_ref(destination, self.reference(source).clone()),
+            }
+        }
+        if all_bits & MOVE_BIT != 0 {
+            self.release(sources);
+        }
     }
 
     /// Empties `items`.

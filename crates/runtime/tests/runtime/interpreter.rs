@@ -137,3 +137,60 @@ fn an_optional_import_may_be_missing() {
     let text = "import.resolved ?other.thing i0  import.resolved hal.devices.count i1  return (i0 i1)";
     assert_eq!(run("0v_ii", text, &[]), "I32(0) I32(1)");
 }
+
+#[test]
+fn a_block_of_any_length_runs_each_instruction_once() {
+    for length in (0..70).chain([100_000]) {
+        let adds = "add.i32 i0 i1 i0 ".repeat(length);
+        let text =
+            format!("const.i32 1 i1 {adds} cmp.nz.i32 i0 i2  cond_br i2 1 (i0 i3) 1 (i1 i4) ^ return (i2 i3 i4)");
+        let expected = format!("I32({}) I32({length}) I32({})", length.min(1), 1 - length.min(1));
+        assert_eq!(run("0i_iii", text.leak(), &[I32(0)]), expected);
+    }
+}
+
+#[test]
+fn a_comparison_is_followed_by_a_branch_that_moves_refs_or_tests_something_else() {
+    let text = "
+        const.ref.rodata 'a' r0  cmp.eq.i32 i0 i0 i1  cond_br i0 1 (m0 r1) 1 ()
+      ^ cmp.nz.ref r0 i2  cmp.nz.ref r1 i3  cmp.eq.i32 i0 i0 i4  cond_br i0 2 (i4 i5) 2 ()
+      ^ return (i2 i3 i5)";
+    assert_eq!([0, 1].map(|flag| run("0i_iii", text, &[I32(flag)])), ["I32(1) I32(0) I32(0)", "I32(0) I32(1) I32(1)"]);
+}
+
+#[test]
+fn an_element_must_lie_wholly_in_its_buffer() {
+    let text = "
+        const.i64 10 i2  const.i32 -3 i4  buffer.alloc i2 i5 r0
+        buffer.store.i32 r0 i0 i4  buffer.load.i32 r0 i0 i5  return (i5)";
+    assert_eq!(run("0I_i", text, &[I64(1)]), "I32(-3)");
+    for offset in [2, -1, 1 << 62, i64::MIN] {
+        assert!(run("0I_i", text, &[I64(offset)]).ends_with("lie outside a buffer of 10 bytes"), "{offset}");
+    }
+}
+
+#[test]
+fn any_two_integer_instructions_in_a_row_give_what_folding_gives() {
+    use tilery_abi::{isa::Op, vm_scalar::evaluate};
+    let names =
+        ["add.i32", "sub.i32", "mul.i32", "and.i32", "or.i32", "xor.i32", "cmp.lt.i32.s", "shr.i32.u", "max.i32.u"];
+    let fold = |name, a, b| evaluate(Op::from_mnemonic(name).unwrap(), [a, b, 0]).unwrap();
+    let (a, b) = (0xF123_4567_u32, 0x9ABC_DEF3_u32);
+    for (first, second) in names.into_iter().flat_map(|first| names.map(|second| (first, second))) {
+        for operands in ["i2 i1", "i1 i2", "i2 i2", "i0 i1"] {
+            let text = format!(
+                "{first} i0 i1 i2  {second} {operands} i3  cond_br i3 1 (i0 i6) 1 ()
+           ^ ext.i32.i64.u i3 i4  return (i4 i6)"
+            );
+            let cells = [a.into(), b.into(), fold(first, a.into(), b.into())];
+            let operand = |at: usize| cells[usize::from(operands.as_bytes()[at] - b'0')];
+            let value = fold(second, operand(1), operand(4));
+            let expected = format!("I64({value}) I32({})", if value == 0 { 0 } else { a as i32 });
+            assert_eq!(
+                run("0ii_Ii", text.leak(), &[I32(a as i32), I32(b as i32)]),
+                expected,
+                "{first}, {second} {operands}"
+            );
+        }
+    }
+}
