@@ -8,40 +8,60 @@ use crate::error::{Error, Result};
 use tilery_abi::isa::{Op, REF_BIT};
 use tilery_abi::vm_scalar;
 
-/// The most steps that call each other, since Rust does not promise that such calls take no stack.
-const LONGEST_CHAIN: usize = 32;
+/// Rust does not promise that such calls take no stack, so steps return after a few chains of limited length.
+const LONGEST_CHAIN: usize = 24;
+const MOST_CHAINS: u32 = 8;
 
 /// Runs some instructions from the start of a chain, and gives the index at which to go on.
-pub type Step = fn(&[Instruction], &mut Cells, &Function, &mut [Ref]) -> Result<usize>;
+pub type Step = fn(&[Instruction], &mut Cells, &mut Surroundings) -> Result<usize>;
 
 type Cells = [u64; WINDOW];
+
+/// What few steps need, and so travels behind one pointer.
+pub struct Surroundings<'a> {
+    code: &'a [Instruction],
+    lists: &'a [u16],
+    refs: &'a mut [Ref],
+    /// How many more chains may follow before the steps return.
+    chains_left: u32,
+}
 
 /// Runs from the instruction at `next`, and gives the first that has no step.
 #[inline(always)]
 pub fn run<'a>(function: &'a Function, mut next: usize, registers: &mut Registers) -> Result<&'a Instruction> {
     let cells = registers.cells.first_chunk_mut().expect("the stack reaches a window past the frame");
-    loop {
-        let ahead = &function.code[next..];
-        if !ahead[0].has_step {
-            return Ok(&ahead[0]);
-        }
-        next = (ahead[0].step)(&ahead[..ahead.len().min(LONGEST_CHAIN)], cells, function, registers.refs)?;
+    let around =
+        &mut Surroundings { code: &function.code, lists: &function.lists, refs: registers.refs, chains_left: 0 };
+    while function.code[next].has_step {
+        around.chains_left = MOST_CHAINS;
+        next = start_chain(next, cells, around)?;
     }
+    Ok(&function.code[next])
+}
+
+#[inline(always)]
+fn start_chain(index: usize, cells: &mut Cells, around: &mut Surroundings) -> Result<usize> {
+    let ahead = &around.code[index..];
+    if around.chains_left == 0 {
+        return Ok(index);
+    }
+    around.chains_left -= 1;
+    proceed(&ahead[..ahead.len().min(LONGEST_CHAIN)], cells, around)
 }
 
 /// Ends a chain before its first instruction.
 #[inline(never)]
-pub fn stop(chain: &[Instruction], _: &mut Cells, _: &Function, _: &mut [Ref]) -> Result<usize> {
+pub fn stop(chain: &[Instruction], _: &mut Cells, _: &mut Surroundings) -> Result<usize> {
     Ok(chain[0].index as usize)
 }
 
 /// The step of an instruction that does not branch, and so has a successor. `$then` runs that.
 macro_rules! straight {
     ($work:path, $op:expr, $then:expr) => {
-        |chain, cells, function, refs| {
-            let [instruction, _, ..] = chain else { return stop(chain, cells, function, refs) };
-            $work($op, instruction, &mut Registers { cells, refs })?;
-            $then(&chain[1..], cells, function, refs)
+        |chain, cells, around| {
+            let [instruction, _, ..] = chain else { return stop(chain, cells, around) };
+            $work($op, instruction, &mut Registers { cells, refs: around.refs })?;
+            $then(&chain[1..], cells, around)
         }
     };
 }
@@ -49,12 +69,12 @@ macro_rules! straight {
 /// The step of two scalar instructions, where the second's first operand is the result of the first.
 macro_rules! pair {
     ($first:expr, $second:expr, $then:expr) => {
-        |chain, cells, function, refs| {
-            let [first, second, _, ..] = chain else { return stop(chain, cells, function, refs) };
-            let registers = &mut Registers { cells, refs };
+        |chain, cells, around| {
+            let [first, second, _, ..] = chain else { return stop(chain, cells, around) };
+            let registers = &mut Registers { cells, refs: around.refs };
             let result = compute($first, registers.bits(first.reads[0]), first, registers)?;
             compute($second, result, second, registers)?;
-            $then(&chain[2..], cells, function, refs)
+            $then(&chain[2..], cells, around)
         }
     };
 }
@@ -100,7 +120,7 @@ pub fn step_for(code: &[Instruction], lists: &[u16]) -> Option<Step> {
                 $($test => straight!(scalar, $test, proceed),)*
                 $($($op => straight!($work, $op, proceed),)*)*
                 ConstI32 | ConstI64 | ConstF32 | ConstF64 => straight!(constant, (), proceed),
-                Br if is_plain(0, Br) => |chain, cells, function, _| take(&chain[0].exits[0], cells, function),
+                Br if is_plain(0, Br) => |chain, cells, around| take(&chain[0].exits[0], cells, around),
                 CondBr if is_plain(0, CondBr) => branch_on_condition,
                 op if vm_scalar::is_scalar(op) => straight!(any_scalar, (), proceed),
                 _ => return None,
@@ -135,41 +155,40 @@ fn widened(op: Op) -> Op {
 }
 
 #[inline(always)]
-fn proceed(chain: &[Instruction], cells: &mut Cells, function: &Function, refs: &mut [Ref]) -> Result<usize> {
-    (chain[0].step)(chain, cells, function, refs)
+fn proceed(chain: &[Instruction], cells: &mut Cells, around: &mut Surroundings) -> Result<usize> {
+    (chain[0].step)(chain, cells, around)
 }
 
 #[inline(always)]
-fn branch_on_condition(
-    chain: &[Instruction],
-    cells: &mut Cells,
-    function: &Function,
-    refs: &mut [Ref],
-) -> Result<usize> {
+fn branch_on_condition(chain: &[Instruction], cells: &mut Cells, around: &mut Surroundings) -> Result<usize> {
     let [taken, other] = &chain[0].exits;
-    let holds = Registers { cells, refs }.i32(chain[0].reads[0]) != 0;
+    let holds = Registers { cells, refs: around.refs }.i32(chain[0].reads[0]) != 0;
     // The processor can predict a jump, where it would have to wait for a selected address.
     if holds {
-        return take(taken, cells, function);
+        return take(taken, cells, around);
     }
     std::hint::cold_path();
-    take(other, cells, function)
+    take(other, cells, around)
 }
 
-/// For a branch that moves no refs. Gives the index of its target.
+/// For a branch that moves no refs.
 #[inline(always)]
-fn take(branch: &Branch, cells: &mut Cells, function: &Function) -> Result<usize> {
+fn take(branch: &Branch, cells: &mut Cells, around: &mut Surroundings) -> Result<usize> {
     #[inline(never)]
-    fn with_moves(branch: &Branch, cells: &mut Cells, function: &Function) -> Result<usize> {
+    fn with_moves(branch: &Branch, cells: &mut Cells, around: &mut Surroundings) -> Result<usize> {
         let mut registers = Registers { cells, refs: &mut [] };
-        let mut moves = branch.moves.of(&function.lists);
+        let mut moves = branch.moves.of(around.lists);
         while let &[source, destination, ref rest @ ..] = moves {
             registers.set(destination, registers.bits(source));
             moves = rest;
         }
-        Ok(branch.target as usize)
+        start_chain(branch.target as usize, cells, around)
     }
-    if branch.moves.is_empty() { Ok(branch.target as usize) } else { with_moves(branch, cells, function) }
+    if branch.moves.is_empty() {
+        start_chain(branch.target as usize, cells, around)
+    } else {
+        with_moves(branch, cells, around)
+    }
 }
 
 #[inline(always)]
