@@ -148,8 +148,8 @@ impl<'a> Decoder<'a> {
     fn branch(&mut self) -> Result<()> {
         let (target, moves) = (self.number(4)? as u32, self.list(2)?);
         moves.chunks(2).try_for_each(|pair| self.check_all(pair, &[bank(pair[0]); 2]))?;
-        let moves = self.keep(&moves);
-        self.function.branches.push(Branch { target, moves });
+        let (only_move, moves) = (moves[..].try_into().unwrap_or_default(), self.keep(&moves));
+        self.function.branches.push(Branch { target, moves, only_move });
         Ok(())
     }
 
@@ -206,7 +206,7 @@ impl<'a> Decoder<'a> {
                 Field::Cases => (0..self.u16()?).try_for_each(|_| self.branch())?,
                 Field::Resume => {
                     let target = self.number(4)? as u32;
-                    self.function.branches.push(Branch { target, moves: Run::default() });
+                    self.function.branches.push(Branch { target, ..Branch::default() });
                 }
             }
         }

@@ -83,6 +83,8 @@ pub struct Branch {
     pub target: u32,
     /// Sources and destinations in turn.
     pub moves: Run,
+    /// A copy of `moves` if that is one pair, as it is for many loops.
+    pub only_move: [u16; 2],
 }
 
 /// Consecutive entries of one of a function's tables.
@@ -97,8 +99,8 @@ impl From<Range<usize>> for Run {
 
 impl Run {
     #[inline]
-    pub fn is_empty(self) -> bool {
-        self.0 == self.1
+    pub fn len(self) -> u32 {
+        self.1 - self.0
     }
 
     #[inline]

@@ -184,11 +184,15 @@ fn take(branch: &Branch, cells: &mut Cells, around: &mut Surroundings) -> Result
         }
         start_chain(branch.target as usize, cells, around)
     }
-    if branch.moves.is_empty() {
-        start_chain(branch.target as usize, cells, around)
-    } else {
-        with_moves(branch, cells, around)
+    match branch.moves.len() {
+        0 => {}
+        2 => {
+            let (mut registers, [source, destination]) = (Registers { cells, refs: &mut [] }, branch.only_move);
+            registers.set(destination, registers.bits(source));
+        }
+        _ => return with_moves(branch, cells, around),
     }
+    start_chain(branch.target as usize, cells, around)
 }
 
 #[inline(always)]
