@@ -1,8 +1,8 @@
 //! What the vm's scalar instructions compute, for the interpreter and for constant folding alike.
 //!
 //! A value is its bits in a `u64`. Results of 32 bits are zero-extended; the upper half of such an operand is ignored.
-//! Integers wrap, shift counts are masked, and casts from floats round half away from zero and saturate.
-//! Functions of f32 are computed in f64 and then rounded.
+//! The meanings are those of IREE's runtime on x86-64: integers wrap, shift counts are masked, `cmp.ne.*.o` holds for
+//! a NaN, and casts from floats round and then wrap. Functions of f32 are computed in f64 and then rounded.
 
 use std::cmp::Ordering;
 
@@ -34,6 +34,18 @@ bits! {
     i64: |bits| bits as i64, |value| value as u64;
     f32: |bits| f32::from_bits(bits as u32), |value| value.to_bits().into();
     f64: |bits| f64::from_bits(bits), |value| value.to_bits();
+}
+
+const TWO_TO_THE_63: f64 = -(i64::MIN as f64);
+
+/// Rounds half away from zero. A NaN, and a number that does not fit, give the least `i64`.
+fn signed(value: f64) -> i64 {
+    if value.abs() < TWO_TO_THE_63 { value.round() as i64 } else { i64::MIN }
+}
+
+/// The bits of [`signed`], but for the numbers that only a `u64` holds.
+fn unsigned(value: f64) -> u64 {
+    if (TWO_TO_THE_63..2.0 * TWO_TO_THE_63).contains(&value) { value as u64 } else { signed(value) as u64 }
 }
 
 /// Whether [`evaluate`] knows `op`: it computes a primitive from at most three primitive registers.
@@ -151,24 +163,23 @@ pub fn evaluate(op: Op, operands: [u64; 3]) -> Option<u64> {
         Log2F32 => apply!(|a: f32| libm::log2(a.into()) as f32),
         TanhF32 => apply!(|a: f32| libm::tanh(a.into()) as f32),
         ErfF32 => apply!(|a: f32| libm::erf(a.into()) as f32),
-        RoundF32Even => apply!(|a: f32| a.round_ties_even()),
+        RoundF32Even => apply!(|a: f32| if a == -0.5 { 0.0 } else { a.round_ties_even() }),
         CmpNanF32 => apply!(|a: f32| a.is_nan()),
         CmpEqF32O => apply!(|a: f32, b| a == b),
         CmpEqF32U => apply!(|a: f32, b| a.partial_cmp(&b).is_none_or(Ordering::is_eq)),
-        CmpNeF32O => apply!(|a: f32, b| a.partial_cmp(&b).is_some_and(Ordering::is_ne)),
-        CmpNeF32U => apply!(|a: f32, b| a != b),
+        CmpNeF32O | CmpNeF32U => apply!(|a: f32, b| a != b),
         CmpLtF32O => apply!(|a: f32, b| a < b),
         CmpLtF32U => apply!(|a: f32, b| a.partial_cmp(&b).is_none_or(Ordering::is_lt)),
         CmpLteF32O => apply!(|a: f32, b| a <= b),
         CmpLteF32U => apply!(|a: f32, b| a.partial_cmp(&b).is_none_or(Ordering::is_le)),
         CastSi32F32 => apply!(|a: i32| a as f32),
-        CastF32Si32 => apply!(|a: f32| a.round() as i32),
+        CastF32Si32 => apply!(|a: f32| signed(a.into()) as i32),
         CastUi32F32 => apply!(|a: u32| a as f32),
-        CastF32Ui32 => apply!(|a: f32| a.round() as u32),
+        CastF32Ui32 => apply!(|a: f32| signed(a.into()) as u32),
         CastSi64F32 => apply!(|a: i64| a as f32),
-        CastF32Si64 => apply!(|a: f32| a.round() as i64),
+        CastF32Si64 => apply!(|a: f32| signed(a.into())),
         CastUi64F32 => apply!(|a: u64| a as f32),
-        CastF32Ui64 => apply!(|a: f32| a.round() as u64),
+        CastF32Ui64 => apply!(|a: f32| unsigned(a.into())),
 
         AddF64 => apply!(|a: f64, b| a + b),
         SubF64 => apply!(|a: f64, b| a - b),
@@ -200,24 +211,23 @@ pub fn evaluate(op: Op, operands: [u64; 3]) -> Option<u64> {
         Log2F64 => apply!(|a: f64| Libm::<f64>::log2(a)),
         TanhF64 => apply!(|a: f64| Libm::<f64>::tanh(a)),
         ErfF64 => apply!(|a: f64| Libm::<f64>::erf(a)),
-        RoundF64Even => apply!(|a: f64| a.round_ties_even()),
+        RoundF64Even => apply!(|a: f64| if a == -0.5 { 0.0 } else { a.round_ties_even() }),
         CmpNanF64 => apply!(|a: f64| a.is_nan()),
         CmpEqF64O => apply!(|a: f64, b| a == b),
         CmpEqF64U => apply!(|a: f64, b| a.partial_cmp(&b).is_none_or(Ordering::is_eq)),
-        CmpNeF64O => apply!(|a: f64, b| a.partial_cmp(&b).is_some_and(Ordering::is_ne)),
-        CmpNeF64U => apply!(|a: f64, b| a != b),
+        CmpNeF64O | CmpNeF64U => apply!(|a: f64, b| a != b),
         CmpLtF64O => apply!(|a: f64, b| a < b),
         CmpLtF64U => apply!(|a: f64, b| a.partial_cmp(&b).is_none_or(Ordering::is_lt)),
         CmpLteF64O => apply!(|a: f64, b| a <= b),
         CmpLteF64U => apply!(|a: f64, b| a.partial_cmp(&b).is_none_or(Ordering::is_le)),
         CastSi32F64 => apply!(|a: i32| a as f64),
-        CastF64Si32 => apply!(|a: f64| a.round() as i32),
+        CastF64Si32 => apply!(|a: f64| signed(a) as i32),
         CastUi32F64 => apply!(|a: u32| a as f64),
-        CastF64Ui32 => apply!(|a: f64| a.round() as u32),
+        CastF64Ui32 => apply!(|a: f64| signed(a) as u32),
         CastSi64F64 => apply!(|a: i64| a as f64),
-        CastF64Si64 => apply!(|a: f64| a.round() as i64),
+        CastF64Si64 => apply!(|a: f64| signed(a)),
         CastUi64F64 => apply!(|a: u64| a as f64),
-        CastF64Ui64 => apply!(|a: f64| a.round() as u64),
+        CastF64Ui64 => apply!(|a: f64| unsigned(a)),
 
         _ => return None,
     })

@@ -72,7 +72,7 @@ impl Emitter<'_> {
                 let unordered = self.emit("or.i32", &nans);
                 if predicate == FloatPredicate::Uno { unordered } else { self.not(unordered) }
             }
-            // IREE's runtime takes a NaN for unequal in `cmp.ne.*.o` too.
+            // The VM's `cmp.ne.*.o` holds for a NaN too.
             FloatPredicate::One => {
                 let sides = [[x, y], [y, x]].map(|operands| self.emit("cmp.lt.?.o", &operands));
                 self.emit("or.i32", &sides)
