@@ -1,10 +1,11 @@
 //! A module's state and the threads that work for it.
 
 use crate::error::{Result, ensure};
-use crate::hal::{Device, Fence};
+use crate::hal::Device;
+use crate::invocation::Suspended;
 use crate::parameters::Store;
-use crate::vm::{Item, Machine, Ref, SharedGlobals};
-use crate::{Module, Parameters, Signature, Tensor, Timing, Value, cpu};
+use crate::vm::{Entry, Linkage, Machine, SharedGlobals};
+use crate::{Hooks, Module, NativeModule, Parameters, Timing, Value, cpu};
 use std::num::NonZero;
 use std::sync::Arc;
 use std::{fmt, thread};
@@ -21,21 +22,39 @@ pub struct Options {
     pub native_code: bool,
     /// The weights that the module does not hold itself. None by default.
     pub parameters: Parameters,
+    /// Compiled modules for it to import from, by their [names](Module::name). They start in this order, before it, and
+    /// each may import from earlier ones. Each has its own globals; they share the threads, memory and parameters.
+    pub modules: Vec<Module>,
+    /// Modules written in Rust, from which all compiled ones may import.
+    pub native_modules: Vec<NativeModule>,
+    /// What is told of `vm.trace`, `vm.print` and `vm.break`. Nothing by default.
+    pub hooks: Hooks,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { threads: None, native_code: true, parameters: Parameters::default() }
+        Self {
+            threads: None,
+            native_code: true,
+            parameters: Parameters::default(),
+            modules: Vec::new(),
+            native_modules: Vec::new(),
+            hooks: Hooks::default(),
+        }
     }
 }
 
 /// A module that is ready to be called: its globals, worker threads and pool of memory.
 ///
 /// It runs one call at a time. For calls side by side, make several contexts of one [`Module`].
+/// When it is dropped, the `__deinit` of each of its modules runs, last module first.
 pub struct Context {
-    module: Module,
-    machine: Machine,
-    device: Device,
+    pub(crate) linkage: Linkage,
+    pub(crate) machine: Machine,
+    pub(crate) device: Device,
+    pub(crate) suspended: Option<Suspended>,
+    /// How many of the modules have run their initializer.
+    started: usize,
 }
 
 impl Context {
@@ -44,41 +63,53 @@ impl Context {
     /// Weights that need packing are packed by the first context of a module and its parameters. Later ones share
     /// them, and wait if the first is still at work.
     pub fn new(module: &Module, options: &Options) -> Result<Self> {
-        module.check_versions()?;
-        cpu::check_requirements(module.attribute("tilery.cpu.architecture"), module.attribute("tilery.cpu.features"))?;
-        let writes = module.program().uses(Function::Scatter);
-        ensure!(
-            options.native_code || !writes,
-            "the module writes parameters, and that is turned off with native code"
-        );
-        let Some(slot) = module.slot(&options.parameters) else { return Ok(Self::start(module, options, None)?.0) };
-        let mut shared = slot.lock();
-        if let Some(adopted) = shared.clone() {
-            drop(shared);
-            return Ok(Self::start(module, options, Some(adopted))?.0);
+        let modules: Vec<&Module> = options.modules.iter().chain([module]).collect();
+        let writes = |module: &Module| module.program().uses(Function::Scatter);
+        let about = |module: &Module, error: crate::Error| match modules.len() {
+            1 => error,
+            _ => error.within(format_args!("in the module {}", module.name())),
+        };
+        for module in &modules {
+            let [architecture, features] =
+                ["tilery.cpu.architecture", "tilery.cpu.features"].map(|key| module.attribute(key));
+            let runs_here = module.check_versions().and_then(|()| cpu::check_requirements(architecture, features));
+            runs_here.map_err(|error| about(module, error))?;
+            ensure!(
+                options.native_code || !writes(module),
+                "the module writes parameters, and that is turned off with native code"
+            );
         }
-        let context;
-        (context, *shared) = Self::start(module, options, None)?;
+        let linkage = Linkage::new(&modules, &options.native_modules, &options.hooks)?;
+        let machine = Machine::new(&linkage, &options.native_modules)?;
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        let workers = cpu::Workers::new(options.threads.map_or(cores, NonZero::get), cores)?;
+        let device = Device::new(workers, options.native_code, Store::new(&options.parameters));
+        let mut context = Self { linkage, machine, device, suspended: None, started: 0 };
+        for (index, module) in modules.iter().enumerate() {
+            // What it computes from parameters that an earlier module has written is no use to other contexts.
+            let slot = module.slot(&options.parameters).filter(|_| !modules[..index].iter().copied().any(writes));
+            let lock = slot.as_ref().map(|slot| slot.lock());
+            let adopted = lock.as_deref().cloned().flatten();
+            let to_fill = lock.filter(|_| adopted.is_none());
+            let shared = context.start(module, adopted).map_err(|error| about(module, error))?;
+            if let Some(mut slot) = to_fill {
+                *slot = shared;
+            }
+        }
+        context.device.end_start();
         Ok(context)
     }
 
-    /// Also returns what later contexts may adopt.
-    fn start(
-        module: &Module,
-        options: &Options,
-        adopted: Option<Arc<SharedGlobals>>,
-    ) -> Result<(Self, Option<Arc<SharedGlobals>>)> {
-        let mut machine = Machine::new(module.program())?;
-        let store = Store::new(&options.parameters, module.manifest(), adopted.is_none())?;
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let workers = cpu::Workers::new(options.threads.map_or(cores, NonZero::get), cores)?;
-        let mut device = Device::new(workers, options.native_code, store);
-        let run = |initializer| machine.start(module.program(), &mut device, initializer, adopted);
+    /// Runs the initializer of the next module, and returns what later contexts may adopt.
+    fn start(&mut self, module: &Module, adopted: Option<Arc<SharedGlobals>>) -> Result<Option<Arc<SharedGlobals>>> {
+        let Self { linkage, machine, device, started, .. } = self;
+        device.parameters.add_module(module.manifest(), adopted.is_none())?;
+        let run = |function| machine.start(linkage, device, Entry { module: *started, function }, adopted);
         let outcome = module.initializer().map_or(Ok(None), run);
         device.parameters.take_problems()?;
         let shared = outcome.map_err(|error| device.explain(error).within("the module could not start"))?;
-        device.end_start();
-        Ok((Self { module: module.clone(), machine, device }, shared))
+        *started += 1;
+        Ok(shared)
     }
 
     /// The parameters as the module now sees them. What it writes to them changes no file and no other context.
@@ -95,7 +126,7 @@ impl Context {
     /// The address and length of each buffer that a global holds, by which tests see what contexts share.
     #[doc(hidden)]
     pub fn global_buffers(&self) -> Vec<(usize, usize)> {
-        let buffers = self.machine.global_refs().iter().filter_map(|global| global.buffer().ok());
+        let buffers = self.machine.global_refs().filter_map(|global| global.buffer().ok());
         buffers.map(|buffer| (buffer.whole().start().addr(), buffer.len())).collect()
     }
 
@@ -104,41 +135,19 @@ impl Context {
         self.device.threads()
     }
 
-    /// Calls an exported function, and returns when its results are ready.
+    /// Calls an exported function, and returns when its results are ready. It runs through any `vm.yield`.
+    /// A function of one of [`Options::modules`] is named as `module.function`.
     ///
     /// Tensors are not copied in or out. The memory of results is used again once they are dropped.
     pub fn call(&mut self, function: &str, inputs: &[Value]) -> Result<Vec<Value>> {
-        let module = self.module.clone();
+        let (index, module, function) = self.find(function);
         let signature = module.function(function)?;
         signature.check(inputs)?;
-        self.invoke(signature, inputs).map_err(|error| self.explain_state(error))
+        self.invoke_in(index, signature, inputs).map_err(|error| self.explain_state(error))
     }
 
     pub(crate) fn module(&self) -> &Module {
-        &self.module
-    }
-
-    /// The inputs must fit the signature.
-    pub(crate) fn invoke(&mut self, signature: &Signature, inputs: &[Value]) -> Result<Vec<Value>> {
-        let mut arguments = inputs.iter().map(|input| input.to_item(signature.packing)).collect::<Result<Vec<_>>>()?;
-        let done = signature.takes_fences.then(Arc::<Fence>::default);
-        if let Some(done) = &done {
-            arguments.extend([Item::Ref(Ref::Null), Item::Ref(Ref::Fence(done.clone()))]);
-        }
-        let outcome = self.machine.call(self.module.program(), &mut self.device, signature.function, arguments);
-        self.device.pool.end_call();
-        let results = outcome.and_then(|items| {
-            done.map_or(Ok(()), |done| done.wait())?;
-            items
-                .into_iter()
-                .zip(signature.outputs())
-                .map(|(item, output)| Value::from_item(item, output.kind, signature.packing))
-                .collect()
-        });
-        let failed = |error| signature.explain(error, inputs).within(format_args!("{} failed", signature.name()));
-        let mut results: Vec<Value> = results.map_err(failed)?;
-        self.detach(&mut results, inputs)?;
-        Ok(results)
+        &self.linkage.main().module
     }
 
     /// Like [`Self::call`], and also times each dispatch and transfer, in the order in which they ran.
@@ -148,34 +157,29 @@ impl Context {
         let timings = self.device.timings.take().unwrap_or_default();
         Ok((results?, timings))
     }
+}
 
-    /// Copies the results that are also the module's state, since a later call may change that in place.
-    fn detach(&self, results: &mut [Value], inputs: &[Value]) -> Result<()> {
-        for index in 0..results.len() {
-            let Some(buffer) = results[index].as_tensor().map(Tensor::buffer) else { continue };
-            let sharers = |values: &[Value]| {
-                let tensors = values.iter().filter_map(Value::as_tensor);
-                tensors.filter(|tensor| tensor.buffer().allocation() == buffer.allocation()).count()
-            };
-            if buffer.sharers() > 1
-                && buffer.is_writable()
-                && buffer.sharers() > sharers(results)
-                && sharers(inputs) == 0
-            {
-                let copy = self.device.pool.allocate(buffer.len())?;
-                if let Value::Tensor(tensor) = &mut results[index] {
-                    tensor.move_to(copy)?;
-                }
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.abandon();
+        for linked in self.linkage.modules[..self.started].iter().rev() {
+            if let Some(function) = linked.module.deinitializer() {
+                // There is no one to tell of a failure, and the other modules must still end.
+                _ = self.machine.call(
+                    &self.linkage,
+                    &mut self.device,
+                    Entry { module: linked.index, function },
+                    Vec::new(),
+                );
             }
         }
-        Ok(())
     }
 }
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Context")
-            .field("module", &self.module)
+            .field("module", self.module())
             .field("threads", &self.threads())
             .finish_non_exhaustive()
     }

@@ -11,7 +11,8 @@
 //! # Ok::<(), tilery_runtime::Error>(())
 //! ```
 //!
-//! A context keeps the module's state from call to call, and a [`Snapshot`] is a copy of that.
+//! A context keeps the module's state from call to call, and a [`Snapshot`] is a copy of that. [`Options`] can give
+//! the module others to import from, written in Rust ([`NativeModule`]) or compiled.
 //!
 //! A module's bytecode is verified, but its kernels are machine code: run only modules that you would run as programs,
 //! or turn [`Options::native_code`] off.
@@ -23,9 +24,13 @@ mod cpu;
 mod element;
 mod error;
 mod hal;
+mod hooks;
+mod invocation;
 mod memory;
 mod module;
+mod native;
 mod numbers;
+mod object;
 mod packing;
 mod parameters;
 mod profile;
@@ -40,9 +45,12 @@ mod vm;
 pub use context::{Context, Options};
 pub use element::{Element, ElementType};
 pub use error::{Error, Result};
+pub use hooks::{DebugEvent, Hooks};
 pub use module::Module;
+pub use native::{NativeCall, NativeModule, NativeModuleBuilder};
 #[doc(hidden)]
 pub use numbers::Number;
+pub use object::Object;
 pub use parameters::Parameters;
 pub use profile::Timing;
 pub use signature::{Parameter, Signature};

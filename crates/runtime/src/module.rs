@@ -22,6 +22,7 @@ struct Contents {
     exports: Vec<Signature>,
     /// The export that sets up a context.
     initializer: Option<usize>,
+    hidden: Vec<Signature>,
     attributes: Attributes,
     manifest: Arc<Manifest>,
     slots: Slots,
@@ -68,7 +69,22 @@ impl Module {
         let accessors = Accessors::find(&hidden, &module.attributes);
         let versions = versions::check(&module);
         let (attributes, slots) = (module.attributes, Slots::default());
-        Ok(Self(Arc::new(Contents { program, exports, initializer, attributes, manifest, slots, accessors, versions })))
+        Ok(Self(Arc::new(Contents {
+            program,
+            exports,
+            initializer,
+            hidden,
+            attributes,
+            manifest,
+            slots,
+            accessors,
+            versions,
+        })))
+    }
+
+    /// The name by which other modules import from it: that of `module @name` in its source, or else `module`.
+    pub fn name(&self) -> &str {
+        &self.program().name
     }
 
     /// The functions that can be called.
@@ -124,6 +140,25 @@ impl Module {
         let program = self.program();
         let theirs = parameters.slots().filter(|_| self.uses_parameters()).unwrap_or(&WITHOUT_PARAMETERS);
         program.startup.shares().then(|| Slots::common(&self.0.slots, theirs))
+    }
+
+    /// The name and the convention of each of [`Self::functions`].
+    pub(crate) fn conventions(&self) -> Vec<(&str, &str)> {
+        let functions = &self.program().functions;
+        self.functions().iter().map(|export| (export.name(), functions[export.function].signature.as_str())).collect()
+    }
+
+    /// Its number, if it has no name.
+    pub(crate) fn function_name(&self, index: usize) -> String {
+        let export = self.functions().iter().chain(&self.0.hidden).find(|export| export.function == index);
+        let name = export.map(Signature::name).or((self.initializer() == Some(index)).then_some("__init"));
+        name.map_or_else(|| index.to_string(), str::to_string)
+    }
+
+    /// The export that runs at the end of a context.
+    pub(crate) fn deinitializer(&self) -> Option<usize> {
+        let export = self.0.hidden.iter().find(|export| export.name() == "__deinit")?;
+        self.program().functions[export.function].arguments.is_empty().then_some(export.function)
     }
 
     pub(crate) fn initializer(&self) -> Option<usize> {

@@ -6,7 +6,7 @@ use crate::tensor::type_text;
 use crate::{ElementType, Tensor, Value};
 use std::collections::HashMap;
 use std::fmt;
-use tilery_abi::hal::element::PACKED_KEY;
+use tilery_abi::hal::element::{PACKED_KEY, is_packed};
 use tilery_abi::isa::Kind;
 use tilery_abi::module::Attributes;
 
@@ -28,15 +28,18 @@ pub struct Signature {
 pub struct Parameter {
     name: String,
     pub(crate) kind: Kind,
-    tensor_type: Option<(Vec<Option<usize>>, ElementType)>,
+    tensor_type: Option<TensorType>,
     /// The model's names for the dimensions; empty where it has none.
     pub(crate) dim_names: Vec<String>,
 }
 
+/// `None` is a dynamic size.
+pub(crate) type TensorType = (Vec<Option<usize>>, ElementType);
+
 type Reflection<'a> = HashMap<&'a str, &'a str>;
 
 /// Reads `?x128xi64`.
-fn parse_tensor_type(mut text: &str) -> Option<(Vec<Option<usize>>, ElementType)> {
+pub(crate) fn parse_tensor_type(mut text: &str) -> Option<TensorType> {
     let mut shape = Vec::new();
     while text.starts_with(|first: char| first == '?' || first.is_ascii_digit()) {
         let (size, rest) = text.split_once('x')?;
@@ -44,6 +47,13 @@ fn parse_tensor_type(mut text: &str) -> Option<(Vec<Option<usize>>, ElementType)
         text = rest;
     }
     Some((shape, text.parse().ok()?))
+}
+
+pub(crate) fn tensor_fits((shape, element_type): &TensorType, tensor: &Tensor) -> bool {
+    let same = |(wanted, &size): (&Option<usize>, &usize)| wanted.is_none_or(|wanted| wanted == size);
+    element_type.matches(tensor.element_type())
+        && shape.len() == tensor.shape().len()
+        && shape.iter().zip(tensor.shape()).all(same)
 }
 
 fn parameters(reflection: &Reflection, side: &str, kinds: &[Kind]) -> Vec<Parameter> {
@@ -98,6 +108,12 @@ impl Signature {
         &self.outputs
     }
 
+    /// Whether it gives a byte each to elements that other modules pack.
+    pub(crate) fn has_unpacked_elements(&self) -> bool {
+        let mut types = self.inputs.iter().chain(&self.outputs).filter_map(|one| one.tensor_type.as_ref());
+        self.packing == Packing::OwnBytes && types.any(|(_, element)| is_packed(element.bits().into()))
+    }
+
     pub(crate) fn check(&self, values: &[Value]) -> Result<()> {
         let (wanted, given) = (self.inputs.len(), values.len());
         let plural = if wanted == 1 { "" } else { "s" };
@@ -140,7 +156,7 @@ impl Parameter {
         &self.name
     }
 
-    /// Whether it is a tensor and not a scalar.
+    /// Whether it is not a scalar. Without a [shape](Self::shape) it may also be a buffer, a list or an object.
     pub fn is_tensor(&self) -> bool {
         self.kind == Kind::Ref
     }
@@ -171,19 +187,14 @@ impl Parameter {
     }
 
     pub(crate) fn check(&self, value: &Value) -> Result<()> {
-        let fits = match (value, &self.tensor_type) {
-            (Value::Tensor(tensor), Some((shape, element_type))) => {
-                let same = |(wanted, &size): (&Option<usize>, &usize)| wanted.is_none_or(|wanted| wanted == size);
-                element_type.matches(tensor.element_type())
-                    && shape.len() == tensor.shape().len()
-                    && shape.iter().zip(tensor.shape()).all(same)
-            }
-            _ => value.kind() == self.kind,
+        let fits = match &self.tensor_type {
+            Some(ty) => value.as_tensor().is_some_and(|tensor| tensor_fits(ty, tensor)),
+            None => value.kind() == self.kind,
         };
         if fits {
             return Ok(());
         }
-        let given = value.as_tensor().map_or_else(|| format!("a scalar {}", value.kind().name()), ToString::to_string);
+        let given = value.description();
         let article = match &self.tensor_type {
             Some((shape, _)) if shape.is_empty() => "a tensor of rank 0 and type ",
             Some(_) => "",

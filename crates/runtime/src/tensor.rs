@@ -12,12 +12,23 @@ use std::{fmt, slice};
 /// A dense, row-major array. Clones share the elements, and a call reads them where they are.
 ///
 /// It displays as its type, such as `2x2xf32`, and with `{:#}` as `2x2xf32=[1 2][3 4]`.
-#[derive(Clone)]
 pub struct Tensor {
     element_type: ElementType,
     shape: Arc<[usize]>,
     /// Aligned, and exactly as long as the elements.
     buffer: Buffer,
+    /// Whether a running module may write the elements once the borrow of this tensor has ended.
+    is_lent: bool,
+}
+
+impl Clone for Tensor {
+    fn clone(&self) -> Self {
+        let mut clone = Self { shape: self.shape.clone(), buffer: self.buffer.clone(), is_lent: false, ..*self };
+        if self.is_lent && clone.bytes_mut().is_err() {
+            clone.buffer = Buffer::constant(self.bytes().to_vec());
+        }
+        clone
+    }
 }
 
 /// A type such as `2x3xf32`.
@@ -35,7 +46,8 @@ fn byte_size(element_type: ElementType, shape: &[usize]) -> Result<usize> {
 impl Tensor {
     /// A tensor of zeros, to be filled through [`Self::bytes_mut`].
     pub fn zeros(element_type: ElementType, shape: &[usize]) -> Result<Self> {
-        Ok(Self { element_type, shape: shape.into(), buffer: Buffer::zeroed(byte_size(element_type, shape)?)? })
+        let buffer = Buffer::zeroed(byte_size(element_type, shape)?)?;
+        Ok(Self { element_type, shape: shape.into(), buffer, is_lent: false })
     }
 
     /// Copies elements that are given as little-endian bytes.
@@ -87,6 +99,11 @@ impl Tensor {
         Ok(unsafe { slice::from_raw_parts(bytes.as_ptr().cast(), bytes.len() / size_of::<T>()) })
     }
 
+    /// For the embedder's code, which gets only a reference, to read during a call.
+    pub(crate) fn lent(self) -> Self {
+        Self { is_lent: self.buffer.is_writable(), ..self }
+    }
+
     pub(crate) fn buffer(&self) -> &Buffer {
         &self.buffer
     }
@@ -105,7 +122,8 @@ impl Tensor {
     pub(crate) fn from_view(view: &View) -> Result<Self> {
         let (element_type, size) = (view.element_type, byte_size(view.element_type, &view.shape)?);
         ensure!(size <= view.buffer.len(), "{view} takes {size} bytes, but its buffer has {}", view.buffer.len());
-        let mut tensor = Self { element_type, shape: view.shape.clone(), buffer: view.buffer.part(0, size as i64)? };
+        let mut tensor =
+            Self { element_type, shape: view.shape.clone(), buffer: view.buffer.part(0, size as i64)?, is_lent: false };
         if !tensor.buffer.is_aligned() {
             tensor.move_to(Buffer::zeroed(size)?)?;
         }

@@ -19,21 +19,34 @@ pub struct Span<'a> {
     pub length: u64,
 }
 
+#[derive(Default)]
 pub struct Store {
     given: Parameters,
-    manifest: Arc<Manifest>,
-    converted: Scopes,
+    /// For each module, what it needs, and the given parameters that had to be converted for that.
+    modules: Vec<(Arc<Manifest>, Scopes)>,
+    /// The module that is asking.
+    pub asker: usize,
     written: Scopes,
     /// What has been found wrong and not yet reported.
     problems: Vec<Problem>,
 }
 
 impl Store {
+    pub fn new(given: &Parameters) -> Self {
+        Self { given: given.clone(), ..Self::default() }
+    }
+
     /// Fails with all that does not fit the manifest. Without `scan`, the values are known to convert exactly.
-    pub fn new(given: &Parameters, manifest: &Arc<Manifest>, scan: bool) -> Result<Self> {
-        let converted = check(manifest, &given.scopes, scan).map_err(|all| report(&all, &given.scopes, manifest))?;
-        let (written, problems) = Default::default();
-        Ok(Self { given: given.clone(), manifest: manifest.clone(), converted, written, problems })
+    pub fn add_module(&mut self, manifest: &Arc<Manifest>, scan: bool) -> Result<()> {
+        let given = &self.given.scopes;
+        let converted = check(manifest, given, scan).map_err(|all| report(&all, given, manifest))?;
+        self.asker = self.modules.len();
+        self.modules.push((manifest.clone(), converted));
+        Ok(())
+    }
+
+    fn manifest(&self) -> &Manifest {
+        &self.modules[self.asker].0
     }
 
     /// The given parameters, with the writes.
@@ -54,7 +67,7 @@ impl Store {
     /// All that [`Self::admits`] has refused since the last report.
     pub fn take_problems(&mut self) -> Result<()> {
         let problems = std::mem::take(&mut self.problems);
-        if problems.is_empty() { Ok(()) } else { Err(report(&problems, &self.given.scopes, &self.manifest)) }
+        if problems.is_empty() { Ok(()) } else { Err(report(&problems, &self.given.scopes, self.manifest())) }
     }
 
     pub fn has_problems(&self) -> bool {
@@ -62,7 +75,7 @@ impl Store {
     }
 
     pub(super) fn entry(&self, name: Name) -> Option<&Entry> {
-        [&self.written, &self.converted, &self.given.scopes].into_iter().find_map(|scopes| scopes.get(name))
+        [&self.written, &self.modules[self.asker].1, &self.given.scopes].into_iter().find_map(|scopes| scopes.get(name))
     }
 
     /// Whether the span can be read, or written. If not, the reason is kept.
@@ -88,7 +101,7 @@ impl Store {
     /// a manifest, need whole elements, and read those of a few bits in words.
     pub(super) fn is_aligned(&self, entry: &Entry, bytes: &Buffer) -> bool {
         let alignment = match entry.ty.as_ref().map(|ty| ty.element) {
-            _ if self.manifest.0.is_empty() => ALIGNMENT,
+            _ if self.manifest().0.is_empty() => ALIGNMENT,
             Some(element @ Element::Plain(_)) => element.block().1.max(4),
             _ => 8,
         };

@@ -1,15 +1,18 @@
 //! Signature strings, such as `0iICrD_i`.
 
 use crate::error::{Result, error};
+use std::fmt;
 use tilery_abi::isa::Kind;
 
 /// One declared parameter.
+#[derive(PartialEq)]
 pub enum Segment {
     Fixed(Kind),
     /// Any number of tuples.
     Repeated(Vec<Kind>),
 }
 
+#[derive(PartialEq)]
 pub struct Convention {
     pub arguments: Vec<Segment>,
     pub results: Vec<Kind>,
@@ -28,6 +31,19 @@ fn segments(letters: &str) -> Option<Vec<Segment>> {
         segments.extend(kinds(rest)?.into_iter().map(Segment::Fixed));
     }
     Some(segments)
+}
+
+/// Such as `(i32, (ref, i64)...) -> (f32)`.
+impl fmt::Display for Convention {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let names = |kinds: &[Kind]| kinds.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(", ");
+        let segment = |segment: &Segment| match segment {
+            Segment::Fixed(kind) => kind.name().to_string(),
+            Segment::Repeated(tuple) => format!("({})...", names(tuple)),
+        };
+        let arguments: Vec<String> = self.arguments.iter().map(segment).collect();
+        write!(f, "({}) -> ({})", arguments.join(", "), names(&self.results))
+    }
 }
 
 impl Convention {

@@ -30,7 +30,8 @@ struct Decoder<'a> {
 
 pub fn function(scope: &Scope, index: usize) -> Result<Function> {
     let source = &scope.module.functions[index];
-    let mut decoder = Decoder { scope, source, position: 0, blocks: Vec::new(), function: Function::default() };
+    let function = Function { index, signature: source.signature.clone(), ..Function::default() };
+    let mut decoder = Decoder { scope, source, position: 0, blocks: Vec::new(), function };
     let outcome = decoder.frame(&scope.functions[index]).and_then(|()| decoder.body());
     outcome.map_err(|error| error.within(format_args!("in function {index}, before byte {}", decoder.position)))?;
     Ok(decoder.function)
@@ -226,7 +227,7 @@ impl<'a> Decoder<'a> {
         Ok(op)
     }
 
-    /// Every form becomes a plain call. Nothing here yields, so a yieldable one is a call and then a branch.
+    /// Every form becomes a plain call. Any call can be suspended, so a yieldable one is a call and then a branch.
     fn call(&mut self, call: Instruction, sizes: Option<Vec<u16>>) -> Result<()> {
         let callee = self.callee(call.number)?;
         let sizes = sizes.unwrap_or_else(|| vec![isa::FIXED_SEGMENT; callee.arguments.len()]);

@@ -1,121 +1,264 @@
 //! Runs verified code. Calls nest on the heap, so that deep recursion is an error and not a crash.
 
-use super::program::{Function, Instruction, Program, Provided};
+use super::linkage::{Entry, Linkage, Linked, Target};
+use super::program::{Function, Instruction, Provided};
 use super::registers::{Registers, WINDOW};
 use super::{Item, Ref, SharedGlobals, bytes, list, steps};
 use crate::error::{Error, Result, ensure, error};
-use crate::hal::{self, Device};
-use crate::parameters;
+use crate::hal::{self, Device, View};
+use crate::{NativeModule, native, parameters};
 use std::sync::Arc;
-use tilery_abi::isa::{IMPORT_BIT, Op};
+use std::task::Poll;
+use std::thread;
+use std::time::Duration;
+use tilery_abi::isa::{IMPORT_BIT, Op, REF_BIT};
 
 /// The most registers that the running functions may have together; each has at least one.
 const MAX_STACK_REGISTERS: usize = 1 << 21;
 
-/// The state of one instance of a program.
+/// The state of the modules of one [`Linkage`], and of the call that runs in them.
 pub struct Machine {
-    globals: Vec<u8>,
-    global_refs: Vec<Ref>,
+    instances: Vec<Instance>,
+    natives: Vec<native::Instance>,
     /// Reaches at least `WINDOW` cells past the start of the innermost frame.
     cells: Vec<u64>,
     refs: Vec<Ref>,
     /// Arguments or results between two frames.
     items: Vec<Item>,
+    /// The frames of a call that is not running, outermost first.
+    parked: Vec<Parked>,
+    /// How often the native function at which the call stands has not been ready.
+    retries: u32,
+}
+
+/// The state of one module.
+struct Instance {
+    globals: Vec<u8>,
+    global_refs: Vec<Ref>,
     /// What stands for the shared functions, while `__init` runs.
     adopted: Option<Arc<SharedGlobals>>,
 }
 
 struct Frame<'a> {
+    linked: &'a Linked,
     function: &'a Function,
     next: usize,
     first_cell: usize,
     first_ref: usize,
 }
 
+/// A frame that borrows nothing.
+struct Parked {
+    entry: Entry,
+    /// `next`, `first_cell` and `first_ref`, once it has been entered.
+    place: Option<[usize; 3]>,
+}
+
 impl Machine {
-    pub fn new(program: &Program) -> Result<Self> {
-        program.imports.iter().filter(|one| !one.optional).try_for_each(|one| one.function.clone().map(drop))?;
-        let (globals, global_refs) = (vec![0; program.global_bytes], vec![Ref::Null; program.global_refs]);
+    pub fn new(linkage: &Linkage, natives: &[NativeModule]) -> Result<Self> {
+        let instance = |linked: &Linked| Instance {
+            globals: vec![0; linked.module.program().global_bytes],
+            global_refs: vec![Ref::Null; linked.module.program().global_refs],
+            adopted: None,
+        };
         Ok(Self {
-            globals,
-            global_refs,
+            instances: linkage.modules.iter().map(instance).collect(),
+            natives: natives.iter().map(native::Instance::new).collect::<Result<_>>()?,
             cells: vec![0; WINDOW + WINDOW / 4],
             refs: Vec::new(),
             items: Vec::new(),
-            adopted: None,
+            parked: Vec::new(),
+            retries: 0,
         })
     }
 
-    /// Runs `__init`. With `adopted`, from a machine of the same program, the shared functions do not run.
+    /// Runs a module's `__init`. With `adopted`, from another instance of the module, the shared functions do not run.
     /// Returns what they give.
     pub fn start(
         &mut self,
-        program: &Program,
+        linkage: &Linkage,
         device: &mut Device,
-        initializer: usize,
+        initializer: Entry,
         adopted: Option<Arc<SharedGlobals>>,
     ) -> Result<Option<Arc<SharedGlobals>>> {
-        self.adopted = adopted;
-        self.call(program, device, initializer, Vec::new())?;
-        let shared = self.adopted.take();
-        let shared = shared.or_else(|| program.startup.collect(&self.globals, &self.global_refs).map(Arc::new));
-        program.startup.release_spent(&mut self.global_refs);
+        self.instances[initializer.module].adopted = adopted;
+        self.call(linkage, device, initializer, Vec::new())?;
+        let Instance { globals, global_refs, adopted } = &mut self.instances[initializer.module];
+        let startup = &linkage.modules[initializer.module].module.program().startup;
+        let shared = adopted.take().or_else(|| startup.collect(globals, global_refs).map(Arc::new));
+        startup.release_spent(global_refs);
         Ok(shared)
     }
 
-    pub fn global_refs(&self) -> &[Ref] {
-        &self.global_refs
+    pub fn global_refs(&self) -> impl Iterator<Item = &Ref> {
+        self.instances.iter().flat_map(|instance| &instance.global_refs)
     }
 
-    /// The arguments must be of the kinds that the function takes.
+    /// Runs a function to its end. The arguments must be of the kinds that it takes.
     pub fn call(
         &mut self,
-        program: &Program,
+        linkage: &Linkage,
         device: &mut Device,
-        index: usize,
+        entry: Entry,
         arguments: Vec<Item>,
     ) -> Result<Vec<Item>> {
-        self.items = arguments;
-        let outcome = self.run(program, device, index);
-        self.refs.clear();
-        let results = std::mem::take(&mut self.items);
-        outcome.map(|()| results)
+        self.begin(entry, arguments);
+        self.proceed(linkage, device, false).map(Option::unwrap_or_default)
     }
 
-    fn run(&mut self, program: &Program, device: &mut Device, index: usize) -> Result<()> {
-        let (mut frame, mut callers) = (self.enter(&program.functions[index], 0)?, Vec::new());
-        Registers { cells: &mut self.cells, refs: &mut self.refs }
-            .write_all(&frame.function.argument_registers, &mut self.items);
+    /// Sets a call up, for [`Self::proceed`] to run.
+    pub fn begin(&mut self, entry: Entry, arguments: Vec<Item>) {
+        self.abandon();
+        self.items = arguments;
+        self.parked.push(Parked { entry, place: None });
+    }
+
+    /// Gives the results, or `None` if the call has yielded, which it does only if it `may_yield`.
+    pub fn proceed(&mut self, linkage: &Linkage, device: &mut Device, may_yield: bool) -> Result<Option<Vec<Item>>> {
+        let outcome = self.run(linkage, device, may_yield);
+        if let Ok(Poll::Pending) = outcome {
+            return Ok(None);
+        }
+        let results = std::mem::take(&mut self.items);
+        self.abandon();
+        outcome.map(|_| Some(results))
+    }
+
+    pub fn abandon(&mut self) {
+        self.refs.clear();
+        self.parked.clear();
+        self.retries = 0;
+    }
+
+    fn run(&mut self, linkage: &Linkage, device: &mut Device, may_yield: bool) -> Result<Poll<()>> {
+        let mut callers = Vec::new();
+        let mut frame = self.unpark(linkage, &mut callers)?;
         loop {
-            let instruction = self.resume(program, device, &mut frame)?;
+            let instruction = self.resume(linkage, device, &mut frame)?;
             let values = instruction.read_list.of(&frame.function.lists);
-            if instruction.op == Op::Call {
-                let index = instruction.number as usize;
-                if let Some(shared) = &self.adopted
-                    && shared.adopt(index, &mut self.globals, &mut self.global_refs)
-                {
-                    continue;
+            if instruction.op == Op::Return {
+                let Some(caller) = callers.pop() else {
+                    Registers { cells: &mut self.cells, refs: &mut self.refs }.read_all(values, &mut self.items);
+                    return Ok(Poll::Ready(()));
+                };
+                let results = caller.function.code[caller.next - 1].write_list.of(&caller.function.lists);
+                let (mut outer, mut inner) = self.registers(&caller, &frame);
+                inner.pass(values, &mut outer, results);
+                self.refs.truncate(frame.first_ref);
+                if !std::ptr::eq(caller.linked, frame.linked) {
+                    self.detach(device, frame.linked.index, caller.first_ref, results)?;
                 }
-                let callee = self.enter(&program.functions[index], frame.first_cell + frame.function.cell_count)?;
-                let (mut outer, mut inner) = self.registers(&frame, &callee);
-                outer.pass(values, &mut inner, &callee.function.argument_registers);
-                callers.push(std::mem::replace(&mut frame, callee));
+                frame = caller;
                 continue;
             }
-            let Some(caller) = callers.pop() else {
-                Registers { cells: &mut self.cells, refs: &mut self.refs }.read_all(values, &mut self.items);
-                return Ok(());
+            let (linked, index) = if instruction.op == Op::Call && instruction.number as u32 & IMPORT_BIT == 0 {
+                let index = instruction.number as usize;
+                let Instance { globals, global_refs, adopted } = &mut self.instances[frame.linked.index];
+                if adopted.as_ref().is_some_and(|shared| shared.adopt(index, globals, global_refs)) {
+                    continue;
+                }
+                (frame.linked, index)
+            } else if let Some(&Target::Bytecode(entry)) = target(frame.linked, instruction) {
+                (&linkage.modules[entry.module], entry.function)
+            } else {
+                let yields = match target(frame.linked, instruction) {
+                    Some(&Target::Native(entry)) => {
+                        let registers = [frame.first_cell, frame.first_ref];
+                        let is_pending = self.call_native(entry, frame.function, instruction, registers, may_yield)?;
+                        frame.next -= usize::from(is_pending);
+                        is_pending
+                    }
+                    _ => true,
+                };
+                if yields && may_yield {
+                    callers.push(frame);
+                    self.park(callers);
+                    return Ok(Poll::Pending);
+                }
+                continue;
             };
-            let (mut outer, mut inner) = self.registers(&caller, &frame);
-            inner.pass(values, &mut outer, caller.function.code[caller.next - 1].write_list.of(&caller.function.lists));
-            self.refs.truncate(frame.first_ref);
-            frame = caller;
+            let callee = self.enter(linked, index, frame.first_cell + frame.function.cell_count)?;
+            let (mut outer, mut inner) = self.registers(&frame, &callee);
+            outer.pass(values, &mut inner, &callee.function.argument_registers);
+            callers.push(std::mem::replace(&mut frame, callee));
         }
     }
 
+    #[cold]
+    fn park(&mut self, frames: Vec<Frame>) {
+        self.parked.extend(frames.into_iter().map(|frame| Parked {
+            entry: Entry { module: frame.linked.index, function: frame.function.index },
+            place: Some([frame.next, frame.first_cell, frame.first_ref]),
+        }));
+    }
+
+    /// Gives the innermost frame, and adds the others to `callers`.
     #[inline(always)]
-    fn enter<'a>(&mut self, function: &'a Function, first_cell: usize) -> Result<Frame<'a>> {
-        let frame = Frame { function, next: 0, first_cell, first_ref: self.refs.len() };
+    fn unpark<'a>(&mut self, linkage: &'a Linkage, callers: &mut Vec<Frame<'a>>) -> Result<Frame<'a>> {
+        if let [Parked { entry, place: None }] = self.parked[..] {
+            self.parked.clear();
+            let frame = self.enter(&linkage.modules[entry.module], entry.function, 0)?;
+            Registers { cells: &mut self.cells, refs: &mut self.refs }
+                .write_all(&frame.function.argument_registers, &mut self.items);
+            return Ok(frame);
+        }
+        callers.extend(self.parked.drain(..).map(|Parked { entry, place }| {
+            let (linked, [next, first_cell, first_ref]) = (&linkage.modules[entry.module], place.unwrap_or_default());
+            Frame { linked, function: &linked.module.program().functions[entry.function], next, first_cell, first_ref }
+        }));
+        Ok(callers.pop().expect("a call has been begun"))
+    }
+
+    /// Returns whether the function is not ready, and so must be called again. If the call cannot yield, that is after
+    /// a pause which grows with each try.
+    #[inline(never)]
+    fn call_native(
+        &mut self,
+        entry: Entry,
+        caller: &Function,
+        call: &Instruction,
+        [first_cell, first_ref]: [usize; 2],
+        may_yield: bool,
+    ) -> Result<bool> {
+        let mut registers = Registers { cells: &mut self.cells[first_cell..], refs: &mut self.refs[first_ref..] };
+        let listed = call.read_list.of(&caller.lists);
+        let arguments = registers.arguments(listed, call.segments.of(&caller.lists));
+        let Poll::Ready(mut results) = self.natives[entry.module].call(entry.function, arguments, self.retries > 0)?
+        else {
+            self.retries = self.retries.saturating_add(1);
+            if !may_yield {
+                thread::sleep(Duration::from_micros((1 << self.retries.min(10)) - 2));
+            }
+            return Ok(true);
+        };
+        self.retries = 0;
+        registers.release(listed);
+        registers.write_all(call.write_list.of(&caller.lists), &mut results);
+        Ok(false)
+    }
+
+    /// Copies the tensors among another module's results that are also its state, which it may later change in place.
+    #[cold]
+    fn detach(&mut self, device: &mut Device, module: usize, first_ref: usize, results: &[u16]) -> Result<()> {
+        let mut registers = Registers { cells: &mut [], refs: &mut self.refs[first_ref..] };
+        for &register in results.iter().filter(|&register| register & REF_BIT != 0) {
+            let Ref::View(view) = registers.reference(register) else { continue };
+            let holds =
+                |global: &Ref| matches!(global, Ref::Buffer(held) if held.allocation() == view.buffer.allocation());
+            if view.buffer.is_writable() && self.instances[module].global_refs.iter().any(holds) {
+                let buffer = Arc::new(device.pool.allocate(view.buffer.len())?);
+                device.copy(view.buffer.whole(), buffer.whole())?;
+                let copy = View { buffer, element_type: view.element_type, shape: view.shape.clone() };
+                registers.set_ref(register, Ref::View(Arc::new(copy)));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn enter<'a>(&mut self, linked: &'a Linked, index: usize, first_cell: usize) -> Result<Frame<'a>> {
+        let function = &linked.module.program().functions[index];
+        let frame = Frame { linked, function, next: 0, first_cell, first_ref: self.refs.len() };
         ensure!(frame.first_cell + frame.first_ref < MAX_STACK_REGISTERS, "its calls nest too deeply");
         if self.cells.len() < first_cell + WINDOW {
             self.cells.resize(first_cell + WINDOW, 0);
@@ -137,16 +280,26 @@ impl Machine {
         (outer, Registers { cells, refs })
     }
 
-    /// Runs up to a return or the call of another function, and gives that instruction.
+    /// Runs up to a return, a yield or a call that the runtime does not answer itself, and gives that instruction.
     #[inline(always)]
-    fn resume<'a>(&mut self, program: &Program, device: &mut Device, frame: &mut Frame<'a>) -> Result<&'a Instruction> {
+    fn resume<'a>(&mut self, linkage: &Linkage, device: &mut Device, frame: &mut Frame<'a>) -> Result<&'a Instruction> {
         use Op::*;
-        let Self { globals, global_refs, cells, refs, items, .. } = self;
+        let Self { instances, cells, refs, items, .. } = self;
         let mut registers = Registers { cells: &mut cells[frame.first_cell..], refs: &mut refs[frame.first_ref..] };
         let (function, mut next) = (frame.function, frame.next);
         loop {
             let instruction = steps::run(function, next, &mut registers)?;
             next = instruction.index as usize + 1;
+            if instruction.op == Return || instruction.op == Call && instruction.number as u32 & IMPORT_BIT == 0 {
+                frame.next = next;
+                return Ok(instruction);
+            }
+            let (linked, program) = (frame.linked, frame.linked.module.program());
+            let Instance { globals, global_refs, .. } = &mut instances[linked.index];
+            let report = |registers: &Registers| {
+                let hooks = &linkage.hooks;
+                hooks.reporter.map_or(Ok(()), |report| report(hooks, &linked.module, function, instruction, registers))
+            };
             let &Instruction { op, reads: [a, b, c, ..], write, number, .. } = instruction;
             let listed = || instruction.read_list.of(&function.lists);
             let mut take_branch = |registers: &mut Registers, choice: usize| {
@@ -215,7 +368,18 @@ impl Machine {
                 CmpNzRef => registers.set(write, (!registers.reference(a).is_null()).into()),
                 DiscardRefs => listed().iter().for_each(|&register| registers.set_ref(register, Ref::Null)),
 
-                Br | Yield | Break | CondBreak => take_branch(&mut registers, 0),
+                Br => take_branch(&mut registers, 0),
+                Yield => {
+                    take_branch(&mut registers, 0);
+                    frame.next = next;
+                    return Ok(instruction);
+                }
+                Break | CondBreak => {
+                    if op == Break || registers.i32(a) != 0 {
+                        report(&registers)?;
+                    }
+                    take_branch(&mut registers, 0);
+                }
                 CondBr => {
                     let choice = usize::from(registers.i32(a) == 0);
                     take_branch(&mut registers, choice);
@@ -224,26 +388,31 @@ impl Machine {
                     let choice = index(&registers) + 1;
                     take_branch(&mut registers, choice);
                 }
-                Call if number as u32 & IMPORT_BIT != 0 => {
-                    let import = program.imports[(number as u32 & !IMPORT_BIT) as usize].function.clone()?;
+                Call => {
+                    let import = &linked.targets[(number as u32 & !IMPORT_BIT) as usize];
+                    let &Target::Provided(import) = import.as_ref().map_err(unresolved)? else {
+                        frame.next = next;
+                        return Ok(instruction);
+                    };
                     let arguments = registers.arguments(listed(), instruction.segments.of(&function.lists));
                     match import {
                         Provided::Hal(import) => hal::call(device, import, arguments, items)?,
-                        Provided::Parameters(import) => parameters::call(device, import, arguments, items)?,
+                        Provided::Parameters(import) => {
+                            device.parameters.asker = linked.index;
+                            parameters::call(device, import, arguments, items)?
+                        }
                     }
                     registers.release(listed());
                     registers.write_all(instruction.write_list.of(&function.lists), items);
                 }
-                Call | Return => {
-                    frame.next = next;
-                    return Ok(instruction);
-                }
                 ImportResolved => {
-                    let import = &program.imports[(number as u32 & !IMPORT_BIT) as usize];
-                    registers.set(write, import.function.is_ok().into());
+                    registers.set(write, linked.targets[(number as u32 & !IMPORT_BIT) as usize].is_ok().into());
                 }
                 Fail => return Err(failure(&function.texts[number as usize], registers.i32(a))),
-                Trace | Print => registers.release(listed()),
+                Trace | Print => {
+                    report(&registers)?;
+                    registers.release(listed());
+                }
 
                 ListAlloc | ListReserve | ListSize | ListResize | ListGetRef | ListSetRef => {
                     list::execute(instruction, &mut registers, &program.types)?;
@@ -257,6 +426,17 @@ impl Machine {
             }
         }
     }
+}
+
+/// What an instruction calls, if it is the call of an import.
+fn target<'a>(linked: &'a Linked, instruction: &Instruction) -> Option<&'a Target> {
+    let index = (instruction.op == Op::Call).then_some(instruction.number as u32 & !IMPORT_BIT)?;
+    linked.targets[index as usize].as_ref().ok()
+}
+
+#[cold]
+fn unresolved(why: &Error) -> Error {
+    why.clone().within("an optional import that is not resolved was called")
 }
 
 fn no_global() -> Error {

@@ -3,7 +3,9 @@
 use super::Ref;
 use super::program::Instruction;
 use super::registers::Registers;
+use crate::Value;
 use crate::error::{Error, Result, ensure, error};
+use crate::packing::Packing;
 use std::cell::RefCell;
 use std::sync::Arc;
 use tilery_abi::isa::Op;
@@ -17,8 +19,9 @@ pub struct List {
     entries: RefCell<Vec<Entry>>,
 }
 
-// SAFETY: a list never leaves its machine: it can be no argument, result or shared global. Its entries are reached
-// only in this file, through `Registers`, which borrow that machine exclusively. A lock would cost more than the access.
+// SAFETY: a list never leaves its machine: the embedder gives and gets copies (`Value::List`), and it is no shared
+// global. Its entries are reached only in this file, by code that borrows that machine exclusively or has just made or
+// taken the list. A lock would cost more than the access.
 #[allow(unsafe_code)]
 unsafe impl Sync for List {}
 
@@ -55,6 +58,41 @@ impl List {
         };
         let entries = RefCell::new(refs.into_iter().map(Entry::Ref).collect());
         Self { element_type: element_type.into(), element, entries }
+    }
+
+    /// A copy of the entries.
+    pub fn values(&self, export: &mut dyn FnMut(&Ref) -> Result<Value>) -> Result<Vec<Value>> {
+        let value = |entry: &Entry| match (entry, self.element) {
+            (&Entry::Integer(value), Element::I64 | Element::Any) => Ok(Value::I64(value)),
+            (&Entry::Integer(value), _) => Ok(Value::I32(value as i32)),
+            (&Entry::Float(value), Element::F32) => Ok(Value::F32(value as f32)),
+            (&Entry::Float(value), _) => Ok(Value::F64(value)),
+            (Entry::Ref(held), _) => export(held),
+        };
+        self.entries.borrow().iter().map(value).collect()
+    }
+
+    /// Replaces all entries, or none if one does not fit.
+    pub fn assign(&self, values: &[Value], packing: Packing) -> Result<()> {
+        let new = Self::of_refs(&self.element_type, Vec::new());
+        new.resize(values.len().try_into().unwrap_or(i32::MAX))?;
+        for (index, value) in (0..).zip(values) {
+            match *value {
+                Value::I32(value) => new.set_integer(index, value.into()),
+                Value::I64(value) => new.set_integer(index, value),
+                Value::F32(value) => new.set_float(index, value.into()),
+                Value::F64(value) => new.set_float(index, value),
+                _ => new.set_ref(index, value.to_ref(packing)?),
+            }?;
+        }
+        self.entries.swap(&new.entries);
+        Ok(())
+    }
+
+    fn resize(&self, length: i32) -> Result<()> {
+        ensure!(length as usize <= MAX_LENGTH, "a list cannot have {length} entries");
+        self.entries.borrow_mut().resize(length as usize, self.zero());
+        Ok(())
     }
 
     /// What a new entry holds.
@@ -179,10 +217,7 @@ pub fn execute(instruction: &Instruction, registers: &mut Registers, types: &[St
             let length = list.entries.borrow().len();
             registers.set(write, length as u64);
         }
-        ListResize => {
-            ensure!(index as usize <= MAX_LENGTH, "a list cannot have {index} entries");
-            list.entries.borrow_mut().resize(index as usize, list.zero());
-        }
+        ListResize => list.resize(index)?,
         ListSetRef => {
             list.set_ref(index, registers.reference(value).clone())?;
             registers.release(&[value]);

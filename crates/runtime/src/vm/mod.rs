@@ -2,8 +2,10 @@
 
 mod bytes;
 mod convention;
+pub mod debugging;
 mod decode;
 mod interpreter;
+mod linkage;
 mod list;
 mod program;
 mod reference;
@@ -12,6 +14,7 @@ mod startup;
 mod steps;
 
 pub use interpreter::Machine;
+pub use linkage::{Entry, Linkage};
 pub use list::List;
 pub use program::Program;
 pub use reference::{Item, Ref};

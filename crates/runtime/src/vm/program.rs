@@ -7,7 +7,7 @@ use super::steps::{self, Step};
 use crate::error::{Result, ensure, error};
 use crate::memory::Buffer;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use tilery_abi::isa::{Kind, Op};
 use tilery_abi::{hal, module as format, parameters};
 
@@ -16,6 +16,9 @@ const MAX_GLOBAL_BYTES: u32 = 1 << 26;
 const MAX_GLOBAL_REFS: u32 = 1 << 22;
 
 pub struct Program {
+    pub name: String,
+    pub version: u32,
+    pub dependencies: Vec<format::Dependency>,
     pub functions: Vec<Function>,
     pub imports: Vec<Import>,
     pub types: Vec<String>,
@@ -33,6 +36,8 @@ pub enum Provided {
 }
 
 pub struct Import {
+    pub name: String,
+    pub signature: String,
     /// The error says why this runtime does not have it.
     pub function: Result<Provided>,
     pub optional: bool,
@@ -41,6 +46,9 @@ pub struct Import {
 /// Each slot of the bytecode is a cell of 64 bits here, so a wide value lies whole in the cell of its first slot.
 #[derive(Default)]
 pub struct Function {
+    /// Its place among the module's functions.
+    pub index: usize,
+    pub signature: String,
     pub arguments: Vec<Kind>,
     pub results: Vec<Kind>,
     /// Where each argument arrives.
@@ -52,6 +60,8 @@ pub struct Function {
     pub lists: Vec<u16>,
     pub branches: Vec<Branch>,
     pub texts: Vec<String>,
+    /// The kind of each entry of `lists` that is a number, found when a hook first needs it.
+    pub listed_kinds: OnceLock<Vec<Kind>>,
 }
 
 /// The fields of `isa::Field`, sorted by their role. Those that the op lacks are zero.
@@ -101,6 +111,10 @@ impl Run {
     #[inline]
     pub fn len(self) -> u32 {
         self.1 - self.0
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.0 as usize..self.1 as usize
     }
 
     #[inline]
@@ -168,11 +182,19 @@ impl Program {
             functions: module.functions.iter().map(|one| Convention::parse(&one.signature)).collect::<Result<_>>()?,
             imports: module.imports.iter().map(|one| Convention::parse(&one.signature)).collect::<Result<_>>()?,
         };
-        let import = |import| Import { function: resolve(import, &module.dependencies), optional: import.optional };
+        let import = |import: &format::Import| Import {
+            name: import.name.clone(),
+            signature: import.signature.clone(),
+            function: resolve(import, &module.dependencies),
+            optional: import.optional,
+        };
         let segment = |segment: &format::Rodata| file.part_at(segment.parts[0]).map(Arc::new);
         let functions: Vec<Function> =
             (0..module.functions.len()).map(|index| decode::function(&scope, index)).collect::<Result<_>>()?;
         Ok(Self {
+            name: module.name.clone(),
+            version: module.version,
+            dependencies: module.dependencies.clone(),
             startup: Startup::new(module, &functions),
             functions,
             imports: module.imports.iter().map(import).collect(),

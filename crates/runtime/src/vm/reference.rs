@@ -5,6 +5,7 @@ use crate::cpu::Executable;
 use crate::error::{Error, Result, error};
 use crate::hal::{CommandBuffer, Fence, View};
 use crate::memory::Buffer;
+use crate::object::Opaque;
 use std::sync::Arc;
 
 /// A value on its way into or out of a function.
@@ -22,6 +23,7 @@ macro_rules! references {
             Null,
             Device,
             Allocator,
+            Object(Arc<Opaque>),
             $($variant(Arc<$object>),)*
         }
 
@@ -32,6 +34,7 @@ macro_rules! references {
                     Self::Null => "null",
                     Self::Device => "!hal.device",
                     Self::Allocator => "!hal.allocator",
+                    Self::Object(object) => object.type_name,
                     $(Self::$variant(_) => $name,)*
                 }
             }
@@ -39,6 +42,7 @@ macro_rules! references {
             pub fn is_same(&self, other: &Self) -> bool {
                 match (self, other) {
                     $((Self::$variant(left), Self::$variant(right)) => Arc::ptr_eq(left, right),)*
+                    (Self::Object(left), Self::Object(right)) => Arc::ptr_eq(left, right),
                     _ => std::mem::discriminant(self) == std::mem::discriminant(other),
                 }
             }
@@ -77,7 +81,7 @@ impl Ref {
     /// Whether a register of the named type may hold this. The element type of a list plays no part.
     pub fn has_type(&self, name: &str) -> bool {
         let any = matches!(name, "!vm.ref<?>" | "!vm.opaque" | "?");
-        any || self.is_null() || name.split('<').next() == Some(self.type_name())
+        any || self.is_null() || name == self.type_name() || name.split('<').next() == Some(self.type_name())
     }
 
     #[cold]
