@@ -17,6 +17,7 @@ pub use phase::Phase;
 pub use registry::passes;
 pub use source::Source;
 pub use threads::on_compiler_threads;
+pub use tilery_c as c;
 pub use tilery_dialects::registry as dialects;
 pub use tilery_dialects::target::{Architecture, CpuTarget};
 pub use tilery_input::map_file;

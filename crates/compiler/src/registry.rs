@@ -15,6 +15,7 @@ pub fn passes() -> Vec<&'static Pass> {
         tilery_codegen::PASSES,
         tilery_llvm::PASSES,
         tilery_vm::PASSES,
+        tilery_c::PASSES,
     ]
     .concat();
     all.sort_by_key(|pass| pass.name);

@@ -12,6 +12,7 @@ pub mod chlo;
 pub mod complex;
 pub mod composite;
 pub mod control;
+pub mod emitc;
 pub mod flow;
 pub mod func;
 pub mod function;
@@ -58,6 +59,7 @@ pub fn registry() -> &'static Registry {
             check::dialect(),
             chlo::dialect(),
             complex::dialect(),
+            emitc::dialect(),
             flow::dialect(),
             func::dialect(),
             hal::dialect(),

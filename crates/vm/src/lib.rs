@@ -18,9 +18,12 @@ mod translation;
 mod unused;
 mod yieldable;
 
+pub use bytecode::check::CHECK_LOWERED;
 pub use bytecode::write_bytecode;
 pub use convert::target::{option_for_flag, parse_options};
+pub use liveness::Liveness;
 pub use translation::TO_BYTECODE_MODULE;
+pub use unused::DROP_EXCLUDED_EXPORTS;
 
 use tilery_dialects::vm;
 use tilery_ir::{Ir, Op, SymbolTable, Traits};

@@ -2,7 +2,7 @@
 
 use tilery_ir::{Block, HashMap, HashSet, Ir, Op, Value, reverse_postorder};
 
-pub(crate) struct Liveness {
+pub struct Liveness {
     /// The reachable blocks, each after those that dominate it.
     pub blocks: Vec<Block>,
     live_in: HashMap<Block, Vec<Value>>,

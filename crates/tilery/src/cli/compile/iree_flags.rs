@@ -140,7 +140,7 @@ fn set_output_format(arguments: &mut Arguments, format: &str) -> Result<()> {
         "vm-asm" => arguments.compile_to = arguments.compile_to.or(Some(Phase::Vm)),
         _ => {
             let failure = Failure::usage(format!("there is no output format named '{format}'"));
-            return Err(failure.help("choose vm-bytecode or vm-asm"));
+            return Err(failure.help("choose vm-bytecode, vm-c or vm-asm"));
         }
     }
     Ok(())

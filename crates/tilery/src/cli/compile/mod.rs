@@ -1,5 +1,6 @@
 //! `tilery compile`: a model to a module, or to the MLIR of one phase.
 
+mod c_files;
 mod iree_flags;
 mod parameters;
 mod target;
@@ -41,7 +42,8 @@ pub struct Arguments {
     /// Resume after this phase; MLIR from --compile-to says so itself
     #[arg(long, value_name = "PHASE", value_parser = phase_parser(), hide_possible_values = true)]
     compile_from: Option<Phase>,
-    #[arg(long, value_parser = ["vmfb", "c"], hide = true)]
+    /// What to write: a module of bytecode, or NAME.c with its headers [default: vmfb]
+    #[arg(long, value_parser = ["vmfb", "c"])]
     emit: Option<String>,
     #[arg(long, hide = true)]
     tuning_spec: Option<PathBuf>,
@@ -95,6 +97,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     }
     let (target, source) = (request.resolve()?, model::open(&arguments.model)?);
     let output = output_path(&arguments)?;
+    let c_name = if writes_c(&arguments) { c_files::name(&output, &arguments.model)? } else { None };
     let options = Options {
         target,
         import: arguments.parameters.import(&output)?,
@@ -119,6 +122,8 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
             exported.map(|(export, exported)| files::stage(&export.path, |out| exported.write(out))).transpose()?;
         if options.to.is_some() {
             files::write_atomically(&output, |out| tilery_compiler::write_text(&module, out))?;
+        } else if writes_c(&arguments) {
+            c_files::write(module, &output, c_name)?;
         } else {
             let write = |out: &mut dyn Write| tilery_compiler::write_bytecode(&module, out).map_err(io::Error::other);
             files::write_atomically(&output, write)?;
@@ -131,11 +136,12 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     })?
 }
 
+fn writes_c(arguments: &Arguments) -> bool {
+    arguments.emit.as_deref() == Some("c") && arguments.compile_to.is_none()
+}
+
 fn refuse_what_is_unavailable(arguments: &Arguments) -> Result<()> {
-    let asked = [
-        (arguments.emit.as_deref() == Some("c"), "C output (--emit=c)"),
-        (arguments.tuning_spec.is_some(), "applying a tuning spec (--tuning-spec)"),
-    ];
+    let asked = [(arguments.tuning_spec.is_some(), "applying a tuning spec (--tuning-spec)")];
     asked.iter().find(|(is_asked, _)| *is_asked).map_or(Ok(()), |(_, what)| Err(unavailable(what)))
 }
 
@@ -152,11 +158,11 @@ fn output_path(arguments: &Arguments) -> Result<PathBuf> {
     let path = match (&arguments.output, arguments.model.file_name()) {
         (Some(path), _) => path.clone(),
         (None, Some(name)) if !is_text && !files::is_standard_stream(&arguments.model) => {
-            Path::new(name).with_extension("vmfb")
+            Path::new(name).with_extension(if writes_c(arguments) { "c" } else { "vmfb" })
         }
         (None, _) => "-".into(),
     };
-    if !is_text {
+    if !is_text && !writes_c(arguments) {
         refuse_terminal(&path)?;
     }
     files::check_output(&path, &arguments.model)?;

@@ -8,7 +8,7 @@ use clap::Args as _;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use tilery_compiler::TO_BYTECODE_MODULE;
+use tilery_compiler::{TO_BYTECODE_MODULE, c};
 use tilery_ir::parse::{ParseOptions, parse_module};
 use tilery_ir::print::{PrintOptions, write_op};
 use tilery_ir::{Error, Module};
@@ -88,7 +88,9 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     }
     let steps = steps(arguments).map_err(Failure::Usage)?;
     if translates(&steps) {
-        compile::refuse_terminal(&arguments.output)?;
+        if !writes_c(&steps) {
+            compile::refuse_terminal(&arguments.output)?;
+        }
         files::check_output(&arguments.output, &arguments.file)?;
     }
     let name = files::input_name(&arguments.file);
@@ -120,7 +122,10 @@ fn transform_parts(arguments: &Arguments, steps: &[Step], name: &str, text: &str
     }
     if translates(steps) {
         for module in modules.iter().flatten().filter(|_| errors.is_empty()) {
-            let write = |out: &mut dyn Write| tilery_compiler::write_bytecode(module, out).map_err(io::Error::other);
+            let write = |out: &mut dyn Write| match writes_c(steps) {
+                true => c::write_as_one_file(&module.ir, module.root, out),
+                false => tilery_compiler::write_bytecode(module, out).map_err(io::Error::other),
+            };
             files::write_atomically(&arguments.output, write)?;
         }
     } else if errors.is_empty() || files::is_standard_stream(&arguments.output) {
@@ -142,11 +147,15 @@ fn steps(arguments: &Arguments) -> Result<Vec<Step>, Error> {
         None => arguments.passes.iter().map(step).collect(),
     }?;
     add_defaults(&mut steps, &tilery_compiler::parse_vm_options(&arguments.vm_options)?);
-    if passes_in(&steps).into_iter().rev().skip(1).any(is_translation) {
-        return Err(Error::new(format!("{} ends the work, so it must come last", TO_BYTECODE_MODULE.name)));
+    if let Some(early) = passes_in(&steps).into_iter().rev().skip(1).find(|pass| is_translation(pass)) {
+        return Err(Error::new(format!("{} ends the work, so it must come last", early.name)));
     }
     if translates(&steps) && arguments.split_input_file {
-        return Err(Error::new("a file of bytecode holds one module").help("leave out --split-input-file"));
+        return Err(Error::new(format!(
+            "a file of {} holds one module",
+            if writes_c(&steps) { "C" } else { "bytecode" }
+        ))
+        .help("leave out --split-input-file"));
     }
     Ok(steps)
 }
@@ -169,10 +178,14 @@ fn passes_in(steps: &[Step]) -> Vec<&'static Pass> {
 }
 
 fn is_translation(pass: &Pass) -> bool {
-    pass.name == TO_BYTECODE_MODULE.name
+    [TO_BYTECODE_MODULE.name, c::TO_C_MODULE.name].contains(&pass.name)
 }
 
-/// Whether the result is bytecode, and not text.
+fn writes_c(steps: &[Step]) -> bool {
+    passes_in(steps).into_iter().any(|pass| pass.name == c::TO_C_MODULE.name)
+}
+
+/// Whether the result is bytecode or C, and not MLIR.
 fn translates(steps: &[Step]) -> bool {
     passes_in(steps).into_iter().any(is_translation)
 }

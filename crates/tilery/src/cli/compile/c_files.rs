@@ -1,0 +1,40 @@
+//! Writes C output: `NAME.c`, `NAME.h` and the support header beside them, or one text on standard output.
+
+use crate::cli::{Failure, Result, files};
+use std::path::Path;
+use tilery_compiler::c;
+use tilery_ir::Module;
+
+/// `NAME`, if the output is not standard output. Fails if one of the files could not be written.
+pub fn name<'a>(output: &'a Path, input: &Path) -> Result<Option<&'a str>> {
+    if files::is_standard_stream(output) || (output.exists() && !output.is_file()) {
+        return Ok(None);
+    }
+    let name =
+        output.file_stem().and_then(|stem| stem.to_str()).filter(|_| output.extension().is_some_and(|e| e == "c"));
+    let name = name.ok_or_else(|| {
+        Failure::usage(format!("C output cannot be named {}", output.display())).help("write -o NAME.c")
+    })?;
+    c::check_name(name).map_err(Failure::Usage)?;
+    files::check_output(&output.with_extension("h"), input)?;
+    files::check_output(&output.with_file_name(c::SUPPORT_HEADER_NAME), input)?;
+    Ok(Some(name))
+}
+
+/// `module` has been through every phase. No file is replaced until all are whole.
+pub fn write(mut module: Module, output: &Path, name: Option<&str>) -> Result<()> {
+    c::lower(&mut module.ir, module.root, name)?;
+    let Module { ir, root } = &module;
+    if cfg!(debug_assertions) {
+        tilery_ir::verify(ir, *root).map_err(tilery_ir::Error::into_internal)?;
+    }
+    if name.is_none() {
+        return files::write_atomically(output, |out| c::write_as_one_file(ir, *root, out));
+    }
+    let support = output.with_file_name(c::SUPPORT_HEADER_NAME);
+    let mut commits = vec![files::stage(&support, |out| out.write_all(c::SUPPORT_HEADER.as_bytes()))?];
+    for (name, file) in c::files(ir, *root) {
+        commits.push(files::stage(&output.with_file_name(name), |out| c::write_file(ir, file, out))?);
+    }
+    commits.into_iter().try_for_each(|commit| commit())
+}
