@@ -56,6 +56,9 @@ pub fn compile_and_move_weights(
         if let Some(folder) = options.dump_kernels.as_ref().filter(|_| phase == Phase::Hal) {
             tilery_llvm::dump_kernels(&module.ir, module.root, folder)?;
         }
+        if phase == Phase::Vm {
+            settings::record_vm_flags(&mut module, options);
+        }
         module = run_phase(phase, module, options, progress)?;
     }
     if let Some(phase) = options.to {

@@ -39,6 +39,18 @@ pub fn take_vm_options(module: &mut Module, options: &Options, recorded: Option<
     Ok(all)
 }
 
+/// Adds the options of the phase `vm` to the recorded flags. They may be given up to that phase, so it is done there.
+pub fn record_vm_flags(module: &mut Module, options: &Options) {
+    let Some(mut flags) = recorded_flags(module).map(String::from) else { return };
+    for (position, option) in options.vm.iter().enumerate() {
+        if !options.vm[position + 1..].contains(option) {
+            flags = format!("{flags} {}", tilery_vm::flag_for_option(option));
+        }
+    }
+    let reflection = module.ir.attr(module.root, REFLECTION_ATTR).and_then(Attr::as_dict).cloned().unwrap_or_default();
+    module.ir.set_attr(module.root, REFLECTION_ATTR, reflection.with(FLAGS_KEY, flags));
+}
+
 fn stated_target(module: &Module) -> Result<Option<CpuTarget>> {
     let unknown = || {
         let error = module.ir.error(module.root, format!("the attribute {TARGET_ATTR} is not a CPU that Tilery knows"));

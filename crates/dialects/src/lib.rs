@@ -1,6 +1,6 @@
 //! The definitions of every op, attribute and type, and the helpers that build and read them.
 //!
-//! Internal to Tilery. Nothing here transforms a program beyond folding one op.
+//! Internal to Tilery. Nothing here transforms a program beyond folding or lowering one op at a time.
 
 pub mod access;
 pub mod affine;
@@ -24,6 +24,7 @@ pub mod iree_tensor_ext;
 pub mod linalg;
 pub mod linalg_ext;
 pub mod llvm;
+pub mod lowering;
 pub mod math;
 pub mod memref;
 pub mod ml_program;

@@ -83,7 +83,8 @@ fn callees_first(functions: &[Op], calls: &HashMap<Op, Vec<(Op, Op)>>) -> (Vec<O
     (order, recursive)
 }
 
-fn inline_call(ir: &mut Ir, call: Op, callee: Op, ops: &ControlFlowOps) {
+/// Replaces one call, whose callee has a body and takes exactly its types.
+pub fn inline_call(ir: &mut Ir, call: Op, callee: Op, ops: &ControlFlowOps) {
     let (args, types) = (ir.operands(call).to_vec(), ir.types(ir.results(call)));
     let body = ir.clone_region(ir.regions(callee)[0], &mut Mapping::default());
     mark_call_site(ir, body, call);

@@ -7,6 +7,7 @@ mod constants;
 mod convert;
 mod discards;
 mod initialization;
+mod inline;
 mod liveness;
 mod ordinals;
 mod rodata;
@@ -20,7 +21,7 @@ mod yieldable;
 
 pub use bytecode::check::CHECK_LOWERED;
 pub use bytecode::write_bytecode;
-pub use convert::target::{option_for_flag, parse_options};
+pub use convert::target::{flag_for_option, option_for_flag, parse_options};
 pub use liveness::Liveness;
 pub use translation::TO_BYTECODE_MODULE;
 pub use unused::DROP_EXCLUDED_EXPORTS;
@@ -33,14 +34,17 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "iree-vm-transformation-pipeline",
     "Turns host code into a vm.module that is ready to be written as bytecode",
     &[
+        &unused::DROP_DEAD_CODE,
         &convert::CONVERSION,
         &bytecode::check::CHECK_LOWERED,
+        &inline::INLINE,
         &CANONICALIZE,
         &rodata_tables::REIFY_RODATA_TABLES,
         &rodata::HOIST_INLINED_RODATA,
         &rodata::DEDUPLICATE_RODATA,
         &rodata_loads::RESOLVE_RODATA_LOADS,
         &unused::DROP_UNUSED_CALLS,
+        &unused::DROP_DEAD_CODE,
         &sharing::OUTLINE_SHARED_INITIALIZERS,
         &initialization::GLOBAL_INITIALIZATION,
         &unused::DROP_EMPTY_MODULE_INITIALIZERS,
@@ -72,6 +76,8 @@ pub static PASSES: &[&Pass] = &[
     &unused::DROP_UNUSED_CALLS,
     &unused::DROP_EMPTY_MODULE_INITIALIZERS,
     &unused::DROP_EXCLUDED_EXPORTS,
+    &unused::DROP_DEAD_CODE,
+    &inline::INLINE,
     &annotate::ANNOTATE_FUNCTIONS,
     &sink::SINK_DEFINING_OPS,
     &rodata_tables::REIFY_RODATA_TABLES,

@@ -2,7 +2,7 @@
 
 use tilery_dialects::vm;
 use tilery_ir::{Ir, Op, SymbolTable, Traits};
-use tilery_passes::Pass;
+use tilery_passes::{Pass, remove_dead_ops, remove_dead_symbols, remove_dead_symbols_except};
 
 /// Marks a function or an import that is called for its results alone.
 pub(crate) const NO_SIDE_EFFECTS: &str = "nosideeffects";
@@ -12,6 +12,24 @@ pub static DROP_UNUSED_CALLS: Pass = Pass::new(
     "Removes calls of nosideeffects functions whose results are unused",
     |ir, root, _| {
         crate::modules(ir, root).into_iter().for_each(|module| drop_calls(ir, module));
+        Ok(())
+    },
+);
+
+pub static DROP_DEAD_CODE: Pass = Pass::new(
+    "tilery-vm-drop-dead-code",
+    "Removes unused host ops, and the private functions, imports, globals and constants that nothing reaches",
+    |ir, root, _| {
+        let modules = crate::modules(ir, root);
+        if modules.is_empty() {
+            // Once converted, an unused division would stay for the failure that it might have.
+            let members = ir.child_blocks(root).flat_map(|block| ir.iter_ops(block));
+            let functions: Vec<Op> = members.filter(|&op| ir.has(op, Traits::FUNCTION)).collect();
+            functions.into_iter().for_each(|function| remove_dead_ops(ir, function));
+            remove_dead_symbols(ir, root);
+        }
+        // It may be exported later.
+        modules.into_iter().for_each(|module| remove_dead_symbols_except(ir, module, &[vm::INIT_FUNCTION]));
         Ok(())
     },
 );

@@ -8,7 +8,7 @@ mod write;
 
 use std::borrow::Cow;
 
-pub use read::{ReadError, looks_like_module};
+pub use read::{ReadError, bytecode_version, looks_like_module};
 
 /// The bytecode version that is written, as major and minor.
 pub const BYTECODE_VERSION: (u16, u16) = (17, 0);

@@ -69,6 +69,12 @@ fn locate(file: &[u8]) -> Result<(&[u8], usize)> {
     Ok((part(file, start + 4, size)?, (start + 4 + size).next_multiple_of(RODATA_BASE_ALIGNMENT)))
 }
 
+/// The major and the minor version that the file states.
+pub fn bytecode_version(file: &[u8]) -> Result<(u16, u16)> {
+    let version = Buffer::new(locate(file)?.0).root()?.u32(slot::BYTECODE_VERSION)?;
+    Ok(((version >> 16) as u16, version as u16))
+}
+
 fn attributes(table: Table, slot: u16) -> Result<Attributes> {
     table.each(slot, |pair| Ok((pair.text(0)?, pair.text(1)?)))
 }
@@ -117,8 +123,7 @@ impl<'a> Module<'a> {
         let buffer = Buffer::new(description);
         let root = buffer.root()?;
 
-        let version = root.u32(slot::BYTECODE_VERSION)?;
-        let (major, minor) = ((version >> 16) as u16, version as u16);
+        let (major, minor) = bytecode_version(file)?;
         if major != BYTECODE_VERSION.0 || (major, minor) > BYTECODE_VERSION {
             return Err(ReadError::Version { major, minor });
         }

@@ -12,6 +12,7 @@ mod scalars;
 use std::num::NonZero;
 use tilery_ir::parse::{ParseOptions, parse_module};
 use tilery_ir::verify;
+use tilery_passes::{PassManager, Step};
 use tilery_runtime::{Context, Module, Options, Value};
 
 /// A module whose functions take and return `i64`s.
@@ -20,12 +21,18 @@ struct Program(Context);
 impl Program {
     /// Only the vm stage runs, so that no earlier one can fold what is being tested.
     fn new(text: &str) -> Self {
+        Self(load(Self::compile(text, "")))
+    }
+
+    /// `options` are the conversion's.
+    fn compile(text: &str, options: &str) -> Vec<u8> {
         let mut module = parse_module(tilery_compiler::dialects(), text, "test.mlir", ParseOptions::default()).unwrap();
-        tilery_vm::PIPELINE.apply(&mut module.ir, module.root).unwrap();
+        let steps = [Step::named(tilery_vm::PIPELINE.name, options, tilery_vm::PASSES).unwrap()];
+        PassManager { verify_each: false, observer: &mut () }.run(&steps, &mut module.ir, module.root).unwrap();
         verify(&module.ir, module.root).unwrap();
         let mut bytes = Vec::new();
         tilery_vm::write_bytecode(&module.ir, module.root, &mut bytes).unwrap();
-        Self(load(bytes))
+        bytes
     }
 
     fn call(&mut self, function: &str, arguments: &[u64]) -> u64 {

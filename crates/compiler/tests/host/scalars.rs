@@ -1,6 +1,7 @@
-//! Every `arith` and `math` op, on every type and its edge cases, against `tilery_abi::scalar`.
+//! Every `arith` and `math` op, on every type and its edge cases and under each option of the conversion, against
+//! `tilery_abi::scalar`.
 
-use crate::Program;
+use crate::{Program, load};
 use tilery_abi::scalar::ScalarOp;
 use tilery_abi::scalar::ScalarType::{self, BF16, F16, F32, F64, Int};
 
@@ -67,8 +68,36 @@ fn program(name: &str, operands: &[ScalarType], result: ScalarType) -> String {
 }
 
 fn check(name: &str, operands: &[ScalarType], result: ScalarType, tolerance: u64) {
+    let uses = |types: &[ScalarType]| operands.iter().chain([&result]).any(|ty| types.contains(ty));
+    let mut choices = vec!["", "optimize-for-stack-size index-bits=32"];
+    if !uses(&[F16, BF16, F32]) {
+        choices.push("f32-extension=false");
+    }
+    if !uses(&[F64]) {
+        choices.push("f64-extension=false");
+    }
+    let (text, mut seen) = (program(name, operands, result), Vec::new());
+    for options in choices {
+        let bytes = Program::compile(&text, options);
+        if !seen.contains(&bytes) {
+            // Below 2 it is 1 - erf, which cancels unless a wider float is at hand.
+            let cancels = name == "math.erfc" && (result == F64 || (result == F32 && options.contains("f64")));
+            let tolerance = if cancels { 256 } else { tolerance };
+            compare(Program(load(bytes.clone())), name, operands, result, tolerance, options);
+            seen.push(bytes);
+        }
+    }
+}
+
+fn compare(
+    mut program: Program,
+    name: &str,
+    operands: &[ScalarType],
+    result: ScalarType,
+    tolerance: u64,
+    options: &str,
+) {
     let reference = ScalarOp::find(name, operands, result).unwrap_or_else(|| panic!("{name} has no reference"));
-    let mut program = Program::new(&program(name, operands, result));
     let is_nan = |bits| FLOATS.contains(&result) && convert("math.isnan", result, Int(1), bits) == 1;
     let step = if operands.len() == 3 { 3 } else { 1 };
     let cases = operands.iter().fold(vec![Vec::new()], |heads, &ty| {
@@ -79,7 +108,7 @@ fn check(name: &str, operands: &[ScalarType], result: ScalarType, tolerance: u64
         let (found, wanted) = (program.call("f", &case), reference.apply(&case));
         let underflows = name == "math.fma" && (found | wanted) << (65 - result.bits()) == 0;
         let agrees = found.abs_diff(wanted) <= tolerance || underflows || (is_nan(found) && is_nan(wanted));
-        assert!(agrees, "{name} of {operands:?} {case:x?} gives {result:?} {found:x}, not {wanted:x}");
+        assert!(agrees, "{name} of {operands:?} {case:x?} gives {result:?} {found:x}, not {wanted:x} {options}");
     }
 }
 
@@ -113,11 +142,9 @@ fn float_arithmetic() {
 #[test]
 fn float_functions() {
     let unary = "rsqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan \
-                 sinh cosh tanh asinh acosh atanh erf";
+                 sinh cosh tanh asinh acosh atanh erf erfc";
     for ty in FLOATS {
         names("math.", unary).for_each(|name| check(&name, &[ty], ty, APPROXIMATE));
-        // Below 2 it is 1 - erf, which cancels.
-        check("math.erfc", &[ty], ty, if ty == F64 { 256 } else { APPROXIMATE });
         names("math.", "powf atan2").for_each(|name| check(&name, &[ty, ty], ty, APPROXIMATE));
         [Int(8), Int(64)].into_iter().for_each(|power| check("math.fpowi", &[ty, power], ty, APPROXIMATE));
     }

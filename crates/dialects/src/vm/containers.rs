@@ -2,7 +2,7 @@
 
 use super::types::{A_BUFFER, A_LIST, is_ref, item_type, object_type};
 use tilery_ir::definition::{Port, Verdict};
-use tilery_ir::{Ir, Op, OpDef, Traits, ensure};
+use tilery_ir::{Ir, Op, OpDef, ensure};
 
 fn joined(ports: &[Port], element: impl Fn(&str) -> String) -> String {
     ports.iter().map(|port| element(port.name)).collect::<Vec<_>>().join(" `,` ")
@@ -33,7 +33,7 @@ pub(super) fn define_buffer_op(name: &'static str, verb: &str, operands: &mut [P
         "copy" | "compare" => [operands[0].rule, operands[2].rule] = [A_BUFFER; 2],
         _ => operands[0].rule = A_BUFFER,
     }
-    OpDef::new(name, summary).format(format.leak()).with(if verb == "length" { Traits::ERASABLE } else { Traits::NONE })
+    OpDef::new(name, summary).format(format.leak())
 }
 
 /// The op `vm.list.VERB`, whose ports come from its instruction.

@@ -24,6 +24,12 @@ pub(super) fn scalar(b: &mut Builder, op: Op) -> Option<Vec<Value>> {
     Some(vec![constant(b, result)])
 }
 
+/// An unused division goes only if it cannot fail. Any value will do for a result that nothing reads.
+pub(super) fn division(b: &mut Builder, op: Op) -> Option<Vec<Value>> {
+    let is_dead = b.is_unused(op) && known(b, b.operand(op, 1)).is_some_and(|divisor| divisor != 0);
+    if is_dead { Some(vec![b.operand(op, 0)]) } else { scalar(b, op) }
+}
+
 /// The operand of an integer op whose other operand is neutral.
 fn unchanged_operand(ir: &Ir, op: Op) -> Option<Value> {
     let &[x, y] = ir.operands(op) else { return None };

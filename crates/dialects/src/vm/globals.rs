@@ -37,7 +37,7 @@ pub(super) fn define_access(name: &'static str, words: &[&str], value: TypeRule)
             .format("$value `,` $global attr-dict `:` type($value)")
             .verify_symbol("global", verify_access),
         ["load", ..] => OpDef::new(name, "Reads a global through its address")
-            .with(Traits::ERASABLE.and(Traits::MAY_TRAP))
+            .with(Traits::MAY_TRAP)
             .attrs(&[IMMUTABLE])
             .operands(&[POINTER])
             .results(loaded.leak())

@@ -109,8 +109,9 @@ fn define(mnemonic: &str, fields: &[Field]) -> Option<OpDef> {
         }
         ["discard", "refs"] => op("Releases references", "($values^ `:` type($values))? attr-dict".into()),
         ["assign", "ref"] => op("A second reference to an object", CONVERSION.into()).with(Traits::ERASABLE),
-        ["cast", "any", "ref"] => op("A reference with its type, or a failure if it has another", CONVERSION.into())
-            .with(Traits::ERASABLE.and(Traits::MAY_TRAP)),
+        ["cast", "any", "ref"] => {
+            op("A reference with its type, or a failure if it has another", CONVERSION.into()).with(Traits::MAY_TRAP)
+        }
         ["cast", "ref", "any"] => op("A reference whose type is forgotten", CONVERSION.into()).with(Traits::ERASABLE),
         // These four opcodes have no op in IREE's dialect.
         ["cast", "si32" | "ui32", "f64"] | ["cast", "f64", "si32" | "ui32"] => return None,
@@ -118,9 +119,11 @@ fn define(mnemonic: &str, fields: &[Field]) -> Option<OpDef> {
             op("Converts a number", CONVERSION.into()).pure().fold(folding::scalar)
         }
         _ if fields.iter().all(plain) => {
-            let divides = matches!(words[..], ["div" | "rem", _, "s" | "u"]);
-            let def = op("Scalar arithmetic", format!("{listed} attr-dict `:` type($result)")).pure();
-            def.fold(folding::scalar).with(if divides { Traits::MAY_TRAP } else { Traits::NONE })
+            let def = op("Scalar arithmetic", format!("{listed} attr-dict `:` type($result)"));
+            match words[..] {
+                ["div" | "rem", _, "s" | "u"] => def.with(Traits::MAY_TRAP).fold(folding::division),
+                _ => def.pure().fold(folding::scalar),
+            }
         }
         _ => return None,
     };

@@ -1,68 +1,10 @@
 //! Runs the trips of `scf.forall` and `scf.parallel` in order. The ops in each trip are still spread over threads.
 
-use tilery_dialects::scf::parallel::{FORALL, FORALL_BOUNDS, PARALLEL, PARALLEL_BOUNDS};
-use tilery_dialects::symbolic::Shapes;
-use tilery_dialects::{scf, tensor};
-use tilery_ir::{Builder, Op, Value};
+use tilery_dialects::lowering::lower_parallel_loops;
 use tilery_passes::Pass;
 
 pub static PARALLEL_LOOPS_TO_FOR: Pass =
     Pass::new("scf-forall-to-for", "Turns scf.forall and scf.parallel into nests of scf.for", |ir, root, _| {
-        for op in ir.descendants(root) {
-            let lower = match ir.def(op) {
-                def if *def == FORALL => forall,
-                def if *def == PARALLEL => parallel,
-                _ => continue,
-            };
-            let results = lower(&mut Builder::before(ir, op), op);
-            ir.replace_op(op, &results);
-        }
+        lower_parallel_loops(ir, root);
         Ok(())
     });
-
-/// Gets the counters and the carried values, and returns the next carried values.
-type Trip<'t> = &'t dyn Fn(&mut Builder, &[Value], &[Value]) -> Vec<Value>;
-
-/// The loops that remain after those of `counters`. `bounds` are the lower ones, the upper ones and the steps.
-fn nest(b: &mut Builder, bounds: &[Vec<Value>; 3], counters: &[Value], carried: &[Value], trip: Trip) -> Vec<Value> {
-    if counters.len() == bounds[0].len() {
-        return trip(b, counters, carried);
-    }
-    let [lower, upper, step] = bounds.each_ref().map(|list| list[counters.len()]);
-    scf::for_loop(b, lower, upper, step, carried, |b, counter, carried| {
-        nest(b, bounds, &[counters, &[counter]].concat(), carried, trip)
-    })
-}
-
-fn forall(b: &mut Builder, op: Op) -> Vec<Value> {
-    let bounds = FORALL_BOUNDS.map(|(_, port, name)| {
-        let entries = Shapes::default().mixed(b, b.array_attr(op, name), b.port(op, port));
-        entries.iter().map(|entry| entry.materialize(b)).collect()
-    });
-    let (outputs, body) = (b.port(op, "outputs").to_vec(), b.body(op));
-    nest(b, &bounds, &[], &outputs, &|b, counters, shared| {
-        let writes: Vec<Op> = b.child_blocks(b.terminator(body)).flat_map(|block| b.iter_ops(block)).collect();
-        let targets: Vec<usize> =
-            writes.iter().map(|&write| b.position(b.get(write, "dest")) - counters.len()).collect();
-        b.ir.inline_block(body, b.point, &[counters, shared].concat());
-        let mut written = shared.to_vec();
-        for (write, target) in writes.into_iter().zip(targets) {
-            let (mut operands, attrs, ty) =
-                (b.operands(write).to_vec(), b.attrs(write).clone(), b.ty(shared[target]).clone());
-            operands[1] = written[target];
-            written[target] = b.op(&tensor::INSERT_SLICE).operands(&operands).attrs(attrs).value(ty);
-        }
-        written
-    })
-}
-
-fn parallel(b: &mut Builder, op: Op) -> Vec<Value> {
-    let bounds = PARALLEL_BOUNDS.map(|(_, port)| b.port(op, port).to_vec());
-    let (inits, body) = (b.port(op, "initVals").to_vec(), b.body(op));
-    nest(b, &bounds, &[], &inits, &|b, counters, totals| {
-        let (values, combiners) =
-            (b.ir.inline_block(body, b.point, counters), b.child_blocks(b.terminator(body)).collect::<Vec<_>>());
-        let combine = |at: usize| b.ir.inline_block(combiners[at], b.point, &[totals[at], values[at]])[0];
-        (0..totals.len()).map(combine).collect()
-    })
-}

@@ -50,7 +50,9 @@ fn an_extension_that_is_off_is_not_used() {
     folder.write("f.mlir", unary("arith.bitcast", "f64", "i64"));
     folder.ends_with(1, without_f64, &["cannot be truncated"]);
     folder.write("f.mlir", unary("math.tan", "f32", "f32"));
-    folder.ends_with(1, "opt f.mlir --iree-vm-conversion=f64-extension=false", &["f.mlir:2", "the f64 extension"]);
+    folder.succeeds(without_f64);
+    folder.succeeds("run f.vmfb --input=1 --expected_output=1.5574077");
+    assert!(folder.succeeds("inspect f.vmfb").contains(" --iree-vm-target-extension-f64=false\n"));
     folder.ends_with(1, "opt f.mlir --iree-vm-conversion=f32-extension=false", &["needs the f32 extension"]);
 }
 

@@ -53,6 +53,7 @@ fn a_compiled_model_is_described() {
         "Target        x86_64\nCPU features  avx avx2 ",
         "Kernels       embedded-elf-x86_64 (",
         "Functions\n  main(input0: 4xf32, input1: i32) -> (output0: 4xf32)\n\n",
+        "Kernel names\n  main_dispatch_0",
         "Parameters\n  bias: 4xf32, read, scope net\n\n",
         "State\n  calls: i32\n  last: 4xf32\n\n",
         "  hal, version 7 or later\n",
@@ -92,6 +93,7 @@ fn a_module_that_cannot_run_here_is_described_too() {
     let facts = facts(&written(&module));
     assert_eq!(facts["executables"], json!([{"format": "embedded-elf-x86_64", "bytes": 15}]));
     assert_eq!(facts["dependencies"][0]["minimum_version"], 99);
+    assert_eq!(facts["bytecode_version"], "17.0");
     assert!(["compiler", "parameters", "state"].iter().all(|key| facts[key].is_null()), "{facts}");
 }
 

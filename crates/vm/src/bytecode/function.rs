@@ -119,13 +119,6 @@ impl Encoder<'_> {
         let Some(instruction) = isa::Op::from_mnemonic(mnemonic) else {
             return Err(ir.error(op, format!("'{}' has no encoding", ir.name(op))).help(super::RUN_THE_PIPELINE));
         };
-        let callee = self.tables.target(ir, op, "callee");
-        let waits = callee.is_some_and(|callee| ir.is(callee, &vm::IMPORT) && ir.attr(callee, "vm.yield").is_some());
-        let instruction = match instruction {
-            isa::Op::Call if waits => isa::Op::CallYieldable,
-            isa::Op::CallVariadic if waits => isa::Op::CallVariadicYieldable,
-            other => other,
-        };
         self.opcode(instruction);
         self.fields(op, instruction, 0)
     }
@@ -169,7 +162,6 @@ impl Encoder<'_> {
             operands.reverse();
         }
         let mut operands = operands.into_iter();
-        let mut resumption = None;
         for &field in instruction.instruction().fields {
             const DECLARED: &str = "an op has what its instruction encodes";
             match field {
@@ -216,16 +208,11 @@ impl Encoder<'_> {
                     self.count(op, successors.len())?;
                     successors.try_for_each(|index| self.branch(op, index))?;
                 }
-                Field::Resume => resumption = Some(self.blank()),
-            }
-        }
-        if let Some(place) = resumption {
-            self.requirements |= REQUIRES_YIELD;
-            if let Some(&block) = ir.successors(op).first() {
-                self.references.push((place, block));
-            } else {
-                let offset = self.open_block();
-                self.patch(place, offset);
+                Field::Resume => {
+                    self.requirements |= REQUIRES_YIELD;
+                    let place = self.blank();
+                    self.references.push((place, ir.successors(op)[0]));
+                }
             }
         }
         Ok(())

@@ -30,7 +30,7 @@ pub(super) fn convert(
 ) -> Result<Region> {
     let (sources, region) = (reverse_postorder(ir, ir.regions(function)[0]), ir.new_region());
     let mut body = Body {
-        e: Emitter(Builder::before(ir, function)),
+        e: Emitter { builder: Builder::before(ir, function), widest: target.widest_float() },
         imports,
         target,
         values: Mapping::default(),

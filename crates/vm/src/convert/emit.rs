@@ -33,19 +33,23 @@ pub(super) fn width(ty: &Type) -> u32 {
     ty.bits().expect("a scalar has a width")
 }
 
-pub(super) struct Emitter<'a>(pub Builder<'a>);
+pub(super) struct Emitter<'a> {
+    pub builder: Builder<'a>,
+    /// The widest float that the VM has.
+    pub widest: Type,
+}
 
 impl<'a> Deref for Emitter<'a> {
     type Target = Builder<'a>;
 
     fn deref(&self) -> &Builder<'a> {
-        &self.0
+        &self.builder
     }
 }
 
 impl DerefMut for Emitter<'_> {
     fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
+        &mut self.builder
     }
 }
 
@@ -118,6 +122,16 @@ impl Emitter<'_> {
             (&Type::F64, &Type::F32) => self.emit("trunc.f64.f32", &[value]),
             _ => value,
         }
+    }
+
+    /// A float as the widest one.
+    pub fn widen(&mut self, value: Value) -> Value {
+        self.resize(value, &self.widest.clone(), "")
+    }
+
+    /// The significant bits of the widest float.
+    pub fn widest_digits(&self) -> u32 {
+        if self.widest == Type::F64 { f64::MANTISSA_DIGITS } else { f32::MANTISSA_DIGITS }
     }
 
     /// Fills the register above the low `bits` with zeros.

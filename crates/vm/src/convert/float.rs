@@ -24,9 +24,9 @@ impl Emitter<'_> {
                 self.copy_sign(rounded, x)
             }
             "fma" => {
-                let wide = [0, 1, 2].map(|index| self.resize(operands[index], &Type::F64, ""));
-                // The VM rounds the product, which for narrower types is exact in `f64`.
-                if from == Type::F64 { self.compensated_fma(wide) } else { self.emit("fma.f64", &wide) }
+                let wide = [0, 1, 2].map(|index| self.widen(operands[index]));
+                // The VM rounds the product, which for narrower types is exact in the widest.
+                if from == self.widest { self.compensated_fma(wide) } else { self.emit("fma.?", &wide) }
             }
             "trunc" => self.truncate(x),
             "copysign" => self.copy_sign(x, y),
@@ -55,7 +55,7 @@ impl Emitter<'_> {
             }
             "fpowi" => self.integer_power(x, y, width(self.ty(self.operand(op, 1)))),
             _ => {
-                let wide = self.resize(x, &Type::F64, "");
+                let wide = self.widen(x);
                 self.composed_function(name, wide)?
             }
         };
@@ -153,10 +153,10 @@ impl Emitter<'_> {
 
     /// The sign comes from the exponent's last bit, which a float may not hold.
     fn integer_power(&mut self, base: Value, exponent: Value, bits: u32) -> Value {
-        let (base, exponent) = (self.resize(base, &Type::F64, ""), self.signed(exponent, bits));
+        let (base, exponent) = (self.widen(base), self.signed(exponent, bits));
         let exponent = self.resize(exponent, &Type::I64, "s");
-        let operands = [self.emit("abs.f64", &[base]), self.emit("cast.si64.f64", &[exponent])];
-        let size = self.emit("pow.f64", &operands);
+        let operands = [self.emit("abs.?", &[base]), self.emit(&format!("cast.si64.{}", self.widest), &[exponent])];
+        let size = self.emit("pow.?", &operands);
         let last_bit = self.with_int("and.i64", exponent, 1);
         let (odd, signed) = (self.emit("cmp.nz.i64", &[last_bit]), self.copy_sign(size, base));
         self.select(odd, signed, size)

@@ -4,6 +4,9 @@ use super::emit::{Emitter, register_type, width};
 use tilery_dialects::arith::IntPredicate;
 use tilery_ir::{Op, Type, Value};
 
+/// Those of a `bf16`, and two that decide how it rounds.
+const STICKY_BITS: u32 = 10;
+
 impl Emitter<'_> {
     /// The result of `op`, whose converted operands are `operands`. `None` unless it is an integer op.
     pub(super) fn integer_op(&mut self, op: Op, operands: &[Value], to: &Type) -> Option<Value> {
@@ -76,21 +79,26 @@ impl Emitter<'_> {
     fn integer_to_float(&mut self, value: Value, bits: u32, to: &Type, sign: &str) -> Value {
         let value = self.extended(value, bits, sign);
         let mut wide = self.resize(value, &Type::I64, sign);
-        if *to == Type::BF16 && bits > f64::MANTISSA_DIGITS {
-            wide = self.exact_in_f64(wide, sign);
+        if *to == Type::BF16 {
+            let digits = self.widest_digits();
+            for from in (digits..bits).step_by((digits - STICKY_BITS) as usize) {
+                wide = self.shorten(wide, sign, from);
+            }
         }
-        self.emit(&format!("cast.{sign}i64.{}", if *to == Type::F32 { "f32" } else { "f64" }), &[wide])
+        let float = if *to == Type::F32 { &Type::F32 } else { &self.widest };
+        self.emit(&format!("cast.{sign}i64.{float}"), &[wide])
     }
 
-    /// Folds the 11 bits that an `f64` may drop into the next one, so that only the last rounding counts.
-    fn exact_in_f64(&mut self, value: Value, sign: &str) -> Value {
-        const DROPPED: i64 = 0x7FF;
-        let low = self.with_int("and.i64", value, DROPPED);
-        let carry = self.with_int("add.i64", low, DROPPED);
+    /// In a number of more than `bits` bits, folds low ones that a float may drop into the next, so that only the last
+    /// rounding counts.
+    fn shorten(&mut self, value: Value, sign: &str, bits: u32) -> Value {
+        let dropped = (1 << (bits - STICKY_BITS)) - 1;
+        let low = self.with_int("and.i64", value, dropped);
+        let carry = self.with_int("add.i64", low, dropped);
         let marked = self.emit("or.i64", &[value, carry]);
-        let folded = self.with_int("and.i64", marked, !DROPPED);
+        let folded = self.with_int("and.i64", marked, !dropped);
         let size = if sign == "s" { self.emit("abs.i64", &[value]) } else { value };
-        let fits = self.with_int("cmp.lt.i64.u", size, 1 << f64::MANTISSA_DIGITS);
+        let fits = self.with_int("cmp.lt.i64.u", size, 1 << bits);
         self.select(fits, value, folded)
     }
 

@@ -1,4 +1,4 @@
-//! Converts host code (func, cf, arith, math, util and hal) into one `vm.module`.
+//! Converts host code (func, cf, scf, affine, arith, math, util and hal) into one `vm.module`.
 
 mod body;
 mod buffers;
@@ -11,13 +11,14 @@ mod math;
 mod parameters;
 pub(crate) mod target;
 
+use crate::inline::{NO_INLINE, POLICY};
 use crate::unused::NO_SIDE_EFFECTS;
 use emit::{register_constant, register_type};
 use target::Target;
 use tilery_abi::parameters::SHARED_KEY;
 use tilery_dialects::function::{self, signature};
 use tilery_dialects::hal::executable::EXECUTABLE;
-use tilery_dialects::{util, vm};
+use tilery_dialects::{lowering, util, vm};
 use tilery_ir::{Attr, Attrs, Builder, HashSet, InsertPoint, Ir, Op, Result, Traits, Type, builtin};
 use tilery_passes::Pass;
 
@@ -56,6 +57,11 @@ fn convert_module(ir: &mut Ir, root: Op, target: Target) -> Result<()> {
         let error = |&op: &Op| ir.error(op, format!("'{}' cannot stand beside a vm.module", ir.name(op)));
         return beside.map_or(Ok(()), |op| Err(error(op)));
     }
+    for &function in &sources {
+        if ir.has(function, Traits::FUNCTION) {
+            flatten(ir, function);
+        }
+    }
     target.truncate_floats(ir, &sources)?;
     let calls = ir.descendants(root).into_iter().filter(|&op| ir.has(op, Traits::CALL));
     let called: HashSet<String> = calls.map(|call| function::callee(ir, call).to_string()).collect();
@@ -93,6 +99,16 @@ fn convert_module(ir: &mut Ir, root: Op, target: Target) -> Result<()> {
     Ok(())
 }
 
+/// Turns loops, conditions and affine ops into branches and arithmetic.
+fn flatten(ir: &mut Ir, function: Op) {
+    let is_structured = |op| ir.name(op).starts_with("scf.") || ir.name(op).starts_with("affine.");
+    if ir.child_blocks(function).flat_map(|block| ir.iter_ops(block)).any(is_structured) {
+        lowering::lower_parallel_loops(ir, function);
+        lowering::lower_affine(ir, function);
+        lowering::lower_to_branches(ir, function);
+    }
+}
+
 /// Those of the named attributes that the op has.
 fn kept(ir: &Ir, op: Op, names: &[&'static str]) -> Attrs {
     let present = names.iter().filter_map(|&name| Some((name, ir.attr(op, name)?.clone())));
@@ -120,7 +136,7 @@ fn convert_function(b: &mut Builder, source: Op, imports: &mut hal::Imports, tar
     let declared = signature(b, source);
     let held = |types| held_as_all(b, source, &target.outside(types));
     let ty = Type::function(held(&declared.inputs)?, held(&declared.results)?);
-    let attrs = kept(b, source, &["sym_name", REFLECTION, NO_SIDE_EFFECTS])
+    let attrs = kept(b, source, &["sym_name", REFLECTION, NO_SIDE_EFFECTS, NO_INLINE, POLICY])
         .with("sym_visibility", "private")
         .with("function_type", ty);
     if !function::has_body(b, source) {

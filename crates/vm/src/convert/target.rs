@@ -26,6 +26,14 @@ pub fn option_for_flag(flag: &str) -> Option<String> {
     Some(format!("{option}={value}"))
 }
 
+/// The inverse of [`option_for_flag`], with the dashes.
+pub fn flag_for_option(option: &str) -> String {
+    format!(
+        "--iree-vm-target-{}",
+        option.replace(F32_EXTENSION, "extension-f32").replace(F64_EXTENSION, "extension-f64")
+    )
+}
+
 /// The options of the conversion and its pipeline, checked before any work is done.
 pub fn parse_options(options: &[String]) -> Result<Options> {
     let options = Options::parse(&super::CONVERSION, &options.join(" "))?;
@@ -60,6 +68,11 @@ impl Target {
     /// Whether a value of this type is narrowed when it leaves a function.
     pub(super) fn narrows(self, ty: &Type) -> bool {
         self.narrow_index && ty.is_index()
+    }
+
+    /// The float in which functions that the VM lacks are composed.
+    pub(super) fn widest_float(self) -> Type {
+        if self.has_f64 { Type::F64 } else { Type::F32 }
     }
 
     /// The types as signatures and globals have them.

@@ -1,6 +1,6 @@
 //! Tells kernels and weights from a module's other constants. The file does not say, so the bytecode has to.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use tilery_abi::isa::decode::{Body, Operand};
 use tilery_abi::isa::{Field, IMPORT_BIT, MOVE_BIT, Op};
 use tilery_abi::module::{Function, Module};
@@ -43,6 +43,17 @@ pub fn roles<'a>(module: &Module<'a>) -> Vec<Role<'a>> {
         }
     }
     roles
+}
+
+/// The names by which the bytecode looks kernels up, each once.
+pub fn kernel_names<'a>(module: &Module<'a>) -> Vec<&'a str> {
+    let calls = module.functions.iter().flat_map(|function| import_calls(module, function));
+    let lookups = calls.filter(|(import, _)| import.ends_with(".executable.lookup.function"));
+    let mut seen = HashSet::new();
+    lookups
+        .filter_map(|(_, segments)| as_text(bytes(module, *segments.last()?)?))
+        .filter(|&name| seen.insert(name))
+        .collect()
 }
 
 /// Each call of an import, with the segments among its arguments. Registers are followed in the order of the code.

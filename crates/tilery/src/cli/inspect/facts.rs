@@ -4,7 +4,7 @@ use super::constants::{self, Role};
 use super::signature_text;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
-use tilery_abi::module::{self as format, Attributes, BYTECODE_VERSION};
+use tilery_abi::module::{self as format, Attributes};
 use tilery_abi::parameters::MANIFEST_PREFIX;
 use tilery_abi::state::{ELEMENTS_KEY, SAVE};
 use tilery_runtime::{Module, Parameter, Signature};
@@ -16,7 +16,8 @@ fn reflection(attributes: &Attributes) -> Reflection<'_> {
 }
 
 /// `verified` is the runtime's view of `module`.
-pub fn gather(module: &format::Module, verified: &Module, file_size: usize) -> Value {
+pub fn gather(module: &format::Module, verified: &Module, file: &[u8]) -> Value {
+    let (file_size, (major, minor)) = (file.len(), format::bytecode_version(file).unwrap_or_default());
     let attributes = reflection(&module.attributes);
     let exported: HashMap<&str, &format::Function> =
         module.exports.iter().map(|export| (&*export.name, &module.functions[export.function as usize])).collect();
@@ -50,10 +51,11 @@ pub fn gather(module: &format::Module, verified: &Module, file_size: usize) -> V
     json!({
         "name": module.name,
         "version": module.version,
-        "bytecode_version": format!("{}.{}", BYTECODE_VERSION.0, BYTECODE_VERSION.1),
+        "bytecode_version": format!("{}.{}", major, minor),
         "compiler": compiler,
         "target": {"architecture": attributes.get("tilery.cpu.architecture"), "features": features},
         "executables": executables,
+        "kernels": constants::kernel_names(module),
         "sizes": {"file": file_size, "bytecode": bytecode, "kernels": kernels, "weights": weights, "other": other},
         "functions": Value::from_iter(functions),
         "exports": Value::from_iter(module.exports.iter().map(|export| export.name.as_str())),

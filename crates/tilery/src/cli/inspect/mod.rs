@@ -47,7 +47,7 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         out.flush()?;
         return verified.map(drop);
     }
-    let facts = facts::gather(&module, &verified?, file.len());
+    let facts = facts::gather(&module, &verified?, &file);
     if arguments.json {
         // JSON itself escapes only the control characters below U+20.
         let escape =

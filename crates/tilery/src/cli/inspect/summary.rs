@@ -4,7 +4,7 @@ use crate::cli::call::counted;
 use crate::cli::params::size_text;
 use serde_json::Value;
 
-/// Parameters and state can have hundreds of entries.
+/// Kernels, parameters and state can have hundreds of entries.
 const MOST_ENTRIES: usize = 12;
 const UNKNOWN: &str = "not recorded";
 
@@ -68,6 +68,7 @@ pub fn lines(facts: &Value) -> Vec<String> {
         }
     };
     section("Functions", each(&facts["functions"], |function| text(&function["signature"])));
+    section("Kernel names", shortened(each(&facts["kernels"], text)));
     let parameters = &facts["parameters"];
     section(
         "Parameters",
