@@ -6,9 +6,10 @@ func.func @tensors(%x: tensor<4xf32>) {
 
 // -----
 
-func.func @structured(%flag: i1) {
-  // expected-error @below {{'scf.if' cannot run in the virtual machine}}
+func.func @allocates(%flag: i1) {
   scf.if %flag {
+    // expected-error @below {{cannot hold the memref<4xf32> of this 'memref.alloc'}}
+    %0 = memref.alloc() : memref<4xf32>
   }
   return
 }

@@ -44,3 +44,45 @@ vm.module @m {
     vm.return %4 : i32
   }
 }
+
+// EXPECTED:
+// module {
+//   vm.module @m {
+//     vm.func private @never(%arg0: i32) -> i32 attributes {inlining_policy = #util.inline.never} {
+//       vm.return %arg0 : i32
+//     }
+//     vm.func private @marked(%arg0: i32) -> i32 attributes {noinline} {
+//       vm.return %arg0 : i32
+//     }
+//     vm.func private @may_fail(%arg0: i32) -> i32 {
+//       %0 = vm.div.i32.s %arg0, %arg0 : i32
+//       vm.return %0 : i32
+//     }
+//     vm.func private @recursive(%arg0: i32) -> i32 {
+//       %0 = vm.call @recursive(%arg0) : (i32) -> i32
+//       vm.return %0 : i32
+//     }
+//     vm.func private @__init() {
+//       vm.return
+//     }
+//     vm.export @main
+//     vm.func private @main(%arg0: i32) -> i32 {
+//       %0 = vm.const.i32.zero
+//       %1 = vm.cmp.lt.i32.s %arg0, %0 : i32
+//       vm.cond_br %1, ^bb1, ^bb2
+//     ^bb1:
+//       %2 = vm.sub.i32 %0, %arg0 : i32
+//       vm.br ^bb3(%2 : i32)
+//     ^bb2:
+//       vm.br ^bb3(%arg0 : i32)
+//     ^bb3(%arg1: i32):
+//       vm.br ^bb4(%arg1 : i32)
+//     ^bb4(%arg2: i32):
+//       %3 = vm.call @never(%arg2) : (i32) -> i32
+//       %4 = vm.call @marked(%3) : (i32) -> i32
+//       %5 = vm.call @may_fail(%4) : (i32) -> i32
+//       %6 = vm.call @recursive(%5) : (i32) -> i32
+//       vm.return %6 : i32
+//     }
+//   }
+// }

@@ -16,3 +16,20 @@ vm.module @m {
     vm.return
   }
 }
+
+// EXPECTED:
+// module {
+//   vm.module @m {
+//     vm.func @kept(%arg0: i32, %arg1: !vm.ref<?>, %arg2: !vm.buffer) {
+//       %0 = vm.const.i32.zero
+//       %1 = vm.div.i32.s %arg0, %0 : i32
+//       %2 = vm.rem.i32.u %arg0, %arg0 : i32
+//       %3 = vm.cast.any.ref %arg1 : !vm.ref<?> -> !vm.buffer
+//       %4 = vm.buffer.length %arg2 : !vm.buffer -> i64
+//       vm.return
+//     }
+//     vm.func @dropped(%arg0: i32) {
+//       vm.return
+//     }
+//   }
+// }
