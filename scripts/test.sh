@@ -3,7 +3,8 @@
 # itself, and again with LLVM 19, the oldest that it supports.
 #
 # Debian's packages are installed with apt-get, through sudo unless this runs as root. Elsewhere, install Python 3.11
-# or newer and LLVM 19 yourself, and set LLVM_19 to its libLLVM library and LLD_19 to its ld.lld program.
+# or newer, C and C++ compilers with the sanitizers, and LLVM 19 yourself, and set LLVM_19 to its libLLVM library and
+# LLD_19 to its ld.lld program.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -24,9 +25,16 @@ has_llvm_19() {
     [ -f "$llvm_19" ] && [ -x "$lld_19" ]
 }
 
+# C output is tested under the sanitizers, whose libraries a compiler may lack.
+has_c_compilers() {
+    echo 'int main(void) { return 0; }' | cc -fsanitize=address,undefined -x c -o /dev/null - 2>/dev/null &&
+        command -v c++ >/dev/null
+}
+
 install_packages() {
     local missing=() as_root=()
     has_llvm_19 || missing+=(libllvm19 lld-19)
+    has_c_compilers || missing+=(gcc g++ libc6-dev)
     python3 -c 'import ensurepip, venv' 2>/dev/null || missing+=(python3 python3-venv)
     [ ${#missing[@]} -gt 0 ] || return 0
     command -v apt-get >/dev/null || fail "these are missing, and there is no apt-get to install them: ${missing[*]}"
@@ -34,6 +42,7 @@ install_packages() {
     "${as_root[@]}" apt-get update -q
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${missing[@]}"
     has_llvm_19 || fail "$llvm_19 or $lld_19 is missing; set LLVM_19 and LLD_19 to where they are"
+    has_c_compilers || fail "cc with the address and undefined-behaviour sanitizers, or c++, is missing"
 }
 
 install_linters() {

@@ -28,6 +28,9 @@ pub const SYMBOL: &str = "emitc.symbol";
 /// On a `vm.import`: this header declares or defines it, and it takes no `struct m_state *`.
 pub const INCLUDE: &str = "emitc.include";
 
+/// How every file of C that Tilery writes starts.
+pub const MARK: &str = "/* Written by Tilery";
+
 pub const SUPPORT_HEADER_NAME: &str = "tilery_vm.h";
 pub const SUPPORT_HEADER: &str = concat!(
     "/* Written by Tilery: all that its C output needs beyond libc and libm. */\n",

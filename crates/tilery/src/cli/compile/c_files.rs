@@ -1,6 +1,8 @@
 //! Writes C output: `NAME.c`, `NAME.h` and the support header beside them, or one text on standard output.
 
 use crate::cli::{Failure, Result, files};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use tilery_compiler::c;
 use tilery_ir::Module;
@@ -16,9 +18,22 @@ pub fn name<'a>(output: &'a Path, input: &Path) -> Result<Option<&'a str>> {
         Failure::usage(format!("C output cannot be named {}", output.display())).help("write -o NAME.c")
     })?;
     c::check_name(name).map_err(Failure::Usage)?;
-    files::check_output(&output.with_extension("h"), input)?;
-    files::check_output(&output.with_file_name(c::SUPPORT_HEADER_NAME), input)?;
+    for header in [output.with_extension("h"), output.with_file_name(c::SUPPORT_HEADER_NAME)] {
+        files::check_output(&header, input)?;
+        refuse_foreign(&header)?;
+    }
     Ok(Some(name))
+}
+
+/// For a file that the command line does not name: it may be the user's own source.
+pub fn refuse_foreign(path: &Path) -> Result<()> {
+    let mut start = Vec::new();
+    let is_read = path.is_file() && File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok();
+    if is_read && !start.is_empty() && !start.starts_with(c::MARK.as_bytes()) {
+        let message = format!("the output would replace {}, which Tilery did not write", path.display());
+        return Err(Failure::new(message).help("move that file, or choose another name with -o"));
+    }
+    Ok(())
 }
 
 /// `module` has been through every phase. No file is replaced until all are whole.

@@ -166,5 +166,8 @@ fn output_path(arguments: &Arguments) -> Result<PathBuf> {
         refuse_terminal(&path)?;
     }
     files::check_output(&path, &arguments.model)?;
+    if writes_c(arguments) && arguments.output.is_none() {
+        c_files::refuse_foreign(&path)?;
+    }
     Ok(path)
 }
