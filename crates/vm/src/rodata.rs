@@ -33,10 +33,11 @@ fn hoist(ir: &mut Ir, module: Op) {
 }
 
 fn deduplicate(ir: &mut Ir, module: Op) {
-    let mut first_with: HashMap<(Option<Attr>, Option<Attr>), Op> = HashMap::default();
+    let mut first_with: HashMap<[Option<Attr>; 3], Op> = HashMap::default();
     let mut renamed: HashMap<Attr, Attr> = HashMap::default();
     for rodata in ir.find_all(module, &vm::RODATA) {
-        let key = (ir.attr(rodata, "value").cloned(), ir.attr(rodata, "mime_type").cloned());
+        // In C, bytes that are linked by a symbol need not be those of the value.
+        let key = ["value", "mime_type", "emitc.symbol"].map(|name| ir.attr(rodata, name).cloned());
         let kept = *first_with.entry(key).or_insert(rodata);
         if kept == rodata {
             continue;

@@ -5,8 +5,9 @@ vm.module @host {
   vm.import private @app.refuse(%thing: !vm.ref<?>)
   vm.import private @app.wait(%x: i32) -> i32 attributes {vm.yield}
   vm.import private @library.twice(%x: i32) -> i32
-  vm.global.i32 private mutable @count = 5 : i32
+  vm.global.i32 public mutable @count = 5 : i32
   vm.global.ref private mutable @kept : !vm.ref<?>
+  vm.rodata public @lookalike dense<0> : tensor<4xi8>
   vm.rodata private @linked {emitc.symbol = "linked_bytes"} dense<0> : tensor<4xi8>
   vm.rodata private @empty dense<> : tensor<0xi8>
 
