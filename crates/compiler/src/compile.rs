@@ -26,6 +26,7 @@ pub fn compile_and_move_weights(
 ) -> Result<(Module, Moved)> {
     let mut module = source.read(options)?;
     let recorded = settings::take_phase(&mut module)?;
+    let strips = module.ir.remove_attr(module.root, tilery_vm::STRIP_ATTR).is_some() || options.strip_debug_info;
     let done = phase_reached(source, &module, recorded, options)?;
     let moved = parameters::move_weights(&mut module, options, done.is_some())?;
     let vm = settings::take_vm_options(&mut module, options, recorded)?;
@@ -60,6 +61,9 @@ pub fn compile_and_move_weights(
             settings::record_vm_flags(&mut module, options);
         }
         module = run_phase(phase, module, options, progress)?;
+    }
+    if strips {
+        module.ir.set_attr(module.root, tilery_vm::STRIP_ATTR, Attr::Unit);
     }
     if let Some(phase) = options.to {
         settings::record_phase(&mut module, phase);

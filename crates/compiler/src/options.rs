@@ -23,6 +23,8 @@ pub struct Options {
     pub to: Option<Phase>,
     /// Options of `iree-vm-conversion`, each as `NAME=VALUE`.
     pub vm: Vec<String>,
+    /// Leave the debug database out of the module.
+    pub strip_debug_info: bool,
     /// Verify after every pass, and not only after every phase.
     pub verify_each: bool,
     /// A folder for the kernels' LLVM IR and assembly.

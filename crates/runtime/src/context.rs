@@ -3,9 +3,10 @@
 use crate::error::{Result, ensure};
 use crate::hal::Device;
 use crate::invocation::Suspended;
+use crate::limits::Budget;
 use crate::parameters::Store;
 use crate::vm::{Entry, Linkage, Machine, SharedGlobals};
-use crate::{Hooks, Module, NativeModule, Parameters, Timing, Value, cpu};
+use crate::{Hooks, Limits, Module, NativeModule, Parameters, Timing, Value, cpu};
 use std::num::NonZero;
 use std::sync::Arc;
 use std::{fmt, thread};
@@ -29,6 +30,8 @@ pub struct Options {
     pub native_modules: Vec<NativeModule>,
     /// What is told of `vm.trace`, `vm.print` and `vm.break`. Nothing by default.
     pub hooks: Hooks,
+    /// The most stack, memory and instructions that the modules may use together.
+    pub limits: Limits,
 }
 
 impl Default for Options {
@@ -40,6 +43,7 @@ impl Default for Options {
             modules: Vec::new(),
             native_modules: Vec::new(),
             hooks: Hooks::default(),
+            limits: Limits::default(),
         }
     }
 }
@@ -80,10 +84,11 @@ impl Context {
             );
         }
         let linkage = Linkage::new(&modules, &options.native_modules, &options.hooks)?;
-        let machine = Machine::new(&linkage, &options.native_modules)?;
+        let budget = Budget::new(options.limits);
+        let machine = Machine::new(&linkage, &options.native_modules, &budget)?;
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let workers = cpu::Workers::new(options.threads.map_or(cores, NonZero::get), cores)?;
-        let device = Device::new(workers, options.native_code, Store::new(&options.parameters));
+        let device = Device::new(workers, options.native_code, Store::new(&options.parameters), budget);
         let mut context = Self { linkage, machine, device, suspended: None, started: 0 };
         for (index, module) in modules.iter().enumerate() {
             // What it computes from parameters that an earlier module has written is no use to other contexts.

@@ -1,11 +1,14 @@
 //! What went wrong, in words.
 
+use crate::Frame;
 use std::fmt;
 
 /// The result of the runtime's functions.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a module could not be loaded or a call failed. It displays as a sentence for the user.
+///
+/// With `{:#}`, the [backtrace](Self::backtrace) follows, a frame on each line.
 #[derive(Clone, Debug)]
 pub struct Error(Box<Contents>);
 
@@ -13,6 +16,7 @@ pub struct Error(Box<Contents>);
 struct Contents {
     message: String,
     help: Option<Help>,
+    backtrace: Vec<Frame>,
 }
 
 /// How to mend it, in the terms of the library and in those of the program `tilery`.
@@ -25,12 +29,33 @@ pub(crate) struct Help {
 impl Error {
     #[cold]
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Contents { message: message.into(), help: None }))
+        Self(Box::new(Contents { message: message.into(), help: None, backtrace: Vec::new() }))
+    }
+
+    /// The module's calls that were running, innermost first. Empty if the error did not come from running code.
+    pub fn backtrace(&self) -> &[Frame] {
+        &self.0.backtrace
+    }
+
+    /// Adds the calls around those that it has.
+    pub(crate) fn called_from(mut self, frames: Vec<Frame>) -> Self {
+        self.0.backtrace.extend(frames);
+        self
+    }
+
+    /// Adds facts in parentheses.
+    pub(crate) fn noting(mut self, facts: impl fmt::Display) -> Self {
+        self.0.message = format!("{} ({facts})", self.0.message);
+        self
     }
 
     pub(crate) fn help(mut self, help: Help) -> Self {
         self.0.help = Some(help);
         self
+    }
+
+    pub(crate) fn has_help(&self) -> bool {
+        self.0.help.is_some()
     }
 
     /// The message, and how to mend it with flags if that is not part of the message.
@@ -49,10 +74,14 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Contents { message, help } = &*self.0;
+        let Contents { message, help, backtrace } = &*self.0;
         let separator = if message.contains('\n') { "\n" } else { "; " };
         f.write_str(message)?;
-        help.as_ref().map_or(Ok(()), |help| write!(f, "{separator}{}", help.library))
+        help.as_ref().map_or(Ok(()), |help| write!(f, "{separator}{}", help.library))?;
+        if f.alternate() {
+            backtrace.iter().try_for_each(|frame| write!(f, "\n  {frame}"))?;
+        }
+        Ok(())
     }
 }
 

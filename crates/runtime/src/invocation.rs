@@ -45,6 +45,7 @@ impl Context {
     pub fn abandon(&mut self) {
         if self.suspended.take().is_some() {
             self.machine.abandon();
+            self.device.budget.cycles.collect();
             self.device.pool.end_call();
         }
     }
@@ -105,6 +106,7 @@ impl Context {
             };
             items.into_iter().zip(signature.outputs()).map(value).collect()
         });
+        self.device.budget.cycles.collect();
         let failed = |error| signature.explain(error, inputs).within(format_args!("{} failed", signature.name()));
         let mut results: Vec<Value> = results.map_err(failed)?;
         self.detach(&mut results, inputs)?;

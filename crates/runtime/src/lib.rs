@@ -19,6 +19,7 @@
 
 #![warn(missing_docs)]
 
+mod backtrace;
 mod context;
 mod cpu;
 mod element;
@@ -26,6 +27,7 @@ mod error;
 mod hal;
 mod hooks;
 mod invocation;
+mod limits;
 mod memory;
 mod module;
 mod native;
@@ -42,10 +44,12 @@ mod value;
 mod versions;
 mod vm;
 
+pub use backtrace::Frame;
 pub use context::{Context, Options};
 pub use element::{Element, ElementType};
 pub use error::{Error, Result};
 pub use hooks::{DebugEvent, Hooks};
+pub use limits::Limits;
 pub use module::Module;
 pub use native::{NativeCall, NativeModule, NativeModuleBuilder};
 #[doc(hidden)]

@@ -128,7 +128,7 @@ impl Signature {
 
     /// Adds the sizes that the dimensions which `error` names have in `values`.
     pub(crate) fn explain(&self, error: Error, values: &[Value]) -> Error {
-        let message = error.to_string();
+        let (message, _) = error.for_command_line();
         let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
         let is_mentioned = |name: &str| {
             let mut around = message.match_indices(name).map(|(at, _)| (&message[..at], &message[at + name.len()..]));
@@ -146,7 +146,7 @@ impl Signature {
             return error;
         }
         let sizes: Vec<_> = sizes.iter().map(|(name, size, input)| format!("{name} is {size} in '{input}'")).collect();
-        error!("{message} ({})", sizes.join(", "))
+        error.noting(sizes.join(", "))
     }
 }
 

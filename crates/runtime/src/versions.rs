@@ -4,7 +4,7 @@ use crate::error::{Result, ensure};
 use tilery_abi::module::{Import, Module};
 use tilery_abi::{hal, parameters};
 
-/// Refuses a module that needs a newer version, or a function of an older one whose signature has changed since.
+/// Refuses a module that needs a newer version, or a function of an older one that has since changed or gone.
 pub fn check(module: &Module) -> Result<()> {
     for dependency in module.dependencies.iter().filter(|dependency| !dependency.optional) {
         let (name, needed) = (&dependency.name, dependency.minimum_version);
@@ -24,6 +24,7 @@ pub fn check(module: &Module) -> Result<()> {
 }
 
 fn has_changed(import: &Import) -> bool {
-    let known = import.name.strip_prefix("hal.").and_then(hal::Function::from_name);
-    !import.optional && known.is_some_and(|function| function.import().signature != import.signature)
+    let is_gone =
+        |name| hal::Function::from_name(name).is_none_or(|known| known.import().signature != import.signature);
+    !import.optional && import.name.strip_prefix("hal.").is_some_and(is_gone)
 }

@@ -20,7 +20,7 @@ mod unused;
 mod yieldable;
 
 pub use bytecode::check::CHECK_LOWERED;
-pub use bytecode::write_bytecode;
+pub use bytecode::{STRIP_ATTR, write_bytecode};
 pub use convert::target::{flag_for_option, option_for_flag, parse_options};
 pub use liveness::Liveness;
 pub use translation::TO_BYTECODE_MODULE;

@@ -44,18 +44,39 @@ pub struct Body<'a> {
 
 impl<'a> Body<'a> {
     pub fn decode(bytecode: &'a [u8], block_count: u16) -> Self {
-        let (mut reader, mut blocks) = (Reader { bytecode, position: 0 }, Vec::new());
+        let (mut reader, mut blocks) = (Reader::new(bytecode), Vec::new());
         let stopped_at = (0..block_count).try_for_each(|_| reader.block(&mut blocks)).err();
         Self { blocks, stopped_at }
     }
 }
 
-struct Reader<'a> {
+/// Reads one piece after another. `None` says that the code ends inside the piece.
+pub struct Reader<'a> {
     bytecode: &'a [u8],
     position: usize,
 }
 
 impl<'a> Reader<'a> {
+    pub fn new(bytecode: &'a [u8]) -> Self {
+        Self { bytecode, position: 0 }
+    }
+
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    pub fn byte(&mut self) -> Option<u8> {
+        Some(self.take(1)?[0])
+    }
+
+    /// The error is a byte that is no opcode.
+    pub fn opcode(&mut self) -> Option<Result<Op, u8>> {
+        let first = self.byte()?;
+        let prefix = matches!(first, F32_PREFIX | F64_PREFIX).then_some(first);
+        let opcode = if prefix.is_some() { self.byte()? } else { first };
+        Some(Op::from_opcode(prefix, opcode).ok_or(opcode))
+    }
+
     fn take(&mut self, count: usize) -> Option<&'a [u8]> {
         let bytes = self.bytecode.get(self.position..self.position + count)?;
         self.position += count;
@@ -76,7 +97,7 @@ impl<'a> Reader<'a> {
         Some(Edge { target: self.number(4)? as usize, moves: self.list(2)? })
     }
 
-    fn operand(&mut self, field: Field) -> Option<Operand<'a>> {
+    pub fn operand(&mut self, field: Field) -> Option<Operand<'a>> {
         Some(match field {
             Field::Read(_) | Field::Take | Field::Write(_) => Operand::Number(self.number(2)?),
             Field::Immediate(Kind::I64 | Kind::F64) => Operand::Number(self.number(8)?),
@@ -92,11 +113,7 @@ impl<'a> Reader<'a> {
     }
 
     fn instruction(&mut self) -> Option<Decoded<'a>> {
-        let (offset, first) = (self.position, self.number(1)? as u8);
-        let op = match first {
-            F32_PREFIX | F64_PREFIX => Op::from_opcode(Some(first), self.number(1)? as u8),
-            _ => Op::from_opcode(None, first),
-        }?;
+        let (offset, op) = (self.position, self.opcode()?.ok()?);
         let operands = op.instruction().fields.iter().map(|&field| self.operand(field)).collect::<Option<_>>()?;
         Some(Decoded { offset, op, operands })
     }
@@ -104,7 +121,7 @@ impl<'a> Reader<'a> {
     /// Adds as much of a block as can be read. The error is the offset of the rest.
     fn block(&mut self, blocks: &mut Vec<Block<'a>>) -> Result<(), usize> {
         let (offset, mut code) = (self.position, Vec::<Decoded>::new());
-        self.take(1).filter(|marker| marker[0] == BLOCK_MARKER).ok_or(offset)?;
+        self.byte().filter(|&marker| marker == BLOCK_MARKER).ok_or(offset)?;
         let mut outcome = Ok(());
         while outcome.is_ok() && !code.last().is_some_and(|last| last.op.ends_block()) {
             let start = self.position;

@@ -2,12 +2,14 @@
 //!
 //! The file is a size-prefixed FlatBuffer, then the rodata from the next multiple of 64.
 
+mod debug;
 mod read;
 mod table;
 mod write;
 
 use std::borrow::Cow;
 
+pub use debug::{DebugDatabase, DebugReader, Location, SourceMap};
 pub use read::{ReadError, bytecode_version, looks_like_module};
 
 /// The bytecode version that is written, as major and minor.
@@ -40,6 +42,8 @@ pub struct Module<'a> {
     /// Bytes of primitive globals.
     pub global_bytes: u32,
     pub global_refs: u32,
+    /// Only written. [`DebugReader`] reads it from a file.
+    pub debug: Option<DebugDatabase>,
 }
 
 /// A module that the imports come from.
@@ -107,6 +111,11 @@ mod slot {
     pub const DESCRIPTORS: u16 = 12;
     pub const BYTECODE_VERSION: u16 = 13;
     pub const BYTECODE: u16 = 14;
+    pub const DEBUG_DATABASE: u16 = 15;
+
+    pub const DEBUG_TAGS: u16 = 0;
+    pub const DEBUG_LOCATIONS: u16 = 1;
+    pub const DEBUG_FUNCTIONS: u16 = 2;
 
     pub const RODATA_COMPRESSION: u16 = 0;
     pub const RODATA_EMBEDDED: u16 = 2;

@@ -55,7 +55,7 @@ fn little_endian(bytes: &[u8]) -> usize {
 }
 
 /// The FlatBuffer, and the offset at which external rodata starts.
-fn locate(file: &[u8]) -> Result<(&[u8], usize)> {
+pub(super) fn locate(file: &[u8]) -> Result<(&[u8], usize)> {
     let mut start = 0;
     if file.starts_with(ZIP_MAGIC) {
         let header = part(file, 0, ZIP_HEADER_SIZE)?;
@@ -147,6 +147,7 @@ impl<'a> Module<'a> {
             rodata: root.each(slot::RODATA, |segment| rodata(file, rodata_base, segment))?,
             global_bytes: state.map_or(Ok(0), |state| state.u32(0))?,
             global_refs: state.map_or(Ok(0), |state| state.u32(1))?,
+            debug: None,
         };
         if module.exports.iter().any(|export| export.function as usize >= module.functions.len()) {
             return Err(ReadError::Damaged("an export names a function that does not exist"));

@@ -59,6 +59,10 @@ impl<'a> Table<'_, 'a> {
         Ok((offset != 0).then(|| self.position + usize::from(offset)))
     }
 
+    pub fn has(self, slot: u16) -> Result<bool> {
+        self.field(slot).map(|position| position.is_some())
+    }
+
     /// The bytes of a scalar field; zeros if it is absent.
     pub fn scalar<const N: usize>(self, slot: u16) -> Result<[u8; N]> {
         self.field(slot)?.map_or(Ok([0; N]), |position| self.buffer.array(position))
@@ -84,6 +88,15 @@ impl<'a> Table<'_, 'a> {
 
     pub fn text(self, slot: u16) -> Result<String> {
         Ok(String::from_utf8_lossy(self.vector(slot, 1)?.unwrap_or_default()).into_owned())
+    }
+
+    /// One table of a vector of tables.
+    pub fn nth(self, slot: u16, index: usize) -> Result<Option<Self>> {
+        let Some(Table { position, .. }) = self.child(slot)? else { return Ok(None) };
+        if index >= u32::from_le_bytes(self.buffer.array(position)?) as usize {
+            return Ok(None);
+        }
+        Ok(Some(Table { position: self.buffer.follow(position + 4 + 4 * index)?, ..self }))
     }
 
     /// Reads each table of a vector of tables.

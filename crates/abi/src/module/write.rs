@@ -54,12 +54,41 @@ impl Builder {
         self.records(attributes, |out, (key, value)| [out.text(key), out.text(value)])
     }
 
-    fn descriptors(&mut self, descriptors: &[[u32; DESCRIPTOR_WORDS]]) -> Value {
-        self.0.start_vector::<u32>(descriptors.len() * DESCRIPTOR_WORDS);
-        for &word in descriptors.as_flattened().iter().rev() {
+    /// A vector of structs of `N` words.
+    fn structs<const N: usize>(&mut self, structs: &[[u32; N]]) -> Value {
+        self.0.start_vector::<u32>(structs.len() * N);
+        for &word in structs.as_flattened().iter().rev() {
             self.0.push(word);
         }
-        Child(self.0.end_vector::<u32>(descriptors.len()).as_union_value())
+        Child(self.0.end_vector::<u32>(structs.len()).as_union_value())
+    }
+
+    /// Its tag and its table.
+    fn location(&mut self, location: &Location) -> (u8, Offset) {
+        let (tag, fields) = match location {
+            Location::CallSite { callee, caller } => (debug::CALL_SITE, vec![(0, U32(*callee)), (1, U32(*caller))]),
+            Location::File { file, line, column } => {
+                let file = Child(self.0.create_shared_string(file).as_union_value());
+                (debug::FILE, vec![(0, file), (1, U32(*line)), (2, U32(*column))])
+            }
+            Location::Fused(parts) => (debug::FUSED, vec![(1, Child(self.0.create_vector(parts).as_union_value()))]),
+            Location::Name(name, inner) => {
+                (debug::NAME, [(0, self.text(name))].into_iter().chain(inner.map(|inner| (1, U32(inner)))).collect())
+            }
+        };
+        (tag, self.table(fields))
+    }
+
+    fn debug_database(&mut self, database: &DebugDatabase) -> Value {
+        let (tags, tables): (Vec<_>, Vec<_>) = database.locations.iter().map(|one| self.location(one)).unzip();
+        let functions =
+            self.records(&database.functions, |out, map| [out.text(&map.name), out.structs(&map.locations)]);
+        let fields = [
+            (slot::DEBUG_TAGS, Child(self.0.create_vector(&tags).as_union_value())),
+            (slot::DEBUG_LOCATIONS, Child(self.0.create_vector(&tables).as_union_value())),
+            (slot::DEBUG_FUNCTIONS, functions),
+        ];
+        Child(self.table(fields))
     }
 }
 
@@ -85,6 +114,9 @@ impl Module<'_> {
     /// The FlatBuffer, with its size prefix.
     fn describe(&self) -> Vec<u8> {
         let mut out = Builder(FlatBufferBuilder::new());
+
+        // What is built first lies last, apart from what a load reads.
+        let debug = self.debug.as_ref().map(|database| (slot::DEBUG_DATABASE, out.debug_database(database)));
 
         let mut bytecode = Vec::new();
         let mut descriptors = Vec::new();
@@ -136,11 +168,11 @@ impl Module<'_> {
             ),
             (slot::RODATA, Child(out.0.create_vector(&segments).as_union_value())),
             (slot::STATE, Child(out.record([U32(self.global_bytes), U32(self.global_refs)]))),
-            (slot::DESCRIPTORS, out.descriptors(&descriptors)),
+            (slot::DESCRIPTORS, out.structs::<DESCRIPTOR_WORDS>(&descriptors)),
             (slot::BYTECODE_VERSION, U32(u32::from(BYTECODE_VERSION.0) << 16 | u32::from(BYTECODE_VERSION.1))),
             (slot::BYTECODE, Child(out.0.create_vector(&bytecode).as_union_value())),
         ];
-        let root = out.table(fields);
+        let root = out.table(fields.into_iter().chain(debug));
         out.0.finish_size_prefixed(root, Some(IDENTIFIER));
         out.0.finished_data().to_vec()
     }

@@ -2,6 +2,7 @@
 
 use crate::cpu::Executable;
 use crate::error::{Result, ensure, error};
+use crate::limits::{Budget, Charge};
 use crate::memory::{Buffer, Region};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -47,6 +48,27 @@ pub struct Recording {
     pub commands: Vec<(Command, Label)>,
     pub open_groups: Vec<Label>,
     pub finished: bool,
+    charge: Charge,
+}
+
+impl Recording {
+    pub fn open_group(&mut self, label: Label, budget: &Budget) -> Result<()> {
+        budget.add(&mut self.charge, size_of::<Label>())?;
+        self.open_groups.push(label);
+        Ok(())
+    }
+}
+
+impl Command {
+    /// The bytes that its record takes, with a handle for each buffer that it may keep alive.
+    fn size(&self) -> usize {
+        let binding = size_of::<Binding>() + size_of::<Buffer>();
+        size_of::<(Self, Label)>()
+            + match self {
+                Self::Dispatch(dispatch) => size_of_val(&dispatch.constants[..]) + dispatch.bindings.len() * binding,
+                _ => 2 * size_of::<Buffer>(),
+            }
+    }
 }
 
 #[derive(Default)]
@@ -80,8 +102,9 @@ impl CommandBuffer {
         Ok(recording)
     }
 
-    pub fn record(&self, command: Command) -> Result<()> {
+    pub fn record(&self, command: Command, budget: &Budget) -> Result<()> {
         let mut recording = self.open()?;
+        budget.add(&mut recording.charge, command.size())?;
         let label = recording.open_groups.last().cloned().flatten();
         recording.commands.push((command, label));
         Ok(())

@@ -3,6 +3,7 @@
 use super::commands::{Command, CommandBuffer, Dispatch, Label, Table, Workgroups};
 use crate::cpu::{self, Executable, FlushDenormals, Launcher, Workers};
 use crate::error::{Error, Result, ensure, error};
+use crate::limits::Budget;
 use crate::memory::{Arena, Buffer, Pool, Region};
 use crate::parameters::Store;
 use crate::profile::{self, Timing};
@@ -14,6 +15,7 @@ use tilery_abi::hal::{DEBUG_GROUPS_QUERY, USAGE_IMMUTABLE};
 const TRANSFER_CHUNK: usize = 128 << 10;
 
 pub struct Device {
+    pub budget: Budget,
     pub pool: Pool,
     pub parameters: Store,
     /// Present until `__init` has run.
@@ -37,10 +39,10 @@ fn text(label: &Label) -> String {
 }
 
 impl Device {
-    pub fn new(workers: Workers, native_code: bool, parameters: Store) -> Self {
+    pub fn new(workers: Workers, native_code: bool, parameters: Store, budget: Budget) -> Self {
         let (pool, launcher) = Default::default();
         let arena = Some(Arena::default());
-        Self { pool, parameters, arena, timings: None, workers, launcher, native_code, lacked: None }
+        Self { budget, pool, parameters, arena, timings: None, workers, launcher, native_code, lacked: None }
     }
 
     pub fn is_starting(&self) -> bool {
@@ -50,15 +52,16 @@ impl Device {
     /// Lets go of the memory that only `__init` needed.
     pub fn end_start(&mut self) {
         self.arena = None;
+        self.budget.cycles.collect();
         self.pool.trim();
     }
 
     /// What `__init` allocates as immutable is a weight, and stays out of the pool.
     pub fn allocate(&mut self, length: usize, usage: u32) -> Result<Buffer> {
-        match &mut self.arena {
+        self.budget.buffer(length, |length| match &mut self.arena {
             Some(arena) if usage & USAGE_IMMUTABLE != 0 => arena.allocate(length),
             _ => self.pool.allocate(length),
-        }
+        })
     }
 
     pub fn threads(&self) -> usize {
@@ -79,7 +82,7 @@ impl Device {
 
     /// A module that finds no device to its liking fails with a message that does not say what it was offered.
     pub fn explain(&self, error: Error) -> Error {
-        self.lacked.as_deref().map_or(error, other_target)
+        self.lacked.as_deref().filter(|_| !error.has_help()).map_or(error, other_target)
     }
 
     pub fn load(&self, format: &str, code: &[u8], constants: &[u8]) -> Result<Executable> {
@@ -93,7 +96,9 @@ impl Device {
     pub fn execute(&mut self, commands: &CommandBuffer, table: &Table) -> Result<()> {
         ensure!(!self.parameters.has_problems(), "its parameters are not in order");
         let _mode = FlushDenormals::new();
-        for (command, label) in &mut commands.finished()?.commands {
+        let commands = &mut commands.finished()?.commands;
+        self.budget.spend(commands.len())?;
+        for (command, label) in commands {
             let began = self.timings.is_some().then(Instant::now);
             let workgroups = self.run(command, table).map_err(|error| match (&*command, text(label)) {
                 (_, source) if !source.is_empty() => error.within(source),
@@ -153,6 +158,7 @@ impl Device {
 
     pub fn fill(&mut self, target: Region, pattern: u64, width: u32) -> Result<()> {
         ensure!(matches!(width, 1 | 2 | 4 | 8), "a pattern cannot have {width} bytes");
+        self.budget.work_on(target.len())?;
         let target = target.writable()?;
         self.in_chunks(target.region(), |index| target.chunk(index, TRANSFER_CHUNK).fill(pattern, width as usize));
         Ok(())
@@ -160,6 +166,7 @@ impl Device {
 
     pub fn copy(&mut self, source: Region, target: Region) -> Result<()> {
         ensure!(source.len() == target.len(), "{} bytes cannot be copied to {}", source.len(), target.len());
+        self.budget.work_on(target.len())?;
         let target = target.writable()?;
         if source.overlaps(target.region()) {
             target.copy_from(source);

@@ -1,6 +1,7 @@
 //! Fences.
 
 use crate::error::{Result, ensure};
+use crate::limits::{Budget, Charge};
 use std::sync::{Arc, OnceLock};
 
 #[derive(Default)]
@@ -9,17 +10,22 @@ pub struct Fence {
     status: OnceLock<u32>,
     /// What a joined fence still waited for when it was made. None of them is joined itself.
     parts: Vec<Arc<Fence>>,
+    _charge: Charge,
 }
 
 impl Fence {
-    pub fn join<'a>(fences: impl IntoIterator<Item = &'a Arc<Fence>>) -> Self {
-        let leaves =
-            |fence: &'a Arc<Fence>| if fence.parts.is_empty() { std::slice::from_ref(fence) } else { &fence.parts };
+    pub fn join(fences: &[&Arc<Fence>], budget: &mut Budget) -> Result<Self> {
+        fn leaves<'a>(fence: &&'a Arc<Fence>) -> &'a [Arc<Fence>] {
+            if fence.parts.is_empty() { std::slice::from_ref(fence) } else { &fence.parts }
+        }
+        let count: usize = fences.iter().map(|fence| leaves(fence).len()).sum();
+        budget.spend(count)?;
+        let charge = budget.charge(count.saturating_mul(size_of::<Self>()))?;
         let mut parts: Vec<_> =
-            fences.into_iter().flat_map(leaves).filter(|leaf| leaf.status() != Some(0)).cloned().collect();
+            fences.iter().flat_map(leaves).filter(|leaf| leaf.status() != Some(0)).cloned().collect();
         parts.sort_by_key(Arc::as_ptr);
         parts.dedup_by_key(|part| Arc::as_ptr(part));
-        Self { status: if parts.is_empty() { 0.into() } else { OnceLock::new() }, parts }
+        Ok(Self { status: if parts.is_empty() { 0.into() } else { OnceLock::new() }, parts, _charge: charge })
     }
 
     /// Signals it with 0, or fails it. The first status stays.

@@ -6,6 +6,7 @@ use super::commands::{Binding, Command, Dispatch, Workgroups};
 use super::{Device, Fence, View};
 use crate::ElementType;
 use crate::error::{Result, ensure, error};
+use crate::limits::Budget;
 use crate::memory::{Buffer, Region};
 use crate::packing::Packing;
 use crate::vm::{Arguments, Item, Ref};
@@ -17,6 +18,8 @@ use tilery_abi::hal::{ENCODING_DENSE_ROW_MAJOR, WHOLE_BUFFER};
 /// Status codes of fences that are pending.
 const DEADLINE_EXCEEDED: u32 = 4;
 const DEFERRED: u32 = 17;
+/// As in IREE. It keeps a view small enough not to count as memory.
+const MAX_RANK: usize = 128;
 
 /// Adds the function's results to `results`.
 pub fn call(device: &mut Device, function: Function, mut arguments: Arguments, results: &mut Vec<Item>) -> Result<()> {
@@ -95,6 +98,7 @@ fn answer(
             let (buffer, element_type) = (subspan(args)?, ElementType(args.u32()));
             ensure!(args.u32() <= ENCODING_DENSE_ROW_MAJOR, "only dense, row-major tensors are supported");
             let shape: Arc<[usize]> = args.repeated(|args| args.i64() as usize).collect();
+            ensure!(shape.len() <= MAX_RANK, "a tensor cannot have {} dimensions, only {MAX_RANK}", shape.len());
             ensure!(shape.iter().all(|&size| size as i64 >= 0), "a tensor has a negative size");
             object(Ref::View(Arc::new(View { buffer, element_type, shape })))
         }
@@ -111,7 +115,7 @@ fn answer(
             let (view, axis) = (args.reference().view()?, args.u32());
             number(*view.shape.get(axis as usize).ok_or_else(|| error!("{view} has no dimension {axis}"))? as u64)
         }
-        BufferViewTrace => trace(args).map(|()| None),
+        BufferViewTrace => trace(args, &mut device.budget).map(|()| None),
 
         ExecutableCreate => {
             let (format, code) = (args.skip(2).text()?, args.reference().bytes()?);
@@ -122,7 +126,7 @@ fn answer(
         ExecutableLookupFunction => number(args.reference().executable()?.lookup(&args.text()?)? as u64),
 
         FenceCreate => object(Ref::Fence(Arc::default())),
-        FenceJoin => object(Ref::Fence(Arc::new(joined(args.skip(1))?))),
+        FenceJoin => object(Ref::Fence(Arc::new(joined(args.skip(1), &mut device.budget)?))),
         FenceQuery => number(fence(args)?.map_or(0, |fence| fence.status().unwrap_or(DEFERRED))),
         FenceSignal | FenceFail => {
             let fence = args.reference().fence()?;
@@ -130,7 +134,7 @@ fn answer(
             Ok(None)
         }
         FenceAwait => {
-            let (forever, fence) = (args.u32() == u32::MAX, joined(args.skip(1))?);
+            let (forever, fence) = (args.u32() == u32::MAX, joined(args.skip(1), &mut device.budget)?);
             if forever && fence.status().is_none() {
                 fence.wait()?;
             }
@@ -147,7 +151,8 @@ fn answer(
             match function {
                 CommandBufferFinalize => recording.finished = true,
                 CommandBufferBeginDebugGroup => {
-                    recording.open_groups.push(args.reference().present().map(Ref::bytes).transpose()?.cloned());
+                    let label = args.reference().present().map(Ref::bytes).transpose()?.cloned();
+                    recording.open_group(label, &device.budget)?;
                 }
                 CommandBufferEndDebugGroup => _ = recording.open_groups.pop(),
                 _ => {}
@@ -158,7 +163,10 @@ fn answer(
         | CommandBufferUpdateBuffer
         | CommandBufferCopyBuffer
         | CommandBufferDispatch
-        | CommandBufferDispatchIndirect => args.reference().commands()?.record(command(function, args)?).map(|()| None),
+        | CommandBufferDispatchIndirect => {
+            let (commands, budget) = (args.reference().commands()?, &mut device.budget);
+            commands.record(command(function, args, budget)?, budget).map(|()| None)
+        }
 
         DeviceQueueFlush => Ok(None),
         DeviceQueueAlloca
@@ -206,8 +214,8 @@ pub fn fence<'a>(args: &mut Arguments<'a>) -> Result<Option<&'a Arc<Fence>>> {
     args.reference().present().map(Ref::fence).transpose()
 }
 
-fn joined(args: &mut Arguments) -> Result<Fence> {
-    Ok(Fence::join(args.repeated(fence).filter_map(Result::transpose).collect::<Result<Vec<_>>>()?))
+fn joined(args: &mut Arguments, budget: &mut Budget) -> Result<Fence> {
+    Fence::join(&args.repeated(fence).filter_map(Result::transpose).collect::<Result<Vec<_>>>()?, budget)
 }
 
 /// A buffer, or null for the one in a slot.
@@ -215,7 +223,7 @@ fn bound(args: &mut Arguments) -> Result<Option<Arc<Buffer>>> {
     Ok(args.reference().present().map(Ref::buffer).transpose()?.cloned())
 }
 
-fn command(function: Function, args: &mut Arguments) -> Result<Command> {
+fn command(function: Function, args: &mut Arguments, budget: &mut Budget) -> Result<Command> {
     let target = |args: &mut Arguments| -> Result<Binding> {
         Ok(Binding { buffer: bound(args)?, offset: args.i64(), length: args.i64(), slot: args.u32() })
     };
@@ -226,7 +234,10 @@ fn command(function: Function, args: &mut Arguments) -> Result<Command> {
         CommandBufferUpdateBuffer => {
             // The bytes are those at the time of recording.
             let (bytes, offset, target) = (args.reference().bytes()?, args.i64(), target(args)?);
-            let copy = Buffer::constant(bytes.region(offset, target.length)?.bytes().to_vec());
+            let source = bytes.region(offset, target.length)?;
+            budget.work_on(source.len())?;
+            let copy = budget.buffer(source.len(), Buffer::zeroed)?;
+            copy.whole().writable()?.copy_from(source);
             Command::Copy {
                 source: Binding { buffer: Some(Arc::new(copy)), slot: 0, offset: 0, length: WHOLE_BUFFER },
                 target,
@@ -305,11 +316,14 @@ fn queued<'a>(device: &mut Device, function: Function, args: &mut Arguments<'a>)
 }
 
 /// Writes tensors to standard error, as the module's author asked.
-fn trace(args: &mut Arguments) -> Result<()> {
-    let mut text = format!("=== {} ===\n", args.text()?);
+fn trace(args: &mut Arguments, budget: &mut Budget) -> Result<()> {
+    let mut out = io::BufWriter::new(io::stderr().lock());
+    _ = writeln!(out, "=== {} ===", args.text()?);
     for view in args.repeated(Arguments::reference) {
-        text += &format!("{:#}\n", Packing::SharedBytes.tensor(view.view()?)?);
+        let view = view.view()?;
+        // Writing a number takes far longer than copying it.
+        budget.spend(view.buffer.len())?;
+        _ = writeln!(out, "{:#}", Packing::SharedBytes.tensor(view)?);
     }
-    _ = io::stderr().write_all(text.as_bytes());
     Ok(())
 }

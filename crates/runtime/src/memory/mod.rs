@@ -14,7 +14,8 @@ pub use arena::Arena;
 pub use block::Block;
 pub use pool::Pool;
 
-use crate::error::{Error, Result, ensure, error};
+use crate::error::{Error, Result, error};
+use crate::limits::Charge;
 use memmap2::Mmap;
 use std::fs::File;
 use std::io::Read;
@@ -34,6 +35,7 @@ enum Owner {
     Pooled(pool::Loan),
     Frozen(Buffer),
     Pages(pages::Pages),
+    Charged(Buffer, Charge),
 }
 
 /// A range of bytes, and a share in what holds them.
@@ -42,6 +44,7 @@ pub struct Buffer {
     owner: Arc<Owner>,
     start: *mut u8,
     length: usize,
+    writable: bool,
 }
 
 // SAFETY: the pointer is into memory that `owner` keeps, and that belongs to no thread.
@@ -50,9 +53,18 @@ unsafe impl Send for Buffer {}
 unsafe impl Sync for Buffer {}
 
 impl Buffer {
+    /// About the bytes that it takes to keep track of an allocation.
+    pub const OVERHEAD: usize = 256;
+
     pub fn zeroed(length: usize) -> Result<Self> {
         let block = Block::new(length)?;
-        Ok(Self { start: block.start(), length, owner: Arc::new(Owner::Block(block)) })
+        Ok(Self { start: block.start(), length, writable: true, owner: Arc::new(Owner::Block(block)) })
+    }
+
+    /// Keeps the charge with the memory. It must be a new buffer, since the result is another [allocation](Self::allocation).
+    pub fn charged(self, charge: Charge) -> Self {
+        let Self { start, length, writable, .. } = self;
+        Self { owner: Arc::new(Owner::Charged(self, charge)), start, length, writable }
     }
 
     /// A read-only view of a file, or else a copy of it.
@@ -71,7 +83,12 @@ impl Buffer {
         // Weights stream faster from huge pages, where the file system has them.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Self { start: map.as_ptr().cast_mut(), length: map.len(), owner: Arc::new(Owner::File(map)) })
+        Ok(Self {
+            start: map.as_ptr().cast_mut(),
+            length: map.len(),
+            writable: false,
+            owner: Arc::new(Owner::File(map)),
+        })
     }
 
     /// A read-only buffer. The bytes are aligned inside their own vector, so that they never exist twice.
@@ -81,13 +98,18 @@ impl Buffer {
         let shift = bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
         bytes.resize(length + shift, 0);
         bytes.copy_within(..length, shift);
-        Self { start: bytes.as_mut_ptr().wrapping_add(shift), length, owner: Arc::new(Owner::Constant(bytes)) }
+        Self {
+            start: bytes.as_mut_ptr().wrapping_add(shift),
+            length,
+            writable: false,
+            owner: Arc::new(Owner::Constant(bytes)),
+        }
     }
 
     /// The same bytes, read-only.
     pub fn frozen(&self) -> Self {
         let owner = if self.is_writable() { Arc::new(Owner::Frozen(self.clone())) } else { self.owner.clone() };
-        Self { owner, ..*self }
+        Self { owner, writable: false, ..*self }
     }
 
     pub fn len(&self) -> usize {
@@ -96,7 +118,7 @@ impl Buffer {
 
     #[inline]
     pub fn is_writable(&self) -> bool {
-        matches!(*self.owner, Owner::Block(_) | Owner::Pooled(_))
+        self.writable
     }
 
     pub fn is_aligned(&self) -> bool {
@@ -124,7 +146,7 @@ impl Buffer {
 
     pub fn part(&self, offset: i64, length: i64) -> Result<Self> {
         let Region { start, length, .. } = self.region(offset, length)?;
-        Ok(Self { owner: self.owner.clone(), start, length })
+        Ok(Self { owner: self.owner.clone(), start, length, ..*self })
     }
 
     /// The buffer for a slice of [`Self::bytes`].
@@ -215,9 +237,13 @@ impl<'a> Region<'a> {
     }
 
     #[inline]
+    pub fn target(self) -> Option<Target<'a>> {
+        self.writable.then_some(Target(self))
+    }
+
+    #[inline]
     pub fn writable(self) -> Result<Target<'a>> {
-        ensure!(self.writable, "the buffer is a constant, and cannot be written");
-        Ok(Target(self))
+        self.target().ok_or_else(|| Error::new("the buffer is a constant, and cannot be written"))
     }
 }
 

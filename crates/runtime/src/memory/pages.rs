@@ -12,7 +12,7 @@ pub struct Pages(Buffer);
 impl Buffer {
     /// The same bytes, read-only. If they are a file's, their pages are given back with the last clone.
     pub fn passing(&self) -> Self {
-        Self { owner: Arc::new(Owner::Pages(Pages(self.clone()))), ..*self }
+        Self { owner: Arc::new(Owner::Pages(Pages(self.clone()))), writable: false, ..*self }
     }
 }
 

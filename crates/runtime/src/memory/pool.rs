@@ -46,7 +46,12 @@ impl Pool {
         }
         let block = lock(&self.0).lend(rounded(length))?;
         let start = block.start();
-        Ok(Buffer { owner: Arc::new(Owner::Pooled(Loan(Some(block), Arc::downgrade(&self.0)))), start, length })
+        Ok(Buffer {
+            owner: Arc::new(Owner::Pooled(Loan(Some(block), Arc::downgrade(&self.0)))),
+            start,
+            length,
+            writable: true,
+        })
     }
 
     pub fn end_call(&self) {

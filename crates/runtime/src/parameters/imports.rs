@@ -26,12 +26,16 @@ pub fn call(device: &mut Device, function: Function, mut args: Arguments, result
             let transfers = transfers(function, &scope, &mut args)?;
             let admitted = admit(device, &transfers, false)?;
             let buffer = |&(span, _): &Transfer| {
-                let buffer =
-                    if admitted { load(device, span, is_immutable) } else { Buffer::zeroed(span.length as usize) };
+                let buffer = if admitted {
+                    load(device, span, is_immutable)
+                } else {
+                    device.budget.buffer(span.length as usize, Buffer::zeroed)
+                };
                 buffer.map(|buffer| Ref::Buffer(Arc::new(buffer))).map_err(about(span))
             };
             let buffers = transfers.iter().map(buffer).collect::<Result<_>>()?;
-            results.push(Item::Ref(Ref::List(Arc::new(List::of_refs("!hal.buffer", buffers)))));
+            results
+                .push(Item::Ref(Ref::List(Arc::new(List::of_refs("!hal.buffer", buffers).charged(&device.budget)?))));
         }
         Function::Gather => {
             let (scope, target) = (args.text()?, args.reference().buffer()?);
@@ -47,6 +51,7 @@ pub fn call(device: &mut Device, function: Function, mut args: Arguments, result
             let transfers = transfers(function, &scope, &mut args)?;
             if admit(device, &transfers, true)? {
                 for (span, region) in regions(&transfers, source)? {
+                    device.budget.work_on(region.len())?;
                     device.parameters.write(span, region).map_err(about(span))?;
                 }
             }
@@ -83,6 +88,7 @@ fn transfers<'a, 'b: 'a>(function: Function, scope: &'a str, args: &mut Argument
 /// Whether all spans lie within their parameters. If not, a call fails at once. `__init` goes on up to its first
 /// kernel, so that a module with no manifest is told of the parameters of its later loads too.
 fn admit(device: &mut Device, transfers: &[Transfer], writes: bool) -> Result<bool> {
+    device.budget.spend(transfers.len())?;
     transfers.iter().for_each(|&(span, _)| _ = device.parameters.admits(span, writes));
     if !device.is_starting() {
         device.parameters.take_problems()?;
@@ -109,7 +115,7 @@ fn load(device: &mut Device, span: Span, is_immutable: bool) -> Result<Buffer> {
             return Ok(if device.is_starting() { part.passing() } else { part.frozen() });
         }
     }
-    let copy = device.pool.allocate(span.length as usize)?;
+    let copy = device.allocate(span.length as usize, 0)?;
     read(device, span, copy.whole()).map(|()| copy)
 }
 
@@ -119,6 +125,6 @@ fn read(device: &mut Device, span: Span, target: Region) -> Result<()> {
     let _pages = source.as_ref().filter(|_| device.is_starting()).map(Buffer::passing);
     match (&entry.data, source) {
         (Data::Bytes(_), Some(source)) => device.copy(source.whole(), target),
-        _ => entry.read(span.offset as usize, target.writable()?),
+        _ => device.budget.work_on(target.len()).and_then(|()| entry.read(span.offset as usize, target.writable()?)),
     }
 }

@@ -73,6 +73,6 @@ impl Context {
             Value::I64(size) => Some(format!("{} is {size}", output.name())),
             _ => None,
         });
-        Error::new(format!("{error} (in the state, {})", sizes.take(MOST_SIZES).collect::<Vec<_>>().join(", ")))
+        error.noting(format_args!("in the state, {}", sizes.take(MOST_SIZES).collect::<Vec<_>>().join(", ")))
     }
 }

@@ -4,6 +4,7 @@ use super::Ref;
 use super::program::Instruction;
 use super::registers::Registers;
 use crate::error::{Error, Result, ensure};
+use crate::limits::Budget;
 use crate::memory::{Buffer, Region};
 use std::hash::Hasher;
 use std::sync::Arc;
@@ -19,9 +20,10 @@ fn element_size(op: Op) -> u64 {
     }
 }
 
-fn allocate(length: u64, alignment: i32) -> Result<Buffer> {
+fn allocate(length: u64, alignment: i32, budget: &mut Budget) -> Result<Buffer> {
     ensure!(alignment == 0 || (alignment as u32).is_power_of_two(), "{alignment} is not an alignment");
-    Buffer::zeroed(length as usize)
+    let buffer = budget.buffer(length as usize, Buffer::zeroed)?;
+    budget.work_on(buffer.len()).map(|()| buffer)
 }
 
 /// SipHash-2-4, with the bytes 0 to 15 as its key.
@@ -38,24 +40,26 @@ fn elements(buffer: &Ref, offset: u64, count: u64, size: u64) -> Result<Region<'
     buffer.bytes()?.whole().part(in_bytes(offset), in_bytes(count))
 }
 
-/// Why there is no element at `offset`.
+/// Why [`access`] declined.
 #[cold]
-fn missing(buffer: &Ref, offset: u64, size: u64) -> Error {
-    elements(buffer, offset, 1, size).err().expect("the element was found missing")
+pub fn fault(instruction: &Instruction, registers: &Registers) -> Error {
+    let &Instruction { op, reads: [buffer, offset, ..], .. } = instruction;
+    let element = elements(registers.reference(buffer), registers.bits(offset), 1, element_size(op));
+    element.and_then(Region::writable).err().expect("the element is missing or constant")
 }
 
-/// Loads or stores one element. It is inlined for each `op`.
+/// Loads or stores one element, and gives its bits. It is inlined for each `op`.
 #[inline(always)]
-pub fn access(op: Op, instruction: &Instruction, registers: &mut Registers) -> Result<()> {
+pub fn access(op: Op, instruction: &Instruction, registers: &mut Registers) -> Option<u64> {
     let &Instruction { reads: [buffer, offset, value, ..], write, .. } = instruction;
     let size = element_size(op) as usize;
-    let (buffer, offset) = (registers.reference(buffer), registers.bits(offset));
-    let element = if let Ref::Bytes(bytes) = buffer { bytes.whole().element(offset, size) } else { None };
-    let element = element.ok_or_else(|| missing(buffer, offset, size as u64))?;
+    let Ref::Bytes(buffer) = registers.peek(buffer)? else { return None };
+    let element = buffer.whole().element(registers.bits(offset), size)?;
     if matches!(op, BufferStoreI8 | BufferStoreI16 | BufferStoreI32 | BufferStoreI64 | BufferStoreF32 | BufferStoreF64)
     {
-        element.writable()?.edit(|bytes| bytes.copy_from_slice(&registers.bits(value).to_le_bytes()[..size]));
-        return Ok(());
+        let bits = registers.bits(value);
+        element.target()?.edit(|bytes| bytes.copy_from_slice(&bits.to_le_bytes()[..size]));
+        return Some(bits);
     }
     let mut bytes = [0; 8];
     bytes[..size].copy_from_slice(element.bytes());
@@ -65,23 +69,26 @@ pub fn access(op: Op, instruction: &Instruction, registers: &mut Registers) -> R
         (_, bits) => bits,
     };
     registers.set(write, bits);
-    Ok(())
+    Some(bits)
 }
 
 #[inline(never)]
-pub fn execute(instruction: &Instruction, registers: &mut Registers) -> Result<()> {
+pub fn execute(instruction: &Instruction, registers: &mut Registers, budget: &mut Budget) -> Result<()> {
     let &Instruction { op, reads: [a, b, c, d, e], write, .. } = instruction;
     let size = element_size(op);
-    let region = |buffer, offset, count| elements(registers.reference(buffer), registers.bits(offset), count, size);
+    let mut region = |buffer, offset, count| {
+        let region = elements(registers.reference(buffer), registers.bits(offset), count, size)?;
+        budget.work_on(region.len()).map(|()| region)
+    };
     let bits = match op {
         BufferAlloc => {
-            let buffer = allocate(registers.bits(a), registers.i32(b))?;
+            let buffer = allocate(registers.bits(a), registers.i32(b), budget)?;
             registers.set_ref(write, Ref::Bytes(Arc::new(buffer)));
             return Ok(());
         }
         BufferClone => {
             let source = region(a, b, registers.bits(c))?;
-            let buffer = allocate(source.len() as u64, registers.i32(d))?;
+            let buffer = allocate(source.len() as u64, registers.i32(d), budget)?;
             buffer.whole().writable()?.copy_from(source);
             registers.set_ref(write, Ref::Bytes(Arc::new(buffer)));
             return Ok(());

@@ -8,8 +8,9 @@
 use super::convention::{Convention, Segment};
 use super::program::{Branch, Function, Instruction, Run};
 use super::registers::INDEX_BITS;
-use super::steps::{order_operands, step_for};
-use crate::error::{Result, ensure, error};
+use super::steps::{self, order_operands, step_for};
+use crate::error::{Error, Result, ensure, error};
+use tilery_abi::isa::decode::{Edge, Operand, Reader};
 use tilery_abi::isa::{self, Field, IMPORT_BIT, Kind, MOVE_BIT, Op, REF_BIT};
 use tilery_abi::module as format;
 
@@ -17,12 +18,13 @@ pub struct Scope<'a> {
     pub module: &'a format::Module<'a>,
     pub functions: Vec<Convention>,
     pub imports: Vec<Convention>,
+    pub checks_leaks: bool,
 }
 
 struct Decoder<'a> {
     scope: &'a Scope<'a>,
     source: &'a format::Function<'a>,
-    position: usize,
+    reader: Reader<'a>,
     /// The byte offset of each block, and the index of its first instruction.
     blocks: Vec<(u32, u32)>,
     function: Function,
@@ -31,9 +33,11 @@ struct Decoder<'a> {
 pub fn function(scope: &Scope, index: usize) -> Result<Function> {
     let source = &scope.module.functions[index];
     let function = Function { index, signature: source.signature.clone(), ..Function::default() };
-    let mut decoder = Decoder { scope, source, position: 0, blocks: Vec::new(), function };
+    let mut decoder = Decoder { scope, source, reader: Reader::new(&source.bytecode), blocks: Vec::new(), function };
     let outcome = decoder.frame(&scope.functions[index]).and_then(|()| decoder.body());
-    outcome.map_err(|error| error.within(format_args!("in function {index}, before byte {}", decoder.position)))?;
+    outcome.map_err(|error| {
+        error.within(format_args!("in function {index}, before byte {}", decoder.reader.position()))
+    })?;
     Ok(decoder.function)
 }
 
@@ -64,11 +68,17 @@ impl<'a> Decoder<'a> {
     fn body(&mut self) -> Result<()> {
         ensure!(self.source.block_count > 0, "it has no blocks");
         for _ in 0..self.source.block_count {
-            self.blocks.push((self.position as u32, self.function.code.len() as u32));
-            ensure!(self.u8()? == isa::BLOCK_MARKER, "a block has no marker");
-            while !self.instruction()?.ends_block() {}
+            let first = self.function.code.len();
+            self.blocks.push((self.reader.position() as u32, first as u32));
+            ensure!(self.reader.byte().ok_or_else(cut_short)? == isa::BLOCK_MARKER, "a block has no marker");
+            let mut count = 1;
+            while !self.instruction()?.ends_block() {
+                count += 1;
+            }
+            self.function.code[first].cost = count;
         }
-        ensure!(self.source.bytecode[self.position..].iter().all(|&byte| byte == 0), "code follows the last block");
+        let rest = &self.source.bytecode[self.reader.position()..];
+        ensure!(rest.iter().all(|&byte| byte == 0), "code follows the last block");
         for branch in &mut self.function.branches {
             let block = self.blocks.binary_search_by_key(&branch.target, |block| block.0);
             branch.target = self.blocks[block.map_err(|_| error!("no block starts at byte {}", branch.target))?].1;
@@ -81,42 +91,12 @@ impl<'a> Decoder<'a> {
         let Function { code, lists, .. } = &mut self.function;
         order_operands(code);
         for index in 0..code.len() {
-            if let Some(step) = step_for(&code[index..], lists) {
+            let is_checked = self.scope.checks_leaks && code[index].op == Op::Return;
+            if let Some(step) = if is_checked { Some(steps::decline as _) } else { step_for(&code[index..], lists) } {
                 (code[index].step, code[index].has_step) = (step, true);
             }
         }
         Ok(())
-    }
-
-    fn take(&mut self, count: usize) -> Result<&'a [u8]> {
-        let bytes = self.source.bytecode.get(self.position..self.position + count);
-        let bytes = bytes.ok_or_else(|| error!("the code ends inside a block"))?;
-        self.position += count;
-        Ok(bytes)
-    }
-
-    fn number(&mut self, size: usize) -> Result<u64> {
-        Ok(self.take(size)?.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
-    }
-
-    fn u8(&mut self) -> Result<u8> {
-        Ok(self.number(1)? as u8)
-    }
-
-    fn u16(&mut self) -> Result<u16> {
-        Ok(self.number(2)? as u16)
-    }
-
-    fn index(&mut self, count: usize, what: &str) -> Result<u64> {
-        let index = self.number(4)?;
-        ensure!(index < count as u64, "{what} {index} does not exist");
-        Ok(index)
-    }
-
-    /// A padded count, and `width` entries for each.
-    fn list(&mut self, width: usize) -> Result<Vec<u16>> {
-        self.take(self.position % 2)?;
-        (0..usize::from(self.u16()?) * width).map(|_| self.u16()).collect()
     }
 
     fn keep(&mut self, entries: &[u16]) -> Run {
@@ -141,16 +121,16 @@ impl<'a> Decoder<'a> {
         registers.iter().zip(kinds).try_for_each(|(&register, &kind)| self.check(register, kind))
     }
 
-    fn register(&mut self, kind: Kind) -> Result<u16> {
-        let register = self.u16()?;
-        self.check(register, kind).map(|()| register)
+    fn register(&self, register: u64, kind: Kind) -> Result<u16> {
+        self.check(register as u16, kind).map(|()| register as u16)
     }
 
-    fn branch(&mut self) -> Result<()> {
-        let (target, moves) = (self.number(4)? as u32, self.list(2)?);
-        moves.chunks(2).try_for_each(|pair| self.check_all(pair, &[bank(pair[0]); 2]))?;
-        let (only_move, moves) = (moves[..].try_into().unwrap_or_default(), self.keep(&moves));
-        self.function.branches.push(Branch { target, moves, only_move });
+    fn branch(&mut self, Edge { target, moves }: &Edge) -> Result<()> {
+        let (pairs, mut first_moves) = (moves.as_chunks().0, Branch::default().first_moves);
+        pairs.iter().try_for_each(|pair: &[u16; 2]| self.check_all(pair, &[bank(pair[0]); 2]))?;
+        first_moves.iter_mut().zip(pairs).for_each(|(copy, pair)| *copy = *pair);
+        let moves = self.keep(moves);
+        self.function.branches.push(Branch { target: *target as u32, moves, first_moves });
         Ok(())
     }
 
@@ -160,55 +140,45 @@ impl<'a> Decoder<'a> {
         all.get(index as usize).ok_or_else(|| error!("{what} {index} does not exist"))
     }
 
-    fn opcode(&mut self) -> Result<Op> {
-        let first = self.u8()?;
-        let prefix = matches!(first, isa::F32_PREFIX | isa::F64_PREFIX).then_some(first);
-        let opcode = if prefix.is_some() { self.u8()? } else { first };
-        Op::from_opcode(prefix, opcode).ok_or_else(|| error!("{opcode:#04x} is not an instruction"))
-    }
-
     fn instruction(&mut self) -> Result<Op> {
-        let (op, module) = (self.opcode()?, self.scope.module);
-        let mut decoded = Instruction::new(op);
+        use Operand::*;
+        let (offset, module) = (self.reader.position() as u32, self.scope.module);
+        let op = self.reader.opcode().ok_or_else(cut_short)?;
+        let op = op.map_err(|opcode| error!("{opcode:#04x} is not an instruction"))?;
+        let mut decoded = Instruction { offset, ..Instruction::new(op) };
         let (mut reads, mut segments, first_branch) = (decoded.reads.iter_mut(), None, self.function.branches.len());
         let mut read = |register| *reads.next().expect("no op reads more registers") = register;
         for &field in op.instruction().fields {
-            match field {
-                Field::Read(kind) => {
-                    let register = self.register(kind)?;
+            match (field, self.reader.operand(field).ok_or_else(cut_short)?) {
+                (Field::Read(kind), Number(register)) => {
+                    let register = self.register(register, kind)?;
                     ensure!(register & MOVE_BIT == 0, "an operand of {} cannot be moved", op.instruction().mnemonic);
                     read(register);
                 }
-                Field::Take => read(self.register(Kind::Ref)?),
-                Field::Write(kind) => decoded.write = self.register(kind)?,
-                Field::Immediate(kind) => decoded.number = self.number(4 * usize::from(kind.slots()))?,
-                Field::Global(Kind::Ref) => decoded.number = self.index(module.global_refs as usize, "ref global")?,
-                Field::Global(kind) => {
+                (Field::Take, Number(register)) => read(self.register(register, Kind::Ref)?),
+                (Field::Write(kind), Number(register)) => decoded.write = self.register(register, kind)?,
+                (Field::Global(Kind::Ref), Number(index)) => {
+                    decoded.number = existing(index, module.global_refs as usize, "ref global")?;
+                }
+                (Field::Global(kind), Number(offset)) => {
                     let starts = (module.global_bytes as usize + 1).saturating_sub(4 * usize::from(kind.slots()));
-                    decoded.number = self.index(starts, "the global at byte")?;
+                    decoded.number = existing(offset, starts, "the global at byte")?;
                 }
-                Field::Type => decoded.ty = self.index(module.types.len(), "type")? as u32,
-                Field::Rodata => decoded.number = self.index(module.rodata.len(), "constant")?,
-                Field::Callee => decoded.number = self.number(4)?,
-                Field::Text => {
-                    let length = self.u16()?.into();
-                    let text = String::from_utf8_lossy(self.take(length)?).into_owned();
+                (Field::Type, Number(index)) => decoded.ty = existing(index, module.types.len(), "type")? as u32,
+                (Field::Rodata, Number(index)) => decoded.number = existing(index, module.rodata.len(), "constant")?,
+                (Field::Immediate(_) | Field::Callee, Number(number)) => decoded.number = number,
+                (Field::Text, Text(bytes)) => {
                     decoded.number = self.function.texts.len() as u64;
-                    self.function.texts.push(text);
+                    self.function.texts.push(String::from_utf8_lossy(bytes).into_owned());
                 }
-                Field::ReadList(kind) => {
-                    let registers = self.list(1)?;
+                (Field::ReadList(kind), List(registers)) => {
                     registers.iter().try_for_each(|&register| self.check(register, kind.unwrap_or(bank(register))))?;
                     decoded.read_list = self.keep(&registers);
                 }
-                Field::WriteList => decoded.write_list = self.list(1).map(|registers| self.keep(&registers))?,
-                Field::Segments => segments = Some(self.list(1)?),
-                Field::Branch => self.branch()?,
-                Field::Cases => (0..self.u16()?).try_for_each(|_| self.branch())?,
-                Field::Resume => {
-                    let target = self.number(4)? as u32;
-                    self.function.branches.push(Branch { target, ..Branch::default() });
-                }
+                (Field::WriteList, List(registers)) => decoded.write_list = self.keep(&registers),
+                (Field::Segments, List(sizes)) => segments = Some(sizes),
+                (_, Edges(edges)) => edges.iter().try_for_each(|edge| self.branch(edge))?,
+                _ => unreachable!("the reader gives each field its own kind of operand"),
             }
         }
         decoded.branches = Run::from(first_branch..self.function.branches.len());
@@ -230,6 +200,8 @@ impl<'a> Decoder<'a> {
     /// Every form becomes a plain call. Any call can be suspended, so a yieldable one is a call and then a branch.
     fn call(&mut self, call: Instruction, sizes: Option<Vec<u16>>) -> Result<()> {
         let callee = self.callee(call.number)?;
+        let is_fixed = |segment: &Segment| matches!(segment, Segment::Fixed(_));
+        ensure!(sizes.is_some() || callee.arguments.iter().all(is_fixed), "a plain call names a variadic import");
         let sizes = sizes.unwrap_or_else(|| vec![isa::FIXED_SEGMENT; callee.arguments.len()]);
         ensure!(sizes.len() == callee.arguments.len(), "a call has the wrong number of segments");
         let arguments = call.read_list.of(&self.function.lists);
@@ -250,10 +222,23 @@ impl<'a> Decoder<'a> {
         let segments = self.keep(&tuple_counts);
         self.function.code.push(Instruction { op: Op::Call, segments, ..call });
         if call.op.ends_block() {
-            self.function.code.push(Instruction { branches: call.branches, ..Instruction::new(Op::Br) });
+            self.function.code.push(Instruction {
+                branches: call.branches,
+                offset: call.offset,
+                ..Instruction::new(Op::Br)
+            });
         }
         Ok(())
     }
+}
+
+fn cut_short() -> Error {
+    Error::new("the code ends inside a block")
+}
+
+fn existing(index: u64, count: usize, what: &str) -> Result<u64> {
+    ensure!(index < count as u64, "{what} {index} does not exist");
+    Ok(index)
 }
 
 /// The narrowest kind that the register's bank holds.

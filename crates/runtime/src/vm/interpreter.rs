@@ -4,17 +4,16 @@ use super::linkage::{Entry, Linkage, Linked, Target};
 use super::program::{Function, Instruction, Provided};
 use super::registers::{Registers, WINDOW};
 use super::{Item, Ref, SharedGlobals, bytes, list, steps};
-use crate::error::{Error, Result, ensure, error};
+use crate::backtrace;
+use crate::error::{Error, Result, error};
 use crate::hal::{self, Device, View};
+use crate::limits::{Budget, Charge};
 use crate::{NativeModule, native, parameters};
 use std::sync::Arc;
 use std::task::Poll;
 use std::thread;
 use std::time::Duration;
 use tilery_abi::isa::{IMPORT_BIT, Op, REF_BIT};
-
-/// The most registers that the running functions may have together; each has at least one.
-const MAX_STACK_REGISTERS: usize = 1 << 21;
 
 /// The state of the modules of one [`Linkage`], and of the call that runs in them.
 pub struct Machine {
@@ -29,6 +28,7 @@ pub struct Machine {
     parked: Vec<Parked>,
     /// How often the native function at which the call stands has not been ready.
     retries: u32,
+    _globals: Charge,
 }
 
 /// The state of one module.
@@ -55,7 +55,9 @@ struct Parked {
 }
 
 impl Machine {
-    pub fn new(linkage: &Linkage, natives: &[NativeModule]) -> Result<Self> {
+    pub fn new(linkage: &Linkage, natives: &[NativeModule], budget: &Budget) -> Result<Self> {
+        let programs = linkage.modules.iter().map(|linked| linked.module.program());
+        let globals = budget.charge(programs.map(|one| one.global_bytes + one.global_refs * size_of::<Ref>()).sum())?;
         let instance = |linked: &Linked| Instance {
             globals: vec![0; linked.module.program().global_bytes],
             global_refs: vec![Ref::Null; linked.module.program().global_refs],
@@ -69,6 +71,7 @@ impl Machine {
             items: Vec::new(),
             parked: Vec::new(),
             retries: 0,
+            _globals: globals,
         })
     }
 
@@ -132,9 +135,29 @@ impl Machine {
 
     fn run(&mut self, linkage: &Linkage, device: &mut Device, may_yield: bool) -> Result<Poll<()>> {
         let mut callers = Vec::new();
-        let mut frame = self.unpark(linkage, &mut callers)?;
+        let mut frame = self.unpark(linkage, &mut callers, &mut device.budget)?;
+        match self.run_frames(linkage, device, may_yield, &mut frame, &mut callers) {
+            Err(error) => Err(traced(error, frame, callers)),
+            Ok(Poll::Pending) => {
+                callers.push(frame);
+                self.park(callers);
+                Ok(Poll::Pending)
+            }
+            done => done,
+        }
+    }
+
+    #[inline(always)]
+    fn run_frames<'a>(
+        &mut self,
+        linkage: &'a Linkage,
+        device: &mut Device,
+        may_yield: bool,
+        frame: &mut Frame<'a>,
+        callers: &mut Vec<Frame<'a>>,
+    ) -> Result<Poll<()>> {
         loop {
-            let instruction = self.resume(linkage, device, &mut frame)?;
+            let instruction = self.resume(linkage, device, frame)?;
             let values = instruction.read_list.of(&frame.function.lists);
             if instruction.op == Op::Return {
                 let Some(caller) = callers.pop() else {
@@ -142,13 +165,13 @@ impl Machine {
                     return Ok(Poll::Ready(()));
                 };
                 let results = caller.function.code[caller.next - 1].write_list.of(&caller.function.lists);
-                let (mut outer, mut inner) = self.registers(&caller, &frame);
+                let (mut outer, mut inner) = self.registers(&caller, frame);
                 inner.pass(values, &mut outer, results);
                 self.refs.truncate(frame.first_ref);
-                if !std::ptr::eq(caller.linked, frame.linked) {
-                    self.detach(device, frame.linked.index, caller.first_ref, results)?;
+                let callee = std::mem::replace(frame, caller).linked;
+                if !std::ptr::eq(frame.linked, callee) {
+                    self.detach(device, callee.index, frame.first_ref, results)?;
                 }
-                frame = caller;
                 continue;
             }
             let (linked, index) = if instruction.op == Op::Call && instruction.number as u32 & IMPORT_BIT == 0 {
@@ -165,22 +188,30 @@ impl Machine {
                     Some(&Target::Native(entry)) => {
                         let registers = [frame.first_cell, frame.first_ref];
                         let is_pending = self.call_native(entry, frame.function, instruction, registers, may_yield)?;
-                        frame.next -= usize::from(is_pending);
+                        if is_pending {
+                            // A block that starts with the call is entered again, but counts once.
+                            frame.next -= 1;
+                            device.budget.fuel += i64::from(instruction.cost);
+                        }
                         is_pending
                     }
                     _ => true,
                 };
                 if yields && may_yield {
-                    callers.push(frame);
-                    self.park(callers);
                     return Ok(Poll::Pending);
                 }
                 continue;
             };
-            let callee = self.enter(linked, index, frame.first_cell + frame.function.cell_count)?;
-            let (mut outer, mut inner) = self.registers(&frame, &callee);
+            let callee = self.enter(
+                linked,
+                index,
+                frame.first_cell + frame.function.cell_count,
+                callers.len() + 1,
+                &device.budget,
+            )?;
+            let (mut outer, mut inner) = self.registers(frame, &callee);
             outer.pass(values, &mut inner, &callee.function.argument_registers);
-            callers.push(std::mem::replace(&mut frame, callee));
+            callers.push(std::mem::replace(frame, callee));
         }
     }
 
@@ -194,10 +225,16 @@ impl Machine {
 
     /// Gives the innermost frame, and adds the others to `callers`.
     #[inline(always)]
-    fn unpark<'a>(&mut self, linkage: &'a Linkage, callers: &mut Vec<Frame<'a>>) -> Result<Frame<'a>> {
+    fn unpark<'a>(
+        &mut self,
+        linkage: &'a Linkage,
+        callers: &mut Vec<Frame<'a>>,
+        budget: &mut Budget,
+    ) -> Result<Frame<'a>> {
         if let [Parked { entry, place: None }] = self.parked[..] {
             self.parked.clear();
-            let frame = self.enter(&linkage.modules[entry.module], entry.function, 0)?;
+            budget.begin_call();
+            let frame = self.enter(&linkage.modules[entry.module], entry.function, 0, 0, budget)?;
             Registers { cells: &mut self.cells, refs: &mut self.refs }
                 .write_all(&frame.function.argument_registers, &mut self.items);
             return Ok(frame);
@@ -246,7 +283,7 @@ impl Machine {
             let holds =
                 |global: &Ref| matches!(global, Ref::Buffer(held) if held.allocation() == view.buffer.allocation());
             if view.buffer.is_writable() && self.instances[module].global_refs.iter().any(holds) {
-                let buffer = Arc::new(device.pool.allocate(view.buffer.len())?);
+                let buffer = Arc::new(device.allocate(view.buffer.len(), 0)?);
                 device.copy(view.buffer.whole(), buffer.whole())?;
                 let copy = View { buffer, element_type: view.element_type, shape: view.shape.clone() };
                 registers.set_ref(register, Ref::View(Arc::new(copy)));
@@ -256,10 +293,18 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn enter<'a>(&mut self, linked: &'a Linked, index: usize, first_cell: usize) -> Result<Frame<'a>> {
+    fn enter<'a>(
+        &mut self,
+        linked: &'a Linked,
+        index: usize,
+        first_cell: usize,
+        depth: usize,
+        budget: &Budget,
+    ) -> Result<Frame<'a>> {
         let function = &linked.module.program().functions[index];
         let frame = Frame { linked, function, next: 0, first_cell, first_ref: self.refs.len() };
-        ensure!(frame.first_cell + frame.first_ref < MAX_STACK_REGISTERS, "its calls nest too deeply");
+        let (cells, refs) = (first_cell + function.cell_count, frame.first_ref + function.ref_count);
+        budget.check_stack(cells * size_of::<u64>() + refs * size_of::<Ref>() + depth * size_of::<Frame>())?;
         if self.cells.len() < first_cell + WINDOW {
             self.cells.resize(first_cell + WINDOW, 0);
         }
@@ -286,12 +331,10 @@ impl Machine {
         use Op::*;
         let Self { instances, cells, refs, items, .. } = self;
         let mut registers = Registers { cells: &mut cells[frame.first_cell..], refs: &mut refs[frame.first_ref..] };
-        let (function, mut next) = (frame.function, frame.next);
+        let (function, next) = (frame.function, &mut frame.next);
         loop {
-            let instruction = steps::run(function, next, &mut registers)?;
-            next = instruction.index as usize + 1;
+            let instruction = steps::run(function, next, &mut registers, &mut device.budget)?;
             if instruction.op == Return || instruction.op == Call && instruction.number as u32 & IMPORT_BIT == 0 {
-                frame.next = next;
                 return Ok(instruction);
             }
             let (linked, program) = (frame.linked, frame.linked.module.program());
@@ -306,7 +349,7 @@ impl Machine {
                 let branches = instruction.branches.of(&function.branches);
                 let branch = branches.get(choice).unwrap_or(&branches[0]);
                 registers.remap(branch.moves.of(&function.lists));
-                next = branch.target as usize;
+                *next = branch.target as usize;
             };
             // A negative index selects the default, as one that is too large does.
             let index = |registers: &Registers| registers.bits(a) as u32 as usize;
@@ -371,7 +414,6 @@ impl Machine {
                 Br => take_branch(&mut registers, 0),
                 Yield => {
                     take_branch(&mut registers, 0);
-                    frame.next = next;
                     return Ok(instruction);
                 }
                 Break | CondBreak => {
@@ -391,7 +433,6 @@ impl Machine {
                 Call => {
                     let import = &linked.targets[(number as u32 & !IMPORT_BIT) as usize];
                     let &Target::Provided(import) = import.as_ref().map_err(unresolved)? else {
-                        frame.next = next;
                         return Ok(instruction);
                     };
                     let arguments = registers.arguments(listed(), instruction.segments.of(&function.lists));
@@ -415,17 +456,27 @@ impl Machine {
                 }
 
                 ListAlloc | ListReserve | ListSize | ListResize | ListGetRef | ListSetRef => {
-                    list::execute(instruction, &mut registers, &program.types)?;
+                    list::execute(instruction, &mut registers, &program.types, &mut device.budget)?;
                 }
                 BufferAlloc | BufferClone | BufferLength | BufferCopy | BufferCompare | BufferHash | BufferFillI8
                 | BufferFillI16 | BufferFillI32 | BufferFillI64 | BufferFillF32 | BufferFillF64 => {
-                    bytes::execute(instruction, &mut registers)?
+                    bytes::execute(instruction, &mut registers, &mut device.budget)?
                 }
 
                 _ => unreachable!("{op:?} has a step"),
             }
         }
     }
+}
+
+/// Adds the backtrace. In each frame, the instruction before `next` is the one that runs.
+#[cold]
+fn traced<'a>(error: Error, innermost: Frame<'a>, callers: Vec<Frame<'a>>) -> Error {
+    let mut places = [innermost].into_iter().chain(callers.into_iter().rev()).map(|frame| {
+        let offset = frame.function.code[frame.next.saturating_sub(1)].offset;
+        (&frame.linked.module.program().origin, frame.function.index, offset)
+    });
+    error.called_from(backtrace::frames(&mut places))
 }
 
 /// What an instruction calls, if it is the call of an import.

@@ -2,9 +2,11 @@
 
 mod bytes;
 mod convention;
+mod cycles;
 pub mod debugging;
 mod decode;
 mod interpreter;
+mod leaks;
 mod linkage;
 mod list;
 mod program;
@@ -13,6 +15,7 @@ mod registers;
 mod startup;
 mod steps;
 
+pub use cycles::Cycles;
 pub use interpreter::Machine;
 pub use linkage::{Entry, Linkage};
 pub use list::List;

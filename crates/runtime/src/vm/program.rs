@@ -4,6 +4,7 @@ use super::convention::Convention;
 use super::decode::{self, Scope};
 use super::startup::Startup;
 use super::steps::{self, Step};
+use crate::backtrace::Origin;
 use crate::error::{Result, ensure, error};
 use crate::memory::Buffer;
 use std::ops::Range;
@@ -26,6 +27,7 @@ pub struct Program {
     pub global_bytes: usize,
     pub global_refs: usize,
     pub startup: Startup,
+    pub origin: Origin,
 }
 
 /// A function that the runtime provides.
@@ -73,6 +75,10 @@ pub struct Instruction {
     pub has_step: bool,
     /// Its place in the code.
     pub index: u32,
+    /// Its place in the bytecode.
+    pub offset: u32,
+    /// For the first of a block, the number of instructions in that. They are all counted when it is entered.
+    pub cost: u32,
     pub reads: [u16; 5],
     pub write: u16,
     /// An immediate, or the index of a global, rodata, callee or text.
@@ -93,8 +99,8 @@ pub struct Branch {
     pub target: u32,
     /// Sources and destinations in turn.
     pub moves: Run,
-    /// A copy of `moves` if that is one pair, as it is for many loops.
-    pub only_move: [u16; 2],
+    /// A copy of the first of those, which are all that most loops have.
+    pub first_moves: [[u16; 2]; 3],
 }
 
 /// Consecutive entries of one of a function's tables.
@@ -132,6 +138,8 @@ impl Instruction {
             step: steps::stop,
             has_step: false,
             index: 0,
+            offset: 0,
+            cost: 0,
             reads: [0; 5],
             write: 0,
             number: 0,
@@ -177,7 +185,9 @@ impl Program {
             module.global_bytes <= MAX_GLOBAL_BYTES && module.global_refs <= MAX_GLOBAL_REFS,
             "it has too many globals"
         );
+        let origin = Origin::new(module, file);
         let scope = Scope {
+            checks_leaks: super::leaks::are_checked(&origin),
             module,
             functions: module.functions.iter().map(|one| Convention::parse(&one.signature)).collect::<Result<_>>()?,
             imports: module.imports.iter().map(|one| Convention::parse(&one.signature)).collect::<Result<_>>()?,
@@ -195,6 +205,7 @@ impl Program {
             name: module.name.clone(),
             version: module.version,
             dependencies: module.dependencies.clone(),
+            origin,
             startup: Startup::new(module, &functions),
             functions,
             imports: module.imports.iter().map(import).collect(),

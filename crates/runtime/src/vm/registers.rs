@@ -8,8 +8,8 @@ use tilery_abi::isa::{MOVE_BIT, REF_BIT};
 
 pub const INDEX_BITS: u16 = !(REF_BIT | MOVE_BIT);
 
-/// A register indexes this many cells without a check. Those past the frame are never touched.
-pub const WINDOW: usize = INDEX_BITS as usize + 1;
+/// Any register indexes this many cells without a check. Those past the frame are never touched.
+pub const WINDOW: usize = 1 << u16::BITS;
 
 pub struct Registers<'a> {
     pub cells: &'a mut [u64],
@@ -20,7 +20,7 @@ impl Registers<'_> {
     /// The upper half of a 32-bit value means nothing.
     #[inline]
     pub fn bits(&self, register: u16) -> u64 {
-        self.cells[usize::from(register & INDEX_BITS)]
+        self.cells[usize::from(register)]
     }
 
     #[inline]
@@ -30,12 +30,18 @@ impl Registers<'_> {
 
     #[inline]
     pub fn set(&mut self, register: u16, bits: u64) {
-        self.cells[usize::from(register & INDEX_BITS)] = bits;
+        self.cells[usize::from(register)] = bits;
     }
 
     #[inline]
     pub fn reference(&self, register: u16) -> &Ref {
         &self.refs[usize::from(register & INDEX_BITS)]
+    }
+
+    /// As [`Self::reference`], for code that has no room for a panic.
+    #[inline(always)]
+    pub fn peek(&self, register: u16) -> Option<&Ref> {
+        self.refs.get(usize::from(register & INDEX_BITS))
     }
 
     #[inline]

@@ -42,7 +42,7 @@ fn loops_carry_wide_values() {
 #[test]
 fn recursion_works_and_has_a_limit() {
     assert_eq!(run("0i_i", FACTORIAL, &[I32(10)]), "I32(3628800)");
-    assert_eq!(run("0i_i", FACTORIAL, &[I32(-1)]), "main failed: its calls nest too deeply");
+    assert!(run("0i_i", FACTORIAL, &[I32(-1)]).starts_with("main failed: its calls nest too deeply"));
 }
 
 #[test]

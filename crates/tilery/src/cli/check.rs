@@ -33,8 +33,9 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
             Ok(_) => format!("ok      {}", function.name()),
             Err(error) => {
                 let (message, help) = error.for_command_line();
+                let frames: String = error.backtrace().iter().map(|frame| format!("\n          {frame}")).collect();
                 format!(
-                    "FAILED  {}: {message}{}",
+                    "FAILED  {}: {message}{}{frames}",
                     function.name(),
                     help.map_or(String::new(), |help| format!("; {help}"))
                 )

@@ -4,6 +4,7 @@ use super::report;
 use std::io;
 use std::process::ExitCode;
 use tilery_ir::Error;
+use tilery_runtime::Frame;
 
 const BAD_INPUT: u8 = 1;
 const BAD_USAGE: u8 = 2;
@@ -15,6 +16,8 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 pub enum Failure {
     /// Bad input, a failed run, or a fault in Tilery if the error says so.
     Error(Error),
+    /// A module failed while it ran, in these calls.
+    Run(Error, Vec<Frame>),
     /// The command line itself is wrong.
     Usage(Error),
     /// The reader of standard output has had enough, which is no fault.
@@ -34,6 +37,7 @@ impl Failure {
     pub fn help(self, help: impl Into<String>) -> Self {
         match self {
             Self::Error(error) => Self::Error(error.help(help)),
+            Self::Run(error, frames) => Self::Run(error.help(help), frames),
             Self::Usage(error) => Self::Usage(error.help(help)),
             Self::ClosedPipe => Self::ClosedPipe,
         }
@@ -43,6 +47,11 @@ impl Failure {
     pub fn report(self) -> ExitCode {
         let (status, error) = match self {
             Self::Error(error) => (if error.internal { INTERNAL_ERROR } else { BAD_INPUT }, error),
+            Self::Run(error, frames) => {
+                report::error(&error);
+                report::backtrace(&frames);
+                return ExitCode::from(BAD_INPUT);
+            }
             Self::Usage(error) => (BAD_USAGE, error),
             Self::ClosedPipe => return ExitCode::SUCCESS,
         };
@@ -60,7 +69,8 @@ impl From<Error> for Failure {
 impl From<tilery_runtime::Error> for Failure {
     fn from(error: tilery_runtime::Error) -> Self {
         let (message, help) = error.for_command_line();
-        help.into_iter().fold(Self::new(message), Self::help)
+        let plain = help.into_iter().fold(Error::new(message), Error::help);
+        if error.backtrace().is_empty() { Self::Error(plain) } else { Self::Run(plain, error.backtrace().to_vec()) }
     }
 }
 

@@ -21,6 +21,10 @@ pub fn error(error: &Error) {
     }
 }
 
+pub fn backtrace(frames: &[tilery_runtime::Frame]) {
+    frames.iter().for_each(|frame| _ = writeln!(io::stderr(), "  {frame}"));
+}
+
 pub fn warning(message: &str) {
     show(Group::with_title(Level::WARNING.primary_title(message)));
 }

@@ -23,6 +23,7 @@ struct Encoder<'a> {
 }
 
 pub(super) fn encode(ir: &Ir, function: Op, tables: &mut Tables) -> Result<Function<'static>> {
+    tables.locations.begin_function(ir, function);
     let liveness = Liveness::new(ir, function, |_| true);
     let (registers, blocks) = (Registers::allocate(ir, function, &liveness)?, liveness.blocks.clone());
     let (last_uses, code, references) = Default::default();
@@ -75,6 +76,7 @@ impl Encoder<'_> {
 
     fn open_block(&mut self) -> u32 {
         self.block_count += 1;
+        self.tables.locations.begin_block();
         self.code.push(BLOCK_MARKER);
         self.code.len() as u32 - 1
     }
@@ -108,6 +110,7 @@ impl Encoder<'_> {
 
     fn op(&mut self, op: Op) -> Result<()> {
         let ir = self.ir;
+        self.tables.locations.add(ir, op, self.code.len());
         if ir.is(op, &vm::COND_FAIL) {
             return self.conditional_failure(op);
         }

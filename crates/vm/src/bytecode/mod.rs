@@ -1,16 +1,21 @@
 //! Writes a `vm.module` as a `.vmfb` file.
 
 pub(crate) mod check;
+mod debug;
 mod function;
 mod registers;
 mod remap;
 
 use crate::ordinals;
+use debug::Locations;
 use std::io;
 use tilery_abi::module::{Attributes, Dependency, Export, Import, Module, Rodata};
 use tilery_dialects::function::signature;
 use tilery_dialects::{composite, vm};
 use tilery_ir::{Attr, Error, HashSet, Ir, Op, OpDef, Result, SymbolTable, Type};
+
+/// On the root, it leaves the debug database out of the file.
+pub const STRIP_ATTR: &str = "tilery.strip_debug_info";
 
 const RUN_THE_PIPELINE: &str = "run iree-vm-transformation-pipeline first";
 /// Every segment of constant bytes in a file starts on a multiple of this.
@@ -20,6 +25,7 @@ const RODATA_ALIGNMENT: i64 = 64;
 struct Tables {
     symbols: SymbolTable,
     types: Vec<String>,
+    locations: Locations,
 }
 
 impl Tables {
@@ -54,7 +60,8 @@ pub fn write_bytecode(ir: &Ir, root: Op, out: &mut dyn io::Write) -> Result<()> 
     }
     check::module(ir, module)?;
 
-    let mut tables = Tables { symbols: SymbolTable::new(ir, module), types: Vec::new() };
+    let mut tables =
+        Tables { symbols: SymbolTable::new(ir, module), types: Vec::new(), locations: Locations::default() };
     let functions = members(&vm::FUNC).map(|op| function::encode(ir, op, &mut tables)).collect::<Result<_>>()?;
     let runs: Vec<_> = members(&vm::RODATA).filter_map(|op| ir.attr(op, "value")).map(composite::runs).collect();
     let rodata = runs.iter().map(|runs| Rodata {
@@ -79,6 +86,7 @@ pub fn write_bytecode(ir: &Ir, root: Op, out: &mut dyn io::Write) -> Result<()> 
         rodata: rodata.collect(),
         global_bytes: count("global_bytes"),
         global_refs: count("global_refs"),
+        debug: ir.attr(root, STRIP_ATTR).is_none().then_some(tables.locations.database),
     };
     module.write(out).map_err(|why| Error::new(format!("cannot write the module: {why}")))
 }

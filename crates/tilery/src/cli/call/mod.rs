@@ -1,6 +1,7 @@
 //! What `run` and `bench` share: their flags, and a function that is ready to be called with its inputs.
 
 mod inputs;
+mod limits;
 mod outputs;
 mod parameters;
 mod state;

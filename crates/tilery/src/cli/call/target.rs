@@ -35,6 +35,8 @@ pub struct Target {
     /// Refuse a module that holds machine code or writes parameters
     #[arg(long)]
     no_native_code: bool,
+    #[command(flatten)]
+    limits: super::limits::Arguments,
 }
 
 fn parse_threads(text: &str) -> Result<NonZero<u8>, &'static str> {
@@ -54,6 +56,7 @@ impl Target {
     pub fn options(&self) -> Result<Options> {
         let mut options = Options::default();
         options.native_code = !self.no_native_code;
+        options.limits = self.limits.limits();
         options.threads = match (self.device, self.threads.map(NonZero::from)) {
             (Device::LocalTask, threads) => threads,
             (Device::LocalSync, None | Some(NonZero::<usize>::MIN)) => Some(NonZero::<usize>::MIN),

@@ -97,6 +97,10 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
             continue;
         }
         let (name, value) = flag.split_once('=').unwrap_or((&flag, ""));
+        if name == "iree-vm-bytecode-module-strip-source-map" {
+            arguments.strip_debug_info = !matches!(value, "false" | "0");
+            continue;
+        }
         let names_the_cpu = |choice: &str| ["local", "llvm-cpu", "cpu"].contains(&choice);
         let bytes = || value.parse::<usize>().map_err(|_| Failure::usage(format!("--{name} needs a number of bytes")));
         match meaning(name) {

@@ -54,6 +54,9 @@ pub struct Arguments {
     vm_options: Vec<String>,
     #[command(flatten)]
     watch: observer::Arguments,
+    /// Leave out the names and source locations that backtraces show
+    #[arg(long)]
+    strip_debug_info: bool,
     /// Verify the IR after every pass
     #[arg(long)]
     verify_each: bool,
@@ -108,6 +111,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         from: arguments.compile_from,
         to: arguments.compile_to,
         vm: arguments.vm_options.clone(),
+        strip_debug_info: arguments.strip_debug_info,
         verify_each: arguments.verify_each || cfg!(debug_assertions),
         dump_kernels: arguments.dump_kernels.clone(),
     };

@@ -8,13 +8,13 @@ use std::collections::HashMap;
 use std::io::Write;
 use tilery_abi::isa::decode::{Body, Decoded, Edge, Operand};
 use tilery_abi::isa::{FIXED_SEGMENT, Field, IMPORT_BIT, Kind, MOVE_BIT, REF_BIT};
-use tilery_abi::module::Module;
+use tilery_abi::module::{DebugReader, Module};
 
 /// Longer constants are shown by their size.
 const LONGEST_TEXT: usize = 200;
 
 /// Prints the function with the name or number `wanted`, or all.
-pub fn print(module: &Module, wanted: Option<&str>, out: &mut dyn Write) -> Result<()> {
+pub fn print(module: &Module, debug: Option<DebugReader>, wanted: Option<&str>, out: &mut dyn Write) -> Result<()> {
     let chosen = match wanted {
         Some(wanted) => find(module, wanted).map(|index| index..index + 1)?,
         None => 0..module.functions.len(),
@@ -29,10 +29,14 @@ pub fn print(module: &Module, wanted: Option<&str>, out: &mut dyn Write) -> Resu
         let frame = frame.map(|(count, noun)| counted(count.into(), noun)).join(", ");
         let gap = if index == chosen.start { "" } else { "\n" };
         writeln!(out, "{gap}function {index} {name}{}: {frame}", signature_text(&function.signature))?;
+        let mut last_location = None;
         for (number, block) in body.blocks.iter().enumerate() {
             writeln!(out, "^bb{number}:")?;
             for decoded in &block.code {
-                writeln!(out, "{:6}  {}", decoded.offset, printable(&printer.instruction(decoded)))?;
+                let location = debug.and_then(|debug| debug.location(index, decoded.offset as u32));
+                let is_new = std::mem::replace(&mut last_location, location.clone()) != location;
+                let note = location.filter(|_| is_new).map(|location| format!("  // {location}")).unwrap_or_default();
+                writeln!(out, "{:6}  {}{note}", decoded.offset, printable(&printer.instruction(decoded)))?;
             }
         }
         if let Some(offset) = body.stopped_at {

@@ -43,7 +43,7 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     if let Some(function) = &arguments.disassemble {
         // Bytecode that the verifier refuses is the kind that most needs to be read.
-        disassemble::print(&module, function.as_deref(), &mut out)?;
+        disassemble::print(&module, format::DebugReader::new(&file), function.as_deref(), &mut out)?;
         out.flush()?;
         return verified.map(drop);
     }
