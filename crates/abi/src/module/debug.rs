@@ -64,15 +64,23 @@ impl<'a> DebugReader<'a> {
         read(buffer.root().ok()?.child(slot::DEBUG_DATABASE).ok()??).ok()?
     }
 
+    fn source_map<'b, 'c>(self, database: Table<'b, 'c>, function: usize) -> Result<Option<Table<'b, 'c>>> {
+        let buffer = Buffer::new(self.0);
+        let functions = buffer.root()?.count(slot::SIGNATURES)?;
+        // IREE 3.14 writes one map only, which is that of its last function.
+        let first = if database.count(slot::DEBUG_FUNCTIONS)? == 1 { functions.saturating_sub(1) } else { 0 };
+        function.checked_sub(first).map_or(Ok(None), |index| database.nth(slot::DEBUG_FUNCTIONS, index))
+    }
+
     pub fn function_name(self, function: usize) -> Option<String> {
-        let name = self.with(|database| database.nth(slot::DEBUG_FUNCTIONS, function)?.map(text).transpose());
+        let name = self.with(|database| self.source_map(database, function)?.map(text).transpose());
         name.filter(|name| !name.is_empty())
     }
 
     /// Where the instruction at a byte offset came from, as one line.
     pub fn location(self, function: usize, offset: u32) -> Option<String> {
         self.with(|database| {
-            let Some(map) = database.nth(slot::DEBUG_FUNCTIONS, function)? else { return Ok(None) };
+            let Some(map) = self.source_map(database, function)? else { return Ok(None) };
             let entries = words(map.vector(1, 8)?).as_chunks::<2>().0;
             let after = entries.partition_point(|entry| u32::from_le_bytes(entry[0]) <= offset);
             let Some(entry) = entries[..after].last() else { return Ok(None) };

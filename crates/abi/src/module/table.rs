@@ -90,10 +90,15 @@ impl<'a> Table<'_, 'a> {
         Ok(String::from_utf8_lossy(self.vector(slot, 1)?.unwrap_or_default()).into_owned())
     }
 
+    /// The length of a vector.
+    pub fn count(self, slot: u16) -> Result<usize> {
+        self.child(slot)?.map_or(Ok(0), |list| Ok(u32::from_le_bytes(self.buffer.array(list.position)?) as usize))
+    }
+
     /// One table of a vector of tables.
     pub fn nth(self, slot: u16, index: usize) -> Result<Option<Self>> {
         let Some(Table { position, .. }) = self.child(slot)? else { return Ok(None) };
-        if index >= u32::from_le_bytes(self.buffer.array(position)?) as usize {
+        if index >= self.count(slot)? {
             return Ok(None);
         }
         Ok(Some(Table { position: self.buffer.follow(position + 4 + 4 * index)?, ..self }))

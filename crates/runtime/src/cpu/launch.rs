@@ -58,7 +58,9 @@ impl Launcher {
         if x == 0 || y == 0 || z == 0 {
             return Ok(());
         }
-        let count = x.checked_mul(y).and_then(|plane| plane.checked_mul(z)).filter(|_| z <= u16::MAX.into());
+        // A compiled module gives the largest number for a count that does not fit in 32 bits.
+        let fits = |&count: &u32| count < u32::MAX && z <= u16::MAX.into();
+        let count = x.checked_mul(y).and_then(|plane| plane.checked_mul(z)).filter(fits);
         let count = count.ok_or_else(|| error!("{x}x{y}x{z} workgroups are too many"))?;
         let local_size = usize::from(attributes.local_memory_pages) * LOCAL_MEMORY_PAGE;
         if self.local_memory.as_ref().map_or(0, Block::size) < local_size * threads {
@@ -191,5 +193,6 @@ mod tests {
         assert_eq!(message([5, 4, 3], &[0]), "the kernel failed with status 7");
         assert_eq!(message([1, 1, 1], &[]), "the kernel takes 1 constants and 1 bindings, not 0 and 1");
         assert_eq!(message([1, 1, 1 << 16], &[1]), "1x1x65536 workgroups are too many");
+        assert_eq!(message([u32::MAX, 1, 1], &[1]), "4294967295x1x1 workgroups are too many");
     }
 }

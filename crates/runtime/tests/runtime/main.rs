@@ -1,9 +1,11 @@
 //! The runtime through its public API, on modules that are assembled here.
 
 mod assemble;
+mod backtraces;
 mod device;
 mod interface;
 mod interpreter;
+mod limits;
 mod parameters;
 mod verifier;
 mod versions;

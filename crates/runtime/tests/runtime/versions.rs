@@ -38,3 +38,14 @@ fn another_version_of_an_imported_module_is_named_with_ours() {
     assert_eq!(outcome("hal", hal::VERSION - 1, false, "0rI_r"), None);
     assert_eq!(outcome("io_parameters", parameters::VERSION + 1, true, "0rI_r"), None);
 }
+
+#[test]
+fn an_import_that_an_older_version_had_is_refused_with_both_versions() {
+    let mut module = assemble(&[("main", "0v_v", "call hal.gone () ()  return ()")]);
+    module.dependencies = vec![Dependency { name: "hal".into(), minimum_version: 2, optional: false }];
+    let error = start(&module).unwrap_err().to_string();
+    assert!(
+        error.contains(&format!("version 2 of hal, and this runtime provides version {};", hal::VERSION)),
+        "{error}"
+    );
+}

@@ -1,10 +1,12 @@
 //! `tilery run` and `tilery bench`, as their users see them.
 
+mod altered;
 mod bench;
 mod check;
 mod contexts;
 mod inspect;
 mod kernels;
+mod limits;
 mod npy;
 mod parameters;
 mod random;
