@@ -34,21 +34,27 @@ func.func private @wrap(%allocator: !hal.allocator, %size: index) -> (i1, !hal.b
 //       %3 = vm.call @hal.executable.create(%arg0, %c-1_i64, %0, %1, %2) : (!vm.ref<!hal.device>, i64, !vm.buffer, !vm.buffer, !vm.buffer) -> !vm.ref<!hal.executable>
 //       %4 = vm.rodata.inline "_text" <alignment = 1> : !vm.buffer = "add"
 //       %5 = vm.call @hal.executable.lookup.function(%3, %4) : (!vm.ref<!hal.executable>, !vm.buffer) -> i64
-//       %6 = vm.trunc.i64.i32 %arg4 : i64 -> i32
-//       %7 = vm.trunc.i64.i32 %arg4 : i64 -> i32
-//       %8 = vm.trunc.i64.i32 %arg4 : i64 -> i32
-//       %9 = vm.const.i64.zero
-//       %10 = vm.const.i32.zero
-//       %11 = vm.const.i32.zero
-//       %12 = vm.const.i32.zero
-//       %13 = vm.const.ref.zero : !vm.ref<!hal.buffer>
-//       vm.call.variadic @hal.command_buffer.dispatch(%arg1, %3, %5, %6, %7, %8, %9, [%arg3], [(%10, %11, %arg2, %arg4, %arg4), (%12, %arg3, %13, %arg4, %arg4)]) : (!vm.ref<!hal.command_buffer>, !vm.ref<!hal.executable>, i64, i32, i32, i32, i64, i32 ..., tuple<i32, i32, !vm.ref<!hal.buffer>, i64, i64> ...)
-//       %14 = vm.const.i64.zero
-//       %15 = vm.call @hal.fence.create(%arg0, %14) : (!vm.ref<!hal.device>, i64) -> !vm.ref<!hal.fence>
+//       %c4294967295_i64 = vm.const.i64 4294967295
+//       %6 = vm.min.i64.u %arg4, %c4294967295_i64 : i64
+//       %7 = vm.trunc.i64.i32 %6 : i64 -> i32
+//       %c4294967295_i64_1 = vm.const.i64 4294967295
+//       %8 = vm.min.i64.u %arg4, %c4294967295_i64_1 : i64
+//       %9 = vm.trunc.i64.i32 %8 : i64 -> i32
+//       %c4294967295_i64_2 = vm.const.i64 4294967295
+//       %10 = vm.min.i64.u %arg4, %c4294967295_i64_2 : i64
+//       %11 = vm.trunc.i64.i32 %10 : i64 -> i32
+//       %12 = vm.const.i64.zero
+//       %13 = vm.const.i32.zero
+//       %14 = vm.const.i32.zero
+//       %15 = vm.const.i32.zero
+//       %16 = vm.const.ref.zero : !vm.ref<!hal.buffer>
+//       vm.call.variadic @hal.command_buffer.dispatch(%arg1, %3, %5, %7, %9, %11, %12, [%arg3], [(%13, %14, %arg2, %arg4, %arg4), (%15, %arg3, %16, %arg4, %arg4)]) : (!vm.ref<!hal.command_buffer>, !vm.ref<!hal.executable>, i64, i32, i32, i32, i64, i32 ..., tuple<i32, i32, !vm.ref<!hal.buffer>, i64, i64> ...)
+//       %17 = vm.const.i64.zero
+//       %18 = vm.call @hal.fence.create(%arg0, %17) : (!vm.ref<!hal.device>, i64) -> !vm.ref<!hal.fence>
 //       %c-1_i32 = vm.const.i32 -1
-//       %16 = vm.const.i64.zero
-//       %17 = vm.call.variadic @hal.fence.await(%c-1_i32, %16, [%15]) : (i32, i64, !vm.ref<!hal.fence> ...) -> i32
-//       vm.return %17 : i32
+//       %19 = vm.const.i64.zero
+//       %20 = vm.call.variadic @hal.fence.await(%c-1_i32, %19, [%18]) : (i32, i64, !vm.ref<!hal.fence> ...) -> i32
+//       vm.return %20 : i32
 //     }
 //     vm.func private @wrap(%arg0: !vm.ref<!hal.allocator>, %arg1: i64) -> (i32, !vm.ref<!hal.buffer>) {
 //       %0 = vm.rodata.inline "_data" <alignment = 64> : !vm.buffer = dense<[1, 2]> : tensor<2xi32>

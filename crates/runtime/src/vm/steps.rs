@@ -233,12 +233,22 @@ fn take(branch: &Branch, cells: &mut Cells, around: &mut Surroundings) -> u64 {
         }
         enter_block(branch, cells, around)
     }
-    let count = branch.moves.len() as usize / 2;
-    if count > branch.first_moves.len() {
-        return with_many_moves(branch, cells, around);
-    }
-    for &[source, destination] in &branch.first_moves[..count] {
-        cells[usize::from(destination)] = cells[usize::from(source)];
+    let mut copy = |[source, destination]: [u16; 2]| cells[usize::from(destination)] = cells[usize::from(source)];
+    // Nested tests, since a loop over so few costs more than the moves.
+    let ([first, second, third], entries) = (branch.first_moves, branch.moves.len());
+    if entries > 0 {
+        if entries > 2 {
+            if entries > 6 {
+                return with_many_moves(branch, cells, around);
+            }
+            copy(first);
+            copy(second);
+            if entries > 4 {
+                copy(third);
+            }
+        } else {
+            copy(first);
+        }
     }
     enter_block(branch, cells, around)
 }

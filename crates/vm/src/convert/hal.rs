@@ -12,7 +12,7 @@ use tilery_ir::{Attr, Attrs, Builder, Ir, Mapping, Op, OpDef, SymbolTable, Type,
 /// Where one argument of an import comes from.
 enum Arg {
     Port(&'static str),
-    /// An index, passed as an `i32`.
+    /// A count, passed as an `i32`. One that does not fit becomes the largest, which the runtime refuses.
     Narrow(&'static str),
     /// The port's value if that is a slot of the binding table, or else 0.
     Slot(&'static str),
@@ -164,8 +164,12 @@ impl Imports {
             Slot(port) if is_slot(e, port) => operand(e, port),
             Direct(port) if !is_slot(e, port) => operand(e, port),
             Narrow(port) => match e.constant_int(e.get(op, port)) {
-                Some(known) => e.int(known, Type::I32),
-                None => e.emit("trunc.i64.i32", &[operand(e, port)]),
+                Some(known) => e.int(u32::try_from(known).map_or(-1, i64::from), Type::I32),
+                None => {
+                    let most = e.int(u32::MAX.into(), Type::I64);
+                    let count = e.emit("min.i64.u", &[operand(e, port), most]);
+                    e.emit("trunc.i64.i32", &[count])
+                }
             },
             Slot(_) => e.int(0, Type::I32),
             Int(value) => e.int(value.into(), Type::I32),
