@@ -11,7 +11,7 @@ use tilery_runtime::{Context, NativeCall, NativeModule, Options, Value};
 /// Of a probe that cannot fold away, about this many cases are compiled with constants.
 const SAMPLES: usize = 8;
 
-fn parse(text: &str) -> Module {
+pub fn parse(text: &str) -> Module {
     let module = parse_module(tilery_compiler::dialects(), text, "edges.mlir", ParseOptions::default()).unwrap();
     tilery_ir::verify(&module.ir, module.root).unwrap();
     module

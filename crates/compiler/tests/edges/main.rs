@@ -3,6 +3,7 @@
 
 mod buffers;
 mod bytecode;
+mod c;
 mod control;
 mod lists;
 mod probe;
@@ -22,7 +23,7 @@ fn check(probes: &[Probe]) {
     let functions: String = probes.iter().enumerate().map(|(number, probe)| probe.function(number)).collect();
     let text = format!("vm.module @edges {{\n{DECLARATIONS}{functions}}}\n");
     let interpreted = bytecode::interpret(&text, probes);
-    let others = [("folded", bytecode::fold(&text, probes))];
+    let others = [("folded", bytecode::fold(&text, probes)), ("in C", c::run(&text, probes))];
 
     let mut faults = Vec::new();
     for (number, probe) in probes.iter().enumerate() {

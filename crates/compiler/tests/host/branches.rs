@@ -1,10 +1,12 @@
 //! Random graphs of blocks that pass values of every width around, to try registers and the copies between them.
 
-use crate::Program;
+use crate::moves::check_moves;
+use crate::{Program, load};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
+use tilery_abi::module::Module;
 
 const BUFFER: &str = "!vm.buffer";
 const TYPES: [&str; 3] = ["i32", "i64", BUFFER];
@@ -32,6 +34,8 @@ fn seed(ty: usize, number: u64) -> u64 {
 
 fn text(blocks: &[Block]) -> String {
     let mut text: String = (0..SEEDS).map(|number| format!("vm.rodata @data{number} \"{number}\"\n")).collect();
+    text += &format!("vm.func @second(%x: {BUFFER}, %y: {BUFFER}) -> {BUFFER} attributes {{noinline}} {{\n");
+    text += &format!("vm.return %y : {BUFFER}\n}}\n");
     text += "vm.export @f\nvm.func @f(%start: i64) -> i64 {\n%one = vm.const.i32 1\n%factor = vm.const.i64 31\n";
     for number in 0..SEEDS {
         // Each goes through an op, since a constant would be built again at every use.
@@ -61,7 +65,9 @@ fn text(blocks: &[Block]) -> String {
                 _ => format!(
                     "{x}_1 = vm.cmp.eq.ref {x}, %c1 : {BUFFER}\n{x}_0 = vm.cmp.ne.ref {x}, %c0 : {BUFFER}\n\
                      {x}_2 = vm.add.i32 {x}_0, {x}_0 : i32\n{x}_3 = vm.sub.i32 {x}_2, {x}_1 : i32\n\
-                     {x}_4 = vm.cmp.nz.ref {x} : {BUFFER}\n{x}_5 = vm.mul.i32 {x}_3, {x}_4 : i32\n\
+                     {x}_6 = vm.call @second({x}, {x}) : ({BUFFER}, {BUFFER}) -> {BUFFER}\n\
+                     {x}_7 = vm.select.ref {x}_1, {x}_6, {x} : {BUFFER}\n\
+                     {x}_4 = vm.cmp.nz.ref {x}_7 : {BUFFER}\n{x}_5 = vm.mul.i32 {x}_3, {x}_4 : i32\n\
                      {wide} = vm.ext.i32.i64.u {x}_5 : i32 -> i64\n"
                 ),
             };
@@ -100,8 +106,10 @@ proptest! {
     #![proptest_config(Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn values_survive_any_path(blocks in vec(block(), 1..6)) {
-        let mut program = Program::new(&text(&blocks));
+    fn values_survive_any_path_and_references_move_at_their_last_use(blocks in vec(block(), 1..6)) {
+        let bytes = Program::compile(&text(&blocks), "");
+        Module::read(&bytes).unwrap().functions.iter().for_each(check_moves);
+        let mut program = Program(load(bytes));
         for start in 0..4 {
             prop_assert_eq!(program.call("f", &[start]), evaluate(&blocks, start));
         }

@@ -4,6 +4,7 @@ mod branches;
 mod commands;
 mod globals;
 mod growth;
+mod moves;
 #[path = "../programs/random.rs"]
 #[allow(dead_code)]
 mod random;
@@ -20,10 +21,6 @@ struct Program(Context);
 
 impl Program {
     /// Only the vm stage runs, so that no earlier one can fold what is being tested.
-    fn new(text: &str) -> Self {
-        Self(load(Self::compile(text, "")))
-    }
-
     /// `options` are the conversion's.
     fn compile(text: &str, options: &str) -> Vec<u8> {
         let mut module = parse_module(tilery_compiler::dialects(), text, "test.mlir", ParseOptions::default()).unwrap();
