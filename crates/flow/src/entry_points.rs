@@ -1,10 +1,11 @@
 //! Gives public functions the interface that the runtime calls: buffer views in and out, and reflection.
+//! Imported functions are called through the same interface.
 
 use crate::host;
 use tilery_abi::hal::element;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::{self, Shapes};
-use tilery_dialects::{complex, func, function, hal};
+use tilery_dialects::{complex, func, function, hal, imports};
 use tilery_ir::{
     Attr, Attrs, Builder, DYNAMIC, HashMap, InsertPoint, Ir, Op, Result, Signedness, SymbolTable, Traits, Type, Value,
 };
@@ -24,6 +25,13 @@ fn wrap_entry_points(ir: &mut Ir, module: Op) -> Result<()> {
         calls.entry(function::callee(ir, call).to_string()).or_default().push(call);
     }
     let mut symbols = SymbolTable::new(ir, module);
+    for member in ir.ops(ir.body(module)) {
+        if let Some(calls) =
+            ir.symbol_name(member).filter(|_| imports::is_import(ir, member)).and_then(|name| calls.get(name))
+        {
+            wrap_import(ir, member, calls)?;
+        }
+    }
     for mut function in host::functions(ir, module) {
         let is_entry = !ir.is_private(function) && ir.attr(function, WRAPPED).is_none();
         let Some(name) = ir.symbol_name(function).filter(|_| is_entry).map(str::to_string) else { continue };
@@ -38,21 +46,41 @@ fn wrap_entry_points(ir: &mut Ir, module: Op) -> Result<()> {
             function = split_off_wrapper(ir, &mut symbols, function, &name, calls);
         }
         import_arguments(ir, function, &inputs);
-        function::returns(ir, function).into_iter().for_each(|end| export_results(ir, end, &outputs));
-        let outside = |types: &[Type]| {
-            types.iter().map(|ty| if ty.is_tensor() { hal::buffer_view() } else { ty.clone() }).collect()
-        };
-        let results: Vec<Type> = signature
-            .results
-            .iter()
-            .zip(&outputs)
-            .map(|(ty, output)| output.widened().unwrap_or_else(|| ty.clone()))
-            .collect();
-        function::set_signature(ir, function, outside(&signature.inputs), outside(&results));
+        function::returns(ir, function).into_iter().for_each(|end| export_operands(ir, end, &outputs));
+        let inputs_outside = signature.inputs.iter().map(outside).collect();
+        function::set_signature(ir, function, inputs_outside, handed_over(&signature.results, &outputs));
         reflect(&mut reflection, &name, &inputs, &outputs);
         ir.set_attr(function, "iree.reflection", reflection);
         ir.set_attr(function, WRAPPED, Attr::Unit);
     }
+    Ok(())
+}
+
+fn outside(ty: &Type) -> Type {
+    if ty.is_tensor() { hal::buffer_view() } else { ty.clone() }
+}
+
+/// The types that [`export_operands`] leaves.
+fn handed_over(types: &[Type], parameters: &[Parameter]) -> Vec<Type> {
+    types.iter().zip(parameters).map(|(ty, parameter)| parameter.widened().unwrap_or_else(|| outside(ty))).collect()
+}
+
+fn wrap_import(ir: &mut Ir, import: Op, calls: &[Op]) -> Result<()> {
+    let signature = function::signature(ir, import).clone();
+    let inputs = describe(ir, import, "input", &signature.inputs, function::arg_attrs)?;
+    let mut outputs = describe(ir, import, "output", &signature.results, function::result_attrs)?;
+    for output in &mut outputs {
+        output.name = format!("{} of {}", output.name, ir.symbol_name(import).unwrap_or_default());
+    }
+    ir.remove_attr(import, "arg_attrs");
+    ir.remove_attr(import, "res_attrs");
+    for &call in calls {
+        export_operands(ir, call, &inputs);
+        let (next, results) = (ir.next(call).expect("a call is no terminator"), ir.results(call).to_vec());
+        import_values(&mut Builder::before(ir, next), results, &outputs);
+    }
+    let results = signature.results.iter().map(outside).collect();
+    function::set_signature(ir, import, handed_over(&signature.inputs, &inputs), results);
     Ok(())
 }
 
@@ -120,8 +148,12 @@ fn split_off_wrapper(ir: &mut Ir, symbols: &mut SymbolTable, function: Op, name:
 fn import_arguments(ir: &mut Ir, function: Op, inputs: &[Parameter]) {
     let (args, first) = (ir.args(ir.body(function)).to_vec(), InsertPoint::start(ir, ir.body(function)));
     let location = ir.location(function).clone();
-    let mut b = Builder::new(ir, first, location);
-    for (view, input) in args.into_iter().zip(inputs).filter(|(_, input)| input.ty.is_tensor()) {
+    import_values(&mut Builder::new(ir, first, location), args, inputs);
+}
+
+/// Makes each tensor a view, and gives its users the tensor in that.
+fn import_values(b: &mut Builder, values: Vec<Value>, inputs: &[Parameter]) {
+    for (view, input) in values.into_iter().zip(inputs).filter(|(_, input)| input.ty.is_tensor()) {
         let (ty, uses) = (b.ty(view).clone(), b.uses(view).to_vec());
         b.set_type(view, hal::buffer_view());
         let dims: Vec<Value> = (0..ty.rank())
@@ -136,7 +168,8 @@ fn import_arguments(ir: &mut Ir, function: Op, inputs: &[Parameter]) {
     }
 }
 
-fn export_results(ir: &mut Ir, end: Op, outputs: &[Parameter]) {
+/// Those of a return, or of the call of an import.
+fn export_operands(ir: &mut Ir, end: Op, outputs: &[Parameter]) {
     let (mut b, mut shapes) = (Builder::before(ir, end), Shapes::default());
     for (index, output) in outputs.iter().enumerate().filter(|(_, output)| output.ty.is_tensor()) {
         let tensor = b.operand(end, index);

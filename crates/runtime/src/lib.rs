@@ -61,3 +61,7 @@ pub use signature::{Parameter, Signature};
 pub use state::Snapshot;
 pub use tensor::Tensor;
 pub use value::Value;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct EmbeddingExamples;

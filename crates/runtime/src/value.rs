@@ -166,7 +166,7 @@ impl Exporter {
             }
             Ref::Object(object) => Value::Object(Object(object.clone())),
             other if self.describes => Value::Object(Object::new(other.type_name(), ())),
-            other => return Err(error!("a {} cannot leave its module", other.type_name())),
+            other => return Err(error!("a {} cannot leave its context", other.type_name())),
         })
     }
 

@@ -31,7 +31,7 @@ fn check_effects(ir: &Ir, graph: &Graph, effects: &Effects) -> Result<()> {
     let places: HashMap<Op, usize> = graph.order.iter().copied().zip(0..).collect();
     let mut accesses = HashMap::<Op, Accesses>::default();
     for &op in &graph.order {
-        // What unknown code does need not be ordered, since a call of it is refused.
+        // What unknown code does need not be ordered, since it lies in another module and reaches no global here.
         let Touched { reads, writes, .. } = effects.of(ir, op);
         for &global in reads.union(&writes) {
             let (earlier, is_write) = (accesses.entry(global).or_default(), writes.contains(&global));

@@ -1,6 +1,6 @@
 //! Lists, all at once, what later phases cannot take.
 
-use tilery_dialects::{function, linalg_ext, util, vm};
+use tilery_dialects::{function, imports, linalg_ext, util, vm};
 use tilery_ir::{Error, HashSet, Ir, Op, Result, Signedness, SymbolTable, Traits, Type};
 use tilery_passes::Pass;
 
@@ -93,9 +93,9 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
     }
     if ir.has(op, Traits::CALL) {
         let callee = symbols.get(function::callee(ir, op))?;
-        if ir.has(callee, Traits::FUNCTION) && !function::has_body(ir, callee) {
+        if ir.has(callee, Traits::FUNCTION) && !function::has_body(ir, callee) && !imports::is_import(ir, callee) {
             let what = format!("@{} is called, but has no body", function::callee(ir, op));
-            return Some((what, "define the function in this module"));
+            return Some((what, "define it here, or name the module that it comes from, as in @module.function"));
         }
     }
     // Ignoring these would change the result.

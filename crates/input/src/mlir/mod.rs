@@ -14,6 +14,7 @@ mod elementwise;
 mod expand;
 mod expectations;
 mod functions;
+mod imports;
 mod indexed;
 mod legality;
 mod linalg_ops;
@@ -41,6 +42,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
     &[
         &ml_program::IMPORT_ML_PROGRAM,
         &functions::IMPORT_UTIL_FUNCTIONS,
+        &imports::EXPAND_IMPORTS,
         &tosa::STRIP_QUANTIZED_TYPES,
         &tosa::VARIABLES_TO_GLOBALS,
         &tosa::TO_SCF,
@@ -99,6 +101,7 @@ pub static PASSES: &[&Pass] = &[
     &expand::EXPAND_SCALAR_OPS,
     &expectations::LOWER_CHECK_OPS,
     &functions::IMPORT_UTIL_FUNCTIONS,
+    &imports::EXPAND_IMPORTS,
     &functions::INLINE,
     &legality::VERIFY_INPUT_LEGALITY,
     &linalg_ops::DECOMPOSE_AGGREGATE_OPS,

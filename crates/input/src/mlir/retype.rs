@@ -1,7 +1,7 @@
 //! Changes an element type throughout a program to another of the same width.
 
 use tilery_dialects::parameter::Named;
-use tilery_dialects::{arith, function, util};
+use tilery_dialects::{arith, function, imports, util};
 use tilery_ir::{Attr, Ir, Op, Traits, Type, Value, builtin};
 
 pub(crate) const OUTSIDE_TYPE: &str = "iree.abi.encoding";
@@ -9,7 +9,7 @@ pub(crate) const OUTSIDE_TYPE: &str = "iree.abi.encoding";
 /// Gives the type that an element gets, or `None` if it keeps its own.
 type Change = fn(&Type) -> Option<Type>;
 
-/// Public functions record the types that their callers see, and mutable globals those that they are saved as.
+/// Public and imported functions record the types that other modules see, and mutable globals those that they are saved as.
 pub(crate) fn retype(ir: &mut Ir, root: Op, change: Change) {
     let ops = ir.descendants(root);
     ops.iter().for_each(|&op| convert(ir, op, change));
@@ -40,7 +40,7 @@ pub(super) fn changed_attr(attr: &Attr, change: Change) -> Option<Attr> {
 }
 
 fn convert(ir: &mut Ir, op: Op, change: Change) {
-    if ir.has(op, Traits::FUNCTION) && !ir.is_private(op) {
+    if ir.has(op, Traits::FUNCTION) && (!ir.is_private(op) || imports::is_import(ir, op)) {
         record_outside_types(ir, op, change);
     } else if ir.is(op, &util::GLOBAL) && util::is_mutable(ir, op) && ir.attr(op, OUTSIDE_TYPE).is_none() {
         let element = Some(util::global_type(ir, op).element().clone()).filter(|element| change(element).is_some());

@@ -5,7 +5,7 @@ use super::{branches, updates};
 use crate::host;
 use std::collections::BTreeSet;
 use tilery_dialects::globals::Effects;
-use tilery_dialects::{function, util};
+use tilery_dialects::{function, imports, util};
 use tilery_ir::{Block, Builder, HashMap, HashSet, InsertPoint, Ir, Op, Traits, Type, Value, reverse_postorder};
 use tilery_passes::Pass;
 
@@ -36,9 +36,15 @@ fn promote(ir: &mut Ir, module: Op) {
     let calls = host::ops(ir, module).into_iter().filter(|&op| ir.has(op, Traits::CALL));
     let called: HashSet<Op> = calls.filter_map(|call| effects.target(call)).collect();
     // Input phases leave none of these: a signature that others rely on cannot change, nor can unknown code.
-    let is_fixed = |&callee: &Op| !ir.is_private(callee) || effects.of_function(callee).unknown;
-    let is_unreachable =
-        |&function: &Op| reverse_postorder(ir, ir.regions(function)[0]).len() < ir.child_blocks(function).count();
+    // An import is no such code, since another module cannot reach these globals.
+    let is_fixed = |&callee: &Op| match function::has_body(ir, callee) {
+        true => !ir.is_private(callee),
+        false => !imports::is_import(ir, callee),
+    };
+    let is_unreachable = |&function: &Op| {
+        function::has_body(ir, function)
+            && reverse_postorder(ir, ir.regions(function)[0]).len() < ir.child_blocks(function).count()
+    };
     let has_regions = host::ops(ir, module).into_iter().any(|op| !ir.regions(op).is_empty());
     if has_regions || called.iter().any(is_fixed) || functions.iter().any(is_unreachable) {
         return;

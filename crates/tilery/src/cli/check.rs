@@ -16,7 +16,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
-    let (options, module) = (arguments.target.options()?, arguments.target.open()?);
+    let (options, module) = arguments.target.open()?;
     let functions: Vec<&Signature> = match arguments.function.as_slice() {
         [] => own_functions(&module).filter(|function| function.inputs().is_empty()).collect(),
         names => names.iter().map(|name| module.function(name)).collect::<Result<_, _>>()?,

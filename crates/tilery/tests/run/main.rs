@@ -4,6 +4,7 @@ mod altered;
 mod bench;
 mod check;
 mod contexts;
+mod embedding;
 mod inspect;
 mod kernels;
 mod limits;

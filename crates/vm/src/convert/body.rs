@@ -2,9 +2,10 @@
 
 use super::emit::{Emitter, register_constant};
 use super::{Target, WIDEN_INDEX, hal::Imports, held_as, held_as_all, parameters};
-use tilery_dialects::{cf, vm};
+use tilery_dialects::imports::RESOLVES;
+use tilery_dialects::{cf, function, vm};
 use tilery_ir::{
-    Block, Builder, HashMap, InsertPoint, Ir, Mapping, Op, Region, Result, Type, Value, reverse_postorder,
+    Block, Builder, HashMap, InsertPoint, Ir, Mapping, Op, Region, Result, Traits, Type, Value, reverse_postorder,
 };
 
 /// The status code of a failed assertion.
@@ -76,6 +77,11 @@ impl Body<'_> {
         let types =
             held_as_all(e, op, &if crosses { self.target.outside(&source_types) } else { source_types.clone() })?;
         let global_access = |access: &str, ty: &Type| vm::instruction(&format!("global.{access}.{}", vm::suffix(ty)));
+        let import =
+            e.has(op, Traits::CALL).then(|| self.imports.external.get(function::callee(e, op))).flatten().copied();
+        if let Some(asked) = import.and_then(|query| e.attr(query, RESOLVES)).cloned() {
+            return Ok(vec![e.op(&vm::IMPORT_RESOLVED).attr("import", asked).value(Type::I32)]);
+        }
         let def = match e.name(op) {
             "func.return" | "util.return" => &vm::RETURN,
             "func.call" | "util.call" => &vm::CALL,
@@ -110,7 +116,11 @@ impl Body<'_> {
         let successors: Vec<Block> = e.successors(op).iter().map(|block| self.blocks[block]).collect();
         let converted = e.op(def).operands(&operands).attrs(attrs).results(types).build();
         e.set_successors(converted, &successors);
-        let results = e.results(converted).to_vec();
+        let mut results = e.results(converted).to_vec();
+        // Another module may leave any bits above a narrow number.
+        for (result, ty) in results.iter_mut().zip(&source_types).filter(|_| import.is_some()) {
+            *result = e.normalize(*result, ty);
+        }
         Ok(results.into_iter().zip(&source_types).map(|(result, ty)| self.widened(result, ty)).collect())
     }
 

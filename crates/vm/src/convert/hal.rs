@@ -7,7 +7,7 @@ use tilery_abi::hal::*;
 use tilery_dialects::hal::{self, host};
 use tilery_dialects::vm;
 use tilery_ir::definition::TypeRule;
-use tilery_ir::{Attr, Attrs, Builder, Ir, Mapping, Op, OpDef, SymbolTable, Type, Value};
+use tilery_ir::{Attr, Attrs, Builder, HashMap, Ir, Mapping, Op, OpDef, SymbolTable, Type, Value};
 
 /// Where one argument of an import comes from.
 enum Arg {
@@ -116,13 +116,15 @@ impl Arg {
 
 /// The imports that were called so far.
 pub(super) struct Imports {
+    /// Those that the program declares itself, by name.
+    pub external: HashMap<String, Op>,
     symbols: SymbolTable,
     declarations: BTreeMap<&'static str, Attrs>,
 }
 
 impl Imports {
     pub fn new(ir: &Ir, module: Op) -> Self {
-        Self { symbols: SymbolTable::new(ir, module), declarations: BTreeMap::new() }
+        Self { external: HashMap::default(), symbols: SymbolTable::new(ir, module), declarations: BTreeMap::new() }
     }
 
     /// Builds the call for `op`, whose results are held as `results`. `None` unless it stands for an import.

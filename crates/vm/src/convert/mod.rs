@@ -18,6 +18,7 @@ use target::Target;
 use tilery_abi::parameters::SHARED_KEY;
 use tilery_dialects::function::{self, signature};
 use tilery_dialects::hal::executable::EXECUTABLE;
+use tilery_dialects::imports::{self as imported, OPTIONAL, RESOLVES, VERSION};
 use tilery_dialects::{lowering, util, vm};
 use tilery_ir::{Attr, Attrs, Builder, HashSet, InsertPoint, Ir, Op, Result, Traits, Type, builtin};
 use tilery_passes::Pass;
@@ -51,6 +52,7 @@ fn convert_module(ir: &mut Ir, root: Op, target: Target) -> Result<()> {
     if !ir.is(root, &builtin::MODULE) {
         return Ok(());
     }
+    imported::expand(ir, root)?;
     let sources = ir.ops(ir.body(root));
     if sources.iter().any(|&op| ir.is(op, &vm::MODULE)) {
         let beside = sources.iter().find(|&&op| !ir.is(op, &vm::MODULE));
@@ -66,6 +68,8 @@ fn convert_module(ir: &mut Ir, root: Op, target: Target) -> Result<()> {
     let calls = ir.descendants(root).into_iter().filter(|&op| ir.has(op, Traits::CALL));
     let called: HashSet<String> = calls.map(|call| function::callee(ir, call).to_string()).collect();
     let mut imports = hal::Imports::new(ir, root);
+    let declarations = sources.iter().filter(|&&op| imported::is_import(ir, op));
+    imports.external = declarations.filter_map(|&op| Some((ir.symbol_name(op)?.to_string(), op))).collect();
 
     let name = ir.remove_attr(root, "sym_name").unwrap_or_else(|| "module".into());
     let (point, location) = (InsertPoint::End(ir.body(root)), ir.location(root).clone());
@@ -74,6 +78,10 @@ fn convert_module(ir: &mut Ir, root: Op, target: Target) -> Result<()> {
     let module = b.op(&vm::MODULE).attr("sym_name", name).attr("sym_visibility", "public").region(region).build();
     if let Some(reflection) = b.remove_attr(root, REFLECTION) {
         b.set_attr(module, REFLECTION, reflection);
+    }
+    if let Some(version) = version(&b, root)? {
+        b.remove_attr(root, VERSION);
+        b.set_attr(module, "version", version);
     }
     b.point = InsertPoint::End(b.body(module));
     for &op in &sources {
@@ -85,7 +93,8 @@ fn convert_module(ir: &mut Ir, root: Op, target: Target) -> Result<()> {
                 (body::convert(&mut b, op, false, &mut imports, target)?, kept(&b, op, &["function_type", SHARED_KEY]));
             b.op(&vm::INITIALIZER).attrs(attrs).region(body).build();
         } else if b.has(op, Traits::FUNCTION) {
-            if function::has_body(&b, op) || called.contains(b.symbol_name(op).unwrap_or_default()) {
+            let is_used = called.contains(b.symbol_name(op).unwrap_or_default()) || b.attr(op, OPTIONAL).is_some();
+            if function::has_body(&b, op) || is_used && b.attr(op, RESOLVES).is_none() {
                 convert_function(&mut b, op, &mut imports, target)?;
             }
         } else if !b.is(op, &EXECUTABLE) {
@@ -107,6 +116,14 @@ fn flatten(ir: &mut Ir, function: Op) {
         lowering::lower_affine(ir, function);
         lowering::lower_to_branches(ir, function);
     }
+}
+
+fn version(ir: &Ir, op: Op) -> Result<Option<Attr>> {
+    let number = |version: &Attr| {
+        let number = version.as_int().and_then(|number| i32::try_from(number).ok()).filter(|&number| number >= 0);
+        number.map(Attr::i32).ok_or_else(|| ir.error(op, format!("{VERSION} must be an i32 that is not negative")))
+    };
+    ir.attr(op, VERSION).map(number).transpose()
 }
 
 /// Those of the named attributes that the op has.
@@ -141,7 +158,11 @@ fn convert_function(b: &mut Builder, source: Op, imports: &mut hal::Imports, tar
         .with("function_type", ty);
     if !function::has_body(b, source) {
         let body = b.new_region();
-        b.op(&vm::IMPORT).attrs(attrs).region(body).build();
+        let import = b.op(&vm::IMPORT).attrs(attrs).region(body).build();
+        version(b, source)?.into_iter().for_each(|least| b.set_attr(import, "minimum_version", least));
+        if b.attr(source, OPTIONAL).is_some() {
+            b.set_attr(import, "is_optional", Attr::Unit);
+        }
         return Ok(());
     }
     let exported = b.str_attr(source, "sym_visibility").is_none_or(|visibility| visibility == "public");

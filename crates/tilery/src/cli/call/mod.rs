@@ -67,15 +67,15 @@ pub struct Call {
 impl Arguments {
     /// Everything that can be wrong with the flags is found here, before any call.
     pub fn prepare(&self, save_state: Option<&Path>) -> Result<Call> {
-        let (options, module) = (self.target.options()?, self.target.open()?);
+        let (options, module) = self.target.open()?;
+        let modules = self.target.paths();
         let function = choose_function(&module, self.function.as_deref())?.clone();
         let inputs = inputs::read(&function, &self.input)?;
         let outputs = Outputs::new(&function, &self.output, &self.expected_output, self.tolerance)?;
-        outputs.check_files(self.target.path())?;
+        modules.iter().try_for_each(|path| outputs.check_files(path))?;
         let mut parameter_files = self.target.parameters.iter().chain(&self.save_parameters);
         parameter_files.try_for_each(|file| outputs.check_files(&file.path))?;
-        let saves =
-            Saves::new(&self.save_parameters, &self.target.parameters, &options.parameters, self.target.path())?;
+        let saves = Saves::new(&self.save_parameters, &self.target.parameters, &options.parameters, &modules)?;
         if let Some(path) = &self.load_state {
             module.check_state()?;
             outputs.check_files(path)?;
@@ -84,7 +84,7 @@ impl Arguments {
         let mut call = Call { context: Context::new(&module, &options)?, module, function, inputs, outputs, saves };
         if let Some(path) = save_state {
             let parameter_files = self.target.parameters.iter().chain(&self.save_parameters).map(|file| &*file.path);
-            state::check_destination(&call, path, &parameter_files.chain([self.target.path()]).collect::<Vec<_>>())?;
+            state::check_destination(&call, path, &parameter_files.chain(modules).collect::<Vec<_>>())?;
         }
         if let Some(path) = &self.load_state {
             state::load(&mut call.context, path)?;

@@ -77,7 +77,11 @@ impl Outputs {
         }
         let mut out = BufWriter::new(io::stdout().lock());
         for (output, result) in self.parameters.iter().zip(results) {
-            writeln!(out, "{}: {}", output.name(), shortened(&tensors::from_value(result)?))?;
+            let text = match result {
+                Value::List(_) | Value::Object(_) | Value::Null => result.to_string(),
+                _ => shortened(&tensors::from_value(result)?),
+            };
+            writeln!(out, "{}: {text}", output.name())?;
         }
         Ok(out.flush()?)
     }

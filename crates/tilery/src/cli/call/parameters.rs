@@ -51,7 +51,7 @@ fn stage(items: &[Item], path: &Path, format: Format) -> Result<Box<dyn FnOnce()
 }
 
 impl Saves {
-    pub fn new(targets: &[ScopedFile], sources: &[ScopedFile], given: &Parameters, module: &Path) -> Result<Self> {
+    pub fn new(targets: &[ScopedFile], sources: &[ScopedFile], given: &Parameters, modules: &[&Path]) -> Result<Self> {
         let mut saves = Vec::new();
         for (index, target) in targets.iter().enumerate() {
             let place = target.path.display();
@@ -59,7 +59,7 @@ impl Saves {
                 Failure::usage(format!("the name {place} tells no format"))
                     .help("end it in .safetensors, .gguf or .irpa")
             })?;
-            files::check_output(&target.path, module)?;
+            modules.iter().try_for_each(|module| files::check_output(&target.path, module))?;
             let is_target = |path: &PathBuf| files::are_one_file(path, &target.path);
             let mut others = sources.iter().chain(&targets[..index]).filter(|other| other.scope != target.scope);
             if others.any(|other| is_target(&other.path) || other.parts().iter().any(is_target)) {

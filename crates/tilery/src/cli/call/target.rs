@@ -4,12 +4,13 @@ use super::parameters::{self, ScopedFile};
 use crate::cli::{Failure, Result, files, model, report};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read, Write};
 use std::num::NonZero;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use tilery_abi::module::looks_like_module;
 use tilery_compiler::Source;
-use tilery_runtime::{Module, Options};
+use tilery_runtime::{DebugEvent, Module, Options};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -17,9 +18,9 @@ pub struct Target {
     /// A .vmfb module, or a model to compile first
     #[arg(value_name = "MODULE_OR_MODEL", required_unless_present = "module", conflicts_with = "module")]
     file: Option<PathBuf>,
-    /// The same as MODULE_OR_MODEL
+    /// The same as MODULE_OR_MODEL. Of several, each may import from earlier ones, and the last is called
     #[arg(long, value_name = "FILE")]
-    module: Option<PathBuf>,
+    module: Vec<PathBuf>,
     /// Weights that the module does not hold: .safetensors (or an index of shards), .gguf, .irpa, or a folder of them
     #[arg(long, value_name = "[SCOPE=]FILE", value_parser = PathBufValueParser::new().map(ScopedFile::parse))]
     pub(super) parameters: Vec<ScopedFile>,
@@ -53,7 +54,7 @@ enum Device {
 }
 
 impl Target {
-    pub fn options(&self) -> Result<Options> {
+    fn options(&self) -> Result<Options> {
         let mut options = Options::default();
         options.native_code = !self.no_native_code;
         options.limits = self.limits.limits();
@@ -65,29 +66,48 @@ impl Target {
             }
         };
         options.parameters = parameters::open(&self.parameters)?;
+        options.hooks.on_trace(|event| tell("trace", event)).on_print(|event| tell("print", event)).on_break(|event| {
+            tell("break", event);
+            ControlFlow::Continue(())
+        });
         Ok(options)
     }
 
-    pub fn path(&self) -> &Path {
-        self.file.as_ref().or(self.module.as_ref()).expect("one of them is required")
+    /// Those of all modules, in order.
+    pub fn paths(&self) -> Vec<&Path> {
+        self.module.iter().chain(&self.file).map(PathBuf::as_path).collect()
     }
 
-    pub fn open(&self) -> Result<Module> {
-        let module = self.read()?;
+    /// The module to call, and options that hold the others.
+    pub fn open(&self) -> Result<(Options, Module)> {
+        let (mut options, mut paths) = (self.options()?, self.paths());
+        let last = paths.pop().expect("one of them is required");
+        let mut was_compiled = false;
+        options.modules =
+            paths.into_iter().map(|path| self.read(path, &[], &mut was_compiled)).collect::<Result<_>>()?;
+        let module = self.read(last, &self.state, &mut was_compiled)?;
+        let uses_parameters = was_compiled || options.modules.iter().chain([&module]).any(Module::uses_parameters);
+        if !self.parameters.is_empty() && !uses_parameters {
+            report::warning(
+                "--parameters has no effect, since the module holds all its weights; compile it with \
+                 --export-parameters or --import-parameters to give it others",
+            );
+        }
         let flags = format!("{} ", module.attribute("tilery.flags").unwrap_or_default());
         match self.state.iter().find(|pair| !flags.contains(&format!("--state={pair} "))) {
             Some(pair) => Err(Failure::usage(format!("--state={pair} cannot change a module that is compiled"))
                 .help("give it to `tilery compile`")),
-            None => Ok(module),
+            None => Ok((options, module)),
         }
     }
 
-    fn read(&self) -> Result<Module> {
-        let path = self.path();
-        let compile =
-            |source| Ok(Module::from_bytes(model::compile_to_bytes(&source, &self.state, &self.parameters)?)?);
+    fn read(&self, path: &Path, state: &[String], was_compiled: &mut bool) -> Result<Module> {
+        let mut compile = |source| {
+            *was_compiled = true;
+            Ok(Module::from_bytes(model::compile_to_bytes(&source, state, &self.parameters)?)?)
+        };
         // A pipe can be read only once.
-        let module = if files::is_standard_stream(path) || !path.is_file() {
+        Ok(if files::is_standard_stream(path) || !path.is_file() {
             let bytes = files::read(path)?;
             if !looks_like_module(&bytes) {
                 return compile(Source::in_memory(&files::input_name(path), bytes));
@@ -100,13 +120,14 @@ impl Target {
                 return compile(Source::open(path)?);
             }
             Module::open(path)?
-        };
-        if !self.parameters.is_empty() && !module.uses_parameters() {
-            report::warning(
-                "--parameters has no effect, since the module holds all its weights; compile it with \
-                 --export-parameters or --import-parameters to give it others",
-            );
-        }
-        Ok(module)
+        })
     }
+}
+
+/// Writes a line such as `print in model.main: sizes 2, 3` to standard error.
+fn tell(kind: &str, event: &DebugEvent) {
+    let operands: Vec<String> = event.operands.iter().map(ToString::to_string).collect();
+    let said = format!("{} {}", event.text, operands.join(", "));
+    let separator = if said.trim().is_empty() { "" } else { ": " };
+    _ = writeln!(io::stderr(), "{kind} in {}.{}{separator}{}", event.module, event.function, said.trim());
 }

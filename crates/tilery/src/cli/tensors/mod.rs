@@ -70,13 +70,14 @@ pub fn to_value(tensor: Tensor, parameter: &Parameter) -> Value {
     }
 }
 
-/// A scalar becomes a tensor of rank 0.
+/// A scalar becomes a tensor of rank 0, and a buffer one of bytes.
 pub fn from_value(value: &Value) -> Result<Tensor> {
     Ok(match value {
         Value::I32(value) => Tensor::from_bytes("i32".parse()?, &[], &value.to_le_bytes())?,
         Value::I64(value) => Tensor::from_bytes("i64".parse()?, &[], &value.to_le_bytes())?,
         Value::F32(value) => Tensor::from_slice(&[], &[*value])?,
         Value::F64(value) => Tensor::from_slice(&[], &[*value])?,
+        Value::Buffer(bytes) => Tensor::from_bytes("i8".parse()?, &[bytes.len()], bytes)?,
         other => other.as_tensor().ok_or_else(|| Failure::new("a result is neither a tensor nor a scalar"))?.clone(),
     })
 }
