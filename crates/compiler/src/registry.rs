@@ -12,6 +12,7 @@ pub fn passes() -> Vec<&'static Pass> {
         tilery_flow::PASSES,
         tilery_stream::PASSES,
         tilery_hal::PASSES,
+        tilery_standalone::PASSES,
         tilery_codegen::PASSES,
         tilery_llvm::PASSES,
         tilery_vm::PASSES,

@@ -2,7 +2,7 @@
 
 use crate::objects::Objects;
 use crate::recording::{Recording, record};
-use crate::words;
+use tilery_dialects::hal::words;
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::hal::host;
 use tilery_dialects::{cf, util};

@@ -2,7 +2,8 @@
 
 use crate::commands::{convert_execute, wait_for};
 use crate::objects::Objects;
-use crate::{parameters, words};
+use crate::parameters;
+use tilery_dialects::hal::words;
 use tilery_abi::hal::element;
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::hal::{self, host};

@@ -1,6 +1,6 @@
 //! Turns each `stream.executable` into a `hal.executable` whose functions read push constants and bindings.
 
-use crate::words;
+use tilery_dialects::hal::words;
 use tilery_abi::hal::{MAX_DISPATCH_BINDINGS, MAX_DISPATCH_CONSTANTS};
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::target::CpuTarget;

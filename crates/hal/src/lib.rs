@@ -8,7 +8,6 @@ mod loop_scalars;
 mod objects;
 mod parameters;
 mod recording;
-mod words;
 
 pub use loop_scalars::PASS_LOOP_SCALARS_IN_MEMORY;
 

@@ -2,7 +2,7 @@
 //! length of a growing global on every call. Kernels read such scalars from a small buffer instead, which the host fills
 //! before each run.
 
-use crate::words;
+use tilery_dialects::hal::words;
 use tilery_abi::hal::MAX_DISPATCH_BINDINGS;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::hal::executable as hal;

@@ -5,12 +5,14 @@
 
 mod library;
 mod link;
+mod object;
 mod references;
 mod serialize;
 mod toolchain;
 mod translate;
 
 pub use link::LINK_ALL_EXECUTABLES;
+pub use self::object::{Object, build_object};
 pub use serialize::{SERIALIZE_ALL_EXECUTABLES, dump_kernels};
 pub use toolchain::{Tool, Toolchain, describe};
 

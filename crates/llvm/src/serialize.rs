@@ -30,11 +30,11 @@ fn serialize_all(ir: &mut Ir, root: Op, options: &Options) -> Result<()> {
     Ok(())
 }
 
-struct Kernel {
-    export: Op,
-    entry: Entry,
+pub(crate) struct Kernel {
+    pub export: Op,
+    pub entry: Entry,
     /// LLVM IR.
-    text: String,
+    pub text: String,
 }
 
 fn target_of(ir: &Ir, source: &Source) -> Result<CpuTarget> {
@@ -46,7 +46,7 @@ fn target_of(ir: &Ir, source: &Source) -> Result<CpuTarget> {
 }
 
 /// Runs `work` on each item as a task of its own, since their costs differ widely.
-fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(usize, &T) -> Result<R> + Sync) -> Result<Vec<R>> {
+pub(crate) fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(usize, &T) -> Result<R> + Sync) -> Result<Vec<R>> {
     let outcomes: Vec<_> = items.par_iter().enumerate().with_max_len(1).map(|(n, item)| work(n, item)).collect();
     outcomes.into_iter().collect()
 }
@@ -62,7 +62,7 @@ fn translate_all(ir: &Ir, source: &Source, target: &CpuTarget, first_number: usi
     })
 }
 
-fn compile(ir: &Ir, compiler: &Compiler, kernel: &Kernel, output: Output) -> Result<Vec<u8>> {
+pub(crate) fn compile(ir: &Ir, compiler: &Compiler, kernel: &Kernel, output: Output) -> Result<Vec<u8>> {
     let failure = |why| ir.error(kernel.export, format!("LLVM cannot compile @{}: {why}", kernel.entry.name));
     compiler.compile(&kernel.text, output).map_err(|why| failure(why).into_internal())
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 /// What a stage of the compiler may use. Stages meet only through IR, so none uses another.
 const STAGE: &str = "abi dialects ir passes";
-const STAGES: &str = "bufferize codegen flow global-opt hal input llvm stream vm";
+const STAGES: &str = "bufferize codegen flow global-opt hal input llvm standalone stream vm";
 
 /// Crates from elsewhere that the runtime, which is embedded in other programs, must do without.
 const COMPILER_ONLY: &[&str] = &["annotate-snippets", "clap", "indicatif", "libloading", "rayon"];

@@ -3,6 +3,7 @@
 pub mod executable;
 pub mod host;
 mod tensor;
+pub mod words;
 
 pub use tensor::*;
 

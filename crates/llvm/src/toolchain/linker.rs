@@ -27,6 +27,15 @@ pub fn with_version(linker: Tool) -> Result<Tool> {
 
 /// Links objects into a shared library.
 pub fn link(linker: &Tool, objects: &[Vec<u8>]) -> Result<Vec<u8>> {
+    link_with(FLAGS, linker, objects)
+}
+
+/// Makes one relocatable object of several.
+pub fn merge(linker: &Tool, objects: &[Vec<u8>]) -> Result<Vec<u8>> {
+    link_with(&["--relocatable", "--threads=1"], linker, objects)
+}
+
+fn link_with(flags: &[&str], linker: &Tool, objects: &[Vec<u8>]) -> Result<Vec<u8>> {
     let no_room = |error: io::Error| {
         Error::new(format!("cannot write the linker's input: {error}")).help("set TMPDIR to a folder with free space")
     };
@@ -38,7 +47,7 @@ pub fn link(linker: &Tool, objects: &[Vec<u8>]) -> Result<Vec<u8>> {
     }
     fs::write(folder.path().join("objects"), list).map_err(no_room)?;
 
-    let outcome = run(linker, |command| command.args(FLAGS).args(["-o", "library", "@objects"]).current_dir(&folder))?;
+    let outcome = run(linker, |command| command.args(flags).args(["-o", "library", "@objects"]).current_dir(&folder))?;
     let complaint = String::from_utf8_lossy(&outcome.stderr);
     if let Some((_, rest)) = complaint.split_once("undefined symbol: ") {
         let symbol = rest.lines().next().unwrap_or_default();

@@ -1,6 +1,6 @@
 //! Scalars as 32-bit words, the low one first: the form of push constants and of loads from buffers.
 
-use tilery_dialects::arith::{self, ArithBuilder};
+use crate::arith::{self, ArithBuilder};
 use tilery_ir::{Builder, Type, Value};
 
 fn width(ty: &Type) -> u32 {
@@ -8,17 +8,17 @@ fn width(ty: &Type) -> u32 {
 }
 
 /// `None` for a type that is not passed in words.
-pub(crate) fn count(ty: &Type) -> Option<usize> {
+pub fn count(ty: &Type) -> Option<usize> {
     (ty.is_scalar() && width(ty) <= 64).then(|| width(ty).div_ceil(32) as usize)
 }
 
 /// The integer with the scalar's bits.
-pub(crate) fn bits_of(b: &mut Builder, value: Value) -> Value {
+pub fn bits_of(b: &mut Builder, value: Value) -> Value {
     let ty = b.ty(value).clone();
     b.cast(if ty.is_index() { &arith::INDEX_CAST } else { &arith::BITCAST }, value, &Type::int(width(&ty)))
 }
 
-pub(crate) fn split(b: &mut Builder, value: Value) -> Vec<Value> {
+pub fn split(b: &mut Builder, value: Value) -> Vec<Value> {
     let bits = bits_of(b, value);
     if width(b.ty(bits)) <= 32 {
         return vec![b.cast(&arith::EXTUI, bits, &Type::I32)];
@@ -27,7 +27,7 @@ pub(crate) fn split(b: &mut Builder, value: Value) -> Vec<Value> {
     [wide, b.binary(&arith::SHRUI, wide, shift)].map(|half| b.cast(&arith::TRUNCI, half, &Type::I32)).into()
 }
 
-pub(crate) fn join(b: &mut Builder, words: &[Value], ty: &Type) -> Value {
+pub fn join(b: &mut Builder, words: &[Value], ty: &Type) -> Value {
     let mut bits = words[0];
     if let [low, high] = *words {
         let [low, high] = [low, high].map(|word| b.cast(&arith::EXTUI, word, &Type::I64));
