@@ -16,7 +16,8 @@ mod names;
 mod print;
 mod text;
 
-pub use names::identifier;
+pub use names::{Names, identifier};
+pub use text::string;
 
 use std::io::Write;
 use tilery_dialects::{emitc, vm};

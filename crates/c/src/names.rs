@@ -21,6 +21,12 @@ fn words(text: &str) -> String {
 
 pub struct Names(HashSet<String>);
 
+impl Default for Names {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Names {
     pub fn new() -> Self {
         let support = crate::SUPPORT_HEADER.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');

@@ -1,6 +1,6 @@
 //! Takes a program through the phases.
 
-use crate::{Moved, Options, Phase, Source, parameters, settings, shapes};
+use crate::{Moved, Options, Phase, Source, c_model, parameters, settings, shapes};
 use std::io::{self, Write};
 use tilery_ir::print::{PrintOptions, write_op};
 use tilery_ir::{Attr, Error, Module, Result};
@@ -28,6 +28,7 @@ pub fn compile_and_move_weights(
     let recorded = settings::take_phase(&mut module)?;
     let strips = module.ir.remove_attr(module.root, tilery_vm::STRIP_ATTR).is_some() || options.strip_debug_info;
     let done = phase_reached(source, &module, recorded, options)?;
+    recorded.filter(|_| options.for_c).map_or(Ok(()), |phase| c_model::check_resumable(&module, phase))?;
     let moved = parameters::move_weights(&mut module, options, done.is_some())?;
     let vm = settings::take_vm_options(&mut module, options, recorded)?;
     let options = &Options { vm, ..options.clone() };
@@ -59,6 +60,9 @@ pub fn compile_and_move_weights(
         }
         if phase == Phase::Vm {
             settings::record_vm_flags(&mut module, options);
+        }
+        if phase == Phase::Hal && options.for_c && c_model::has_tensors(&module) {
+            break;
         }
         module = run_phase(phase, module, options, progress)?;
     }
@@ -108,10 +112,25 @@ fn phase_reached(
     }
 }
 
-fn run_phase(phase: Phase, mut module: Module, options: &Options, observer: &mut dyn Observer) -> Result<Module> {
+pub(crate) fn run_phase(
+    phase: Phase,
+    module: Module,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Module> {
     let given = if phase == Phase::Vm { tilery_vm::parse_options(&options.vm)? } else { Default::default() };
     let steps: Vec<Step> = phase.pipelines().iter().map(|&pipeline| Step::Pass(pipeline, given.clone())).collect();
-    PassManager { verify_each: options.verify_each, observer }.run(&steps, &mut module.ir, module.root)?;
+    run_steps(phase, &steps, module, options, observer)
+}
+
+pub(crate) fn run_steps(
+    phase: Phase,
+    steps: &[Step],
+    mut module: Module,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Module> {
+    PassManager { verify_each: options.verify_each, observer }.run(steps, &mut module.ir, module.root)?;
     tilery_ir::verify(&module.ir, module.root)
         .map_err(|error| error.help(format!("the phase '{phase}' left this; --verify-each finds the pass")))
         .map_err(Error::into_internal)?;

@@ -1,5 +1,6 @@
 //! Internal to Tilery, with no stable API: the registry of passes, and the phases that make a module of a model.
 
+mod c_model;
 mod compile;
 mod options;
 mod parameters;
@@ -10,6 +11,7 @@ mod shapes;
 mod source;
 mod threads;
 
+pub use c_model::{CModel, has_tensors};
 pub use compile::{Progress, compile, compile_and_move_weights, compile_to_bytes, write_bytecode, write_text};
 pub use options::Options;
 pub use parameters::{Export, Exported, Import, Moved, Storage};

@@ -21,6 +21,8 @@ pub struct Options {
     pub from: Option<Phase>,
     /// The last phase to run. `None` for all.
     pub to: Option<Phase>,
+    /// Stop before the phase `hal` if there are tensors, for [`crate::CModel`] to go on.
+    pub for_c: bool,
     /// Options of `iree-vm-conversion`, each as `NAME=VALUE`.
     pub vm: Vec<String>,
     /// Leave the debug database out of the module.

@@ -2,9 +2,9 @@
 
 use crate::objects::Objects;
 use crate::recording::{Recording, record};
-use tilery_dialects::hal::words;
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::hal::host;
+use tilery_dialects::hal::words;
 use tilery_dialects::{cf, util};
 use tilery_ir::{Builder, InsertPoint, Ir, Op, Result, Type, Value};
 

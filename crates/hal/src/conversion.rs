@@ -3,9 +3,9 @@
 use crate::commands::{convert_execute, wait_for};
 use crate::objects::Objects;
 use crate::parameters;
-use tilery_dialects::hal::words;
 use tilery_abi::hal::element;
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
+use tilery_dialects::hal::words;
 use tilery_dialects::hal::{self, host};
 use tilery_dialects::{cf, composite, function, stream, util};
 use tilery_ir::{Attr, Builder, DYNAMIC, InsertPoint, Ir, Op, Result, Traits, Type, Value};

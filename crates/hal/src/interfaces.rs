@@ -1,8 +1,8 @@
 //! Turns each `stream.executable` into a `hal.executable` whose functions read push constants and bindings.
 
-use tilery_dialects::hal::words;
 use tilery_abi::hal::{MAX_DISPATCH_BINDINGS, MAX_DISPATCH_CONSTANTS};
 use tilery_dialects::hal::executable as hal;
+use tilery_dialects::hal::words;
 use tilery_dialects::target::CpuTarget;
 use tilery_dialects::{flow, function, stream};
 use tilery_ir::{Attr, Builder, HashSet, InsertPoint, Ir, Op, Result};

@@ -2,10 +2,10 @@
 //! length of a growing global on every call. Kernels read such scalars from a small buffer instead, which the host fills
 //! before each run.
 
-use tilery_dialects::hal::words;
 use tilery_abi::hal::MAX_DISPATCH_BINDINGS;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::hal::executable as hal;
+use tilery_dialects::hal::words;
 use tilery_dialects::iree_tensor_ext::Access;
 use tilery_dialects::{memref, stream, util};
 use tilery_ir::{Attr, Block, Builder, DYNAMIC, HashMap, HashSet, Ir, Op, SymbolTable, Traits, Type, Value};

@@ -1,9 +1,9 @@
 //! Records the commands of one `stream.cmd.execute`, computing their scalars afresh from a few roots.
 
-use crate::objects::Objects;
 use crate::barriers;
-use tilery_dialects::hal::words;
+use crate::objects::Objects;
 use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::hal::words;
 use tilery_dialects::hal::{executable, host};
 use tilery_dialects::stream::{self, BoundRange};
 use tilery_dialects::{func, util};

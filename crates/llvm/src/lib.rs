@@ -11,8 +11,8 @@ mod serialize;
 mod toolchain;
 mod translate;
 
-pub use link::LINK_ALL_EXECUTABLES;
 pub use self::object::{Object, build_object};
+pub use link::LINK_ALL_EXECUTABLES;
 pub use serialize::{SERIALIZE_ALL_EXECUTABLES, dump_kernels};
 pub use toolchain::{Tool, Toolchain, describe};
 

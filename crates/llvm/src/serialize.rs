@@ -46,7 +46,10 @@ fn target_of(ir: &Ir, source: &Source) -> Result<CpuTarget> {
 }
 
 /// Runs `work` on each item as a task of its own, since their costs differ widely.
-pub(crate) fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(usize, &T) -> Result<R> + Sync) -> Result<Vec<R>> {
+pub(crate) fn in_parallel<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(usize, &T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
     let outcomes: Vec<_> = items.par_iter().enumerate().with_max_len(1).map(|(n, item)| work(n, item)).collect();
     outcomes.into_iter().collect()
 }

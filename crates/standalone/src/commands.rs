@@ -53,7 +53,8 @@ impl<'a> Converter<'a> {
 
     /// Users go first, while it shows where their resources come from.
     pub fn convert_all(&mut self, ir: &mut Ir, ops: &[Op]) -> Result<()> {
-        let order = [&stream::TENSOR_IMPORT, &stream::RESOURCE_SUBVIEW, &stream::RESOURCE_CONSTANT, &stream::RESOURCE_ALLOC];
+        let order =
+            [&stream::TENSOR_IMPORT, &stream::RESOURCE_SUBVIEW, &stream::RESOURCE_CONSTANT, &stream::RESOURCE_ALLOC];
         let mut ops: Vec<Op> = ops.iter().copied().filter(|&op| ir.def(op).dialect() == "stream").collect();
         ops.sort_by_key(|&op| (order.iter().position(|def| ir.is(op, def)), ir.is(op, &stream::TENSOR_DIM)));
         for op in ops {
@@ -91,11 +92,14 @@ impl<'a> Converter<'a> {
             }
             "stream.resource.constant" => {
                 let (offset, size) = (self.weights.add(b, op), weights::size_of(b, op));
-                let (location, size) = ([self.support.address(b, Address::Weights), number(b, offset)], number(b, size));
+                let (location, size) =
+                    ([self.support.address(b, Address::Weights), number(b, offset)], number(b, size));
                 Some(self.view(b, location, size))
             }
             name => {
-                return Err(b.error(op, format!("'{name}' is not a command yet")).help("run the stream pipeline first"));
+                return Err(b
+                    .error(op, format!("'{name}' is not a command yet"))
+                    .help("run the stream pipeline first"));
             }
         })
     }
@@ -174,7 +178,9 @@ impl<'a> Converter<'a> {
 
     fn allocate(&mut self, b: &mut Builder, op: Op) -> Value {
         let (core, size) = (self.support.address(b, Address::Core), b.get(op, "size"));
-        let Place::Slot(capacity) = self.plan.places[&op] else { return self.support.ask(b, "allocate", &[core, size]) };
+        let Place::Slot(capacity) = self.plan.places[&op] else {
+            return self.support.ask(b, "allocate", &[core, size]);
+        };
         let capacity = b.index(capacity);
         self.support.ask(b, "take_slot", &[core, capacity, size])
     }
@@ -204,7 +210,8 @@ impl<'a> Converter<'a> {
         let export = b.attr(op, "entry_point").and_then(|reference| self.symbols.resolve(b, reference));
         let export = export.filter(|&export| b.is(export, &executable::EXPORT));
         let export = export.ok_or_else(|| b.error(op, "the executable has no interface yet"))?;
-        let (core, ranges, mut constants) = (self.support.address(b, Address::Core), stream::bound_ranges(b, op), Vec::new());
+        let (core, ranges, mut constants) =
+            (self.support.address(b, Address::Core), stream::bound_ranges(b, op), Vec::new());
         for scalar in b.port(op, "uniform_operands").to_vec() {
             let ty = b.ty(scalar);
             words::count(ty).ok_or_else(|| b.error(op, format!("a kernel cannot be passed {ty}")))?;
@@ -212,13 +219,16 @@ impl<'a> Converter<'a> {
         }
         let wanted = ["constants", "bindings"].map(|name| b.int_attr(export, name).unwrap_or_default() as usize);
         if wanted != [constants.len(), ranges.len()] {
-            return Err(b.error(op, format!("the kernel takes {} words of scalars and {} bindings", wanted[0], wanted[1])));
+            return Err(
+                b.error(op, format!("the kernel takes {} words of scalars and {} bindings", wanted[0], wanted[1]))
+            );
         }
         let ordinal = *self.ordinals.entry(export).or_insert_with(|| {
             self.kernels.push(export);
             self.kernels.len() - 1
         });
-        let fixed = [vec![core, number(b, ordinal)], workgroup_counts(b, op, export)?, vec![number(b, constants.len())]];
+        let fixed =
+            [vec![core, number(b, ordinal)], workgroup_counts(b, op, export)?, vec![number(b, constants.len())]];
         let bindings = ranges.iter().flat_map(|range| self.locate_at(b, range.resource, range.offset));
         let args: Vec<Value> = fixed.into_iter().flatten().chain(constants).chain(bindings).collect();
         self.support.run(b, &format!("{DISPATCH}{}", args.len()), &args);

@@ -40,7 +40,16 @@ pub fn convert(ir: &mut Ir, module: Op) -> Result<Model> {
     support.declare(ir, module);
     let globals = ir.find_all(module, &util::GLOBAL).len();
     let uses_heap = support.uses("allocate") || support.uses("allocate_result");
-    Ok(Model { exports, kernels, weights, views, globals, uses_heap, scratch_bytes: plan.scratch_bytes, slots: plan.slots })
+    Ok(Model {
+        exports,
+        kernels,
+        weights,
+        views,
+        globals,
+        uses_heap,
+        scratch_bytes: plan.scratch_bytes,
+        slots: plan.slots,
+    })
 }
 
 /// A caller's array is then written by no copy while the function still computes in it.

@@ -73,7 +73,8 @@ impl Counter<'_> {
         }
         for (index, successor) in successors.iter_mut().enumerate().filter(|_| !held.is_empty()) {
             let passed = ir.successor_operands(end, index).to_vec();
-            let lost: Vec<Value> = held.iter().copied().filter(|value| !liveness.live_in(*successor).contains(value)).collect();
+            let lost: Vec<Value> =
+                held.iter().copied().filter(|value| !liveness.live_in(*successor).contains(value)).collect();
             let (from, edge) = (ir.block_of(end).expect("the op is in a block"), ir.new_block(&[]));
             ir.move_block(edge, ir.region_of(from).expect("the block is in a region"), Some(from));
             ir.set_successor_operands(end, index, &[]);

@@ -51,9 +51,17 @@ struct Writer<'a> {
 
 impl Model {
     /// The texts of `NAME.h` and `NAME.c`, once the host code in `root` has been through the vm pipeline.
-    pub fn to_c(&self, ir: &mut Ir, root: Op, name: &str, target: &CpuTarget, symbols: &Symbols) -> Result<[String; 2]> {
+    pub fn to_c(
+        &self,
+        ir: &mut Ir,
+        root: Op,
+        name: &str,
+        target: &CpuTarget,
+        symbols: &Symbols,
+    ) -> Result<[String; 2]> {
         let (prefix, mut names) = (identifier(name), Names::new());
-        let words = [THREADS, CORE, HEAP].into_iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        let words =
+            [THREADS, CORE, HEAP].into_iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
         words.for_each(|word| names.reserve(word));
         let [ty, init, deinit] = ["model", "init", "deinit"].map(|own| names.choose(name, own));
         let functions = self.exports.iter().map(|export| names.choose(name, &export.name)).collect();
@@ -86,14 +94,23 @@ fn host_code(ir: &mut Ir, root: Op, name: &str) -> Result<String> {
     for import in ir.find_all(root, &vm::IMPORT) {
         let own = ir.symbol_name(import).and_then(|name| name.strip_prefix(support::MODULE)?.strip_prefix('.'));
         let Some(own) = own.map(String::from) else {
-            let error = ir.error(import, format!("@{} is declared, but not defined", ir.symbol_name(import).unwrap_or_default()));
+            let error = ir
+                .error(import, format!("@{} is declared, but not defined", ir.symbol_name(import).unwrap_or_default()));
             return Err(error.help("give it a body: a model in C cannot call other modules"));
         };
         let symbol = format!("{}_{own}", support::MODULE);
         if let Some(count) = own.strip_prefix(support::DISPATCH).and_then(|count| count.parse::<usize>().ok()) {
             let list = |ty: &str| (0..count).map(|index| format!("{ty}w{index}")).collect::<Vec<_>>().join(", ");
-            _ = writeln!(text, "__attribute__((noinline, unused))\nstatic tilery_status {symbol}({}) {{", list("int64_t "));
-            _ = writeln!(text, "  const int64_t words[] = {{{}}};\n  return tilery_launch_kernel(words, {count});\n}}\n", list(""));
+            _ = writeln!(
+                text,
+                "__attribute__((noinline, unused))\nstatic tilery_status {symbol}({}) {{",
+                list("int64_t ")
+            );
+            _ = writeln!(
+                text,
+                "  const int64_t words[] = {{{}}};\n  return tilery_launch_kernel(words, {count});\n}}\n",
+                list("")
+            );
         }
         ir.set_attr(import, tilery_c::SYMBOL, symbol);
         ir.set_attr(import, tilery_c::INCLUDE, SUPPORT_HEADER_NAME);
@@ -166,7 +183,9 @@ void {deinit}({ty} *model);
             _ = writeln!(slots, "  tilery_add_slots(core, model->blocks + {blocks}, {count}, {capacity});");
             blocks += count;
         }
-        let trim = |wholly| if model.uses_heap { format!("  tilery_trim_heap(&model->core, {wholly});\n") } else { String::new() };
+        let trim = |wholly| {
+            if model.uses_heap { format!("  tilery_trim_heap(&model->core, {wholly});\n") } else { String::new() }
+        };
         let (trim_unused, trim_all, checks) = (trim(0), trim(1), features::checks(target));
         let (blocks, scratch_bytes, weight_bytes) = (blocks.max(1), model.scratch_bytes, model.weights.size());
         format!(

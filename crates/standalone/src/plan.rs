@@ -81,7 +81,9 @@ impl Plan {
         host.blocks.iter().for_each(|&block| plan.place_scratch(ir, block, capacity));
         let is_recursive = host.is_recursive(ir);
         for &alloc in host.ops.iter().filter(|&&op| ir.is(op, &stream::RESOURCE_ALLOC)) {
-            plan.places.entry(alloc).or_insert(capacity(alloc).filter(|_| !is_recursive).map_or(Place::Heap, Place::Slot));
+            plan.places
+                .entry(alloc)
+                .or_insert(capacity(alloc).filter(|_| !is_recursive).map_or(Place::Heap, Place::Slot));
         }
         let is_counted = |maker| matches!(plan.places.get(&maker), Some(Place::Slot(_) | Place::Heap));
         plan.counted = host.values(ir).filter(|&value| sources.of(Holder::Value(value)).any(is_counted)).collect();

@@ -24,10 +24,13 @@ pub(crate) struct Sources {
 
 impl Sources {
     pub fn new(ir: &Ir, symbols: &SymbolTable, ops: &[Op]) -> Self {
-        let makes = [&stream::RESOURCE_ALLOC, &stream::RESOURCE_CONSTANT, &stream::RESOURCE_SUBVIEW, &stream::TENSOR_IMPORT];
+        let makes =
+            [&stream::RESOURCE_ALLOC, &stream::RESOURCE_CONSTANT, &stream::RESOURCE_SUBVIEW, &stream::TENSOR_IMPORT];
         let makers: Vec<Op> = ops.iter().copied().filter(|&op| makes.contains(&ir.def(op))).collect();
         let mut targets = HashMap::<Holder, Vec<Holder>>::default();
-        ops.iter().flat_map(|&op| flows(ir, symbols, op)).for_each(|(from, to)| targets.entry(from).or_default().push(to));
+        ops.iter()
+            .flat_map(|&op| flows(ir, symbols, op))
+            .for_each(|(from, to)| targets.entry(from).or_default().push(to));
 
         let mut held = HashMap::<Holder, BTreeSet<usize>>::default();
         for (position, &maker) in makers.iter().enumerate() {

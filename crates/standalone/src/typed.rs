@@ -56,9 +56,14 @@ impl Parameter {
         let own = match (self.ty.is_tensor(), is_result) {
             (false, _) => format!("{} {star}", scalar_types(&self.ty).0),
             (true, false) => format!("const {} *", element_type(&self.ty).0),
-            (true, true) => format!("{} *{}", element_type(&self.ty).0, if self.ty.has_static_shape() { "" } else { "*" }),
+            (true, true) => {
+                format!("{} *{}", element_type(&self.ty).0, if self.ty.has_static_shape() { "" } else { "*" })
+            }
         };
-        [(own, None)].into_iter().chain(self.dynamic_axes().map(|axis| (format!("int64_t {star}"), Some(axis)))).collect()
+        [(own, None)]
+            .into_iter()
+            .chain(self.dynamic_axes().map(|axis| (format!("int64_t {star}"), Some(axis))))
+            .collect()
     }
 
     fn macros(&self, stem: &str) -> String {
@@ -124,11 +129,13 @@ impl Function<'_> {
 
     /// `callee` is the host code's function, and `finish` is called after it.
     pub fn definition(&self, callee: &str, finish: &str) -> String {
-        let name = |index: usize, axis: Option<usize>| axis.map_or(format!("p{index}"), |axis| format!("p{index}_{axis}"));
+        let name =
+            |index: usize, axis: Option<usize>| axis.map_or(format!("p{index}"), |axis| format!("p{index}_{axis}"));
         let mut body = Body { needed: vec!["model".into()], ..Body::default() };
         for (index, (parameter, is_result)) in self.parameters().enumerate() {
             let sizes = parameter.ty.shape().iter().enumerate();
-            let sizes = sizes.map(|(axis, &size)| if size == DYNAMIC { name(index, Some(axis)) } else { size.to_string() });
+            let sizes =
+                sizes.map(|(axis, &size)| if size == DYNAMIC { name(index, Some(axis)) } else { size.to_string() });
             body.add(parameter, is_result, &name(index, None), sizes.collect());
         }
         let Body { locals, needed, arrays, inputs, mut arguments, scalar_results, on_success, on_failure } = body;
@@ -194,7 +201,11 @@ impl Body {
             data = "NULL";
         }
         // C has no empty arrays.
-        _ = writeln!(self.locals, "  int64_t {name}_shape[] = {{{}}};", if sizes.is_empty() { "1".into() } else { sizes.join(", ") });
+        _ = writeln!(
+            self.locals,
+            "  int64_t {name}_shape[] = {{{}}};",
+            if sizes.is_empty() { "1".into() } else { sizes.join(", ") }
+        );
         self.arrays.push(format!("tilery_array({data}, {}, {}, {name}_shape)", element_bits(ty), ty.rank()));
         self.arguments.push(format!("TILERY_HANDLE(&{array})"));
         self.inputs += usize::from(!is_result);

@@ -19,6 +19,7 @@ fn may_use(user: &str, used: &str) -> bool {
         "passes" => used == "ir",
         "dialects" => among("abi ir", used),
         "c" => among(STAGE, used) || used == "vm",
+        "standalone" => among(STAGE, used) || used == "c",
         "compiler" => among(STAGE, used) || among(STAGES, used) || among("c parameters runtime", used),
         "tilery" => true,
         "generate" => used == "runtime",

@@ -4,7 +4,7 @@ use crate::cli::{Failure, Result, files};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use tilery_compiler::c;
+use tilery_compiler::{CModel, c};
 use tilery_ir::Module;
 
 /// `NAME`, if the output is not standard output. Fails if one of the files could not be written.
@@ -51,5 +51,23 @@ pub fn write(mut module: Module, output: &Path, name: Option<&str>) -> Result<()
     for (name, file) in c::files(ir, *root) {
         commits.push(files::stage(&output.with_file_name(name), |out| c::write_file(ir, file, out))?);
     }
+    commits.into_iter().try_for_each(|commit| commit())
+}
+
+/// What [`name`] gave, which a model cannot do without, since it has an object file too.
+pub fn name_of_model<'a>(name: Option<&'a str>, output: &Path, input: &Path) -> Result<&'a str> {
+    let name = name.ok_or_else(|| Failure::usage("a model in C is several files").help("write -o NAME.c"))?;
+    files::check_output(&output.with_extension("o"), input).map(|()| name)
+}
+
+/// No file is replaced until all are whole.
+pub fn write_model(model: &CModel, output: &Path) -> Result<()> {
+    let text = |path: &Path, text: &str| files::stage(path, |out| out.write_all(text.as_bytes()));
+    let commits = [
+        files::stage(&output.with_extension("o"), |out| model.write_object(out))?,
+        text(&output.with_file_name(c::SUPPORT_HEADER_NAME), c::SUPPORT_HEADER)?,
+        text(&output.with_extension("h"), &model.header)?,
+        text(output, &model.source)?,
+    ];
     commits.into_iter().try_for_each(|commit| commit())
 }

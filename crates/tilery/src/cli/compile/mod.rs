@@ -12,7 +12,8 @@ use super::{Failure, Result, files, model, report, state_hint};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use tilery_compiler::{Options, Phase};
+use tilery_compiler::{CModel, Options, Phase};
+use tilery_ir::Module;
 
 #[derive(clap::Args)]
 #[command(after_help = "IREE's spellings, such as --iree-llvmcpu-target-cpu=host, are accepted too.")]
@@ -42,7 +43,7 @@ pub struct Arguments {
     /// Resume after this phase; MLIR from --compile-to says so itself
     #[arg(long, value_name = "PHASE", value_parser = phase_parser(), hide_possible_values = true)]
     compile_from: Option<Phase>,
-    /// What to write: a module of bytecode, or NAME.c with its headers [default: vmfb]
+    /// What to write: a module of bytecode, or NAME.c with its headers and, for a model, NAME.o [default: vmfb]
     #[arg(long, value_parser = ["vmfb", "c"])]
     emit: Option<String>,
     #[arg(long, hide = true)]
@@ -110,6 +111,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         state: arguments.state.clone(),
         from: arguments.compile_from,
         to: arguments.compile_to,
+        for_c: writes_c(&arguments),
         vm: arguments.vm_options.clone(),
         strip_debug_info: arguments.strip_debug_info,
         verify_each: arguments.verify_each || cfg!(debug_assertions),
@@ -118,26 +120,42 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     tilery_compiler::on_compiler_threads(|| {
         let mut watcher = Watcher::with_progress(&arguments.watch);
         let (module, moved) = tilery_compiler::compile_and_move_weights(&source, &options, &mut watcher)?;
+        let c_model = (options.for_c && tilery_compiler::has_tensors(&module))
+            .then(|| c_files::name_of_model(c_name, &output, &arguments.model))
+            .transpose()?;
+        let product = match c_model {
+            Some(name) => Product::CModel(CModel::new(module, name, &options, &mut watcher)?),
+            None => Product::Module(Box::new(module)),
+        };
         watcher.stop_progress();
         moved.warnings.iter().for_each(|warning| report::warning(warning));
         // Neither file is replaced until both are whole.
         let exported = options.export.as_ref().zip(moved.exported.as_ref());
         let commit =
             exported.map(|(export, exported)| files::stage(&export.path, |out| exported.write(out))).transpose()?;
-        if options.to.is_some() {
-            files::write_atomically(&output, |out| tilery_compiler::write_text(&module, out))?;
-        } else if writes_c(&arguments) {
-            c_files::write(module, &output, c_name)?;
-        } else {
-            let write = |out: &mut dyn Write| tilery_compiler::write_bytecode(&module, out).map_err(io::Error::other);
-            files::write_atomically(&output, write)?;
-            state_hint::suggest_for(&module).inspect(|hint| report::note(hint));
+        match product {
+            Product::CModel(model) => c_files::write_model(&model, &output)?,
+            Product::Module(module) if options.to.is_some() => {
+                files::write_atomically(&output, |out| tilery_compiler::write_text(&module, out))?;
+            }
+            Product::Module(module) if options.for_c => c_files::write(*module, &output, c_name)?,
+            Product::Module(module) => {
+                let write =
+                    |out: &mut dyn Write| tilery_compiler::write_bytecode(&module, out).map_err(io::Error::other);
+                files::write_atomically(&output, write)?;
+                state_hint::suggest_for(&module).inspect(|hint| report::note(hint));
+            }
         }
         commit.map_or(Ok(()), |commit| commit())?;
         exported.into_iter().for_each(|(export, exported)| parameters::describe(export, exported));
         watcher.finish();
         Ok(())
     })?
+}
+
+enum Product {
+    Module(Box<Module>),
+    CModel(CModel),
 }
 
 fn writes_c(arguments: &Arguments) -> bool {
