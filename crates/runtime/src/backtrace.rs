@@ -48,7 +48,7 @@ impl fmt::Display for Frame {
     }
 }
 
-/// What names the places in one module. Its debug database is read only after a failure.
+/// What names the places in one module. Its debug database is read only after a failure, or for a hook.
 pub struct Origin {
     name: String,
     exports: Vec<format::Export>,
@@ -67,11 +67,15 @@ impl Origin {
         DebugReader::new(self.file.bytes()).is_some()
     }
 
-    fn frame(&self, index: usize, offset: u32, omitted: usize) -> Frame {
-        let debug = DebugReader::new(self.file.bytes());
+    /// Such as `@3`, if it has no known name.
+    pub fn function_name(&self, index: usize) -> String {
         let exported = || Some(self.exports.iter().find(|export| export.function as usize == index)?.name.clone());
-        let name = debug.and_then(|debug| debug.function_name(index)).or_else(exported);
-        let name = name.unwrap_or_else(|| format!("@{index}"));
+        let name = DebugReader::new(self.file.bytes()).and_then(|debug| debug.function_name(index)).or_else(exported);
+        name.unwrap_or_else(|| format!("@{index}"))
+    }
+
+    fn frame(&self, index: usize, offset: u32, omitted: usize) -> Frame {
+        let (debug, name) = (DebugReader::new(self.file.bytes()), self.function_name(index));
         let function = if self.name.is_empty() { name } else { format!("{}.{name}", self.name) };
         let function = function.replace(char::is_control, "\u{fffd}");
         Frame { function, location: debug.and_then(|debug| debug.location(index, offset)), offset, omitted }

@@ -2,7 +2,7 @@
 
 use crate::error::{Result, ensure};
 use crate::hal::Device;
-use crate::invocation::Suspended;
+use crate::invocation::{self, Suspended};
 use crate::limits::Budget;
 use crate::parameters::Store;
 use crate::vm::{Entry, Linkage, Machine, SharedGlobals};
@@ -145,10 +145,11 @@ impl Context {
     ///
     /// Tensors are not copied in or out. The memory of results is used again once they are dropped.
     pub fn call(&mut self, function: &str, inputs: &[Value]) -> Result<Vec<Value>> {
-        let (index, module, function) = self.find(function);
-        let signature = module.function(function)?;
-        signature.check(inputs)?;
-        self.invoke_in(index, signature, inputs).map_err(|error| self.explain_state(error))
+        let (entry, signature) = invocation::find(&self.linkage, function, inputs)?;
+        let (arguments, done) = invocation::arguments(&self.suspended, signature, inputs)?;
+        let outcome = self.machine.call(&self.linkage, &mut self.device, entry, arguments);
+        invocation::results(&mut self.device, signature, inputs, done, outcome)
+            .map_err(|error| self.explain_state(error))
     }
 
     pub(crate) fn module(&self) -> &Module {

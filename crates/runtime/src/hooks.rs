@@ -29,7 +29,7 @@ pub struct Hooks {
 pub struct DebugEvent<'a> {
     /// The name of the module.
     pub module: &'a str,
-    /// The name of the function, or its number if the module records no name.
+    /// The name of the function, or its number, as in `@3`, if the module records no name.
     pub function: &'a str,
     /// The event's name or the message; empty for a break.
     pub text: &'a str,

@@ -22,7 +22,7 @@ struct Contents {
     exports: Vec<Signature>,
     /// The export that sets up a context.
     initializer: Option<usize>,
-    hidden: Vec<Signature>,
+    deinitializer: Option<usize>,
     attributes: Attributes,
     manifest: Arc<Manifest>,
     slots: Slots,
@@ -67,13 +67,17 @@ impl Module {
         }
         let manifest = Arc::new(Manifest::read(&module.attributes).map_err(damaged)?);
         let accessors = Accessors::find(&hidden, &module.attributes);
+        let ends = |export: &&Signature| {
+            export.name() == "__deinit" && program.functions[export.function].arguments.is_empty()
+        };
+        let deinitializer = hidden.iter().find(ends).map(|export| export.function);
         let versions = versions::check(&module);
         let (attributes, slots) = (module.attributes, Slots::default());
         Ok(Self(Arc::new(Contents {
             program,
             exports,
             initializer,
-            hidden,
+            deinitializer,
             attributes,
             manifest,
             slots,
@@ -148,17 +152,9 @@ impl Module {
         self.functions().iter().map(|export| (export.name(), functions[export.function].signature.as_str())).collect()
     }
 
-    /// Its number, if it has no name.
-    pub(crate) fn function_name(&self, index: usize) -> String {
-        let export = self.functions().iter().chain(&self.0.hidden).find(|export| export.function == index);
-        let name = export.map(Signature::name).or((self.initializer() == Some(index)).then_some("__init"));
-        name.map_or_else(|| index.to_string(), str::to_string)
-    }
-
     /// The export that runs at the end of a context.
     pub(crate) fn deinitializer(&self) -> Option<usize> {
-        let export = self.0.hidden.iter().find(|export| export.name() == "__deinit")?;
-        self.program().functions[export.function].arguments.is_empty().then_some(export.function)
+        self.0.deinitializer
     }
 
     pub(crate) fn initializer(&self) -> Option<usize> {

@@ -35,7 +35,7 @@ pub fn report(
     let operands = at.read_list.of(&function.lists).iter().zip(at.read_list.of(kinds));
     let event = DebugEvent {
         module: &module.program().name,
-        function: &module.function_name(function.index),
+        function: &module.program().origin.function_name(function.index),
         text: if matches!(at.op, Op::Trace | Op::Print) { &function.texts[at.number as usize] } else { "" },
         operands: &operands.map(operand).collect::<Result<Vec<_>>>()?,
     };

@@ -28,6 +28,8 @@ pub struct Machine {
     parked: Vec<Parked>,
     /// How often the native function at which the call stands has not been ready.
     retries: u32,
+    /// While its `__init` runs, a module and what stands for its shared functions.
+    adopted: Option<(usize, Arc<SharedGlobals>)>,
     _globals: Charge,
 }
 
@@ -35,8 +37,6 @@ pub struct Machine {
 struct Instance {
     globals: Vec<u8>,
     global_refs: Vec<Ref>,
-    /// What stands for the shared functions, while `__init` runs.
-    adopted: Option<Arc<SharedGlobals>>,
 }
 
 struct Frame<'a> {
@@ -50,8 +50,9 @@ struct Frame<'a> {
 /// A frame that borrows nothing.
 struct Parked {
     entry: Entry,
-    /// `next`, `first_cell` and `first_ref`, once it has been entered.
-    place: Option<[usize; 3]>,
+    next: usize,
+    first_cell: usize,
+    first_ref: usize,
 }
 
 impl Machine {
@@ -61,7 +62,6 @@ impl Machine {
         let instance = |linked: &Linked| Instance {
             globals: vec![0; linked.module.program().global_bytes],
             global_refs: vec![Ref::Null; linked.module.program().global_refs],
-            adopted: None,
         };
         Ok(Self {
             instances: linkage.modules.iter().map(instance).collect(),
@@ -71,6 +71,7 @@ impl Machine {
             items: Vec::new(),
             parked: Vec::new(),
             retries: 0,
+            adopted: None,
             _globals: globals,
         })
     }
@@ -84,11 +85,13 @@ impl Machine {
         initializer: Entry,
         adopted: Option<Arc<SharedGlobals>>,
     ) -> Result<Option<Arc<SharedGlobals>>> {
-        self.instances[initializer.module].adopted = adopted;
-        self.call(linkage, device, initializer, Vec::new())?;
-        let Instance { globals, global_refs, adopted } = &mut self.instances[initializer.module];
+        self.adopted = adopted.map(|shared| (initializer.module, shared));
+        let outcome = self.call(linkage, device, initializer, Vec::new());
+        let adopted = self.adopted.take().map(|(_, shared)| shared);
+        outcome?;
+        let Instance { globals, global_refs } = &mut self.instances[initializer.module];
         let startup = &linkage.modules[initializer.module].module.program().startup;
-        let shared = adopted.take().or_else(|| startup.collect(globals, global_refs).map(Arc::new));
+        let shared = adopted.or_else(|| startup.collect(globals, global_refs).map(Arc::new));
         startup.release_spent(global_refs);
         Ok(shared)
     }
@@ -105,20 +108,23 @@ impl Machine {
         entry: Entry,
         arguments: Vec<Item>,
     ) -> Result<Vec<Item>> {
-        self.begin(entry, arguments);
-        self.proceed(linkage, device, false).map(Option::unwrap_or_default)
+        self.proceed(linkage, device, Some((entry, arguments)), false).map(Option::unwrap_or_default)
     }
 
-    /// Sets a call up, for [`Self::proceed`] to run.
-    pub fn begin(&mut self, entry: Entry, arguments: Vec<Item>) {
-        self.abandon();
-        self.items = arguments;
-        self.parked.push(Parked { entry, place: None });
-    }
-
-    /// Gives the results, or `None` if the call has yielded, which it does only if it `may_yield`.
-    pub fn proceed(&mut self, linkage: &Linkage, device: &mut Device, may_yield: bool) -> Result<Option<Vec<Item>>> {
-        let outcome = self.run(linkage, device, may_yield);
+    /// Runs a new call, or else the parked one. Gives the results, or `None` if it `may_yield` and has.
+    #[inline]
+    pub fn proceed(
+        &mut self,
+        linkage: &Linkage,
+        device: &mut Device,
+        new: Option<(Entry, Vec<Item>)>,
+        may_yield: bool,
+    ) -> Result<Option<Vec<Item>>> {
+        let entry = new.map(|(entry, arguments)| {
+            self.items = arguments;
+            entry
+        });
+        let outcome = self.run(linkage, device, entry, may_yield);
         if let Ok(Poll::Pending) = outcome {
             return Ok(None);
         }
@@ -133,9 +139,17 @@ impl Machine {
         self.retries = 0;
     }
 
-    fn run(&mut self, linkage: &Linkage, device: &mut Device, may_yield: bool) -> Result<Poll<()>> {
-        let mut callers = Vec::new();
-        let mut frame = self.unpark(linkage, &mut callers, &mut device.budget)?;
+    fn run(&mut self, linkage: &Linkage, device: &mut Device, new: Option<Entry>, may_yield: bool) -> Result<Poll<()>> {
+        let (mut frame, mut callers) = match new {
+            Some(entry) => {
+                device.budget.begin_call();
+                let frame = self.enter(&linkage.modules[entry.module], entry.function, 0, 0, &device.budget)?;
+                Registers { cells: &mut self.cells, refs: &mut self.refs }
+                    .write_all(&frame.function.argument_registers, &mut self.items);
+                (frame, Vec::new())
+            }
+            None => self.unpark(linkage),
+        };
         match self.run_frames(linkage, device, may_yield, &mut frame, &mut callers) {
             Err(error) => Err(traced(error, frame, callers)),
             Ok(Poll::Pending) => {
@@ -176,8 +190,7 @@ impl Machine {
             }
             let (linked, index) = if instruction.op == Op::Call && instruction.number as u32 & IMPORT_BIT == 0 {
                 let index = instruction.number as usize;
-                let Instance { globals, global_refs, adopted } = &mut self.instances[frame.linked.index];
-                if adopted.as_ref().is_some_and(|shared| shared.adopt(index, globals, global_refs)) {
+                if self.adopted.is_some() && self.adopt(frame.linked.index, index) {
                     continue;
                 }
                 (frame.linked, index)
@@ -215,35 +228,33 @@ impl Machine {
         }
     }
 
+    /// Stores what the function would, if it is a shared one of the module that is starting.
+    #[cold]
+    fn adopt(&mut self, module: usize, function: usize) -> bool {
+        let Instance { globals, global_refs } = &mut self.instances[module];
+        let adopted = self.adopted.as_ref().filter(|adopted| adopted.0 == module);
+        adopted.is_some_and(|(_, shared)| shared.adopt(function, globals, global_refs))
+    }
+
     #[cold]
     fn park(&mut self, frames: Vec<Frame>) {
-        self.parked.extend(frames.into_iter().map(|frame| Parked {
-            entry: Entry { module: frame.linked.index, function: frame.function.index },
-            place: Some([frame.next, frame.first_cell, frame.first_ref]),
+        self.parked.extend(frames.into_iter().map(|Frame { linked, function, next, first_cell, first_ref }| Parked {
+            entry: Entry { module: linked.index, function: function.index },
+            next,
+            first_cell,
+            first_ref,
         }));
     }
 
-    /// Gives the innermost frame, and adds the others to `callers`.
-    #[inline(always)]
-    fn unpark<'a>(
-        &mut self,
-        linkage: &'a Linkage,
-        callers: &mut Vec<Frame<'a>>,
-        budget: &mut Budget,
-    ) -> Result<Frame<'a>> {
-        if let [Parked { entry, place: None }] = self.parked[..] {
-            self.parked.clear();
-            budget.begin_call();
-            let frame = self.enter(&linkage.modules[entry.module], entry.function, 0, 0, budget)?;
-            Registers { cells: &mut self.cells, refs: &mut self.refs }
-                .write_all(&frame.function.argument_registers, &mut self.items);
-            return Ok(frame);
-        }
-        callers.extend(self.parked.drain(..).map(|Parked { entry, place }| {
-            let (linked, [next, first_cell, first_ref]) = (&linkage.modules[entry.module], place.unwrap_or_default());
+    /// Gives the innermost frame, and its callers.
+    #[cold]
+    fn unpark<'a>(&mut self, linkage: &'a Linkage) -> (Frame<'a>, Vec<Frame<'a>>) {
+        let frame = |Parked { entry, next, first_cell, first_ref }| {
+            let linked = &linkage.modules[entry.module];
             Frame { linked, function: &linked.module.program().functions[entry.function], next, first_cell, first_ref }
-        }));
-        Ok(callers.pop().expect("a call has been begun"))
+        };
+        let mut frames: Vec<Frame> = self.parked.drain(..).map(frame).collect();
+        (frames.pop().expect("a call is parked"), frames)
     }
 
     /// Returns whether the function is not ready, and so must be called again. If the call cannot yield, that is after
@@ -338,7 +349,7 @@ impl Machine {
                 return Ok(instruction);
             }
             let (linked, program) = (frame.linked, frame.linked.module.program());
-            let Instance { globals, global_refs, .. } = &mut instances[linked.index];
+            let Instance { globals, global_refs } = &mut instances[linked.index];
             let report = |registers: &Registers| {
                 let hooks = &linkage.hooks;
                 hooks.reporter.map_or(Ok(()), |report| report(hooks, &linked.module, function, instruction, registers))

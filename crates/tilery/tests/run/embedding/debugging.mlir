@@ -18,6 +18,7 @@ vm.module @debugged {
 
   vm.func private @twice(%x : i64) -> i64 attributes {noinline} {
     %y = vm.add.i64 %x, %x : i64
+    vm.trace "doubled"(%y) : i64
     vm.return %y : i64
   }
 }

@@ -14,6 +14,7 @@ fn the_command_line_prints_operands_in_their_types() {
     let lines = [
         "trace in debugged.main: entered 1, -5000000000",
         "break in debugged.main",
+        "trace in debugged.twice: doubled -10000000000",
         "print in debugged.main: values -5000000000.0, 1.0, -10000000000, \"word\"",
         "break in debugged.main",
     ];
