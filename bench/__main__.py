@@ -8,14 +8,14 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from pathlib import Path
 
-from . import chart, external, figures, generation, interpreter, results, tables
+from . import c_program, chart, external, figures, generation, interpreter, results, tables
 from .case import Case, is_written
 from .catalog import GROUPS, PEERS, STORAGE, TITLES, ZOO, group_of
 from .engines import Settings
 from .process import ROOT, Failed
 from .results import Record
 
-PARTS = ["speed", "memory", "call", "scaling", "generation", "external", "interpreter"]
+PARTS = ["speed", "memory", "call", "scaling", "generation", "external", "interpreter", "c"]
 CHAINS = {"transformer": 12, "elementwise": 150}
 
 
@@ -92,6 +92,9 @@ def jobs(arguments: argparse.Namespace) -> Iterator[tuple[list[str], Callable[[]
     def text() -> Record:
         return generation.compare(case_of("smollm2-decode", arguments.folder), arguments.generate, settings)
 
+    def from_c() -> Record:
+        return c_program.compare(case_of("minilm", arguments.folder), settings)
+
     for model in TITLES:
         if {model, group_of(model)} & set(arguments.models):
             yield ["speed", str(settings.threads), model], partial(speed, model)
@@ -99,6 +102,7 @@ def jobs(arguments: argparse.Namespace) -> Iterator[tuple[list[str], Callable[[]
             if model in ZOO:
                 yield ["external", str(settings.threads), model], partial(weights, model)
     yield ["generation", str(settings.threads)], text
+    yield ["c"], from_c
     yield ["call"], partial(figures.one_dispatch, settings)
     for program in interpreter.PROGRAMS:
         yield ["interpreter", program], partial(interpreter.compare, program, settings)
@@ -128,7 +132,7 @@ def main() -> int:
             failures += 1
             continue
         print(f"  {results.rounded(record)}", flush=True)
-        failures += "failed" in record.get("tilery", {})
+        failures += any("failed" in record.get(ours, {}) for ours in ("tilery", "c"))
         results.store(stored, keys, record)
         results.save(stored, arguments.results)
     publish(stored, arguments.page)

@@ -135,6 +135,14 @@ def interpreter(results: Record) -> str:
     return table(["Milliseconds", "Tilery", "IREE", "Ratio"], rows)
 
 
+def c_program(results: Record) -> str:
+    race = results.get("c", {})
+    if "ratio" not in race.get("c", {}):
+        return NOT_MEASURED
+    row = ["MiniLM, 128 tokens", f"{race['tilery']['ms']:.1f}", f"{race['c']['ms']:.1f}", f"{race['c']['ratio']:.2f}x"]
+    return table(["Milliseconds", "Module", "C program", "Ratio"], [row])
+
+
 def scaling(results: Record) -> str:
     rows = [
         [kind.capitalize(), " and ".join(map(str, chain["layers"]))]
@@ -168,6 +176,7 @@ def fill(page: str, results: Record) -> str:
         "memory": memory(results),
         "call": one_dispatch(results),
         "interpreter": interpreter(results),
+        "c": c_program(results),
     }
     marked = re.compile(r"<!-- (\w+) -->\n.*?<!-- end -->", re.DOTALL)
     return marked.sub(lambda found: f"<!-- {found[1]} -->\n{sections[found[1]]}\n<!-- end -->", page)

@@ -1,5 +1,6 @@
 //! `tilery compile` and `tilery doctor`, as a user meets them.
 
+mod c_models;
 mod c_output;
 mod decoders;
 mod errors;
