@@ -50,14 +50,18 @@ pub fn fault(instruction: &Instruction, registers: &Registers) -> Error {
 
 /// Loads or stores one element, and gives its bits. It is inlined for each `op`.
 #[inline(always)]
-pub fn access(op: Op, instruction: &Instruction, registers: &mut Registers) -> Option<u64> {
-    let &Instruction { reads: [buffer, offset, value, ..], write, .. } = instruction;
+pub fn access(
+    op: Op,
+    [_, offset, bits]: [u64; 3],
+    instruction: &Instruction,
+    registers: &mut Registers,
+) -> Option<u64> {
+    let &Instruction { reads: [buffer, ..], write, .. } = instruction;
     let size = element_size(op) as usize;
     let Ref::Bytes(buffer) = registers.peek(buffer)? else { return None };
-    let element = buffer.whole().element(registers.bits(offset), size)?;
+    let element = buffer.whole().element(offset, size)?;
     if matches!(op, BufferStoreI8 | BufferStoreI16 | BufferStoreI32 | BufferStoreI64 | BufferStoreF32 | BufferStoreF64)
     {
-        let bits = registers.bits(value);
         element.target()?.edit(|bytes| bytes.copy_from_slice(&bits.to_le_bytes()[..size]));
         return Some(bits);
     }

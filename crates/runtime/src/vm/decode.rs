@@ -130,7 +130,8 @@ impl<'a> Decoder<'a> {
         pairs.iter().try_for_each(|pair: &[u16; 2]| self.check_all(pair, &[bank(pair[0]); 2]))?;
         first_moves.iter_mut().zip(pairs).for_each(|(copy, pair)| *copy = *pair);
         let moves = self.keep(moves);
-        self.function.branches.push(Branch { target: *target as u32, moves, first_moves });
+        let goes_back = *target < self.reader.position();
+        self.function.branches.push(Branch { target: *target as u32, moves, first_moves, goes_back });
         Ok(())
     }
 

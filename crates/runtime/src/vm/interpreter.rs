@@ -319,7 +319,11 @@ impl Machine {
         if self.cells.len() < first_cell + WINDOW {
             self.cells.resize(first_cell + WINDOW, 0);
         }
-        self.cells[first_cell..][..function.cell_count].fill(0);
+        match function.cell_count {
+            // A fixed length needs no call.
+            ..=8 => self.cells[first_cell..][..8].fill(0),
+            count => self.cells[first_cell..][..count].fill(0),
+        }
         if function.ref_count > 0 {
             self.refs.resize_with(frame.first_ref + function.ref_count, Ref::default);
         }

@@ -177,17 +177,11 @@ impl List {
     /// An integer as the list keeps it, if it can.
     #[inline(always)]
     fn integer(&self, value: i64) -> Option<i64> {
-        let unused = 64 - self.integer_bits()?;
-        Some(value << unused >> unused)
-    }
-
-    #[inline(always)]
-    fn integer_bits(&self) -> Option<u8> {
         match self.element {
-            Element::I8 => Some(8),
-            Element::I16 => Some(16),
-            Element::I32 => Some(32),
-            Element::I64 | Element::Any => Some(64),
+            Element::I8 => Some((value as i8).into()),
+            Element::I16 => Some((value as i16).into()),
+            Element::I32 => Some((value as i32).into()),
+            Element::I64 | Element::Any => Some(value),
             _ => None,
         }
     }
@@ -205,6 +199,9 @@ impl List {
     #[inline(always)]
     fn number(&self, op: Op, bits: u64) -> Option<Number> {
         match op {
+            // The usual cases, ahead of a choice among all kinds of list.
+            Op::ListSetI32 if matches!(self.element, Element::I32) => Some(Number::Integer((bits as i32).into())),
+            Op::ListSetI64 if matches!(self.element, Element::I64) => Some(Number::Integer(bits as i64)),
             Op::ListSetI32 => self.integer((bits as i32).into()).map(Number::Integer),
             Op::ListSetI64 => self.integer(bits as i64).map(Number::Integer),
             Op::ListSetF32 => self.float(f32::from_bits(bits as u32).into()).map(Number::Float),
@@ -249,13 +246,12 @@ impl Drop for List {
 
 /// Gets a number, or sets one in the place of another, and gives its bits. It is inlined for each `op`.
 #[inline(always)]
-pub fn access(op: Op, instruction: &Instruction, registers: &mut Registers) -> Option<u64> {
+pub fn access(op: Op, [_, index, bits]: [u64; 3], instruction: &Instruction, registers: &mut Registers) -> Option<u64> {
     use Op::*;
-    let &Instruction { reads: [list, index, value, ..], write, .. } = instruction;
+    let &Instruction { reads: [list, ..], write, .. } = instruction;
     let Ref::List(list) = registers.peek(list)? else { return None };
-    let index = registers.i32(index) as usize;
+    let index = index as u32 as usize;
     if matches!(op, ListSetI32 | ListSetI64 | ListSetF32 | ListSetF64) {
-        let bits = registers.bits(value);
         match (list.number(op, bits)?, list.entries.try_borrow_mut().ok()?.get_mut(index)?) {
             (Number::Integer(new), Entry::Integer(old)) => *old = new,
             (Number::Float(new), Entry::Float(old)) => *old = new,

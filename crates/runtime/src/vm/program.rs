@@ -100,7 +100,8 @@ pub struct Branch {
     /// Sources and destinations in turn.
     pub moves: Run,
     /// A copy of the first of those, which are all that most loops have.
-    pub first_moves: [[u16; 2]; 3],
+    pub first_moves: [[u16; 2]; 2],
+    pub goes_back: bool,
 }
 
 /// Consecutive entries of one of a function's tables.

@@ -30,10 +30,13 @@ type Cells = [u64; WINDOW];
 /// What few steps need, and so travels behind one pointer.
 pub struct Surroundings<'a> {
     code: &'a [Instruction],
-    lists: &'a [u16],
+    function: &'a Function,
     refs: &'a mut [Ref],
     /// The part of the budget's fuel that may be spent before the steps return.
     fuel: i64,
+    /// Where the last backward branch led. With its chain at hand, a trip of a loop need not wait for its address.
+    loop_start: u32,
+    loop_chain: &'a [Instruction],
 }
 
 /// Runs from the instruction at `next`, and gives the first that has no step.
@@ -46,7 +49,10 @@ pub fn run<'a>(
     budget: &mut Budget,
 ) -> Result<&'a Instruction> {
     let cells = registers.cells.first_chunk_mut().expect("the stack reaches a window past the frame");
-    let around = &mut Surroundings { code: &function.code, lists: &function.lists, refs: registers.refs, fuel: 0 };
+    // Copied whole, the slice would be loaded in one piece just after it was stored in two, which stalls the processor.
+    let refs = &mut registers.refs[..function.ref_count];
+    let around =
+        &mut Surroundings { function, code: &function.code, refs, fuel: 0, loop_start: u32::MAX, loop_chain: &[] };
     let mut index = *next;
     let mut fuel = budget.fuel - i64::from(function.code[index].cost);
     loop {
@@ -57,7 +63,7 @@ pub fn run<'a>(
         }
         around.fuel = fuel.min(FUEL_AT_A_TIME);
         fuel -= around.fuel;
-        let exit = start_chain(&function.code[index..], cells, around);
+        let exit = proceed(chain_from(&function.code[index..]), cells, around);
         fuel += around.fuel;
         index = exit as u32 as usize;
         if exit & DECLINED != 0 {
@@ -83,8 +89,8 @@ fn declined(function: &Function, instruction: &Instruction, registers: &Register
 }
 
 #[inline(always)]
-fn start_chain(ahead: &[Instruction], cells: &mut Cells, around: &mut Surroundings) -> u64 {
-    proceed(&ahead[..ahead.len().min(LONGEST_CHAIN)], cells, around)
+fn chain_from(ahead: &[Instruction]) -> &[Instruction] {
+    &ahead[..ahead.len().min(LONGEST_CHAIN)]
 }
 
 /// Ends a chain before its first instruction.
@@ -100,28 +106,32 @@ pub fn decline(chain: &[Instruction], cells: &mut Cells, around: &mut Surroundin
     stop(chain, cells, around) | DECLINED
 }
 
-/// The step of an instruction that does not branch, and so has a successor. `$then` runs that.
+/// The step of an instruction that does not branch, and so has a successor. `$then` runs that, and is given the result.
 macro_rules! straight {
     ($work:path, $op:expr, $then:expr) => {
         |chain, cells, around| {
             let [instruction, _, ..] = chain else { return stop(chain, cells, around) };
-            match $work($op, instruction, &mut Registers { cells, refs: around.refs }) {
-                Some(_) => $then(&chain[1..], cells, around),
+            let registers = &mut Registers { cells, refs: around.refs };
+            match $work($op, operands(instruction, registers), instruction, registers) {
+                Some(result) => $then(result, &chain[1..], cells, around),
                 None => decline(chain, cells, around),
             }
         }
     };
 }
 
-/// The step of two instructions, where the second is scalar and its first operand is the result of the first.
+/// The step of two instructions, where the result of the first is the second's operand number `$port`.
 macro_rules! pair {
-    ($work:path, $first:expr, $second:expr, $then:expr) => {
+    ($work:path, $first:expr, $port:literal, $more:path, $second:expr, $then:expr) => {
         |chain, cells, around| {
             let [first, second, _, ..] = chain else { return stop(chain, cells, around) };
             let registers = &mut Registers { cells, refs: around.refs };
-            let Some(result) = $work($first, first, registers) else { return decline(chain, cells, around) };
-            match compute($second, result, second, registers) {
-                Some(_) => $then(&chain[2..], cells, around),
+            let result = $work($first, operands(first, registers), first, registers);
+            let Some(result) = result else { return decline(chain, cells, around) };
+            let mut values = operands(second, registers);
+            values[$port] = result;
+            match $more($second, values, second, registers) {
+                Some(result) => $then(result, &chain[2..], cells, around),
                 None => decline(&chain[1..], cells, around),
             }
         }
@@ -146,40 +156,54 @@ pub fn step_for(code: &[Instruction], lists: &[u16]) -> Option<Step> {
         let moves_refs = |exit: &Branch| exit.moves.of(lists).iter().any(|register| register & REF_BIT != 0);
         code.get(at).is_some_and(|branch| branch.op == op && !branch.exits.iter().any(moves_refs))
     };
-    let is_used = code.get(1).is_some_and(|next| next.reads[0] == code[0].write);
-    // A result takes longer through memory than to compute, so an op shares a step with the arithmetic that uses it next.
+    let feeds = |at: usize, port: usize| code.get(at + 1).is_some_and(|next| next.reads[port] == code[at].write);
+    let decides = |at: usize| feeds(at, 0) && is_plain(at + 1, CondBr);
+    // A result takes longer through memory than to compute, so an op shares a step with the one that uses it next.
     macro_rules! leading {
-        ($work:path, $op:ident) => {
-            leading!($work, $op; AddI64 SubI64 MulI64 AndI64 OrI64 XorI64 ExtI32I64S ExtI32I64U; CmpLtI32S CmpLtI64S)
-        };
-        ($work:path, $op:ident; $($second:ident)*; $($test:ident)*) => {
+        ($work:path, $op:ident; $($more:path, $port:literal: $($second:ident)*;)* $(=> $($test:ident)*)?) => {
             match widened(code[1].op) {
-                $($second if is_used => pair!($work, $op, $second, proceed),)*
-                $($test if is_used && is_plain(2, CondBr) => pair!($work, $op, $test, branch_on_condition),)*
-                _ => straight!($work, $op, proceed),
+                $($($second if feeds(0, $port) => pair!($work, $op, $port, $more, $second, go_on),)*)*
+                $($($test if feeds(0, 0) && decides(1) => pair!($work, $op, 0, scalar, $test, branch_on),)*)?
+                _ => straight!($work, $op, go_on),
             }
+        };
+    }
+    macro_rules! arithmetic {
+        ($op:ident) => {
+            leading! { scalar, $op;
+                scalar, 0: AddI64 SubI64 MulI64 AndI64 OrI64 XorI64 ExtI32I64S ExtI32I64U;
+                bytes::access, 2: BufferStoreI32 BufferStoreI64;
+                list::access, 2: ListSetI32 ListSetI64;
+                => CmpLtI32S CmpLtI64S
+            }
+        };
+    }
+    macro_rules! load {
+        ($work:path, $op:ident) => {
+            leading!($work, $op; scalar, 0: AddI64 SubI64 MulI64 AndI64 OrI64 XorI64;)
         };
     }
     // The listed ops get steps of their own, in which the op is a constant.
     macro_rules! steps {
-        ($($first:path: $($leading:ident)*),*; $($test:ident)*; $($work:path: $($op:ident)*;)*) => {
+        ($($arithmetic:ident)*; $($test:ident)*; $($work:path: $($op:ident)*;)*) => {
             match widened(code[0].op) {
-                $($($leading => leading!($first, $leading),)*)*
-                $($test if is_plain(1, CondBr) => straight!(scalar, $test, branch_on_condition),)*
-                $($test => straight!(scalar, $test, proceed),)*
-                $($($op => straight!($work, $op, proceed),)*)*
-                ConstI32 | ConstI64 | ConstF32 | ConstF64 => straight!(constant, (), proceed),
-                Br if is_plain(0, Br) => |chain, cells, around| chain.first().map_or(NOWHERE, |br| take(&br.exits[0], cells, around)),
-                CondBr if is_plain(0, CondBr) => branch_on_condition,
-                op if vm_scalar::is_scalar(op) => straight!(any_scalar, (), proceed),
+                $($arithmetic => arithmetic!($arithmetic),)*
+                BufferLoadI32 => load!(bytes::access, BufferLoadI32),
+                BufferLoadI64 => load!(bytes::access, BufferLoadI64),
+                ListGetI32 | ListGetI64 => load!(list::access, ListGetI64),
+                $($test if decides(0) => straight!(scalar, $test, branch_on),)*
+                $($test => straight!(scalar, $test, go_on),)*
+                $($($op => straight!($work, $op, go_on),)*)*
+                ConstI32 | ConstI64 | ConstF32 | ConstF64 => straight!(constant, (), go_on),
+                Br if is_plain(0, Br) => branch,
+                CondBr if is_plain(0, CondBr) => conditional_branch,
+                op if vm_scalar::is_scalar(op) => straight!(any_scalar, (), go_on),
                 _ => return None,
             }
         };
     }
     Some(steps! {
-        scalar: AddI64 SubI64 MulI64 AndI64 OrI64 XorI64,
-        bytes::access: BufferLoadI32 BufferLoadI64,
-        list::access: ListGetI32 ListGetI64;
+        AddI64 SubI64 MulI64 AndI64 OrI64 XorI64;
         CmpEqI32 CmpNeI32 CmpLtI32S CmpLtI32U CmpNzI32 CmpEqI64 CmpNeI64 CmpLtI64S CmpLtI64U CmpNzI64;
         scalar:
             ConstI32Zero ShlI32 ShrI32S ShrI32U SelectI32 ConstI64Zero ShlI64 ShrI64S ShrI64U SelectI64
@@ -212,15 +236,27 @@ fn proceed(chain: &[Instruction], cells: &mut Cells, around: &mut Surroundings) 
 }
 
 #[inline(always)]
-fn branch_on_condition(chain: &[Instruction], cells: &mut Cells, around: &mut Surroundings) -> u64 {
-    let Some(Instruction { exits: [taken, other], reads, .. }) = chain.first() else { return NOWHERE };
-    let holds = Registers { cells, refs: around.refs }.i32(reads[0]) != 0;
-    // The processor can predict a jump, where it would have to wait for a selected address.
-    if holds {
-        return take(taken, cells, around);
+fn go_on(_result: u64, chain: &[Instruction], cells: &mut Cells, around: &mut Surroundings) -> u64 {
+    proceed(chain, cells, around)
+}
+
+fn branch(chain: &[Instruction], cells: &mut Cells, around: &mut Surroundings) -> u64 {
+    chain.first().map_or(NOWHERE, |branch| take(&branch.exits[0], cells, around))
+}
+
+fn conditional_branch(chain: &[Instruction], cells: &mut Cells, around: &mut Surroundings) -> u64 {
+    chain.first().map_or(NOWHERE, |branch| branch_on(cells[usize::from(branch.reads[0])], chain, cells, around))
+}
+
+#[inline(always)]
+fn branch_on(condition: u64, chain: &[Instruction], cells: &mut Cells, around: &mut Surroundings) -> u64 {
+    #[inline(never)]
+    fn take_other(branch: &Branch, cells: &mut Cells, around: &mut Surroundings) -> u64 {
+        take(branch, cells, around)
     }
-    std::hint::cold_path();
-    take(other, cells, around)
+    let Some(Instruction { exits: [taken, other], .. }) = chain.first() else { return NOWHERE };
+    // The processor can predict a jump, where it would have to wait for a selected address.
+    if condition as u32 != 0 { take(taken, cells, around) } else { take_other(other, cells, around) }
 }
 
 /// For a branch that moves no refs.
@@ -228,62 +264,64 @@ fn branch_on_condition(chain: &[Instruction], cells: &mut Cells, around: &mut Su
 fn take(branch: &Branch, cells: &mut Cells, around: &mut Surroundings) -> u64 {
     #[inline(never)]
     fn with_many_moves(branch: &Branch, cells: &mut Cells, around: &mut Surroundings) -> u64 {
-        for &[source, destination] in branch.moves.of(around.lists).as_chunks().0 {
-            cells[usize::from(destination)] = cells[usize::from(source)];
-        }
+        branch.moves.of(&around.function.lists).as_chunks().0.iter().for_each(|pair| copy(pair, cells));
         enter_block(branch, cells, around)
     }
-    let mut copy = |[source, destination]: [u16; 2]| cells[usize::from(destination)] = cells[usize::from(source)];
-    // Nested tests, since a loop over so few costs more than the moves.
-    let ([first, second, third], entries) = (branch.first_moves, branch.moves.len());
-    if entries > 0 {
-        if entries > 2 {
-            if entries > 6 {
-                return with_many_moves(branch, cells, around);
-            }
-            copy(first);
-            copy(second);
-            if entries > 4 {
-                copy(third);
-            }
-        } else {
-            copy(first);
-        }
+    #[inline(always)]
+    fn copy(&[source, destination]: &[u16; 2], cells: &mut Cells) {
+        cells[usize::from(destination)] = cells[usize::from(source)];
+    }
+    // A loop over so few would cost more than the moves.
+    match branch.moves.len() {
+        0 => {}
+        2 => copy(&branch.first_moves[0], cells),
+        4 => branch.first_moves.iter().for_each(|pair| copy(pair, cells)),
+        _ => return with_many_moves(branch, cells, around),
     }
     enter_block(branch, cells, around)
 }
 
 #[inline(always)]
 fn enter_block(branch: &Branch, cells: &mut Cells, around: &mut Surroundings) -> u64 {
-    let Some(ahead @ [first, ..]) = around.code.get(branch.target as usize..) else { return NOWHERE };
+    let mut chain = around.loop_chain;
+    if branch.target != around.loop_start {
+        std::hint::cold_path();
+        chain = chain_from(around.code.get(branch.target as usize..).unwrap_or_default());
+        if branch.goes_back {
+            (around.loop_start, around.loop_chain) = (branch.target, chain);
+        }
+    }
+    let Some(first) = chain.first() else { return NOWHERE };
     around.fuel -= i64::from(first.cost);
     if around.fuel < 0 {
         std::hint::cold_path();
-        return branch.target.into();
+        return first.index.into();
     }
-    start_chain(ahead, cells, around)
+    (first.step)(chain, cells, around)
+}
+
+/// The cells of the first three operands. With optimisation, those that the op lacks or that are refs are never read.
+#[inline(always)]
+fn operands(instruction: &Instruction, registers: &Registers) -> [u64; 3] {
+    let [a, b, c, ..] = instruction.reads;
+    [registers.bits(a), registers.bits(b), registers.bits(c)]
 }
 
 #[inline(always)]
-fn constant((): (), instruction: &Instruction, registers: &mut Registers) -> Option<u64> {
+fn constant((): (), _: [u64; 3], instruction: &Instruction, registers: &mut Registers) -> Option<u64> {
     registers.set(instruction.write, instruction.number);
     Some(instruction.number)
 }
 
-fn any_scalar((): (), instruction: &Instruction, registers: &mut Registers) -> Option<u64> {
-    scalar(instruction.op, instruction, registers)
-}
-
-#[inline(always)]
-fn scalar(op: Op, instruction: &Instruction, registers: &mut Registers) -> Option<u64> {
-    compute(op, registers.bits(instruction.reads[0]), instruction, registers)
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn any_scalar((): (), operands: [u64; 3], instruction: &Instruction, registers: &mut Registers) -> Option<u64> {
+    scalar(instruction.op, operands, instruction, registers)
 }
 
 /// Writes the result, and gives it too. Inlined only with optimisation, which cuts `evaluate` down to a constant `op`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn compute(op: Op, first_operand: u64, instruction: &Instruction, registers: &mut Registers) -> Option<u64> {
-    let &Instruction { reads: [_, b, c, ..], write, .. } = instruction;
-    let result = vm_scalar::evaluate(op, [first_operand, registers.bits(b), registers.bits(c)])?;
-    registers.set(write, result);
+fn scalar(op: Op, operands: [u64; 3], instruction: &Instruction, registers: &mut Registers) -> Option<u64> {
+    let result = vm_scalar::evaluate(op, operands)?;
+    registers.set(instruction.write, result);
     Some(result)
 }
