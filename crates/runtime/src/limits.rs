@@ -94,6 +94,10 @@ impl Budget {
         if bytes > self.limits.stack { Err(too_deep(self.limits.stack)) } else { Ok(()) }
     }
 
+    pub fn limits_memory(&self) -> bool {
+        self.used_bytes.is_some()
+    }
+
     /// Counts memory, before it is allocated.
     #[inline]
     pub fn charge(&self, bytes: usize) -> Result<Charge> {
@@ -118,7 +122,7 @@ impl Budget {
     /// A new buffer of `length` bytes from `allocate`, which count as used for as long as it lives.
     #[inline]
     pub fn buffer(&self, length: usize, allocate: impl FnOnce(usize) -> Result<Buffer>) -> Result<Buffer> {
-        if self.used_bytes.is_none() {
+        if !self.limits_memory() {
             return allocate(length);
         }
         let charge = self.charge(length.saturating_add(Buffer::OVERHEAD))?;

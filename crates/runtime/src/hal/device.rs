@@ -58,8 +58,10 @@ impl Device {
 
     /// What `__init` allocates as immutable is a weight, and stays out of the pool.
     pub fn allocate(&mut self, length: usize, usage: u32) -> Result<Buffer> {
+        // One buffer keeps a whole chunk of the arena alive, which a limit could not account for.
+        let is_weight = usage & USAGE_IMMUTABLE != 0 && !self.budget.limits_memory();
         self.budget.buffer(length, |length| match &mut self.arena {
-            Some(arena) if usage & USAGE_IMMUTABLE != 0 => arena.allocate(length),
+            Some(arena) if is_weight => arena.allocate(length),
             _ => self.pool.allocate(length),
         })
     }

@@ -14,7 +14,7 @@ use tilery_abi::vm_scalar;
 /// Rust does not promise that such calls take no stack, so steps return at the end of a chain of this length,
 /// and at the first branch after this much fuel is spent.
 const LONGEST_CHAIN: usize = 24;
-const FUEL_AT_A_TIME: i64 = 256;
+const FUEL_AT_A_TIME: i64 = if cfg!(debug_assertions) { 128 } else { 1024 };
 
 /// Runs some instructions from the start of a chain, and gives the index at which to go on.
 pub type Step = fn(&[Instruction], &mut Cells, &mut Surroundings) -> u64;
@@ -48,34 +48,36 @@ pub fn run<'a>(
     registers: &mut Registers,
     budget: &mut Budget,
 ) -> Result<&'a Instruction> {
+    let mut instruction = &function.code[*next];
+    *next += 1;
+    budget.fuel -= i64::from(instruction.cost);
+    if budget.fuel >= 0 && !instruction.has_step {
+        return Ok(instruction);
+    }
     let cells = registers.cells.first_chunk_mut().expect("the stack reaches a window past the frame");
     // Copied whole, the slice would be loaded in one piece just after it was stored in two, which stalls the processor.
     let refs = &mut registers.refs[..function.ref_count];
     let around =
         &mut Surroundings { function, code: &function.code, refs, fuel: 0, loop_start: u32::MAX, loop_chain: &[] };
-    let mut index = *next;
-    let mut fuel = budget.fuel - i64::from(function.code[index].cost);
-    loop {
-        let instruction = &function.code[index];
-        if fuel < 0 || !instruction.has_step {
-            (*next, budget.fuel) = (index + 1, fuel);
-            return if fuel < 0 { Err(budget.out_of_fuel()) } else { Ok(instruction) };
+    while budget.fuel >= 0 {
+        if !instruction.has_step {
+            return Ok(instruction);
         }
-        around.fuel = fuel.min(FUEL_AT_A_TIME);
-        fuel -= around.fuel;
-        let exit = proceed(chain_from(&function.code[index..]), cells, around);
-        fuel += around.fuel;
-        index = exit as u32 as usize;
+        around.fuel = budget.fuel.min(FUEL_AT_A_TIME);
+        let reserve = budget.fuel - around.fuel;
+        let exit = (instruction.step)(chain_from(&function.code[*next - 1..]), cells, around);
+        budget.fuel = reserve + around.fuel;
+        let index = exit as u32 as usize;
+        (instruction, *next) = (&function.code[index], index + 1);
         if exit & DECLINED != 0 {
-            let instruction = &function.code[index];
-            index += 1;
-            (*next, budget.fuel) = (index, fuel);
             declined(function, instruction, &Registers { cells, refs: around.refs })?;
             if instruction.op == Op::Return {
                 return Ok(instruction);
             }
+            (instruction, *next) = (&function.code[index + 1], index + 2);
         }
     }
+    Err(budget.out_of_fuel())
 }
 
 #[cold]

@@ -194,3 +194,24 @@ fn any_two_integer_instructions_in_a_row_give_what_folding_gives() {
         }
     }
 }
+
+#[test]
+fn arithmetic_that_shares_a_step_with_an_access_computes_and_checks_as_it_does_alone() {
+    const BUFFER: &str = "const.i64 16 i6  buffer.alloc i6 i8 r0";
+    const LIST: &str = "const.i32 2 i6  list.alloc ? i6 r0  list.resize r0 i6";
+    for (setup, store, load) in [(BUFFER, "buffer.store", "buffer.load"), (LIST, "list.set", "list.get")] {
+        for width in ["i32", "i64"] {
+            for (name, result) in [("add", 24), ("sub", 0), ("mul", 432), ("and", 4), ("or", 14), ("xor", 12)] {
+                // Twice, since a list of any type has no number to replace at first.
+                let write = format!("{name}.{width} i2 i4 i10  {store}.{width} r0 i0 i10");
+                let text = format!(
+                    "{setup}  {write}  {write}  {load}.{width} r0 i0 i12  {name}.{width} i12 i14 i12  return (i12)"
+                );
+                let module = assemble(&[("main", "0IIIIIIII_i", text.leak())]);
+                let call = |index| start(&module).unwrap().call("main", &[index, 12, 6, 0, 0, 0, 0, 6].map(I64));
+                assert_eq!(shown(call(1)), format!("I32({result})"), "{name} {store}.{width}");
+                assert!(shown(call(4)).contains("outside"), "{name} {store}.{width}");
+            }
+        }
+    }
+}

@@ -1,4 +1,4 @@
-use crate::assemble::{assemble, bytes, start};
+use crate::assemble::{assemble, bytes, shown, start};
 use crate::device::{RECORD, REPLAY, vector};
 use crate::interpreter::{BUFFERS, FACTORIAL, LISTS, SUM_TO_N};
 use proptest::prelude::*;
@@ -36,6 +36,7 @@ fn each_kind_of_damage_is_named() {
         ("call hal.devices.get (i0) ()  return ()", "0 values stand where 1 are needed"),
         ("call.variadic hal.fence.join (_ 2) (i0 r0) (r0)  return ()", "too few arguments"),
         ("call.variadic hal.fence.join (1) (i0 r0) (r0)  return ()", "the wrong number of segments"),
+        ("call hal.fence.join (i0) (r0)  return ()", "a plain call names a variadic import"),
         ("return (i0)", "1 values stand where 0 are needed"),
         ("br 5 ()", "no block starts at byte 1"),
         ("br 0 (i0 r0)", "0x8000 is not a register"),
@@ -65,6 +66,19 @@ fn an_import_with_another_signature_is_refused() {
     let mut module = assemble(&[("main", "0v_v", "call other () ()  return ()")]);
     module.imports[0].name = "hal.fence.create".into();
     assert!(start(&module).unwrap_err().to_string().contains("another version of hal.fence.create"));
+}
+
+#[test]
+fn a_view_of_any_element_type_can_be_returned_and_shown() {
+    let text = "const.i64 64 i4  call hal.allocator.allocate (r1 i6 i6 i6 i4) (r0)
+                call.variadic hal.buffer_view.create (_ _ _ _ _ 1) (r0 i6 i4 i0 i6 i2) (r0)  return (m0)";
+    let mut context = one_thread(bytes(&assemble(&[("main", "0iI_r", text)]))).unwrap();
+    for kind in [0, 0x10, 0x11, 0x12, 0x13, 0x21, 0x22, 0x23, 0x24, 0x28, 0xFF] {
+        for (bits, count) in (0..=255).flat_map(|bits| [(bits, 2), (bits, i64::MAX)]) {
+            let text = shown(context.call("main", &[I32(kind << 24 | bits), I64(count)]));
+            assert!(text.starts_with("main failed: ") || text.starts_with("2x") && text.len() < 200, "{text}");
+        }
+    }
 }
 
 /// Leaves objects of many types in refs 0 to 6.
