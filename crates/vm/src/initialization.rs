@@ -1,7 +1,7 @@
 //! Gathers all initialization into the one function that the runtime calls when it makes a context.
 
 use tilery_dialects::function::{has_body, signature};
-use tilery_dialects::vm;
+use tilery_dialects::{globals, vm};
 use tilery_ir::{Attr, Block, Builder, InsertPoint, Ir, Op, Type};
 use tilery_passes::Pass;
 
@@ -9,7 +9,10 @@ pub static GLOBAL_INITIALIZATION: Pass = Pass::new(
     "iree-vm-global-initialization",
     "Turns initial values and initializers into the exported function __init",
     |ir, root, _| {
-        crate::modules(ir, root).into_iter().for_each(|module| initialize(ir, module));
+        for module in crate::modules(ir, root) {
+            globals::check_initialization_order(ir, module)?;
+            initialize(ir, module);
+        }
         Ok(())
     },
 );

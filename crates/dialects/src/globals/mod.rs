@@ -1,11 +1,13 @@
 //! What programs do with the globals of `ml_program` and `util`.
 
 mod effects;
+mod initialization;
 mod origin;
 mod redundancy;
 mod subgraphs;
 
 pub use effects::{Effects, Touched};
+pub use initialization::check_initialization_order;
 pub use origin::is_state;
 pub use redundancy::{Redundant, redundant_accesses};
 pub use subgraphs::order_subgraphs;

@@ -16,6 +16,7 @@ mod expectations;
 mod functions;
 mod imports;
 mod indexed;
+mod initializers;
 mod legality;
 mod linalg_ops;
 mod ml_program;
@@ -42,6 +43,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
     &[
         &ml_program::IMPORT_ML_PROGRAM,
         &functions::IMPORT_UTIL_FUNCTIONS,
+        &initializers::VERIFY_INITIALIZATION_ORDER,
         &imports::EXPAND_IMPORTS,
         &tosa::STRIP_QUANTIZED_TYPES,
         &tosa::VARIABLES_TO_GLOBALS,
@@ -101,6 +103,7 @@ pub static PASSES: &[&Pass] = &[
     &expand::EXPAND_SCALAR_OPS,
     &expectations::LOWER_CHECK_OPS,
     &functions::IMPORT_UTIL_FUNCTIONS,
+    &initializers::VERIFY_INITIALIZATION_ORDER,
     &imports::EXPAND_IMPORTS,
     &functions::INLINE,
     &legality::VERIFY_INPUT_LEGALITY,
