@@ -16,7 +16,7 @@ from .results import Record
 def prepare_c(case: Case, scratch: Path, settings: Settings) -> Ready:
     source, program, result = scratch / "minilm.c", scratch / "minilm", scratch / "result.bin"
     call([settings.tilery, "compile", case.model, "--emit=c", "-o", source])
-    sources = [Path(__file__).with_suffix(".c"), source, source.with_suffix(".o")]
+    sources = [Path(__file__).with_suffix(".c"), source, source.with_suffix(".kernels.o")]
     call(["cc", "-std=c99", "-O2", "-I", scratch, *sources, "-lm", "-o", program])
     inputs = [scratch / f"{path.stem}.bin" for path in case.inputs]
     for path, raw in zip(case.inputs, inputs, strict=True):

@@ -21,7 +21,7 @@ pub use text::string;
 
 use std::io::Write;
 use tilery_dialects::{emitc, vm};
-use tilery_ir::{Error, Ir, Op, Result};
+use tilery_ir::{Error, Ir, Location, Op, Result};
 use tilery_passes::{Options, Pass, PassManager, Step};
 
 /// On a `vm.rodata`: its bytes are the `extern` array of this name. On a `vm.import`: its name in C.
@@ -93,6 +93,9 @@ fn finish_and_convert(ir: &mut Ir, root: Op, name: Option<&str>, options: &Optio
     let steps =
         [&tilery_vm::TO_BYTECODE_MODULE, &tilery_vm::CHECK_LOWERED].map(|pass| Step::Pass(pass, options.clone()));
     PassManager { verify_each: false, observer: &mut () }.run(&steps, ir, root)?;
+    if ir.attr(root, tilery_vm::STRIP_ATTR).is_some() {
+        ir.descendants(root).into_iter().for_each(|op| ir.set_location(op, Location::UNKNOWN));
+    }
     match ir.find_all(root, &vm::MODULE)[..] {
         [_, second, ..] => Err(ir.error(second, "a file of C holds one vm.module").help("compile each by itself")),
         ref modules => modules.iter().try_for_each(|&module| convert::module(ir, module, name)),

@@ -21,6 +21,7 @@ enum {
   TILERY_NOT_FOUND = 5,
   TILERY_PERMISSION_DENIED = 7,
   TILERY_RESOURCE_EXHAUSTED = 8,
+  TILERY_FAILED_PRECONDITION = 9, /* An assertion or a check of sizes. */
   TILERY_OUT_OF_RANGE = 11
 };
 

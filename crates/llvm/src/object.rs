@@ -7,6 +7,7 @@ use crate::toolchain::{self, Compiler, Output};
 use crate::translate::translate;
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{LittleEndian, Object as _, ObjectSection, elf};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem::offset_of;
 use tilery_abi::kernel::ALIGNMENT;
 use tilery_dialects::hal::executable;
@@ -45,7 +46,10 @@ pub fn build_object(ir: &Ir, exports: &[Op], target: &CpuTarget, prefix: &str, w
     let (mut objects, entries): (Vec<Vec<u8>>, Vec<Entry>) = compiled.into_iter().unzip();
 
     let is_large = target.architecture == Architecture::X86_64 && weight_bytes > MOST_NEAR_BYTES;
-    let (symbol, section) = (format!("{prefix}weights"), if is_large { ".lrodata.weights" } else { ".rodata.weights" });
+    // Host code that meets the kernels of another compilation would compute nonsense, so it does not link.
+    let fingerprint = BuildHasherDefault::<DefaultHasher>::default().hash_one((&objects, weight_bytes));
+    let symbol = format!("{prefix}weights_{fingerprint:016x}");
+    let section = if is_large { ".lrodata.weights" } else { ".rodata.weights" };
     let stand_in = format!("@{symbol} = hidden constant i8 0, section \"{section}\", align {ALIGNMENT}");
     let internal = |why: String| Error::new(format!("cannot make room for the weights: {why}")).into_internal();
     objects.push(compiler.compile(&stand_in, Output::Object).map_err(internal)?);

@@ -143,6 +143,8 @@ impl Writer<'_> {
 #ifndef {ty}_h_included
 #define {ty}_h_included
 
+#include <stdbool.h>
+
 #include \"{SUPPORT_HEADER_NAME}\"
 
 #ifdef __cplusplus

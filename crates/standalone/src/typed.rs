@@ -40,7 +40,8 @@ fn scalar_types(ty: &Type) -> (String, &'static str) {
     match ty {
         &Type::F64 => ("double".into(), "double"),
         Type::Float(_) => ("float".into(), "float"),
-        Type::Int(1, _) | Type::Int(_, Signedness::Unsigned) => (format!("uint{width}_t"), register),
+        Type::Int(1, _) => ("bool".into(), register),
+        Type::Int(_, Signedness::Unsigned) => (format!("uint{width}_t"), register),
         _ => (format!("int{width}_t"), register),
     }
 }
@@ -185,7 +186,8 @@ impl Body {
                 return self.arguments.push(format!("({inside}){name}"));
             }
             _ = writeln!(self.locals, "  {inside} {name}_value = 0;");
-            _ = writeln!(self.on_success, "  *{name} = ({outside}){name}_value;");
+            let mask = if outside == "bool" { " & 1" } else { "" };
+            _ = writeln!(self.on_success, "  *{name} = ({outside})({name}_value{mask});");
             self.needed.push(name.into());
             return self.scalar_results.push(format!("&{name}_value"));
         }

@@ -3,7 +3,7 @@
 use crate::cli::{Failure, Result, files};
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use tilery_compiler::{CModel, c};
 use tilery_ir::Module;
 
@@ -54,17 +54,22 @@ pub fn write(mut module: Module, output: &Path, name: Option<&str>) -> Result<()
     commits.into_iter().try_for_each(|commit| commit())
 }
 
+/// Not `NAME.o`, which `cc -c NAME.c` and make's own rules would write over.
+fn object_beside(output: &Path) -> PathBuf {
+    output.with_extension("kernels.o")
+}
+
 /// What [`name`] gave, which a model cannot do without, since it has an object file too.
 pub fn name_of_model<'a>(name: Option<&'a str>, output: &Path, input: &Path) -> Result<&'a str> {
     let name = name.ok_or_else(|| Failure::usage("a model in C is several files").help("write -o NAME.c"))?;
-    files::check_output(&output.with_extension("o"), input).map(|()| name)
+    files::check_output(&object_beside(output), input).map(|()| name)
 }
 
 /// No file is replaced until all are whole.
 pub fn write_model(model: &CModel, output: &Path) -> Result<()> {
     let text = |path: &Path, text: &str| files::stage(path, |out| out.write_all(text.as_bytes()));
     let commits = [
-        files::stage(&output.with_extension("o"), |out| model.write_object(out))?,
+        files::stage(&object_beside(output), |out| model.write_object(out))?,
         text(&output.with_file_name(c::SUPPORT_HEADER_NAME), c::SUPPORT_HEADER)?,
         text(&output.with_extension("h"), &model.header)?,
         text(output, &model.source)?,

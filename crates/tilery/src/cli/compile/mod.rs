@@ -43,7 +43,7 @@ pub struct Arguments {
     /// Resume after this phase; MLIR from --compile-to says so itself
     #[arg(long, value_name = "PHASE", value_parser = phase_parser(), hide_possible_values = true)]
     compile_from: Option<Phase>,
-    /// What to write: a module of bytecode, or NAME.c with its headers and, for a model, NAME.o [default: vmfb]
+    /// What to write: a module of bytecode, or NAME.c with its headers and, for a model, NAME.kernels.o [default: vmfb]
     #[arg(long, value_parser = ["vmfb", "c"])]
     emit: Option<String>,
     #[arg(long, hide = true)]
@@ -98,6 +98,10 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     tilery_compiler::parse_vm_options(&arguments.vm_options).map_err(Failure::Usage)?;
     if arguments.dump_kernels.is_some() && arguments.compile_to.is_some_and(|last| last < Phase::Hal) {
         report::warning("no kernels are dumped: compilation stops before the phase 'hal', which runs LLVM");
+    }
+    if writes_c(&arguments) && arguments.parameters.export_parameters.is_some() {
+        let failure = Failure::usage("C output cannot load exported weights");
+        return Err(failure.help("leave out --export-parameters: the weights go into the object file"));
     }
     let (target, source) = (request.resolve()?, model::open(&arguments.model)?);
     let output = output_path(&arguments)?;

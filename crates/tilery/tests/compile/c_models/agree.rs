@@ -32,7 +32,7 @@ pub fn check(source: &Path, flags: &str) -> Folder {
     assert!(!program.body.is_empty(), "{} makes no call", source.display());
     let main = "int main(int argc, char **argv) {\n(void)argv;\ntested_model *model = start(argc);";
     folder.write("main.c", format!("{}{main}\n{}tested_deinit(model);\n}}\n", include_str!("driver.h"), program.body));
-    folder.shell(&format!("{SANITIZED} main.c tested.c tested.o -lm && ./a.out && ./a.out three threads"));
+    folder.shell(&format!("{SANITIZED} main.c tested.c tested.kernels.o -lm && ./a.out && ./a.out three threads"));
     folder
 }
 

@@ -1,6 +1,7 @@
 //! Models as C, compiled by the system's `cc`.
 
 mod agree;
+mod building;
 #[allow(dead_code)]
 #[path = "../../../src/cli/tensors/literal.rs"]
 mod literal;
@@ -65,7 +66,8 @@ fn listed_models_agree() {
 #[test]
 fn static_shapes_need_no_heap() {
     let folder = agree::check(&in_repository("crates/tilery/tests/compile/c_models/fixed.mlir"), "");
-    let needed = folder.shell("grep 'USES_HEAP 0' tested.h >&2; cc -c tested.c -o host.o; nm -u host.o tested.o");
+    let needed =
+        folder.shell("grep 'USES_HEAP 0' tested.h >&2; cc -c tested.c -o host.o; nm -u host.o tested.kernels.o");
     assert!(needed.contains("tested__weights") && !needed.contains("alloc") && !needed.contains("free"), "{needed}");
 }
 
@@ -80,8 +82,10 @@ fn two_models_link_into_one_program_and_refuse_misuse() {
     folder.succeeds("compile digits.onnx --emit=c -o any.c");
     folder.succeeds("compile digits.onnx --dim=batch=1 --emit=c -o one.c");
     folder.write("main.c", include_str!("misuse.c"));
-    folder.shell(&format!("{SANITIZED} -O1 -pthread main.c any.c any.o one.c one.o -lm && ./a.out"));
-    folder.shell("cc -shared -fPIC -Wl,--fatal-warnings,-z,text,-z,defs any.c any.o one.c one.o -lm -o both.so");
+    folder.shell(&format!("{SANITIZED} -O1 -pthread main.c any.c any.kernels.o one.c one.kernels.o -lm && ./a.out"));
+    folder.shell(
+        "cc -shared -fPIC -Wl,--fatal-warnings,-z,text,-z,defs any.c any.kernels.o one.c one.kernels.o -lm -o both.so",
+    );
     let stack = folder.shell("readelf -lW both.so | grep GNU_STACK");
     assert!(stack.contains(" RW "), "{stack}");
 }
@@ -99,12 +103,12 @@ fn output_is_the_same_each_time_and_for_the_target() {
     let folder = Folder::new();
     let files = |line: &str| {
         folder.succeeds(&format!("{line} --emit=c -o m.c"));
-        ["m.c", "m.h", "m.o"].map(|name| folder.read(name))
+        ["m.c", "m.h", "m.kernels.o"].map(|name| folder.read(name))
     };
     let first = files("compile digits.onnx --target=aarch64");
     folder.succeeds("compile digits.onnx --target=aarch64 --compile-to=stream -o stream.mlir");
     assert!(first == files("RAYON_NUM_THREADS=1 compile stream.mlir"));
-    let description = folder.shell("readelf -h m.o");
+    let description = folder.shell("readelf -h m.kernels.o");
     assert!(description.contains("AArch64") && description.contains("REL "), "{description}");
 }
 
@@ -140,6 +144,7 @@ fn what_needs_a_runtime_is_refused_and_writes_nothing() {
     folder.ends_with(1, "compile outside.mlir --emit=c -o m.c", &["external parameters", "--import-parameters"]);
     folder.ends_with(1, "compile hal.mlir --emit=c -o m.c", &["cannot become C", "original model"]);
     folder.ends_with(2, "compile digits.onnx --emit=c -o -", &["several files", "-o NAME.c"]);
+    folder.ends_with(2, "compile digits.onnx --emit=c --export-parameters=x.irpa", &["leave out --export-parameters"]);
     assert_eq!(folder.names(), before);
     folder.succeeds("compile outside.mlir --import-parameters=w.irpa --emit=c -o m.c");
 }
