@@ -78,7 +78,9 @@ impl Model {
 {CORE}\n{}\n",
             if self.uses_heap { HEAP } else { "" }
         );
-        source += &host_code(ir, root, &writer.host)?;
+        // A shared library exports only what the header declares.
+        let host = host_code(ir, root, &writer.host)?;
+        _ = writeln!(source, "#pragma GCC visibility push(hidden)\n{host}#pragma GCC visibility pop");
         source += &writer.lifecycle(target, &symbol_prefix(name));
         for (number, function) in writer.functions().enumerate() {
             source += "\n";

@@ -53,3 +53,16 @@ fn stripped_output_does_not_name_its_source() {
         assert!(names_it("") && !names_it("--strip-debug-info"), "{source}");
     }
 }
+
+#[test]
+fn a_shared_library_exports_only_what_the_header_declares() {
+    let folder = Folder::new();
+    folder.write("choice.mlir", CHOICE);
+    folder.succeeds("compile choice.mlir --emit=c -o m.c");
+    let symbols = folder.shell("cc -shared -fPIC m.c m.kernels.o -lm -o m.so && nm -D --defined-only m.so");
+    let names: Vec<&str> = symbols.lines().filter_map(|line| Some(line.split_once(" T ")?.1)).collect();
+    assert_eq!(
+        names.iter().filter(|name| !name.starts_with('_')).collect::<Vec<_>>(),
+        [&"m_deinit", &"m_init", &"m_main"]
+    );
+}
