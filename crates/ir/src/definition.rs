@@ -211,7 +211,7 @@ pub struct OpDef {
     /// The last region is a list of any length.
     pub variadic_regions: bool,
     pub successors: &'static [Successor],
-    /// Added by the parser where a region lacks one, and not printed while it has no operands.
+    /// Added by the parser where a region lacks one, and without operands printed only to show its location.
     /// With [`Traits::NO_TERMINATOR`] it exists in text alone: the parser drops it, and the generic form shows it.
     pub implicit_terminator: Option<&'static OpDef>,
     /// The ops that may directly hold this one; any, if empty.

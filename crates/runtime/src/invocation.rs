@@ -42,7 +42,8 @@ impl Context {
         results.map(Poll::Ready).map_err(|error| self.explain_state(error))
     }
 
-    /// Ends the suspended call, if there is one, and releases all that it holds. What it has stored in globals stays.
+    /// Ends the suspended call, if there is one, and releases all that it holds.
+    /// Like a call that fails, it may have changed part of the state.
     pub fn abandon(&mut self) {
         if self.suspended.take().is_some() {
             self.machine.abandon();
@@ -51,10 +52,10 @@ impl Context {
         }
     }
 
-    /// The inputs must fit the signature, which is one of the context's own module.
-    pub(crate) fn invoke(&mut self, signature: &Signature, inputs: &[Value]) -> Result<Vec<Value>> {
+    /// The inputs must fit the signature, which is one of the module at this place.
+    pub(crate) fn invoke(&mut self, module: usize, signature: &Signature, inputs: &[Value]) -> Result<Vec<Value>> {
         let (arguments, done) = arguments(&self.suspended, signature, inputs)?;
-        let entry = Entry { module: self.linkage.main().index, function: signature.function };
+        let entry = Entry { module, function: signature.function };
         let outcome = self.machine.call(&self.linkage, &mut self.device, entry, arguments);
         results(&mut self.device, signature, inputs, done, outcome)
     }

@@ -116,7 +116,9 @@ impl Tensor {
     }
 
     pub(crate) fn to_view(&self) -> View {
-        View { buffer: Arc::new(self.buffer.clone()), element_type: self.element_type, shape: self.shape.clone() }
+        // As a clone, so that no other context or set of parameters keeps what is only lent.
+        let Self { buffer, element_type, shape, .. } = self.clone();
+        View { buffer: Arc::new(buffer), element_type, shape }
     }
 
     pub(crate) fn from_view(view: &View) -> Result<Self> {

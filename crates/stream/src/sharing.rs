@@ -1,8 +1,8 @@
 //! Marks the initializers that only the first of a module's contexts has to run.
 //!
-//! Initializers do the same in every context that has the same parameters. So one can be skipped, and its values
-//! taken from another context, if it has no other effect and nothing ever changes them. For the bytes of an immutable
-//! global, copy-on-write has just seen to that; hand-written commands give no such promise.
+//! Until one calls another module, initializers do the same in every context that has the same parameters. So one can
+//! be skipped, and its values taken from another context, if it has no other effect and nothing ever changes them. For
+//! the bytes of an immutable global, copy-on-write has just seen to that; hand-written commands give no such promise.
 
 use crate::host;
 use tilery_abi::parameters::SHARED_KEY;
@@ -29,6 +29,9 @@ fn shared(ir: &Ir, module: Op) -> Vec<Op> {
             writers.entry(util::global_name(ir, store)).or_default().insert(initializer);
         }
     }
+    let is_own = |op: Op| !ir.has(op, Traits::CALL) || defined_callee(ir, &symbols, op).is_some();
+    let alike = initializers.iter().take_while(|&&initializer| all_reached(ir, &symbols, initializer, is_own)).count();
+    initializers.truncate(alike);
     initializers.retain(|&initializer| {
         let stores = ir.find_all(initializer, &util::GLOBAL_STORE);
         let is_final = |&store: &Op| {
@@ -47,25 +50,34 @@ fn shared(ir: &Ir, module: Op) -> Vec<Op> {
 
 /// Whether it and all that it calls use no mutable global, and have no effect but to store to the others.
 fn only_computes(ir: &Ir, symbols: &SymbolTable, initializer: Op) -> bool {
+    all_reached(ir, symbols, initializer, |op| {
+        if ir.is(op, &util::GLOBAL_LOAD) || ir.is(op, &util::GLOBAL_STORE) {
+            return symbols.get(util::global_name(ir, op)).is_some_and(|global| !util::is_mutable(ir, global));
+        }
+        let on_own_bytes = [&stream::CMD_EXECUTE, &stream::CMD_FILL, &stream::CMD_COPY, &stream::CMD_DISPATCH];
+        ir.has(op, Traits::CALL)
+            || ir.is_erasable(op)
+            || ir.has(op, Traits::TERMINATOR)
+            || on_own_bytes.contains(&ir.def(op))
+            || [&cf::ASSERT, &util::OPTIMIZATION_BARRIER].contains(&ir.def(op))
+    })
+}
+
+fn defined_callee(ir: &Ir, symbols: &SymbolTable, call: Op) -> Option<Op> {
+    symbols.get(function::callee(ir, call)).filter(|&callee| function::has_body(ir, callee))
+}
+
+/// Whether every op of the initializer, and of all that it calls, passes the test.
+fn all_reached(ir: &Ir, symbols: &SymbolTable, initializer: Op, test: impl Fn(Op) -> bool) -> bool {
     let (mut pending, mut seen) = (vec![initializer], HashSet::default());
     while let Some(function) = pending.pop() {
-        let is_harmless = |op: Op| {
-            if ir.is(op, &util::GLOBAL_LOAD) || ir.is(op, &util::GLOBAL_STORE) {
-                return symbols.get(util::global_name(ir, op)).is_some_and(|global| !util::is_mutable(ir, global));
+        for op in ir.descendants(function) {
+            if !test(op) {
+                return false;
             }
             if ir.has(op, Traits::CALL) {
-                let callee = symbols.get(function::callee(ir, op)).filter(|&callee| function::has_body(ir, callee));
-                pending.extend(callee.filter(|&callee| seen.insert(callee)));
-                return callee.is_some();
+                pending.extend(defined_callee(ir, symbols, op).filter(|&callee| seen.insert(callee)));
             }
-            let on_own_bytes = [&stream::CMD_EXECUTE, &stream::CMD_FILL, &stream::CMD_COPY, &stream::CMD_DISPATCH];
-            ir.is_erasable(op)
-                || ir.has(op, Traits::TERMINATOR)
-                || on_own_bytes.contains(&ir.def(op))
-                || [&cf::ASSERT, &util::OPTIMIZATION_BARRIER].contains(&ir.def(op))
-        };
-        if !ir.descendants(function).into_iter().all(is_harmless) {
-            return false;
         }
     }
     true

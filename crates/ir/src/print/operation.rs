@@ -112,7 +112,9 @@ impl Printer<'_> {
         let ir = self.ir;
         let owner = ir.region_owner(region).map(|op| ir.def(op));
         let outer_dialect = std::mem::replace(&mut self.default_dialect, owner.map_or("", |def| def.default_dialect));
-        let implicit = owner.and_then(|def| def.implicit_terminator).filter(|_| custom && ir.blocks(region).len() == 1);
+        // The parser could not give a terminator its location back.
+        let elides = custom && !self.options.locations && ir.blocks(region).len() == 1;
+        let implicit = owner.and_then(|def| def.implicit_terminator).filter(|_| elides);
         self.raw('{');
         for (number, &block) in ir.blocks(region).iter().enumerate() {
             let (args, empty) = (ir.args(block), ir.first_op(block).is_none());

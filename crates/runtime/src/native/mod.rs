@@ -17,7 +17,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::task::Poll;
 
-type Outcome<T> = Result<T, Box<dyn StdError>>;
+type Outcome<T> = Result<T, Box<dyn StdError + Send + Sync>>;
 type State = Box<dyn Any + Send>;
 type Body = dyn Fn(&mut State, &NativeCall) -> Outcome<Poll<Vec<Value>>> + Send + Sync;
 type CheckedBody = dyn Fn(&mut Option<State>, Arguments, bool) -> Result<Poll<Vec<Item>>> + Send + Sync;
@@ -101,7 +101,7 @@ impl<S: Send + 'static> NativeModuleBuilder<S> {
         self,
         name: &str,
         signature: &str,
-        body: impl Fn(&mut S, &NativeCall) -> Result<Vec<Value>, Box<dyn StdError>> + Send + Sync + 'static,
+        body: impl Fn(&mut S, &NativeCall) -> Result<Vec<Value>, Box<dyn StdError + Send + Sync>> + Send + Sync + 'static,
     ) -> Self {
         self.yielding_function(name, signature, move |state, call| body(state, call).map(Poll::Ready))
     }
@@ -113,7 +113,10 @@ impl<S: Send + 'static> NativeModuleBuilder<S> {
         self,
         name: &str,
         signature: &str,
-        body: impl Fn(&mut S, &NativeCall) -> Result<Poll<Vec<Value>>, Box<dyn StdError>> + Send + Sync + 'static,
+        body: impl Fn(&mut S, &NativeCall) -> Result<Poll<Vec<Value>>, Box<dyn StdError + Send + Sync>>
+        + Send
+        + Sync
+        + 'static,
     ) -> Self {
         let body: Box<Body> =
             Box::new(move |state, call| body(state.downcast_mut().expect("the module made this state"), call));

@@ -3,11 +3,9 @@
 use super::Snapshot;
 use crate::error::{Error, Result, ensure, error};
 use crate::{ElementType, Parameter, Signature, Tensor, Value};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use tilery_abi::module::Attributes;
 use tilery_abi::state::{ELEMENTS_KEY, RESTORE, SAVE, SIZES, UNSAVED_KEY};
-
-const MOST_PROBLEMS: usize = 5;
 
 pub(crate) struct Accessors {
     pub save: Signature,
@@ -44,25 +42,30 @@ impl Accessors {
         Ok(Self { save, restore, sizes: export(SIZES), elements })
     }
 
-    pub fn snapshot_of(&self, values: Vec<Value>) -> Result<Snapshot> {
+    /// Names what the saving function returned.
+    pub fn entries(&self, prefix: &str, values: Vec<Value>) -> Result<Vec<(String, Tensor)>> {
         let entry = |((global, &element), value): ((&Parameter, &ElementType), Value)| {
             let tensor = match value {
                 Value::Tensor(tensor) => tensor,
                 Value::I64(bits) => Tensor::from_bytes(element, &[], &bits.to_le_bytes()[..element.size()])?,
                 _ => return Err(error!("the module's record of its state is damaged")),
             };
-            Ok((global.name().to_string(), tensor))
+            Ok((format!("{prefix}{}", global.name()), tensor))
         };
-        self.save.outputs().iter().zip(&self.elements).zip(values).map(entry).collect::<Result<_>>().map(Snapshot::new)
+        self.save.outputs().iter().zip(&self.elements).zip(values).map(entry).collect()
     }
 
-    /// The error lists what does not fit.
-    pub fn arguments_for(&self, snapshot: &Snapshot) -> Result<Vec<Value>> {
-        let (mut values, mut problems) = (Vec::new(), Vec::new());
-        let mut sizes: HashMap<&str, (usize, &str)> = HashMap::new();
-        for (global, &element) in self.restore.inputs().iter().zip(&self.elements) {
-            let name = global.name();
-            let Some(tensor) = snapshot.get(name) else {
+    /// The globals' names in a snapshot.
+    pub fn names(&self, prefix: &str) -> impl Iterator<Item = String> {
+        self.restore.inputs().iter().map(move |global| format!("{prefix}{}", global.name()))
+    }
+
+    /// Adds what does not fit to `problems`.
+    pub fn arguments_for(&self, prefix: &str, snapshot: &Snapshot, problems: &mut Vec<String>) -> Vec<Value> {
+        let mut values = Vec::new();
+        let mut sizes: HashMap<&str, (usize, String)> = HashMap::new();
+        for ((global, &element), name) in self.restore.inputs().iter().zip(&self.elements).zip(self.names(prefix)) {
+            let Some(tensor) = snapshot.get(&name) else {
                 problems.push(format!("'{name}' is missing"));
                 continue;
             };
@@ -73,22 +76,14 @@ impl Accessors {
             };
             // Kernels take these to be equal, and check no bounds.
             for (dim, &size) in global.dim_names.iter().zip(tensor.shape()).filter(|(dim, _)| !dim.is_empty()) {
-                let (known, owner) = *sizes.entry(dim).or_insert((size, name));
-                if known != size {
+                let (known, owner) = sizes.entry(dim).or_insert_with(|| (size, name.clone()));
+                if *known != size {
                     problems.push(format!("{dim} is {size} in '{name}', but {known} in '{owner}'"));
                 }
             }
             values.push(value);
         }
-        let names: HashSet<&str> = self.restore.inputs().iter().map(Parameter::name).collect();
-        let extra = snapshot.tensors().filter(|(name, _)| !names.contains(name));
-        problems.extend(extra.map(|(name, _)| format!("the module has no '{}'", name.escape_debug())));
-        if problems.len() > MOST_PROBLEMS {
-            let more = format!("and {} more", problems.len() - MOST_PROBLEMS);
-            problems.splice(MOST_PROBLEMS.., [more]);
-        }
-        ensure!(problems.is_empty(), "the state does not fit the module: {}", problems.join("; "));
-        Ok(values)
+        values
     }
 }
 

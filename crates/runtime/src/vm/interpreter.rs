@@ -100,6 +100,12 @@ impl Machine {
         self.instances.iter().flat_map(|instance| &instance.global_refs)
     }
 
+    /// Whether a global of the module holds a list or a buffer, which can change with no store to the global.
+    pub fn holds_containers(&self, module: usize) -> bool {
+        let can_change = |held: &Ref| matches!(held, Ref::List(_)) || held.bytes().is_ok_and(|one| one.is_writable());
+        self.instances[module].global_refs.iter().any(can_change)
+    }
+
     /// Runs a function to its end. The arguments must be of the kinds that it takes.
     pub fn call(
         &mut self,

@@ -22,4 +22,4 @@ pub use list::List;
 pub use program::Program;
 pub use reference::{Item, Ref};
 pub use registers::Arguments;
-pub use startup::SharedGlobals;
+pub use startup::{SharedGlobals, stores_globals};

@@ -34,24 +34,37 @@ fn stored(instruction: &Instruction) -> Option<Global> {
     }
 }
 
-/// For each ref global, whether one of the roots or what they call may load it. Functions in `skipped` do not count.
-fn loaded_from(functions: &[Function], mut roots: Vec<usize>, skipped: &[usize], global_count: usize) -> Vec<bool> {
-    let (mut loaded, mut is_done) = (vec![false; global_count], vec![false; functions.len()]);
+/// The roots and all that they call. Functions in `skipped` do not count.
+fn reached<'a>(functions: &'a [Function], mut roots: Vec<usize>, skipped: &[usize]) -> Vec<&'a Function> {
+    let (mut found, mut is_done) = (Vec::new(), vec![false; functions.len()]);
     skipped.iter().for_each(|&index| is_done[index] = true);
     while let Some(index) = roots.pop() {
-        if std::mem::replace(&mut is_done[index], true) {
-            continue;
+        if !std::mem::replace(&mut is_done[index], true) {
+            let calls = functions[index].code.iter().filter(|one| one.op == Op::Call);
+            roots.extend(calls.filter(|call| call.number as u32 & IMPORT_BIT == 0).map(|call| call.number as usize));
+            found.push(&functions[index]);
         }
-        for instruction in &functions[index].code {
-            match instruction.op {
-                Op::GlobalLoadRef => loaded[instruction.number as usize] = true,
-                Op::GlobalLoadIndirectRef => return vec![true; global_count],
-                Op::Call if instruction.number as u32 & IMPORT_BIT == 0 => roots.push(instruction.number as usize),
-                _ => {}
-            }
+    }
+    found
+}
+
+/// For each ref global, whether a function that is [`reached`] may load it.
+fn loaded_from(functions: &[Function], roots: Vec<usize>, skipped: &[usize], global_count: usize) -> Vec<bool> {
+    let mut loaded = vec![false; global_count];
+    for instruction in reached(functions, roots, skipped).into_iter().flat_map(|function| &function.code) {
+        match instruction.op {
+            Op::GlobalLoadRef => loaded[instruction.number as usize] = true,
+            Op::GlobalLoadIndirectRef => return vec![true; global_count],
+            _ => {}
         }
     }
     loaded
+}
+
+/// Whether one of the roots, or what they call, stores to a global.
+pub fn stores_globals(functions: &[Function], roots: Vec<usize>) -> bool {
+    let stores = |one: &Instruction| one.op.instruction().mnemonic.contains("global.store");
+    reached(functions, roots, &[]).into_iter().any(|function| function.code.iter().any(stores))
 }
 
 impl Startup {

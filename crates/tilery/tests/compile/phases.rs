@@ -101,3 +101,10 @@ fn a_long_chain_of_updates_of_dynamic_size_compiles() {
     );
     folder.succeeds("run chain.mlir '--input=2xf32=1 2' '--expected_output=2xf32=451 902'");
 }
+
+#[test]
+fn a_loop_whose_terminator_is_implicit_resumes_to_the_same_module() {
+    let folder = Folder::new();
+    folder.write("application.mlir", include_str!("../run/embedding/application.mlir"));
+    check_resumption(&folder, "application.mlir");
+}

@@ -16,9 +16,12 @@ impl Rewind {
     /// Makes the first call, and returns its results too.
     pub fn learn(call: &mut Call) -> Result<(Self, Vec<Value>)> {
         let module = call.module.clone();
-        let [reset, length, truncate] = [RESET_KEY, LENGTH_KEY, TRUNCATE_KEY].map(|key| module.attribute(key));
+        let holders = call.context.modules_with_state().unwrap_or_default();
+        // These exports know nothing of other modules' state.
+        let export = |key| module.attribute(key).filter(|_| holders == [module.name()]);
+        let [reset, length, truncate] = [RESET_KEY, LENGTH_KEY, TRUNCATE_KEY].map(export);
         // With --state, sizes that do not grow change only in the first call.
-        if module.check_state().is_err() || (reset.is_some() && length.is_none()) {
+        if holders.is_empty() || (reset.is_some() && length.is_none()) {
             return Ok((Self::Needless, call.once()?));
         }
         let before = call.context.snapshot()?;

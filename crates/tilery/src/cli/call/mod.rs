@@ -77,7 +77,6 @@ impl Arguments {
         parameter_files.try_for_each(|file| outputs.check_files(&file.path))?;
         let saves = Saves::new(&self.save_parameters, &self.target.parameters, &options.parameters, &modules)?;
         if let Some(path) = &self.load_state {
-            module.check_state()?;
             outputs.check_files(path)?;
             self.save_parameters.iter().try_for_each(|file| files::check_output(&file.path, path))?;
         }
@@ -87,6 +86,7 @@ impl Arguments {
             state::check_destination(&call, path, &parameter_files.chain(modules).collect::<Vec<_>>())?;
         }
         if let Some(path) = &self.load_state {
+            call.context.modules_with_state()?;
             state::load(&mut call.context, path)?;
         }
         Ok(call)

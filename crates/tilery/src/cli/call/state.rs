@@ -21,5 +21,5 @@ pub fn check_destination(call: &Call, path: &Path, others: &[&Path]) -> Result<(
         let message = format!("a result and the state would both be written to {}", path.display());
         return Err(Failure::usage(message).help("give each its own file"));
     }
-    Ok(call.module.check_state()?)
+    Ok(call.context.modules_with_state().map(drop)?)
 }

@@ -179,3 +179,92 @@ fn the_command_line_calls_the_last_module() {
     assert!(!workspace.tilery(&format!("{call} --save-state=model.vmfb")).status.success());
     assert_eq!(fs::read(workspace.path("model.vmfb")).unwrap(), before);
 }
+
+#[test]
+fn a_snapshot_holds_every_module() {
+    let (mut first, mut second) = (context(), context());
+    first.call("twice", &[Value::I64(5)]).unwrap();
+    first.call("grow", &[Value::I64(1)]).unwrap();
+    let snapshot = first.snapshot().unwrap();
+    let names: Vec<&str> = snapshot.tensors().map(|(name, _)| name).collect();
+    assert_eq!(names, ["kept", "lib::state", "lib::total", "total"]);
+    second.restore(&snapshot).unwrap();
+    assert_eq!(text(second.call("twice", &[Value::I64(1)]).unwrap()), "[12, 4.5, 1001]");
+
+    let plain = importing("plain", &[]);
+    let mut without = linked(&[&MODULES[0], &plain], Options::default()).unwrap();
+    refused(without.restore(&snapshot), "the module has no 'kept'");
+    refused(second.restore(&without.snapshot().unwrap()), "'kept' is missing");
+    assert_eq!(text(second.call("twice", &[Value::I64(0)]).unwrap()), "[12, 4.5, 1001]");
+}
+
+#[test]
+fn a_snapshot_that_would_lack_a_part_is_refused() {
+    let counter = compiled(
+        "vm.module @counter {
+          vm.global.i32 private mutable @last : i32
+          vm.export @swap
+          vm.func private @swap(%new : i32) -> i32 {
+            %old = vm.global.load.i32 @last : i32
+            vm.global.store.i32 %new, @last : i32
+            vm.return %old : i32
+          }
+        }",
+    );
+    let stateless = compiled(
+        "func.func @f(%x: tensor<?xf32>) -> tensor<?xf32> {
+           %y = arith.mulf %x, %x : tensor<?xf32>
+           return %y : tensor<?xf32>
+         }",
+    );
+    let snapshot = |other| linked(&[other, &MODULES[0]], Options::default()).unwrap().snapshot();
+    refused(snapshot(&counter), "in the module counter: calls can change its globals");
+    assert_eq!(snapshot(&stateless).unwrap().tensors().count(), 2);
+}
+
+#[test]
+fn contexts_share_nothing_that_comes_from_another_module() {
+    let module = compiled(
+        "func.func private @host.seed() -> f32
+         util.global private @seed : f32
+         util.global private @table : tensor<4xf32>
+         util.initializer {
+           %seed = func.call @host.seed() : () -> f32
+           util.global.store %seed, @seed : f32
+           util.return
+         }
+         util.initializer {
+           %seed = util.global.load @seed : f32
+           %table = tensor.splat %seed : tensor<4xf32>
+           util.global.store %table, @table : tensor<4xf32>
+           util.return
+         }
+         func.func @main() -> tensor<4xf32> {
+           %table = util.global.load @table : tensor<4xf32>
+           return %table : tensor<4xf32>
+         }",
+    );
+    let results = [1.0, 2.0].map(|seed| {
+        let host = NativeModule::builder("host", 0, || ());
+        let mut options = Options::default();
+        let host = host.function("seed", "() -> f32", move |_, _| Ok(vec![Value::F32(seed)]));
+        options.native_modules.push(host.build().unwrap());
+        text(Context::new(&module, &options).unwrap().call("main", &[]).unwrap())
+    });
+    assert_eq!(results, ["[4xf32=1 1 1 1]", "[4xf32=2 2 2 2]"]);
+}
+
+#[test]
+fn parameters_keep_a_copy_of_a_lent_tensor() {
+    let extra = NativeModule::builder("extra", 0, Parameters::default);
+    let extra = extra.function("scale", "(tensor) -> tensor", |kept, call| {
+        kept.insert(None, "x", call.tensor(0)?)?;
+        let copy = kept.get(None, "x")?;
+        assert_ne!(copy.bytes().as_ptr(), call.tensor(0)?.bytes().as_ptr());
+        Ok(vec![copy.into()])
+    });
+    let mut options = Options::default();
+    options.native_modules.push(extra.build().unwrap());
+    let mut context = linked(&[&MODULES[0], &MODULES[1]], options).unwrap();
+    assert_eq!(text(context.call("grow", &[Value::I64(2)]).unwrap()), "[4xf32=4 4 4 4, 1000]");
+}

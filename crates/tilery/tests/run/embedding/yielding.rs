@@ -6,8 +6,12 @@ use tilery::runtime::{Context, Module, NativeModule, Object, Options, Value};
 static MODULES: LazyLock<[Module; 2]> =
     LazyLock::new(|| [include_str!("inner.mlir"), include_str!("outer.mlir")].map(compiled));
 
-/// `host.wait` answers at the third time of asking.
 fn context() -> Context {
+    limited(None)
+}
+
+/// `host.wait` answers at the third time of asking.
+fn limited(instructions: Option<u64>) -> Context {
     let host = NativeModule::builder("host", 0, || 0).yielding_function("wait", "(i64) -> i64", |tries, call| {
         *tries = if call.is_retry() { *tries + 1 } else { 1 };
         match (*tries, call.i64(0)?) {
@@ -18,6 +22,7 @@ fn context() -> Context {
     });
     let mut options = Options::default();
     options.native_modules.push(host.build().unwrap());
+    options.limits.instructions = instructions;
     options.modules.push(MODULES[0].clone());
     Context::new(&MODULES[1], &options).unwrap()
 }
@@ -76,4 +81,20 @@ fn an_error_ends_the_call_on_whatever_thread_resumes_it() {
     let mut context = resumer.join().unwrap();
     assert_eq!(Arc::strong_count(&witness), 1);
     assert_eq!(finish(&mut context).0, 5);
+}
+
+#[test]
+fn pauses_neither_spend_nor_renew_the_instructions_of_a_call() {
+    let inputs = inputs(1, &Arc::new(()));
+    let least = (1..100).find(|&limit| limited(Some(limit)).call("main", &inputs).is_ok()).unwrap();
+    let mut context = limited(Some(least));
+    assert!(context.begin("main", &inputs).unwrap().is_pending());
+    context.abandon();
+    assert_eq!(finish(&mut context).0, 5);
+    let mut context = limited(Some(least - 1));
+    let mut step = context.begin("main", &inputs);
+    while let Ok(Poll::Pending) = step {
+        step = context.resume();
+    }
+    refused(step, "instructions");
 }
