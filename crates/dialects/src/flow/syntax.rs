@@ -110,7 +110,8 @@ pub(crate) const SIZED_RESULTS: Directive = Directive {
     },
 };
 
-/// `(types) -> results`, where a result may be `%argument` or `%argument as type` to tie it.
+/// `(types) -> results`, where a result may be `%argument` or `%argument as type` to tie it. Of arguments that
+/// are one value, that means the first which is not yet tied; `%argument at 2` names another by its position.
 /// Takes the arguments, their sizes, the results, their sizes, and `$tied_operands`.
 pub(crate) const SHAPED_FUNCTION_TYPE: Directive =
     Directive { name: "ShapedFunctionType", parse: parse_function_type, print: print_function_type };
@@ -118,10 +119,12 @@ pub(crate) const SHAPED_FUNCTION_TYPE: Directive =
 fn parse_function_type(parser: &mut Parser, state: &mut OpState, names: &[&'static str]) -> Result<()> {
     parse_sized_types(parser, state, names[0], names[1])?;
     parser.expect("->")?;
+    let mut earlier = Vec::new();
     let mut result = |parser: &mut Parser| {
-        let (ty, tie) = if parser.at("%") { parse_tie(parser, state, names[0])? } else { (parser.ty()?, -1) };
+        let (ty, tie) = if parser.at("%") { parse_tie(parser, state, names[0], &earlier)? } else { (parser.ty()?, -1) };
         parse_dims(parser, state, &ty, names[3])?;
         state.add_types(names[2], [ty]);
+        earlier.push(tie);
         Ok(tie)
     };
     let ties = if parser.at("(") { parser.delimited("(", ")", result)? } else { vec![result(parser)?] };
@@ -131,10 +134,14 @@ fn parse_function_type(parser: &mut Parser, state: &mut OpState, names: &[&'stat
     Ok(())
 }
 
-fn parse_tie(parser: &mut Parser, state: &OpState, arguments: &str) -> Result<(Type, i64)> {
+fn parse_tie(parser: &mut Parser, state: &OpState, arguments: &str, earlier: &[i64]) -> Result<(Type, i64)> {
     let (start, name) = (parser.offset(), parser.operand()?);
-    let is_it = |&(argument, _): &(&Operand, &Type)| parser.same_operand(*argument, name);
-    let found = state.operands(arguments).iter().zip(state.types(arguments)).enumerate().find(|(_, pair)| is_it(pair));
+    let position = if parser.eat("at") { Some(parser.integer()? as usize) } else { None };
+    let is_it = |&(index, (argument, _)): &(usize, (&Operand, &Type))| {
+        parser.same_operand(*argument, name) && position.is_none_or(|position| position == index)
+    };
+    let alike = state.operands(arguments).iter().zip(state.types(arguments)).enumerate().filter(is_it);
+    let found = alike.min_by_key(|&(index, _)| earlier.contains(&(index as i64)));
     let (index, (_, ty)) = found.ok_or_else(|| parser.error_at(start, "a result can only be tied to an argument"))?;
     Ok((if parser.eat("as") { parser.ty()? } else { ty.clone() }, index as i64))
 }
@@ -147,11 +154,17 @@ fn print_function_type(printer: &mut Printer, op: Op, names: &[&'static str]) {
     let (open, close) = if results.len() == 1 { ("", "") } else { ("(", ")") };
     let dims = dims_of(ir, results, ir.port(op, names[3]));
     printer.delimited(open, close, results.iter().enumerate(), |printer, (index, &result)| {
-        match tied_operand(ir, op, index).and_then(|tie| ir.port(op, names[0]).get(tie)) {
-            Some(&tied) if ir.ty(tied) == ir.ty(result) => printer.value(tied),
-            Some(&tied) => {
+        let arguments = ir.port(op, names[0]);
+        match tied_operand(ir, op, index).and_then(|tie| Some((tie, *arguments.get(tie)?))) {
+            Some((tie, tied)) => {
                 printer.value(tied);
-                printer.raw(format_args!(" as {}", ir.ty(result)));
+                let is_free = |other| (0..index).all(|earlier| tied_operand(ir, op, earlier) != Some(other));
+                if (0..tie).any(|other| arguments[other] == tied && is_free(other)) {
+                    printer.raw(format_args!(" at {tie}"));
+                }
+                if ir.ty(tied) != ir.ty(result) {
+                    printer.raw(format_args!(" as {}", ir.ty(result)));
+                }
             }
             None => printer.ty(ir.ty(result)),
         }
