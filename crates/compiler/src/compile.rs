@@ -1,6 +1,6 @@
 //! Takes a program through the phases.
 
-use crate::{Moved, Options, Phase, Source, c_model, parameters, settings, shapes};
+use crate::{Moved, Options, Phase, Source, c_model, parameters, settings, shapes, switches};
 use std::io::{self, Write};
 use tilery_ir::print::{PrintOptions, write_op};
 use tilery_ir::{Attr, Error, Module, Result};
@@ -40,6 +40,7 @@ pub fn compile_and_move_weights(
         }
         None => settings::record(&mut module, options)?,
     }
+    switches::record(&mut module, &options.passes, done)?;
     if done.is_none() && !source.is_onnx() {
         shapes::fix(&mut module, options)?;
     }

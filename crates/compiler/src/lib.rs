@@ -9,6 +9,7 @@ mod registry;
 mod settings;
 mod shapes;
 mod source;
+mod switches;
 mod threads;
 
 pub use c_model::{CModel, has_tensors};
@@ -18,6 +19,7 @@ pub use parameters::{Export, Exported, Import, Moved, Storage};
 pub use phase::Phase;
 pub use registry::passes;
 pub use source::Source;
+pub use switches::{PassChoice, optional_passes};
 pub use threads::on_compiler_threads;
 pub use tilery_c as c;
 pub use tilery_dialects::registry as dialects;

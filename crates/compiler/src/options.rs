@@ -1,6 +1,6 @@
 //! What a user can ask of a compilation.
 
-use crate::{CpuTarget, Export, Import, Phase};
+use crate::{CpuTarget, Export, Import, PassChoice, Phase};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +23,8 @@ pub struct Options {
     pub to: Option<Phase>,
     /// Stop before the phase `hal` if there are tensors, for [`crate::CModel`] to go on.
     pub for_c: bool,
+    /// Optional passes that are switched on or off.
+    pub passes: Vec<PassChoice>,
     /// Options of `iree-vm-conversion`, each as `NAME=VALUE`.
     pub vm: Vec<String>,
     /// Leave the debug database out of the module.

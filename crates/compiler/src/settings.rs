@@ -41,12 +41,16 @@ pub fn take_vm_options(module: &mut Module, options: &Options, recorded: Option<
 
 /// Adds the options of the phase `vm` to the recorded flags. They may be given up to that phase, so it is done there.
 pub fn record_vm_flags(module: &mut Module, options: &Options) {
-    let Some(mut flags) = recorded_flags(module).map(String::from) else { return };
     for (position, option) in options.vm.iter().enumerate() {
         if !options.vm[position + 1..].contains(option) {
-            flags = format!("{flags} {}", tilery_vm::flag_for_option(option));
+            add_flag(module, &tilery_vm::flag_for_option(option));
         }
     }
+}
+
+/// Does nothing if the module records no flags.
+pub fn add_flag(module: &mut Module, flag: &str) {
+    let Some(flags) = recorded_flags(module).map(|flags| format!("{flags} {flag}")) else { return };
     let reflection = module.ir.attr(module.root, REFLECTION_ATTR).and_then(Attr::as_dict).cloned().unwrap_or_default();
     module.ir.set_attr(module.root, REFLECTION_ATTR, reflection.with(FLAGS_KEY, flags));
 }
@@ -84,17 +88,13 @@ pub fn record(module: &mut Module, options: &Options) -> Result<()> {
 
 /// Keeps what a partly compiled program records. Options may repeat that, but it is too late to change it.
 pub fn resume(module: &mut Module, options: &Options, phase: Phase) -> Result<()> {
-    let too_late = |what: &str| {
-        let message = format!("{what} cannot change a program that has been through the phase '{phase}'");
-        Error::new(message).help("give it when you compile the original model")
-    };
     let flags = format!("{} ", recorded_flags(module).unwrap_or_default());
     if let Some(flag) = options.shape_flags().iter().find(|flag| !flags.contains(&format!("{flag} "))) {
-        return Err(too_late(flag));
+        return Err(too_late(flag, phase));
     }
     let stated = stated_target(module)?;
     if stated.as_ref().zip(options.target.as_ref()).is_some_and(|(stated, asked)| stated != asked) {
-        return Err(too_late("another target"));
+        return Err(too_late("another target", phase));
     }
     // Host code alone runs on any CPU, and by now the kernels are machine code that says what it needs.
     let is_settled = phase == Phase::Vm || (stated.is_some() && recorded_flags(module).is_some());
@@ -103,6 +103,11 @@ pub fn resume(module: &mut Module, options: &Options, phase: Phase) -> Result<()
     } else {
         record(module, &Options { target: stated.or(options.target.clone()), ..options.clone() })
     }
+}
+
+pub fn too_late(what: &str, phase: Phase) -> Error {
+    let message = format!("{what} cannot change a program that has been through the phase '{phase}'");
+    Error::new(message).help("give it when you compile the original model")
 }
 
 fn target_flags(target: &CpuTarget) -> Vec<String> {

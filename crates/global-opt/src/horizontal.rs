@@ -27,7 +27,8 @@ pub static FUSE_HORIZONTAL_CONTRACTIONS: Pass = Pass::new(
         groups.filter(|group| group.len() > 1).for_each(|group| merge(ir, &mut positions, group));
         Ok(())
     },
-);
+)
+.optional(true);
 
 /// Columns come in whole vectors, so that each part starts at one.
 const COLUMN_UNIT: i64 = 16;

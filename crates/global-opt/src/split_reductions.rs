@@ -21,7 +21,8 @@ pub static SPLIT_REDUCTIONS: Pass = Pass::new(
         }
         Ok(())
     },
-);
+)
+.optional(true);
 
 const MOST_RESULTS: i64 = 3;
 const FEWEST_ELEMENTS: i64 = 1 << 15;

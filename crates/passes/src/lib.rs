@@ -10,6 +10,7 @@ mod manager;
 mod parallel;
 mod pass;
 mod rewrite;
+mod switches;
 mod symbol_dce;
 
 pub use canonicalize::{CANONICALIZE, canonicalize, remove_dead_ops, remove_unreachable_blocks};
@@ -20,6 +21,7 @@ pub use manager::{Observer, PassManager, Step};
 pub use parallel::transform_in_parallel;
 pub use pass::{Options, Pass};
 pub use rewrite::{fold_op, rewrite_greedily};
+pub use switches::Switch;
 pub use symbol_dce::{SYMBOL_DCE, remove_dead_symbols, remove_dead_symbols_except};
 
 /// Every pass of this crate.

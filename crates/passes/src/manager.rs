@@ -1,7 +1,7 @@
 //! Runs sequences of passes, and reads them from MLIR's pipeline syntax.
 
 use crate::pass::Action;
-use crate::{Options, Pass};
+use crate::{Options, Pass, switches};
 use tilery_ir::{Error, Ir, Op, Result};
 
 pub enum Step {
@@ -96,11 +96,14 @@ impl PassManager<'_> {
         Ok(())
     }
 
-    fn run_pass(&mut self, pass: &Pass, options: &Options, ir: &mut Ir, root: Op) -> Result<()> {
+    pub(crate) fn run_pass(&mut self, pass: &Pass, options: &Options, ir: &mut Ir, root: Op) -> Result<()> {
         let run = match pass.action {
             Action::Run(run) => run,
             Action::Pipeline(passes) => {
-                return passes.iter().try_for_each(|pass| self.run_pass(pass, options, ir, root));
+                return passes.iter().try_for_each(|pass| match switches::choose(ir, root, pass, options)? {
+                    Some(options) => self.run_pass(pass, &options, ir, root),
+                    None => Ok(()),
+                });
             }
         };
         self.observer.before(pass);

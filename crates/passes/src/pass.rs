@@ -1,5 +1,6 @@
 //! What a pass is: a row of static data, like an op.
 
+use crate::PassManager;
 use std::str::FromStr;
 use tilery_ir::{Error, Ir, Op, Result};
 
@@ -16,28 +17,41 @@ pub struct Pass {
     pub summary: &'static str,
     /// The names of the options that it takes.
     pub options: &'static [&'static str],
+    /// For a pass that users may switch: whether a pipeline runs it unless they do.
+    pub is_on_by_default: Option<bool>,
     pub(crate) action: Action,
 }
 
 impl Pass {
     pub const fn new(name: &'static str, summary: &'static str, run: Run) -> Self {
-        Self { name, summary, options: &[], action: Action::Run(run) }
+        Self { name, summary, options: &[], is_on_by_default: None, action: Action::Run(run) }
     }
 
     pub const fn pipeline(name: &'static str, summary: &'static str, passes: &'static [&'static Pass]) -> Self {
-        Self { name, summary, options: &[], action: Action::Pipeline(passes) }
+        Self { name, summary, options: &[], is_on_by_default: None, action: Action::Pipeline(passes) }
     }
 
     pub const fn options(self, options: &'static [&'static str]) -> Self {
         Self { options, ..self }
     }
 
+    /// Lets users switch it on or off within a pipeline. Named alone, it always runs.
+    pub const fn optional(self, is_on_by_default: bool) -> Self {
+        Self { is_on_by_default: Some(is_on_by_default), ..self }
+    }
+
+    /// Whether this is `other`, or a pipeline that holds it.
+    pub fn contains(&self, other: &Self) -> bool {
+        match self.action {
+            _ if self.name == other.name => true,
+            Action::Run(_) => false,
+            Action::Pipeline(passes) => passes.iter().any(|pass| pass.contains(other)),
+        }
+    }
+
     /// Runs with default options, unobserved and unverified.
     pub fn apply(&self, ir: &mut Ir, root: Op) -> Result<()> {
-        match self.action {
-            Action::Run(run) => run(ir, root, &Options::default()),
-            Action::Pipeline(passes) => passes.iter().try_for_each(|pass| pass.apply(ir, root)),
-        }
+        PassManager { verify_each: false, observer: &mut () }.run_pass(self, &Options::default(), ir, root)
     }
 }
 
@@ -45,18 +59,23 @@ impl Pass {
 pub struct Options(Vec<(String, String)>);
 
 impl Options {
-    /// Reads `name=value other=value flag`.
+    /// Reads `name=value other="two words" flag`.
     pub fn parse(pass: &Pass, text: &str) -> Result<Self> {
         let entry = |word: &str| {
             let (name, value) = word.split_once('=').unwrap_or((word, "true"));
             if pass.options.contains(&name) {
-                return Ok((name.to_string(), value.to_string()));
+                return Ok((name.to_string(), value.trim_matches('"').to_string()));
             }
             let known = if pass.options.is_empty() { "none".to_string() } else { pass.options.join(", ") };
             Err(Error::new(format!("the pass {} has no option '{name}'", pass.name))
                 .help(format!("its options: {known}")))
         };
-        text.split_whitespace().map(entry).collect::<Result<_>>().map(Self)
+        let mut is_quoted = false;
+        let words = text.split(|character: char| {
+            is_quoted ^= character == '"';
+            character.is_whitespace() && !is_quoted
+        });
+        words.filter(|word| !word.is_empty()).map(entry).collect::<Result<_>>().map(Self)
     }
 
     /// Adds options that count where this has none of the same name.

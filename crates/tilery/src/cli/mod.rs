@@ -16,6 +16,7 @@ mod replace;
 mod report;
 mod run;
 mod state_hint;
+mod switches;
 mod tensors;
 
 use clap::{Parser, Subcommand};

@@ -14,10 +14,10 @@ pub fn open(path: &Path) -> Result<Source> {
 }
 
 /// The `.vmfb` of a model, for this machine. One that holds all its weights takes `parameters` in their place.
-pub fn compile_to_bytes(source: &Source, state: &[String], parameters: &[ScopedFile]) -> Result<Vec<u8>> {
+pub fn compile_to_bytes(source: &Source, options: &Options, parameters: &[ScopedFile]) -> Result<Vec<u8>> {
     let files = parameters.iter().map(|file| (file.scope.clone(), file.path.clone())).collect();
     let import = Import { files, is_also_supplied: true, ..Import::default() };
-    let options = Options { state: state.to_vec(), import, verify_each: cfg!(debug_assertions), ..Options::default() };
+    let options = Options { import, verify_each: cfg!(debug_assertions), ..options.clone() };
     tilery_compiler::on_compiler_threads(|| {
         let (arguments, mut bytes) = (observer::Arguments::default(), Vec::new());
         let mut watcher = Watcher::with_progress(&arguments);

@@ -3,11 +3,13 @@
 //! ```text
 //! // CALL: function --input="2xf32=1 2" --expected_output="2xf32=2 4"
 //! // FAILS: "part of the message" function --input=0xf32=
+//! // COMPILE: --disable-pass=tilery-pack-weights
 //! // PARAMETERS: "w=2xf32=1 2" b=@b.npy
 //! // PARAMETERS(scope): w=2xf32=3
 //! ```
 //!
 //! Each `PARAMETERS` line holds arguments of `tilery params create`, and makes a file that every call is given.
+//! Each `COMPILE` line holds flags, perhaps none, with which the program is compiled and all calls are made.
 
 use crate::{Outcome, folder_of, succeed, tilery, words};
 use std::collections::BTreeMap;
@@ -23,10 +25,10 @@ struct Compiled<'a> {
 }
 
 impl<'a> Compiled<'a> {
-    fn new(source: &'a Path) -> Outcome<Self> {
+    fn new(source: &'a Path, flags: &str) -> Outcome<Self> {
         let compiled = Self { source, folder: TempDir::new()?, parameters: Vec::new() };
         let command = ["compile".into(), source.display().to_string(), "-o".into(), compiled.module()];
-        succeed(folder_of(source), &command, "")?;
+        succeed(folder_of(source), &[&command, &words(flags)?[..]].concat(), "")?;
         Ok(compiled)
     }
 
@@ -68,7 +70,16 @@ impl<'a> Compiled<'a> {
 
 pub fn calls(path: &Path) -> Outcome {
     let text = fs::read_to_string(path)?;
-    let mut compiled = Compiled::new(path)?;
+    let listed: Vec<&str> = text.lines().filter_map(|line| line.trim_start().strip_prefix("// COMPILE:")).collect();
+    let all_flags = if listed.is_empty() { vec![""] } else { listed };
+    all_flags.into_iter().try_for_each(|flags| {
+        calls_with(path, &text, flags)
+            .map_err(|why| format!("compiled with [{flags}]: {}", why.message().unwrap_or_default()).into())
+    })
+}
+
+fn calls_with(path: &Path, text: &str, flags: &str) -> Outcome {
+    let mut compiled = Compiled::new(path, flags)?;
     text.lines().try_for_each(|line| compiled.supply(line))?;
     let run = |line: &str| match line.trim_start().split_once(':')? {
         ("// CALL", call) => Some(compiled.expect_results(call)),
@@ -94,7 +105,7 @@ pub fn case(model: &Path) -> Outcome {
     if outputs.is_empty() {
         return Err("the case has no output_0.npy".into());
     }
-    let compiled = Compiled::new(model)?;
+    let compiled = Compiled::new(model, "")?;
     let command = [vec!["run".into(), compiled.module()], flags("input", "input"), outputs, tolerances(folder)?];
     succeed(folder, &command.concat(), "").map(drop)
 }

@@ -1,7 +1,7 @@
 //! The flags that say which module to run, and where.
 
 use super::parameters::{self, ScopedFile};
-use crate::cli::{Failure, Result, files, model, report};
+use crate::cli::{Failure, Result, files, model, report, switches};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -27,6 +27,8 @@ pub struct Target {
     /// For a model: keep these inputs and outputs inside it, such as 'past_key_values.*=present.*'
     #[arg(long, value_name = "INPUTS=OUTPUTS", value_parser = model::parse_state)]
     state: Vec<String>,
+    #[command(flatten)]
+    switches: switches::Arguments,
     /// Where kernels run
     #[arg(long, value_name = "D", default_value = "local-task")]
     device: Device,
@@ -83,9 +85,12 @@ impl Target {
         let (mut options, mut paths) = (self.options()?, self.paths());
         let last = paths.pop().expect("one of them is required");
         let mut was_compiled = false;
+        let plain = tilery_compiler::Options::default();
+        let chosen =
+            tilery_compiler::Options { state: self.state.clone(), passes: self.switches.choices()?, ..plain.clone() };
         options.modules =
-            paths.into_iter().map(|path| self.read(path, &[], &mut was_compiled)).collect::<Result<_>>()?;
-        let module = self.read(last, &self.state, &mut was_compiled)?;
+            paths.into_iter().map(|path| self.read(path, &plain, &mut was_compiled)).collect::<Result<_>>()?;
+        let module = self.read(last, &chosen, &mut was_compiled)?;
         let uses_parameters = was_compiled || options.modules.iter().chain([&module]).any(Module::uses_parameters);
         if !self.parameters.is_empty() && !uses_parameters {
             report::warning(
@@ -94,17 +99,21 @@ impl Target {
             );
         }
         let flags = format!("{} ", module.attribute("tilery.flags").unwrap_or_default());
-        match self.state.iter().find(|pair| !flags.contains(&format!("--state={pair} "))) {
-            Some(pair) => Err(Failure::usage(format!("--state={pair} cannot change a module that is compiled"))
+        let state = self.state.iter().map(|pair| format!("--state={pair}"));
+        match state
+            .chain(chosen.passes.iter().map(ToString::to_string))
+            .find(|flag| !flags.contains(&format!("{flag} ")))
+        {
+            Some(flag) => Err(Failure::usage(format!("{flag} cannot change a module that is compiled"))
                 .help("give it to `tilery compile`")),
             None => Ok((options, module)),
         }
     }
 
-    fn read(&self, path: &Path, state: &[String], was_compiled: &mut bool) -> Result<Module> {
+    fn read(&self, path: &Path, options: &tilery_compiler::Options, was_compiled: &mut bool) -> Result<Module> {
         let mut compile = |source| {
             *was_compiled = true;
-            Ok(Module::from_bytes(model::compile_to_bytes(&source, state, &self.parameters)?)?)
+            Ok(Module::from_bytes(model::compile_to_bytes(&source, options, &self.parameters)?)?)
         };
         // A pipe can be read only once.
         Ok(if files::is_standard_stream(path) || !path.is_file() {

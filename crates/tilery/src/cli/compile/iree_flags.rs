@@ -1,7 +1,7 @@
 //! IREE's spellings of flags, so that its users' command lines keep working.
 
 use super::target::Request;
-use super::{Arguments, unavailable};
+use super::{Arguments, iree_passes, unavailable};
 use crate::cli::call::ScopedFile;
 use crate::cli::{Failure, Result, report};
 use std::ffi::OsString;
@@ -99,6 +99,9 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
         let (name, value) = flag.split_once('=').unwrap_or((&flag, ""));
         if name == "iree-vm-bytecode-module-strip-source-map" {
             arguments.strip_debug_info = !matches!(value, "false" | "0");
+            continue;
+        }
+        if iree_passes::apply(name, value, &mut arguments.switches)? {
             continue;
         }
         let names_the_cpu = |choice: &str| ["local", "llvm-cpu", "cpu"].contains(&choice);

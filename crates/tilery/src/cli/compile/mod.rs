@@ -2,13 +2,14 @@
 
 mod c_files;
 mod iree_flags;
+mod iree_passes;
 mod parameters;
 mod target;
 
 pub use iree_flags::gather_iree_flags;
 
 use super::observer::{self, Watcher};
-use super::{Failure, Result, files, model, report, state_hint};
+use super::{Failure, Result, files, model, report, state_hint, switches};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -37,6 +38,8 @@ pub struct Arguments {
     state: Vec<String>,
     #[command(flatten)]
     parameters: parameters::Arguments,
+    #[command(flatten)]
+    switches: switches::Arguments,
     /// Stop after this phase and print MLIR
     #[arg(long, value_name = "PHASE", value_parser = phase_parser())]
     compile_to: Option<Phase>,
@@ -116,6 +119,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         from: arguments.compile_from,
         to: arguments.compile_to,
         for_c: writes_c(&arguments),
+        passes: arguments.switches.choices()?,
         vm: arguments.vm_options.clone(),
         strip_debug_info: arguments.strip_debug_info,
         verify_each: arguments.verify_each || cfg!(debug_assertions),

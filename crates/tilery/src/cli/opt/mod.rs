@@ -28,6 +28,9 @@ pub struct Arguments {
     /// List every op, attribute, type and pass
     #[arg(long)]
     list: bool,
+    /// List the passes that `compile --enable-pass` and `--disable-pass` switch: name, default, phase and summary
+    #[arg(long)]
+    list_optional: bool,
     #[arg(long = "pass", hide = true)]
     passes: Vec<String>,
     /// IREE's `--iree-vm-target-…` flags, as options of `iree-vm-conversion`
@@ -85,6 +88,9 @@ pub fn spell_out_passes(mut words: Vec<OsString>) -> Vec<OsString> {
 pub fn execute(arguments: &Arguments) -> Result<()> {
     if arguments.list {
         return list(&arguments.output);
+    }
+    if arguments.list_optional {
+        return list_optional(&arguments.output);
     }
     let steps = steps(arguments).map_err(Failure::Usage)?;
     if translates(&steps) {
@@ -219,6 +225,15 @@ fn print(arguments: &Arguments, modules: &[Option<Module>]) -> Result<()> {
             write_op(&module.ir, module.root, options, out)?;
         }
         Ok(())
+    })
+}
+
+fn list_optional(output: &Path) -> Result<()> {
+    files::write_atomically(output, |out| {
+        tilery_compiler::optional_passes().into_iter().try_for_each(|(phase, pass)| {
+            let default = if pass.is_on_by_default == Some(true) { "on" } else { "off" };
+            writeln!(out, "{}\t{default}\t{phase}\t{}", pass.name, pass.summary)
+        })
     })
 }
 
