@@ -18,6 +18,7 @@ pub mod func;
 pub mod function;
 pub mod globals;
 pub mod hal;
+pub mod hints;
 pub mod imports;
 pub mod io_parameters;
 pub mod iree_codegen;

@@ -61,8 +61,8 @@ crate::define_ops! { OPS:
 
 pub(crate) fn dialect() -> Dialect {
     Dialect {
-        ops: [OPS, crate::string::OPS].concat(),
-        attrs: vec![&composite::COMPOSITE, &INLINE_NEVER],
+        ops: [OPS, crate::string::OPS, crate::hints::OPS].concat(),
+        attrs: vec![&composite::COMPOSITE, &INLINE_NEVER, &crate::hints::INT_ASSUMPTION],
         types: vec![&BUFFER, &PTR],
     }
 }

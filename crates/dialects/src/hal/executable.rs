@@ -9,11 +9,15 @@ use tilery_ir::print::Printer;
 use tilery_ir::{Attr, Blob, Builder, Dense, Ir, Op, OpDef, ParametricDef, Region, Result, Traits, Type, Value};
 use tilery_ir::{builtin, ensure};
 
+/// Each back end of IREE puts attributes of its own there.
+const CONFIGURATION: AttrKind =
+    AttrKind::Custom(|parser| parser.opaque_attr_dict().map(Attr::from), |printer, it| printer.attribute(it));
+
 pub static TARGET: ParametricDef = ParametricDef::new("hal.executable.target", "What an executable is compiled for")
     .params(&[
         attr("backend", AttrKind::Str),
         attr("format", AttrKind::Str),
-        optional_attr("configuration", AttrKind::Dict),
+        optional_attr("configuration", CONFIGURATION),
     ])
     .format("`<` $backend `,` $format (`,` $configuration^)? `>`");
 

@@ -6,7 +6,8 @@ use super::buffer_view;
 use super::executable::BINARY;
 use crate::util;
 use tilery_ir::definition::{AttrKind, I1, I32, I64, INDEX, Port, TypeRule, Verdict, attr, many, one};
-use tilery_ir::{Attrs, Ir, Op, OpDef, ParametricDef, Traits, Type, ensure};
+use tilery_ir::definition::{Directive, optional, optional_attr};
+use tilery_ir::{Attr, Attrs, Ir, Op, OpDef, ParametricDef, Traits, Type, ensure};
 
 macro_rules! object_types {
     ($($def:ident $function:ident $name:literal $summary:literal)*) => {
@@ -43,6 +44,43 @@ const ON_VIEW: Port = object("view", buffer_view);
 const BINDING: TypeRule =
     TypeRule::Such("a buffer, or the i32 of a slot in the binding table", |ty| *ty == Type::I32 || *ty == buffer());
 
+/// IREE gives the device's number as an operand.
+const FIRST_DEVICE: Directive = Directive {
+    name: "FirstDevice",
+    parse: |_, state, _| {
+        state.attrs.set("index", Attr::i32(0));
+        Ok(())
+    },
+    print: |_, _, _| {},
+};
+
+/// `%device`, or IREE's `device(%device : !hal.device) flags("None")`.
+const FENCE_DEVICE: Directive = Directive {
+    name: "FenceDevice",
+    parse: |parser, state, names| {
+        let is_long = parser.eat("device");
+        let around = |tokens: &'static [&'static str]| if is_long { tokens } else { &[] };
+        around(&["("]).iter().try_for_each(|token| parser.expect(token))?;
+        state.add_operands(names[0], [parser.operand()?]);
+        around(&[":", "!hal.device", ")", "flags", "(", "\"None\"", ")"]).iter().try_for_each(|it| parser.expect(it))
+    },
+    print: |printer, op, _| {
+        printer.space();
+        printer.value(printer.ir.operand(op, 0));
+    },
+};
+
+/// A list, which IREE puts in brackets.
+const FENCES: Directive = Directive {
+    name: "Fences",
+    parse: |parser, state, names| {
+        let has_brackets = parser.eat("[");
+        state.add_operands(names[0], parser.operand_list()?);
+        if has_brackets { parser.expect("]") } else { Ok(()) }
+    },
+    print: |printer, op, names| printer.values(printer.ir.port(op, names[0])),
+};
+
 const fn on_commands(name: &'static str, summary: &'static str) -> OpDef {
     const COMMANDS: &[Port] = &[ON_COMMANDS];
     OpDef::new(name, summary).operands(COMMANDS).format("$commands attr-dict")
@@ -52,8 +90,15 @@ crate::define_ops! { OPS:
     DEVICES_GET = OpDef::new("hal.devices.get", "One of the devices that the host offers")
         .pure()
         .attrs(&[attr("index", AttrKind::I32)])
+        .operands(&[optional("ordinal", INDEX)])
         .results(&[object("result", device)])
-        .format("`[` $index `]` attr-dict `:` type($result)");
+        .format("($ordinal^ custom<FirstDevice>()) : (`[` $index `]`)? attr-dict `:` type($result)")
+        .directives(&[FIRST_DEVICE])
+        .verify(|ir, op| {
+            let is_index = |&ordinal| ir.constant_int(ordinal) == ir.int_attr(op, "index");
+            ensure!(ir.operands(op).iter().all(is_index), "needs the constant 0, or a number in brackets");
+            Ok(())
+        });
     DEVICE_ALLOCATOR = OpDef::new("hal.device.allocator", "A device's allocator")
         .pure()
         .operands(&[ON_DEVICE])
@@ -200,11 +245,20 @@ crate::define_ops! { OPS:
         .with(Traits::ERASABLE)
         .operands(&[ON_DEVICE])
         .results(&[object("result", fence)])
-        .format("$device attr-dict `:` type($result)");
+        .format("custom<FenceDevice>($device) attr-dict `:` type($result)")
+        .directives(&[FENCE_DEVICE]);
     FENCE_AWAIT = OpDef::new("hal.fence.await", "Waits for fences, and gives 0 if their work succeeded")
-        .operands(&[many("fences", TypeRule::Exactly(fence))])
+        .operands(&[many("fences", TypeRule::Exactly(fence)), optional("timeout", I32)])
+        .attrs(&[optional_attr("flags", AttrKind::Str)])
         .results(&[one("status", I32)])
-        .format("`until` `(` $fences `)` attr-dict `:` type($status)");
+        .format("`until` `(` custom<Fences>($fences) `)` (`timeout_millis` `(` $timeout^ `)`)? \
+                 (`flags` `(` $flags^ `)`)? attr-dict `:` type($status)")
+        .directives(&[FENCES])
+        .verify(|ir, op| {
+            let never = |&timeout| ir.constant_int(timeout) == Some(-1);
+            ensure!(ir.port(op, "timeout").iter().all(never), "cannot time out, so its timeout must be the constant -1");
+            Ok(())
+        });
 }
 
 fn verify_dispatch(ir: &Ir, op: Op) -> Verdict {

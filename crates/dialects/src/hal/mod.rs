@@ -1,5 +1,6 @@
 //! The `hal` dialect: devices, buffers, commands and executables.
 
+pub mod devices;
 pub mod executable;
 pub mod host;
 mod tensor;
@@ -12,7 +13,7 @@ use tilery_ir::Dialect;
 pub(crate) fn dialect() -> Dialect {
     Dialect {
         ops: [executable::OPS, host::OPS, TENSOR_OPS].concat(),
-        attrs: vec![&executable::TARGET],
+        attrs: [devices::ATTRS, &[&executable::TARGET]].concat(),
         types: [host::TYPES, &[&BUFFER_VIEW]].concat(),
     }
 }

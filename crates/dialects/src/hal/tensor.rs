@@ -1,8 +1,11 @@
 //! Where tensors enter and leave a program.
 
+use super::devices::ANY_AFFINITY;
+use super::host::fence;
 use crate::flow::syntax::verify_dims;
 use tilery_abi::hal::element::is_packed;
 use tilery_ir::definition::{AttrKind, Directive, INDEX, TENSOR, TypeRule, Verdict, attr, many, one, optional_attr};
+use tilery_ir::definition::{AttrSpec, optional, same_as};
 use tilery_ir::{Attr, Attrs, Ir, Op, OpDef, ParametricDef, Traits, Type, ensure};
 
 pub static BUFFER_VIEW: ParametricDef =
@@ -13,6 +16,9 @@ pub fn buffer_view() -> Type {
 }
 
 const VIEW: TypeRule = TypeRule::Exactly(buffer_view);
+const FENCE: TypeRule = TypeRule::Exactly(fence);
+const NAME: AttrSpec = optional_attr("name", AttrKind::Str);
+const AFFINITY: AttrSpec = optional_attr("affinity", ANY_AFFINITY);
 
 /// `outside as inside`, or one type for both.
 const TYPE_ALIAS: Directive = Directive {
@@ -37,10 +43,11 @@ const TYPE_ALIAS: Directive = Directive {
 crate::define_ops! { TENSOR_OPS:
     /// Checks the view's type and shape, so it stays even when its result is unused.
     TENSOR_IMPORT = OpDef::new("hal.tensor.import", "The tensor in a buffer view")
-        .operands(&[one("source", VIEW), many("result_dims", INDEX), many("view_dims", INDEX)])
+        .operands(&[one("source", VIEW), many("result_dims", INDEX), many("view_dims", INDEX), optional("wait_fence", FENCE)])
         .results(&[one("target", TENSOR)])
-        .attrs(&[attr("target_encoding", AttrKind::Type), optional_attr("name", AttrKind::Str)])
-        .format("$source ($name^)? `:` type($source) `->` custom<TypeAlias>($target_encoding, type($target)) \
+        .attrs(&[attr("target_encoding", AttrKind::Type), NAME, AFFINITY, optional_attr("consume", AttrKind::Unit)])
+        .format("(`on` `(` $affinity^ `)`)? (`wait` `(` $wait_fence^ `)` `=` `` `>` ` `)? (`consume` $consume^)? \
+                 $source ($name^)? `:` type($source) `->` custom<TypeAlias>($target_encoding, type($target)) \
                  (`{` $result_dims^ `}`)? (`view` `{` $view_dims^ `}`)? attr-dict")
         .directives(&[TYPE_ALIAS])
         .verify(|ir, op| verify_encoding(ir, op, "target", "target_encoding", "result_dims"));
@@ -48,11 +55,21 @@ crate::define_ops! { TENSOR_OPS:
         .pure()
         .operands(&[one("source", TENSOR), many("source_dims", INDEX), many("view_dims", INDEX)])
         .results(&[one("target", VIEW)])
-        .attrs(&[attr("source_encoding", AttrKind::Type), optional_attr("name", AttrKind::Str)])
-        .format("$source ($name^)? `:` custom<TypeAlias>($source_encoding, type($source)) (`{` $source_dims^ `}`)? \
+        .attrs(&[attr("source_encoding", AttrKind::Type), NAME, AFFINITY])
+        .format("(`on` `(` $affinity^ `)`)? \
+                 $source ($name^)? `:` custom<TypeAlias>($source_encoding, type($source)) (`{` $source_dims^ `}`)? \
                  (`view` `{` $view_dims^ `}`)? `->` type($target) attr-dict")
         .directives(&[TYPE_ALIAS])
         .verify(|ir, op| verify_encoding(ir, op, "source", "source_encoding", "source_dims"));
+    TENSOR_BARRIER = OpDef::new("hal.tensor.barrier", "Signals a fence when tensors are ready")
+        .operands(&[many("sources", TENSOR), one("signal_fence", FENCE)])
+        .results(&[many("results", same_as("sources"))])
+        .format("`join` `` `(` $sources `:` type($sources) `)` `=` `` `>` ` ` $signal_fence `:` type($signal_fence) \
+                 attr-dict-with-keyword")
+        .verify(|ir, op| {
+            ensure!(ir.types(ir.port(op, "sources")) == ir.types(ir.results(op)), "needs a result like each source");
+            Ok(())
+        });
     BUFFER_VIEW_DIM = OpDef::new("hal.buffer_view.dim", "One size of a buffer view")
         .pure()
         .with(Traits::MAY_TRAP)

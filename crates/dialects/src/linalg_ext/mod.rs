@@ -5,6 +5,7 @@
 
 mod build;
 mod fft;
+pub mod imported;
 pub mod serial;
 mod verify;
 
@@ -35,9 +36,11 @@ crate::define_ops! { OPS:
         .verify(verify::scatter);
     /// The region takes two elements of each output in turn, and says whether the first ones go before the second.
     /// With `has_spares`, the later half of the outputs is only room to work in.
+    /// It sorts its outputs; the input pipeline makes those of any inputs.
     SORT = structured("iree_linalg_ext.sort", "Sorts tensors together along an axis, keeping the order of ties")
-        .attrs(&[attr("dimension", AttrKind::I64), optional_attr("has_spares", AttrKind::Unit)])
-        .format("attr-dict `dimension` `(` $dimension `)` custom<InsOuts>() $region `->` type($results)")
+        .attrs(&[attr("dimension", AttrKind::I64), optional_attr("has_spares", AttrKind::Unit), optional_attr("is_stable", AttrKind::Bool)])
+        .format("attr-dict `dimension` `(` $dimension `)` (`is_stable` `(` $is_stable^ `)`)? \
+                 custom<InsOuts>() $region `->` type($results)")
         .verify(verify::sort);
     /// The outputs are the values and their positions. They are always sorted, and of ties the earliest wins.
     TOP_K = structured("iree_linalg_ext.topk_v2", "The elements that a sort would put first, and where they were")
@@ -79,7 +82,7 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: [OPS, serial::ACCESS_OPS].concat(), ..Dialect::default() }
+    Dialect { ops: [OPS, imported::OPS, serial::ACCESS_OPS].concat(), ..Dialect::default() }
 }
 
 /// Whether the op is one of this module's, other than the terminator.

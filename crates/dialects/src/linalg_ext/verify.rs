@@ -43,16 +43,16 @@ pub fn agreeing_axes(ir: &Ir, op: Op) -> Vec<[Axis; 2]> {
     pairs
 }
 
-fn elements(ir: &Ir, tensors: &[Value]) -> Vec<Type> {
+pub(super) fn elements(ir: &Ir, tensors: &[Value]) -> Vec<Type> {
     tensors.iter().map(|&tensor| ir.ty(tensor).element().clone()).collect()
 }
 
-fn have_rank(ir: &Ir, tensors: &[Value], rank: usize, what: &str) -> Verdict {
+pub(super) fn have_rank(ir: &Ir, tensors: &[Value], rank: usize, what: &str) -> Verdict {
     ensure!(tensors.iter().all(|&tensor| ir.ty(tensor).rank() == rank), "needs {what} of rank {rank}");
     Ok(())
 }
 
-fn holds_integers(ir: &Ir, tensor: Value, what: &str) -> Verdict {
+pub(super) fn holds_integers(ir: &Ir, tensor: Value, what: &str) -> Verdict {
     ensure!(ir.ty(tensor).element().is_int_or_index(), "needs {what} that are integers");
     Ok(())
 }
@@ -78,6 +78,10 @@ fn sizes_and_region(ir: &Ir, op: Op, takes: &[Type], yields: &[Type]) -> Verdict
         let fits = first == second || first == DYNAMIC || second == DYNAMIC;
         ensure!(fits, "has operands whose sizes do not agree: {} and {}", ir.ty(pair[0].0), ir.ty(pair[1].0));
     }
+    region_fits(ir, op, takes, yields)
+}
+
+pub(super) fn region_fits(ir: &Ir, op: Op, takes: &[Type], yields: &[Type]) -> Verdict {
     let &body = ir.blocks(ir.regions(op)[0]).first().ok_or("needs a body")?;
     let (args, end) = (ir.types(ir.args(body)), ir.terminator(body));
     ensure!(args == takes, "needs its region to take {takes:?}, but it takes {args:?}");
@@ -109,7 +113,8 @@ pub(super) fn scatter(ir: &Ir, op: Op) -> Verdict {
 
 pub(super) fn sort(ir: &Ir, op: Op) -> Verdict {
     let rank = rank_with_axis(ir, op)?;
-    ensure!(inputs(ir, op).is_empty(), "sorts its outputs, and takes no inputs");
+    let given = ir.types(inputs(ir, op));
+    ensure!(given.is_empty() || given == ir.types(outputs(ir, op)), "needs no inputs, or one like each output");
     have_rank(ir, outputs(ir, op), rank, "outputs")?;
     let (types, all) = (elements(ir, sorted_operands(ir, op)), elements(ir, outputs(ir, op)));
     ensure!(all.len() == types.len() || all[types.len()..] == types, "needs a spare like each tensor that it sorts");

@@ -131,8 +131,12 @@ impl Parser<'_> {
 
     /// `{name = attribute, flag}`.
     pub fn attr_dict(&mut self) -> Result<Attrs> {
+        self.named_attrs("{", "}")
+    }
+
+    fn named_attrs(&mut self, open: &str, close: &str) -> Result<Attrs> {
         let mut attrs = Attrs::default();
-        self.delimited("{", "}", |parser| {
+        self.delimited(open, close, |parser| {
             let (start, name) = (parser.offset, parser.word_or_string()?);
             if attrs.get(&name).is_some() {
                 return Err(parser.error_at(start, format!("the attribute '{name}' is given twice")));
@@ -141,6 +145,22 @@ impl Parser<'_> {
             Ok(())
         })?;
         Ok(attrs)
+    }
+
+    /// A dictionary that may hold attributes of unknown dialects, which are kept as text.
+    pub fn opaque_attr_dict(&mut self) -> Result<Attrs> {
+        let allowed = std::mem::replace(&mut self.options.allow_unregistered, true);
+        let attrs = self.attr_dict();
+        self.options.allow_unregistered = allowed;
+        attrs
+    }
+
+    /// `<name = attribute, ..>`, in which newer MLIR writes those attributes of an op that its format does not place.
+    pub(super) fn optional_properties(&mut self) -> Result<Attrs> {
+        let start = self.offset;
+        let is_there = self.eat("<") && self.word().is_ok() && self.at("=");
+        self.offset = start;
+        if is_there { self.named_attrs("<", ">") } else { Ok(Attrs::default()) }
     }
 
     pub fn optional_attr_dict(&mut self) -> Result<Attrs> {

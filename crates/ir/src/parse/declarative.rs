@@ -36,8 +36,12 @@ impl Parser<'_> {
                 state.add_types(inputs, types.0);
                 state.add_types(results, types.1);
             }
-            Element::AttrDict { keyword: false } => state.attrs.extend(self.optional_attr_dict()?),
+            Element::AttrDict { keyword: false } => {
+                state.attrs.extend(self.optional_properties()?);
+                state.attrs.extend(self.optional_attr_dict()?);
+            }
             Element::AttrDict { keyword: true } => {
+                state.attrs.extend(self.optional_properties()?);
                 if self.eat("attributes") {
                     state.attrs.extend(self.attr_dict()?);
                 }
@@ -174,7 +178,7 @@ impl Parser<'_> {
                 Element::Optional { then, otherwise, .. } => {
                     let present = match leading(then) {
                         Some(Element::Variable(name)) => self.at_attr(def.param(name).kind),
-                        _ => self.at_literals(then),
+                        _ => self.at_literals(def, then),
                     };
                     self.parameter_elements(def, if present { then } else { otherwise }, params)?;
                 }
@@ -185,11 +189,14 @@ impl Parser<'_> {
     }
 
     /// Whether all the literals that open a group come next, which tells `, a =` from `, b =`.
-    fn at_literals(&mut self, elements: &[Element]) -> bool {
+    /// A dictionary must follow too, which tells `, {` from `, [`.
+    fn at_literals(&mut self, def: &ParametricDef, elements: &[Element]) -> bool {
         let start = self.offset;
         let mut literals =
             elements.iter().map_while(|element| if let Element::Literal(text) = element { Some(text) } else { None });
-        let found = literals.all(|literal| self.eat(literal.trim()));
+        let next = elements.iter().find(|element| !matches!(element, Element::Literal(_)));
+        let is_dict = matches!(next, Some(Element::Variable(name)) if matches!(def.param(name).kind, AttrKind::Dict));
+        let found = literals.all(|literal| self.eat(literal.trim())) && (!is_dict || self.at("{"));
         self.offset = start;
         found
     }
