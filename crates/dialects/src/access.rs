@@ -206,6 +206,16 @@ pub fn vector_axis(shape: &[i64]) -> Option<usize> {
     )
 }
 
+/// Whether `op` will run in a kernel, where nothing can be asserted.
+pub fn is_in_kernel(ir: &Ir, op: Op) -> bool {
+    ir.ancestors(op).any(|outer| {
+        ir.def(outer).dialect() == "linalg"
+            || linalg_ext::is_structured(ir, outer)
+            || ir.is(outer, &flow::EXECUTABLE)
+            || ir.name(outer).starts_with("flow.dispatch")
+    })
+}
+
 pub fn is_reduction(ir: &Ir, op: Op) -> bool {
     ir.is(op, &linalg::GENERIC) && Generic::of(ir, op).iterators.contains(&IteratorKind::Reduction)
 }

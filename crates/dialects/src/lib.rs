@@ -5,6 +5,7 @@
 pub mod access;
 pub mod affine;
 pub mod arith;
+pub mod bits;
 pub mod bufferization;
 pub mod cf;
 pub mod check;

@@ -19,12 +19,17 @@ pub(crate) const fn define_bitcast(name: &'static str) -> OpDef {
 }
 
 crate::define_ops! { BITCAST_OPS:
-    TENSOR_BITCAST = define_bitcast("flow.tensor.bitcast");
+    TENSOR_BITCAST = define_bitcast("flow.tensor.bitcast").fold(super::tensor_folds::bitcast);
 }
 
 /// The bits that an element takes in a buffer view.
 pub fn serialized_bits(element: &Type) -> Option<u32> {
     element.bits().filter(|&bits| is_packed(bits)).or(element.storage_bytes().map(|bytes| 8 * bytes as u32))
+}
+
+/// Whether elements of this type leave no bit of their memory unused.
+pub fn fills_its_bytes(element: &Type) -> bool {
+    element.bits().zip(element.storage_bytes()).is_some_and(|(bits, bytes)| bits as usize == 8 * bytes)
 }
 
 /// The sizes may agree with the elements at their own widths, or at those in a buffer view.

@@ -9,6 +9,8 @@ mod parameter;
 mod shape;
 pub(crate) mod syntax;
 mod tensor;
+mod tensor_folds;
+mod window;
 
 pub use bitcast::*;
 pub use dispatch::*;
@@ -17,6 +19,8 @@ pub use parameter::*;
 pub use shape::*;
 pub use syntax::{dims_of, size_count, tied_operand, verify_dims};
 pub use tensor::*;
+pub use tensor_folds::empty_result;
+pub use window::*;
 
 use tilery_ir::Dialect;
 

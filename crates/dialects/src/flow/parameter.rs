@@ -10,7 +10,8 @@ crate::define_ops! { PARAMETER_OPS:
         .pure()
         .attrs(&[attr("value", AttrKind::Such("dense elements or a named parameter", is_tensor))])
         .results(&[one("result", TypeRule::OfAttr("value"))])
-        .format("attr-dict $value");
+        .format("attr-dict $value")
+        .fold(super::tensor_folds::constant);
     /// It is not pure, so that it stays on its side of a write.
     PARAMETER_LOAD = OpDef::new("flow.parameter.load", "Reads a tensor from a parameter, at an offset in bytes")
         .with(Traits::ERASABLE.and(Traits::MAY_TRAP))

@@ -1,6 +1,6 @@
 //! The flow ops that only change or state a tensor's shape.
 
-use super::verify_dims;
+use super::{tensor_folds, verify_dims};
 use crate::arith::ArithBuilder;
 use crate::symbolic::{self, Shapes, Size};
 use tilery_ir::definition::{INDEX, TENSOR, Verdict, many, one, same_as};
@@ -47,7 +47,7 @@ fn fold_reshape(b: &mut Builder, op: Op) -> Option<Vec<Value>> {
         let dims = b.port(op, "result_dims").to_vec();
         return Some(vec![b.op(&crate::tensor::EMPTY).operands(&dims).value(ty)]);
     }
-    let inner = b.produced_by(source, &TENSOR_RESHAPE)?;
+    let Some(inner) = b.produced_by(source, &TENSOR_RESHAPE) else { return tensor_folds::reshaped_producer(b, op) };
     // A dispatch region may use only what was put into it.
     let same_place = b.parent(inner) == b.parent(op);
     let (original, dims) =

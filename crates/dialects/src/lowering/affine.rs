@@ -7,22 +7,24 @@ use tilery_ir::{AffineAtom, Builder, Ir, Op, OpDef, Value};
 
 pub fn lower_affine(ir: &mut Ir, root: Op) {
     for op in ir.descendants(root) {
-        if !ir.is_live(op) || ir.def(op).dialect() != "affine" {
-            continue;
+        if ir.is_live(op) && ir.def(op).dialect() == "affine" {
+            lower_affine_op(&mut Builder::before(ir, op), op);
         }
-        let b = &mut Builder::before(ir, op);
-        let results = match b.name(op) {
-            "affine.apply" | "affine.min" => vec![extreme(b, op, "map", "operands", &arith::MINSI)],
-            "affine.max" => vec![extreme(b, op, "map", "operands", &arith::MAXSI)],
-            "affine.delinearize_index" => delinearize(b, op),
-            "affine.linearize_index" => vec![linearize(b, op)],
-            "affine.for" => for_loop(b, op),
-            "affine.load" => access(b, op, &memref::LOAD),
-            "affine.store" => access(b, op, &memref::STORE),
-            _ => continue,
-        };
-        b.replace_op(op, &results);
     }
+}
+
+pub fn lower_affine_op(b: &mut Builder, op: Op) {
+    let results = match b.name(op) {
+        "affine.apply" | "affine.min" => vec![extreme(b, op, "map", "operands", &arith::MINSI)],
+        "affine.max" => vec![extreme(b, op, "map", "operands", &arith::MAXSI)],
+        "affine.delinearize_index" => delinearize(b, op),
+        "affine.linearize_index" => vec![linearize(b, op)],
+        "affine.for" => for_loop(b, op),
+        "affine.load" => access(b, op, &memref::LOAD),
+        "affine.store" => access(b, op, &memref::STORE),
+        _ => return,
+    };
+    b.replace_op(op, &results);
 }
 
 fn access(b: &mut Builder, op: Op, def: &'static OpDef) -> Vec<Value> {

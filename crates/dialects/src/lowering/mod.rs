@@ -4,6 +4,6 @@ mod affine;
 mod branches;
 mod parallel;
 
-pub use affine::lower_affine;
+pub use affine::{lower_affine, lower_affine_op};
 pub use branches::lower_to_branches;
 pub use parallel::lower_parallel_loops;

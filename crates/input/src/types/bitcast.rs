@@ -30,15 +30,10 @@ fn lower(b: &mut Builder, op: Op) -> Value {
     let (element, sizes) = (b.ty(result).element().clone(), symbolic::dims(b, result));
     let sizes = checked::sizes(b, &sizes);
     let counts = [Size::product(&symbolic::dims(b, source)), Size::product(&sizes)];
-    let totals = |widths: [u32; 2]| [0, 1].map(|side| counts[side].clone() * i64::from(widths[side]));
-    let own = [source, result].map(|tensor| width(b.ty(tensor)));
-    let stored = [source, result].map(|tensor| flow::serialized_bits(b.ty(tensor).element()).expect("a number"));
-    let [from, to] = if totals(own)[0] == totals(own)[1] { own } else { stored };
-    let [given, wanted] = totals([from, to]);
-    if checked::differ(b, &given, &wanted, "the bitcast's result does not have the tensor's number of bits") {
+    let widths = bits::cast_widths([b.ty(source).element(), &element], &counts);
+    let [given, wanted] = [0, 1].map(|side| counts[side].clone() * i64::from(widths[side]));
+    if checked::differ(b, &given, &wanted, bits::OTHER_BIT_COUNT) {
         return tilery_dialects::tensor::empty(b, &sizes, element);
     }
-    let widened = if from == own[0] { source } else { bits::reinterpret(b, source, &Type::int(from)) };
-    let regrouped = bits::regroup(b, widened, &if to == own[1] { element.clone() } else { Type::int(to) }, &sizes);
-    bits::reinterpret(b, regrouped, &element)
+    bits::cast(b, source, &element, &sizes, widths)
 }

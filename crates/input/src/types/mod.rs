@@ -1,7 +1,6 @@
 //! Lowers the element types that machines lack, and the casts of tensors between widths.
 
 mod bitcast;
-mod bits;
 mod contractions;
 mod conversions;
 mod emulate;
@@ -17,6 +16,7 @@ pub use scaling::EXPAND_SCALING;
 pub use views::PACK_SUB_BYTE_VIEWS;
 pub use weights::PACK_NARROW_CONSTANTS;
 
+use tilery_dialects::bits::{self, width};
 use tilery_ir::{FloatKind, Type};
 
 /// The kind of a float of eight bits or fewer, or of a tensor's elements.
@@ -25,8 +25,4 @@ fn small_kind(ty: &Type) -> Option<FloatKind> {
         Type::Float(kind) if kind.is_small() => Some(kind),
         _ => None,
     }
-}
-
-fn width(ty: &Type) -> u32 {
-    ty.element().bits().expect("a number has a width")
 }

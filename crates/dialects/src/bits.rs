@@ -1,12 +1,16 @@
 //! Reads a tensor as one run of bits, the lowest first, and cuts that into elements of another width.
 
-use super::width;
-use tilery_dialects::arith::{self, ArithBuilder};
-use tilery_dialects::flow;
-use tilery_dialects::linalg::{self, Generic};
-use tilery_dialects::symbolic::{self, Shapes, Size};
-use tilery_dialects::tensor::{self, Slice};
+use crate::arith::{self, ArithBuilder};
+use crate::flow;
+use crate::linalg::{self, Generic};
+use crate::symbolic::{self, Shapes, Size};
+use crate::tensor::{self, Slice};
 use tilery_ir::{AffineExpr, AffineMap, Builder, Type, Value};
+
+/// The bits of a number, or of a tensor's elements.
+pub fn width(ty: &Type) -> u32 {
+    ty.element().bits().expect("a number has a width")
+}
 
 /// A scalar's bits as an integer of `bits` bits, cut or extended with zeros.
 fn to_int(b: &mut Builder, value: Value, bits: u32) -> Value {
@@ -16,7 +20,7 @@ fn to_int(b: &mut Builder, value: Value, bits: u32) -> Value {
 }
 
 /// Each element's bits as an `element`, cut or extended with zeros.
-pub(super) fn reinterpret(b: &mut Builder, source: Value, element: &Type) -> Value {
+pub fn reinterpret(b: &mut Builder, source: Value, element: &Type) -> Value {
     if b.ty(source).element() == element {
         return source;
     }
@@ -67,7 +71,7 @@ fn common_divisor(a: u32, b: u32) -> u32 {
 }
 
 /// The same bits as a tensor of `element`s, whose `sizes` must take them all.
-pub(super) fn regroup(b: &mut Builder, source: Value, element: &Type, sizes: &[Size]) -> Value {
+pub fn regroup(b: &mut Builder, source: Value, element: &Type, sizes: &[Size]) -> Value {
     let (from, to) = (width(b.ty(source)), width(element));
     let piece = common_divisor(from, to);
     let pieces = if piece < from { split(b, source, piece) } else { source };
@@ -76,8 +80,27 @@ pub(super) fn regroup(b: &mut Builder, source: Value, element: &Type, sizes: &[S
     reinterpret(b, shaped, element)
 }
 
+pub const OTHER_BIT_COUNT: &str = "the bitcast's result does not have the tensor's number of bits";
+
+/// The bits that count of each element on the two sides of a bitcast: its own if the totals then agree, and else
+/// those that it has in a buffer view.
+pub fn cast_widths(elements: [&Type; 2], counts: &[Size; 2]) -> [u32; 2] {
+    let own = elements.map(width);
+    match counts[0].clone() * i64::from(own[0]) == counts[1].clone() * i64::from(own[1]) {
+        true => own,
+        false => elements.map(|element| flow::serialized_bits(element).expect("it is a number")),
+    }
+}
+
+/// The bitcast of `source` to `element`s, given its [`cast_widths`].
+pub fn cast(b: &mut Builder, source: Value, element: &Type, sizes: &[Size], [from, to]: [u32; 2]) -> Value {
+    let widened = if from == width(b.ty(source)) { source } else { reinterpret(b, source, &Type::int(from)) };
+    let regrouped = regroup(b, widened, &if to == width(element) { element.clone() } else { Type::int(to) }, sizes);
+    reinterpret(b, regrouped, element)
+}
+
 /// The bytes that `count` elements take, of a width that divides a byte.
-pub(super) fn packed_bytes(b: &mut Builder, count: &Size, bits: u32) -> Size {
+pub fn packed_bytes(b: &mut Builder, count: &Size, bits: u32) -> Size {
     let per_byte = i64::from(8 / bits);
     let (count, per_byte) = (count.materialize(b), b.index(per_byte));
     let bytes = b.binary(&arith::CEILDIVUI, count, per_byte);
@@ -85,7 +108,7 @@ pub(super) fn packed_bytes(b: &mut Builder, count: &Size, bits: u32) -> Size {
 }
 
 /// The elements side by side in bytes, with zeros after the last. Their width divides a byte.
-pub(super) fn pack(b: &mut Builder, source: Value) -> Value {
+pub fn pack(b: &mut Builder, source: Value) -> Value {
     let (count, bits) = (Size::product(&symbolic::dims(b, source)), width(b.ty(source)));
     let bytes = packed_bytes(b, &count, bits);
     let (ints, zero) = (reinterpret(b, source, &Type::int(bits)), b.int(0, &Type::int(bits)));
@@ -95,7 +118,7 @@ pub(super) fn pack(b: &mut Builder, source: Value) -> Value {
 }
 
 /// The tensor of type `ty` at the start of `bytes`, which hold a whole number of its elements.
-pub(super) fn unpack(b: &mut Builder, bytes: Value, ty: &Type, sizes: &[Size]) -> Value {
+pub fn unpack(b: &mut Builder, bytes: Value, ty: &Type, sizes: &[Size]) -> Value {
     let held = (Size::product(&symbolic::dims(b, bytes)) * 8).exact_div(&i64::from(width(ty)).into());
     let all = regroup(b, bytes, ty.element(), &[held.expect("no element is cut")]);
     let wanted = tensor::extract_slice(b, all, &Slice::whole(&[Size::product(sizes)]));
