@@ -28,7 +28,7 @@ func.func private @elsewhere(tensor<4xf32>)
 // -----
 
 func.func @f(%x: f32) -> f32 {
-  // expected-error @+1 {{a dispatch can return only tensors, not f32}}
+  // expected-error @+1 {{can return only tensors}}
   %y = flow.dispatch.region -> (f32) {
     flow.return %x : f32
   }

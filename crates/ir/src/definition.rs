@@ -223,7 +223,8 @@ pub struct OpDef {
     pub directives: &'static [Directive],
     /// Runs after the declared ports, attributes and regions are found in order.
     pub verify: Option<fn(&Ir, Op) -> Verdict>,
-    /// Checks the op against the symbol that the named attribute refers to, which must exist.
+    /// Checks the op against the symbol that the named attribute refers to, which must exist. For an array of
+    /// references, checks it against each symbol that exists.
     pub verify_symbol: Option<(&'static str, VerifySymbol)>,
     pub fold: Option<Fold>,
     pub registered: bool,

@@ -224,6 +224,11 @@ impl Verifier<'_> {
         }
         let Some((name, check)) = ir.def(op).verify_symbol else { return Ok(()) };
         let Some((reference, table)) = ir.attr(op, name).zip(ir.enclosing_symbol_table(op)) else { return Ok(()) };
+        if let Some(references) = reference.as_array() {
+            let table = self.table(table);
+            let mut targets = references.iter().filter_map(|reference| table.resolve(ir, reference));
+            return targets.try_for_each(|target| check(ir, op, target));
+        }
         let target = self.table(table).resolve(ir, reference);
         check(ir, op, target.ok_or_else(|| format!("refers to {reference}, which is not defined"))?)
     }

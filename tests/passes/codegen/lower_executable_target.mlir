@@ -55,7 +55,7 @@ hal.executable private @scalars {
 //         %0:3 = iree_tensor_ext.dispatch.workgroup_count_from_slice()
 //         hal.return %0#0, %0#1, %0#2 : index, index, index
 //       }
-//       module {
+//       builtin.module {
 //         func.func @vectors() {
 //           iree_codegen.workgroup_count_hint(3)
 //           %0 = hal.interface.workgroup.id[0] : index
@@ -86,7 +86,7 @@ hal.executable private @scalars {
 //         %0:3 = iree_tensor_ext.dispatch.workgroup_count_from_slice()
 //         hal.return %0#0, %0#1, %0#2 : index, index, index
 //       }
-//       module {
+//       builtin.module {
 //         func.func @scalars() {
 //           %c3 = arith.constant 3 : index
 //           %0 = hal.interface.binding.subspan binding(1) : memref<?xf32>{%c3}

@@ -32,7 +32,7 @@ hal.executable private @hinted {
 //         %c1 = arith.constant 1 : index
 //         hal.return %0, %c2, %c1 : index, index, index
 //       }
-//       module {
+//       builtin.module {
 //         func.func @hinted() {
 //           return
 //         }

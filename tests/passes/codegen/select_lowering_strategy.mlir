@@ -56,7 +56,7 @@ hal.executable private @stated {
 //         %0:3 = iree_tensor_ext.dispatch.workgroup_count_from_slice()
 //         hal.return %0#0, %0#1, %0#2 : index, index, index
 //       }
-//       module {
+//       builtin.module {
 //         func.func @chosen() attributes {translation_info = #iree_codegen.translation_info<pipeline = #iree_cpu.pipeline<DoubleTilingExpert>>} {
 //           %0 = hal.interface.binding.subspan binding(0) : !iree_tensor_ext.dispatch.tensor<readonly:tensor<4xf32>>
 //           %1 = iree_tensor_ext.dispatch.tensor.load %0, offsets = [0], sizes = [4], strides = [1] : !iree_tensor_ext.dispatch.tensor<readonly:tensor<4xf32>> -> tensor<4xf32>
@@ -78,7 +78,7 @@ hal.executable private @stated {
 //         %0:3 = iree_tensor_ext.dispatch.workgroup_count_from_slice()
 //         hal.return %0#0, %0#1, %0#2 : index, index, index
 //       }
-//       module {
+//       builtin.module {
 //         func.func @stated() attributes {translation_info = #iree_codegen.translation_info<pipeline = #iree_cpu.pipeline<Default>>} {
 //           %0 = hal.interface.binding.subspan binding(0) : !iree_tensor_ext.dispatch.tensor<readonly:tensor<4xf32>>
 //           %1 = iree_tensor_ext.dispatch.tensor.load %0, offsets = [0], sizes = [4], strides = [1] : !iree_tensor_ext.dispatch.tensor<readonly:tensor<4xf32>> -> tensor<4xf32>

@@ -28,7 +28,7 @@ func.func @f(%a: tensor<?x8xf32>, %b: tensor<8x4xf32>, %n: index) -> tensor<?x4x
 //       %0:3 = iree_tensor_ext.dispatch.workgroup_count_from_slice(%arg0)
 //       flow.return %0#0, %0#1, %0#2 : index, index, index
 //     }
-//     module {
+//     builtin.module {
 //       func.func @f_dispatch_0_matmul_Dx4x8_f32(%arg0: index, %arg1: !iree_tensor_ext.dispatch.tensor<readonly:tensor<?x8xf32>>, %arg2: !iree_tensor_ext.dispatch.tensor<readonly:tensor<8x4xf32>>, %arg3: !iree_tensor_ext.dispatch.tensor<writeonly:tensor<?x4xf32>>) {
 //         %0 = iree_tensor_ext.dispatch.workload.ordinal %arg0, 0 : index
 //         %1 = iree_tensor_ext.dispatch.tensor.load %arg1, offsets = [0, 0], sizes = [%0, 8], strides = [1, 1] : !iree_tensor_ext.dispatch.tensor<readonly:tensor<?x8xf32>>{%0} -> tensor<?x8xf32>

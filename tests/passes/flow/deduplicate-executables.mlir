@@ -33,7 +33,7 @@ func.func @f() -> (tensor<4xf32>, tensor<4xf32>, tensor<4xf32>) {
 // module {
 //   flow.executable private @f_dispatch_0 {
 //     flow.executable.export public @f_dispatch_0
-//     module {
+//     builtin.module {
 //       func.func @f_dispatch_0(%arg0: !iree_tensor_ext.dispatch.tensor<writeonly:tensor<4xf32>>) {
 //         %cst = arith.constant 1.0 : f32
 //         %0 = tensor.empty() : tensor<4xf32>
@@ -45,7 +45,7 @@ func.func @f() -> (tensor<4xf32>, tensor<4xf32>, tensor<4xf32>) {
 //   }
 //   flow.executable private @f_dispatch_2 {
 //     flow.executable.export public @f_dispatch_2
-//     module {
+//     builtin.module {
 //       func.func @f_dispatch_2(%arg0: !iree_tensor_ext.dispatch.tensor<writeonly:tensor<4xf32>>) {
 //         %cst = arith.constant 2.0 : f32
 //         %0 = tensor.empty() : tensor<4xf32>

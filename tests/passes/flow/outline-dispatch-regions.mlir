@@ -16,7 +16,7 @@ func.func @"model.forward"() -> tensor<4xf32> {
 // module {
 //   flow.executable private @model_forward_dispatch_0 {
 //     flow.executable.export public @model_forward_dispatch_0
-//     module {
+//     builtin.module {
 //       func.func @model_forward_dispatch_0(%arg0: !iree_tensor_ext.dispatch.tensor<writeonly:tensor<4xf32>>) {
 //         %cst = arith.constant 1.0 : f32
 //         %0 = tensor.empty() : tensor<4xf32>

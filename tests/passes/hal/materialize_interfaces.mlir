@@ -33,7 +33,7 @@ module attributes {tilery.target = #hal.executable.target<"llvm-cpu", "embedded-
 //         %0:3 = iree_tensor_ext.dispatch.workgroup_count_from_slice(%arg0)
 //         hal.return %0#0, %0#1, %0#2 : index, index, index
 //       }
-//       module {
+//       builtin.module {
 //         func.func @fill() {
 //           %0 = hal.interface.constant.load ordinal(0) : i32
 //           %1 = hal.interface.constant.load ordinal(1) : i32

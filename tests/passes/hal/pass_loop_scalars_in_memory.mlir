@@ -43,7 +43,7 @@ func.func @main(%out: !stream.resource, %scale: i32, %goes_on: i1) {
 //         %c1 = arith.constant 1 : index
 //         hal.return %c1, %c1, %c1 : index, index, index
 //       }
-//       module {
+//       builtin.module {
 //         func.func @add() {
 //           %c0 = arith.constant 0 : index
 //           %0 = hal.interface.constant.load ordinal(0) : i32

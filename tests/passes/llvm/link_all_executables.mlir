@@ -35,7 +35,7 @@ func.func @host() attributes {uses = [@first, @first::@cpu::@kernel, @second::@c
 //     hal.executable.variant @cpu target(#hal.executable.target<"llvm-cpu", "embedded-elf-x86_64">) {
 //       hal.executable.export @kernel ordinal(0) constants(0) bindings(1)
 //       hal.executable.export @kernel_0 ordinal(1) constants(2) bindings(3)
-//       module {
+//       builtin.module {
 //         func.func @kernel() {
 //           return
 //         }

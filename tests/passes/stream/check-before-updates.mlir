@@ -37,7 +37,7 @@ func.func @f(%n: index, %trips: index) {
 // module {
 //   stream.executable private @e {
 //     stream.executable.export public @f
-//     module {
+//     builtin.module {
 //       func.func @f(%arg0: !stream.binding) {
 //         return
 //       }

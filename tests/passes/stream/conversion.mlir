@@ -38,7 +38,7 @@ func.func @main(%view: !hal.buffer_view, %row: index) -> !hal.buffer_view {
 //     stream.executable.export public @f workgroups(%arg0: index) -> (index, index, index) {
 //       stream.return %arg0, %arg0, %arg0 : index, index, index
 //     }
-//     module {
+//     builtin.module {
 //       func.func @f(%arg0: index, %arg1: index, %arg2: f32, %arg3: !stream.binding, %arg4: !stream.binding) {
 //         %0 = stream.binding.subspan %arg4 : !stream.binding -> !iree_tensor_ext.dispatch.tensor<readonly:tensor<2xf32>>
 //         %1 = iree_tensor_ext.dispatch.tensor.load %0, offsets = [0], sizes = [2], strides = [1] : !iree_tensor_ext.dispatch.tensor<readonly:tensor<2xf32>> -> tensor<2xf32>

@@ -45,7 +45,7 @@ func.func @hold(%row: !stream.resource, %n: index) -> !stream.resource {
 // module {
 //   stream.executable private @e {
 //     stream.executable.export public @f
-//     module {
+//     builtin.module {
 //       func.func @f(%arg0: !stream.binding, %arg1: !stream.binding) {
 //         return
 //       }

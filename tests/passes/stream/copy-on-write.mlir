@@ -68,7 +68,7 @@ func.func @needed_by_the_next_round(%x: !stream.resource, %n: index, %flag: i1) 
 // module {
 //   stream.executable private @e {
 //     stream.executable.export public @f
-//     module {
+//     builtin.module {
 //       func.func @f(%arg0: !stream.binding, %arg1: !stream.binding) {
 //         return
 //       }

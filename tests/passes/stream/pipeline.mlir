@@ -50,7 +50,7 @@ func.func @f(%x: tensor<?x16xf32>) -> (tensor<?x16xf32>, tensor<?x16xf32>, tenso
 //       %0:3 = iree_tensor_ext.dispatch.workgroup_count_from_slice(%arg0)
 //       stream.return %0#0, %0#1, %0#2 : index, index, index
 //     }
-//     module {
+//     builtin.module {
 //       func.func @f_dispatch_0_elementwise_Dx16_f32(%arg0: index, %arg1: !stream.binding, %arg2: !stream.binding) {
 //         %0 = iree_tensor_ext.dispatch.workload.ordinal %arg0, 0 : index
 //         %1 = stream.binding.subspan %arg1 : !stream.binding -> !iree_tensor_ext.dispatch.tensor<readonly:tensor<?x16xf32>>{%0}

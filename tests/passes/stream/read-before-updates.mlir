@@ -24,7 +24,7 @@ func.func @f(%n: index) -> (!stream.resource, i32) {
 // module {
 //   stream.executable private @e {
 //     stream.executable.export public @f
-//     module {
+//     builtin.module {
 //       func.func @f(%arg0: !stream.binding) {
 //         return
 //       }

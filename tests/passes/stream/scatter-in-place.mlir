@@ -26,7 +26,7 @@ func.func @append(%rows: tensor<2x1xi32>, %updates: tensor<2x8xf32>) {
 //       %0:3 = iree_tensor_ext.dispatch.workgroup_count_from_slice()
 //       stream.return %0#0, %0#1, %0#2 : index, index, index
 //     }
-//     module {
+//     builtin.module {
 //       func.func @append_dispatch_0_scatter_64x8_f32(%arg0: !stream.binding, %arg1: !stream.binding, %arg2: !stream.binding) {
 //         %0 = stream.binding.subspan %arg0 : !stream.binding -> !iree_tensor_ext.dispatch.tensor<readonly:tensor<2x8xf32>>
 //         %1 = iree_tensor_ext.dispatch.tensor.load %0, offsets = [0, 0], sizes = [2, 8], strides = [1, 1] : !iree_tensor_ext.dispatch.tensor<readonly:tensor<2x8xf32>> -> tensor<2x8xf32>

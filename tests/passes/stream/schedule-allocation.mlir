@@ -35,7 +35,7 @@ func.func @no_commands(%n: index) -> !stream.resource {
 // module {
 //   stream.executable private @e {
 //     stream.executable.export public @f
-//     module {
+//     builtin.module {
 //       func.func @f(%arg0: !stream.binding, %arg1: !stream.binding) {
 //         return
 //       }

@@ -32,7 +32,7 @@ func.func @split_by_a_read(%x: !stream.resource, %n: index) -> (!stream.resource
 // module {
 //   stream.executable private @e {
 //     stream.executable.export public @f
-//     module {
+//     builtin.module {
 //       func.func @f(%arg0: !stream.binding, %arg1: !stream.binding) {
 //         return
 //       }

@@ -2,8 +2,9 @@
 
 use super::syntax::{
     BODY, COUNT, ENTRY_POINTS, SHAPED_FUNCTION_TYPE, SIZED_RESULTS, tied_operand, verify_count, verify_dims,
-    verify_ties,
+    verify_shared_ties,
 };
+use crate::hal::executable::grid_query;
 use crate::iree_tensor_ext::{DISPATCH_TENSOR_RULE, tensor_of};
 use tilery_ir::definition::{ANY, AttrKind, INDEX, Port, Verdict, attr, many, one, optional_attr, same_as};
 use tilery_ir::{Attr, Ir, Op, OpDef, Traits, ensure};
@@ -39,13 +40,17 @@ crate::define_ops! { DISPATCH_OPS:
         .operands(CALL_PORTS)
         .results(&[many("results", ANY)])
         .attrs(&[
-            attr("entry_points", AttrKind::Such("an array of one reference to an export", is_one_entry_point)),
+            attr("entry_points", AttrKind::Such("an array of references to exports", are_entry_points)),
             optional_attr("tied_operands", AttrKind::Array),
         ])
         .format("custom<EntryPoints>($entry_points) (`[` $workload^ `]`)? `(` $arguments `)` attr-dict `:` \
                  custom<ShapedFunctionType>(type($arguments), $argument_dims, type($results), $result_dims, $tied_operands)")
         .directives(&[ENTRY_POINTS, SHAPED_FUNCTION_TYPE])
-        .verify(verify_call_ports);
+        .verify(verify_call_ports)
+        .verify_symbol("entry_points", verify_workload);
+    WORKGROUP_ID = grid_query("flow.dispatch.workgroup.id", "This workgroup's place along x, y or z");
+    WORKGROUP_COUNT = grid_query("flow.dispatch.workgroup.count", "The number of workgroups along x, y or z");
+    WORKGROUP_SIZE = grid_query("flow.dispatch.workgroup.size", "A workgroup's invocations along x, y or z");
     DISPATCH_TIE_SHAPE = OpDef::new("flow.dispatch.tie_shape", "Gives a dispatch tensor its dynamic sizes")
         .pure()
         .operands(&[one("operand", same_as("result")), many("dynamic_dims", INDEX)])
@@ -58,11 +63,21 @@ crate::define_ops! { DISPATCH_OPS:
         .format("attr-dict ($operands^ `:` type($operands))?");
 }
 
-fn is_one_entry_point(entries: &Attr) -> bool {
-    matches!(entries.as_array(), Some([entry]) if entry.as_symbol_path().is_some_and(|path| path.len() == 2))
+fn are_entry_points(entries: &Attr) -> bool {
+    entries.as_array().is_some_and(|all| !all.is_empty() && all.iter().all(|entry| entry.as_symbol_path().is_some()))
 }
 
-/// The `@executable::@export` of a verified `flow.dispatch`.
+fn verify_workload(ir: &Ir, op: Op, export: Op) -> Verdict {
+    let count = ir.child_blocks(export).next().filter(|_| ir.is(export, &super::EXECUTABLE_EXPORT));
+    let (wanted, found) = (count.map(|block| ir.args(block).len()), ir.port(op, "workload").len());
+    let name = ir.symbol_name(export).unwrap_or_default();
+    match wanted.filter(|&wanted| wanted != found) {
+        Some(wanted) => Err(format!("has a workload of {found} values, but @{name} takes {wanted}")),
+        None => Ok(()),
+    }
+}
+
+/// The `@executable::@export` that a verified `flow.dispatch` runs. Any others in its list do the same.
 pub fn entry_point(ir: &Ir, dispatch: Op) -> &Attr {
     &ir.attr(dispatch, "entry_points").and_then(Attr::as_array).expect("a dispatch has an entry point")[0]
 }
@@ -71,6 +86,7 @@ fn verify_region(ir: &Ir, op: Op) -> Verdict {
     verify_dims(ir, op, "result", "result_dims")?;
     let &body = ir.blocks(ir.regions(op)[0]).first().ok_or("needs a body")?;
     ensure!(ir.args(body).is_empty(), "needs a body without arguments");
+    ensure!(ir.results(op).iter().all(|&result| ir.ty(result).is_tensor()), "can return only tensors");
     let end = ir.terminator(body);
     ensure!(
         ir.is(end, &RETURN) && ir.types(ir.operands(end)) == ir.types(ir.results(op)),
@@ -83,12 +99,14 @@ fn verify_call_ports(ir: &Ir, op: Op) -> Verdict {
     ensure!(ir.results(op).iter().all(|&result| ir.ty(result).is_tensor()), "can return only tensors");
     verify_dims(ir, op, "arguments", "argument_dims")?;
     verify_dims(ir, op, "results", "result_dims")?;
-    verify_ties(ir, op)
+    verify_shared_ties(ir, op)
 }
 
 fn verify_workgroups(ir: &Ir, op: Op) -> Verdict {
     verify_call_ports(ir, op)?;
     let &body = ir.blocks(ir.regions(op)[0]).first().ok_or("needs a body")?;
+    let end = ir.terminator(body);
+    ensure!(ir.is(end, &RETURN) && ir.operands(end).is_empty(), "needs its body to end in a flow.return of nothing");
     let untied = ir.results(op).iter().enumerate().filter(|&(index, _)| tied_operand(ir, op, index).is_none());
     let outer: Vec<_> = ir.port(op, "arguments").iter().chain(untied.map(|(_, result)| result)).collect();
     let args = ir.args(body);

@@ -47,7 +47,8 @@ pub fn inner_module(ir: &Ir, executable: Op) -> Option<Op> {
     ir.child_blocks(executable).flat_map(|block| ir.iter_ops(block)).find(|&op| ir.is(op, &builtin::MODULE))
 }
 
-/// The function behind an export of `flow` or `stream`. A verified export has one.
+/// The function behind an export of `flow` or `stream`. A verified export has one, unless it only declares
+/// an entry point of a `flow.executable` without a module.
 pub fn exported_function(ir: &Ir, export: Op) -> Option<Op> {
     let name = ir.attr(export, "function_ref").and_then(Attr::as_symbol)?;
     let function = ir.find_symbol(inner_module(ir, ir.parent(export)?)?, name)?;
@@ -55,6 +56,10 @@ pub fn exported_function(ir: &Ir, export: Op) -> Option<Op> {
 }
 
 fn verify_export(ir: &Ir, op: Op) -> Verdict {
-    exported_function(ir, op).ok_or("names no function with a body in its executable's module")?;
+    let is_declaration =
+        ir.is(op, &EXECUTABLE_EXPORT) && ir.parent(op).is_some_and(|op| inner_module(ir, op).is_none());
+    if !is_declaration {
+        exported_function(ir, op).ok_or("names no function with a body in its executable's module")?;
+    }
     verify_count(ir, op, None)
 }

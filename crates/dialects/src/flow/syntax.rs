@@ -38,14 +38,24 @@ pub fn verify_dims(ir: &Ir, op: Op, values: &str, dims: &str) -> Verdict {
     Ok(())
 }
 
+/// Checks `tied_operands`, in which each result must have an argument of its own.
 pub(crate) fn verify_ties(ir: &Ir, op: Op) -> Verdict {
+    verify_shared_ties(ir, op)?;
+    let ties: Vec<usize> = (0..ir.results(op).len()).filter_map(|result| tied_operand(ir, op, result)).collect();
+    for (position, tie) in ties.iter().enumerate() {
+        ensure!(!ties[..position].contains(tie), "ties two results to argument {tie}");
+    }
+    Ok(())
+}
+
+/// Checks `tied_operands`, in which several results may name one argument, and are then the same bytes.
+pub(crate) fn verify_shared_ties(ir: &Ir, op: Op) -> Verdict {
     let Some(ties) = ir.attr(op, "tied_operands") else { return Ok(()) };
     let ties = ties.to_ints().filter(|ties| ties.len() == ir.results(op).len());
     let ties = ties.ok_or("needs one integer in 'tied_operands' for each result")?;
     for (result, &tie) in ties.iter().enumerate().filter(|&(_, &tie)| tie >= 0) {
         let operand = ir.port(op, "arguments").get(tie as usize);
         ensure!(operand.is_some_and(|&operand| !ir.ty(operand).is_scalar()), "ties result {result} to no tensor");
-        ensure!(!ties[..result].contains(&tie), "ties two results to argument {tie}");
     }
     Ok(())
 }
@@ -128,7 +138,7 @@ fn parse_function_type(parser: &mut Parser, state: &mut OpState, names: &[&'stat
         Ok(tie)
     };
     let ties = if parser.at("(") { parser.delimited("(", ")", result)? } else { vec![result(parser)?] };
-    if ties.iter().any(|&tie| tie >= 0) {
+    if !ties.is_empty() {
         state.attrs.set(names[4], Attr::array(ties.into_iter().map(Attr::index)));
     }
     Ok(())
@@ -159,7 +169,8 @@ fn print_function_type(printer: &mut Printer, op: Op, names: &[&'static str]) {
             Some((tie, tied)) => {
                 printer.value(tied);
                 let is_free = |other| (0..index).all(|earlier| tied_operand(ir, op, earlier) != Some(other));
-                if (0..tie).any(|other| arguments[other] == tied && is_free(other)) {
+                let alike = (0..arguments.len()).filter(|&other| arguments[other] == tied);
+                if alike.min_by_key(|&other| !is_free(other)) != Some(tie) {
                     printer.raw(format_args!(" at {tie}"));
                 }
                 if ir.ty(tied) != ir.ty(result) {
@@ -271,16 +282,19 @@ pub(crate) const SYMBOL_ALIAS: Directive = Directive {
     },
 };
 
-/// `@executable::@export`, stored as an array of one reference.
+/// `@executable::@export`, or several between braces, stored as an array.
 pub(crate) const ENTRY_POINTS: Directive = Directive {
     name: "EntryPoints",
     parse: |parser, state, names| {
-        state.attrs.set(names[0], Attr::array([parser.attr_of_kind(tilery_ir::definition::AttrKind::Symbol)?]));
+        let entry = |parser: &mut Parser| parser.attr_of_kind(tilery_ir::definition::AttrKind::Symbol);
+        let entries = if parser.at("{") { parser.delimited("{", "}", entry)? } else { vec![entry(parser)?] };
+        state.attrs.set(names[0], Attr::array(entries));
         Ok(())
     },
     print: |printer, op, names| {
         printer.space();
         let entries = printer.ir.attr(op, names[0]).and_then(Attr::as_array).unwrap_or_default();
-        printer.separated(entries, Printer::attribute);
+        let (open, close) = if entries.len() == 1 { ("", "") } else { ("{", "}") };
+        printer.delimited(open, close, entries, Printer::attribute);
     },
 };

@@ -26,7 +26,7 @@ const VISIBILITY: AttrSpec = optional_attr("sym_visibility", AttrKind::OneOf(&["
 const CONTAINER: Traits =
     Traits::ISOLATED.and(Traits::SYMBOL_TABLE).and(Traits::NO_TERMINATOR).and(Traits::GRAPH).and(Traits::SINGLE_BLOCK);
 
-const fn grid_query(name: &'static str, summary: &'static str) -> OpDef {
+pub(crate) const fn grid_query(name: &'static str, summary: &'static str) -> OpDef {
     const DIMENSION: &[AttrSpec] = &[attr("dimension", AttrKind::Index)];
     const RESULT: &[tilery_ir::definition::Port] = &[one("result", INDEX)];
     OpDef::new(name, summary)

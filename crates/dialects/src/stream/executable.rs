@@ -2,6 +2,7 @@
 
 use crate::flow::syntax::verify_dims;
 use crate::flow::{executable_def, export_def};
+use crate::hal::executable::grid_query;
 use crate::iree_tensor_ext::DISPATCH_TENSOR_RULE;
 use tilery_ir::OpDef;
 use tilery_ir::definition::{ANY, INDEX, TypeRule, many, one};
@@ -19,6 +20,9 @@ crate::define_ops! { EXECUTABLE_OPS:
         .parents(&["stream.executable.export"])
         .operands(&[many("operands", ANY)])
         .format("attr-dict ($operands^ `:` type($operands))?");
+    WORKGROUP_ID = grid_query("stream.dispatch.workgroup.id", "This workgroup's place along x, y or z");
+    WORKGROUP_COUNT = grid_query("stream.dispatch.workgroup.count", "The number of workgroups along x, y or z");
+    WORKGROUP_SIZE = grid_query("stream.dispatch.workgroup.size", "A workgroup's invocations along x, y or z");
     BINDING_SUBSPAN = OpDef::new("stream.binding.subspan", "A binding's bytes, from the first, as a tensor")
         .pure()
         .operands(&[one("binding", TypeRule::Exactly(super::binding)), many("dynamic_dims", INDEX)])

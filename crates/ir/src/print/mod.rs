@@ -67,7 +67,7 @@ impl<'a> Printer<'a> {
             options,
             indent: 0,
             glued: false,
-            names: names::Names::default(),
+            names: names::Names { is_generic: options.generic, ..Default::default() },
             default_dialect: "builtin",
             resources: Vec::new(),
             resource_numbers: HashMap::default(),

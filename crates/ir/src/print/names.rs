@@ -6,6 +6,8 @@ use crate::{Attr, Block, HashMap, Ir, Op, Traits, Type, Value};
 pub(super) struct Names {
     pub values: HashMap<Value, String>,
     pub blocks: HashMap<Block, usize>,
+    /// MLIR lets no name in a region of the generic form hide an outer one.
+    pub is_generic: bool,
 }
 
 /// Numbering starts again in each isolated op.
@@ -38,7 +40,8 @@ impl Names {
             }
         }
         let mut fresh = Counters::default();
-        let counters = if ir.has(op, Traits::ISOLATED) { &mut fresh } else { counters };
+        let would_hide = self.is_generic && counters.results + counters.arguments + counters.stems.len() > 0;
+        let counters = if ir.has(op, Traits::ISOLATED) && !would_hide { &mut fresh } else { counters };
         for &region in ir.regions(op) {
             for (number, &block) in ir.blocks(region).iter().enumerate() {
                 self.blocks.insert(block, number);

@@ -64,8 +64,10 @@ impl Printer<'_> {
         }
         match def.compiled_format().filter(|_| !self.options.generic) {
             Some(format) => {
+                let is_plain_module =
+                    def.name == "builtin.module" && ir.parent(op).is_none_or(|parent| ir.is(parent, def));
                 let short = def.name.split_once('.').filter(|&(dialect, rest)| {
-                    !rest.contains('.') && (dialect == self.default_dialect || def.name == "builtin.module")
+                    !rest.contains('.') && (dialect == self.default_dialect || is_plain_module)
                 });
                 self.raw(short.map_or(def.name, |(_, rest)| rest));
                 self.op_elements(op, format, &format.elements);
