@@ -17,7 +17,8 @@ pub static WRAP_ENTRY_POINTS: Pass = Pass::new(
     |ir, module, _| wrap_entry_points(ir, module),
 );
 
-const WRAPPED: &str = "iree.abi.stub";
+pub(crate) const WRAPPED: &str = "iree.abi.stub";
+const DECLARATION: &str = "iree.abi.declaration";
 
 fn wrap_entry_points(ir: &mut Ir, module: Op) -> Result<()> {
     let mut calls: HashMap<String, Vec<Op>> = HashMap::default();
@@ -54,6 +55,32 @@ fn wrap_entry_points(ir: &mut Ir, module: Op) -> Result<()> {
         ir.set_attr(function, WRAPPED, Attr::Unit);
     }
     Ok(())
+}
+
+/// Hands over, and describes, the tensors of these types that a wrapped function returns in place of its results.
+pub(crate) fn change_results(ir: &mut Ir, function: Op, types: &[Type]) {
+    let parameter = |(index, ty)| Parameter { name: format!("output{index}"), ty: hal::viewable(ty), dim_names: None };
+    let outputs: Vec<Parameter> = types.iter().enumerate().map(parameter).collect();
+    function::returns(ir, function).into_iter().for_each(|end| export_operands(ir, end, &outputs));
+    function::set_signature(
+        ir,
+        function,
+        function::signature(ir, function).inputs.clone(),
+        handed_over(types, &outputs),
+    );
+
+    let (old, mut new) =
+        (ir.attr(function, "iree.reflection").and_then(Attr::as_dict).cloned().unwrap_or_default(), Attrs::default());
+    for (key, value) in old.iter().filter(|(key, _)| !key.starts_with("tilery.output.")) {
+        new.set(key.to_string(), value.clone());
+    }
+    reflect(&mut new, "", &[], &outputs);
+    let [before, after] = [&old, &new].map(|reflection| reflection.str(DECLARATION)?.split_once(") -> ("));
+    match before.zip(after).map(|((inputs, _), (_, outputs))| format!("{inputs}) -> ({outputs}")) {
+        Some(declaration) => new.set(DECLARATION, declaration),
+        None => _ = new.remove(DECLARATION),
+    }
+    ir.set_attr(function, "iree.reflection", new);
 }
 
 fn outside(ty: &Type) -> Type {
@@ -189,7 +216,7 @@ fn export_operands(ir: &mut Ir, end: Op, outputs: &[Parameter]) {
 fn reflect(reflection: &mut Attrs, name: &str, inputs: &[Parameter], outputs: &[Parameter]) {
     let list =
         |all: &[Parameter]| all.iter().map(|one| format!("%{}: {}", one.name, one.ty)).collect::<Vec<_>>().join(", ");
-    reflection.set("iree.abi.declaration", format!("sync func @{name}({}) -> ({})", list(inputs), list(outputs)));
+    reflection.set(DECLARATION, format!("sync func @{name}({}) -> ({})", list(inputs), list(outputs)));
     for (kind, parameters) in [("input", inputs), ("output", outputs)] {
         for (index, Parameter { name, ty, dim_names }) in parameters.iter().enumerate() {
             reflection.set(format!("tilery.{kind}.{index}.name"), name.as_str());

@@ -1,5 +1,6 @@
 //! Internal to Tilery, with no stable API: dispatch formation and outlining.
 
+mod debugging;
 mod dynamic_dims;
 mod entry_points;
 mod executables;
@@ -37,8 +38,12 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &dynamic_dims::CAPTURE_DYNAMIC_DIMS,
         &outline::OUTLINE_CONSTANTS,
         &outline::OUTLINE_DISPATCH_REGIONS,
+        &debugging::INSERT_DEBUG_TARGET_AT_ORDINAL,
         &executables::DEDUPLICATE_EXECUTABLES,
         &executables::ANNOTATE_DISPATCHES,
+        &debugging::INSERT_DEBUG_TARGET_AT_SYMBOL,
+        &debugging::INJECT_DISPATCH_TRACING,
+        &debugging::EXPORT_BENCHMARK_FUNCS,
         &dynamic_dims::CLEANUP_TENSOR_SHAPES,
         &CSE,
     ],
@@ -47,6 +52,12 @@ pub static PIPELINE: Pass = Pass::pipeline(
 /// Every pass and pipeline of this crate.
 pub static PASSES: &[&Pass] = &[
     &WRAP_ENTRY_POINTS,
+    &debugging::EXPORT_BENCHMARK_FUNCS,
+    &debugging::INJECT_DISPATCH_TRACING,
+    &debugging::INSERT_DEBUG_TARGET_AT_ORDINAL,
+    &debugging::INSERT_DEBUG_TARGET_AT_SYMBOL,
+    &regions::scalars::FORM_SCALAR_DISPATCHES,
+    &regions::scalars::HOIST_UNIFORM_SCALAR_COMPUTE,
     &sorts::GIVE_SORTS_SPARES,
     &regions::FORM_DISPATCH_REGIONS,
     &regions::CLONE_PRODUCERS,

@@ -71,6 +71,12 @@ fn check(ir: &Ir, sources: &Sources, op: Op) -> Result<()> {
         let error = ir.error(op, "a C program cannot read or write external parameters");
         return Err(error.help("put the weights that the model only reads into it, with --import-parameters=FILE"));
     }
+    let users = ir.results(op).iter().flat_map(|&result| ir.uses(result)).map(|used| used.op);
+    if users.chain([op]).any(|op| ir.is(op, &stream::TENSOR_TRACE)) {
+        return Err(ir
+            .error(op, "a C program cannot trace tensors")
+            .help("trace a .vmfb module, which has the same kernels"));
+    }
     let is_constant_part = || {
         let is_constant = |maker| ir.is(maker, &stream::RESOURCE_CONSTANT);
         ir.operands(op)[1..].iter().all(|&value| ir.constant_int(value).is_some())

@@ -10,6 +10,7 @@ mod shape;
 pub(crate) mod syntax;
 mod tensor;
 mod tensor_folds;
+mod trace;
 mod window;
 
 pub use bitcast::*;
@@ -20,11 +21,12 @@ pub use shape::*;
 pub use syntax::{dims_of, size_count, tied_operand, verify_dims};
 pub use tensor::*;
 pub use tensor_folds::empty_result;
+pub use trace::*;
 pub use window::*;
 
 use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
-    let ops = [BITCAST_OPS, DISPATCH_OPS, EXECUTABLE_OPS, PARAMETER_OPS, shape::OPS, TENSOR_OPS].concat();
+    let ops = [BITCAST_OPS, DISPATCH_OPS, EXECUTABLE_OPS, PARAMETER_OPS, shape::OPS, TENSOR_OPS, TRACE_OPS].concat();
     Dialect { ops, attrs: vec![&crate::parameter::FLOW_NAMED], ..Dialect::default() }
 }

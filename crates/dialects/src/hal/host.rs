@@ -164,6 +164,10 @@ crate::define_ops! { OPS:
         .attrs(&[attr("message", AttrKind::Str), attr("element_type", AttrKind::I32)])
         .operands(&[ON_VIEW, many("shape", INDEX)])
         .format("$view $message `shape` `(` $shape `)` `type` `(` $element_type `)` attr-dict");
+    BUFFER_VIEW_TRACE = OpDef::new("hal.buffer_view.trace", "Writes views to standard error, under a key")
+        .attrs(&[attr("key", AttrKind::Str)])
+        .operands(&[many("views", TypeRule::Exactly(super::buffer_view))])
+        .format("$key `(` $views `)` attr-dict");
     BUFFER_VIEW_BUFFER = OpDef::new("hal.buffer_view.buffer", "The bytes of a view")
         .pure()
         .operands(&[ON_VIEW])

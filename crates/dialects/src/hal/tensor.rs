@@ -3,7 +3,7 @@
 use super::devices::ANY_AFFINITY;
 use super::host::fence;
 use crate::flow::syntax::verify_dims;
-use tilery_abi::hal::element::is_packed;
+use tilery_abi::hal::element::{from_name, is_packed};
 use tilery_ir::definition::{AttrKind, Directive, INDEX, TENSOR, TypeRule, Verdict, attr, many, one, optional_attr};
 use tilery_ir::definition::{AttrSpec, optional, same_as};
 use tilery_ir::{Attr, Attrs, Ir, Op, OpDef, ParametricDef, Traits, Type, ensure};
@@ -86,6 +86,15 @@ pub fn holds_packed(outside: &Type, inside: &Type) -> bool {
     let bytes = outside.element_count().map(|count| (count as u64).div_ceil((8 / bits).into()) as i64);
     let fits = bytes.zip(inside.element_count()).is_none_or(|(needed, found)| needed == found);
     outside.is_tensor() && inside.rank() == 1 && *inside.element() == Type::I8 && fits
+}
+
+/// The tensor type itself if a view can show its bytes as they are, and else that of the integers that store its elements.
+pub fn viewable(ty: &Type) -> Type {
+    let element = ty.element();
+    if from_name(&element.to_string()).is_some() && !element.bits().is_some_and(is_packed) {
+        return ty.clone();
+    }
+    ty.with_element(Type::int(8 * element.storage_bytes().unwrap_or(1) as u32))
 }
 
 fn verify_encoding(ir: &Ir, op: Op, tensor: &str, encoding: &str, dims: &str) -> Verdict {

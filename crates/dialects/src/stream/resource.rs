@@ -64,6 +64,10 @@ crate::define_ops! { RESOURCE_OPS:
         .format("$source ($name^)? attr-dict `:` $encoding (`{` $dims^ `}`)? `in` type($source) `{` $size `}` \
                  `->` type($result)")
         .verify(verify_encoding);
+    TENSOR_TRACE = OpDef::new("stream.tensor.trace", "Writes exported tensors to standard error, under a key")
+        .attrs(&[attr("key", AttrKind::Str)])
+        .operands(&[many("views", TypeRule::Exactly(crate::hal::buffer_view))])
+        .format("$key `(` $views `)` attr-dict");
 }
 
 /// `slices([0, 2] = %size, ..)`.

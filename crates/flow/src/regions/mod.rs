@@ -2,6 +2,7 @@
 
 mod groups;
 mod masks;
+pub(crate) mod scalars;
 
 use groups::{Group, MOST_SCALARS};
 use tilery_dialects::symbolic::{self, Shapes};
@@ -39,7 +40,16 @@ pub static CLONE_PRODUCERS: Pass = Pass::new(
 pub static REGIONS_PIPELINE: Pass = Pass::pipeline(
     "tilery-dispatch-regions-pipeline",
     "Puts every op that computes a tensor into a dispatch region",
-    &[&CANONICALIZE, &crate::sorts::GIVE_SORTS_SPARES, &FORM_DISPATCH_REGIONS, &CLONE_PRODUCERS, &CANONICALIZE, &CSE],
+    &[
+        &CANONICALIZE,
+        &crate::sorts::GIVE_SORTS_SPARES,
+        &scalars::FORM_SCALAR_DISPATCHES,
+        &FORM_DISPATCH_REGIONS,
+        &CLONE_PRODUCERS,
+        &scalars::HOIST_UNIFORM_SCALAR_COMPUTE,
+        &CANONICALIZE,
+        &CSE,
+    ],
 );
 
 /// Leaves room under the kernel ABI's 32 bindings.

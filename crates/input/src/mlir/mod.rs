@@ -29,6 +29,7 @@ mod size_checks;
 mod stablehlo;
 mod tensor_ops;
 mod tosa;
+mod traces;
 mod unfoldable;
 mod winograd;
 
@@ -41,6 +42,8 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "iree-input-transformation-pipeline",
     "Inlines a program and lowers it to linalg.generic and the core tensor ops",
     &[
+        &traces::INJECT_TENSOR_TRACING,
+        &traces::KEEP_TRACED_TYPES,
         &ml_program::IMPORT_ML_PROGRAM,
         &functions::IMPORT_UTIL_FUNCTIONS,
         &initializers::VERIFY_INITIALIZATION_ORDER,
@@ -134,5 +137,7 @@ pub static PASSES: &[&Pass] = &[
     &tosa::TO_LINALG,
     &tosa::TO_SCF,
     &tosa::VARIABLES_TO_GLOBALS,
+    &traces::INJECT_TENSOR_TRACING,
+    &traces::KEEP_TRACED_TYPES,
     &unfoldable::EXPAND_UNFOLDABLE_CONSTANTS,
 ];

@@ -4,6 +4,7 @@ mod executables;
 mod globals;
 mod parameters;
 mod sizes;
+mod trace;
 
 use crate::host;
 use sizes::Sizes;
@@ -67,6 +68,7 @@ fn convert_op(b: &mut Builder, sizes: &mut Sizes, op: Op) -> Result<Option<Op>> 
             let size = sizes.of_results(b, op)?;
             b.op(&stream::ASYNC_CLONE).operand(operands[0]).operands(&size).results(bytes).build()
         }
+        "flow.tensor.trace" => trace::convert(b, sizes, op)?,
         "flow.tensor.load" => {
             let (offset, ty) = (sizes::element_offset(b, op)?, b.types(b.results(op)));
             b.op(&stream::RESOURCE_LOAD).operands(&[operands[0], offset]).results(ty).build()

@@ -96,6 +96,23 @@ fn calls_with(path: &Path, text: &str, flags: &str) -> Outcome {
 
 /// Calls `model` with the `input_N.npy` beside it, and expects the `output_N.npy`.
 pub fn case(model: &Path) -> Outcome {
+    case_with(model, "")
+}
+
+/// As [`case`], and again with each optional pass before the phase `flow` the other way from its default.
+pub fn case_both_ways(model: &Path) -> Outcome {
+    let listed = succeed(folder_of(model), &["opt".into(), "--list-optional".into()], "")?;
+    let flip = |line: &str| match line.split('\t').collect::<Vec<_>>()[..] {
+        [_, _, "flow", _] => None,
+        [name, "on", ..] => Some(format!("--disable-pass={name}")),
+        [name, ..] => Some(format!("--enable-pass={name}")),
+        [] => None,
+    };
+    let flags = listed.lines().filter_map(flip).collect::<Vec<_>>().join(" ");
+    case(model).and_then(|()| case_with(model, &flags))
+}
+
+fn case_with(model: &Path, switches: &str) -> Outcome {
     let folder = folder_of(model);
     let flags = |flag: &str, stem: &str| -> Vec<String> {
         let files = (0..).map(|index| format!("{stem}_{index}.npy")).take_while(|file| folder.join(file).exists());
@@ -105,7 +122,7 @@ pub fn case(model: &Path) -> Outcome {
     if outputs.is_empty() {
         return Err("the case has no output_0.npy".into());
     }
-    let compiled = Compiled::new(model, "")?;
+    let compiled = Compiled::new(model, switches)?;
     let command = [vec!["run".into(), compiled.module()], flags("input", "input"), outputs, tolerances(folder)?];
     succeed(folder, &command.concat(), "").map(drop)
 }

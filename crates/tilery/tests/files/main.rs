@@ -19,8 +19,10 @@ fn main() {
     let trials = files_under(&root).into_iter().filter_map(|path| {
         let relative = path.strip_prefix(&root).ok()?;
         let is_mlir = path.extension()? == "mlir";
+        let is_model = path.file_stem()? == "model" && (is_mlir || path.extension()? == "onnx");
         let test: fn(&Path) -> Outcome = match relative.iter().next()?.to_str()? {
-            "cases" if path.file_stem()? == "model" && (is_mlir || path.extension()? == "onnx") => execute::case,
+            "cases" if is_model && relative.starts_with("cases/kernels") => execute::case_both_ways,
+            "cases" if is_model => execute::case,
             "execute" if is_mlir => |path| execute::calls(path).and_then(|()| snapshot::check_program_round_trip(path)),
             "syntax" if is_mlir => snapshot::check_with_round_trip,
             _ if is_mlir => snapshot::check,

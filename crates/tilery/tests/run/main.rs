@@ -12,6 +12,8 @@ mod npy;
 mod parameters;
 mod random;
 mod state;
+mod switches;
+mod tracing;
 mod values;
 
 use std::fs;

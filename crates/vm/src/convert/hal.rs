@@ -67,6 +67,7 @@ static CALLS: &[(&OpDef, &[Arg])] = &[
     (&host::BUFFER_STORE, &[Port("value"), Port("buffer"), Port("offset"), Int(4)]),
     (&host::BUFFER_VIEW_CREATE, &[Port("buffer"), START, Port("length"), IntAttr("element_type"), DENSE, SHAPE]),
     (&host::BUFFER_VIEW_ASSERT, &[Port("view"), Bytes("message"), IntAttr("element_type"), DENSE, SHAPE]),
+    (&host::BUFFER_VIEW_TRACE, &[Bytes("key"), List("views", &[Port("views")])]),
     (&host::BUFFER_VIEW_BUFFER, &[Port("view")]),
     (&host::BUFFER_VIEW_RANK, &[Port("view")]),
     (&hal::BUFFER_VIEW_DIM, &[Port("buffer_view"), IntAttr("index")]),

@@ -1,7 +1,7 @@
 //! IREE's spellings of flags, so that its users' command lines keep working.
 
 use super::target::Request;
-use super::{Arguments, iree_passes, unavailable};
+use super::{Arguments, iree_debug_targets, iree_passes, unavailable};
 use crate::cli::call::ScopedFile;
 use crate::cli::{Failure, Result, report};
 use std::ffi::OsString;
@@ -101,7 +101,8 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
             arguments.strip_debug_info = !matches!(value, "false" | "0");
             continue;
         }
-        if iree_passes::apply(name, value, &mut arguments.switches)? {
+        let switches = &mut arguments.switches;
+        if iree_debug_targets::apply(name, value, switches) || iree_passes::apply(name, value, switches)? {
             continue;
         }
         let names_the_cpu = |choice: &str| ["local", "llvm-cpu", "cpu"].contains(&choice);

@@ -8,11 +8,15 @@ enum Effect {
 }
 
 /// A flag, its pass, and what it does to that.
-const FLAGS: &[(&str, &str, Effect)] = &[(
-    "iree-dispatch-creation-enable-fuse-horizontal-contractions",
-    "iree-dispatch-creation-fuse-horizontal-contractions",
-    Effect::Switch,
-)];
+const FLAGS: &[(&str, &str, Effect)] = &[
+    ("iree-flow-export-benchmark-funcs", "iree-flow-export-benchmark-funcs-pass", Effect::Switch),
+    ("iree-flow-trace-dispatch-tensors", "iree-flow-inject-dispatch-tracing", Effect::Switch),
+    (
+        "iree-dispatch-creation-enable-fuse-horizontal-contractions",
+        "iree-dispatch-creation-fuse-horizontal-contractions",
+        Effect::Switch,
+    ),
+];
 
 /// Returns whether it is such a flag.
 pub fn apply(name: &str, value: &str, switches: &mut switches::Arguments) -> Result<bool> {

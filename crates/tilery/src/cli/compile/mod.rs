@@ -1,6 +1,7 @@
 //! `tilery compile`: a model to a module, or to the MLIR of one phase.
 
 mod c_files;
+mod iree_debug_targets;
 mod iree_flags;
 mod iree_passes;
 mod parameters;
