@@ -36,6 +36,7 @@ static PHASES: [Row; 10] = [
         Phase::Input,
         "input",
         &[
+            &tilery_global_opt::MATERIALIZE_ENCODINGS,
             &tilery_input::PIPELINE,
             &tilery_input::KEEP_STATE,
             &tilery_input::ADD_STATE_ACCESSORS,
@@ -47,10 +48,10 @@ static PHASES: [Row; 10] = [
     row(
         Phase::DispatchCreation,
         "dispatch-creation",
-        &[&tilery_flow::REGIONS_PIPELINE, &tilery_flow::WORKGROUPS_PIPELINE],
+        &[&tilery_flow::REGIONS_PIPELINE, &tilery_global_opt::ENCODE_OPERANDS, &tilery_flow::WORKGROUPS_PIPELINE],
     ),
     row(Phase::Flow, "flow", &[&tilery_flow::PIPELINE]),
-    row(Phase::Stream, "stream", &[&tilery_stream::PIPELINE]),
+    row(Phase::Stream, "stream", &[&tilery_global_opt::MATERIALIZE_ENCODINGS, &tilery_stream::PIPELINE]),
     row(Phase::ExecutableSources, "executable-sources", &[&tilery_hal::SOURCES_PIPELINE]),
     row(Phase::ExecutableConfigurations, "executable-configurations", &[&tilery_codegen::CONFIGURE_PIPELINE]),
     row(Phase::ExecutableTargets, "executable-targets", &[&tilery_codegen::LOWER_PIPELINE]),

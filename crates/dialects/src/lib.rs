@@ -14,6 +14,7 @@ pub mod complex;
 pub mod composite;
 pub mod control;
 pub mod emitc;
+pub mod encoding;
 pub mod flow;
 pub mod func;
 pub mod function;
@@ -64,6 +65,7 @@ pub fn registry() -> &'static Registry {
             chlo::dialect(),
             complex::dialect(),
             emitc::dialect(),
+            encoding::dialect(),
             flow::dialect(),
             func::dialect(),
             hal::dialect(),

@@ -1,22 +1,25 @@
 //! Internal to Tilery, with no stable API: whole-program rewrites of tensor code.
 
+mod align;
 mod bytes;
 pub mod constants;
+mod encodings;
 mod growth;
 mod horizontal;
 mod layout;
 mod loops;
 mod narrow;
-mod pack;
 mod quantized;
 mod ranges;
 mod scales;
 mod simplify;
-mod split_reductions;
+mod split;
 mod tied;
 mod views;
 mod widen;
 mod winograd;
+
+pub use encodings::{ENCODE_OPERANDS, MATERIALIZE_ENCODINGS};
 
 use tilery_passes::{CANONICALIZE, CSE, Pass};
 
@@ -36,10 +39,12 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &winograd::CONVERT_TO_WINOGRAD,
         &quantized::PACK_QUANTIZED_WEIGHTS,
         &horizontal::FUSE_HORIZONTAL_CONTRACTIONS,
-        &split_reductions::SPLIT_REDUCTIONS,
+        &split::SET_SPLIT_SIZES,
+        &split::SPLIT_ROWS,
+        &split::FORM_SPLIT_DISPATCHES,
         &bytes::MULTIPLY_BYTES,
         &narrow::NARROW_WEIGHTS,
-        &pack::PACK_WEIGHTS,
+        &encodings::PACK_WEIGHTS,
         &CANONICALIZE,
         &CSE,
         &tied::SHARE_TIED_TABLES,
@@ -64,10 +69,21 @@ pub static PASSES: &[&Pass] = &[
     &winograd::CONVERT_TO_WINOGRAD,
     &quantized::PACK_QUANTIZED_WEIGHTS,
     &horizontal::FUSE_HORIZONTAL_CONTRACTIONS,
-    &split_reductions::SPLIT_REDUCTIONS,
+    &split::SET_SPLIT_SIZES,
+    &split::SPLIT_ROWS,
+    &split::FORM_SPLIT_DISPATCHES,
     &bytes::MULTIPLY_BYTES,
     &narrow::NARROW_WEIGHTS,
-    &pack::PACK_WEIGHTS,
+    &align::ALIGN_CONSTANTS,
+    &encodings::ANNOTATE_HINTS,
+    &encodings::SET_ENCODING,
+    &encodings::HOIST_ENCODINGS,
+    &encodings::PROPAGATE_ENCODINGS,
+    &encodings::FUSE_ENCODINGS,
+    &encodings::CONVERT_TO_FLOW,
+    &encodings::PACK_WEIGHTS,
+    &MATERIALIZE_ENCODINGS,
+    &ENCODE_OPERANDS,
     &tied::SHARE_TIED_TABLES,
     &constants::HOIST,
     &constants::EVALUATE,

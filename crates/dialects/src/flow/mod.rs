@@ -4,6 +4,7 @@
 
 mod bitcast;
 mod dispatch;
+mod encode;
 mod executable;
 mod parameter;
 mod shape;
@@ -15,6 +16,7 @@ mod window;
 
 pub use bitcast::*;
 pub use dispatch::*;
+pub use encode::*;
 pub use executable::*;
 pub use parameter::*;
 pub use shape::*;
@@ -27,6 +29,6 @@ pub use window::*;
 use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
-    let ops = [BITCAST_OPS, DISPATCH_OPS, EXECUTABLE_OPS, PARAMETER_OPS, shape::OPS, TENSOR_OPS, TRACE_OPS].concat();
+    let ops = [BITCAST_OPS, DISPATCH_OPS, ENCODE_OPS, EXECUTABLE_OPS, PARAMETER_OPS, shape::OPS, TENSOR_OPS, TRACE_OPS].concat();
     Dialect { ops, attrs: vec![&crate::parameter::FLOW_NAMED], ..Dialect::default() }
 }

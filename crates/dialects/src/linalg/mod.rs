@@ -31,6 +31,9 @@ pub static ITERATOR_TYPE: ParametricDef =
         .params(&[attr("value", AttrKind::OneOf(&["parallel", "reduction"]))])
         .format("`<` $value `>`");
 
+/// On a reduction, the steps of each reduction loop that one partial result takes in.
+pub const SPLIT_ATTR: &str = "iree_linalg_ext.split_reduction";
+
 pub const STRUCTURED_OPERANDS: &[Port] = &[many("inputs", ANY), many("outputs", ANY)];
 pub const STRUCTURED_RESULTS: &[Port] = &[many("result_tensors", ANY)];
 

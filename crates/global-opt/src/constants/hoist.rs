@@ -44,7 +44,7 @@ fn run(ir: &mut Ir, root: Op, _: &Options) -> Result<()> {
 }
 
 /// The initializers and all that they call, which run before the new globals have values.
-fn reached_from_initializers(ir: &Ir, members: &[Op], symbols: &SymbolTable) -> HashSet<Op> {
+pub(crate) fn reached_from_initializers(ir: &Ir, members: &[Op], symbols: &SymbolTable) -> HashSet<Op> {
     let mut pending: Vec<Op> = members.iter().copied().filter(|&op| ir.is(op, &util::INITIALIZER)).collect();
     let mut reached = HashSet::default();
     while let Some(function) = pending.pop() {

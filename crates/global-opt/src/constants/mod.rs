@@ -10,5 +10,6 @@ pub use analysis::ConstantExprs;
 pub(crate) use evaluate::evaluate_constant;
 pub use evaluate::evaluate_function;
 pub use hoist::HOIST;
+pub(crate) use hoist::reached_from_initializers;
 pub use initializers::EVALUATE;
 pub(crate) use require::require_range;

@@ -4,7 +4,7 @@
 mod at_load;
 
 use crate::constants::{ConstantExprs, evaluate_constant};
-use crate::pack::{FEWEST_COLUMNS, panel_width};
+use crate::encodings::{FEWEST_COLUMNS, panel_width};
 use crate::views;
 use crate::widen::widened_from;
 use rayon::prelude::*;

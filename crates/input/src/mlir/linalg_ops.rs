@@ -7,7 +7,7 @@ use tilery_dialects::linalg::aggregate::{PACK, SOFTMAX, UNPACK, outer_axes};
 use tilery_dialects::linalg::{self, Generic, IteratorKind};
 use tilery_dialects::symbolic::{self, Shapes, Size};
 use tilery_dialects::tensor::{self, Slice};
-use tilery_dialects::{flow, math};
+use tilery_dialects::{encoding, flow, math};
 use tilery_ir::{AffineMap, Builder, Op, Value};
 use tilery_passes::Pass;
 
@@ -64,6 +64,9 @@ pub(super) fn generalize(b: &mut Builder, op: Op, mut generic: Generic) {
     }
     let body = b.take_region(region);
     let new = generic.build_with(b, body);
+    for hint in [encoding::HINT_ATTR, linalg::SPLIT_ATTR] {
+        b.attr(op, hint).cloned().into_iter().for_each(|value| b.set_attr(new, hint, value));
+    }
     let results = b.results(new).to_vec();
     b.replace_op(op, &results);
 }

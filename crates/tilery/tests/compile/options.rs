@@ -45,8 +45,8 @@ fn irees_flags_are_obeyed_or_warned_of() {
     let folder = Folder::new();
     folder.succeeds("compile layer.mlir --target=x86-64-v3");
     let line = "compile layer.mlir --iree-hal-target-device=local --iree-hal-local-target-device-backends llvm-cpu \
-                --iree-llvmcpu-target-cpu=znver3 --iree-opt-level=O3 --iree-opt-data-tiling -o iree.vmfb";
-    folder.ends_with(0, line, &["--iree-opt-level has no effect", "--iree-opt-data-tiling has no effect"]);
+                --iree-llvmcpu-target-cpu=znver3 --iree-opt-level=O3 --iree-opt-strip-assertions -o iree.vmfb";
+    folder.ends_with(0, line, &["--iree-opt-level has no effect", "--iree-opt-strip-assertions has no effect"]);
     assert!(folder.read("layer.vmfb") == folder.read("iree.vmfb"));
 }
 

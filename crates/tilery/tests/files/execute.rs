@@ -3,7 +3,7 @@
 //! ```text
 //! // CALL: function --input="2xf32=1 2" --expected_output="2xf32=2 4"
 //! // FAILS: "part of the message" function --input=0xf32=
-//! // COMPILE: --disable-pass=tilery-pack-weights
+//! // COMPILE: --disable-pass=iree-dispatch-creation-annotate-data-tiling-hints
 //! // PARAMETERS: "w=2xf32=1 2" b=@b.npy
 //! // PARAMETERS(scope): w=2xf32=3
 //! ```

@@ -1,30 +1,25 @@
-//! A reduction to a few numbers would run on one thread. It becomes a reduction of each row, which threads share,
-//! and a small one of the rows' results.
+//! Splits a reduction between loops that it already has, so that nothing is padded or reshaped.
 
-use crate::constants::ConstantExprs;
+use super::{MOST_RESULTS, candidates};
 use crate::views;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::linalg::{self, Generic, IteratorKind};
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_ir::{AffineMap, Builder, Op};
+use tilery_ir::{AffineMap, Builder, Ir, Op};
 use tilery_passes::Pass;
 
-pub static SPLIT_REDUCTIONS: Pass = Pass::new(
+pub static SPLIT_ROWS: Pass = Pass::new(
     "iree-dispatch-creation-split-reduction-ops",
     "Splits a large reduction with few results into one for each row and one over the rows",
     |ir, root, _| {
-        let constants = ConstantExprs::new(ir, root);
-        for op in ir.find_all(root, &linalg::GENERIC) {
-            if ir.results(op).len() == 1 && !constants.is_constant(ir.result(op)) {
-                split(&mut Builder::before(ir, op), op);
-            }
+        for op in candidates(ir, root) {
+            split(&mut Builder::before(ir, op), op);
         }
         Ok(())
     },
 )
 .optional(true);
 
-const MOST_RESULTS: i64 = 3;
 const FEWEST_ELEMENTS: i64 = 1 << 15;
 /// Shorter rows would spend their time in sums across lanes.
 const SHORTEST_ROW: i64 = 128;
@@ -58,16 +53,22 @@ fn rows_of_channels(generic: &Generic, sizes: &[Size], mut loops: Vec<usize>) ->
     suits.then_some(loops)
 }
 
-fn split(b: &mut Builder, op: Op) -> Option<()> {
-    let generic = Some(Generic::of(b, op)).filter(|generic| generic.is_regular() && generic.inputs.len() == 1)?;
-    let [(combiner, _)] = linalg::combiners(b, op)?[..] else { return None };
-    let (sizes, result) = (generic.loop_sizes(b, &mut Shapes::default()), b.ty(b.result(op)).clone());
+/// The loops that tell the rows apart, if the op is one to split in this way.
+pub(super) fn rows_of(ir: &Ir, op: Op, generic: &Generic, sizes: &[Size]) -> Option<Vec<usize>> {
+    (generic.inputs.len() == 1 && linalg::combiners(ir, op)?.len() == 1).then_some(())?;
     let loops = generic.maps[0].as_projection().filter(|dims| dims.len() == sizes.len())?;
-    let rows = match result.element_count() {
-        Some(..=MOST_RESULTS) => rows_of_few_results(&generic, &sizes, loops)?,
-        _ => rows_of_channels(&generic, &sizes, loops)?,
+    let rows = match ir.ty(ir.result(op)).element_count() {
+        Some(..=MOST_RESULTS) => rows_of_few_results(generic, sizes, loops)?,
+        _ => rows_of_channels(generic, sizes, loops)?,
     };
-    rows.iter().any(|&dim| generic.iterators[dim] == IteratorKind::Reduction && !sizes[dim].is(1)).then_some(())?;
+    rows.iter().any(|&dim| generic.iterators[dim] == IteratorKind::Reduction && !sizes[dim].is(1)).then_some(rows)
+}
+
+fn split(b: &mut Builder, op: Op) -> Option<()> {
+    let generic = Generic::of(b, op);
+    let sizes = generic.loop_sizes(b, &mut Shapes::default());
+    let rows = rows_of(b, op, &generic, &sizes)?;
+    let (combiner, result) = (linalg::combiners(b, op)?[0].0, b.ty(b.result(op)).clone());
     let def = b.def(combiner);
     let neutral = b.constant(linalg::neutral_element(def.name, result.element()));
     let mut first = generic.clone();
