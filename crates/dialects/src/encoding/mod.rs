@@ -89,7 +89,6 @@ pub(crate) fn verify_layout(ty: &Type) -> Verdict {
 pub(crate) fn fold_round_trip(b: &mut Builder, op: Op) -> Option<Vec<Value>> {
     let result = b.result(op);
     let source = |&value: &Value| b.producer(value).filter(|&op| is_conversion(b, op)).map(|op| b.operand(op, 0));
-    let is_same =
-        |&value: &Value| b.ty(value) == b.ty(result) && symbolic::dims(b, value) == symbolic::dims(b, result);
+    let is_same = |&value: &Value| b.ty(value) == b.ty(result) && symbolic::dims(b, value) == symbolic::dims(b, result);
     std::iter::successors(Some(b.operand(op, 0)), source).find(is_same).map(|value| vec![value])
 }

@@ -29,7 +29,8 @@ fn materialize(ir: &mut Ir, root: Op) {
     ops[1..].iter().for_each(|&op| _ = forms.visit(&mut Builder::before(ir, op), op));
     for op in ir.descendants(root) {
         if encoding::is_conversion(ir, op) {
-            let (source, ty, sizes) = (ir.operand(op, 0), ir.ty(ir.result(op)).clone(), symbolic::dims(ir, ir.result(op)));
+            let (source, ty, sizes) =
+                (ir.operand(op, 0), ir.ty(ir.result(op)).clone(), symbolic::dims(ir, ir.result(op)));
             let dense = flow::reshape_to(&mut Builder::before(ir, op), source, ty, &sizes);
             ir.replace_op(op, &[dense]);
         }
@@ -106,10 +107,13 @@ impl StoredForms {
             let Some(&stored) = self.stored.get(&value) else { continue };
             let (dense, shapes) = (Generic::of(ir, op), &mut Shapes::default());
             let mut generic = dense.clone();
-            (generic.inputs[input], generic.maps[input]) = (stored, self.layouts[&value].map().compose(&dense.maps[input]));
+            (generic.inputs[input], generic.maps[input]) =
+                (stored, self.layouts[&value].map().compose(&dense.maps[input]));
             // Tiles hide an axis's size, which a hand-written op may still have to be checked against.
             let is_checked = ir.remove_attr(op, HINT_ATTR).is_some();
-            if generic.has_loop_sizes() && (is_checked || generic.loop_sizes(ir, shapes) == dense.loop_sizes(ir, shapes)) {
+            if generic.has_loop_sizes()
+                && (is_checked || generic.loop_sizes(ir, shapes) == dense.loop_sizes(ir, shapes))
+            {
                 views::update(ir, op, &generic);
             }
         }

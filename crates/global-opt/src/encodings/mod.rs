@@ -14,9 +14,9 @@ pub(crate) use panels::{FEWEST_COLUMNS, panel_width};
 pub use place::{CONVERT_TO_FLOW, FUSE_ENCODINGS, HOIST_ENCODINGS};
 pub use propagate::PROPAGATE_ENCODINGS;
 
+use tilery_dialects::flow;
 use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::symbolic::{self, Size};
-use tilery_dialects::flow;
 use tilery_ir::{AffineMap, Builder, Ir, Op, Traits, Type, Value};
 use tilery_passes::Pass;
 

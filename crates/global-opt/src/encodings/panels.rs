@@ -43,7 +43,8 @@ pub(super) fn panels_of(ir: &Ir, target: &CpuTarget, op: Op) -> Option<(usize, L
     let width = if *sum == Type::F32 { least_padded_width(target, widest, columns) } else { widest };
     let last = *k.last()?;
     let steps = contraction.steps_per_lane(ir, op, target).filter(|_| generic.maps[lhs].position_of(last).is_some());
-    let grouped = map.position_of(last).zip(steps).filter(|&(axis, steps)| shape[axis] >= 0 && shape[axis] % steps == 0);
+    let grouped =
+        map.position_of(last).zip(steps).filter(|&(axis, steps)| shape[axis] >= 0 && shape[axis] % steps == 0);
 
     // Each stored axis, after its place in the order.
     let mut axes: Vec<(usize, (usize, Part))> = Vec::new();

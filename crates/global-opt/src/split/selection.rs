@@ -35,7 +35,8 @@ impl Selection {
             _ => None,
         };
         let offered = [offer(0)?, offer(1)?];
-        let reads_state = |&inner: &Op| ir.operands(inner).iter().chain(&ir.captures(inner)).any(|used| kept.contains(used));
+        let reads_state =
+            |&inner: &Op| ir.operands(inner).iter().chain(&ir.captures(inner)).any(|used| kept.contains(used));
         let is_independent = !offered.iter().any(|value| kept.contains(value))
             && offered[0] != offered[1]
             && !slice_within(ir, op, &offered, &[]).iter().any(reads_state);
@@ -100,7 +101,8 @@ impl Selection {
         for &op in &self.steps {
             let (&[result], operands) = (ir.results(op), ir.operands(op)) else { return None };
             let truth = |position: usize| {
-                let constant = ir.constant_int(operands[position]).filter(|_| ir.ty(operands[position]).bits() == Some(1));
+                let constant =
+                    ir.constant_int(operands[position]).filter(|_| ir.ty(operands[position]).bits() == Some(1));
                 truths.get(&operands[position]).copied().or(constant.map(|bit| bit != 0))
             };
             let pair = || {
@@ -119,7 +121,13 @@ impl Selection {
                 name => {
                     let (one, other) = pair()?;
                     let number = match name {
-                        "select" => if truth(0)? { one } else { other },
+                        "select" => {
+                            if truth(0)? {
+                                one
+                            } else {
+                                other
+                            }
+                        }
                         "maximumf" | "minimumf" if one.is_nan() || other.is_nan() => f64::NAN,
                         "maximumf" | "maxnumf" | "maxsi" | "maxui" => one.max(other),
                         "minimumf" | "minnumf" | "minsi" | "minui" => one.min(other),
@@ -138,7 +146,9 @@ impl Selection {
 /// For an op that orders integers.
 fn is_signed(ir: &Ir, op: Op) -> Option<bool> {
     match ir.name(op) {
-        "arith.cmpi" => Some(IntPredicate::of(ir, op).word()).filter(|word| word.len() == 3).map(|word| word.starts_with('s')),
+        "arith.cmpi" => {
+            Some(IntPredicate::of(ir, op).word()).filter(|word| word.len() == 3).map(|word| word.starts_with('s'))
+        }
         "arith.maxsi" | "arith.minsi" => Some(true),
         "arith.maxui" | "arith.minui" => Some(false),
         _ => None,

@@ -79,7 +79,8 @@ fn choose(ir: &Ir, shapes: &mut Shapes, op: Op, target: i64) -> Option<Vec<i64>>
 /// A tile of whole vectors near `most` that needs no padding, or else one that needs little.
 fn dividing(size: i64, most: i64) -> i64 {
     const VECTORS: i64 = 32;
-    let exact = (most / 2 / VECTORS + 1..=most / VECTORS).rev().map(|count| count * VECTORS).find(|tile| size % tile == 0);
+    let exact =
+        (most / 2 / VECTORS + 1..=most / VECTORS).rev().map(|count| count * VECTORS).find(|tile| size % tile == 0);
     exact.unwrap_or_else(|| {
         let even = (size as u64).div_ceil((size as u64).div_ceil(most as u64));
         (even.next_multiple_of(VECTORS as u64) as i64).min(most)

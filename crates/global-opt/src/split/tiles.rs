@@ -63,7 +63,8 @@ impl Fold {
     fn step(&self, b: &mut Builder, kept: &[Value], terms: &[Value]) -> Vec<Value> {
         match self {
             Self::Combiners(combiners) => {
-                let combine = |(result, &(op, _)): (usize, &(Op, Value))| b.binary(b.def(op), kept[result], terms[result]);
+                let combine =
+                    |(result, &(op, _)): (usize, &(Op, Value))| b.binary(b.def(op), kept[result], terms[result]);
                 combiners.iter().enumerate().map(combine).collect()
             }
             Self::Selection(selection) => selection.step(b, kept, terms),
@@ -82,7 +83,8 @@ impl Fold {
 /// The tile of each loop, where 0 is all of it.
 fn tiles_of(ir: &Ir, op: Op, generic: &Generic, sizes: &[Size], noted: &Attr) -> Result<Vec<i64>> {
     let reduced = generic.loops_of(IteratorKind::Reduction);
-    let is_valid = |tiles: &Vec<i64>| tiles.len() == reduced.len() && tiles.iter().all(|tile| (0..=LARGEST_TILE).contains(tile));
+    let is_valid =
+        |tiles: &Vec<i64>| tiles.len() == reduced.len() && tiles.iter().all(|tile| (0..=LARGEST_TILE).contains(tile));
     let Some(noted) = noted.to_ints().filter(is_valid) else {
         let message = format!("{SPLIT_ATTR} needs a size from 0 to 2^30 for each of {} reduction loops", reduced.len());
         return Err(ir.error(op, message).help("a size of 0 leaves its loop whole"));
@@ -176,9 +178,13 @@ impl Tiled {
                 0 => vec![(size.clone(), generic.iterators[dim])],
                 1 => vec![(size.clone(), IteratorKind::Parallel)],
                 _ => {
-                    let [rounded_up, divisor] = [size.clone() + (tile - 1), tile.into()].map(|size| size.materialize(b));
+                    let [rounded_up, divisor] =
+                        [size.clone() + (tile - 1), tile.into()].map(|size| size.materialize(b));
                     let count = b.binary(&arith::DIVUI, rounded_up, divisor);
-                    vec![(Shapes::default().size(b, count), IteratorKind::Parallel), (tile.into(), IteratorKind::Reduction)]
+                    vec![
+                        (Shapes::default().size(b, count), IteratorKind::Parallel),
+                        (tile.into(), IteratorKind::Reduction),
+                    ]
                 }
             };
             tiled.padding.push(Size::product(loops.iter().map(|(size, _)| size)) - size);
@@ -200,7 +206,9 @@ fn all_terms(b: &mut Builder, op: Op, term: Value, order: &[usize], sizes: &[Siz
     for (input, &arg) in b.args(b.body(op))[..generic.inputs.len()].iter().enumerate() {
         if arg == term && generic.maps[input] == map {
             return generic.inputs[input];
-        } else if arg == term || b.uses(arg).iter().any(|used| ops.iter().any(|&own| own == used.op || b.is_within(used.op, own))) {
+        } else if arg == term
+            || b.uses(arg).iter().any(|used| ops.iter().any(|&own| own == used.op || b.is_within(used.op, own)))
+        {
             each = each.input(generic.inputs[input], generic.maps[input].clone());
             read.push(arg);
         }
