@@ -8,14 +8,14 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from pathlib import Path
 
-from . import c_program, chart, external, figures, generation, interpreter, results, tables
+from . import c_program, chart, external, figures, generation, interpreter, reduction, results, tables
 from .case import Case, is_written
 from .catalog import GROUPS, PEERS, STORAGE, TITLES, ZOO, group_of
 from .engines import Settings
 from .process import ROOT, Failed
 from .results import Record
 
-PARTS = ["speed", "memory", "call", "scaling", "generation", "external", "interpreter", "c"]
+PARTS = ["speed", "memory", "call", "scaling", "generation", "external", "interpreter", "reduction", "c"]
 CHAINS = {"transformer": 12, "elementwise": 150}
 
 
@@ -106,6 +106,8 @@ def jobs(arguments: argparse.Namespace) -> Iterator[tuple[list[str], Callable[[]
     yield ["call"], partial(figures.one_dispatch, settings)
     for program in interpreter.PROGRAMS:
         yield ["interpreter", program], partial(interpreter.compare, program, settings)
+    for program in reduction.PROGRAMS:
+        yield ["reduction", program], partial(reduction.compare, program, settings)
     for kind, layers in CHAINS.items():
         yield ["scaling", kind], partial(figures.scaling, kind, layers, settings)
 

@@ -135,6 +135,16 @@ def interpreter(results: Record) -> str:
     return table(["Milliseconds", "Tilery", "IREE", "Ratio"], rows)
 
 
+def reduction(results: Record) -> str:
+    rows = [
+        [program.replace("_", " ").capitalize(), *(f"{race[engine]['ms']:.2f}" for engine in ("one_thread", "tilery"))]
+        + [f"{race['one_thread']['ratio']:.2f}x"]
+        for program, race in results.get("reduction", {}).items()
+        if "ratio" in race["one_thread"]
+    ]
+    return table(["Milliseconds", "1 thread", "2 threads", "Ratio"], rows)
+
+
 def c_program(results: Record) -> str:
     race = results.get("c", {})
     if "ratio" not in race.get("c", {}):
@@ -176,6 +186,7 @@ def fill(page: str, results: Record) -> str:
         "memory": memory(results),
         "call": one_dispatch(results),
         "interpreter": interpreter(results),
+        "reduction": reduction(results),
         "c": c_program(results),
     }
     marked = re.compile(r"<!-- (\w+) -->\n.*?<!-- end -->", re.DOTALL)
