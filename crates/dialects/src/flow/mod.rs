@@ -29,6 +29,7 @@ pub use window::*;
 use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
-    let ops = [BITCAST_OPS, DISPATCH_OPS, ENCODE_OPS, EXECUTABLE_OPS, PARAMETER_OPS, shape::OPS, TENSOR_OPS, TRACE_OPS].concat();
+    let ops = [BITCAST_OPS, DISPATCH_OPS, ENCODE_OPS, EXECUTABLE_OPS, PARAMETER_OPS, shape::OPS, TENSOR_OPS, TRACE_OPS]
+        .concat();
     Dialect { ops, attrs: vec![&crate::parameter::FLOW_NAMED], ..Dialect::default() }
 }
