@@ -1,5 +1,9 @@
 //! The `iree_tensor_ext` dialect: how the code in a dispatch reaches its tensors and its workload.
 
+mod barrier;
+
+pub use barrier::{COMPUTE_BARRIER_END, COMPUTE_BARRIER_START};
+
 use crate::flow::syntax::verify_dims;
 use crate::tensor::{self, DYNAMIC_INDEX_LIST, SLICE_ATTRS};
 use tilery_ir::definition::{AttrKind, INDEX, TENSOR, TypeRule, Verdict, attr, many, one};
@@ -104,5 +108,5 @@ fn verify_slice(ir: &Ir, op: Op, memory: &str, dims: &str, slice: &str) -> Verdi
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), types: vec![&DISPATCH_TENSOR], ..Dialect::default() }
+    Dialect { ops: [OPS, barrier::BARRIER_OPS].concat(), types: vec![&DISPATCH_TENSOR], ..Dialect::default() }
 }

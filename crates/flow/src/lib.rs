@@ -4,6 +4,7 @@ mod debugging;
 mod dynamic_dims;
 mod entry_points;
 mod executables;
+mod fusion;
 mod host;
 mod outline;
 mod regions;
@@ -58,6 +59,18 @@ pub static PASSES: &[&Pass] = &[
     &debugging::INSERT_DEBUG_TARGET_AT_SYMBOL,
     &regions::scalars::FORM_SCALAR_DISPATCHES,
     &regions::scalars::HOIST_UNIFORM_SCALAR_COMPUTE,
+    &fusion::FOLD_UNIT_DIMS,
+    &fusion::FOLD_UNIT_DIMS_FOR_FUNC,
+    &fusion::INSERT_BARRIERS,
+    &fusion::FOLD_RESHAPES_INTO_BARRIERS,
+    &fusion::BUBBLE_UP_EXPAND_SHAPES,
+    &fusion::ELEMENTWISE_OP_FUSION,
+    &fusion::SINK_RESHAPES,
+    &fusion::REMOVE_BARRIERS,
+    &fusion::FUSE_MULTI_USE_PRODUCERS,
+    &fusion::TRANSPOSE_GENERIC_OPS,
+    &fusion::COLLAPSE_DIMENSIONS,
+    &fusion::PIPELINE,
     &sorts::GIVE_SORTS_SPARES,
     &regions::FORM_DISPATCH_REGIONS,
     &regions::CLONE_PRODUCERS,

@@ -1,5 +1,6 @@
 //! Merges products of one tensor with several constant matrices, such as the queries, keys and values of
-//! attention, into one product with the matrices side by side.
+//! attention, into one product with the matrices side by side. Other matrices would be copied at each
+//! call, so their products are merged only on request.
 
 use crate::constants::ConstantExprs;
 use tilery_dialects::arith::{self, ArithBuilder};
@@ -13,22 +14,32 @@ use tilery_passes::Pass;
 pub static FUSE_HORIZONTAL_CONTRACTIONS: Pass = Pass::new(
     "iree-dispatch-creation-fuse-horizontal-contractions",
     "Merges contractions of one tensor with different constant weights, and their biases",
-    |ir, root, _| {
+    |ir, root, options| {
+        let (joins_variables, limit) = (options.get(VARIABLE_WEIGHTS, false)?, options.get(LIMIT, MOST_BRANCHES)?);
         let constants = ConstantExprs::new(ir, root);
         let ops = ir.descendants(root);
         let mut positions: HashMap<Op, usize> = ops.iter().copied().zip(0..).collect();
         let (mut groups, mut numbers): (Vec<Vec<Branch>>, HashMap<Key, usize>) = Default::default();
-        for (key, branch) in ops.into_iter().filter_map(|op| Branch::of(ir, &constants, op)) {
+        let branches = ops.into_iter().filter_map(|op| Branch::of(ir, &constants, op));
+        for (key, branch) in branches.filter(|(_, branch)| branch.is_constant || joins_variables) {
             let number = *numbers.entry(key).or_insert(groups.len());
             groups.resize_with(groups.len().max(number + 1), Vec::new);
             groups[number].push(branch);
         }
-        let groups = groups.iter().flat_map(|group| group.chunks(MOST_BRANCHES));
-        groups.filter(|group| group.len() > 1).for_each(|group| merge(ir, &mut positions, group));
+        for group in groups.iter().flat_map(|group| group.chunks(limit.clamp(1, MOST_BRANCHES))) {
+            let ready: Vec<&Branch> = group.iter().filter(|branch| branch.is_ready_at(ir, group[0].op)).collect();
+            if ready.len() > 1 {
+                merge(ir, &mut positions, &ready);
+            }
+        }
         Ok(())
     },
 )
+.options(&[VARIABLE_WEIGHTS, LIMIT])
 .optional(true);
+
+const VARIABLE_WEIGHTS: &str = "variable-weights";
+const LIMIT: &str = "fusion-limit";
 
 /// Columns come in whole vectors, so that each part starts at one.
 const COLUMN_UNIT: i64 = 16;
@@ -36,13 +47,15 @@ const COLUMN_UNIT: i64 = 16;
 const MOST_BRANCHES: usize = 16;
 
 /// What the contractions of a group have in common: the data and its block, the maps, the weights' type with
-/// its columns left out, and the sizes of the loops over rows that the data's shape leaves open.
-type Key = (Value, Block, Vec<AffineMap>, Type, Vec<Size>);
+/// its columns left out, the sizes of the loops over rows that the data's shape leaves open, and whether
+/// the weights are constant.
+type Key = (Value, Block, Vec<AffineMap>, Type, Vec<Size>, bool);
 
 /// A contraction whose result, after a bias if it has one, no elementwise op could have taken on.
 struct Branch {
     op: Op,
     rhs: usize,
+    is_constant: bool,
     /// The axis of the weights along which they are joined.
     axis: usize,
     columns: i64,
@@ -61,7 +74,6 @@ impl Branch {
             && ir.ty(ir.result(op)).shape().last() == Some(&weights.shape()[axis])
             && element.is_float()
             && ir.operands(op).iter().all(|&value| ir.ty(value).element() == element)
-            && constants.is_constant(generic.inputs[rhs])
             && !constants.is_constant(generic.inputs[lhs])
             && linalg::is_zero(ir, generic.outputs[0]);
         let biased = bias_after(ir, constants, op);
@@ -72,8 +84,16 @@ impl Branch {
         let sizes = generic.loop_sizes(ir, &mut Shapes::default());
         let open = m.into_iter().filter(|&dim| generic.maps[lhs].position_of(dim).is_none());
         let rows = open.map(|dim| sizes[dim].clone()).collect();
-        let key = (generic.inputs[lhs], ir.block_of(op)?, generic.maps.clone(), weights.with_shape(shape), rows);
-        Some((key, Self { op, rhs, axis, columns, bias: biased.map(|(_, bias)| bias), last }))
+        let is_constant = constants.is_constant(generic.inputs[rhs]);
+        let key =
+            (generic.inputs[lhs], ir.block_of(op)?, generic.maps.clone(), weights.with_shape(shape), rows, is_constant);
+        Some((key, Self { op, rhs, is_constant, axis, columns, bias: biased.map(|(_, bias)| bias), last }))
+    }
+
+    /// Whether the weights can be had before `first`. Those computed later may depend on its result.
+    fn is_ready_at(&self, ir: &Ir, first: Op) -> bool {
+        let mut between = std::iter::successors(Some(first), |&op| ir.next(op)).take_while(|&op| op != self.op);
+        self.is_constant || between.all(|op| !ir.results(op).contains(&ir.operand(self.op, self.rhs)))
     }
 }
 
@@ -110,10 +130,12 @@ fn is_elementwise(ir: &Ir, op: Op) -> bool {
     ir.is(op, &linalg::GENERIC) && Generic::of(ir, op).is_elementwise()
 }
 
-fn merge(ir: &mut Ir, positions: &mut HashMap<Op, usize>, group: &[Branch]) {
-    let first = &group[0];
+fn merge(ir: &mut Ir, positions: &mut HashMap<Op, usize>, group: &[&Branch]) {
+    let first = group[0];
     let weights: Vec<Value> = group.iter().map(|branch| ir.operand(branch.op, branch.rhs)).collect();
-    for value in weights.iter().copied().chain(group.iter().filter_map(|branch| branch.bias)) {
+    for value in
+        weights.iter().copied().filter(|_| first.is_constant).chain(group.iter().filter_map(|branch| branch.bias))
+    {
         move_before(ir, positions, value, first.op);
     }
     let location = Location::fused(group.iter().map(|branch| ir.location(branch.op)));

@@ -8,14 +8,18 @@ use tilery_dialects::{flow, math, tensor};
 use tilery_ir::{AffineExpr, AffineMap, Builder, InsertPoint, Mapping, Op};
 use tilery_passes::{Pass, fold_op, rewrite_greedily};
 
-pub static SIMPLIFY_GENERICS: Pass = Pass::new(
-    "tilery-simplify-generics",
+pub static FUSION_PREPROCESSING: Pass = Pass::new(
+    "iree-dispatch-creation-fusion-preprocessing",
     "Absorbs transposes, broadcasts and splats into the generics that read them",
     |ir, root, _| {
         rewrite_greedily(ir, root, simplify);
         Ok(())
     },
-);
+)
+.optional(true);
+
+pub static SIMPLIFY_GENERICS: Pass =
+    Pass::pipeline("tilery-simplify-generics", "Prepares generics for fusion", &[&FUSION_PREPROCESSING]);
 
 pub(crate) fn simplify(b: &mut Builder, op: Op) -> bool {
     if fold_op(b, op) || square(b, op) || reshape_fill(b, op) {

@@ -2,7 +2,9 @@
 
 use crate::program::Program;
 use std::num::NonZero;
-use tilery_compiler::{CpuTarget, Options, Phase, Source, compile, compile_to_bytes, on_compiler_threads, write_text};
+use tilery_compiler::{
+    CpuTarget, Options, PassChoice, Phase, Source, compile, compile_to_bytes, on_compiler_threads, write_text,
+};
 use tilery_global_opt::constants::evaluate_function;
 use tilery_ir::parse::{ParseOptions, parse_module};
 use tilery_ir::{Dense, Result, Type};
@@ -21,7 +23,11 @@ pub fn compile_to(text: &str, phase: Phase, target: &CpuTarget) -> String {
 }
 
 pub fn compile_module(text: &str, target: &CpuTarget) -> Result<Vec<u8>> {
-    compile_to_bytes(&source(text), &Options { target: Some(target.clone()), ..Options::default() }, &mut ())
+    compile_switched(text, target, Vec::new())
+}
+
+pub fn compile_switched(text: &str, target: &CpuTarget, passes: Vec<PassChoice>) -> Result<Vec<u8>> {
+    compile_to_bytes(&source(text), &Options { target: Some(target.clone()), passes, ..Options::default() }, &mut ())
 }
 
 fn evaluate(program: &Program) -> Result<Vec<Dense>> {

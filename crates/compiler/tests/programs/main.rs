@@ -15,6 +15,7 @@ mod program;
 mod random;
 mod small_floats;
 mod structured;
+mod switches;
 
 use families::Family;
 use program::{Program, list};

@@ -38,7 +38,8 @@ fn collapse(ir: &mut Ir, region: Op) -> bool {
     let generics: Vec<Op> = ops.into_iter().filter(|&op| pinned.allows(ir, op)).collect();
     let mut joints: HashSet<Joint> = generics.iter().flat_map(|&op| own_joints(ir, op)).collect();
     loop {
-        let agreed: HashSet<Joint> = joints.iter().copied().filter(|&joint| is_agreed(ir, region, &joints, joint)).collect();
+        let agreed: HashSet<Joint> =
+            joints.iter().copied().filter(|&joint| is_agreed(ir, region, &joints, joint)).collect();
         if agreed.len() == joints.len() {
             break;
         }
@@ -72,11 +73,14 @@ fn own_joints(ir: &Ir, op: Op) -> Vec<Joint> {
     let is_joint = |&(_, outer, inner): &Joint| {
         let is_together = |map: &AffineMap| {
             let count = map.results.iter().filter(|index| index.uses_dim(outer) || index.uses_dim(inner)).count();
-            count == 0 || (count == 2 && map.position_of(outer).is_some_and(|axis| map.position_of(inner) == Some(axis + 1)))
+            count == 0
+                || (count == 2 && map.position_of(outer).is_some_and(|axis| map.position_of(inner) == Some(axis + 1)))
         };
         let keeps_order = !(reductions.contains(&outer) || reductions.contains(&inner))
             || reductions.windows(2).any(|pair| pair == [outer, inner]);
-        keeps_order && generic.maps.iter().all(is_together) && [outer, inner].iter().all(|&dim| !asked.contains(&Some(dim as i64)))
+        keeps_order
+            && generic.maps.iter().all(is_together)
+            && [outer, inner].iter().all(|&dim| !asked.contains(&Some(dim as i64)))
     };
     let pairs = (0..generic.loops()).flat_map(|outer| (0..generic.loops()).map(move |inner| (op, outer, inner)));
     pairs.filter(|joint| generic.is_regular() && is_joint(joint)).collect()
@@ -99,7 +103,8 @@ fn is_agreed(ir: &Ir, region: Op, joints: &HashSet<Joint>, (op, outer, _): Joint
             || ir.is(producer, &linalg::FILL)
             || ir.is(producer, &tensor::EMPTY)
             || ir.has(producer, Traits::CONSTANT)
-            || (ir.is(producer, &linalg::GENERIC) && joins(producer, linalg::inputs(ir, producer).len() + ir.position(value), axis))
+            || (ir.is(producer, &linalg::GENERIC)
+                && joins(producer, linalg::inputs(ir, producer).len() + ir.position(value), axis))
     };
     let is_read_so = |(&result, map): (&Value, &AffineMap)| {
         map.position_of(outer).is_none_or(|axis| {

@@ -36,6 +36,7 @@ fn next_merge(ir: &Ir, pinned: &Pinned, consumer: Op) -> Option<Merge> {
     Contraction::of(ir, consumer).is_none().then_some(())?;
     let is_private = |&producer: &Op| pinned.allows(ir, producer) && consumers(ir, producer) == [consumer];
     producers(ir, consumer).into_iter().filter(is_private).find_map(|producer| {
-        Merge::plan(ir, producer, consumer, false).filter(|merge| View::of(ir, producer).is_some() || !merge.repeats_work(ir))
+        Merge::plan(ir, producer, consumer, false)
+            .filter(|merge| View::of(ir, producer).is_some() || !merge.repeats_work(ir))
     })
 }

@@ -35,11 +35,13 @@ impl Merge {
     /// the results that others read, and is possible only if all its results are then written in step.
     pub fn plan(ir: &Ir, producer: Op, consumer: Op, exposes: bool) -> Option<Self> {
         let (first, second) = (Generic::of(ir, producer), Generic::of(ir, consumer));
-        (first.is_elementwise() && second.is_regular() && ir.block_of(producer) == ir.block_of(consumer)).then_some(())?;
+        (first.is_elementwise() && second.is_regular() && ir.block_of(producer) == ir.block_of(consumer))
+            .then_some(())?;
         let number_of = |value: Value| ir.results(producer).iter().position(|&result| result == value);
         let mut others = second.outputs.iter().copied().chain(ir.captures(consumer));
         others.all(|value| number_of(value).is_none()).then_some(())?;
-        let point = |(value, map): (Value, &AffineMap)| Some(first.output_maps()[number_of(value)?].inverse()?.compose(map));
+        let point =
+            |(value, map): (Value, &AffineMap)| Some(first.output_maps()[number_of(value)?].inverse()?.compose(map));
         let points: Vec<AffineMap> = second.operands().filter_map(point).collect();
         let loops = points.first().filter(|&loops| points.iter().all(|other| other == loops))?.clone();
 
@@ -71,11 +73,15 @@ impl Merge {
         let exposed: Vec<usize> = (0..first.outputs.len()).filter(|number| exposes && is_shared(number)).collect();
         let mut merged = Generic::new(second.iterators.clone());
         merged = inputs.into_iter().fold(merged, |merged, (value, map)| merged.input(value, map));
-        merged = second.operands().skip(second.inputs.len()).fold(merged, |merged, (value, map)| merged.output(value, map.clone()));
+        merged = second
+            .operands()
+            .skip(second.inputs.len())
+            .fold(merged, |merged, (value, map)| merged.output(value, map.clone()));
         for &number in &exposed {
             merged = merged.output(first.outputs[number], first.output_maps()[number].compose(&loops));
         }
-        let is_in_step = merged.is_elementwise() && merged.output_maps().iter().all(|map| *map == merged.output_maps()[0]);
+        let is_in_step =
+            merged.is_elementwise() && merged.output_maps().iter().all(|map| *map == merged.output_maps()[0]);
         let plan = Self { producer, consumer, loops, merged, producer_args, consumer_args, exposed };
         (plan.merged.has_loop_sizes() && (is_in_step || !exposes) && plan.fits_a_dispatch(ir)).then_some(plan)
     }
@@ -102,7 +108,8 @@ impl Merge {
         let mut b = Builder::before(ir, consumer);
         b.loc = Location::fused([consumer, producer].into_iter().map(|op| b.location(op)));
         let new = self.merged.build(&mut b, |b, args| {
-            let given: Vec<Option<Value>> = self.producer_args.iter().map(|place| place.map(|place| args[place])).collect();
+            let given: Vec<Option<Value>> =
+                self.producer_args.iter().map(|place| place.map(|place| args[place])).collect();
             let computed = linalg::inline_body(b, producer, &given, &self.loops);
             let value = |source: &Source| match *source {
                 Source::Argument(place) => Some(args[place]),
@@ -112,7 +119,12 @@ impl Merge {
             let own = linalg::inline_body(b, consumer, &given, &AffineMap::identity(self.merged.loops()));
             own.into_iter().chain(self.exposed.iter().map(|&number| computed[number])).collect()
         });
-        let olds: Vec<Value> = ir.results(consumer).iter().copied().chain(self.exposed.iter().map(|&number| ir.results(producer)[number])).collect();
+        let olds: Vec<Value> = ir
+            .results(consumer)
+            .iter()
+            .copied()
+            .chain(self.exposed.iter().map(|&number| ir.results(producer)[number]))
+            .collect();
         let news = ir.results(new).to_vec();
         let count = ir.results(consumer).len();
         ir.replace_op(consumer, &news[..count]);

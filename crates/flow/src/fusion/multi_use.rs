@@ -5,9 +5,9 @@ use super::merge::{Merge, consumers, measure_outputs};
 use super::pinned::Pinned;
 use super::{later_ops, reads};
 use crate::regions::{groups, host_blocks};
+use tilery_dialects::access;
 use tilery_dialects::linalg::{self, Contraction, Generic};
 use tilery_dialects::symbolic::Shapes;
-use tilery_dialects::access;
 use tilery_ir::{Block, HashSet, InsertPoint, Ir, Op};
 use tilery_passes::{Pass, remove_dead_ops};
 
@@ -61,7 +61,8 @@ fn merge_with_a_reader(ir: &mut Ir, pinned: &Pinned, open: &HashSet<Op>, produce
         let sources: Vec<Op> = reads(ir, op).into_iter().filter_map(|value| ir.producer(value)).collect();
         let is_late = sources.iter().any(|source| late.contains(source));
         if candidates.remove(&op) && !is_late {
-            found = Merge::plan(ir, producer, op, true).filter(|merge| !merge.repeats_work(ir)).map(|merge| (op, merge));
+            found =
+                Merge::plan(ir, producer, op, true).filter(|merge| !merge.repeats_work(ir)).map(|merge| (op, merge));
             if found.is_some() {
                 break;
             }
@@ -95,5 +96,8 @@ fn repeat_in_readers(ir: &mut Ir, pinned: &Pinned, producer: Op) -> Option<()> {
     };
     readers.iter().all(|&reader| plan(ir, reader).is_some()).then_some(())?;
     // One reader may read another, so each is planned when its turn comes.
-    readers.into_iter().try_for_each(|reader| { plan(ir, reader)?.apply(ir); Some(()) })
+    readers.into_iter().try_for_each(|reader| {
+        plan(ir, reader)?.apply(ir);
+        Some(())
+    })
 }

@@ -48,7 +48,8 @@ impl Regrouping {
         let generic = Generic::of(ir, op);
         let sizes = generic.loop_sizes(ir, &mut Shapes::default());
         let runs = runs(&generic, &sizes)?;
-        let is_of_one_kind = |run: &Run| run.loops.iter().all(|&dim| generic.iterators[dim] == generic.iterators[run.loops[0]]);
+        let is_of_one_kind =
+            |run: &Run| run.loops.iter().all(|&dim| generic.iterators[dim] == generic.iterators[run.loops[0]]);
         let is_possible = runs.iter().all(is_of_one_kind) && !sizes.iter().any(|size| size.is(0));
         is_possible.then_some(Self { generic, sizes, runs, drops_unit_axes: false })
     }
@@ -68,7 +69,8 @@ impl Regrouping {
         new.has_loop_sizes().then_some(())?;
         for (value, axes) in new.inputs.iter_mut().chain(&mut new.outputs).zip(operands) {
             if b.ty(*value).is_tensor() {
-                let (shape, sizes): (Vec<i64>, Vec<Size>) = axes.into_iter().map(|axis| (axis.stated, axis.size)).unzip();
+                let (shape, sizes): (Vec<i64>, Vec<Size>) =
+                    axes.into_iter().map(|axis| (axis.stated, axis.size)).unzip();
                 let ty = b.ty(*value).with_shape(shape);
                 *value = reshape(b, *value, ty, &sizes);
             }
@@ -152,7 +154,8 @@ impl Regrouping {
             }));
         }
         let mut position = step.unwrap_or_else(|| b.index(0));
-        let inner: Vec<Size> = run.loops.iter().rev().take_while(|&&other| other != dim).map(|&other| self.sizes[other].clone()).collect();
+        let inner: Vec<Size> =
+            run.loops.iter().rev().take_while(|&&other| other != dim).map(|&other| self.sizes[other].clone()).collect();
         if !inner.is_empty() {
             let stride = outside(b, &Size::product(&inner));
             position = b.binary(&arith::DIVUI, position, stride);
@@ -182,7 +185,8 @@ pub(super) fn reshape(b: &mut Builder, value: Value, ty: Type, sizes: &[Size]) -
         return value;
     }
     let source = unshaped(b, value);
-    let Some(fill) = b.produced_by(source, &linalg::FILL).filter(|&fill| b.ty(b.operand(fill, 0)) == ty.element()) else {
+    let Some(fill) = b.produced_by(source, &linalg::FILL).filter(|&fill| b.ty(b.operand(fill, 0)) == ty.element())
+    else {
         let counts = b.ty(source).element_count().zip(ty.element_count());
         return flow::reshape_to(b, if counts.is_none_or(|(from, to)| from == to) { source } else { value }, ty, sizes);
     };
@@ -202,7 +206,11 @@ pub(super) fn replace(ir: &mut Ir, op: Op, values: &[Value]) {
     for user in reshapes {
         let (source, result) = (ir.operand(user, 0), ir.result(user));
         let (ty, sizes) = (ir.ty(result).clone(), symbolic::dims(ir, result));
-        if !sizes.iter().flat_map(Size::symbols).any(|symbol| matches!(symbol, symbolic::Symbol::Dim(of, _) if of == result)) {
+        if !sizes
+            .iter()
+            .flat_map(Size::symbols)
+            .any(|symbol| matches!(symbol, symbolic::Symbol::Dim(of, _) if of == result))
+        {
             let joined = reshape(&mut Builder::before(ir, user), source, ty, &sizes);
             ir.replace_uses(result, joined);
             ir.erase_if_dead(user);

@@ -1,5 +1,6 @@
 //! Moves reshapes through generics, so that producers and consumers come to lie next to each other.
 
+use super::merge::measure_outputs;
 use super::pinned::Pinned;
 use super::regroup::{Regrouping, Run, reshaped_by, unshaped};
 use super::{host_ops, later_ops, reads};
@@ -17,8 +18,9 @@ pub(crate) static BUBBLE_UP_EXPAND_SHAPES: Pass = Pass::new(
     "iree-dispatch-creation-bubble-up-expand-shapes",
     "Moves reshapes that split axes up through generics, and those that join axes down",
     |ir, root, options| {
-        let (crosses_reductions, pinned) = (options.get(ACROSS_REDUCTIONS, false)?, Pinned::new(ir, &host_ops(ir, root)));
-        let blocks = crate::regions::host_blocks(ir, root);
+        let (crosses_reductions, ops) = (options.get(ACROSS_REDUCTIONS, false)?, host_ops(ir, root));
+        let (pinned, blocks) = (Pinned::new(ir, &ops), crate::regions::host_blocks(ir, root));
+        measure_outputs(ir, &ops);
         let may_split = |ir: &Ir, op: Op| {
             pinned.allows(ir, op)
                 && ir.block_of(op).is_some_and(|block| blocks.contains(&block))
@@ -73,7 +75,8 @@ fn split_producer(b: &mut Builder, producer: Op, reshape: Op) -> Option<()> {
     (later_ops(b, producer).find(is_reader) == Some(reshape)).then_some(())?;
     let operand = linalg::inputs(b, producer).len() + b.position(b.operand(reshape, 0));
     let (result, target) = (b.result(reshape), symbolic::dims(b, b.result(reshape)));
-    let measures_itself = target.iter().flat_map(Size::symbols).any(|symbol| matches!(symbol, Symbol::Dim(of, _) if of == result));
+    let measures_itself =
+        target.iter().flat_map(Size::symbols).any(|symbol| matches!(symbol, Symbol::Dim(of, _) if of == result));
     (!measures_itself).then_some(())?;
     in_shape(b, producer, operand, &target, Direction::Split)?.apply(b, producer)
 }
@@ -84,7 +87,9 @@ fn follow_an_input(b: &mut Builder, op: Op, direction: Direction, is_wanted: imp
         let source = unshaped(b, b.operand(op, input));
         source != b.operand(op, input)
             && is_wanted(b, source)
-            && in_shape(b, op, input, &symbolic::dims(b, source), direction).and_then(|plan| plan.apply(b, op)).is_some()
+            && in_shape(b, op, input, &symbolic::dims(b, source), direction)
+                .and_then(|plan| plan.apply(b, op))
+                .is_some()
     })
 }
 
@@ -92,7 +97,8 @@ fn follow_an_input(b: &mut Builder, op: Op, direction: Direction, is_wanted: imp
 fn in_shape(ir: &Ir, op: Op, operand: usize, target: &[Size], direction: Direction) -> Option<Regrouping> {
     Regrouping::new(ir, op, |generic, sizes| {
         let (indices, own) = (&generic.maps[operand].results, symbolic::dims(ir, ir.operand(op, operand)));
-        let [from, to] = [&own[..], target].map(|sizes| (0..sizes.len()).filter(|&axis| !sizes[axis].is(1)).collect::<Vec<_>>());
+        let [from, to] =
+            [&own[..], target].map(|sizes| (0..sizes.len()).filter(|&axis| !sizes[axis].is(1)).collect::<Vec<_>>());
         let pick = |sizes: &[Size], axes: &[usize]| axes.iter().map(|&axis| sizes[axis].clone()).collect::<Vec<_>>();
         let groups = reshape_groups(&pick(&own, &from), &pick(target, &to));
         let is_never_empty = |size: &Size| size.as_constant().is_some_and(|size| size > 0);

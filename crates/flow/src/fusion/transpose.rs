@@ -39,7 +39,9 @@ fn order_of(ir: &Ir, generic: &Generic) -> Option<Vec<usize>> {
     }
     let mut inputs = generic.operands().take(generic.inputs.len());
     let (_, map) = inputs.find(|(input, map)| {
-        map.is_permutation() && ir.uses(*input).len() == 1 && ir.producer(*input).is_some_and(|op| access::is_reduction(ir, op))
+        map.is_permutation()
+            && ir.uses(*input).len() == 1
+            && ir.producer(*input).is_some_and(|op| access::is_reduction(ir, op))
     })?;
     map.as_projection()
 }

@@ -86,7 +86,11 @@ fn fold_move(b: &mut Builder, op: Op) -> Option<()> {
     } else {
         let Slice { offsets, sizes, strides } = Slice::of(b, &mut Shapes::default(), op);
         let source = narrowed(b, source);
-        tensor::extract_slice(b, source, &Slice { offsets: pick(&offsets), sizes: pick(&sizes), strides: pick(&strides) })
+        tensor::extract_slice(
+            b,
+            source,
+            &Slice { offsets: pick(&offsets), sizes: pick(&sizes), strides: pick(&strides) },
+        )
     };
     let sizes = symbolic::dims(b, b.result(op));
     let restored = reshape(b, moved, ty, &sizes);
@@ -119,7 +123,8 @@ fn fold_global(ir: &mut Ir, global: Op, accesses: &[Op]) -> Option<()> {
     };
     let is_plain = |&access: &Op| {
         ir.parent(global) == ir.enclosing_symbol_table(access)
-            && (ir.is(access, &util::GLOBAL_STORE) || (ir.is(access, &util::GLOBAL_LOAD) && !is_updated(ir.result(access))))
+            && (ir.is(access, &util::GLOBAL_STORE)
+                || (ir.is(access, &util::GLOBAL_LOAD) && !is_updated(ir.result(access))))
     };
     let has_units = old.is_tensor() && old.has_static_shape() && old.shape().contains(&1);
     (has_units && ir.is_private(global) && accesses.iter().all(is_plain)).then_some(())?;

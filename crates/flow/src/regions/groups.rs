@@ -12,14 +12,14 @@ use tilery_ir::{Block, DYNAMIC, HashMap, HashSet, Ir, Op, Value};
 /// Bounds on one kernel's size, and on its bindings and scalar arguments.
 const MOST_EVALUATIONS: usize = 96;
 const MOST_INPUTS: usize = 24;
-pub(super) const MOST_SCALARS: usize = 32;
+pub(crate) const MOST_SCALARS: usize = 32;
 const MOST_ACCESSES: usize = 3;
 /// Rows so few that they cannot be shared among threads are fused only up to this many elements in all.
 const MOST_SERIAL_ELEMENTS: i64 = 1 << 15;
 const FEWEST_PARALLEL_ROWS: i64 = 4;
 const SHORTEST_LONG_ROW: i64 = 8;
 
-pub(super) struct Group {
+pub(crate) struct Group {
     pub root: Op,
     /// The root first, and then backwards.
     pub members: Vec<Op>,
@@ -57,7 +57,7 @@ struct Demand {
     tolerance: Tolerance,
 }
 
-pub(super) fn find(ir: &Ir, shapes: &mut Shapes, block: Block) -> Vec<Group> {
+pub(crate) fn find(ir: &Ir, shapes: &mut Shapes, block: Block) -> Vec<Group> {
     // An elementwise op is cheaper as a contraction's tail than inside a reduction, so tails are settled first.
     let tails = Finder::new(ir, shapes, HashSet::default(), false).run(block);
     let settled = tails.iter().filter(|group| group.has_anchor).map(|group| group.root).collect();
@@ -313,7 +313,7 @@ fn interior_of(ir: &Ir, op: Op) -> Vec<Op> {
 }
 
 /// The sizes and other scalars that a dispatch may need as arguments in order to compute `op`.
-pub(super) fn scalars_of(ir: &Ir, shapes: &mut Shapes, op: Op) -> HashSet<Size> {
+pub(crate) fn scalars_of(ir: &Ir, shapes: &mut Shapes, op: Op) -> HashSet<Size> {
     let mut found = HashSet::default();
     for op in interior_of(ir, op).into_iter().chain([op]) {
         for value in [ir.operands(op), ir.results(op), &ir.captures(op)].concat() {

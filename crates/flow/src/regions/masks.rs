@@ -9,7 +9,7 @@ use tilery_ir::{Ir, Op, Value};
 const MOST_STEPS: usize = 40;
 const LONGEST_CHAIN: usize = 16;
 
-pub(super) fn of(ir: &Ir, attention: &Attention) -> Vec<Op> {
+pub(crate) fn of(ir: &Ir, attention: &Attention) -> Vec<Op> {
     let steps = attention.path.iter().filter(|(op, _)| ir.is(*op, &linalg::GENERIC));
     let others = steps.flat_map(|&(op, operand)| {
         linalg::inputs(ir, op).iter().enumerate().filter(move |(input, _)| *input != operand).map(|(_, &other)| other)

@@ -1,7 +1,7 @@
 //! Decides which ops run together, and wraps each group in a `flow.dispatch.region`.
 
-mod groups;
-mod masks;
+pub(crate) mod groups;
+pub(crate) mod masks;
 pub(crate) mod scalars;
 
 use groups::{Group, MOST_SCALARS};
@@ -42,10 +42,12 @@ pub static REGIONS_PIPELINE: Pass = Pass::pipeline(
     "Puts every op that computes a tensor into a dispatch region",
     &[
         &CANONICALIZE,
+        &crate::fusion::PIPELINE,
         &crate::sorts::GIVE_SORTS_SPARES,
         &scalars::FORM_SCALAR_DISPATCHES,
         &FORM_DISPATCH_REGIONS,
         &CLONE_PRODUCERS,
+        &crate::fusion::COLLAPSE_DIMENSIONS,
         &scalars::HOIST_UNIFORM_SCALAR_COMPUTE,
         &CANONICALIZE,
         &CSE,
@@ -56,7 +58,7 @@ pub static REGIONS_PIPELINE: Pass = Pass::pipeline(
 const MOST_CONCAT_INPUTS: usize = 16;
 
 /// The blocks that run on the host, outer ones first.
-fn host_blocks(ir: &Ir, root: Op) -> Vec<Block> {
+pub(crate) fn host_blocks(ir: &Ir, root: Op) -> Vec<Block> {
     let mut blocks: Vec<Block> = ir.child_blocks(root).collect();
     let mut next = 0;
     while let Some(&block) = blocks.get(next) {
