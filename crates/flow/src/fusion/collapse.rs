@@ -144,6 +144,9 @@ fn hoist_reshapes(ir: &mut Ir, region: Op) {
             let mut copies = Mapping::default();
             copy_out(&mut Builder::before(ir, region), region, op, &mut copies);
             ir.replace_op(op, &[copies.get(ir.result(op))]);
+        } else if ir.has(op, Traits::CONSTANT) && !crate::regions::is_free(ir, op) {
+            // The reshape of a constant has folded.
+            ir.move_op(op, InsertPoint::Before(region));
         }
     }
 }

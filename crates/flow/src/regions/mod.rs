@@ -136,7 +136,7 @@ fn wrap(ir: &mut Ir, shapes: &mut Shapes, root: Op, members: &[Op]) -> Op {
 }
 
 /// Whether the op's result costs nothing to make again wherever it is needed.
-fn is_free(ir: &Ir, op: Op) -> bool {
+pub(crate) fn is_free(ir: &Ir, op: Op) -> bool {
     let is_uniform = |value: &tilery_ir::Attr| value.as_dense().is_none_or(|dense| dense.is_splat());
     ir.is(op, &linalg::FILL)
         || ir.is(op, &tensor::EMPTY)
