@@ -2,7 +2,7 @@
 
 mod barrier;
 
-pub use barrier::{COMPUTE_BARRIER_END, COMPUTE_BARRIER_START};
+pub use barrier::{COMPUTE_BARRIER_END, COMPUTE_BARRIER_START, is_compute_barrier};
 
 use crate::flow::syntax::verify_dims;
 use crate::tensor::{self, DYNAMIC_INDEX_LIST, SLICE_ATTRS};

@@ -129,3 +129,11 @@ func.func @stated(%x: tensor<?x2xf32>) -> tensor<?x2xf32> {
   %done = iree_tensor_ext.compute_barrier.end %p : tensor<?x2xf32>{%n} -> tensor<?x2xf32>
   return %done : tensor<?x2xf32>
 }
+
+// CALL: of_a_constant --input="2x2xf32=1 2 3 4" --expected_output="2x2xf32=6 8 10 12"
+func.func @of_a_constant(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %table = arith.constant dense<[[5.0, 6.0], [7.0, 8.0]]> : tensor<2x2xf32>
+  %in = iree_tensor_ext.compute_barrier.start %table : tensor<2x2xf32> -> tensor<2x2xf32>
+  %sum = arith.addf %x, %in : tensor<2x2xf32>
+  return %sum : tensor<2x2xf32>
+}

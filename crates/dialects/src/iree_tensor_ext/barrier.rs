@@ -9,6 +9,10 @@ crate::define_ops! { BARRIER_OPS:
     COMPUTE_BARRIER_END = define("iree_tensor_ext.compute_barrier.end", "A tensor that leaves computation");
 }
 
+pub fn is_compute_barrier(ir: &Ir, op: Op) -> bool {
+    ir.is(op, &COMPUTE_BARRIER_START) || ir.is(op, &COMPUTE_BARRIER_END)
+}
+
 const fn define(name: &'static str, summary: &'static str) -> OpDef {
     const OPERANDS: &[Port] = &[one("value", TENSOR), many("result_dims", INDEX)];
     const RESULTS: &[Port] = &[one("result", TENSOR)];

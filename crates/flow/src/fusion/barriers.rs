@@ -2,7 +2,9 @@
 
 use super::host_ops;
 use super::regroup::reshaped_by;
-use tilery_dialects::iree_tensor_ext::{COMPUTE_BARRIER_END as END, COMPUTE_BARRIER_START as START};
+use tilery_dialects::iree_tensor_ext::{
+    COMPUTE_BARRIER_END as END, COMPUTE_BARRIER_START as START, is_compute_barrier,
+};
 use tilery_dialects::symbolic;
 use tilery_dialects::{linalg_ext, tensor};
 use tilery_ir::{Builder, HashSet, InsertPoint, Ir, Mapping, Op, OpDef, Traits, Use, Value};
@@ -18,14 +20,14 @@ pub(crate) static INSERT_BARRIERS: Pass = Pass::new(
             for position in 0..ir.operands(op).len() {
                 let operand = ir.operand(op, position);
                 let is_known = |producer: Op| {
-                    inside.contains(&producer) || is_barrier(ir, producer) || ir.has(producer, Traits::CONSTANT)
+                    inside.contains(&producer) || is_compute_barrier(ir, producer) || ir.has(producer, Traits::CONSTANT)
                 };
                 if ir.ty(operand).is_tensor() && !ir.producer(operand).is_some_and(is_known) {
                     insert(ir, &START, operand, op, |_, used| inside.contains(&used.op));
                 }
             }
             let leaves = |ir: &Ir, used: Use| {
-                !inside.contains(&used.op) && !is_barrier(ir, used.op) && !ir.is(used.op, &tensor::DIM)
+                !inside.contains(&used.op) && !is_compute_barrier(ir, used.op) && !ir.is(used.op, &tensor::DIM)
             };
             for result in ir.results(op).to_vec() {
                 if ir.uses(result).iter().any(|&used| leaves(ir, used)) {
@@ -72,12 +74,8 @@ pub(crate) static REMOVE_BARRIERS: Pass = Pass::new(
     },
 );
 
-fn is_barrier(ir: &Ir, op: Op) -> bool {
-    ir.is(op, &START) || ir.is(op, &END)
-}
-
 fn barriers(ir: &Ir, root: Op) -> Vec<Op> {
-    ir.descendants(root).into_iter().filter(|&op| is_barrier(ir, op)).collect()
+    ir.descendants(root).into_iter().filter(|&op| is_compute_barrier(ir, op)).collect()
 }
 
 fn computes(ir: &Ir, op: Op) -> bool {

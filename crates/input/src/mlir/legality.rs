@@ -108,6 +108,7 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
         "util" if ir.is(op, &util::FUNC) || ir.is(op, &util::CALL) => left_over(),
         "arith" | "math" | "linalg" | "tensor" | "util" | "func" | "scf" | "cf" | "flow" => None,
         _ if linalg_ext::is_structured(ir, op) || ir.is(op, &linalg_ext::YIELD) => None,
+        _ if tilery_dialects::iree_tensor_ext::is_compute_barrier(ir, op) => None,
         "hal" if name.starts_with("hal.tensor.") => None,
         "builtin" if name == "builtin.module" => {
             Some(("a module inside a module cannot be compiled".into(), "move its functions to the outer module"))
