@@ -27,7 +27,12 @@ pub fn compile_and_move_weights(
     let mut module = source.read(options)?;
     let recorded = settings::take_phase(&mut module)?;
     let strips = module.ir.remove_attr(module.root, tilery_vm::STRIP_ATTR).is_some() || options.strip_debug_info;
-    let done = phase_reached(source, &module, recorded, options)?;
+    let mut done = phase_reached(source, &module, recorded, options)?;
+    let may_reopen = recorded.is_none() && done <= Some(Phase::Flow);
+    if may_reopen && tilery_input::is_from_iree(&module.ir, module.root, done.is_some()) {
+        let steps = [Step::Pass(&tilery_input::REOPEN_PIPELINE, Default::default())];
+        (module, done) = (run_steps(Phase::Input, &steps, module, options, progress)?, None);
+    }
     recorded.filter(|_| options.for_c).map_or(Ok(()), |phase| c_model::check_resumable(&module, phase))?;
     let moved = parameters::move_weights(&mut module, options, done.is_some())?;
     let vm = settings::take_vm_options(&mut module, options, recorded)?;

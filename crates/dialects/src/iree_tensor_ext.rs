@@ -99,6 +99,14 @@ crate::define_ops! { OPS:
             .operands(&[many("operands", INDEX)])
             .results(&[one("x", INDEX), one("y", INDEX), one("z", INDEX)])
             .format("attr-dict `(` $operands `)`");
+    SPLIT_REDUCTION_MODIFIER = OpDef::new(
+        "iree_tensor_ext.dispatch.workgroup_count_split_reduction_modifier",
+        "A workgroup count that is yet to be multiplied by the parts of a split reduction",
+    )
+        .pure()
+        .operands(&[one("workgroup_x", INDEX), one("workgroup_y", INDEX), one("workgroup_z", INDEX), many("workload", INDEX)])
+        .results(&[one("x", INDEX), one("y", INDEX), one("z", INDEX)])
+        .format("attr-dict `workgroups` `(` $workgroup_x `,` $workgroup_y `,` $workgroup_z `)` `workload` `(` $workload `)`");
 }
 
 fn verify_slice(ir: &Ir, op: Op, memory: &str, dims: &str, slice: &str) -> Verdict {

@@ -6,11 +6,13 @@ mod mlir;
 pub mod onnx;
 mod parameters;
 mod random;
+mod reopen;
 mod state;
 pub mod support;
 mod types;
 
 pub use mapping::map_file;
 pub use mlir::{PASSES, PIPELINE};
+pub use reopen::{REOPEN_PIPELINE, is_from_iree};
 pub use state::{ADD_STATE_ACCESSORS, KEEP_STATE, STATE_ATTR};
 pub use types::PACK_SUB_BYTE_VIEWS;

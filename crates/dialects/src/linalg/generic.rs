@@ -19,7 +19,10 @@ impl From<IteratorKind> for Attr {
 }
 
 pub fn inputs(ir: &Ir, op: Op) -> &[Value] {
-    &ir.operands(op)[..ir.operands(op).len() - outputs(ir, op).len()]
+    match ir.def(op).operands {
+        [first, _, _, ..] if first.name == "inputs" => ir.port(op, "inputs"),
+        _ => &ir.operands(op)[..ir.operands(op).len() - outputs(ir, op).len()],
+    }
 }
 
 pub fn outputs(ir: &Ir, op: Op) -> &[Value] {

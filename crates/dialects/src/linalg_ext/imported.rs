@@ -4,7 +4,12 @@ use super::verify::{elements, have_rank, holds_integers, region_fits, takes_tens
 use super::{axis, structured};
 use crate::linalg::{INS_OUTS, MAPS, STRUCTURED_OPERANDS, inputs, outputs};
 use tilery_ir::definition::{ANY, AttrKind, AttrSpec, INDEX, Port, TENSOR, Verdict, attr, many, one, optional};
-use tilery_ir::{AffineMap, Attr, DYNAMIC, Ir, Op, OpDef, Type, Value, ensure};
+use tilery_ir::{AffineMap, Attr, DYNAMIC, Ir, Op, OpDef, ParametricDef, Type, Value, ensure};
+
+pub(super) static SPLIT_MAPPING: ParametricDef =
+    ParametricDef::new("iree_linalg_ext.split_reduction_mapping", "Says that a loop's trips are parts of a reduction")
+        .params(&[attr("dimension", AttrKind::I64)])
+        .format("`<` $dimension `>`");
 
 const RESULTS: &[Port] = &[many("results", TENSOR)];
 

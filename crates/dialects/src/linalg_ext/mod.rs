@@ -82,7 +82,11 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: [OPS, imported::OPS, serial::ACCESS_OPS].concat(), ..Dialect::default() }
+    Dialect {
+        ops: [OPS, imported::OPS, serial::ACCESS_OPS].concat(),
+        attrs: vec![&imported::SPLIT_MAPPING],
+        ..Dialect::default()
+    }
 }
 
 /// Whether the op is one of this module's, other than the terminator.

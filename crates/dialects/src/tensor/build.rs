@@ -33,6 +33,12 @@ impl Slice {
 pub struct SliceOperands([(Vec<Value>, Attr); 3]);
 
 impl SliceOperands {
+    /// Those of any op with `offsets`, `sizes` and `strides`, as it has them.
+    pub fn of(ir: &Ir, op: Op) -> Self {
+        let entries = |name| Attr::i64_array(ir.array_attr(op, &format!("static_{name}")).to_vec());
+        Self(["offsets", "sizes", "strides"].map(|name| (ir.port(op, name).to_vec(), entries(name))))
+    }
+
     pub fn add_to<'b, 'a>(self, op: NewOp<'b, 'a>) -> NewOp<'b, 'a> {
         let names = ["static_offsets", "static_sizes", "static_strides"];
         self.0.into_iter().zip(names).fold(op, |op, ((values, entries), name)| op.operands(&values).attr(name, entries))

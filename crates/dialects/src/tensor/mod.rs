@@ -8,7 +8,8 @@ mod syntax;
 mod verify;
 
 pub use build::{
-    Slice, concat, dim, empty, empty_like, extract, extract_slice, from_elements, insert_slice, pad, padding_value,
+    Slice, SliceOperands, concat, dim, empty, empty_like, extract, extract_slice, from_elements, insert_slice, pad,
+    padding_value,
 };
 pub use syntax::{DYNAMIC_INDEX_LIST, DYNAMIC_INDEX_TUPLE};
 pub use verify::{kept_axes, verify_index_list, verify_slice};

@@ -1,6 +1,6 @@
 //! Lists, all at once, what later phases cannot take.
 
-use tilery_dialects::{function, imports, linalg_ext, util, vm};
+use tilery_dialects::{function, hal, imports, linalg_ext, util, vm};
 use tilery_ir::{Error, HashSet, Ir, Op, Result, Signedness, SymbolTable, Traits, Type};
 use tilery_passes::Pass;
 
@@ -109,6 +109,10 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
         "arith" | "math" | "linalg" | "tensor" | "util" | "func" | "scf" | "cf" | "flow" => None,
         _ if linalg_ext::is_structured(ir, op) || ir.is(op, &linalg_ext::YIELD) => None,
         _ if tilery_dialects::iree_tensor_ext::is_compute_barrier(ir, op) => None,
+        "hal" if ir.operands(op).iter().any(|&operand| *ir.ty(operand) == hal::host::fence()) => {
+            Some((format!("'{name}' cannot be compiled with a fence"), "leave fences out; calls are synchronous"))
+        }
+        "hal" if ir.is(op, &hal::BUFFER_VIEW_DIM) => None,
         "hal" if name.starts_with("hal.tensor.") => None,
         "builtin" if name == "builtin.module" => {
             Some(("a module inside a module cannot be compiled".into(), "move its functions to the outer module"))

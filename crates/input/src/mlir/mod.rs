@@ -13,11 +13,12 @@ mod each_element;
 mod elementwise;
 mod expand;
 mod expectations;
-mod functions;
+pub(crate) mod functions;
 mod imports;
 mod indexed;
 mod initializers;
 mod legality;
+mod linalg_ext;
 mod linalg_ops;
 mod ml_program;
 mod numerical;
@@ -35,7 +36,7 @@ mod winograd;
 
 pub(crate) use unfoldable::constant_of_any_sign;
 
-use crate::{parameters, state, types};
+use crate::{parameters, reopen, state, types};
 use tilery_passes::{CANONICALIZE, CSE, Pass, SYMBOL_DCE};
 
 pub static PIPELINE: Pass = Pass::pipeline(
@@ -71,6 +72,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &stablehlo::LEGALIZE_TO_LINALG,
         &tosa::TO_LINALG,
         &signless::CONVERT_TO_SIGNLESS,
+        &linalg_ext::DECOMPOSE_LINALG_EXT_OPS,
         &linalg_ops::GENERALIZE_NAMED_OPS,
         &tensor_ops::LOWER_TENSOR_OPS,
         &body_loads::HOIST_BODY_LOADS,
@@ -110,6 +112,7 @@ pub static PASSES: &[&Pass] = &[
     &imports::EXPAND_IMPORTS,
     &functions::INLINE,
     &legality::VERIFY_INPUT_LEGALITY,
+    &linalg_ext::DECOMPOSE_LINALG_EXT_OPS,
     &linalg_ops::DECOMPOSE_AGGREGATE_OPS,
     &linalg_ops::GENERALIZE_NAMED_OPS,
     &ml_program::IMPORT_ML_PROGRAM,
@@ -119,6 +122,13 @@ pub static PASSES: &[&Pass] = &[
     &parameters::LIST_PARAMETERS,
     &parameters::OUTLINE_FIXED_LOADS,
     &parameters::OUTLINE_PARAMETERS,
+    &reopen::DROP_ENCODINGS,
+    &reopen::DROP_FENCES,
+    &reopen::DROP_SOLE_DEVICE,
+    &reopen::HIDE_FENCED_FUNCTIONS,
+    &reopen::INLINE_DISPATCHES,
+    &reopen::REOPEN_PIPELINE,
+    &reopen::UNWRAP_ENTRY_POINTS,
     &signless::CONVERT_TO_SIGNLESS,
     &size_checks::CHECK_OPERAND_SIZES,
     &stablehlo::COMPOSITES_TO_CALLS,
