@@ -6,6 +6,10 @@ pub const VERSION: u32 = 7;
 /// The category and key of the device query that gives 1 if command buffers take debug groups.
 pub const DEBUG_GROUPS_QUERY: (&str, &str) = ("tilery.commands", "debug_groups");
 
+/// In a module's reflection, how many devices it runs on, if more than one.
+pub const DEVICE_COUNT_KEY: &str = "tilery.devices";
+pub const MAX_DEVICES: usize = 64;
+
 /// A function of the `hal` module.
 #[derive(Debug)]
 pub struct Import {

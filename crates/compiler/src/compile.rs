@@ -1,6 +1,6 @@
 //! Takes a program through the phases.
 
-use crate::{Moved, Options, Phase, Source, c_model, parameters, settings, shapes, switches};
+use crate::{Moved, Options, Phase, Source, c_model, outside, parameters, settings, shapes, switches};
 use std::io::{self, Write};
 use tilery_ir::print::{PrintOptions, write_op};
 use tilery_ir::{Attr, Error, Module, Result};
@@ -55,6 +55,9 @@ pub fn compile_and_move_weights(
             tilery_input::STATE_ATTR,
             Attr::array(options.state.iter().map(String::as_str)),
         );
+    }
+    if !source.is_onnx() && done < Some(Phase::Hal) {
+        module = outside::prepare(module, done, source, options, progress)?;
     }
     let last = options.to.unwrap_or(Phase::Vm);
     // A vm.module from elsewhere has yet to be made ready for encoding.

@@ -3,6 +3,7 @@
 mod c_model;
 mod compile;
 mod options;
+mod outside;
 mod parameters;
 mod phase;
 mod registry;

@@ -17,6 +17,8 @@ pub struct Options {
     pub import: Import,
     /// The file that weights go to, out of the module.
     pub export: Option<Export>,
+    /// Where to look for the object files of external kernels, before the program's folder and the current one.
+    pub object_paths: Vec<PathBuf>,
     /// The last phase that the program has been through, if it does not say so itself.
     pub from: Option<Phase>,
     /// The last phase to run. `None` for all.

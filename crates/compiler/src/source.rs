@@ -53,6 +53,11 @@ impl Source {
         &self.name
     }
 
+    /// Where the file lies, unless that is the current folder.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.path.parent().filter(|folder| !folder.as_os_str().is_empty())
+    }
+
     pub(crate) fn is_onnx(&self) -> bool {
         onnx::looks_like_onnx(&self.bytes)
     }

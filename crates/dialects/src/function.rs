@@ -10,7 +10,7 @@ pub const VISIBILITY: AttrSpec = optional_attr("sym_visibility", AttrKind::OneOf
 pub const FUNCTION_TYPE: AttrSpec =
     attr("function_type", AttrKind::Such("a function type", |ty| ty.as_type().and_then(Type::as_function).is_some()));
 
-const DICTIONARIES: AttrKind = AttrKind::Such("an array of dictionaries", |list| {
+pub(crate) const DICTIONARIES: AttrKind = AttrKind::Such("an array of dictionaries", |list| {
     list.as_array().is_some_and(|list| list.iter().all(|entry| entry.as_dict().is_some()))
 });
 

@@ -33,6 +33,7 @@ pub mod math;
 pub mod memref;
 pub mod ml_program;
 pub mod parameter;
+pub mod placement;
 pub mod quant;
 pub mod scf;
 pub mod sdy;

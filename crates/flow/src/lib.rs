@@ -1,9 +1,12 @@
 //! Internal to Tilery, with no stable API: dispatch formation and outlining.
 
+mod calls;
 mod debugging;
+mod devices;
 mod dynamic_dims;
 mod entry_points;
 mod executables;
+mod external;
 mod fusion;
 mod host;
 mod outline;
@@ -13,7 +16,10 @@ mod sorts;
 mod tensor_to_flow;
 mod workgroups;
 
+pub use calls::IMPORT_FLOW_FUNCTIONS;
+pub use devices::RESOLVE_AFFINITIES;
 pub use entry_points::WRAP_ENTRY_POINTS;
+pub use external::{OUTLINE_DISPATCH_EXTERNS, embed_objects};
 pub use regions::REGIONS_PIPELINE;
 
 use tilery_passes::{CANONICALIZE, CSE, Pass};
@@ -46,12 +52,17 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &debugging::INJECT_DISPATCH_TRACING,
         &debugging::EXPORT_BENCHMARK_FUNCS,
         &dynamic_dims::CLEANUP_TENSOR_SHAPES,
+        &devices::REPLICATE_GLOBALS,
         &CSE,
     ],
 );
 
 /// Every pass and pipeline of this crate.
 pub static PASSES: &[&Pass] = &[
+    &IMPORT_FLOW_FUNCTIONS,
+    &OUTLINE_DISPATCH_EXTERNS,
+    &RESOLVE_AFFINITIES,
+    &devices::REPLICATE_GLOBALS,
     &WRAP_ENTRY_POINTS,
     &debugging::EXPORT_BENCHMARK_FUNCS,
     &debugging::INJECT_DISPATCH_TRACING,

@@ -9,6 +9,7 @@ use tilery_dialects::{cf, util};
 use tilery_ir::{Builder, InsertPoint, Ir, Op, Result, Type, Value};
 
 pub(crate) fn convert_execute(ir: &mut Ir, objects: &mut Objects, execute: Op) -> Result<()> {
+    objects.select_device(ir, execute);
     if ir.first_op(ir.body(execute)).is_some() {
         let runs_once = ir.parent(execute).is_some_and(|function| ir.is(function, &util::INITIALIZER));
         let mut b = Builder::before(ir, execute);

@@ -32,6 +32,7 @@ fn convert(ir: &mut Ir, module: Op, _: &Options) -> Result<()> {
     // Commands go first, while it shows where resources come from; from the end, so that splits move each op once.
     executes.into_iter().rev().try_for_each(|execute| convert_execute(ir, &mut objects, execute))?;
     for op in others.into_iter().rev() {
+        objects.select_device(ir, op);
         let renamed =
             [(&stream::RESOURCE_STORE, &host::BUFFER_STORE), (&stream::TENSOR_TRACE, &host::BUFFER_VIEW_TRACE)];
         if let Some((_, def)) = renamed.into_iter().find(|(old, _)| ir.is(op, old)) {

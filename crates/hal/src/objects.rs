@@ -3,7 +3,7 @@
 use tilery_abi::hal::DEBUG_GROUPS_QUERY;
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::hal::{executable, host};
-use tilery_dialects::{cf, func, util};
+use tilery_dialects::{cf, func, placement, util};
 use tilery_ir::{Attr, Builder, HashMap, InsertPoint, Ir, Op, OpDef, Result, SymbolTable, Type, Value};
 
 /// A global's name and type.
@@ -20,16 +20,24 @@ impl Global {
     }
 }
 
-pub(crate) struct Objects {
-    symbols: SymbolTable,
-    /// Comes before every other initializer.
-    initializer: Op,
+/// What is made once for each device.
+#[derive(Default)]
+struct OnDevice {
+    number: usize,
     /// The value in the initializer, and its global.
     device: Option<(Value, Global)>,
     allocator: Option<Global>,
     labellers: Option<[String; 2]>,
     executables: HashMap<Op, (Value, Global)>,
     kernels: HashMap<Op, Global>,
+}
+
+pub(crate) struct Objects {
+    symbols: SymbolTable,
+    /// Comes before every other initializer.
+    initializer: Op,
+    current: OnDevice,
+    others: HashMap<usize, OnDevice>,
     exports: HashMap<Attr, Op>,
 }
 
@@ -42,22 +50,23 @@ impl Objects {
             let reference = |export| Attr::nested_symbol(&[name_of(ir, holder), name_of(ir, export)]);
             exports.extend(executable::exports(ir, holder).into_iter().map(|export| (reference(export), export)));
         }
-        let (executables, kernels) = Default::default();
-        Self {
-            symbols: SymbolTable::new(ir, module),
-            initializer,
-            device: None,
-            allocator: None,
-            labellers: None,
-            executables,
-            kernels,
-            exports,
+        let (current, others) = Default::default();
+        Self { symbols: SymbolTable::new(ir, module), initializer, current, others, exports }
+    }
+
+    /// Makes the device of `op` the one that is meant from now on.
+    pub fn select_device(&mut self, ir: &Ir, op: Op) {
+        let number = placement::device_of(ir, op);
+        if number != self.current.number {
+            let chosen = self.others.remove(&number).unwrap_or(OnDevice { number, ..OnDevice::default() });
+            let last = std::mem::replace(&mut self.current, chosen);
+            self.others.insert(last.number, last);
         }
     }
 
     /// A program that uses no device gets no initializer.
     pub fn finish(self, ir: &mut Ir) {
-        if self.device.is_none() {
+        if self.others.values().chain([&self.current]).all(|made| made.device.is_none()) {
             ir.erase(self.initializer);
         }
     }
@@ -91,9 +100,10 @@ impl Objects {
     }
 
     fn made_device(&mut self, ir: &mut Ir) -> (Value, Global) {
-        let first = |b: &mut Builder| b.op(&host::DEVICES_GET).attr("index", Attr::i32(0)).value(host::device());
-        let device = self.device.take().unwrap_or_else(|| self.initialized(ir, "__device", first));
-        self.device.insert(device).clone()
+        let number = Attr::i32(self.current.number as i32);
+        let get = |b: &mut Builder| b.op(&host::DEVICES_GET).attr("index", number).value(host::device());
+        let device = self.current.device.take().unwrap_or_else(|| self.initialized(ir, "__device", get));
+        self.current.device.insert(device).clone()
     }
 
     pub fn device(&mut self, b: &mut Builder) -> Value {
@@ -103,13 +113,13 @@ impl Objects {
     pub fn allocator(&mut self, b: &mut Builder) -> Value {
         let (device, _) = self.made_device(b);
         let query = |b: &mut Builder| b.op(&host::DEVICE_ALLOCATOR).operand(device).value(host::allocator());
-        let allocator = self.allocator.take().unwrap_or_else(|| self.initialized(b, "__allocator", query).1);
-        self.allocator.insert(allocator).load(b)
+        let allocator = self.current.allocator.take().unwrap_or_else(|| self.initialized(b, "__allocator", query).1);
+        self.current.allocator.insert(allocator).load(b)
     }
 
     /// The functions that begin and end a debug group if the device takes them. IREE's `local-sync` crashes on one.
     pub fn labellers(&mut self, ir: &mut Ir) -> [String; 2] {
-        if let Some(names) = &self.labellers {
+        if let Some(names) = &self.current.labellers {
             return names.clone();
         }
         let ((device, _), (category, key)) = (self.made_device(ir), DEBUG_GROUPS_QUERY);
@@ -124,7 +134,7 @@ impl Objects {
             self.guarded(ir, "__begin_label", &taken, &host::BEGIN_DEBUG_GROUP, &inputs),
             self.guarded(ir, "__end_label", &taken, &host::END_DEBUG_GROUP, &inputs[..1]),
         ];
-        self.labellers.insert(names).clone()
+        self.current.labellers.insert(names).clone()
     }
 
     /// A new function that hands its arguments to an op, if a global is true.
@@ -154,7 +164,7 @@ impl Objects {
     /// The loaded executable, and the id of the export in it.
     pub fn kernel(&mut self, b: &mut Builder, export: Op) -> Result<[Value; 2]> {
         let holder = b.parent(export).expect("an export is in an executable");
-        if !self.executables.contains_key(&holder) {
+        if !self.current.executables.contains_key(&holder) {
             let binary = b.iter_ops(b.body(holder)).find(|&op| b.is(op, &executable::BINARY));
             let binary = binary.ok_or_else(|| not_linked(b, holder))?;
             let target = Attr::nested_symbol(&[name_of(b, holder), name_of(b, binary)]);
@@ -162,17 +172,17 @@ impl Objects {
             let made = self.initialized(b, "__executable", |b| {
                 b.op(&host::EXECUTABLE_CREATE).operand(device).attr("target", target).value(host::executable())
             });
-            self.executables.insert(holder, made);
+            self.current.executables.insert(holder, made);
         }
-        let (loaded, global) = self.executables[&holder].clone();
-        if !self.kernels.contains_key(&export) {
+        let (loaded, global) = self.current.executables[&holder].clone();
+        if !self.current.kernels.contains_key(&export) {
             let name = name_of(b, export).to_string();
             let (_, id) = self.initialized(b, &format!("__{name}_id"), |b| {
                 b.op(&host::EXECUTABLE_LOOKUP_FUNCTION).operand(loaded).attr("name", name).value(Type::I64)
             });
-            self.kernels.insert(export, id);
+            self.current.kernels.insert(export, id);
         }
-        Ok([global.load(b), self.kernels[&export].load(b)])
+        Ok([global.load(b), self.current.kernels[&export].load(b)])
     }
 }
 

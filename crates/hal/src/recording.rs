@@ -132,7 +132,9 @@ impl Recorder<'_, '_> {
             }
         }
         for op in self.b.ops(block) {
-            if !self.b.is(op, &executable::RETURN) {
+            if self.b.is(op, &host::DEVICES_GET) {
+                mapping.insert(self.b.result(op), self.objects.device(self.b));
+            } else if !self.b.is(op, &executable::RETURN) {
                 self.b.clone_op(op, &mut mapping);
             }
         }

@@ -3,6 +3,7 @@
 //! Lowered kernels become LLVM IR text (`translate`), then one object each (`toolchain`), and then one ELF
 //! library that imports nothing (`serialize`).
 
+mod external;
 mod library;
 mod link;
 mod object;

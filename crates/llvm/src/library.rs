@@ -3,7 +3,7 @@
 use crate::references::name_of;
 use std::fmt::Write;
 use tilery_abi::kernel::{LIBRARY_VERSION, LOCAL_MEMORY_PAGE, QUERY_SYMBOL};
-use tilery_ir::{Ir, Op};
+use tilery_ir::{HashSet, Ir, Op};
 
 /// What the tables say of one kernel.
 pub struct Entry {
@@ -27,7 +27,7 @@ impl Entry {
             tag: ir.str_attr(export, "tilery.flops").unwrap_or_default().to_string(),
             constants: ir.int_attr(export, "constants").unwrap_or_default(),
             bindings: ir.int_attr(export, "bindings").unwrap_or_default(),
-            local_memory: 0,
+            local_memory: ir.int_attr(export, "workgroup_local_memory").unwrap_or_default() as usize,
         }
     }
 }
@@ -75,7 +75,9 @@ pub fn tables(name: &str, entries: &[&Entry]) -> String {
              [6 x i64] zeroinitializer}}, align 8"
         ),
     );
-    for entry in entries {
+    // Several exports may name one external kernel.
+    let mut declared = HashSet::default();
+    for entry in entries.iter().filter(|entry| declared.insert(&entry.symbol)) {
         _ = writeln!(text, "declare hidden i32 @{}(ptr, ptr, ptr)", entry.symbol);
     }
     _ = writeln!(

@@ -1,5 +1,6 @@
 //! Merges executables, so that a module holds and loads a single library.
 
+use crate::external;
 use crate::references::{Renames, host_ops, name_of};
 use tilery_dialects::hal::executable::{self, EXECUTABLE, VARIANT};
 use tilery_ir::{Attr, Builder, InsertPoint, Ir, Op, Result, SymbolTable, builtin};
@@ -33,6 +34,7 @@ pub fn sources(ir: &Ir, root: Op) -> Result<Vec<Source>> {
 }
 
 fn link(ir: &mut Ir, root: Op) -> Result<()> {
+    let externals = external::give_variants(ir, root);
     let sources = sources(ir, root)?;
     let Some(first) = sources.first() else { return Ok(()) };
     let target = ir.attr(first.variant, "target").expect("a variant has a target").clone();
@@ -42,6 +44,12 @@ fn link(ir: &mut Ir, root: Op) -> Result<()> {
 
     let mut linker = Linker::new(ir, root, first, target);
     sources.iter().try_for_each(|source| linker.absorb(ir, source))?;
+    // An export of a source is named without a variant.
+    let mut with_variants = Renames::default();
+    for [executable, variant, export] in &externals {
+        with_variants.add(&[executable, export], &[executable, variant, export]);
+    }
+    with_variants.apply(ir, host_ops(ir, root));
     linker.renames.apply(ir, host_ops(ir, root));
     Ok(())
 }
@@ -88,7 +96,10 @@ impl Linker {
         self.renames.add(&[&old_executable, &old_variant], &[executable, variant]);
         for export in executable::exports(ir, source.variant) {
             let old = name_of(ir, export);
-            let name = name_of(ir, function_of(ir, &functions, export)?);
+            let name = match external::is_external(ir, export) {
+                true => self.symbols.insert(ir, export, &old),
+                false => name_of(ir, function_of(ir, &functions, export)?),
+            };
             self.renames.add(&[&old_executable, &old_variant, &old], &[executable, variant, &name]);
             ir.set_attr(export, "sym_name", name);
             ir.set_attr(export, "ordinal", Attr::index(self.export_count));

@@ -1,5 +1,6 @@
 //! One relocatable object with a model's kernels and weights, for a C program to link.
 
+use crate::external::{self, Externals};
 use crate::library::Entry;
 use crate::link::function_of;
 use crate::serialize::{Kernel, compile, in_parallel};
@@ -34,6 +35,9 @@ pub struct Object {
 pub fn build_object(ir: &Ir, exports: &[Op], target: &CpuTarget, prefix: &str, weight_bytes: usize) -> Result<Object> {
     let (compiler, linker) = (Compiler::new(target)?, toolchain::linker()?);
     let compiled = in_parallel(exports, |number, &export| {
+        if external::is_external(ir, export) {
+            return Ok((Vec::new(), Entry::of(ir, export, number)));
+        }
         let module = ir.parent(export).and_then(|variant| executable::inner_module(ir, variant));
         let module = module.ok_or_else(|| ir.error(export, "this kernel has no source"))?;
         let mut entry = Entry::of(ir, export, number);
@@ -43,7 +47,13 @@ pub fn build_object(ir: &Ir, exports: &[Op], target: &CpuTarget, prefix: &str, w
         let kernel = Kernel { export, entry, text: translation.text };
         Ok((compile(ir, &compiler, &kernel, Output::Object)?, kernel.entry))
     })?;
-    let (mut objects, entries): (Vec<Vec<u8>>, Vec<Entry>) = compiled.into_iter().unzip();
+    let (mut objects, mut entries): (Vec<Vec<u8>>, Vec<Entry>) = compiled.into_iter().unzip();
+    let mut externals = Externals::new(&linker, target, prefix);
+    for (entry, &export) in entries.iter_mut().zip(exports).filter(|(_, export)| external::is_external(ir, **export)) {
+        entry.symbol = externals.add(ir, export)?;
+    }
+    objects.retain(|object| !object.is_empty());
+    objects.extend(externals.objects);
 
     let is_large = target.architecture == Architecture::X86_64 && weight_bytes > MOST_NEAR_BYTES;
     // Host code that meets the kernels of another compilation would compute nonsense, so it does not link.

@@ -1,5 +1,6 @@
 //! Replaces each executable's source with machine code.
 
+use crate::external::{self, Externals};
 use crate::library::{self, Entry};
 use crate::link::{Source, function_of, sources};
 use crate::references::{Renames, host_ops, name_of};
@@ -33,7 +34,7 @@ fn serialize_all(ir: &mut Ir, root: Op, options: &Options) -> Result<()> {
 pub(crate) struct Kernel {
     pub export: Op,
     pub entry: Entry,
-    /// LLVM IR.
+    /// LLVM IR. Empty for a kernel that comes compiled.
     pub text: String,
 }
 
@@ -59,6 +60,9 @@ fn translate_all(ir: &Ir, source: &Source, target: &CpuTarget, first_number: usi
     let functions = SymbolTable::new(ir, source.module);
     in_parallel(&executable::exports(ir, source.variant), |ordinal, &export| {
         let mut entry = Entry::of(ir, export, first_number + ordinal);
+        if external::is_external(ir, export) {
+            return Ok(Kernel { export, entry, text: String::new() });
+        }
         let translation = translate(ir, function_of(ir, &functions, export)?, &entry, target)?;
         entry.local_memory = translation.local_memory;
         Ok(Kernel { export, entry, text: translation.text })
@@ -70,9 +74,15 @@ pub(crate) fn compile(ir: &Ir, compiler: &Compiler, kernel: &Kernel, output: Out
     compiler.compile(&kernel.text, output).map_err(|why| failure(why).into_internal())
 }
 
-fn build_library(ir: &Ir, name: &str, kernels: &[Kernel], target: &CpuTarget) -> Result<Vec<u8>> {
+fn build_library(ir: &Ir, name: &str, kernels: &mut [Kernel], target: &CpuTarget) -> Result<Vec<u8>> {
     let (compiler, linker) = (Compiler::new(target)?, toolchain::linker()?);
-    let mut objects = in_parallel(kernels, |_, kernel| compile(ir, &compiler, kernel, Output::Object))?;
+    let mut externals = Externals::new(&linker, target, "");
+    for kernel in kernels.iter_mut().filter(|kernel| kernel.text.is_empty()) {
+        kernel.entry.symbol = externals.add(ir, kernel.export)?;
+    }
+    let generated: Vec<&Kernel> = kernels.iter().filter(|kernel| !kernel.text.is_empty()).collect();
+    let mut objects = in_parallel(&generated, |_, kernel| compile(ir, &compiler, kernel, Output::Object))?;
+    objects.extend(externals.objects);
     let entries: Vec<&Entry> = kernels.iter().map(|kernel| &kernel.entry).collect();
     let tables = compiler.compile(&library::tables(name, &entries), Output::Object);
     objects
@@ -83,11 +93,12 @@ fn build_library(ir: &Ir, name: &str, kernels: &[Kernel], target: &CpuTarget) ->
 fn serialize(ir: &mut Ir, source: &Source, renames: &mut Renames) -> Result<()> {
     let (name, variant_name) = (name_of(ir, source.executable), name_of(ir, source.variant));
     let target = target_of(ir, source)?;
-    let kernels = translate_all(ir, source, &target, 0)?;
-    let elf = build_library(ir, &name, &kernels, &target)?;
+    let mut kernels = translate_all(ir, source, &target, 0)?;
+    let elf = build_library(ir, &name, &mut kernels, &target)?;
 
     for (ordinal, Kernel { export, entry, .. }) in kernels.into_iter().enumerate() {
         ir.set_attr(export, "ordinal", Attr::index(ordinal as i64));
+        [external::OBJECTS_ATTR, external::SYMBOL_ATTR].into_iter().for_each(|name| _ = ir.remove_attr(export, name));
         if entry.local_memory > 0 {
             ir.set_attr(export, "workgroup_local_memory", Attr::index(entry.local_memory as i64));
         }
@@ -116,7 +127,8 @@ pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
     for source in sources(ir, root)? {
         let target = target_of(ir, &source)?;
         let (kernels, compiler) = (translate_all(ir, &source, &target, dumped)?, Compiler::new(&target)?);
-        in_parallel(&kernels, |_, kernel| {
+        let generated: Vec<&Kernel> = kernels.iter().filter(|kernel| !kernel.text.is_empty()).collect();
+        in_parallel(&generated, |_, kernel| {
             write_whole(format!("{}.ll", kernel.entry.symbol), kernel.text.as_bytes()).map_err(failure)?;
             let assembly = compile(ir, &compiler, kernel, Output::Assembly)?;
             write_whole(format!("{}.s", kernel.entry.symbol), &assembly).map_err(failure)

@@ -6,10 +6,11 @@ use crate::invocation::{self, Suspended};
 use crate::limits::Budget;
 use crate::parameters::Store;
 use crate::vm::{Entry, Linkage, Machine, SharedGlobals};
-use crate::{Hooks, Limits, Module, NativeModule, Parameters, Timing, Value, cpu};
+use crate::{DeviceKind, Hooks, Limits, Module, NativeModule, Parameters, Timing, Value, cpu};
 use std::num::NonZero;
 use std::sync::Arc;
 use std::{fmt, thread};
+use tilery_abi::hal::{DEVICE_COUNT_KEY, MAX_DEVICES};
 use tilery_abi::parameters::Function;
 
 /// How a [`Context`] runs its module.
@@ -19,6 +20,9 @@ pub struct Options {
     /// The threads that run kernels, the caller among them; at most 255 are used.
     /// By default there is one for each core that the process may use.
     pub threads: Option<NonZero<usize>>,
+    /// The devices that modules run on, by number. The last stands for any more that a module is placed on, and by
+    /// default all are [`DeviceKind::LocalTask`].
+    pub devices: Vec<DeviceKind>,
     /// Whether the module's machine code may be loaded, and whether it may write parameters. On by default.
     pub native_code: bool,
     /// The weights that the module does not hold itself. None by default.
@@ -38,6 +42,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             threads: None,
+            devices: Vec::new(),
             native_code: true,
             parameters: Parameters::default(),
             modules: Vec::new(),
@@ -87,8 +92,11 @@ impl Context {
         let budget = Budget::new(options.limits);
         let machine = Machine::new(&linkage, &options.native_modules, &budget)?;
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let workers = cpu::Workers::new(options.threads.map_or(cores, NonZero::get), cores)?;
-        let device = Device::new(workers, options.native_code, Store::new(&options.parameters), budget);
+        let kinds = device_kinds(&modules, &options.devices)?;
+        let threads =
+            if kinds.contains(&DeviceKind::LocalTask) { options.threads.map_or(cores, NonZero::get) } else { 1 };
+        let workers = cpu::Workers::new(threads, cores)?;
+        let device = Device::new(&kinds, workers, options.native_code, Store::new(&options.parameters), budget)?;
         let mut context = Self { linkage, machine, device, suspended: None, started: 0 };
         for (index, module) in modules.iter().enumerate() {
             // What it computes from parameters that an earlier module has written is no use to other contexts.
@@ -163,6 +171,14 @@ impl Context {
         let timings = self.device.timings.take().unwrap_or_default();
         Ok((results?, timings))
     }
+}
+
+fn device_kinds(modules: &[&Module], given: &[DeviceKind]) -> Result<Vec<DeviceKind>> {
+    let wanted = modules.iter().filter_map(|module| module.attribute(DEVICE_COUNT_KEY)?.parse().ok());
+    let count = wanted.chain([1, given.len()]).max().unwrap_or(1);
+    ensure!(count <= MAX_DEVICES, "a context cannot have {count} devices, only {MAX_DEVICES}");
+    let rest = std::iter::repeat(given.last().copied().unwrap_or_default());
+    Ok(given.iter().copied().chain(rest).take(count).collect())
 }
 
 impl Drop for Context {

@@ -48,7 +48,7 @@ impl Context {
         if self.suspended.take().is_some() {
             self.machine.abandon();
             self.device.budget.cycles.collect();
-            self.device.pool.end_call();
+            self.device.end_call();
         }
     }
 
@@ -100,7 +100,7 @@ pub fn results(
     done: Option<Arc<Fence>>,
     outcome: Result<Vec<Item>>,
 ) -> Result<Vec<Value>> {
-    device.pool.end_call();
+    device.end_call();
     let results = outcome.and_then(|items| {
         done.map_or(Ok(()), |done| done.wait())?;
         let value = |(item, output): (Item, &Parameter)| match item {
@@ -135,7 +135,7 @@ fn detach(device: &Device, results: &mut [Value], inputs: &[Value]) -> Result<()
             count
         };
         if buffer.sharers() > 1 && buffer.is_writable() && buffer.sharers() > sharers(results) && sharers(inputs) == 0 {
-            let copy = device.pool.allocate(buffer.len())?;
+            let copy = device.pool().allocate(buffer.len())?;
             if let Value::Tensor(tensor) = &mut results[index] {
                 tensor.move_to(copy)?;
             }

@@ -48,6 +48,7 @@ pub use backtrace::Frame;
 pub use context::{Context, Options};
 pub use element::{Element, ElementType};
 pub use error::{Error, Result};
+pub use hal::DeviceKind;
 pub use hooks::{DebugEvent, Hooks};
 pub use limits::Limits;
 pub use module::Module;

@@ -16,6 +16,8 @@ pub struct Timing {
     pub flops: Option<f64>,
     /// From its start until its last workgroup ended.
     pub time: Duration,
+    /// The place in [`Options::devices`](crate::Options::devices) of the device that ran it.
+    pub device: usize,
 }
 
 /// Evaluates a polynomial such as `294912*w0*m0+64`. The workload leads the constants, two words to a value; a factor

@@ -5,7 +5,7 @@ use crate::plan::{Place, Plan};
 use crate::support::{Address, DISPATCH, Support};
 use crate::weights::{self, Weights};
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
-use tilery_dialects::hal::{executable, words};
+use tilery_dialects::hal::{executable, host, words};
 use tilery_dialects::{cf, function, stream};
 use tilery_ir::{Builder, DYNAMIC, HashMap, Ir, Mapping, Op, Result, SymbolTable, Type, Value};
 
@@ -248,6 +248,9 @@ fn workgroup_counts(b: &mut Builder, dispatch: Op, export: Op) -> Result<Vec<Val
         [block] if b.args(block).len() == workload.len() => block,
         _ => return Err(b.error(dispatch, "the export needs a count of one block that takes this workload")),
     };
+    if b.iter_ops(block).any(|op| b.is(op, &host::DEVICES_GET)) {
+        return Err(b.error(export, "C output has no device for a count to ask").help("count from the workload alone"));
+    }
     mapping.insert_all(b.args(block), workload);
     for op in b.ops(block) {
         if !b.is(op, &executable::RETURN) {

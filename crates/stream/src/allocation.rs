@@ -3,7 +3,7 @@
 use crate::host;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::iree_tensor_ext::Access;
-use tilery_dialects::{flow, stream};
+use tilery_dialects::{flow, placement, stream};
 use tilery_ir::{Attr, Builder, HashMap, HashSet, Ir, Op, Type, Value};
 use tilery_passes::Pass;
 
@@ -31,6 +31,7 @@ struct Plan {
 }
 
 fn allocate(b: &mut Builder, execute: Op) {
+    let (before, device) = (b.previous(execute), placement::device_of(b, execute));
     let mut work = b.ops(b.body(execute));
     let end = work.pop().expect("a region ends in a yield");
     let mut plan = Plan { origins: HashMap::default(), places: HashMap::default(), zero: b.index(0) };
@@ -48,6 +49,9 @@ fn allocate(b: &mut Builder, execute: Op) {
         let commands = b.region(&[], |b, _| work.iter().for_each(|&op| plan.command(b, op)));
         b.op(&stream::CMD_EXECUTE).region(commands).build();
     }
+    let built = std::iter::successors(b.previous(execute), |&op| b.previous(op)).take_while(|&op| Some(op) != before);
+    let on_device = built.filter(|&op| b.is(op, &stream::RESOURCE_ALLOC) || b.is(op, &stream::CMD_EXECUTE));
+    on_device.collect::<Vec<_>>().into_iter().for_each(|op| placement::set_device(b, op, device));
     let kept: Vec<Value> = kept.into_iter().map(|value| plan.places.get(&value).map_or(value, |at| at[0])).collect();
     b.replace_op(execute, &kept);
 }

@@ -1,6 +1,8 @@
 //! Gathers work into regions, each placed as late as the host allows, so that there are few of them.
 
 use crate::host;
+use crate::placement::device_of_work;
+use tilery_dialects::placement::{self, BARRIER_ATTR, DEVICE_ATTR};
 use tilery_dialects::{stream, util};
 use tilery_ir::{Block, Builder, HashSet, InsertPoint, Ir, Op, Value};
 use tilery_passes::Pass;
@@ -21,6 +23,7 @@ struct Pending {
     /// These only wrap a value of the work, so they can follow it.
     exports: Vec<Op>,
     values: HashSet<Value>,
+    device: usize,
 }
 
 fn schedule(ir: &mut Ir, block: Block) {
@@ -28,6 +31,12 @@ fn schedule(ir: &mut Ir, block: Block) {
     for op in ir.ops(block) {
         let needs_pending = ir.operands(op).iter().any(|operand| pending.values.contains(operand));
         if stream::is_async_work(ir, op) {
+            let device = device_of_work(ir, op);
+            if device != pending.device
+                || pending.work.last().is_some_and(|&last| ir.attr(last, BARRIER_ATTR).is_some())
+            {
+                std::mem::replace(&mut pending, Pending { device, ..Pending::default() }).place_before(ir, op);
+            }
             pending.work.push(op);
         } else if needs_pending && ir.is(op, &stream::TENSOR_EXPORT) {
             pending.exports.push(op);
@@ -55,6 +64,8 @@ impl Pending {
         let body = b.region(&[], |b, _| self.work.iter().for_each(|&op| b.ir.move_op(op, b.point)));
         let execute = b.op(&stream::ASYNC_EXECUTE).operands(&sizes).region(body);
         let execute = execute.results(vec![stream::resource(); kept.len()]).build();
+        placement::set_device(&mut b, execute, self.device);
+        self.work.iter().for_each(|&op| _ = b.remove_attr(op, DEVICE_ATTR));
         for (&value, result) in kept.iter().zip(b.results(execute).to_vec()) {
             b.replace_uses_if(value, result, |_, used| !inside.contains(&used.op));
         }

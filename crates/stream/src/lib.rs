@@ -11,6 +11,7 @@ mod execution;
 mod globals;
 mod host;
 mod layout;
+mod placement;
 mod sharing;
 
 use tilery_passes::{CSE, Pass};
@@ -20,6 +21,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "Turns dispatches on tensors into commands on planned memory",
     &[
         &conversion::CONVERSION,
+        &placement::PLACE_WORK,
         &globals::PROMOTE_GLOBALS,
         &globals::SIMPLIFY_GLOBAL_ACCESSES,
         &globals::READ_BEFORE_UPDATES,
@@ -47,6 +49,7 @@ pub static PASSES: &[&Pass] = &[
     &execution::SCHEDULE_EXECUTION,
     &allocation::SCHEDULE_ALLOCATION,
     &layout::LAYOUT_SLICES,
+    &placement::PLACE_WORK,
     &sharing::MARK_SHARED_INITIALIZERS,
     &PIPELINE,
 ];

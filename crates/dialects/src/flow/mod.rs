@@ -3,10 +3,12 @@
 //! An op with dynamically shaped results lists those sizes, result by result, in its port `result_dims`.
 
 mod bitcast;
+mod call;
 mod dispatch;
 mod encode;
 mod executable;
 mod parameter;
+mod placement;
 mod shape;
 pub(crate) mod syntax;
 mod tensor;
@@ -15,10 +17,12 @@ mod trace;
 mod window;
 
 pub use bitcast::*;
+pub use call::*;
 pub use dispatch::*;
 pub use encode::*;
 pub use executable::*;
 pub use parameter::*;
+pub use placement::*;
 pub use shape::*;
 pub use syntax::{dims_of, size_count, tied_operand, verify_dims};
 pub use tensor::*;
@@ -29,7 +33,18 @@ pub use window::*;
 use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
-    let ops = [BITCAST_OPS, DISPATCH_OPS, ENCODE_OPS, EXECUTABLE_OPS, PARAMETER_OPS, shape::OPS, TENSOR_OPS, TRACE_OPS]
-        .concat();
+    let ops = [
+        BITCAST_OPS,
+        CALL_OPS,
+        PLACEMENT_OPS,
+        DISPATCH_OPS,
+        ENCODE_OPS,
+        EXECUTABLE_OPS,
+        PARAMETER_OPS,
+        shape::OPS,
+        TENSOR_OPS,
+        TRACE_OPS,
+    ]
+    .concat();
     Dialect { ops, attrs: vec![&crate::parameter::FLOW_NAMED], ..Dialect::default() }
 }

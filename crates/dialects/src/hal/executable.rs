@@ -3,6 +3,7 @@
 //! An export names the function of the same name in its variant's inner module. After serialization an
 //! executable holds its exports and one binary directly.
 
+use super::external::{A_LAYOUT, OBJECT_LIST, layout_slots};
 use tilery_ir::definition::{ANY, AttrKind, AttrSpec, Directive, INDEX, Verdict, attr, many, one, optional_attr};
 use tilery_ir::parse::{OpState, Parser};
 use tilery_ir::print::Printer;
@@ -21,9 +22,10 @@ pub static TARGET: ParametricDef = ParametricDef::new("hal.executable.target", "
     ])
     .format("`<` $backend `,` $format (`,` $configuration^)? `>`");
 
-const NAME: AttrSpec = attr("sym_name", AttrKind::SymbolName);
-const VISIBILITY: AttrSpec = optional_attr("sym_visibility", AttrKind::OneOf(&["public", "private", "nested"]));
-const CONTAINER: Traits =
+pub(super) const NAME: AttrSpec = attr("sym_name", AttrKind::SymbolName);
+pub(super) const VISIBILITY: AttrSpec =
+    optional_attr("sym_visibility", AttrKind::OneOf(&["public", "private", "nested"]));
+pub(super) const CONTAINER: Traits =
     Traits::ISOLATED.and(Traits::SYMBOL_TABLE).and(Traits::NO_TERMINATOR).and(Traits::GRAPH).and(Traits::SINGLE_BLOCK);
 
 pub(crate) const fn grid_query(name: &'static str, summary: &'static str) -> OpDef {
@@ -47,26 +49,31 @@ crate::define_ops! { OPS:
     VARIANT = OpDef::new("hal.executable.variant", "An executable's exports and source for one target")
         .with(CONTAINER)
         .parents(&["hal.executable"])
-        .attrs(&[NAME, VISIBILITY, attr("target", AttrKind::Such("an executable target", is_target))])
+        .attrs(&[NAME, VISIBILITY, attr("target", AttrKind::Such("an executable target", is_target)), optional_attr("objects", OBJECT_LIST)])
         .regions(&["body"])
-        .format("($sym_visibility^)? $sym_name `target` `(` $target `)` attr-dict-with-keyword $body")
+        .format("($sym_visibility^)? $sym_name `target` `(` $target `)` (`objects` `(` $objects^ `)`)? \
+                 attr-dict-with-keyword $body")
         .verify(verify_container);
     EXPORT = OpDef::new("hal.executable.export", "A kernel, and how many workgroups a workload takes")
         .with(Traits::ISOLATED)
-        .parents(&["hal.executable", "hal.executable.variant"])
+        .parents(&["hal.executable", "hal.executable.variant", "hal.executable.source"])
         .attrs(&[
             NAME,
             VISIBILITY,
             optional_attr("ordinal", AttrKind::Index),
             attr("constants", AttrKind::Index),
             attr("bindings", AttrKind::Index),
+            optional_attr("layout", A_LAYOUT),
             optional_attr("workgroup_local_memory", AttrKind::Index),
         ])
         .regions(&["workgroup_count"])
-        .directives(&[Directive { name: "Count", parse: parse_count, print: print_count }])
+        .directives(&[
+            Directive { name: "Layout", parse: parse_layout, print: print_layout },
+            Directive { name: "Count", parse: parse_count, print: print_count },
+        ])
         .format(
-            "($sym_visibility^)? $sym_name (`ordinal` `(` $ordinal^ `)`)? `constants` `(` $constants `)` \
-             `bindings` `(` $bindings `)` custom<Count>($workgroup_count) attr-dict-with-keyword",
+            "($sym_visibility^)? $sym_name (`ordinal` `(` $ordinal^ `)`)? custom<Layout>($layout, $constants, $bindings) \
+             custom<Count>($workgroup_count) attr-dict-with-keyword",
         )
         .verify(verify_export);
     BINARY = OpDef::new("hal.executable.binary", "An executable's machine code")
@@ -101,6 +108,8 @@ crate::define_ops! { OPS:
 
 /// A library's tables count constants and bindings in one byte each.
 const MOST_SLOTS: i64 = 255;
+/// They count pages of local memory in two.
+const MOST_LOCAL_MEMORY: i64 = u16::MAX as i64 * tilery_abi::kernel::LOCAL_MEMORY_PAGE as i64;
 
 fn is_target(attr: &Attr) -> bool {
     attr.as_instance(&TARGET).is_some()
@@ -116,7 +125,7 @@ fn in_range(ir: &Ir, op: Op, name: &str, most: i64) -> Verdict {
     Ok(())
 }
 
-fn verify_container(ir: &Ir, op: Op) -> Verdict {
+pub(super) fn verify_container(ir: &Ir, op: Op) -> Verdict {
     let blocks = ir.blocks(ir.regions(op)[0]);
     ensure!(blocks.len() == 1 && ir.args(blocks[0]).is_empty(), "needs one block, without arguments");
     Ok(())
@@ -125,9 +134,12 @@ fn verify_container(ir: &Ir, op: Op) -> Verdict {
 fn verify_export(ir: &Ir, op: Op) -> Verdict {
     in_range(ir, op, "constants", MOST_SLOTS)?;
     in_range(ir, op, "bindings", MOST_SLOTS)?;
+    in_range(ir, op, "workgroup_local_memory", MOST_LOCAL_MEMORY)?;
     let indices = |values: &[Value]| values.iter().all(|&value| ir.ty(value).is_index());
     let blocks = ir.blocks(ir.regions(op)[0]);
-    ensure!(blocks.first().is_none_or(|&entry| indices(ir.args(entry))), "needs a workload of indices");
+    let args = blocks.first().map_or(&[][..], |&entry| ir.args(entry));
+    let takes_device = args.first().is_some_and(|&first| *ir.ty(first) == super::host::device());
+    ensure!(indices(&args[usize::from(takes_device)..]), "needs a workload of indices");
     for end in blocks.iter().filter_map(|&block| ir.last_op(block)).filter(|&end| ir.successors(end).is_empty()) {
         let counts = ir.operands(end);
         ensure!(ir.is(end, &RETURN) && counts.len() == 3 && indices(counts), "must hal.return three indices");
@@ -135,7 +147,35 @@ fn verify_export(ir: &Ir, op: Op) -> Verdict {
     Ok(())
 }
 
-fn parse_count(parser: &mut Parser, state: &mut OpState, names: &[&'static str]) -> Result<()> {
+/// `layout(#hal.pipeline.layout<..>)`, or only its numbers as `constants(1) bindings(2)`.
+fn parse_layout(parser: &mut Parser, state: &mut OpState, names: &[&'static str]) -> Result<()> {
+    let has_layout = parser.at("layout");
+    let spelled = if has_layout { &names[..1] } else { &names[1..] };
+    for &name in spelled {
+        parser.expect(name)?;
+        parser.expect("(")?;
+        state.attrs.set(name, parser.attr_of_kind(if has_layout { A_LAYOUT } else { AttrKind::Index })?);
+        parser.expect(")")?;
+    }
+    if let Some((constants, bindings)) = state.attrs.get(names[0]).map(layout_slots) {
+        state.attrs.set(names[1], Attr::index(constants));
+        state.attrs.set(names[2], Attr::index(bindings.len() as i64));
+    }
+    Ok(())
+}
+
+fn print_layout(printer: &mut Printer, op: Op, names: &[&'static str]) {
+    let ir = printer.ir;
+    match ir.attr(op, names[0]) {
+        Some(layout) => printer.delimited(" layout(", ")", [layout], Printer::attribute),
+        None => {
+            let [constants, bindings] = [names[1], names[2]].map(|name| ir.int_attr(op, name).unwrap_or_default());
+            printer.raw(format_args!(" constants({constants}) bindings({bindings})"));
+        }
+    }
+}
+
+pub(super) fn parse_count(parser: &mut Parser, state: &mut OpState, names: &[&'static str]) -> Result<()> {
     if parser.eat("count") {
         let args = parser.delimited("(", ")", Parser::argument)?;
         for token in ["->", "(", "index", ",", "index", ",", "index", ")"] {
@@ -146,7 +186,7 @@ fn parse_count(parser: &mut Parser, state: &mut OpState, names: &[&'static str])
     Ok(())
 }
 
-fn print_count(printer: &mut Printer, op: Op, _: &[&'static str]) {
+pub(super) fn print_count(printer: &mut Printer, op: Op, _: &[&'static str]) {
     let ir = printer.ir;
     let region = ir.regions(op)[0];
     if let Some(&entry) = ir.blocks(region).first() {

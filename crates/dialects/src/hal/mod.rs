@@ -2,6 +2,7 @@
 
 pub mod devices;
 pub mod executable;
+pub mod external;
 pub mod host;
 mod tensor;
 pub mod words;
@@ -12,8 +13,8 @@ use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
     Dialect {
-        ops: [executable::OPS, host::OPS, TENSOR_OPS].concat(),
-        attrs: [devices::ATTRS, &[&executable::TARGET]].concat(),
+        ops: [executable::OPS, external::OPS, host::OPS, TENSOR_OPS].concat(),
+        attrs: [devices::ATTRS, external::ATTRS, &[&executable::TARGET]].concat(),
         types: [host::TYPES, &[&BUFFER_VIEW]].concat(),
     }
 }

@@ -57,12 +57,14 @@ mod asynchronous;
 mod command;
 mod executable;
 mod parameter;
+mod placement;
 mod resource;
 
 pub use asynchronous::*;
 pub use command::*;
 pub use executable::*;
 pub use parameter::*;
+pub use placement::*;
 pub use resource::*;
 
 use tilery_ir::definition::TypeRule;
@@ -90,6 +92,6 @@ const BYTES: TypeRule = TypeRule::Exactly(resource);
 const PATTERN: TypeRule = TypeRule::Exactly(|| Type::I32);
 
 pub(crate) fn dialect() -> Dialect {
-    let ops = [ASYNC_OPS, COMMAND_OPS, EXECUTABLE_OPS, PARAMETER_OPS, RESOURCE_OPS].concat();
+    let ops = [ASYNC_OPS, COMMAND_OPS, EXECUTABLE_OPS, PARAMETER_OPS, PLACEMENT_OPS, RESOURCE_OPS].concat();
     Dialect { ops, types: vec![&RESOURCE, &BINDING], attrs: vec![&crate::parameter::STREAM_NAMED] }
 }

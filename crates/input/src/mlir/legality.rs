@@ -1,5 +1,6 @@
 //! Lists, all at once, what later phases cannot take.
 
+use tilery_dialects::hal::external::SOURCE;
 use tilery_dialects::{function, hal, imports, linalg_ext, util, vm};
 use tilery_ir::{Error, HashSet, Ir, Op, Result, Signedness, SymbolTable, Traits, Type};
 use tilery_passes::Pass;
@@ -114,6 +115,7 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
         }
         "hal" if ir.is(op, &hal::BUFFER_VIEW_DIM) => None,
         "hal" if name.starts_with("hal.tensor.") => None,
+        "hal" if ir.is(op, &SOURCE) || ir.ancestors(op).any(|outer| ir.is(outer, &SOURCE)) => None,
         "builtin" if name == "builtin.module" => {
             Some(("a module inside a module cannot be compiled".into(), "move its functions to the outer module"))
         }

@@ -9,6 +9,8 @@ use tilery_ir::{Error, Result};
 const FLAGS: &[&str] =
     &["-shared", "--no-undefined", "--hash-style=sysv", "--build-id=none", "--strip-all", "-znorelro", "--threads=1"];
 
+const MERGE_FLAGS: &[&str] = &["--relocatable", "--threads=1"];
+
 fn run(linker: &Tool, configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<Output> {
     configure(Command::new(&linker.path).args(["-flavor", "gnu"])).output().map_err(|error| {
         Error::new(format!("cannot run the linker {}: {error}", linker.path.display()))
@@ -32,10 +34,31 @@ pub fn link(linker: &Tool, objects: &[Vec<u8>]) -> Result<Vec<u8>> {
 
 /// Makes one relocatable object of several.
 pub fn merge(linker: &Tool, objects: &[Vec<u8>]) -> Result<Vec<u8>> {
-    link_with(&["--relocatable", "--threads=1"], linker, objects)
+    link_with(MERGE_FLAGS, linker, objects)
 }
 
-fn link_with(flags: &[&str], linker: &Tool, objects: &[Vec<u8>]) -> Result<Vec<u8>> {
+/// As [`link`], for the user's objects: the inner error is what the linker says against them.
+pub fn try_link(linker: &Tool, objects: &[Vec<u8>]) -> Result<Result<Vec<u8>, String>> {
+    try_with(FLAGS, linker, objects)
+}
+
+/// As [`merge`], in the way of [`try_link`].
+pub fn try_merge(linker: &Tool, objects: &[Vec<u8>]) -> Result<Result<Vec<u8>, String>> {
+    try_with(MERGE_FLAGS, linker, objects)
+}
+
+fn try_with(flags: &[&str], linker: &Tool, objects: &[Vec<u8>]) -> Result<Result<Vec<u8>, String>> {
+    let (library, outcome) = run_on(flags, linker, objects)?;
+    let complaint = String::from_utf8_lossy(&outcome.stderr);
+    match (library, complaint.lines().find_map(|line| line.split_once("error: "))) {
+        (Some(library), _) => Ok(Ok(library)),
+        (None, Some((_, reason))) => Ok(Err(reason.into())),
+        (None, None) => Err(no_library(linker, &outcome)),
+    }
+}
+
+/// What the linker made, if it succeeded, and how it ended.
+fn run_on(flags: &[&str], linker: &Tool, objects: &[Vec<u8>]) -> Result<(Option<Vec<u8>>, Output)> {
     let no_room = |error: io::Error| {
         Error::new(format!("cannot write the linker's input: {error}")).help("set TMPDIR to a folder with free space")
     };
@@ -48,16 +71,22 @@ fn link_with(flags: &[&str], linker: &Tool, objects: &[Vec<u8>]) -> Result<Vec<u
     fs::write(folder.path().join("objects"), list).map_err(no_room)?;
 
     let outcome = run(linker, |command| command.args(flags).args(["-o", "library", "@objects"]).current_dir(&folder))?;
+    Ok((fs::read(folder.path().join("library")).ok().filter(|_| outcome.status.success()), outcome))
+}
+
+fn link_with(flags: &[&str], linker: &Tool, objects: &[Vec<u8>]) -> Result<Vec<u8>> {
+    let (library, outcome) = run_on(flags, linker, objects)?;
     let complaint = String::from_utf8_lossy(&outcome.stderr);
     if let Some((_, rest)) = complaint.split_once("undefined symbol: ") {
         let symbol = rest.lines().next().unwrap_or_default();
         let message = format!("a kernel would call `{symbol}`, but an executable can import nothing");
         return Err(Error::new(message).into_internal());
     }
-    let library = fs::read(folder.path().join("library")).ok().filter(|_| outcome.status.success());
-    library.ok_or_else(|| {
-        let (path, status) = (linker.path.display(), outcome.status);
-        Error::new(format!("the linker {path} made no library ({status})\n{complaint}").trim_end())
-            .help("set TILERY_LLD to a working `ld.lld`")
-    })
+    library.ok_or_else(|| no_library(linker, &outcome))
+}
+
+fn no_library(linker: &Tool, outcome: &Output) -> Error {
+    let (path, status, complaint) = (linker.path.display(), outcome.status, String::from_utf8_lossy(&outcome.stderr));
+    Error::new(format!("the linker {path} made no library ({status})\n{complaint}").trim_end())
+        .help("set TILERY_LLD to a working `ld.lld`")
 }

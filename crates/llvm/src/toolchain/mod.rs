@@ -7,7 +7,7 @@ mod linker;
 
 pub use compiler::{Compiler, Output};
 pub use find::linker;
-pub use linker::{link, merge};
+pub use linker::{link, merge, try_link, try_merge};
 
 use std::path::PathBuf;
 use tilery_ir::Result;

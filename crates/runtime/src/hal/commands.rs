@@ -48,6 +48,8 @@ pub struct Recording {
     pub commands: Vec<(Command, Label)>,
     pub open_groups: Vec<Label>,
     pub finished: bool,
+    /// The one that it was made for.
+    pub device: u8,
     charge: Charge,
 }
 
@@ -71,7 +73,6 @@ impl Command {
     }
 }
 
-#[derive(Default)]
 pub struct CommandBuffer(Mutex<Recording>);
 
 impl Binding {
@@ -86,6 +87,10 @@ impl Binding {
 }
 
 impl CommandBuffer {
+    pub fn new(device: u8) -> Self {
+        Self(Mutex::new(Recording { device, ..Recording::default() }))
+    }
+
     fn lock(&self) -> MutexGuard<'_, Recording> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

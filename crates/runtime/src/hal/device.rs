@@ -1,5 +1,6 @@
 //! The CPU as a device: what it answers about itself, and how it runs commands.
 
+use super::DeviceKind;
 use super::commands::{Command, CommandBuffer, Dispatch, Label, Table, Workgroups};
 use crate::cpu::{self, Executable, FlushDenormals, Launcher, Workers};
 use crate::error::{Error, Result, ensure, error};
@@ -7,6 +8,7 @@ use crate::limits::Budget;
 use crate::memory::{Arena, Buffer, Pool, Region};
 use crate::parameters::Store;
 use crate::profile::{self, Timing};
+use crate::vm::Ref;
 use std::ops::Range;
 use std::time::Instant;
 use tilery_abi::hal::{DEBUG_GROUPS_QUERY, USAGE_IMMUTABLE};
@@ -14,9 +16,19 @@ use tilery_abi::hal::{DEBUG_GROUPS_QUERY, USAGE_IMMUTABLE};
 /// Transfers are shared among the threads in pieces of this size, a multiple of every fill pattern's.
 const TRANSFER_CHUNK: usize = 128 << 10;
 
+/// What each of a context's devices has to itself.
+struct Member {
+    pool: Pool,
+    /// Present if it does not use the context's threads.
+    workers: Option<Workers>,
+}
+
+/// All the devices of a context. They take turns, since work runs when it is submitted.
 pub struct Device {
     pub budget: Budget,
-    pub pool: Pool,
+    members: Vec<Member>,
+    /// The one that was last asked for something.
+    current: u8,
     pub parameters: Store,
     /// Present until `__init` has run.
     arena: Option<Arena>,
@@ -39,10 +51,56 @@ fn text(label: &Label) -> String {
 }
 
 impl Device {
-    pub fn new(workers: Workers, native_code: bool, parameters: Store, budget: Budget) -> Self {
-        let (pool, launcher) = Default::default();
+    pub fn new(
+        kinds: &[DeviceKind],
+        workers: Workers,
+        native_code: bool,
+        parameters: Store,
+        budget: Budget,
+    ) -> Result<Self> {
+        let member = |kind: &DeviceKind| {
+            let workers = (*kind == DeviceKind::LocalSync).then(|| Workers::new(1, 1)).transpose()?;
+            Ok(Member { pool: Pool::default(), workers })
+        };
+        let (members, launcher) = (kinds.iter().map(member).collect::<Result<_>>()?, Launcher::default());
         let arena = Some(Arena::default());
-        Self { budget, pool, parameters, arena, timings: None, workers, launcher, native_code, lacked: None }
+        Ok(Self {
+            budget,
+            members,
+            current: 0,
+            parameters,
+            arena,
+            timings: None,
+            workers,
+            launcher,
+            native_code,
+            lacked: None,
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.members.len()
+    }
+
+    /// Makes a device, or the one of an allocator, the current one, and returns its place.
+    pub fn select(&mut self, owner: &Ref) -> u8 {
+        self.current = match *owner {
+            Ref::Device(index) | Ref::Allocator(index) if usize::from(index) < self.count() => index,
+            _ => 0,
+        };
+        self.current
+    }
+
+    pub fn pool(&self) -> &Pool {
+        &self.members[usize::from(self.current)].pool
+    }
+
+    pub fn end_call(&mut self) {
+        self.members.iter_mut().for_each(|member| member.pool.end_call());
+    }
+
+    fn workers(&mut self) -> &mut Workers {
+        self.members[usize::from(self.current)].workers.as_mut().unwrap_or(&mut self.workers)
     }
 
     pub fn is_starting(&self) -> bool {
@@ -53,7 +111,7 @@ impl Device {
     pub fn end_start(&mut self) {
         self.arena = None;
         self.budget.cycles.collect();
-        self.pool.trim();
+        self.members.iter_mut().for_each(|member| member.pool.trim());
     }
 
     /// What `__init` allocates as immutable is a weight, and stays out of the pool.
@@ -62,7 +120,7 @@ impl Device {
         let is_weight = usage & USAGE_IMMUTABLE != 0 && !self.budget.limits_memory();
         self.budget.buffer(length, |length| match &mut self.arena {
             Some(arena) if is_weight => arena.allocate(length),
-            _ => self.pool.allocate(length),
+            _ => self.members[usize::from(self.current)].pool.allocate(length),
         })
     }
 
@@ -75,7 +133,7 @@ impl Device {
             ("hal.device.id", _) => ["local", "local-task", "local-sync"].iter().any(|name| matches(key, name)),
             ("hal.executable.format", _) => key == cpu::FORMAT,
             DEBUG_GROUPS_QUERY | ("hal.device", "concurrency") => return Some(1),
-            ("hal.dispatch", "concurrency") => return Some(self.threads() as i64),
+            ("hal.dispatch", "concurrency") => return Some(self.workers().threads() as i64),
             _ => return None,
         };
         self.lacked = (!found).then(|| key.to_string());
@@ -92,13 +150,17 @@ impl Device {
         if format != cpu::FORMAT {
             return Err(other_target(format));
         }
-        Executable::load(code, constants)
+        let mut executable = Executable::load(code, constants)?;
+        executable.device = self.current;
+        Ok(executable)
     }
 
     pub fn execute(&mut self, commands: &CommandBuffer, table: &Table) -> Result<()> {
         ensure!(!self.parameters.has_problems(), "its parameters are not in order");
         let _mode = FlushDenormals::new();
-        let commands = &mut commands.finished()?.commands;
+        let (mut recording, device) = (commands.finished()?, usize::from(self.current));
+        ensure!(recording.device == self.current, "device {device} cannot run commands of device {}", recording.device);
+        let commands = &mut recording.commands;
         self.budget.spend(commands.len())?;
         for (command, label) in commands {
             let began = self.timings.is_some().then(Instant::now);
@@ -128,7 +190,14 @@ impl Device {
                     Command::Fill { .. } => ("(fill)", None),
                     Command::Copy { .. } => ("(copy)", None),
                 };
-                timings.push(Timing { kernel: kernel.to_string(), source: text(label), workgroups, flops, time });
+                timings.push(Timing {
+                    kernel: kernel.to_string(),
+                    source: text(label),
+                    workgroups,
+                    flops,
+                    time,
+                    device,
+                });
             }
         }
         Ok(())
@@ -145,6 +214,8 @@ impl Device {
     }
 
     fn dispatch(&mut self, dispatch: &mut Dispatch, table: &Table) -> Result<[u32; 3]> {
+        let owner = dispatch.executable.device;
+        ensure!(owner == self.current, "device {} cannot run a kernel of device {owner}", self.current);
         let counts = match &dispatch.workgroups {
             Workgroups::Fixed(counts) => *counts,
             Workgroups::Indirect(binding) => {
@@ -154,7 +225,8 @@ impl Device {
         };
         let bindings = dispatch.bindings.iter().map(|binding| binding.resolve(table));
         let kernel = (&*dispatch.executable.environment, &dispatch.executable.exports[dispatch.export]);
-        self.launcher.launch(&mut self.workers, kernel, counts, &dispatch.constants, bindings, &mut dispatch.brief)?;
+        let workers = self.members[usize::from(owner)].workers.as_mut().unwrap_or(&mut self.workers);
+        self.launcher.launch(workers, kernel, counts, &dispatch.constants, bindings, &mut dispatch.brief)?;
         Ok(counts)
     }
 
@@ -182,7 +254,7 @@ impl Device {
 
     fn in_chunks(&mut self, region: Region, work: impl Fn(usize) + Sync) {
         let count = region.len().div_ceil(TRANSFER_CHUNK) as u32;
-        self.workers.run(count, &|_, chunks: Range<u32>| chunks.for_each(|index| work(index as usize)), &mut false);
+        self.workers().run(count, &|_, chunks: Range<u32>| chunks.for_each(|index| work(index as usize)), &mut false);
     }
 }
 

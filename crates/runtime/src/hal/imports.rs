@@ -1,9 +1,9 @@
 //! The functions that bytecode imports. Each reads its arguments in the order of its signature in `abi::hal`.
 //!
-//! With one device and one kind of memory, devices, allocators, affinities, memory types and flags are skipped.
+//! With one kind of memory and one queue on each device, affinities, memory types and flags are skipped.
 
 use super::commands::{Binding, Command, Dispatch, Workgroups};
-use super::{Device, Fence, View};
+use super::{CommandBuffer, Device, Fence, View};
 use crate::ElementType;
 use crate::error::{Result, ensure, error};
 use crate::limits::Budget;
@@ -52,11 +52,15 @@ fn answer(
     results: &mut Vec<Item>,
 ) -> Result<Option<Item>> {
     match function {
-        DevicesCount => number(1u32),
-        DevicesGet => object(if args.u32() == 0 { Ref::Device } else { Ref::Null }),
-        DeviceAllocator => object(Ref::Allocator),
+        DevicesCount => number(device.count() as u64),
+        DevicesGet => {
+            let index = args.u32() as usize;
+            object(if index < device.count() { Ref::Device(index as u8) } else { Ref::Null })
+        }
+        DeviceAllocator => object(Ref::Allocator(device.select(args.reference()))),
         DeviceQueryI64 => {
-            let value = device.query(&args.skip(1).text()?, &args.text()?);
+            device.select(args.reference());
+            let value = device.query(&args.text()?, &args.text()?);
             results.push(Item::Bits(value.is_some().into()));
             number(value.unwrap_or_default() as u64)
         }
@@ -66,7 +70,10 @@ fn answer(
             results.push(Item::Ref(chosen.clone()));
             number(affinity as u64)
         }
-        AllocatorAllocate => allocate(device, args.skip(3).u32(), args.i64()),
+        AllocatorAllocate => {
+            device.select(args.reference());
+            allocate(device, args.skip(2).u32(), args.i64())
+        }
         AllocatorImport => {
             let may_fail = args.skip(1).u32() != 0;
             let buffer = args.skip(3).reference().bytes()?.part(args.i64(), args.i64())?;
@@ -118,7 +125,8 @@ fn answer(
         BufferViewTrace => trace(args, &mut device.budget).map(|()| None),
 
         ExecutableCreate => {
-            let (format, code) = (args.skip(2).text()?, args.reference().bytes()?);
+            device.select(args.reference());
+            let (format, code) = (args.skip(1).text()?, args.reference().bytes()?);
             let constants = args.reference().present().map(Ref::bytes).transpose()?;
             let executable = device.load(&format, code.bytes(), constants.map_or(&[], |words| words.bytes()))?;
             object(Ref::Executable(Arc::new(executable)))
@@ -141,7 +149,7 @@ fn answer(
             number(fence.status().unwrap_or(DEADLINE_EXCEEDED))
         }
 
-        CommandBufferCreate => object(Ref::Commands(Arc::default())),
+        CommandBufferCreate => object(Ref::Commands(Arc::new(CommandBuffer::new(device.select(args.reference()))))),
         CommandBufferFinalize
         | CommandBufferBeginDebugGroup
         | CommandBufferEndDebugGroup
@@ -179,7 +187,8 @@ fn answer(
         | DeviceQueueWrite
         | DeviceQueueExecute
         | DeviceQueueExecuteIndirect => {
-            let (wait, signal) = (fence(args.skip(2))?, fence(args)?);
+            device.select(args.reference());
+            let (wait, signal) = (fence(args.skip(1))?, fence(args)?);
             wait.map_or(Ok(()), |wait| wait.wait())?;
             let result = queued(device, function, args)?;
             signal.inspect(|signal| signal.settle(0));

@@ -6,10 +6,12 @@ mod commands;
 mod device;
 mod fence;
 mod imports;
+mod kind;
 mod view;
 
 pub use commands::CommandBuffer;
 pub use device::Device;
 pub use fence::Fence;
 pub use imports::{call, fence};
+pub use kind::DeviceKind;
 pub use view::View;

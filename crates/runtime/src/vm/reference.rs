@@ -16,13 +16,13 @@ pub enum Item {
 
 macro_rules! references {
     ($($variant:ident($object:ty) $accessor:ident $name:literal,)*) => {
-        /// There is one device and one allocator, so those carry nothing.
+        /// A device and its allocator carry its place in the context's list.
         #[derive(Clone, Default)]
         pub enum Ref {
             #[default]
             Null,
-            Device,
-            Allocator,
+            Device(u8),
+            Allocator(u8),
             Object(Arc<Opaque>),
             $($variant(Arc<$object>),)*
         }
@@ -32,8 +32,8 @@ macro_rules! references {
             pub fn type_name(&self) -> &'static str {
                 match self {
                     Self::Null => "null",
-                    Self::Device => "!hal.device",
-                    Self::Allocator => "!hal.allocator",
+                    Self::Device(_) => "!hal.device",
+                    Self::Allocator(_) => "!hal.allocator",
                     Self::Object(object) => object.type_name,
                     $(Self::$variant(_) => $name,)*
                 }
@@ -43,6 +43,8 @@ macro_rules! references {
                 match (self, other) {
                     $((Self::$variant(left), Self::$variant(right)) => Arc::ptr_eq(left, right),)*
                     (Self::Object(left), Self::Object(right)) => Arc::ptr_eq(left, right),
+                    (Self::Device(left), Self::Device(right)) => left == right,
+                    (Self::Allocator(left), Self::Allocator(right)) => left == right,
                     _ => std::mem::discriminant(self) == std::mem::discriminant(other),
                 }
             }

@@ -9,6 +9,7 @@ mod trace;
 use crate::host;
 use sizes::Sizes;
 use tilery_dialects::parameter::Writes;
+use tilery_dialects::placement::AFFINITY_ATTR;
 use tilery_dialects::{arith, flow, function, hal, stream, util};
 use tilery_ir::{Attr, Builder, Ir, Op, Result, Traits, Type, Value};
 use tilery_passes::Pass;
@@ -43,6 +44,9 @@ fn convert(ir: &mut Ir, module: Op) -> Result<()> {
     }
     // Nothing is replaced before all is built, since sizes come from the operands' tensor types.
     for (op, new) in converted {
+        if let Some(affinity) = ir.remove_attr(op, AFFINITY_ATTR) {
+            ir.set_attr(new, AFFINITY_ATTR, affinity);
+        }
         let results = ir.results(new).to_vec();
         ir.replace_op(op, &results);
     }
@@ -69,6 +73,11 @@ fn convert_op(b: &mut Builder, sizes: &mut Sizes, op: Op) -> Result<Option<Op>> 
             b.op(&stream::ASYNC_CLONE).operand(operands[0]).operands(&size).results(bytes).build()
         }
         "flow.tensor.trace" => trace::convert(b, sizes, op)?,
+        "flow.tensor.barrier" | "flow.tensor.transfer" => {
+            let new = if def == &flow::TENSOR_BARRIER { &stream::ASYNC_BARRIER } else { &stream::ASYNC_TRANSFER };
+            let (size, attrs) = (sizes.of_results(b, op)?, b.attrs(op).clone());
+            b.op(new).operand(operands[0]).operands(&size).attrs(attrs).results(bytes).build()
+        }
         "flow.tensor.load" => {
             let (offset, ty) = (sizes::element_offset(b, op)?, b.types(b.results(op)));
             b.op(&stream::RESOURCE_LOAD).operands(&[operands[0], offset]).results(ty).build()

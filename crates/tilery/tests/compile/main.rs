@@ -5,6 +5,7 @@ mod c_output;
 mod decoders;
 mod errors;
 mod export;
+mod external;
 mod folding;
 mod options;
 mod parameters;

@@ -12,6 +12,8 @@ const PART_BY_PART: &[&str] = &[
     "arith.select",
     "flow.tensor.reshape",
     "flow.tensor.tie_shape",
+    "flow.tensor.barrier",
+    "flow.tensor.transfer",
     "iree_tensor_ext.compute_barrier.end",
     "iree_tensor_ext.compute_barrier.start",
     "sdy.reshard",

@@ -10,7 +10,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use tilery_abi::module::looks_like_module;
 use tilery_compiler::Source;
-use tilery_runtime::{DebugEvent, Module, Options};
+use tilery_runtime::{DebugEvent, DeviceKind, Module, Options};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -29,9 +29,12 @@ pub struct Target {
     state: Vec<String>,
     #[command(flatten)]
     switches: switches::Arguments,
-    /// Where kernels run
+    /// Where kernels run. For a module with several devices, one for each; the last stands for the rest
     #[arg(long, value_name = "D", default_value = "local-task")]
-    device: Device,
+    device: Vec<Device>,
+    /// For a model: look in this folder for the object files of external kernels
+    #[arg(long, value_name = "FOLDER")]
+    object_path: Vec<PathBuf>,
     /// The number of threads [default: the cores that this process may use]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     threads: Option<NonZero<u8>>,
@@ -60,10 +63,15 @@ impl Target {
         let mut options = Options::default();
         options.native_code = !self.no_native_code;
         options.limits = self.limits.limits();
-        options.threads = match (self.device, self.threads.map(NonZero::from)) {
-            (Device::LocalTask, threads) => threads,
-            (Device::LocalSync, None | Some(NonZero::<usize>::MIN)) => Some(NonZero::<usize>::MIN),
-            (Device::LocalSync, Some(_)) => {
+        let kind = |device: &Device| match device {
+            Device::LocalTask => DeviceKind::LocalTask,
+            Device::LocalSync => DeviceKind::LocalSync,
+        };
+        options.devices = self.device.iter().map(kind).collect();
+        options.threads = match (options.devices.contains(&DeviceKind::LocalTask), self.threads.map(NonZero::from)) {
+            (true, threads) => threads,
+            (false, None | Some(NonZero::<usize>::MIN)) => Some(NonZero::<usize>::MIN),
+            (false, Some(_)) => {
                 return Err(Failure::usage("local-sync has one thread").help("leave out --device or --threads"));
             }
         };
@@ -85,7 +93,7 @@ impl Target {
         let (mut options, mut paths) = (self.options()?, self.paths());
         let last = paths.pop().expect("one of them is required");
         let mut was_compiled = false;
-        let plain = tilery_compiler::Options::default();
+        let plain = tilery_compiler::Options { object_paths: self.object_path.clone(), ..Default::default() };
         let chosen =
             tilery_compiler::Options { state: self.state.clone(), passes: self.switches.choices()?, ..plain.clone() };
         options.modules =

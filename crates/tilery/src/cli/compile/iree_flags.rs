@@ -16,6 +16,7 @@ enum Meaning {
     OutputFormat,
     TuningSpec,
     DumpKernels,
+    ObjectPath,
     ExportParameters,
     FewestExportedBytes,
     ImportParameters,
@@ -35,6 +36,7 @@ const FLAGS: &[(&str, Meaning)] = &[
     ("iree-cuda-target", Meaning::Gpu),
     ("iree-hal-dump-executable-files-to", Meaning::DumpKernels),
     ("iree-hal-dump-executable-intermediates-to", Meaning::DumpKernels),
+    ("iree-hal-executable-object-search-path", Meaning::ObjectPath),
     ("iree-hal-local-target-device-backends", Meaning::Backend),
     ("iree-hal-target-backends", Meaning::Backend),
     ("iree-hal-target-device", Meaning::Backend),
@@ -116,6 +118,7 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
             Some(Meaning::Backend | Meaning::Gpu) => {
                 return Err(unavailable(&format!("--{flag}")).help("it compiles for CPUs; leave the flag out"));
             }
+            Some(Meaning::ObjectPath) => arguments.object_path.push(value.into()),
             Some(Meaning::Cpu) => {
                 if let Some(other) = target.name.replace(value.into()).filter(|other| other != value) {
                     return Err(Failure::usage(format!("two targets are given: '{other}' and '{value}'")));

@@ -41,6 +41,9 @@ pub struct Arguments {
     parameters: parameters::Arguments,
     #[command(flatten)]
     switches: switches::Arguments,
+    /// Look in this folder for the object files of external kernels
+    #[arg(long, value_name = "FOLDER")]
+    object_path: Vec<PathBuf>,
     /// Stop after this phase and print MLIR
     #[arg(long, value_name = "PHASE", value_parser = phase_parser())]
     compile_to: Option<Phase>,
@@ -117,6 +120,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         shapes: arguments.shape.clone(),
         dims: arguments.dim.clone(),
         state: arguments.state.clone(),
+        object_paths: arguments.object_path.clone(),
         from: arguments.compile_from,
         to: arguments.compile_to,
         for_c: writes_c(&arguments),

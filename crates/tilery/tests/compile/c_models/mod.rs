@@ -25,7 +25,7 @@ fn in_repository(path: &str) -> PathBuf {
 impl Folder {
     /// Returns standard output. The program is on the path.
     #[track_caller]
-    fn shell(&self, script: &str) -> String {
+    pub(crate) fn shell(&self, script: &str) -> String {
         let programs = Path::new(env!("CARGO_BIN_EXE_tilery")).parent().unwrap();
         let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
         let output = Command::new("sh").args(["-ec", script]).env("PATH", path).current_dir(&self.0).output().unwrap();
