@@ -48,6 +48,7 @@ pub fn compile_and_move_weights(
     switches::record(&mut module, &options.passes, done)?;
     if done.is_none() && !source.is_onnx() {
         shapes::fix(&mut module, options)?;
+        tilery_input::CHECK_TIED_SHAPES.apply(&mut module.ir, module.root)?;
     }
     if done.is_none() && !options.state.is_empty() {
         module.ir.set_attr(

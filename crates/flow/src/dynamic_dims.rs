@@ -2,6 +2,7 @@
 
 use crate::host;
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
+use tilery_dialects::symbolic::{self, Size};
 use tilery_dialects::{cf, flow, function, tensor, util};
 use tilery_ir::{Attr, Block, Builder, DYNAMIC, HashMap, HashSet, Ir, Op, Result, SymbolTable, Traits, Type, Value};
 use tilery_passes::Pass;
@@ -140,6 +141,15 @@ impl Capture {
             self.record(b, &results, b.port(op, "result_dims"));
         } else if def == &flow::TENSOR_TIE_SHAPE {
             self.record(b, &results, b.port(op, "dynamic_dims"));
+        } else if def == &flow::TENSOR_STORE || def == &flow::TENSOR_UPDATE {
+            self.record(b, &results, b.port(op, "target_dims"));
+        } else if def == &tensor::EMPTY {
+            self.record(b, &results, b.operands(op));
+        } else if def == &flow::TENSOR_DYNAMIC_CONSTANT {
+            let given = b.attr(op, "value").and_then(Attr::ty).expect("it has a type");
+            let sizes: Vec<Size> = given.shape().iter().map(|&size| size.into()).collect();
+            let dims = symbolic::dynamic_dims(b, &b.ty(results[0]).clone(), &sizes);
+            self.record(b, &results, &dims);
         } else if def == &util::OPTIMIZATION_BARRIER {
             self.record(b, &results, &self.dims_of(b, op, b.operands(op))?);
         } else if def == &arith::SELECT {

@@ -1,15 +1,18 @@
 //! Internal to Tilery, with no stable API: dispatch formation and outlining.
 
 mod calls;
+mod canonicalize;
 mod debugging;
 mod devices;
 mod dynamic_dims;
+mod empty_tensors;
 mod entry_points;
 mod executables;
 mod external;
 mod fusion;
 mod host;
 mod outline;
+mod pads;
 mod regions;
 mod scf_to_cfg;
 mod sorts;
@@ -22,7 +25,7 @@ pub use entry_points::WRAP_ENTRY_POINTS;
 pub use external::{OUTLINE_DISPATCH_EXTERNS, embed_objects};
 pub use regions::REGIONS_PIPELINE;
 
-use tilery_passes::{CANONICALIZE, CSE, Pass};
+use tilery_passes::{CSE, Pass};
 
 /// The end of dispatch creation, once the regions are formed.
 pub static WORKGROUPS_PIPELINE: Pass = Pass::pipeline(
@@ -31,7 +34,7 @@ pub static WORKGROUPS_PIPELINE: Pass = Pass::pipeline(
     &[
         &workgroups::CONVERT_REGIONS_TO_WORKGROUPS,
         &tensor_to_flow::CONVERT_TENSOR_TO_FLOW,
-        &CANONICALIZE,
+        &canonicalize::FLOW_CANONICALIZE,
         &CSE,
         &workgroups::MATERIALIZE_WORKGROUP_COUNT,
     ],
@@ -41,6 +44,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "iree-flow-transformation-pipeline",
     "Outlines dispatches into executables, and leaves host code of branches and explicit sizes",
     &[
+        &empty_tensors::INITIALIZE_EMPTY_TENSORS,
         &scf_to_cfg::TOP_LEVEL_SCF_TO_CFG,
         &dynamic_dims::CAPTURE_DYNAMIC_DIMS,
         &outline::OUTLINE_CONSTANTS,
@@ -88,6 +92,10 @@ pub static PASSES: &[&Pass] = &[
     &REGIONS_PIPELINE,
     &workgroups::CONVERT_REGIONS_TO_WORKGROUPS,
     &tensor_to_flow::CONVERT_TENSOR_TO_FLOW,
+    &tensor_to_flow::CONVERT_TO_FLOW,
+    &canonicalize::FLOW_CANONICALIZE,
+    &empty_tensors::INITIALIZE_EMPTY_TENSORS,
+    &pads::PAD_TO_INSERT_SLICE,
     &workgroups::MATERIALIZE_WORKGROUP_COUNT,
     &WORKGROUPS_PIPELINE,
     &scf_to_cfg::TOP_LEVEL_SCF_TO_CFG,

@@ -12,7 +12,7 @@ pub mod support;
 mod types;
 
 pub use mapping::map_file;
-pub use mlir::{PASSES, PIPELINE};
+pub use mlir::{CHECK_TIED_SHAPES, PASSES, PIPELINE};
 pub use reopen::{REOPEN_PIPELINE, is_from_iree};
 pub use state::{ADD_STATE_ACCESSORS, KEEP_STATE, STATE_ATTR};
 pub use types::PACK_SUB_BYTE_VIEWS;

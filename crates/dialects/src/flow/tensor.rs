@@ -131,7 +131,8 @@ fn verify_rank(ir: &Ir, op: Op, tensor: &str, list: &str) -> Verdict {
     Ok(())
 }
 
-fn is_primitive(ty: &Type) -> bool {
+/// Whether flow's ops take scalars of this type.
+pub fn is_primitive(ty: &Type) -> bool {
     let has_sign = matches!(ty, Type::Int(_, Signedness::Signed | Signedness::Unsigned));
     (ty.is_scalar() && !has_sign) || matches!(ty, Type::Complex(_))
 }

@@ -55,6 +55,11 @@ impl Window {
         Self { whole, starts, lengths }
     }
 
+    /// All of a tensor of these sizes.
+    pub fn around(whole: Vec<Size>) -> Self {
+        Self { starts: vec![0.into(); whole.len()], lengths: whole.clone(), whole }
+    }
+
     pub fn is_whole(&self) -> bool {
         self.lengths == self.whole && self.starts.iter().all(|start| start.is(0))
     }

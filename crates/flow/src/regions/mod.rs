@@ -27,12 +27,8 @@ pub static CLONE_PRODUCERS: Pass = Pass::new(
         remove_dead_ops(ir, root);
         // A fill that is still used is a result of its own.
         let ops = host_blocks(ir, root).into_iter().flat_map(|block| ir.ops(block));
-        for fill in ops.filter(|&op| ir.is(op, &linalg::FILL)).collect::<Vec<_>>() {
-            let region = wrap(ir, &mut Shapes::default(), fill, &[fill]);
-            clone_free_producers(ir, region);
-            let results = ir.results(region).to_vec();
-            ir.replace_op(fill, &results);
-        }
+        let fills: Vec<Op> = ops.filter(|&op| ir.is(op, &linalg::FILL)).collect();
+        fills.into_iter().for_each(|fill| wrap_alone(ir, fill));
         Ok(())
     },
 );
@@ -43,6 +39,8 @@ pub static REGIONS_PIPELINE: Pass = Pass::pipeline(
     &[
         &CANONICALIZE,
         &crate::fusion::PIPELINE,
+        &crate::pads::PAD_TO_INSERT_SLICE,
+        &crate::tensor_to_flow::CONVERT_TO_FLOW,
         &crate::sorts::GIVE_SORTS_SPARES,
         &scalars::FORM_SCALAR_DISPATCHES,
         &FORM_DISPATCH_REGIONS,
@@ -110,6 +108,14 @@ fn split_wide_concat(ir: &mut Ir, shapes: &mut Shapes, op: Op) {
         let parts: Vec<Value> = inputs.chunks(most).map(|part| tensor::concat(&mut b, part, axis)).collect();
         ir.set_operands(op, &parts);
     }
+}
+
+/// Replaces `op` by a region that holds only it, and what is free.
+pub(crate) fn wrap_alone(ir: &mut Ir, op: Op) {
+    let region = wrap(ir, &mut Shapes::default(), op, &[op]);
+    clone_free_producers(ir, region);
+    let results = ir.results(region).to_vec();
+    ir.replace_op(op, &results);
 }
 
 /// Builds a region before `root` with copies of `members`, which are listed last first.

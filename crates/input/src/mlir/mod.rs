@@ -13,6 +13,7 @@ mod each_element;
 mod elementwise;
 mod expand;
 mod expectations;
+mod flow_tensors;
 pub(crate) mod functions;
 mod imports;
 mod indexed;
@@ -34,6 +35,7 @@ mod traces;
 mod unfoldable;
 mod winograd;
 
+pub use flow_tensors::CHECK_TIED_SHAPES;
 pub(crate) use unfoldable::constant_of_any_sign;
 
 use crate::{parameters, reopen, state, types};
@@ -54,6 +56,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &tosa::TO_SCF,
         &parallel_loops::PARALLEL_LOOPS_TO_FOR,
         &affine::LOWER_AFFINE,
+        &flow_tensors::RAISE_FLOW_TENSOR_OPS,
         &unfoldable::EXPAND_UNFOLDABLE_CONSTANTS,
         &parameters::OUTLINE_PARAMETERS,
         &expectations::LOWER_CHECK_OPS,
@@ -81,6 +84,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &expand::EXPAND_SCALAR_OPS,
         &body_switches::EXPAND_BODY_SWITCHES,
         &body_assertions::HOIST_BODY_ASSERTIONS,
+        &types::BITCAST_UNSUPPORTED_ELEMENT_TYPES,
         &types::LOWER_BITCASTS,
         &size_checks::CHECK_OPERAND_SIZES,
         &types::EXPAND_SCALING,
@@ -107,6 +111,8 @@ pub static PASSES: &[&Pass] = &[
     &elementwise::CONVERT_ELEMENTWISE_TO_LINALG,
     &expand::EXPAND_SCALAR_OPS,
     &expectations::LOWER_CHECK_OPS,
+    &flow_tensors::CHECK_TIED_SHAPES,
+    &flow_tensors::RAISE_FLOW_TENSOR_OPS,
     &functions::IMPORT_UTIL_FUNCTIONS,
     &initializers::VERIFY_INITIALIZATION_ORDER,
     &imports::EXPAND_IMPORTS,
@@ -137,6 +143,7 @@ pub static PASSES: &[&Pass] = &[
     &state::ADD_STATE_ACCESSORS,
     &state::KEEP_STATE,
     &tensor_ops::LOWER_TENSOR_OPS,
+    &types::BITCAST_UNSUPPORTED_ELEMENT_TYPES,
     &types::EMULATE_SMALL_FLOATS,
     &types::EXPAND_SCALING,
     &types::LOWER_BITCASTS,

@@ -3,6 +3,7 @@
 mod bitcast;
 mod contractions;
 mod conversions;
+mod dispatches;
 mod emulate;
 mod parameters;
 mod scaling;
@@ -10,6 +11,7 @@ mod views;
 mod weights;
 
 pub use bitcast::LOWER_BITCASTS;
+pub use dispatches::BITCAST_UNSUPPORTED_ELEMENT_TYPES;
 pub use emulate::EMULATE_SMALL_FLOATS;
 pub use parameters::UNPACK_SUB_BYTE_PARAMETERS;
 pub use scaling::EXPAND_SCALING;

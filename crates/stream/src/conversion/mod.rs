@@ -2,8 +2,10 @@
 
 mod executables;
 mod globals;
+mod moves;
 mod parameters;
 mod sizes;
+mod small_kernels;
 mod trace;
 
 use crate::host;
@@ -20,6 +22,7 @@ pub static CONVERSION: Pass =
     });
 
 fn convert(ir: &mut Ir, module: Op) -> Result<()> {
+    moves::convert_all(ir, module)?;
     executables::convert_all(ir, module)?;
     parameters::load_globals(ir, module)?;
     let (constants, writes) = (globals::convert_all(ir, module)?, Writes::within(ir, module));
@@ -28,7 +31,7 @@ fn convert(ir: &mut Ir, module: Op) -> Result<()> {
         let mut sizes = Sizes::default();
         for op in ir.ops(block) {
             let mut b = Builder::before(ir, op);
-            if b.is(op, &flow::TENSOR_RESHAPE) || b.is(op, &flow::TENSOR_TIE_SHAPE) {
+            if [&flow::TENSOR_RESHAPE, &flow::TENSOR_TIE_SHAPE, &flow::TENSOR_BITCAST].contains(&b.def(op)) {
                 renamings.push(op);
             } else if b.is(op, &flow::PARAMETER_WRITE) {
                 parameters::convert_write(&mut b, &mut sizes, op)?;

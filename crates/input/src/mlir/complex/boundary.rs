@@ -98,9 +98,10 @@ pub(super) fn convert_declaration(b: &mut Builder, op: Op) {
     }
 }
 
-/// Converts a call, a return or an access to a global or a parameter, and says whether `op` is one.
+/// Converts a call, a return, a bitcast or an access to a global or a parameter, and says whether `op` is one.
 pub(super) fn convert(b: &mut Builder, op: Op) -> bool {
-    let is_stored = ["util.global.", "flow.parameter."].iter().any(|prefix| b.name(op).starts_with(prefix));
+    let is_stored =
+        ["util.global.", "flow.parameter.", "flow.tensor.bitcast"].iter().any(|prefix| b.name(op).starts_with(prefix));
     let crosses = b.has(op, Traits::CALL) || b.has(op, Traits::RETURN) || is_stored;
     if crosses {
         for (index, operand) in b.operands(op).to_vec().into_iter().enumerate() {

@@ -13,6 +13,7 @@ const DATA_TILING_HINTS: &str = "iree-dispatch-creation-annotate-data-tiling-hin
 
 /// A flag, its pass, and what it does to that.
 const FLAGS: &[(&str, &str, Effect)] = &[
+    ("iree-flow-zero-fill-empty-tensors", "iree-flow-initialize-empty-tensors", Effect::Turns("zero-fill")),
     ("iree-flow-export-benchmark-funcs", "iree-flow-export-benchmark-funcs-pass", Effect::Switch),
     ("iree-flow-trace-dispatch-tensors", "iree-flow-inject-dispatch-tracing", Effect::Switch),
     ("iree-dispatch-creation-data-tiling", DATA_TILING_HINTS, Effect::Turns("run-time-operands")),
