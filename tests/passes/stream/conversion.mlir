@@ -58,19 +58,23 @@ func.func @main(%view: !hal.buffer_view, %row: index) -> !hal.buffer_view {
 //     %1 = stream.tensor.import %arg0 "x" : !hal.buffer_view -> tensor<?x2xf32>{%0}
 //     %2 = stream.resource.constant [dense<[1.0, 2.0]> : tensor<2xf32>] : !stream.resource
 //     util.global.store %2, @state : !stream.resource
+//     %3 = arith.cmpi ult, %arg1, %0 : index
+//     cf.assert %3, "<stdin>:27:14: the index is outside axis 0 of tensor<?x2xf32>"
 //     %c2 = arith.constant 2 : index
-//     %3 = arith.muli %arg1, %c2 : index
-//     %4 = arith.addi %3, %0 : index
+//     %4 = arith.cmpi ult, %0, %c2 : index
+//     cf.assert %4, "<stdin>:27:14: the index is outside axis 1 of tensor<?x2xf32>"
+//     %5 = arith.muli %arg1, %c2 : index
+//     %6 = arith.addi %5, %0 : index
 //     %c4 = arith.constant 4 : index
-//     %5 = arith.muli %4, %c4 : index
-//     %6 = stream.resource.load %1[%5] : f32
+//     %7 = arith.muli %6, %c4 : index
+//     %8 = stream.resource.load %1[%7] : f32
 //     %c8796093022208 = arith.constant 8796093022208 : index
-//     %7 = arith.cmpi ule, %0, %c8796093022208 : index
-//     cf.assert %7, "<stdin>:28:8: a size of tensor<?x2xf32> is negative or too large"
+//     %9 = arith.cmpi ule, %0, %c8796093022208 : index
+//     cf.assert %9, "<stdin>:28:8: a size of tensor<?x2xf32> is negative or too large"
 //     %c8 = arith.constant 8 : index
-//     %8 = arith.muli %0, %c8 : index
-//     %9 = stream.async.dispatch @e::@f[%0](%arg1, %0, %6, %1, %2) : (index, index, f32, !stream.resource{%8}, !stream.resource{%c8}) -> %1{%8}
-//     %10 = stream.tensor.export %9 "y" : tensor<2x?xf32>{%0} in !stream.resource{%8} -> !hal.buffer_view
-//     return %10 : !hal.buffer_view
+//     %10 = arith.muli %0, %c8 : index
+//     %11 = stream.async.dispatch @e::@f[%0](%arg1, %0, %8, %1, %2) : (index, index, f32, !stream.resource{%10}, !stream.resource{%c8}) -> %1{%10}
+//     %12 = stream.tensor.export %11 "y" : tensor<2x?xf32>{%0} in !stream.resource{%10} -> !hal.buffer_view
+//     return %12 : !hal.buffer_view
 //   }
 // }

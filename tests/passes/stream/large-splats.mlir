@@ -46,12 +46,18 @@ func.func @f(%i: index) -> (f16, i64) {
 //     %c0 = arith.constant 0 : index
 //     %c8192 = arith.constant 8192 : index
 //     %2 = stream.resource.subview %0[%c0 for %c8192] : !stream.resource
+//     %c4097 = arith.constant 4097 : index
+//     %3 = arith.cmpi ult, %arg0, %c4097 : index
+//     cf.assert %3, "<stdin>:12:8: the index is outside axis 0 of tensor<4097xf16>"
 //     %c2 = arith.constant 2 : index
-//     %3 = arith.muli %arg0, %c2 : index
-//     %4 = stream.resource.load %1[%3] : f16
+//     %4 = arith.muli %arg0, %c2 : index
+//     %5 = stream.resource.load %1[%4] : f16
+//     %c1024 = arith.constant 1024 : index
+//     %6 = arith.cmpi ult, %arg0, %c1024 : index
+//     cf.assert %6, "<stdin>:13:8: the index is outside axis 0 of tensor<1024xi64>"
 //     %c8 = arith.constant 8 : index
-//     %5 = arith.muli %arg0, %c8 : index
-//     %6 = stream.resource.load %2[%5] : i64
-//     return %4, %6 : f16, i64
+//     %7 = arith.muli %arg0, %c8 : index
+//     %8 = stream.resource.load %2[%7] : i64
+//     return %5, %8 : f16, i64
 //   }
 // }

@@ -15,7 +15,7 @@ pub static BITCAST_UNSUPPORTED_ELEMENT_TYPES: Pass = Pass::new(
                 EXPAND_SCALING.apply(ir, op)?;
                 EMULATE_SMALL_FLOATS.apply(ir, op)?;
                 let b = &mut Builder::before(ir, op);
-                retype_bindings(b, op);
+                retype_body(b, op);
                 cast_arguments(b, op);
                 b.point = InsertPoint::after(b, op);
                 cast_results(b, op);
@@ -29,11 +29,14 @@ fn as_bits(ty: &Type) -> Option<Type> {
     small_kind(ty).map(|kind| ty.with_element(Type::int(kind.bits())))
 }
 
-fn retype_bindings(b: &mut Builder, dispatch: Op) {
+/// Emulation changes neither the arguments of the body nor the types of bindings.
+fn retype_body(b: &mut Builder, dispatch: Op) {
     let results = b.descendants(dispatch).into_iter().flat_map(|op| b.results(op).to_vec());
     for value in results.chain(b.args(b.body(dispatch)).iter().copied()).collect::<Vec<_>>() {
         let binding = ext::access_of(b.ty(value)).zip(ext::tensor_of(b.ty(value)).and_then(as_bits));
-        binding.into_iter().for_each(|(access, ty)| b.set_type(value, ext::dispatch_tensor(access, ty)));
+        if let Some(ty) = binding.map(|(access, ty)| ext::dispatch_tensor(access, ty)).or(as_bits(b.ty(value))) {
+            b.set_type(value, ty);
+        }
     }
 }
 
