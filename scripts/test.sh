@@ -3,8 +3,8 @@
 # itself, and again with LLVM 19, the oldest that it supports.
 #
 # Debian's packages are installed with apt-get, through sudo unless this runs as root. Elsewhere, install Python 3.11
-# or newer, C and C++ compilers with the sanitizers, and LLVM 19 yourself, and set LLVM_19 to its libLLVM library and
-# LLD_19 to its ld.lld program.
+# or newer, C and C++ compilers with the sanitizers, Open MPI and LLVM 19 yourself, and set LLVM_19 to its libLLVM
+# library and LLD_19 to its ld.lld program.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -35,6 +35,7 @@ install_packages() {
     local missing=() as_root=()
     has_llvm_19 || missing+=(libllvm19 lld-19)
     has_c_compilers || missing+=(gcc g++ libc6-dev)
+    command -v mpirun >/dev/null || missing+=(openmpi-bin)
     python3 -c 'import ensurepip, venv' 2>/dev/null || missing+=(python3 python3-venv)
     [ ${#missing[@]} -gt 0 ] || return 0
     command -v apt-get >/dev/null || fail "these are missing, and there is no apt-get to install them: ${missing[*]}"

@@ -1,6 +1,6 @@
 // RUN: opt --stablehlo-legalize-to-linalg --verify-diagnostics
 func.func @f(%v: tensor<3xf32>, %s: tensor<f32>) {
-  // expected-error @below {{it needs several devices}}
+  // expected-error @below {{'all_gather_dim' must be an axis of its operands}}
   %0 = "stablehlo.all_gather"(%v) <{replica_groups = dense<[[0, 1]]> : tensor<1x2xi64>}> : (tensor<3xf32>) -> tensor<6xf32>
   // expected-error @below {{remove jax.debug.print and other callbacks}}
   stablehlo.custom_call @xla_ffi_python_cpu_callback(%v) : (tensor<3xf32>) -> ()

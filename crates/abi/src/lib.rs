@@ -1,5 +1,6 @@
 //! Internal to Tilery, with no stable API: what the compiler and the runtime agree on.
 
+pub mod collective;
 pub mod cpu;
 pub mod hal;
 pub mod isa;

@@ -137,6 +137,10 @@ impl Capture {
     fn visit(&mut self, b: &mut Builder, op: Op) -> Result<()> {
         let (def, results) = (b.def(op), b.results(op).to_vec());
         let widened = |name: Option<&str>| name.is_some_and(|name| self.widened.contains(name));
+        if let Some(operation) = flow::collective_operation(b, op) {
+            let source_dims = self.dims_of(b, op, &[b.get(op, "source")])?;
+            crate::collective_sizes::check(b, op, operation.kind, &source_dims);
+        }
         if def.operands.iter().any(|port| port.name == "result_dims") {
             self.record(b, &results, b.port(op, "result_dims"));
         } else if def == &flow::TENSOR_TIE_SHAPE {

@@ -2,6 +2,7 @@
 
 mod calls;
 mod canonicalize;
+mod collective_sizes;
 mod debugging;
 mod devices;
 mod dynamic_dims;

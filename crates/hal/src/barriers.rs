@@ -20,6 +20,11 @@ pub(crate) fn ranges(ir: &Ir, command: Op) -> Vec<BoundRange> {
         offset: ir.get(command, offset),
         length: ir.get(command, "length"),
     };
+    if ir.is(command, &stream::CMD_COLLECTIVE) {
+        let source = range(Access::ReadOnly, "source", "source_offset");
+        let source = BoundRange { length: ir.get(command, "source_length"), ..source };
+        return vec![source, range(Access::WriteOnly, "target", "target_offset")];
+    }
     let source = ir.is(command, &stream::CMD_COPY).then(|| range(Access::ReadOnly, "source", "source_offset"));
     source.into_iter().chain([range(Access::WriteOnly, "target", "target_offset")]).collect()
 }
@@ -106,6 +111,7 @@ pub(crate) fn needed(ir: &Ir, objects: &Objects, commands: &[Op]) -> Vec<bool> {
         let touches: Vec<Touch> =
             ranges(ir, command).iter().map(|range| Touch::new(ir, objects, &mut shapes, range)).collect();
         let waits = in_flight.len() > MOST_IN_FLIGHT
+            || stream::meets_other_ranks(ir, command)
             || touches.iter().any(|touch| in_flight.iter().any(|earlier| touch.conflicts_with(earlier)));
         if waits {
             in_flight.clear();

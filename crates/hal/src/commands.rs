@@ -53,6 +53,11 @@ fn kept(b: &mut Builder, objects: &mut Objects, execute: Op) -> Result<Recording
     let mut fits = recorded.load(&mut check);
     let mut updates = vec![(commands.clone(), recording.commands)];
     for &root in &recording.roots {
+        // A channel that no constant global holds may be a new one each time.
+        if !check.ty(root).is_scalar() {
+            fits = check.int(0, &Type::I1);
+            continue;
+        }
         // By their bits, a NaN equals itself and -0 differs from 0.
         let key = if check.ty(root).is_float() { words::bits_of(&mut check, root) } else { root };
         let ty = check.ty(key).clone();

@@ -27,6 +27,7 @@ fn convert(ir: &mut Ir, module: Op, _: &Options) -> Result<()> {
             .help("lower scf to cf first"));
     }
     let mut objects = Objects::new(ir, module);
+    crate::channels::convert_all(ir, module, &mut objects, &mut ops);
     let (executes, others): (Vec<Op>, Vec<Op>) = ops.into_iter().partition(|&op| ir.is(op, &stream::CMD_EXECUTE));
     others.iter().rev().for_each(|&op| check_rank_early(ir, op));
     // Commands go first, while it shows where resources come from; from the end, so that splits move each op once.

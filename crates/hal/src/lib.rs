@@ -1,6 +1,7 @@
 //! Internal to Tilery, with no stable API: device interfaces and command buffers.
 
 mod barriers;
+mod channels;
 mod commands;
 mod conversion;
 mod interfaces;

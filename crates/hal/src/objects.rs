@@ -2,7 +2,7 @@
 
 use tilery_abi::hal::DEBUG_GROUPS_QUERY;
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
-use tilery_dialects::hal::{executable, host};
+use tilery_dialects::hal::{channel, executable, host};
 use tilery_dialects::{cf, func, placement, util};
 use tilery_ir::{Attr, Builder, HashMap, InsertPoint, Ir, Op, OpDef, Result, SymbolTable, Type, Value};
 
@@ -38,6 +38,7 @@ pub(crate) struct Objects {
     initializer: Op,
     current: OnDevice,
     others: HashMap<usize, OnDevice>,
+    channels: HashMap<String, Global>,
     exports: HashMap<Attr, Op>,
 }
 
@@ -50,8 +51,8 @@ impl Objects {
             let reference = |export| Attr::nested_symbol(&[name_of(ir, holder), name_of(ir, export)]);
             exports.extend(executable::exports(ir, holder).into_iter().map(|export| (reference(export), export)));
         }
-        let (current, others) = Default::default();
-        Self { symbols: SymbolTable::new(ir, module), initializer, current, others, exports }
+        let (current, others, channels) = Default::default();
+        Self { symbols: SymbolTable::new(ir, module), initializer, current, others, channels, exports }
     }
 
     /// Makes the device of `op` the one that is meant from now on.
@@ -115,6 +116,18 @@ impl Objects {
         let query = |b: &mut Builder| b.op(&host::DEVICE_ALLOCATOR).operand(device).value(host::allocator());
         let allocator = self.current.allocator.take().unwrap_or_else(|| self.initialized(b, "__allocator", query).1);
         self.current.allocator.insert(allocator).load(b)
+    }
+
+    /// The default channel of a group.
+    pub fn channel(&mut self, b: &mut Builder, group: String) -> Value {
+        if !self.channels.contains_key(&group) {
+            let (device, _) = self.made_device(b);
+            let (_, global) = self.initialized(b, "__channel", |b| {
+                b.op(&channel::CREATE).operand(device).attr("group", group.clone()).value(channel::ty())
+            });
+            self.channels.insert(group.clone(), global);
+        }
+        self.channels[&group].load(b)
     }
 
     /// The functions that begin and end a debug group if the device takes them. IREE's `local-sync` crashes on one.

@@ -65,6 +65,13 @@ impl Recorder<'_, '_> {
             self.b.op(&host::FILL_BUFFER).operands(&[&[commands], &ranges[0][..], &[pattern]].concat()).build();
             return Ok(());
         }
+        if self.b.is(source, &stream::CMD_COLLECTIVE) {
+            let given = ["channel", "param", "element_count"].map(|port| self.recomputed(self.b.get(source, port)));
+            let (operands, attrs) =
+                ([&[commands], &given[..], &ranges[0], &ranges[1]].concat(), self.b.attrs(source).clone());
+            self.b.op(&tilery_dialects::hal::channel::COLLECTIVE).operands(&operands).attrs(attrs).build();
+            return Ok(());
+        }
         if self.b.is(source, &stream::CMD_COPY) {
             let operands = [&[commands], &ranges[0][..2], &ranges[1]].concat();
             self.b.op(&host::COPY_BUFFER).operands(&operands).build();

@@ -18,7 +18,7 @@ use tilery_abi::parameters::Function;
 #[non_exhaustive]
 pub struct Options {
     /// The threads that run kernels, the caller among them; at most 255 are used.
-    /// By default there is one for each core that the process may use.
+    /// By default there is one for each core that the process may use; the ranks of an MPI job share those out.
     pub threads: Option<NonZero<usize>>,
     /// The devices that modules run on, by number. The last stands for any more that a module is placed on, and by
     /// default all are [`DeviceKind::LocalTask`].
@@ -91,7 +91,7 @@ impl Context {
         let linkage = Linkage::new(&modules, &options.native_modules, &options.hooks)?;
         let budget = Budget::new(options.limits);
         let machine = Machine::new(&linkage, &options.native_modules, &budget)?;
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        let cores = crate::ranks::share_of_cores(thread::available_parallelism().map_or(1, NonZero::get));
         let kinds = device_kinds(&modules, &options.devices)?;
         let threads =
             if kinds.contains(&DeviceKind::LocalTask) { options.threads.map_or(cores, NonZero::get) } else { 1 };
@@ -118,7 +118,7 @@ impl Context {
         let Self { linkage, machine, device, started, .. } = self;
         device.parameters.add_module(module.manifest(), adopted.is_none())?;
         let run = |function| machine.start(linkage, device, Entry { module: *started, function }, adopted);
-        let outcome = module.initializer().map_or(Ok(None), run);
+        let outcome = module.initializer().map_or(Ok(None), run).inspect_err(|_| device.release_ranks());
         device.parameters.take_problems()?;
         let shared = outcome.map_err(|error| device.explain(error).within("the module could not start"))?;
         *started += 1;

@@ -47,6 +47,7 @@ impl Context {
     pub fn abandon(&mut self) {
         if self.suspended.take().is_some() {
             self.machine.abandon();
+            self.device.release_ranks();
             self.device.budget.cycles.collect();
             self.device.end_call();
         }
@@ -115,7 +116,7 @@ pub fn results(
     });
     device.budget.cycles.collect();
     let failed = |error| signature.explain(error, inputs).within(format_args!("{} failed", signature.name()));
-    let mut results: Vec<Value> = results.map_err(failed)?;
+    let mut results: Vec<Value> = results.inspect_err(|_| device.release_ranks()).map_err(failed)?;
     detach(device, &mut results, inputs)?;
     Ok(results)
 }

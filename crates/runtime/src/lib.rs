@@ -36,6 +36,7 @@ mod object;
 mod packing;
 mod parameters;
 mod profile;
+mod ranks;
 mod sharing;
 mod signature;
 mod state;
@@ -58,6 +59,8 @@ pub use numbers::Number;
 pub use object::Object;
 pub use parameters::Parameters;
 pub use profile::Timing;
+#[doc(hidden)]
+pub use ranks::launched_rank;
 pub use signature::{Parameter, Signature};
 pub use state::Snapshot;
 pub use tensor::Tensor;

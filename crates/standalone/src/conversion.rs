@@ -77,6 +77,10 @@ fn check(ir: &Ir, sources: &Sources, op: Op) -> Result<()> {
             .error(op, "a C program cannot trace tensors")
             .help("trace a .vmfb module, which has the same kernels"));
     }
+    if ir.operands(op).iter().chain(ir.results(op)).any(|&value| *ir.ty(value) == stream::channel()) {
+        let error = ir.error(op, "a C program has no channels to other ranks");
+        return Err(error.help("leave out --emit=c, and run the module under mpirun"));
+    }
     let is_constant_part = || {
         let is_constant = |maker| ir.is(maker, &stream::RESOURCE_CONSTANT);
         ir.operands(op)[1..].iter().all(|&value| ir.constant_int(value).is_some())

@@ -115,6 +115,11 @@ impl Plan {
             let [source, target] = [b.operand(op, 0), b.result(op)].map(|value| self.place(b, value));
             let operands = [&source[..], &target, &[b.operand(op, 1)]].concat();
             b.op(&stream::CMD_COPY).operands(&operands).build();
+        } else if b.is(op, &stream::ASYNC_COLLECTIVE) {
+            let [source, target] = [b.get(op, "source"), b.result(op)].map(|value| self.place(b, value));
+            let (given, attrs) = (b.operands(op), b.attrs(op).clone());
+            let operands = [&given[..3], &source, &given[4..5], &target, &given[5..]].concat();
+            b.op(&stream::CMD_COLLECTIVE).operands(&operands).attrs(attrs).build();
         } else if b.is(op, &stream::ASYNC_SPLAT) {
             let [target, offset] = self.place(b, b.result(op));
             let operands = [b.operand(op, 0), target, offset, b.operand(op, 1)];

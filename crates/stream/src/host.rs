@@ -20,9 +20,12 @@ pub(crate) fn ops(ir: &Ir, module: Op) -> Vec<Op> {
     functions(ir, module).into_iter().flat_map(|function| ir.descendants(function)).collect()
 }
 
-/// Whether other code may see or change the globals when `op` runs.
+/// Whether other code may see or change the globals when `op` runs, or other ranks wait for it.
 pub(crate) fn leaves_stretch(ir: &Ir, op: Op) -> bool {
-    ir.has(op, Traits::CALL) || ir.has(op, Traits::TERMINATOR) || !ir.regions(op).is_empty()
+    ir.has(op, Traits::CALL)
+        || ir.has(op, Traits::TERMINATOR)
+        || !ir.regions(op).is_empty()
+        || stream::meets_other_ranks(ir, op)
 }
 
 /// Whether the work before `op` in its block may have to run before it does.

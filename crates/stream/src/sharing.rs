@@ -1,6 +1,6 @@
 //! Marks the initializers that only the first of a module's contexts has to run.
 //!
-//! Until one calls another module, initializers do the same in every context that has the same parameters. So one can
+//! Until one calls another module or rank, initializers do the same in every context with the same parameters. So one can
 //! be skipped, and its values taken from another context, if it has no other effect and nothing ever changes them. For
 //! the bytes of an immutable global, copy-on-write has just seen to that; hand-written commands give no such promise.
 
@@ -29,7 +29,9 @@ fn shared(ir: &Ir, module: Op) -> Vec<Op> {
             writers.entry(util::global_name(ir, store)).or_default().insert(initializer);
         }
     }
-    let is_own = |op: Op| !ir.has(op, Traits::CALL) || defined_callee(ir, &symbols, op).is_some();
+    let is_own = |op: Op| {
+        !stream::meets_other_ranks(ir, op) && (!ir.has(op, Traits::CALL) || defined_callee(ir, &symbols, op).is_some())
+    };
     let alike = initializers.iter().take_while(|&&initializer| all_reached(ir, &symbols, initializer, is_own)).count();
     initializers.truncate(alike);
     initializers.retain(|&initializer| {

@@ -4,6 +4,7 @@
 
 mod bitcast;
 mod call;
+mod collective;
 mod dispatch;
 mod encode;
 mod executable;
@@ -18,6 +19,7 @@ mod window;
 
 pub use bitcast::*;
 pub use call::*;
+pub use collective::*;
 pub use dispatch::*;
 pub use encode::*;
 pub use executable::*;
@@ -36,6 +38,7 @@ pub(crate) fn dialect() -> Dialect {
     let ops = [
         BITCAST_OPS,
         CALL_OPS,
+        COLLECTIVE_OPS,
         PLACEMENT_OPS,
         DISPATCH_OPS,
         ENCODE_OPS,
@@ -46,5 +49,5 @@ pub(crate) fn dialect() -> Dialect {
         TRACE_OPS,
     ]
     .concat();
-    Dialect { ops, attrs: vec![&crate::parameter::FLOW_NAMED], ..Dialect::default() }
+    Dialect { ops, attrs: vec![&crate::parameter::FLOW_NAMED], types: vec![&CHANNEL] }
 }

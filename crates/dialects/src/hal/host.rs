@@ -41,7 +41,7 @@ const ON_COMMANDS: Port = object("commands", command_buffer);
 const ON_DATA: Port = object("data", util::buffer);
 const ON_DEVICE: Port = object("device", device);
 const ON_VIEW: Port = object("view", buffer_view);
-const BINDING: TypeRule =
+pub(super) const BINDING: TypeRule =
     TypeRule::Such("a buffer, or the i32 of a slot in the binding table", |ty| *ty == Type::I32 || *ty == buffer());
 
 /// IREE gives the device's number as an operand.

@@ -1,5 +1,6 @@
 //! The `hal` dialect: devices, buffers, commands and executables.
 
+pub mod channel;
 pub mod devices;
 pub mod executable;
 pub mod external;
@@ -13,8 +14,8 @@ use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
     Dialect {
-        ops: [executable::OPS, external::OPS, host::OPS, TENSOR_OPS].concat(),
+        ops: [channel::OPS, executable::OPS, external::OPS, host::OPS, TENSOR_OPS].concat(),
         attrs: [devices::ATTRS, external::ATTRS, &[&executable::TARGET]].concat(),
-        types: [host::TYPES, &[&BUFFER_VIEW]].concat(),
+        types: [host::TYPES, &[&BUFFER_VIEW, &channel::CHANNEL]].concat(),
     }
 }

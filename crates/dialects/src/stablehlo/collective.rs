@@ -1,9 +1,9 @@
-//! The ops with which devices exchange tensors. They compile where each group is a single device.
+//! The ops with which devices exchange tensors. Each waits for the others, and so is an effect.
 
-use super::bodies::with_body;
+use super::syntax::DIRECTIVES;
 use super::{OPERANDS, RESULTS};
 use tilery_ir::definition::{AttrKind, AttrSpec, Port, TypeRule, Verdict, attr, one};
-use tilery_ir::{Ir, Op, OpDef, ParametricDef, Signedness, Type, ensure};
+use tilery_ir::{Ir, Op, OpDef, ParametricDef, Signedness, Traits, Type, ensure};
 
 pub(super) static CHANNEL: ParametricDef =
     ParametricDef::verbatim("stablehlo.channel_handle", "Names an exchange between devices");
@@ -18,13 +18,15 @@ const fn exchange(name: &'static str, summary: &'static str) -> OpDef {
     OpDef::new(name, summary).operands(OPERANDS).results(RESULTS).attrs(GROUPS).verify(verify)
 }
 
+const fn reduction(name: &'static str, summary: &'static str) -> OpDef {
+    exchange(name, summary).with(Traits::SINGLE_BLOCK).regions(&["body"]).directives(DIRECTIVES)
+}
+
 crate::define_ops! { OPS:
     ALL_GATHER = exchange("stablehlo.all_gather", "The tensors of a group of devices, joined");
     ALL_TO_ALL = exchange("stablehlo.all_to_all", "Deals parts of each device's tensors out among its group");
-    ALL_REDUCE = with_body("stablehlo.all_reduce", "A body folded over a group of devices").attrs(GROUPS).verify(verify);
-    REDUCE_SCATTER = with_body("stablehlo.reduce_scatter", "Each device's part of a body folded over its group")
-        .attrs(GROUPS)
-        .verify(verify);
+    ALL_REDUCE = reduction("stablehlo.all_reduce", "A body folded over a group of devices");
+    REDUCE_SCATTER = reduction("stablehlo.reduce_scatter", "Each device's part of a body folded over its group");
     COLLECTIVE_BROADCAST = exchange("stablehlo.collective_broadcast", "The tensor of the first device in a group");
     COLLECTIVE_PERMUTE = exchange("stablehlo.collective_permute", "Sends tensors between pairs of devices")
         .attrs(&[attr("source_target_pairs", DEVICES)]);

@@ -49,7 +49,7 @@ crate::define_ops! { ASYNC_OPS:
 
 /// Whether the op belongs in a `stream.async.execute`. Its port `result_sizes` has the size of each result.
 pub fn is_async_work(ir: &Ir, op: Op) -> bool {
-    [&ASYNC_ALLOCA, &ASYNC_SPLAT, &ASYNC_CLONE, &ASYNC_DISPATCH].contains(&ir.def(op))
+    [&ASYNC_ALLOCA, &ASYNC_SPLAT, &ASYNC_CLONE, &ASYNC_DISPATCH, &super::ASYNC_COLLECTIVE].contains(&ir.def(op))
 }
 
 fn verify_dispatch(ir: &Ir, op: Op) -> Verdict {

@@ -100,7 +100,7 @@ const RANGES: Directive = Directive {
 
 fn verify_execute(ir: &Ir, op: Op) -> Verdict {
     let body = ir.child_blocks(op).next().ok_or("needs a body")?;
-    let is_command = |inner| [&CMD_FILL, &CMD_COPY, &CMD_DISPATCH].contains(&ir.def(inner));
+    let is_command = |inner| [&CMD_FILL, &CMD_COPY, &CMD_DISPATCH, &super::CMD_COLLECTIVE].contains(&ir.def(inner));
     ensure!(ir.args(body).is_empty() && ir.iter_ops(body).all(is_command), "can hold only commands");
     Ok(())
 }

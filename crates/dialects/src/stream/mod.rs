@@ -54,6 +54,7 @@
 //! The `stream.async` ops and `stream.resource.pack` exist only between the passes of the pipeline.
 
 mod asynchronous;
+mod collective;
 mod command;
 mod executable;
 mod parameter;
@@ -61,6 +62,7 @@ mod placement;
 mod resource;
 
 pub use asynchronous::*;
+pub use collective::*;
 pub use command::*;
 pub use executable::*;
 pub use parameter::*;
@@ -92,6 +94,7 @@ const BYTES: TypeRule = TypeRule::Exactly(resource);
 const PATTERN: TypeRule = TypeRule::Exactly(|| Type::I32);
 
 pub(crate) fn dialect() -> Dialect {
-    let ops = [ASYNC_OPS, COMMAND_OPS, EXECUTABLE_OPS, PARAMETER_OPS, PLACEMENT_OPS, RESOURCE_OPS].concat();
-    Dialect { ops, types: vec![&RESOURCE, &BINDING], attrs: vec![&crate::parameter::STREAM_NAMED] }
+    let ops =
+        [ASYNC_OPS, COLLECTIVE_OPS, COMMAND_OPS, EXECUTABLE_OPS, PARAMETER_OPS, PLACEMENT_OPS, RESOURCE_OPS].concat();
+    Dialect { ops, types: vec![&RESOURCE, &BINDING, &CHANNEL], attrs: vec![&crate::parameter::STREAM_NAMED] }
 }

@@ -4,6 +4,7 @@ use crate::cpu::Executable;
 use crate::error::{Result, ensure, error};
 use crate::limits::{Budget, Charge};
 use crate::memory::{Buffer, Region};
+use crate::ranks::Collective;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// A range of a buffer that is known when it is recorded, or else of the table's buffer in `slot`.
@@ -37,6 +38,7 @@ pub enum Command {
     Dispatch(Dispatch),
     Fill { target: Binding, pattern: u64, width: u32 },
     Copy { source: Binding, target: Binding },
+    Collective { collective: Box<Collective>, source: Binding, target: Binding },
 }
 
 /// The text of a debug group.

@@ -34,6 +34,8 @@ pub struct Device {
     arena: Option<Arena>,
     /// Present while a call is profiled.
     pub timings: Option<Vec<Timing>>,
+    /// Whether other ranks may be waiting for this one.
+    pub uses_channels: bool,
     workers: Workers,
     launcher: Launcher,
     native_code: bool,
@@ -71,6 +73,7 @@ impl Device {
             parameters,
             arena,
             timings: None,
+            uses_channels: false,
             workers,
             launcher,
             native_code,
@@ -101,6 +104,13 @@ impl Device {
 
     fn workers(&mut self) -> &mut Workers {
         self.members[usize::from(self.current)].workers.as_mut().unwrap_or(&mut self.workers)
+    }
+
+    /// After a failure, this rank will not come to the collectives at which the others wait.
+    pub fn release_ranks(&self) {
+        if self.uses_channels {
+            crate::ranks::give_up();
+        }
     }
 
     pub fn is_starting(&self) -> bool {
@@ -189,6 +199,7 @@ impl Device {
                     }
                     Command::Fill { .. } => ("(fill)", None),
                     Command::Copy { .. } => ("(copy)", None),
+                    Command::Collective { collective, .. } => (collective.operation.kind.word(), None),
                 };
                 timings.push(Timing {
                     kernel: kernel.to_string(),
@@ -207,6 +218,12 @@ impl Device {
     fn run(&mut self, command: &mut Command, table: &Table) -> Result<[u32; 3]> {
         match command {
             Command::Dispatch(dispatch) => return self.dispatch(dispatch, table),
+            Command::Collective { collective, source, target } => {
+                let source = collective.has_source().then(|| source.resolve(table)).transpose()?;
+                let target = collective.has_target().then(|| target.resolve(table)).transpose()?;
+                self.budget.work_on(source.or(target).map_or(0, Region::len))?;
+                collective.run(source, target, &mut |length| self.allocate(length, 0))?;
+            }
             Command::Fill { target, pattern, width } => self.fill(target.resolve(table)?, *pattern, *width)?,
             Command::Copy { source, target } => self.copy(source.resolve(table)?, target.resolve(table)?)?,
         }

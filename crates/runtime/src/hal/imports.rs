@@ -196,7 +196,7 @@ fn answer(
         }
 
         ChannelCreate | ChannelRankAndCount | ChannelSplit | CommandBufferCollective => {
-            Err(error!("the CPU device has no collective operations"))
+            super::channels::answer(device, function, args, results)
         }
     }
 }
@@ -228,7 +228,7 @@ fn joined(args: &mut Arguments, budget: &mut Budget) -> Result<Fence> {
 }
 
 /// A buffer, or null for the one in a slot.
-fn bound(args: &mut Arguments) -> Result<Option<Arc<Buffer>>> {
+pub(super) fn bound(args: &mut Arguments) -> Result<Option<Arc<Buffer>>> {
     Ok(args.reference().present().map(Ref::buffer).transpose()?.cloned())
 }
 

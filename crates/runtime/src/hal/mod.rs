@@ -2,6 +2,7 @@
 //!
 //! Work runs when it is submitted, so a fence only records that this has happened.
 
+mod channels;
 mod commands;
 mod device;
 mod fence;

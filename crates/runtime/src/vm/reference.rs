@@ -6,6 +6,7 @@ use crate::error::{Error, Result, error};
 use crate::hal::{CommandBuffer, Fence, View};
 use crate::memory::Buffer;
 use crate::object::Opaque;
+use crate::ranks::Channel;
 use std::sync::Arc;
 
 /// A value on its way into or out of a function.
@@ -66,6 +67,7 @@ references! {
     View(View) view "!hal.buffer_view",
     Commands(CommandBuffer) commands "!hal.command_buffer",
     Executable(Executable) executable "!hal.executable",
+    Channel(Channel) channel "!hal.channel",
     Fence(Fence) fence "!hal.fence",
     File(Buffer) file "!hal.file",
 }

@@ -1,5 +1,6 @@
 //! Turns tensors into resources with explicit sizes.
 
+mod collectives;
 mod executables;
 mod globals;
 mod moves;
@@ -38,6 +39,8 @@ fn convert(ir: &mut Ir, module: Op) -> Result<()> {
                 renamings.push(op);
             } else if b.is(op, &flow::PARAMETER_LOAD) {
                 converted.push((op, parameters::convert_load(&mut b, &mut sizes, &writes, op)?));
+            } else if let Some(new) = collectives::convert(&mut b, &mut sizes, op)? {
+                converted.push((op, new));
             } else if let Some(value) = constants.loaded_by(&b, op) {
                 converted.push((op, constant(&mut b, value.clone())));
             } else if let Some(new) = convert_op(&mut b, &mut sizes, op)? {
@@ -54,6 +57,7 @@ fn convert(ir: &mut Ir, module: Op) -> Result<()> {
         ir.replace_op(op, &results);
     }
     renamings.into_iter().for_each(|op| ir.replace_op(op, &[ir.operand(op, 0)]));
+    stream::retype_channels(ir, module, &flow::channel(), &stream::channel());
     host::functions(ir, module).into_iter().try_for_each(|function| retype(ir, function))
 }
 

@@ -90,7 +90,7 @@ impl Uses {
         match ir.name(op) {
             "stream.async.dispatch" => takes_if(tied_result(ir, used).is_some(), Effect::Reads),
             "stream.async.clone" | "stream.resource.load" | "stream.resource.size" => Effect::Reads,
-            "stream.parameter.write" => Effect::Reads,
+            "stream.async.collective" | "stream.parameter.write" => Effect::Reads,
             "stream.tensor.export" => Effect::Takes,
             "util.global.store" => takes_if(self.is_mutable(ir, op), Effect::Shares),
             // A function does not own its arguments, so it copies what it keeps of them.

@@ -49,6 +49,7 @@ pub(super) fn updates_in(ir: &Ir, function: Op) -> Vec<Op> {
 pub(crate) fn may_fail(ir: &Ir, op: Op) -> bool {
     [&cf::ASSERT, &stream::TENSOR_IMPORT].contains(&ir.def(op))
         || ir.has(op, Traits::CALL)
+        || stream::meets_other_ranks(ir, op)
         || ir.name(op).starts_with("stream.parameter.")
 }
 

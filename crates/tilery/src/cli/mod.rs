@@ -12,6 +12,7 @@ mod model;
 mod observer;
 mod opt;
 mod params;
+mod ranks;
 mod replace;
 mod report;
 mod run;
@@ -54,7 +55,7 @@ enum Command {
 
 fn execute() -> Result<()> {
     let words = compile::gather_iree_flags(opt::spell_out_passes(std::env::args_os().collect()));
-    match Arguments::parse_from(words).command {
+    match Arguments::parse_from(ranks::fill_in(words)).command {
         Command::Compile(arguments) => compile::execute(arguments),
         Command::Run(arguments) => run::execute(&arguments),
         Command::Bench(arguments) => bench::execute(&arguments),
@@ -69,7 +70,7 @@ fn execute() -> Result<()> {
 pub fn main() -> ExitCode {
     const STACK_BYTES: usize = 256 << 20;
     std::panic::set_hook(Box::new(report::panic));
-    let work = || execute().map_or_else(Failure::report, |()| ExitCode::SUCCESS);
+    let work = || execute().inspect_err(ranks::name_the_rank).map_or_else(Failure::report, |()| ExitCode::SUCCESS);
     match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
         Ok(worker) => worker.join().unwrap_or(ExitCode::from(INTERNAL_ERROR)),
         Err(error) => Failure::new(format!("cannot start a thread: {error}")).report(),

@@ -4,7 +4,7 @@ use super::emit::{Emitter, register_type};
 use Arg::*;
 use std::collections::BTreeMap;
 use tilery_abi::hal::*;
-use tilery_dialects::hal::{self, host};
+use tilery_dialects::hal::{self, channel, host};
 use tilery_dialects::vm;
 use tilery_ir::definition::TypeRule;
 use tilery_ir::{Attr, Attrs, Builder, HashMap, Ir, Mapping, Op, OpDef, SymbolTable, Type, Value};
@@ -40,6 +40,7 @@ const SHAPE: Arg = List("shape", &[Port("shape")]);
 const ONLY_TRY: Arg = Int(1);
 const READ_ACCESS: Arg = Int(1);
 const PATTERN_BYTES: Arg = Int(4);
+const LAUNCHERS: Arg = Int(tilery_abi::collective::FROM_LAUNCHER as u32);
 const NO_TIMEOUT: Arg = Int(u32::MAX);
 
 #[rustfmt::skip]
@@ -92,6 +93,14 @@ static CALLS: &[(&OpDef, &[Arg])] = &[
         Port("commands"), Port("executable"), Port("function"), Narrow("x"), Narrow("y"), Narrow("z"), NO_FLAGS,
         List("constants", &[Port("constants")]),
         List("bindings", &[Int(0), Slot("bindings"), Direct("bindings"), Port("offsets"), Port("lengths")]),
+    ]),
+    (&channel::CREATE, &[Port("device"), QUEUE, NO_FLAGS, Null(vm::buffer), Bytes("group"), LAUNCHERS, LAUNCHERS]),
+    (&channel::SPLIT, &[Port("channel"), Port("color"), Port("key"), NO_FLAGS]),
+    (&channel::RANK_AND_COUNT, &[Port("channel")]),
+    (&channel::COLLECTIVE, &[
+        Port("commands"), Port("channel"), IntAttr("op"), Port("param"), Slot("send"), Slot("recv"), Direct("send"),
+        Direct("recv"), Port("send_offset"), Port("send_length"), Port("recv_offset"), Port("recv_length"),
+        Port("element_count"),
     ]),
     (&host::FENCE_CREATE, &[Port("device"), NO_FLAGS]),
     (&host::FENCE_AWAIT, &[NO_TIMEOUT, NO_FLAGS, List("fences", &[Port("fences")])]),

@@ -55,6 +55,7 @@ const VARIADIC: &[&str] = &[
     "stablehlo.if",
     "stablehlo.optimization_barrier",
     "stablehlo.reduce",
+    "stablehlo.reduce_scatter",
     "stablehlo.reduce_window",
     "stablehlo.scatter",
     "stablehlo.sort",

@@ -19,8 +19,6 @@ type Lowering = fn(&mut Builder, Op) -> Lowered<Vec<Value>>;
 const TARGETS: &[(&str, Lowering)] = &[
     ("ApproxTopK", approximate_top_k),
     ("LayoutConstraint", annotation),
-    ("SPMDFullToShardShape", annotation),
-    ("SPMDShardToFullShape", annotation),
     ("Sharding", annotation),
     ("annotate_device_placement", annotation),
     ("shape_assertion", shape_assertion),
@@ -74,7 +72,7 @@ fn integers(b: &mut Builder, list: Value, shape: &[i64]) -> Lowered<Vec<Size>> {
 }
 
 fn annotation(b: &mut Builder, op: Op) -> Lowered<Vec<Value>> {
-    ensure!(b.types(b.operands(op)) == b.types(b.results(op)), "it needs several devices");
+    ensure!(b.types(b.operands(op)) == b.types(b.results(op)), "{OTHER_TYPES}");
     Ok(b.operands(op).to_vec())
 }
 

@@ -10,10 +10,12 @@ mod movement;
 mod normalization;
 mod precision;
 mod products;
+mod ranks;
 pub(super) mod scalar;
 mod tuples;
 mod windows;
 
+pub use ranks::EXPAND_MANUAL_SHARDING;
 pub use tuples::FLATTEN_TUPLES;
 
 use super::checked;
@@ -22,7 +24,7 @@ use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::symbolic::{self, Size};
 use tilery_dialects::{func, linalg_ext, sdy, stablehlo, tensor, util};
-use tilery_ir::{AffineMap, Attr, Builder, Error, HashSet, Ir, Op, Type, Value, ensure};
+use tilery_ir::{AffineMap, Builder, Error, HashSet, Ir, Op, Type, Value, ensure};
 use tilery_passes::{Pass, SYMBOL_DCE};
 use windows::Window;
 
@@ -99,7 +101,7 @@ fn lower(b: &mut Builder, op: Op) -> Lowered<Vec<Value>> {
         | "all_to_all"
         | "collective_broadcast"
         | "collective_permute"
-        | "reduce_scatter" => exchange(b, op)?,
+        | "reduce_scatter" => ranks::lower(b, op)?,
         "batch_norm_grad" | "batch_norm_inference" | "batch_norm_training" => normalization::batch_norm(b, op),
         "case" | "if" => control::branches(b, op),
         "custom_call" => custom_calls::lower(b, op)?,
@@ -156,10 +158,7 @@ fn lower_to_one(b: &mut Builder, op: Op, name: &str) -> Lowered {
             each_element(b, op, |b, args| Ok(body.apply(b, args)[0]))?
         }
         "pad" | "dynamic_pad" => movement::pad(b, op),
-        "partition_id" | "replica_id" => {
-            let ty = b.ty(b.result(op)).clone();
-            b.int(0, &ty)
-        }
+        "partition_id" | "replica_id" => ranks::device_id(b, op)?,
         "reshape" | "dynamic_reshape" => {
             let (source, sizes) = (b.operand(op, 0), movement::result_sizes(b, op));
             checked::reshape(b, source, &sizes)
@@ -228,22 +227,4 @@ fn converted(b: &mut Builder, source: Value, element: &Type) -> Value {
     let sizes = symbolic::dims(b, source);
     let inputs = [(source, AffineMap::identity(sizes.len()))];
     linalg::elementwise(b, &inputs, &sizes, element.clone(), |b, args| scalar::convert(b, args[0], element))
-}
-
-/// A device that is alone in its group gets its own tensors back, or zeros if a permutation sends it nothing.
-fn exchange(b: &mut Builder, op: Op) -> Lowered<Vec<Value>> {
-    let is_permutation = b.is(op, &stablehlo::collective::COLLECTIVE_PERMUTE);
-    let devices = b.attr(op, if is_permutation { "source_target_pairs" } else { "replica_groups" });
-    let devices = devices.and_then(Attr::as_dense).expect("an exchange lists its devices");
-    let is_empty = devices.is_empty();
-    ensure!(is_empty || (devices.is_splat() && devices.bits(0) == 0), "it needs several devices");
-    let pairs = b.operands(op).to_vec().into_iter().zip(b.types(b.results(op)));
-    let result = |(operand, ty): (Value, Type)| {
-        if !(is_permutation && is_empty) {
-            return converted(b, operand, ty.element());
-        }
-        let (zero, sizes) = (b.number(0.0, ty.element()), symbolic::dims(b, operand));
-        linalg::filled(b, zero, &sizes)
-    };
-    Ok(pairs.map(result).collect())
 }
