@@ -22,6 +22,16 @@ pub(super) fn is_by_mpich() -> bool {
     number(&RANK[..1]).is_none() && number(&RANK[1..2]).is_some()
 }
 
+/// Open MPI's launcher ends a job when one of its processes fails. MPICH's must be asked to, on the descriptor that
+/// it has handed down, or the other ranks would wait for ever for this one to start MPI.
+pub(super) fn ask_to_end_job() {
+    const REQUEST: &[u8] = b"cmd=abort exitcode=1\n";
+    if let Some(launcher) = number(&["PMI_FD"]).filter(|_| is_by_mpich()) {
+        // SAFETY: it only reads the request.
+        unsafe { libc::send(launcher as libc::c_int, REQUEST.as_ptr().cast(), REQUEST.len(), 0) };
+    }
+}
+
 /// How many of the `cores` that this process may use are its own, given the other ranks on the machine.
 pub fn share_of_cores(cores: usize) -> usize {
     let Some(ranks) = number(&COUNT_HERE).filter(|&ranks| ranks > 1) else { return cores };

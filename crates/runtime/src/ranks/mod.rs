@@ -15,4 +15,4 @@ mod world;
 pub use channel::Channel;
 pub use collective::Collective;
 pub use launch::{launched_rank, share_of_cores};
-pub use world::give_up;
+pub use world::{abandon_ranks, give_up};

@@ -87,6 +87,13 @@ pub fn give_up() {
     }
 }
 
+/// For a process that is about to exit with an error, perhaps before it has met the other ranks.
+pub fn abandon_ranks() {
+    if !matches!(*lock(), Some(Ok(_))) {
+        launch::ask_to_end_job();
+    }
+}
+
 extern "C" fn at_exit() {
     // If a thread is still in a collective, the launcher sees an exit without MPI's end, and ends the job.
     if let Ok(mut guard) = WORLD.try_lock()

@@ -70,7 +70,7 @@ fn execute() -> Result<()> {
 pub fn main() -> ExitCode {
     const STACK_BYTES: usize = 256 << 20;
     std::panic::set_hook(Box::new(report::panic));
-    let work = || execute().inspect_err(ranks::name_the_rank).map_or_else(Failure::report, |()| ExitCode::SUCCESS);
+    let work = || execute().map_or_else(ranks::report, |()| ExitCode::SUCCESS);
     match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
         Ok(worker) => worker.join().unwrap_or(ExitCode::from(INTERNAL_ERROR)),
         Err(error) => Failure::new(format!("cannot start a thread: {error}")).report(),

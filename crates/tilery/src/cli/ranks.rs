@@ -2,13 +2,14 @@
 
 use super::{Failure, report};
 use std::ffi::OsString;
-use tilery_runtime::launched_rank;
+use std::process::ExitCode;
+use tilery_runtime::{abandon_ranks, launched_rank};
 
 const PLACEHOLDER: &str = "{rank}";
 
 /// Puts this process's rank into the arguments of the commands that run a module.
 pub fn fill_in(words: Vec<OsString>) -> Vec<OsString> {
-    if !words.get(1).is_some_and(|command| ["run", "bench", "check"].iter().any(|name| command == name)) {
+    if !runs_a_module() {
         return words;
     }
     let rank = launched_rank().unwrap_or(0).to_string();
@@ -16,9 +17,16 @@ pub fn fill_in(words: Vec<OsString>) -> Vec<OsString> {
     words.into_iter().map(filled).collect()
 }
 
-/// The messages of all ranks go to one terminal.
-pub fn name_the_rank(failure: &Failure) {
-    if let Some(rank) = launched_rank().filter(|_| !matches!(failure, Failure::ClosedPipe)) {
-        report::note(&format!("rank {rank} stops"));
-    }
+/// Says which rank it is, since the messages of all go to one terminal, and leaves no other waiting.
+pub fn report(failure: Failure) -> ExitCode {
+    let is_rank = runs_a_module() && !matches!(failure, Failure::ClosedPipe);
+    let Some(rank) = launched_rank().filter(|_| is_rank) else { return failure.report() };
+    report::note(&format!("rank {rank} stops"));
+    let status = failure.report();
+    abandon_ranks();
+    status
+}
+
+fn runs_a_module() -> bool {
+    std::env::args_os().nth(1).is_some_and(|command| ["run", "bench", "check"].iter().any(|name| command == *name))
 }

@@ -22,7 +22,7 @@ pub fn error(error: &Error) {
 }
 
 pub fn backtrace(frames: &[tilery_runtime::Frame]) {
-    frames.iter().for_each(|frame| _ = writeln!(io::stderr(), "  {frame}"));
+    frames.iter().for_each(|frame| write_line(format!("  {frame}")));
 }
 
 pub fn warning(message: &str) {
@@ -46,7 +46,12 @@ pub fn panic(info: &PanicHookInfo) {
 fn show(group: Group) {
     let colored = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let renderer = if colored { Renderer::styled() } else { Renderer::plain() };
-    _ = writeln!(io::stderr(), "{}", renderer.render(&[group]));
+    write_line(renderer.render(&[group]));
+}
+
+/// In one write, since the ranks of a job share the stream.
+fn write_line(text: String) {
+    _ = io::stderr().write_all((text + "\n").as_bytes());
 }
 
 fn describe<'a>(diagnostic: &'a Diagnostic, source: Option<&str>, internal: bool) -> Group<'a> {

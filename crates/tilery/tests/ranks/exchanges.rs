@@ -104,3 +104,17 @@ fn every_rank_gets_the_same_bits_of_each_reduction() {
         }
     }
 }
+
+#[test]
+fn irees_compiler_and_ours_make_modules_that_work_together() {
+    let job = Job::of(include_str!("iree.mlir"));
+    job.write("iree.vmfb", include_bytes!("iree.vmfb"));
+    let flags = |given: &str, share: &str, passed: &str| {
+        let results =
+            ["4xf32=3 4 1 2", "2xf32=4 6", share, passed].map(|value| format!(" --expected_output='{value}'"));
+        format!("--input='{given}'{}", results.concat())
+    };
+    let (first, second) = (flags("2xf32=1 2", "1xf32=4", "2xf32=3 4"), flags("2xf32=3 4", "1xf32=6", "2xf32=1 2"));
+    let tilery = shlex::try_quote(crate::TILERY).unwrap();
+    crate::succeeded(job.mpirun(&format!("-n 1 RUN {first} : -n 1 {tilery} run iree.vmfb {second}")));
+}

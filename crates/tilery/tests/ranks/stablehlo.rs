@@ -21,6 +21,12 @@ fn a_shard_map_of_custom_calls_gives_the_results_of_jax() {
 }
 
 #[test]
+fn shard_maps_nest_and_take_open_sizes() {
+    let call = "--input='2x2xf32=1 2 3 4' --expected_output='2x2xf32=4 6 4 6'";
+    Job::of(include_str!("nested.mlir")).succeed(4, call);
+}
+
+#[test]
 fn groups_name_replicas_or_partitions() {
     let rows = ["0 0 22 11 1", "0 1 24 10 1", "1 0 22 13 1", "1 1 24 12 1"].join(" ");
     Job::of(include_str!("grid.mlir"))

@@ -17,6 +17,7 @@ pub static EXPAND_MANUAL_SHARDING: Pass = Pass::new(
     "tilery-expand-manual-sharding",
     "Turns the borders of a shard_map into slices by rank, and collectives",
     |ir, root, _| {
+        let mut has_expanded = false;
         for op in ir.descendants(root) {
             let b = &mut Builder::before(ir, op);
             let target = b.str_attr(op, "call_target_name").filter(|_| b.is(op, &stablehlo::CUSTOM_CALL));
@@ -28,14 +29,29 @@ pub static EXPAND_MANUAL_SHARDING: Pass = Pass::new(
             };
             let results = results.map_err(|why| b.error(op, format!("'{}' cannot be compiled: {why}", b.name(op))))?;
             ir.replace_op(op, &results);
+            has_expanded = true;
+        }
+        if has_expanded {
+            ir.descendants(root).into_iter().for_each(|op| remove_annotation(ir, op));
         }
         Ok(())
     },
 );
 
+/// With automatic axes, JAX also puts these into the bodies of reductions.
+fn remove_annotation(ir: &mut Ir, op: Op) {
+    let is_annotation = ir.is(op, &sdy::SHARDING_CONSTRAINT) || ir.str_attr(op, "call_target_name") == Some("Sharding");
+    if let (true, &[source, ..], &[result]) = (is_annotation, ir.operands(op), ir.results(op))
+        && ir.ty(source) == ir.ty(result)
+    {
+        ir.replace_op(op, &[source]);
+    }
+}
+
 fn custom_call(b: &mut Builder, op: Op, enters: bool) -> Lowered<Vec<Value>> {
-    let (&[source], &[result]) = (b.operands(op), b.results(op)) else {
-        return Err("it needs one operand and one result".into());
+    // A second operand only states dynamic sizes.
+    let (&[source, ..], &[result]) = (b.operands(op), b.results(op)) else {
+        return Err("it needs an operand and one result".into());
     };
     let ty = b.ty(result).clone();
     // The sharding is that of the whole tensor.
