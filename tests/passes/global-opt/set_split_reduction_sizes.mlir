@@ -18,6 +18,14 @@ func.func @rows(%x: tensor<?x3xf32>, %y: tensor<3x4194304xf32>, %z: tensor<?x256
   return %c : tensor<f32>
 }
 
+// Only an assertion reads this one.
+func.func @check(%x: tensor<?xi1>, %s: tensor<i1>) {
+  %all = linalg.reduce { arith.andi } ins(%x : tensor<?xi1>) outs(%s : tensor<i1>) dimensions = [0]
+  %holds = tensor.extract %all[] : tensor<i1>
+  cf.assert %holds, "an index is out of range"
+  return
+}
+
 // EXPECTED:
 // module {
 //   func.func @sums(%arg0: tensor<1000000xf32>, %arg1: tensor<1000003xf32>, %arg2: tensor<1000xf32>, %arg3: tensor<f32>) -> tensor<f32> {

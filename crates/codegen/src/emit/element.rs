@@ -4,6 +4,7 @@ use super::{Buffer, Emitter, Request};
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::tensor::{self, Slice};
+use tilery_dialects::{access, flow};
 use tilery_ir::{AffineMap, Op, Value};
 
 /// A constant inside a kernel becomes a chain of selects.
@@ -122,7 +123,32 @@ impl Emitter<'_> {
                 inside.push((inner[axis].clone(), size));
             }
         }
-        self.where_less(&inside, &mut |e| vec![e.element(source, &inner)], &mut |e| e.pad_body(op, indices))[0]
+        let mut blended = |e: &mut Self| {
+            e.where_less(&inside, &mut |e| vec![e.element(source, &inner)], &mut |e| e.pad_body(op, indices))
+        };
+        let pads_one_end = inside.len() == 1 && low.iter().all(|amount| amount.is(0)) && self.completes_tiles(op);
+        match pads_one_end.then(|| self.in_last_lane(&inside[0].0)).flatten() {
+            // Masks would cost more than the sums, and only the last tile needs them.
+            Some(last) => {
+                let is_whole = [(last, inside[0].1.clone())];
+                self.where_less(&is_whole, &mut |e| vec![e.element(source, &inner)], &mut blended)[0]
+            }
+            None => blended(self)[0],
+        }
+    }
+
+    /// Whether the pad is read only through a reshape, by plain reductions.
+    fn completes_tiles(&self, pad: Op) -> bool {
+        let ir = &self.b;
+        let reduces = |&op: &Op| access::is_reduction(ir, op) && !access::is_anchor(ir, op);
+        let is_tiling = |&op: &Op| ir.is(op, &flow::TENSOR_RESHAPE) && ir.users(ir.result(op)).iter().all(reduces);
+        ir.users(ir.result(pad)).iter().all(is_tiling)
+    }
+
+    /// The last lane's value of an index that rises by one from lane to lane.
+    fn in_last_lane(&self, index: &Size) -> Option<Size> {
+        let (lanes, (varying, uniform)) = (self.lanes()?, self.split_varying(index));
+        (varying == Size::symbol(lanes.step)).then(|| uniform + (lanes.count as i64 - 1))
     }
 
     /// The element among the inputs from number `first` on, with `indices` counted from that input's start.

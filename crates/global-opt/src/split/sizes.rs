@@ -4,9 +4,9 @@ use super::rows::rows_of;
 use super::tiles::Fold;
 use super::{MOST_RESULTS, candidates};
 use crate::views::attention_ops;
-use tilery_dialects::access;
 use tilery_dialects::linalg::{Generic, IteratorKind, SPLIT_ATTR};
 use tilery_dialects::symbolic::{Shapes, Size};
+use tilery_dialects::{access, cf};
 use tilery_ir::{Attr, Error, Ir, Op, Result};
 use tilery_passes::{Options, Pass};
 
@@ -26,6 +26,8 @@ const FEWEST_TILES: i64 = 16;
 /// Rows of this many tiles are split even if there may be several, since threads could not share them evenly.
 const TILES_OF_LONG_ROW: i64 = 128;
 const MOST_LONG_ROWS: i64 = 16;
+/// The ops from a reduction to its assertion.
+const LONGEST_CHECK: usize = 6;
 
 fn run(ir: &mut Ir, root: Op, options: &Options) -> Result<()> {
     let target = options.get(TARGET_SIZE, USUAL_TARGET)?;
@@ -54,6 +56,8 @@ fn choose(ir: &Ir, shapes: &mut Shapes, op: Op, target: i64) -> Option<Vec<i64>>
         Some(..=MOST_RESULTS) => steps.is_none_or(|steps| steps >= FEWEST_TILES * target),
         _ => results.is_none_or(|results| results <= MOST_LONG_ROWS) && is_long(steps),
     };
+    // A check of indices is short beside the work that they index, and the host waits for each of its dispatches.
+    let repays = repays && (steps.is_some() || !is_only_asserted(ir, op, LONGEST_CHECK));
     let fold = repays.then(|| Fold::of(ir, op))??;
     if let Some(rows) = rows_of(ir, op, &generic, &sizes) {
         let row = Size::product(reduced.iter().filter(|dim| !rows.contains(dim)).map(|&dim| &sizes[dim]));
@@ -74,6 +78,12 @@ fn choose(ir: &Ir, shapes: &mut Shapes, op: Op, target: i64) -> Option<Vec<i64>>
         };
     }
     tiles.iter().any(|&tile| tile > 0).then(|| reduced.iter().map(|&dim| tiles[dim]).collect())
+}
+
+fn is_only_asserted(ir: &Ir, op: Op, depth: usize) -> bool {
+    let mut users = ir.results(op).iter().flat_map(|&result| ir.uses(result)).map(|used| used.op);
+    ir.is(op, &cf::ASSERT)
+        || (depth > 0 && !ir.results(op).is_empty() && users.all(|user| is_only_asserted(ir, user, depth - 1)))
 }
 
 /// A tile of whole vectors near `most` that needs no padding, or else one that needs little.

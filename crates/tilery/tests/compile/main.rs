@@ -3,6 +3,7 @@
 mod c_models;
 mod c_output;
 mod decoders;
+mod encodings;
 mod errors;
 mod export;
 mod external;
@@ -10,6 +11,7 @@ mod folding;
 mod options;
 mod parameters;
 mod phases;
+mod reductions;
 mod tied;
 mod vm_target;
 
