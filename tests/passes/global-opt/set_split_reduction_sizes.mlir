@@ -69,4 +69,14 @@ func.func @check(%x: tensor<?xi1>, %s: tensor<i1>) {
 //     } -> tensor<f32>
 //     return %4 : tensor<f32>
 //   }
+//   func.func @check(%arg0: tensor<?xi1>, %arg1: tensor<i1>) {
+//     %0 = linalg.generic {indexing_maps = [affine_map<(d0) -> (d0)>, affine_map<(d0) -> ()>], iterator_types = ["reduction"]} ins(%arg0 : tensor<?xi1>) outs(%arg1 : tensor<i1>) {
+//     ^bb0(%arg2: i1, %arg3: i1):
+//       %1 = arith.andi %arg3, %arg2 : i1
+//       linalg.yield %1 : i1
+//     } -> tensor<i1>
+//     %2 = tensor.extract %0[] : tensor<i1>
+//     cf.assert %2, "an index is out of range"
+//     return
+//   }
 // }

@@ -17,7 +17,9 @@ fn each_reduction_of_the_benchmark_has_many_workgroups() {
         ("mean", &["16777216"], "f32=1"),
         ("dot_product", &["1000003", "1000003"], "f32=1000003"),
     ] {
-        let inputs: Vec<String> = shapes.iter().map(|shape| format!("--input={shape}xf32=1")).collect();
+        let count: usize = shapes[0].split('x').map(|size| size.parse::<usize>().unwrap()).product();
+        folder.write("ones.bin", 1f32.to_le_bytes().repeat(count));
+        let inputs: Vec<String> = shapes.iter().map(|shape| format!("--input={shape}xf32=@ones.bin")).collect();
         let call = format!("reduction.vmfb --function={function} {}", inputs.join(" "));
         folder.succeeds(&format!("run {call} --expected_output={result} --rtol=0 --atol=0"));
         let report = folder.succeeds(&format!("bench {call} --seconds=0 --profile --json"));
