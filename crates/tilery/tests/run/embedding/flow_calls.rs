@@ -40,11 +40,11 @@ fn a_flow_call_reaches_the_host_or_a_module_and_leaves_its_tied_argument() {
     let mut options = Options::default();
     options.native_modules.push(host.build().unwrap());
     let mut context = Context::new(&caller, &options).unwrap();
-    assert_eq!(text(context.call("main", &inputs(10.0)).unwrap()), "[2xf32=22 44, 2xf32=2 4, i32=2]");
+    assert_eq!(text(context.call("main", &inputs(10.0)).unwrap()), "[2xf32=22 44, 2xf32=2 4, 2]");
     refused(context.call("main", &inputs(-1.0)), "result 0 of host.scale has another size along axis 0");
 
     let mut options = Options::default();
     options.modules.push(compiled(CALLEE));
     let results = Context::new(&caller, &options).unwrap().call("main", &inputs(10.0));
-    assert_eq!(text(results.unwrap()), "[2xf32=12 8, 2xf32=2 4, i32=1]");
+    assert_eq!(text(results.unwrap()), "[2xf32=12 8, 2xf32=2 4, 1]");
 }
