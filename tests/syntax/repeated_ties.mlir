@@ -1,4 +1,4 @@
-// RUN: opt --canonicalize --cse
+// RUN: opt --cse
 func.func @ties(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>, tensor<4xf32>) {
   %0:2 = flow.dispatch.workgroups(%x, %x) : (tensor<4xf32>, tensor<4xf32>) -> (%x, %x) =
       (%a: !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xf32>>, %b: !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xf32>>) {

@@ -10,13 +10,14 @@ mod lower;
 pub mod math;
 mod pipeline;
 mod select;
+mod steps;
 
 use tilery_passes::Pass;
 
 pub static CONFIGURE_PIPELINE: Pass = Pass::pipeline(
     "iree-hal-configure-executables",
     "Chooses a pipeline and tile sizes for each kernel",
-    &[&select::SELECT_LOWERING_STRATEGY],
+    &[&steps::SPLIT_INTO_STEPS, &select::SELECT_LOWERING_STRATEGY],
 );
 
 pub static LOWER_PIPELINE: Pass = Pass::pipeline(
@@ -27,6 +28,7 @@ pub static LOWER_PIPELINE: Pass = Pass::pipeline(
 
 /// Every pass and pipeline of this crate.
 pub static PASSES: &[&Pass] = &[
+    &steps::SPLIT_INTO_STEPS,
     &select::SELECT_LOWERING_STRATEGY,
     &CONFIGURE_PIPELINE,
     &lower::LOWER_EXECUTABLE_TARGET,

@@ -10,6 +10,7 @@ pub fn passes() -> Vec<&'static Pass> {
         tilery_bufferize::PASSES,
         tilery_global_opt::PASSES,
         tilery_flow::PASSES,
+        tilery_transform::PASSES,
         tilery_stream::PASSES,
         tilery_hal::PASSES,
         tilery_standalone::PASSES,

@@ -7,7 +7,7 @@ pub use barrier::{COMPUTE_BARRIER_END, COMPUTE_BARRIER_START, is_compute_barrier
 use crate::flow::syntax::verify_dims;
 use crate::tensor::{self, DYNAMIC_INDEX_LIST, SLICE_ATTRS};
 use tilery_ir::definition::{AttrKind, INDEX, TENSOR, TypeRule, Verdict, attr, many, one};
-use tilery_ir::{Attrs, Dialect, Ir, Op, OpDef, ParametricDef, Traits, Type, ensure};
+use tilery_ir::{Attr, Attrs, Builder, Dialect, Ir, NewOp, Op, OpDef, ParametricDef, Traits, Type, Value, ensure};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -107,6 +107,40 @@ crate::define_ops! { OPS:
         .operands(&[one("workgroup_x", INDEX), one("workgroup_y", INDEX), one("workgroup_z", INDEX), many("workload", INDEX)])
         .results(&[one("x", INDEX), one("y", INDEX), one("z", INDEX)])
         .format("attr-dict `workgroups` `(` $workgroup_x `,` $workgroup_y `,` $workgroup_z `)` `workload` `(` $workload `)`");
+}
+
+/// Adds the slice that covers all of `ty`, whose dynamic sizes are `dims`, to a load or store.
+pub fn whole<'b, 'a>(op: NewOp<'b, 'a>, ty: &Type, dims: &[Value]) -> NewOp<'b, 'a> {
+    op.operands(&[])
+        .operands(dims)
+        .attr("static_offsets", Attr::i64_array(vec![0; ty.rank()]))
+        .attr("static_sizes", Attr::i64_array(ty.shape().to_vec()))
+        .attr("static_strides", Attr::i64_array(vec![1; ty.rank()]))
+}
+
+/// Builds a load or store from its `ports` before the slice, and the slice of another op.
+pub fn build_with_slice_of(
+    b: &mut Builder,
+    def: &'static OpDef,
+    ports: &[&[Value]],
+    results: Vec<Type>,
+    like: Op,
+) -> Op {
+    let lists = ["offsets", "sizes", "strides"].map(|port| b.port(like, port).to_vec());
+    let entries = SLICE_ATTRS.iter().map(|spec| (spec.name, Attr::i64_array(b.array_attr(like, spec.name).to_vec())));
+    let attrs = entries.fold(Attrs::default(), |attrs, (name, list)| attrs.with(name, list));
+    let ports = ports.iter().copied().chain(lists.iter().map(Vec::as_slice));
+    ports.fold(b.op(def), NewOp::operands).attrs(attrs).results(results).build()
+}
+
+/// The dispatch tensor that a load or store goes to, and its dynamic sizes.
+pub fn accessed(ir: &Ir, op: Op) -> Option<(Value, &[Value])> {
+    let (tensor, dims) = match ir.def(op) {
+        def if def == &DISPATCH_TENSOR_LOAD => ("source", "source_dims"),
+        def if def == &DISPATCH_TENSOR_STORE => ("target", "target_dims"),
+        _ => return None,
+    };
+    Some((ir.get(op, tensor), ir.port(op, dims)))
 }
 
 fn verify_slice(ir: &Ir, op: Op, memory: &str, dims: &str, slice: &str) -> Verdict {

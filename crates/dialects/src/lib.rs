@@ -45,6 +45,7 @@ pub mod symbolic;
 pub mod target;
 pub mod tensor;
 pub mod tosa;
+pub mod transform;
 pub mod util;
 pub mod vector;
 pub mod vm;
@@ -86,6 +87,7 @@ pub fn registry() -> &'static Registry {
             stream::dialect(),
             tensor::dialect(),
             tosa::dialect(),
+            transform::dialect(),
             util::dialect(),
             vector::dialect(),
             vm::dialect(),

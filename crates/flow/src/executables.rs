@@ -49,9 +49,10 @@ impl Kernel {
 fn redirect_dispatches(ir: &mut Ir, module: Op, targets: &HashMap<Attr, Attr>) {
     for op in host::ops(ir, module) {
         if ir.is(op, &flow::DISPATCH)
-            && let Some(target) = targets.get(flow::entry_point(ir, op))
+            && let Some(entries) = ir.attr(op, "entry_points").and_then(Attr::as_array)
         {
-            ir.set_attr(op, "entry_points", Attr::array([target.clone()]));
+            let entries = Attr::array(entries.iter().map(|entry| targets.get(entry).unwrap_or(entry).clone()));
+            ir.set_attr(op, "entry_points", entries);
         }
     }
 }

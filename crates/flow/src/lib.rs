@@ -11,6 +11,7 @@ mod entry_points;
 mod executables;
 mod external;
 mod fusion;
+mod forall;
 mod host;
 mod outline;
 mod pads;
@@ -24,7 +25,9 @@ pub use calls::IMPORT_FLOW_FUNCTIONS;
 pub use devices::RESOLVE_AFFINITIES;
 pub use entry_points::WRAP_ENTRY_POINTS;
 pub use external::{OUTLINE_DISPATCH_EXTERNS, embed_objects};
+pub use forall::forall_to_workgroups;
 pub use regions::REGIONS_PIPELINE;
+pub use workgroups::region_to_workgroups;
 
 use tilery_passes::{CSE, Pass};
 
@@ -45,6 +48,8 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "iree-flow-transformation-pipeline",
     "Outlines dispatches into executables, and leaves host code of branches and explicit sizes",
     &[
+        // A program that is resumed here may still hold regions.
+        &workgroups::CONVERT_REGIONS_TO_WORKGROUPS,
         &empty_tensors::INITIALIZE_EMPTY_TENSORS,
         &scf_to_cfg::TOP_LEVEL_SCF_TO_CFG,
         &dynamic_dims::CAPTURE_DYNAMIC_DIMS,

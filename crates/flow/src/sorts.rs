@@ -1,6 +1,5 @@
 //! A merge sort needs as much memory again as it sorts, and a kernel has none whose size is open.
 
-use crate::host;
 use tilery_dialects::{linalg, linalg_ext, tensor};
 use tilery_ir::{Attr, Builder, Op, Value};
 use tilery_passes::Pass;
@@ -9,8 +8,8 @@ pub static GIVE_SORTS_SPARES: Pass = Pass::new(
     "tilery-give-sorts-spares",
     "Gives each sort a spare output to work in for each tensor that it sorts",
     |ir, root, _| {
-        for op in host::ops(ir, root) {
-            if ir.is(op, &linalg_ext::SORT) && ir.attr(op, "has_spares").is_none() {
+        for op in ir.find_all(root, &linalg_ext::SORT) {
+            if ir.attr(op, "has_spares").is_none() {
                 add_spares(&mut Builder::before(ir, op), op);
             }
         }

@@ -2,12 +2,11 @@
 
 use crate::host;
 use tilery_dialects::arith::ArithBuilder;
-use tilery_dialects::iree_tensor_ext::{self as ext, Access};
+use tilery_dialects::flow::grid;
+use tilery_dialects::iree_tensor_ext::{self as ext, Access, whole};
 use tilery_dialects::symbolic::{self, Shapes, Size};
 use tilery_dialects::{flow, linalg_ext, tensor};
-use tilery_ir::{
-    Attr, Block, Builder, DYNAMIC, HashMap, InsertPoint, Ir, Mapping, NewOp, Op, Result, Traits, Type, Value,
-};
+use tilery_ir::{Attr, Block, Builder, DYNAMIC, HashMap, InsertPoint, Ir, Mapping, Op, Region, Result, Traits, Value};
 use tilery_passes::Pass;
 
 pub static CONVERT_REGIONS_TO_WORKGROUPS: Pass = Pass::new(
@@ -22,7 +21,7 @@ pub static MATERIALIZE_WORKGROUP_COUNT: Pass = Pass::new(
     |ir, root, _| {
         for op in host::ops(ir, root) {
             if ir.is(op, &flow::DISPATCH_WORKGROUPS) && ir.blocks(ir.regions(op)[1]).is_empty() {
-                materialize_count(ir, op);
+                materialize_count(ir, op)?;
             }
         }
         Ok(())
@@ -47,6 +46,14 @@ fn convert_regions(ir: &mut Ir, root: Op) -> Result<()> {
         ir.replace_op(region, &results);
     }
     Ok(())
+}
+
+/// Replaces one `flow.dispatch.region` by a `flow.dispatch.workgroups`, and returns that.
+pub fn region_to_workgroups(ir: &mut Ir, region: Op) -> Result<Op> {
+    let dispatch = convert(&mut Builder::before(ir, region), &mut Shapes::default(), region)?;
+    let results = ir.results(dispatch).to_vec();
+    ir.replace_op(region, &results);
+    Ok(dispatch)
 }
 
 /// The `index` arguments of a dispatch: each distinct size once, and no constant.
@@ -87,6 +94,7 @@ fn dynamic_sizes(ir: &Ir, shapes: &mut Shapes, tensor: Value) -> Vec<Size> {
 fn convert(b: &mut Builder, shapes: &mut Shapes, region: Op) -> Result<Op> {
     let (body, results) = (b.body(region), b.results(region).to_vec());
     let end = b.terminator(body);
+    let (workload, count) = (b.port(region, "workload").to_vec(), isolate_count(b, region)?);
     resolve_dims_of_captures(b, shapes, region);
     let updates = in_place_updates(b, region);
     let scattered = scatter_destinations(b, shapes, region);
@@ -169,8 +177,8 @@ fn convert(b: &mut Builder, shapes: &mut Shapes, region: Op) -> Result<Op> {
     };
     let ties = Attr::array(updated.iter().map(tie).map(Attr::index));
     let isolated = b.ir.take_region(b.ir.regions(region)[0]);
-    let op = b.op(&flow::DISPATCH_WORKGROUPS).operands(&[]).operands(&arguments).operands(&argument_dims);
-    let dispatch = op.operands(&result_dims).results(types).region(isolated).build();
+    let op = b.op(&flow::DISPATCH_WORKGROUPS).operands(&workload).operands(&arguments).operands(&argument_dims);
+    let dispatch = op.operands(&result_dims).results(types).region(isolated).region(count).build();
     if updated.iter().any(Option::is_some) {
         b.set_attr(dispatch, "tied_operands", ties);
     }
@@ -246,9 +254,6 @@ fn clone_cheap_captures(ir: &mut Ir, region: Op, updated: &[Option<Value>]) {
 
 fn check_interface(ir: &Ir, region: Op, uniforms: &[Value], bindings: usize) -> Result<()> {
     let fail = |message: String| Err(ir.error(region, message));
-    if let Some(&result) = ir.results(region).iter().find(|&&result| !ir.ty(result).is_tensor()) {
-        return fail(format!("a dispatch can return only tensors, not {}", ir.ty(result)));
-    }
     if let Some(ty) = ir.types(uniforms).into_iter().find(|ty| !ty.is_scalar() || ty.bits() > Some(64)) {
         return fail(format!("a dispatch takes only tensors and scalars of up to 64 bits, not {ty}"));
     }
@@ -264,44 +269,37 @@ fn check_interface(ir: &Ir, region: Op, uniforms: &[Value], bindings: usize) -> 
     }
 }
 
-/// Adds the slice that covers all of `ty` to a load or store.
-fn whole<'b, 'a>(op: NewOp<'b, 'a>, ty: &Type, dims: &[Value]) -> NewOp<'b, 'a> {
-    op.operands(&[])
-        .operands(dims)
-        .attr("static_offsets", Attr::i64_array(vec![0; ty.rank()]))
-        .attr("static_sizes", Attr::i64_array(ty.shape().to_vec()))
-        .attr("static_strides", Attr::i64_array(vec![1; ty.rank()]))
-}
-
 fn store_slice(b: &mut Builder, insert: Op, bindings: &HashMap<Value, (Value, Vec<Value>)>) {
     let (source, (binding, dims)) = (b.get(insert, "source"), &bindings[&b.get(insert, "dest")]);
-    let lists = ["offsets", "sizes", "strides"].map(|port| b.port(insert, port).to_vec());
-    let entries =
-        tensor::SLICE_ATTRS.iter().map(|spec| (spec.name, Attr::i64_array(b.array_attr(insert, spec.name).to_vec())));
-    let entries: Vec<_> = entries.collect();
     let (point, location) = (b.point, b.location(insert).clone());
-    let mut b = Builder::new(b.ir, point, location);
-    let store = b.op(&ext::DISPATCH_TENSOR_STORE).operand(source).operand(*binding).operands(dims);
-    let store = lists.iter().fold(store, |store, list| store.operands(list));
-    entries.into_iter().fold(store, |store, (name, list)| store.attr(name, list)).build();
+    let (b, ports) = (&mut Builder::new(b.ir, point, location), [&[source][..], &[*binding], dims]);
+    ext::build_with_slice_of(b, &ext::DISPATCH_TENSOR_STORE, &ports, Vec::new(), insert);
 }
 
-fn materialize_count(ir: &mut Ir, dispatch: Op) {
-    let body = ir.body(dispatch);
-    let (workload, args): (Vec<Value>, Vec<Value>) =
-        ir.port(dispatch, "arguments").iter().zip(ir.args(body)).filter(|&(_, &arg)| ir.ty(arg).is_index()).unzip();
-    ir.set_port(dispatch, "workload", &workload);
-    let mut b = Builder::before(ir, dispatch);
-    b.point = InsertPoint::start(&b, body);
-    for (ordinal, arg) in args.into_iter().enumerate() {
-        let marked =
-            b.op(&ext::WORKLOAD_ORDINAL).operand(arg).attr("ordinal", Attr::index(ordinal as i64)).value(Type::Index);
-        b.replace_uses_if(arg, marked, |ir, used| ir.producer(marked) != Some(used.op));
+/// Takes the region's count, with copies of the constants that it uses.
+fn isolate_count(b: &mut Builder, region: Op) -> Result<Region> {
+    let count = b.ir.take_region(b.ir.regions(region)[1]);
+    let Some(&block) = b.blocks(count).first() else { return Ok(count) };
+    let ops: Vec<Op> = b.iter_ops(block).flat_map(|op| [op].into_iter().chain(b.descendants(op))).collect();
+    let blocks: Vec<Block> = ops.iter().flat_map(|&op| b.child_blocks(op)).chain([block]).collect();
+    for op in ops {
+        for (position, value) in b.operands(op).to_vec().into_iter().enumerate() {
+            if b.defining_block(value).is_none_or(|home| !blocks.contains(&home)) {
+                let outside = || b.error(op, "a count of workgroups may use only its workload and constants");
+                let constant = b.constant_of(value).cloned().ok_or_else(outside)?;
+                let copy = Builder::before(b, op).constant(constant);
+                b.set_operand(op, position, copy);
+            }
+        }
     }
-    let count = b.ir.append_block(b.ir.regions(dispatch)[1], &vec![Type::Index; workload.len()]);
-    let args = b.args(count).to_vec();
-    b.point = InsertPoint::End(count);
-    let op = b.op(&ext::WORKGROUP_COUNT_FROM_SLICE).operands(&args).results(vec![Type::Index; 3]).build();
-    let counts = b.results(op).to_vec();
-    b.op(&flow::RETURN).operands(&counts).build();
+    Ok(count)
+}
+
+fn materialize_count(ir: &mut Ir, dispatch: Op) -> Result<()> {
+    if grid::is_read_by(ir, dispatch) {
+        return grid::count_as_given(ir, dispatch, ir.port(dispatch, "workload").len());
+    }
+    grid::pass_indices_as_workload(ir, dispatch);
+    grid::count_in_codegen(ir, dispatch, ir.body(dispatch));
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Turns each `stream.executable` into a `hal.executable` whose functions read push constants and bindings.
 
 use tilery_abi::hal::{MAX_DISPATCH_BINDINGS, MAX_DISPATCH_CONSTANTS};
+use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::hal::words;
 use tilery_dialects::target::CpuTarget;
@@ -49,6 +50,7 @@ fn move_contents(b: &mut Builder, source: Op) -> Result<()> {
         }
         let name = b.symbol_name(export).unwrap_or_default().to_string();
         let (constants, bindings) = read_arguments_from_interface(b, function)?;
+        read_grid_from_interface(b, function);
         b.set_attr(function, "sym_name", name.as_str());
         for end in b.find_all(export, &stream::RETURN) {
             let counts = b.operands(end).to_vec();
@@ -64,6 +66,20 @@ fn move_contents(b: &mut Builder, source: Op) -> Result<()> {
         b.ir.move_op(module, b.point);
     }
     Ok(())
+}
+
+/// On a CPU a workgroup is one invocation.
+fn read_grid_from_interface(ir: &mut Ir, function: Op) {
+    for op in ir.descendants(function) {
+        let (axis, b) = (ir.int_attr(op, "dimension").unwrap_or(0) as usize, &mut Builder::before(ir, op));
+        let value = match b.def(op) {
+            def if def == &stream::WORKGROUP_ID => hal::workgroup_id(b, axis),
+            def if def == &stream::WORKGROUP_COUNT => hal::workgroup_count(b, axis),
+            def if def == &stream::WORKGROUP_SIZE => b.index(1),
+            _ => continue,
+        };
+        b.replace_op(op, &[value]);
+    }
 }
 
 /// Returns how many push constants and bindings the function has.

@@ -20,7 +20,7 @@ func.func @main(%x: tensor<4xf32>, %unused: i32) -> (tensor<f32>, tensor<f32>) {
 //   util.global private @__zeros = dense<0.0> : tensor<4xf32>
 //   flow.executable private @sum {
 //     flow.executable.export public @total
-//     module {
+//     builtin.module {
 //       func.func @total(%arg0: !iree_tensor_ext.dispatch.tensor<readonly:tensor<4xf32>>, %arg1: !iree_tensor_ext.dispatch.tensor<writeonly:tensor<f32>>) {
 //         return
 //       }

@@ -19,7 +19,7 @@ func.func @main(%x: tensor<4xf32>, %unused: i32) -> (tensor<f32>, tensor<f32>) {
 // module {
 //   flow.executable private @sum {
 //     flow.executable.export public @total
-//     module {
+//     builtin.module {
 //       func.func @total(%arg0: !iree_tensor_ext.dispatch.tensor<readonly:tensor<4xf32>>, %arg1: !iree_tensor_ext.dispatch.tensor<writeonly:tensor<f32>>) {
 //         return
 //       }

@@ -24,7 +24,7 @@ impl Buffer {
 }
 
 /// Integers narrower than their place in memory, such as i1, are widened to it.
-fn stored_type(element: &Type) -> Type {
+pub(crate) fn stored_type(element: &Type) -> Type {
     match element.storage_bytes() {
         Some(bytes) if element.is_int() => Type::int(8 * bytes as u32),
         _ => element.clone(),
@@ -56,15 +56,18 @@ impl Emitter<'_> {
         let whole = ext::tensor_of(self.b.ty(subspan)).expect("the verifier checks the port").clone();
         let element = whole.element().clone();
         let number = self.b.produced_by(subspan, &hal::BINDING_SUBSPAN).and_then(|op| self.b.int_attr(op, "binding"));
-        if number.is_none() {
+        let local = crate::steps::local_memory(&self.b, subspan);
+        if number.is_none() && local.is_none() {
             self.fail(access, "needs a tensor that comes straight from hal.interface.binding.subspan".into(), &element);
         }
         let (ty, sizes) = (
             Type::memref([DYNAMIC], stored_type(&element)),
             self.shapes.mixed(&self.b, whole.shape(), self.b.port(access, dims)),
         );
-        let count = self.index(&Size::product(&sizes));
-        let memory = hal::binding_subspan(&mut self.b.at(self.entry), number.unwrap_or(0) as usize, ty, &[count]);
+        let memory = local.unwrap_or_else(|| {
+            let count = self.index(&Size::product(&sizes));
+            hal::binding_subspan(&mut self.b.at(self.entry), number.unwrap_or(0) as usize, ty, &[count])
+        });
         let whole = Buffer { memory, element, offset: 0.into(), strides: row_major_strides(&sizes) };
         let slice = Slice::of(&self.b, &mut self.shapes, access);
         let sliced = self.b.ty(if is_load { key } else { self.b.get(access, "value") }).shape();
@@ -83,7 +86,9 @@ impl Emitter<'_> {
         let Some(load) = self.b.produced_by(tensor, &ext::DISPATCH_TENSOR_LOAD) else { return false };
         let source = self.binding(load);
         let number = |buffer: &Buffer| self.b.producer(buffer.memory).and_then(|op| self.b.int_attr(op, "binding"));
-        number(&source) == number(buffer) && source.offset == buffer.offset && source.strides == buffer.strides
+        let is_same =
+            source.memory == buffer.memory || (number(&source).is_some() && number(&source) == number(buffer));
+        is_same && source.offset == buffer.offset && source.strides == buffer.strides
     }
 
     pub fn load(&mut self, buffer: &Buffer, indices: &[Size]) -> Value {

@@ -16,7 +16,7 @@ mod tail;
 
 pub(crate) use body::Point;
 pub(crate) use index::{LARGEST, Truth, gcd};
-pub(crate) use memory::Buffer;
+pub(crate) use memory::{Buffer, stored_type};
 
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::{Shapes, Size, Symbol};

@@ -4,6 +4,7 @@ mod attention;
 pub(crate) mod contraction;
 mod plain;
 pub(crate) mod sequential;
+mod step;
 mod vector;
 mod winograd;
 
@@ -33,6 +34,14 @@ const LARGEST_TILE: i64 = 1 << 40;
 const WIDEST_VECTOR: i64 = 1024;
 
 fn lower(ir: &mut Ir, export: Op, function: Op) -> Result<()> {
+    let steps = crate::steps::of(ir, function);
+    for &step in &steps {
+        lower(ir, export, step)?;
+        step::run_in_place(ir, step);
+    }
+    if !steps.is_empty() {
+        remove_dead_ops(ir, function);
+    }
     let Some(kernel) = Kernel::of(ir, function) else { return Ok(()) };
     let pipeline = pipeline_of(ir, function)?;
     if pipeline != Pipeline::Plain && !kernel.has_one_nest(ir) {
@@ -43,7 +52,9 @@ fn lower(ir: &mut Ir, export: Op, function: Op) -> Result<()> {
     {
         vector::check_widths(ir, op)?;
     }
-    crate::flops::annotate(ir, export, &kernel);
+    if !crate::steps::is_step(ir, function) {
+        crate::flops::annotate(ir, export, &kernel);
+    }
     let mut emitter = Emitter::new(ir, function);
     match pipeline {
         Pipeline::Plain => plain::lower(&mut emitter, &kernel)?,

@@ -22,6 +22,11 @@ pub static SELECT_LOWERING_STRATEGY: Pass = Pass::new(
             if let Some(kernel) = Kernel::of(ir, function).filter(|_| ir.attr(function, "translation_info").is_none()) {
                 select(ir, export, &kernel);
             }
+            for step in crate::steps::of(ir, function) {
+                if let Some(kernel) = Kernel::of(ir, step).filter(|_| ir.attr(step, "translation_info").is_none()) {
+                    select(ir, export, &kernel);
+                }
+            }
         }
         Ok(())
     },
@@ -35,8 +40,9 @@ type Configs = Vec<(Op, Vec<Vec<i64>>)>;
 
 fn select(ir: &mut Ir, export: Op, kernel: &Kernel) {
     let (target, mut shapes) = (CpuTarget::of(ir, export), Shapes::default());
-    // A kernel that counts its own workgroups also shares out its own work.
-    let may_distribute = !ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty();
+    // A kernel that counts its own workgroups also shares out its own work, but a step has a grid to itself.
+    let may_distribute =
+        crate::steps::is_step(ir, kernel.function) || !ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty();
     let (pipeline, configs) = if !may_distribute || !kernel.has_one_nest(ir) {
         (Pipeline::Plain, Configs::new())
     } else if let Some(levels) = sequential::configure(ir, &mut shapes, &target, kernel.root(ir)) {

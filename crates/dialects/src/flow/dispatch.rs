@@ -1,5 +1,6 @@
 //! A dispatch in its three forms: a region that captures, an isolated region, and a call of an executable.
 
+use super::dispatch_folds::{fold_dispatch, fold_region, fold_tie_shape, fold_workgroups};
 use super::syntax::{
     BODY, COUNT, ENTRY_POINTS, SHAPED_FUNCTION_TYPE, SIZED_RESULTS, tied_operand, verify_count, verify_dims,
     verify_shared_ties,
@@ -21,7 +22,8 @@ crate::define_ops! { DISPATCH_OPS:
         .format("(`[` $workload^ `]`)? custom<SizedResults>(type($result), $result_dims) attr-dict-with-keyword \
                  $body custom<Count>($workgroup_count)")
         .directives(&[SIZED_RESULTS, COUNT])
-        .verify(verify_region);
+        .verify(verify_region)
+        .fold(fold_region);
     /// The body takes the arguments and then the untied results, tensors as dispatch tensors.
     DISPATCH_WORKGROUPS = OpDef::new("flow.dispatch.workgroups", "An isolated body that runs on a grid of workgroups")
         .pure()
@@ -34,7 +36,8 @@ crate::define_ops! { DISPATCH_OPS:
                  custom<ShapedFunctionType>(type($arguments), $argument_dims, type($results), $result_dims, $tied_operands) \
                  attr-dict-with-keyword `=` custom<Body>($workgroup_body) custom<Count>($workgroup_count)")
         .directives(&[SHAPED_FUNCTION_TYPE, BODY, COUNT])
-        .verify(verify_workgroups);
+        .verify(verify_workgroups)
+        .fold(fold_workgroups);
     DISPATCH = OpDef::new("flow.dispatch", "Runs an export of an executable")
         .pure()
         .operands(CALL_PORTS)
@@ -47,7 +50,8 @@ crate::define_ops! { DISPATCH_OPS:
                  custom<ShapedFunctionType>(type($arguments), $argument_dims, type($results), $result_dims, $tied_operands)")
         .directives(&[ENTRY_POINTS, SHAPED_FUNCTION_TYPE])
         .verify(verify_call_ports)
-        .verify_symbol("entry_points", verify_workload);
+        .verify_symbol("entry_points", verify_workload)
+        .fold(fold_dispatch);
     WORKGROUP_ID = grid_query("flow.dispatch.workgroup.id", "This workgroup's place along x, y or z");
     WORKGROUP_COUNT = grid_query("flow.dispatch.workgroup.count", "The number of workgroups along x, y or z");
     WORKGROUP_SIZE = grid_query("flow.dispatch.workgroup.size", "A workgroup's invocations along x, y or z");
@@ -56,7 +60,8 @@ crate::define_ops! { DISPATCH_OPS:
         .operands(&[one("operand", same_as("result")), many("dynamic_dims", INDEX)])
         .results(&[one("result", DISPATCH_TENSOR_RULE)])
         .format("$operand attr-dict `:` type($result) (`{` $dynamic_dims^ `}`)?")
-        .verify(|ir, op| verify_dims(ir, op, "result", "dynamic_dims"));
+        .verify(|ir, op| verify_dims(ir, op, "result", "dynamic_dims"))
+        .fold(fold_tie_shape);
     RETURN = OpDef::new("flow.return", "Ends a region of a dispatch")
         .terminator()
         .operands(&[many("operands", ANY)])
@@ -117,4 +122,14 @@ fn verify_workgroups(ir: &Ir, op: Op) -> Verdict {
         ensure!(fits, "passes {outer} as argument {index} of its body, which is {inner}");
     }
     verify_count(ir, op, Some(ir.port(op, "workload")))
+}
+
+/// Whether `op` is code of a kernel: in the body of a `flow.dispatch.workgroups`, or in an executable's module.
+pub fn is_in_kernel(ir: &Ir, op: Op) -> bool {
+    let mut inner = op;
+    ir.ancestors(op).any(|outer| {
+        let child = std::mem::replace(&mut inner, outer);
+        (ir.is(outer, &DISPATCH_WORKGROUPS) && ir.block_of(child) == Some(ir.body(outer)))
+            || (ir.is(outer, &super::EXECUTABLE) && ir.is(child, &tilery_ir::builtin::MODULE))
+    })
 }

@@ -1,6 +1,6 @@
 //! Finds the values that are the same in every call.
 
-use tilery_dialects::{linalg, scf, tensor, util};
+use tilery_dialects::{flow, linalg, scf, tensor, util};
 use tilery_ir::{HashSet, Ir, Op, Traits, Value};
 
 /// The values that depend only on constants and immutable globals, through pure ops. It is a snapshot: values
@@ -21,7 +21,8 @@ impl ConstantExprs {
             } else {
                 exprs.all_constant(ir.operands(op)) && can_run_early(ir, op) && exprs.all_constant(&ir.captures(op))
             };
-            if is_constant {
+            // A kernel cannot load the global that a value would be hoisted into.
+            if is_constant && !flow::is_in_kernel(ir, op) {
                 exprs.values.extend(ir.results(op));
             }
         }

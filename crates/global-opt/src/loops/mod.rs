@@ -19,7 +19,7 @@ fn host_loops(ir: &Ir, root: Op) -> Vec<Op> {
 
 fn is_on_host(ir: &Ir, op: Op) -> bool {
     let mut around = ir.ancestors(op).take_while(|&outer| !ir.has(outer, Traits::FUNCTION));
-    around.all(|outer| ir.def(outer).dialect() == "scf")
+    around.all(|outer| ir.def(outer).dialect() == "scf") && !tilery_dialects::flow::is_in_kernel(ir, op)
 }
 
 /// One thing that a loop hands on: whatever a sender passes becomes the receivers.

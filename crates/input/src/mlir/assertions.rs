@@ -6,13 +6,9 @@ use tilery_dialects::linalg_ext;
 use tilery_dialects::symbolic::{Shapes, Size, Symbol};
 use tilery_ir::{Block, Builder, HashSet, Ir, Op};
 
-/// Whether `op` will run in a kernel, where nothing can be asserted.
+/// Whether `op` will run for each element of a tensor, where nothing can be asserted.
 pub(super) fn is_in_kernel(ir: &Ir, op: Op) -> bool {
-    ir.ancestors(op).any(|outer| {
-        ir.def(outer).dialect() == "linalg"
-            || linalg_ext::is_structured(ir, outer)
-            || ir.name(outer).starts_with("flow.dispatch")
-    })
+    ir.ancestors(op).any(|outer| ir.def(outer).dialect() == "linalg" || linalg_ext::is_structured(ir, outer))
 }
 
 /// Builds each assertion once in a block. Use it in textual order.

@@ -8,10 +8,10 @@ use tilery_passes::Pass;
 
 pub static EXPAND_BODY_SWITCHES: Pass = Pass::new(
     "tilery-expand-body-switches",
-    "Turns each scf.index_switch in a linalg op into a chain of scf.if",
+    "Turns each scf.index_switch in a linalg op or a dispatch into a chain of scf.if",
     |ir, root, _| {
         for op in ir.find_all(root, &scf::INDEX_SWITCH) {
-            if is_in_kernel(ir, op) {
+            if is_in_kernel(ir, op) || tilery_dialects::flow::is_in_kernel(ir, op) {
                 let cases: Vec<(i64, usize)> = ir.array_attr(op, "cases").iter().copied().zip(1..).collect();
                 let results = choose(&mut Builder::before(ir, op), op, &cases);
                 ir.replace_op(op, &results);

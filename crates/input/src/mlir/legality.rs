@@ -1,7 +1,7 @@
 //! Lists, all at once, what later phases cannot take.
 
 use tilery_dialects::hal::external::SOURCE;
-use tilery_dialects::{function, hal, imports, linalg_ext, util, vm};
+use tilery_dialects::{flow, function, hal, imports, linalg_ext, util, vm};
 use tilery_ir::{Error, HashSet, Ir, Op, Result, Signedness, SymbolTable, Traits, Type};
 use tilery_passes::Pass;
 
@@ -84,6 +84,9 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
         let advice = "a body may use arith, math, scf.if, scf.for and scf.while on scalars, and tensor.extract";
         return Some((format!("'{name}' cannot be compiled inside a linalg op"), advice));
     }
+    if let Some(fault) = placement_fault(ir, op) {
+        return Some(fault);
+    }
     let runs_at_start = || {
         ir.has(op, Traits::FUNCTION)
             && function::signature(ir, op).results.is_empty()
@@ -116,6 +119,8 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
         "hal" if ir.is(op, &hal::BUFFER_VIEW_DIM) => None,
         "hal" if name.starts_with("hal.tensor.") => None,
         "hal" if ir.is(op, &SOURCE) || ir.ancestors(op).any(|outer| ir.is(outer, &SOURCE)) => None,
+        "iree_tensor_ext" if name.starts_with("iree_tensor_ext.dispatch.") => None,
+        "builtin" if ir.parent(op).is_some_and(|parent| ir.is(parent, &flow::EXECUTABLE)) => None,
         "builtin" if name == "builtin.module" => {
             Some(("a module inside a module cannot be compiled".into(), "move its functions to the outer module"))
         }
@@ -124,6 +129,20 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
             "lower it to func, arith, math, tensor, linalg, scf and cf first",
         )),
     }
+}
+
+/// Some ops run only on the host, and some only in a dispatch.
+fn placement_fault(ir: &Ir, op: Op) -> Option<Fault> {
+    let name = ir.name(op);
+    let needs_host = [&flow::DISPATCH, &flow::DISPATCH_WORKGROUPS, &util::GLOBAL_LOAD, &util::GLOBAL_STORE];
+    if (needs_host.contains(&ir.def(op)) || ir.has(op, Traits::CALL)) && flow::is_in_kernel(ir, op) {
+        let advice = "do it before or after the dispatch, and pass the values as arguments and results";
+        return Some((format!("'{name}' cannot be compiled inside a dispatch"), advice));
+    }
+    (name.starts_with("flow.dispatch.workgroup.") && !flow::is_in_kernel(ir, op)).then(|| {
+        let advice = "use it in the body of a flow.dispatch.workgroups, or in a function of a flow.executable";
+        (format!("'{name}' has no value outside a grid of workgroups"), advice)
+    })
 }
 
 fn fits_in_a_kernel(ir: &Ir, op: Op) -> bool {

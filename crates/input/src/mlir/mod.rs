@@ -9,6 +9,8 @@ mod buffers;
 pub(crate) mod checked;
 mod chlo;
 mod complex;
+mod dispatch_sizes;
+mod dispatches;
 mod each_element;
 mod elementwise;
 mod expand;
@@ -47,6 +49,8 @@ pub static PIPELINE: Pass = Pass::pipeline(
     &[
         &traces::INJECT_TENSOR_TRACING,
         &traces::KEEP_TRACED_TYPES,
+        &dispatches::DROP_TRANSFORM_SCRIPTS,
+        &dispatches::OPEN_DISPATCH_REGIONS,
         &ml_program::IMPORT_ML_PROGRAM,
         &functions::IMPORT_UTIL_FUNCTIONS,
         &initializers::VERIFY_INITIALIZATION_ORDER,
@@ -88,6 +92,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &types::BITCAST_UNSUPPORTED_ELEMENT_TYPES,
         &types::LOWER_BITCASTS,
         &size_checks::CHECK_OPERAND_SIZES,
+        &dispatch_sizes::CHECK_DISPATCH_SIZES,
         &types::EXPAND_SCALING,
         &types::PACK_NARROW_CONSTANTS,
         &types::EMULATE_SMALL_FLOATS,
@@ -109,6 +114,9 @@ pub static PASSES: &[&Pass] = &[
     &chlo::LEGALIZE_CHLO,
     &chlo::UNWRAP_CHLO,
     &complex::SPLIT_COMPLEX,
+    &dispatch_sizes::CHECK_DISPATCH_SIZES,
+    &dispatches::DROP_TRANSFORM_SCRIPTS,
+    &dispatches::OPEN_DISPATCH_REGIONS,
     &elementwise::CONVERT_ELEMENTWISE_TO_LINALG,
     &expand::EXPAND_SCALAR_OPS,
     &expectations::LOWER_CHECK_OPS,

@@ -1,5 +1,6 @@
 //! Changes an element type throughout a program to another of the same width.
 
+use tilery_dialects::iree_tensor_ext as ext;
 use tilery_dialects::parameter::Named;
 use tilery_dialects::{arith, function, imports, util};
 use tilery_ir::{Attr, Ir, Op, Traits, Type, Value, builtin};
@@ -26,6 +27,9 @@ pub(super) fn changed(ty: &Type, change: Change) -> Option<Type> {
     let each = |types: &[Type]| types.iter().map(|ty| changed(ty, change).unwrap_or_else(|| ty.clone())).collect();
     match ty.element() {
         Type::Function(function) => Some(Type::function(each(&function.inputs), each(&function.results))),
+        _ if ext::tensor_of(ty).is_some() => {
+            Some(ext::dispatch_tensor(ext::access_of(ty)?, changed(ext::tensor_of(ty)?, change)?))
+        }
         element => Some(ty.with_element(change(element)?)),
     }
 }

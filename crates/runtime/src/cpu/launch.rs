@@ -10,6 +10,9 @@ use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use tilery_abi::hal::MAX_DISPATCH_BINDINGS;
 use tilery_abi::kernel::{Dispatch, Environment, Kernel, LOCAL_MEMORY_PAGE, Workgroup};
 
+/// What a compiled kernel returns from a `cf.assert`.
+const FAILED_ASSERTION: i32 = 1;
+
 #[derive(Default)]
 pub struct Launcher {
     /// An equal part for each thread. It only grows, so a thread's part stays in its cache.
@@ -97,6 +100,11 @@ impl Launcher {
         (launch.dispatch.bindings, launch.dispatch.binding_lengths) = (launch.starts.as_ptr(), launch.lengths.as_ptr());
         workers.run(count, &launch, brief);
         let status = launch.status.into_inner();
+        ensure!(
+            status != FAILED_ASSERTION,
+            "the kernel failed with status 1: an assertion in it does not hold, such as that sizes agree, \
+             that a tile lies inside its tensor, or that a temporary tensor fits in local memory"
+        );
         ensure!(status == 0, "the kernel failed with status {status}");
         Ok(())
     }

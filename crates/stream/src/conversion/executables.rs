@@ -5,6 +5,13 @@ use tilery_dialects::iree_tensor_ext::{self as ext, tensor_of};
 use tilery_dialects::{flow, function, stream};
 use tilery_ir::{Builder, HashSet, Ir, Op, OpDef, Result, Type, Value};
 
+static RENAMED: [(&OpDef, &OpDef); 4] = [
+    (&flow::EXECUTABLE_END, &stream::EXECUTABLE_END),
+    (&flow::WORKGROUP_ID, &stream::WORKGROUP_ID),
+    (&flow::WORKGROUP_COUNT, &stream::WORKGROUP_COUNT),
+    (&flow::WORKGROUP_SIZE, &stream::WORKGROUP_SIZE),
+];
+
 /// The positions of a dispatch's arguments in the order that its kernel takes them.
 pub(super) fn argument_order(types: &[Type]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..types.len()).collect();
@@ -25,21 +32,25 @@ pub(super) fn convert_all(ir: &mut Ir, module: Op) -> Result<()> {
             ir.find_all(export, &flow::RETURN).into_iter().for_each(|end| rename(ir, end, &stream::RETURN));
             rename(ir, export, &stream::EXECUTABLE_EXPORT);
         }
-        for end in ir.find_all(executable, &flow::EXECUTABLE_END) {
-            rename(ir, end, &stream::EXECUTABLE_END);
+        for op in ir.descendants(executable) {
+            if let Some((_, new)) = RENAMED.iter().find(|(old, _)| ir.is(op, old)) {
+                rename(ir, op, new);
+            }
         }
         rename(ir, executable, &stream::EXECUTABLE);
     }
     Ok(())
 }
 
-/// Replaces an op without results by a `def` with the same contents.
+/// Replaces an op by a `def` with the same contents.
 fn rename(ir: &mut Ir, op: Op, def: &'static OpDef) {
     let (operands, attrs) = (ir.operands(op).to_vec(), ir.attrs(op).clone());
     let regions: Vec<_> = ir.regions(op).to_vec().into_iter().map(|region| ir.take_region(region)).collect();
-    let mut b = Builder::before(ir, op);
-    regions.into_iter().fold(b.op(def).operands(&operands).attrs(attrs), |new, region| new.region(region)).build();
-    ir.erase(op);
+    let (types, mut b) = (ir.types(ir.results(op)), Builder::before(ir, op));
+    let new = b.op(def).operands(&operands).attrs(attrs).results(types);
+    let new = regions.into_iter().fold(new, |new, region| new.region(region)).build();
+    let results = ir.results(new).to_vec();
+    ir.replace_op(op, &results);
 }
 
 fn take_bindings(ir: &mut Ir, function: Op) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod collectives;
 mod executables;
+mod exports;
 mod globals;
 mod moves;
 mod parameters;
@@ -23,6 +24,7 @@ pub static CONVERSION: Pass =
     });
 
 fn convert(ir: &mut Ir, module: Op) -> Result<()> {
+    exports::complete_all(ir, module)?;
     moves::convert_all(ir, module)?;
     executables::convert_all(ir, module)?;
     parameters::load_globals(ir, module)?;

@@ -4,11 +4,13 @@
 //! // CALL: function --input="2xf32=1 2" --expected_output="2xf32=2 4"
 //! // FAILS: "part of the message" function --input=0xf32=
 //! // COMPILE: --disable-pass=iree-dispatch-creation-annotate-data-tiling-hints
+//! // PREPARE: --transform-interpreter
 //! // PARAMETERS: "w=2xf32=1 2" b=@b.npy
 //! // PARAMETERS(scope): w=2xf32=3
 //! ```
 //!
 //! Each `PARAMETERS` line holds arguments of `tilery params create`, and makes a file that every call is given.
+//! A `PREPARE` line holds flags of `tilery opt`, whose output is compiled instead of the file.
 //! Each `COMPILE` line holds flags, perhaps none, with which the program is compiled and all calls are made.
 
 use crate::{Outcome, folder_of, succeed, tilery, words};
@@ -27,7 +29,13 @@ struct Compiled<'a> {
 impl<'a> Compiled<'a> {
     fn new(source: &'a Path, flags: &str) -> Outcome<Self> {
         let compiled = Self { source, folder: TempDir::new()?, parameters: Vec::new() };
-        let command = ["compile".into(), source.display().to_string(), "-o".into(), compiled.module()];
+        let mut program = source.display().to_string();
+        if let Some(passes) = fs::read_to_string(source)?.lines().find_map(|line| line.strip_prefix("// PREPARE:")) {
+            let text = succeed(folder_of(source), &[vec!["opt".into(), program], words(passes)?].concat(), "")?;
+            program = compiled.folder.path().join("prepared.mlir").display().to_string();
+            fs::write(&program, text)?;
+        }
+        let command = ["compile".into(), program, "-o".into(), compiled.module()];
         succeed(folder_of(source), &[&command, &words(flags)?[..]].concat(), "")?;
         Ok(compiled)
     }

@@ -1,0 +1,73 @@
+//! The `transform` dialect: scripts whose values are handles to ops of the program that they rewrite.
+
+use crate::function;
+use tilery_ir::definition::{AttrKind, Port, TypeRule, Verdict, attr, many, one, optional_attr};
+use tilery_ir::{Dialect, Ir, Op, OpDef, ParametricDef, Type, ensure};
+
+pub static ANY_OP: ParametricDef = ParametricDef::new("transform.any_op", "A handle to ops of any kind");
+pub static NAMED_OP: ParametricDef = ParametricDef::new("transform.op", "A handle to ops of one name")
+    .params(&[attr("name", AttrKind::Str)])
+    .format("`<` $name `>`");
+
+const HANDLE: TypeRule =
+    TypeRule::Such("a handle to ops", |ty| ty.as_instance(&ANY_OP).is_some() || ty.as_instance(&NAMED_OP).is_some());
+
+/// The name that every op behind a handle of this type has, if the type says.
+pub fn required_name(handle: &Type) -> Option<&str> {
+    handle.as_instance(&NAMED_OP)?.get("name")?.as_str()
+}
+
+/// An op that replaces each op behind its handle, and gives a handle to the replacements.
+const fn rewrite(name: &'static str, summary: &'static str) -> OpDef {
+    const TARGET: &[Port] = &[one("target", HANDLE)];
+    const TRANSFORMED: &[Port] = &[one("transformed", HANDLE)];
+    OpDef::new(name, summary)
+        .operands(TARGET)
+        .results(TRANSFORMED)
+        .format("$target attr-dict `:` functional-type($target, $transformed)")
+}
+
+crate::define_ops! { OPS:
+    NAMED_SEQUENCE = function::define("transform.named_sequence", "A script that can be run or included by name");
+    YIELD = function::define_return("transform.yield", "Ends a script").parents(&["transform.named_sequence"]);
+    INCLUDE = OpDef::new("transform.include", "Runs a named sequence")
+        .attrs(&[attr("target", AttrKind::Symbol), attr("failure_propagation_mode", FAILURES)])
+        .operands(&[many("operands", HANDLE)])
+        .results(&[many("results", HANDLE)])
+        .format("$target `failures` `(` $failure_propagation_mode `)` ` ` `(` $operands `)` attr-dict `:` \
+                 functional-type($operands, $results)")
+        .verify_symbol("target", verify_include);
+    MATCH = OpDef::new("transform.structured.match", "Finds ops by name, attributes and result type")
+        .attrs(&[
+            optional_attr("ops", AttrKind::Such("an array of names", |names| {
+                names.as_array().is_some_and(|names| names.iter().all(|name| name.as_str().is_some()))
+            })),
+            optional_attr("op_attrs", AttrKind::Dict),
+            optional_attr("filter_result_type", AttrKind::Type),
+        ])
+        .operands(&[one("target", HANDLE)])
+        .results(&[one("results", HANDLE)])
+        .format("(`ops` `` `{` $ops^ `}`)? (`attributes` $op_attrs^)? (`filter_result_type` `=` $filter_result_type^)? \
+                 `in` $target attr-dict `:` functional-type($target, $results)");
+    FORALL_TO_FLOW = rewrite("transform.iree.forall_to_flow", "Makes an scf.forall a dispatch with a workgroup for each trip");
+    REGION_TO_WORKGROUPS = rewrite("transform.iree.region_to_workgroups", "Isolates a flow.dispatch.region");
+}
+
+fn verify_include(ir: &Ir, op: Op, sequence: Op) -> Verdict {
+    ensure!(ir.is(sequence, &NAMED_SEQUENCE), "can include only a transform.named_sequence");
+    let wanted = function::signature(ir, sequence);
+    let fits = ir.types(ir.operands(op)) == wanted.inputs && ir.types(ir.results(op)) == wanted.results;
+    ensure!(fits, "needs the types of its sequence, which takes {:?} and gives {:?}", wanted.inputs, wanted.results);
+    Ok(())
+}
+
+/// As MLIR stores it: 1 passes a failure on, and 2 goes on after it.
+const FAILURES: AttrKind = AttrKind::Custom(
+    |parser| Ok(tilery_ir::Attr::i32(parser.one_of(&["propagate", "suppress"])? as i32 + 1)),
+    |printer, mode| printer.raw(if mode.as_int() == Some(SUPPRESS) { "suppress" } else { "propagate" }),
+);
+pub const SUPPRESS: i64 = 2;
+
+pub(crate) fn dialect() -> Dialect {
+    Dialect { ops: OPS.to_vec(), types: vec![&ANY_OP, &NAMED_OP], ..Dialect::default() }
+}
