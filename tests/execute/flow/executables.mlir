@@ -1,4 +1,6 @@
 // Executables that are written by hand.
+// COMPILE:
+// COMPILE: --compile-from=flow
 
 flow.executable private @kernels {
   flow.executable.export public @twice workgroups(%n: index) -> (index, index, index) {

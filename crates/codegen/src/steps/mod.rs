@@ -177,7 +177,8 @@ fn store_costly_results(ir: &mut Ir, locals: &Locals, function: Op) -> Vec<Op> {
         let results = ir.results(op).to_vec();
         let is_only_stored = || matches!(&results[..], [only] if matches!(ir.users(*only)[..], [user] if ir.is(user, &ext::DISPATCH_TENSOR_STORE)));
         let is_dear = || access::is_reduction(ir, op) && !fused.contains(&op) && !is_only_stored();
-        if !works_in_memory(ir, op) && !(is_dear() && results.iter().all(|&result| locals.has_room_for(ir, result))) {
+        let is_worth_it = is_dear() && results.iter().all(|&result| locals.has_room_for(ir, result));
+        if !is_worth_it && !works_in_memory(ir, op) {
             continue;
         }
         let b = &mut Builder::before(ir, op);
