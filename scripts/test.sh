@@ -5,6 +5,7 @@
 # Debian's packages are installed with apt-get, through sudo unless this runs as root. Elsewhere, install Python 3.11
 # or newer, C and C++ compilers with the sanitizers, Open MPI and LLVM 19 yourself, and set LLVM_19 to its libLLVM
 # library and LLD_19 to its ld.lld program.
+# The tests also run Graphviz's dot, and chromium or the browser that CHROMIUM names.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -36,6 +37,8 @@ install_packages() {
     has_llvm_19 || missing+=(libllvm19 lld-19)
     has_c_compilers || missing+=(gcc g++ libc6-dev)
     command -v mpirun >/dev/null || missing+=(openmpi-bin)
+    command -v dot >/dev/null || missing+=(graphviz)
+    command -v "${CHROMIUM:-chromium}" >/dev/null || missing+=(chromium)
     python3 -c 'import ensurepip, venv' 2>/dev/null || missing+=(python3 python3-venv)
     [ ${#missing[@]} -gt 0 ] || return 0
     command -v apt-get >/dev/null || fail "these are missing, and there is no apt-get to install them: ${missing[*]}"

@@ -9,6 +9,9 @@ use tilery_passes::{Observer, PassManager, Step};
 /// Hears of each phase, and of its passes.
 pub trait Progress: Observer {
     fn begin(&mut self, _phase: Phase) {}
+    /// Sees the program before the first phase that runs, with the last one that it has been through.
+    fn start(&mut self, _done: Option<Phase>, _module: &Module) {}
+    fn end(&mut self, _phase: Phase, _module: &Module) {}
 }
 
 impl Progress for () {}
@@ -63,6 +66,7 @@ pub fn compile_and_move_weights(
     let last = options.to.unwrap_or(Phase::Vm);
     // A vm.module from elsewhere has yet to be made ready for encoding.
     let finished = if recorded.is_none() { done.min(Some(Phase::Hal)) } else { done };
+    progress.start(finished, &module);
     for phase in Phase::all().filter(|&phase| finished < Some(phase) && phase <= last) {
         progress.begin(phase);
         if let Some(folder) = options.dump_kernels.as_ref().filter(|_| phase == Phase::Hal) {
@@ -75,6 +79,7 @@ pub fn compile_and_move_weights(
             break;
         }
         module = run_phase(phase, module, options, progress)?;
+        progress.end(phase, &module);
     }
     if strips {
         module.ir.set_attr(module.root, tilery_vm::STRIP_ATTR, Attr::Unit);

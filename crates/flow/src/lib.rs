@@ -12,6 +12,7 @@ mod executables;
 mod external;
 mod forall;
 mod fusion;
+pub mod graph;
 mod host;
 mod outline;
 mod pads;
@@ -27,6 +28,7 @@ pub use entry_points::WRAP_ENTRY_POINTS;
 pub use external::{OUTLINE_DISPATCH_EXTERNS, embed_objects};
 pub use forall::forall_to_workgroups;
 pub use regions::REGIONS_PIPELINE;
+pub use regions::decisions;
 pub use workgroups::region_to_workgroups;
 
 use tilery_passes::{CSE, Pass};
@@ -111,5 +113,6 @@ pub static PASSES: &[&Pass] = &[
     &executables::ANNOTATE_DISPATCHES,
     &executables::DEDUPLICATE_EXECUTABLES,
     &dynamic_dims::CLEANUP_TENSOR_SHAPES,
+    &graph::DUMP_DISPATCH_GRAPH,
     &PIPELINE,
 ];

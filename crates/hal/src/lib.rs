@@ -11,6 +11,7 @@ mod parameters;
 mod recording;
 
 pub use loop_scalars::PASS_LOOP_SCALARS_IN_MEMORY;
+pub use recording::{short_label, source_label};
 
 use tilery_passes::{CANONICALIZE, CSE, Pass};
 

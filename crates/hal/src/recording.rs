@@ -46,8 +46,13 @@ pub(crate) fn record(b: &mut Builder, objects: &mut Objects, execute: Op) -> Res
     Ok(recording)
 }
 
+/// What a dispatch at this location is called in profiles and errors.
+pub fn source_label(location: &Location) -> String {
+    location.parts().iter().filter_map(short_label).collect::<Vec<_>>().join(", ")
+}
+
 /// Without a file's folders, so that a module does not depend on where its source lay.
-fn short_label(location: &Location) -> Option<String> {
+pub fn short_label(location: &Location) -> Option<String> {
     match location.kind()? {
         LocationKind::File { .. } => location.label()?.rsplit(['/', '\\']).next().map(String::from),
         LocationKind::CallSite { callee, .. } => short_label(callee),
@@ -95,7 +100,7 @@ impl Recorder<'_, '_> {
         let kernel = self.objects.kernel(self.b, export)?;
 
         let b = &mut *self.b;
-        let label = b.loc.parts().iter().filter_map(short_label).collect::<Vec<_>>().join(", ");
+        let label = source_label(&b.loc);
         let label = b.op(&util::BUFFER_CONSTANT).attr("value", label).value(util::buffer());
         let [begin, end] = self.objects.labellers(b);
         func::call(b, &begin, &[commands, label], &[]);

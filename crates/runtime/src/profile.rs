@@ -1,6 +1,6 @@
 //! What a profiled call reports.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// One dispatch or transfer of a call.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct Timing {
     pub workgroups: [u32; 3],
     /// Its arithmetic operations, if the module counts them.
     pub flops: Option<f64>,
+    /// When it started.
+    pub began: Instant,
     /// From its start until its last workgroup ended.
     pub time: Duration,
     /// The place in [`Options::devices`](crate::Options::devices) of the device that ran it.

@@ -22,6 +22,7 @@ fn may_use(user: &str, used: &str) -> bool {
         "standalone" => among(STAGE, used) || used == "c",
         "transform" => among(STAGE, used) || used == "flow",
         "compiler" => among(STAGE, used) || among(STAGES, used) || among("c parameters runtime transform", used),
+        "see" => among(STAGE, used) || among("compiler flow hal runtime", used),
         "tilery" => true,
         "generate" => used == "runtime",
         _ if among(STAGES, user) => among(STAGE, used),

@@ -1,6 +1,7 @@
 //! The fusion rules. A block is walked from its end: an op joins the group of its users if computing it there,
 //! element by element, repeats no real work. Otherwise it starts a group, and its result goes to memory.
 
+use super::decisions::{Refusal, Rule};
 use super::masks;
 use crate::workgroups::MOST_BINDINGS;
 use tilery_dialects::access::{self, Access, Loops};
@@ -10,10 +11,10 @@ use tilery_dialects::{flow, globals, linalg_ext, tensor, util, winograd};
 use tilery_ir::{Block, DYNAMIC, HashMap, HashSet, Ir, Op, Value};
 
 /// Bounds on one kernel's size, and on its bindings and scalar arguments.
-const MOST_EVALUATIONS: usize = 96;
-const MOST_INPUTS: usize = 24;
+pub(super) const MOST_EVALUATIONS: usize = 96;
+pub(super) const MOST_INPUTS: usize = 24;
 pub(crate) const MOST_SCALARS: usize = 32;
-const MOST_ACCESSES: usize = 3;
+pub(super) const MOST_ACCESSES: usize = 3;
 /// Rows so few that they cannot be shared among threads are fused only up to this many elements in all.
 const MOST_SERIAL_ELEMENTS: i64 = 1 << 15;
 const FEWEST_PARALLEL_ROWS: i64 = 4;
@@ -21,6 +22,8 @@ const SHORTEST_LONG_ROW: i64 = 8;
 
 pub(crate) struct Group {
     pub root: Op,
+    /// Why the root joined no other group.
+    pub(super) refusal: Refusal,
     /// The root first, and then backwards.
     pub members: Vec<Op>,
     /// The loops that the group's reductions depend on. They go outermost, so each reduction runs once.
@@ -38,7 +41,7 @@ pub(crate) struct Group {
 
 /// What a reader can bear to have computed on the way.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Tolerance {
+pub(super) enum Tolerance {
     Nothing,
     /// Only other names for memory, since anything else would break up the rows.
     Reshapes,
@@ -75,12 +78,14 @@ struct Finder<'a> {
     grouped: HashSet<Op>,
     /// The ops that each attention so far would rather compute than read.
     masks: HashSet<Op>,
+    /// The reshapes that joined no group. Their sources stay out for the same reason.
+    lone_reshapes: HashMap<Op, Refusal>,
 }
 
 impl<'a> Finder<'a> {
     fn new(ir: &'a Ir, shapes: &'a mut Shapes, forced_roots: HashSet<Op>, fuses_reductions: bool) -> Self {
-        let (groups, demands, grouped, masks) = Default::default();
-        Self { ir, shapes, forced_roots, fuses_reductions, groups, demands, grouped, masks }
+        let (groups, demands, grouped, masks, lone_reshapes) = Default::default();
+        Self { ir, shapes, forced_roots, fuses_reductions, groups, demands, grouped, masks, lone_reshapes }
     }
 
     fn run(mut self, block: Block) -> Vec<Group> {
@@ -91,23 +96,21 @@ impl<'a> Finder<'a> {
                 // Attention computes each of its steps once, however many others read it.
                 demands.truncate(1);
             }
-            let mut users = ir.results(op).iter().flat_map(|&result| ir.uses(result));
-            let is_enclosed =
-                users.all(|used| ir.ancestor_in(used.op, block).is_some_and(|user| self.grouped.contains(&user)));
-            if is_enclosed && !demands.is_empty() && !self.forced_roots.contains(&op) && self.may_join(op, &demands) {
-                demands.iter().for_each(|demand| self.join(op, demand));
-            } else if !is_reshape(ir, op) {
-                self.start_group(op);
+            match self.refusal(op, block, &demands) {
+                None => demands.iter().for_each(|demand| self.join(op, demand)),
+                Some(refusal) if is_reshape(ir, op) => _ = self.lone_reshapes.insert(op, refusal),
+                Some(refusal) => self.start_group(op, refusal),
             }
         }
         self.groups.reverse();
         self.groups
     }
 
-    fn start_group(&mut self, root: Op) {
+    fn start_group(&mut self, root: Op, refusal: Refusal) {
         let access = Access::of_result(self.ir.ty(stored_by(self.ir, root)).shape());
         self.groups.push(Group {
             root,
+            refusal,
             members: Vec::new(),
             rows: None,
             loops: access.enclosing,
@@ -121,10 +124,31 @@ impl<'a> Finder<'a> {
         self.join(root, &Demand { group: self.groups.len() - 1, result: 0, access, tolerance: Tolerance::Arithmetic });
     }
 
-    fn may_join(&mut self, op: Op, demands: &[Demand]) -> bool {
+    /// Why `op`, in `block`, cannot be computed by those who make `demands` of it.
+    fn refusal(&mut self, op: Op, block: Block, demands: &[Demand]) -> Option<Refusal> {
+        let ir = self.ir;
+        let uses = ir.results(op).iter().flat_map(|&result| ir.uses(result));
+        let mut users = uses.map(|used| ir.ancestor_in(used.op, block).unwrap_or(used.op));
+        if let Some(user) = users.find(|user| !self.grouped.contains(user)) {
+            let outside = Refusal { rule: Rule::UsedOutside(user), reader: None };
+            return Some(self.lone_reshapes.get(&user).copied().unwrap_or(outside));
+        }
+        if demands.is_empty() {
+            return Some(Refusal { rule: Rule::NoElementRead, reader: None });
+        }
+        let reader = demands[0].group;
+        let tail = self.forced_roots.contains(&op).then_some((Rule::Tail, Some(reader)));
+        let Group { rows, has_anchor, .. } = self.groups[reader];
+        let feeds_reduction = rows.is_some() && !has_anchor && demands.iter().all(|it| it.group == reader);
+        let (rule, group) = tail.filter(|_| feeds_reduction).or_else(|| self.may_join(op, demands).err()).or(tail)?;
+        Some(Refusal { rule, reader: group.map(|group| self.groups[group].root) })
+    }
+
+    /// If not, the rule against it, and the group that this is about.
+    fn may_join(&mut self, op: Op, demands: &[Demand]) -> Result<(), (Rule, Option<usize>)> {
         let ir = self.ir;
         if self.groups[demands[0].group].interior.contains(&op) {
-            return true;
+            return Ok(());
         }
         let scalars = scalars_of(ir, self.shapes, op);
         let is_mask =
@@ -133,33 +157,46 @@ impl<'a> Finder<'a> {
             let group = &self.groups[demand.group];
             let count = demands.iter().filter(|other| other.group == demand.group).count();
             let most_inputs = MOST_INPUTS.min(MOST_BINDINGS.saturating_sub(ir.results(group.root).len()));
-            (is_mask || demand.tolerance >= needed_tolerance(ir, op))
-                && !reads_part_of_updated(ir, op, group.root)
-                && !reads_part_of_old_state(ir, op)
-                && count <= MOST_ACCESSES
-                && group.evaluations + count <= MOST_EVALUATIONS
-                && group.inputs.len() + ir.operands(op).len() + ir.captures(op).len() <= most_inputs
-                && group.scalars.union(&scalars).count() <= MOST_SCALARS
+            let inputs = group.inputs.len() + ir.operands(op).len() + ir.captures(op).len();
+            let needed = needed_tolerance(ir, op);
+            // A reshape is not to blame for what the anchor behind it would refuse anyway.
+            let is_heavy = needed > Tolerance::Strides || self.forced_roots.contains(&op);
+            let borne =
+                if demand.tolerance == Tolerance::Reshapes && is_heavy { Tolerance::Strides } else { demand.tolerance };
+            require(is_mask || demand.tolerance >= needed, Rule::ReaderBears(borne))?;
+            require(!reads_part_of_updated(ir, op, group.root), Rule::ReadsUpdated)?;
+            require(!reads_part_of_old_state(ir, op), Rule::ReadsOldState)?;
+            require(count <= MOST_ACCESSES, Rule::ManyAccesses)?;
+            require(group.evaluations + count <= MOST_EVALUATIONS, Rule::ManyOps)?;
+            require(inputs <= most_inputs, Rule::ManyInputs)?;
+            require(group.scalars.union(&scalars).count() <= MOST_SCALARS, Rule::ManyScalars)
         };
-        if !demands.iter().all(fits) || !is_regular(ir, op) {
-            return false;
-        }
+        let for_each = |check: &dyn Fn(&Demand) -> Result<(), Rule>| {
+            demands.iter().try_for_each(|demand| check(demand).map_err(|rule| (rule, Some(demand.group))))
+        };
+        require(is_regular(ir, op), Rule::Irregular).map_err(|rule| (rule, None))?;
+        for_each(&fits)?;
         match needed_tolerance(ir, op) {
-            _ if is_mask => return true,
+            _ if is_mask => return Ok(()),
             Tolerance::Arithmetic => {}
-            Tolerance::Gathers => return demands.iter().all(|demand| !demand.access.repeats),
-            _ => return true,
+            Tolerance::Gathers => return for_each(&|demand| require(!demand.access.repeats, Rule::RepeatedGather)),
+            _ => return Ok(()),
         }
-        let (first, group) = (&demands[0].access, &self.groups[demands[0].group]);
         if demands.iter().any(|demand| demand.group != demands[0].group) {
-            return false;
+            return Err((Rule::SeveralReaders, None));
         }
+        self.may_compute(op, demands).map_err(|rule| (rule, Some(demands[0].group)))
+    }
+
+    /// Whether the one group that makes all `demands` can do the arithmetic of `op` without repeating it.
+    fn may_compute(&self, op: Op, demands: &[Demand]) -> Result<(), Rule> {
+        let (ir, first, group) = (self.ir, &demands[0].access, &self.groups[demands[0].group]);
         if access::is_anchor(ir, op) {
-            return demands.len() == 1 && first.is_one_to_one() && !group.has_anchor && !group.bars_anchor;
+            require(demands.len() == 1 && first.is_one_to_one(), Rule::AnchorNotInStep)?;
+            require(!group.has_anchor, Rule::SecondAnchor)?;
+            return require(!group.bars_anchor, Rule::ReaderBarsAnchor);
         }
-        if group.has_anchor && !can_follow_anchor(ir, op) {
-            return false;
-        }
+        require(!group.has_anchor || can_follow_anchor(ir, op), Rule::CannotFollowAnchor)?;
         let is_computed_once = |access: &Access| !access.repeats && access.loops() == access.enclosing;
         // A branch cannot compute a row's value once for the row, but it can use one that is needed outside it too.
         let is_outside = demands.iter().any(|demand| !demand.access.is_guarded);
@@ -167,20 +204,21 @@ impl<'a> Finder<'a> {
             let is_row = |Demand { access, .. }: &Demand| {
                 !access.repeats && access.loops() == first.loops() && (is_outside || is_computed_once(access))
             };
-            return self.fuses_reductions
-                && demands.iter().all(is_row)
-                && self.may_have_rows(group, first.loops())
-                && !self.is_read_across_rows(op, &demands[0]);
+            require(self.fuses_reductions && demands.iter().all(is_row), Rule::ReductionRepeated)?;
+            self.may_have_rows(group, first.loops())?;
+            return require(!self.is_read_across_rows(op, &demands[0]), Rule::AcrossRows);
         }
         let is_hoisted = |access: &Access| !access.repeats && is_prefix(access.loops(), group.loops);
         let is_row = |access: &Access| {
             !access.repeats
                 && is_outside
                 && self.fuses_reductions
-                && self.may_have_rows(group, access.loops())
+                && self.may_have_rows(group, access.loops()).is_ok()
                 && follows_reduction(ir, op, 4)
         };
-        demands.iter().all(|Demand { access, .. }| is_computed_once(access) || is_hoisted(access) || is_row(access))
+        let is_cheap =
+            |Demand { access, .. }: &Demand| is_computed_once(access) || is_hoisted(access) || is_row(access);
+        require(demands.iter().all(is_cheap), Rule::Repeated)
     }
 
     /// Whether the group's vectors would run across the long rows of `op`, which would then gather at every step.
@@ -193,7 +231,7 @@ impl<'a> Finder<'a> {
             && demand.access.axes[rows] >> vectors.min(63) & 1 == 0
     }
 
-    fn may_have_rows(&self, group: &Group, rows: Loops) -> bool {
+    fn may_have_rows(&self, group: &Group, rows: Loops) -> Result<(), Rule> {
         let shape = self.ir.ty(stored_by(self.ir, group.root)).shape();
         let count = |loops: Loops| {
             let mut sizes = shape.iter().enumerate().filter(|(axis, _)| *axis < 64 && loops >> axis & 1 == 1);
@@ -202,10 +240,9 @@ impl<'a> Finder<'a> {
         let is_parallel_enough = rows == group.loops
             || count(rows).is_none_or(|rows| rows >= FEWEST_PARALLEL_ROWS)
             || count(group.loops).is_some_and(|elements| elements <= MOST_SERIAL_ELEMENTS);
-        !group.has_anchor
-            && rows & !group.loops == 0
-            && group.rows.is_none_or(|known| known == rows)
-            && is_parallel_enough
+        require(!group.has_anchor, Rule::ReductionWithAnchor)?;
+        require(rows & !group.loops == 0 && group.rows.is_none_or(|known| known == rows), Rule::OtherRows)?;
+        require(is_parallel_enough, Rule::FewRows)
     }
 
     fn join(&mut self, op: Op, demand: &Demand) {
@@ -255,6 +292,10 @@ impl<'a> Finder<'a> {
             }
         }
     }
+}
+
+fn require(holds: bool, rule: Rule) -> Result<(), Rule> {
+    if holds { Ok(()) } else { Err(rule) }
 }
 
 /// Whether `op` takes a part of a tensor that `update` changes in place. In one dispatch, they would need a copy of it all.

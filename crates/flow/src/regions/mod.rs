@@ -1,5 +1,6 @@
 //! Decides which ops run together, and wraps each group in a `flow.dispatch.region`.
 
+pub mod decisions;
 pub(crate) mod groups;
 pub(crate) mod masks;
 pub(crate) mod scalars;
@@ -81,6 +82,7 @@ fn form_regions(ir: &mut Ir, block: Block) {
     // The ops stay until all regions are built, since the analysis remembers their sizes.
     let regions: Vec<Op> =
         groups.iter().map(|Group { root, members, .. }| wrap(ir, &mut shapes, *root, members)).collect();
+    decisions::record(ir, &groups, &regions);
     for (group, region) in groups.iter().zip(regions) {
         let results = ir.results(region).to_vec();
         ir.replace_op(group.root, &results);

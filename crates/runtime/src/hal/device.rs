@@ -206,6 +206,7 @@ impl Device {
                     source: text(label),
                     workgroups,
                     flops,
+                    began,
                     time,
                     device,
                 });
@@ -245,6 +246,17 @@ impl Device {
         let workers = self.members[usize::from(owner)].workers.as_mut().unwrap_or(&mut self.workers);
         self.launcher.launch(workers, kernel, counts, &dispatch.constants, bindings, &mut dispatch.brief)?;
         Ok(counts)
+    }
+
+    /// Runs a transfer that is in no command buffer, and adds it to the profile if there is one.
+    pub fn timed(&mut self, name: &str, transfer: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let began = self.timings.is_some().then(Instant::now);
+        transfer(self)?;
+        if let (Some(timings), Some(began)) = (&mut self.timings, began) {
+            let (time, kernel, source, device) = (began.elapsed(), name.into(), String::new(), self.current.into());
+            timings.push(Timing { kernel, source, workgroups: [0; 3], flops: None, began, time, device });
+        }
+        Ok(())
     }
 
     pub fn fill(&mut self, target: Region, pattern: u64, width: u32) -> Result<()> {

@@ -293,7 +293,7 @@ fn queued<'a>(device: &mut Device, function: Function, args: &mut Arguments<'a>)
         DeviceQueueAlloca => return allocate(device, args.skip(2).u32(), args.i64()),
         DeviceQueueFill => {
             let target = args.reference().buffer()?.region(args.i64(), args.i64())?;
-            device.fill(target, args.i64() as u64, args.u32())?;
+            device.timed("(fill)", |device| device.fill(target, args.i64() as u64, args.u32()))?;
         }
         DeviceQueueUpdate | DeviceQueueCopy | DeviceQueueRead | DeviceQueueWrite => {
             let (source, offset, target) = (args.reference(), args.i64(), args.reference());
@@ -304,7 +304,7 @@ fn queued<'a>(device: &mut Device, function: Function, args: &mut Arguments<'a>)
                 _ => (source.buffer()?, target.buffer()?),
             };
             let target = target.region(args.i64(), args.i64())?;
-            device.copy(source.region(offset, target.len() as i64)?, target)?;
+            device.timed("(copy)", |device| device.copy(source.region(offset, target.len() as i64)?, target))?;
         }
         DeviceQueueExecute => {
             if let Some(commands) = args.reference().present() {

@@ -42,7 +42,7 @@ enum Command {
     Bench(bench::Arguments),
     /// Call each function that has no arguments, and report those whose expectations fail
     Check(check::Arguments),
-    /// Show what a module holds and needs, or its bytecode, without running it
+    /// Show what a module holds and needs, its bytecode, or a model's graph of dispatches, without running it
     Inspect(inspect::Arguments),
     /// Parse MLIR, run passes on it and print it
     Opt(opt::Arguments),

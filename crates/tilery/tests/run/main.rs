@@ -11,6 +11,7 @@ mod limits;
 mod npy;
 mod parameters;
 mod random;
+mod seeing;
 mod state;
 mod switches;
 mod tracing;

@@ -2,6 +2,7 @@
 
 mod profile;
 mod rewind;
+mod seeing;
 
 use super::Result;
 use super::call::{self, Call};
@@ -29,6 +30,8 @@ pub struct Arguments {
     /// Add a table of the dispatches: time, share, GFLOP/s and source
     #[arg(long)]
     profile: bool,
+    #[command(flatten)]
+    seeing: seeing::Arguments,
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
@@ -90,7 +93,9 @@ fn time_calls(call: &mut Call, rewind: &Rewind, arguments: &Arguments) -> Result
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
-    let mut call = arguments.call.prepare(None)?;
+    arguments.seeing.check(&arguments.call)?;
+    let mut page = None;
+    let mut call = arguments.call.prepare_and_report(None, arguments.seeing.report.is_some().then_some(&mut page))?;
     // The first results are those that `run` gives, also for a module with state.
     let (rewind, results) = Rewind::learn(&mut call)?;
     call.outputs.deliver_as_asked(&results)?;
@@ -99,15 +104,20 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     let mut times = time_calls(&mut call, &rewind, arguments)?;
     // Apart from the timed calls, which reading the clock for each dispatch would slow.
     let mut profile = Profile::default();
-    if arguments.profile {
+    let mut recording = seeing::Recording::new(&arguments.seeing, &arguments.call, &call, page);
+    if arguments.profile || arguments.seeing.needs_timings() {
         repeat("profiling", arguments.seconds / 2, 1, || {
             rewind.apply(&mut call)?;
-            profile.add(call.context.profile(call.function.name(), &call.inputs)?.1);
+            let began = Instant::now();
+            let (_, timings) = call.context.profile(call.function.name(), &call.inputs)?;
+            recording.add(began..Instant::now(), &timings);
+            profile.add(timings);
             Ok(())
         })?;
     }
 
     let (median, runs) = (median(&mut times), times.len());
+    recording.write(&call, median)?;
     let (min, max, name, threads) = (times[0], times[runs - 1], call.function.name(), call.context.threads());
     let mut out = io::stdout().lock();
     if arguments.json {

@@ -20,6 +20,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use tilery_abi::state::{LENGTH_KEY, RESET_KEY, TRUNCATE_KEY};
 use tilery_runtime::{Context, Module, Signature, Value};
+use tilery_see::Report;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -67,7 +68,25 @@ pub struct Call {
 impl Arguments {
     /// Everything that can be wrong with the flags is found here, before any call.
     pub fn prepare(&self, save_state: Option<&Path>) -> Result<Call> {
-        let (options, module) = self.target.open()?;
+        self.prepare_and_report(save_state, None)
+    }
+
+    /// The module or model that is called.
+    pub fn called_path(&self) -> &Path {
+        self.target.paths().pop().expect("one of them is required")
+    }
+
+    /// Every file that the flags name.
+    pub fn files(&self) -> Vec<&Path> {
+        let values = self.input.iter().chain(&self.output).chain(&self.expected_output);
+        let tensors = values.filter_map(|value| Some(Path::new(value.split_once('@')?.1)));
+        let parameters = self.target.parameters.iter().chain(&self.save_parameters).map(|file| &*file.path);
+        self.target.paths().into_iter().chain(tensors).chain(parameters).chain(self.load_state.as_deref()).collect()
+    }
+
+    /// If the model is compiled here, `page` gets the report on that.
+    pub fn prepare_and_report(&self, save_state: Option<&Path>, page: Option<&mut Option<Report>>) -> Result<Call> {
+        let (options, module) = self.target.open_and_report(page)?;
         let modules = self.target.paths();
         let function = choose_function(&module, self.function.as_deref())?.clone();
         let inputs = inputs::read(&function, &self.input)?;

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use tilery_abi::module::looks_like_module;
 use tilery_compiler::Source;
 use tilery_runtime::{DebugEvent, DeviceKind, Module, Options};
+use tilery_see::Report;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -90,6 +91,11 @@ impl Target {
 
     /// The module to call, and options that hold the others.
     pub fn open(&self) -> Result<(Options, Module)> {
+        self.open_and_report(None)
+    }
+
+    /// If the module to call is compiled here, `page` gets the report on that.
+    pub fn open_and_report(&self, page: Option<&mut Option<Report>>) -> Result<(Options, Module)> {
         let (mut options, mut paths) = (self.options()?, self.paths());
         let last = paths.pop().expect("one of them is required");
         let mut was_compiled = false;
@@ -97,8 +103,8 @@ impl Target {
         let chosen =
             tilery_compiler::Options { state: self.state.clone(), passes: self.switches.choices()?, ..plain.clone() };
         options.modules =
-            paths.into_iter().map(|path| self.read(path, &plain, &mut was_compiled)).collect::<Result<_>>()?;
-        let module = self.read(last, &chosen, &mut was_compiled)?;
+            paths.into_iter().map(|path| self.read(path, &plain, &mut was_compiled, None)).collect::<Result<_>>()?;
+        let module = self.read(last, &chosen, &mut was_compiled, page)?;
         let uses_parameters = was_compiled || options.modules.iter().chain([&module]).any(Module::uses_parameters);
         if !self.parameters.is_empty() && !uses_parameters {
             report::warning(
@@ -118,10 +124,21 @@ impl Target {
         }
     }
 
-    fn read(&self, path: &Path, options: &tilery_compiler::Options, was_compiled: &mut bool) -> Result<Module> {
-        let mut compile = |source| {
+    fn read(
+        &self,
+        path: &Path,
+        options: &tilery_compiler::Options,
+        was_compiled: &mut bool,
+        page: Option<&mut Option<Report>>,
+    ) -> Result<Module> {
+        let compile = |source| {
             *was_compiled = true;
-            Ok(Module::from_bytes(model::compile_to_bytes(&source, options, &self.parameters)?)?)
+            let title = page.is_some().then(|| model::title(path));
+            let (bytes, report) = model::compile_to_bytes(&source, options, &self.parameters, title.as_deref())?;
+            if let Some(page) = page {
+                *page = report;
+            }
+            Ok(Module::from_bytes(bytes)?)
         };
         // A pipe can be read only once.
         Ok(if files::is_standard_stream(path) || !path.is_file() {

@@ -82,7 +82,8 @@ pub fn gather_iree_flags(words: Vec<OsString>) -> Vec<OsString> {
             continue;
         }
         let mut spelled = OsString::from(format!("--iree={flag}"));
-        let takes_value = meaning(flag).is_some() || flag == "iree-vm-target-index-bits";
+        let takes_value =
+            meaning(flag).is_some() || flag == "iree-vm-target-index-bits" || flag == super::graph::FILE_FLAG;
         if let Some(value) = words.next_if(|_| takes_value) {
             spelled.extend(["=".into(), value]);
         }
@@ -99,6 +100,9 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
             continue;
         }
         let (name, value) = flag.split_once('=').unwrap_or((&flag, ""));
+        if arguments.graph.apply(name, value)? {
+            continue;
+        }
         if name == "iree-vm-bytecode-module-strip-source-map" {
             arguments.strip_debug_info = !matches!(value, "false" | "0");
             continue;

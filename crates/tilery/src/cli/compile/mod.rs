@@ -1,6 +1,7 @@
 //! `tilery compile`: a model to a module, or to the MLIR of one phase.
 
 mod c_files;
+mod graph;
 mod iree_debug_targets;
 mod iree_flags;
 mod iree_passes;
@@ -16,6 +17,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use tilery_compiler::{CModel, Options, Phase};
 use tilery_ir::Module;
+use tilery_see::GraphCollector;
 
 #[derive(clap::Args)]
 #[command(after_help = "IREE's spellings, such as --iree-llvmcpu-target-cpu=host, are accepted too.")]
@@ -60,6 +62,8 @@ pub struct Arguments {
     iree_flags: Vec<String>,
     #[arg(skip)]
     vm_options: Vec<String>,
+    #[arg(skip)]
+    graph: graph::Request,
     #[command(flatten)]
     watch: observer::Arguments,
     /// Leave out the names and source locations that backtraces show
@@ -81,14 +85,14 @@ fn parse_size(text: &str) -> Result<i64, String> {
     text.parse().ok().filter(|&size| size >= 0).ok_or_else(|| format!("'{text}' is not a size"))
 }
 
-fn parse_shape(text: &str) -> Result<(String, Vec<i64>), String> {
+pub fn parse_shape(text: &str) -> Result<(String, Vec<i64>), String> {
     let (name, sizes) =
         text.rsplit_once('=').ok_or("write the input's name and its sizes, such as image=1x3x224x224")?;
     let sizes = sizes.split_terminator('x').map(|size| if size == "?" { Ok(-1) } else { parse_size(size) });
     Ok((name.into(), sizes.collect::<Result<_, _>>()?))
 }
 
-fn parse_dim(text: &str) -> Result<(String, i64), String> {
+pub fn parse_dim(text: &str) -> Result<(String, i64), String> {
     let (name, size) = text.rsplit_once('=').ok_or("write the dimension's name and its size, such as batch=1")?;
     Ok((name.into(), parse_size(size)?))
 }
@@ -112,6 +116,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     }
     let (target, source) = (request.resolve()?, model::open(&arguments.model)?);
     let output = output_path(&arguments)?;
+    let graph_path = arguments.graph.path(&arguments.model, &output)?;
     let c_name = if writes_c(&arguments) { c_files::name(&output, &arguments.model)? } else { None };
     let options = Options {
         target,
@@ -132,7 +137,18 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     };
     tilery_compiler::on_compiler_threads(|| {
         let mut watcher = Watcher::with_progress(&arguments.watch);
-        let (module, moved) = tilery_compiler::compile_and_move_weights(&source, &options, &mut watcher)?;
+        let (module, moved) = match graph_path {
+            Some(path) => {
+                // The graph is also written if a later phase fails, which it may help to explain.
+                let mut collector = GraphCollector::new(&mut watcher);
+                let compiled = tilery_compiler::compile_and_move_weights(&source, &options, &mut collector);
+                if compiled.is_ok() || collector.dot.is_some() {
+                    graph::write(&path, collector.dot)?;
+                }
+                compiled?
+            }
+            None => tilery_compiler::compile_and_move_weights(&source, &options, &mut watcher)?,
+        };
         let c_model = (options.for_c && tilery_compiler::has_tensors(&module))
             .then(|| c_files::name_of_model(c_name, &output, &arguments.model))
             .transpose()?;

@@ -3,6 +3,7 @@
 mod constants;
 mod disassemble;
 mod facts;
+mod graph;
 mod summary;
 
 use super::params::printable;
@@ -16,7 +17,7 @@ use tilery_runtime::Module;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .vmfb module of Tilery's or IREE's, or - for standard input
+    /// A .vmfb module of Tilery's or IREE's, or - for standard input; with --graph, also a model
     module: PathBuf,
     /// Print one JSON object, with nothing left out
     #[arg(long)]
@@ -24,6 +25,8 @@ pub struct Arguments {
     /// Print the bytecode instead: of all functions, or of the one with this name or number
     #[arg(long, value_name = "FUNCTION", require_equals = true, conflicts_with = "json")]
     disassemble: Option<Option<String>>,
+    #[command(flatten)]
+    graph: graph::Arguments,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
@@ -33,6 +36,11 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         true => tilery_compiler::map_file(path).map_err(|why| Failure::new(format!("cannot read {name}: {why}")))?,
         false => Blob::new(files::read(path)?),
     };
+    if arguments.graph.graph.is_some() {
+        return arguments.graph.execute(path, &file);
+    } else if arguments.graph.has_switches() {
+        return Err(Failure::usage("passes can be switched only for a graph").help("add --graph"));
+    }
     let refuse = |why: &dyn Display| Failure::new(format!("{name}: {why}"));
     let module = format::Module::read(&file).map_err(|why| refuse(&why))?;
     let verified = match is_mapped {
