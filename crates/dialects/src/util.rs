@@ -122,7 +122,10 @@ pub fn global_name(ir: &Ir, access: Op) -> &str {
 
 /// A number, dense elements, or a named parameter with a type.
 pub(crate) fn is_constant(value: &Attr) -> bool {
-    value.bits().is_some() || value.as_dense().is_some() || crate::parameter::Named::of(value).and(value.ty()).is_some()
+    value.bits().is_some()
+        || value.as_dense().is_some()
+        || tilery_ir::builtin::is_elided(value)
+        || crate::parameter::Named::of(value).and(value.ty()).is_some()
 }
 
 fn verify_global(ir: &Ir, op: Op) -> Verdict {

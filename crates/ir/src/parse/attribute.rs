@@ -87,6 +87,10 @@ impl Parser<'_> {
             "unit" => Ok(Attr::Unit),
             "true" | "false" => Ok((keyword == "true").into()),
             "dense" => self.dense(None).map(Attr::from),
+            "dense_resource" if self.options.allow_unregistered && self.eat("<__elided__>") => {
+                self.expect(":")?;
+                Ok(crate::builtin::ELIDED.attr(Attrs::default().with(crate::definition::SELF_TYPE, self.ty()?)))
+            }
             "dense_resource" => self.dense_resource(None).map(Attr::from),
             _ => {
                 self.expect("<")?;

@@ -151,6 +151,9 @@ impl Printer<'_> {
                 self.raw('>');
             }
             Attr::Location(location) => self.location(location),
+            Attr::Dialect(_) if crate::builtin::is_elided(attr) => {
+                self.raw(format_args!("dense_resource<__elided__> : {}", attr.ty().expect("it has a type")));
+            }
             Attr::Dialect(instance) => self.dialect_instance('#', instance),
         }
     }
