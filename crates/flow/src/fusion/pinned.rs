@@ -2,7 +2,7 @@
 
 use crate::regions::masks;
 use tilery_dialects::linalg::{self, Attention, Contraction};
-use tilery_ir::{AffineExpr, HashSet, Ir, Op};
+use tilery_ir::{AffineExpr, HashSet, Ir, Op, Type};
 
 pub(super) struct Pinned(HashSet<Op>);
 
@@ -27,8 +27,13 @@ impl Pinned {
             && ir.is(op, &linalg::GENERIC)
             && !self.0.contains(&op)
             && !ir.results(op).is_empty()
-            && ir.operands(op).iter().all(|&operand| !ir.ty(operand).is_memref())
+            && ir.operands(op).iter().all(|&operand| is_dense(ir.ty(operand)))
             && ir.attrs(op).iter().all(|(name, _)| OWN.contains(&name))
             && ir.is_pure(op)
     }
+}
+
+/// Whether it is a scalar or a tensor without an encoding, which would speak of its axes as they are.
+pub(super) fn is_dense(ty: &Type) -> bool {
+    !ty.is_memref() && ty.shaped().is_none_or(|shaped| shaped.extras.is_empty())
 }

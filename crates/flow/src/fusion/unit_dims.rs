@@ -1,7 +1,7 @@
 //! Drops loops of one step and axes of one element. Reshapes give them back where they are still needed.
 
 use super::host_ops;
-use super::pinned::Pinned;
+use super::pinned::{Pinned, is_dense};
 use super::regroup::{Regrouping, Run, replace, reshape};
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::symbolic::{self, Shapes, Size};
@@ -56,7 +56,7 @@ fn fold_generic(b: &mut Builder, op: Op) -> Option<()> {
 /// Drops the axes that a slice, a pad or a concatenation passes through with one element.
 fn fold_move(b: &mut Builder, op: Op) -> Option<()> {
     let (source, ty) = (b.operand(op, 0), b.ty(b.result(op)).clone());
-    (b.ty(source).rank() == ty.rank()).then_some(())?;
+    (b.ty(source).rank() == ty.rank() && is_dense(&ty)).then_some(())?;
     let amounts = b.is(op, &tensor::PAD).then(|| ["low", "high"].map(|port| Shapes::default().mixed_port(b, op, port)));
     let is_kept = |&axis: &usize| {
         [b.ty(source), &ty].iter().any(|ty| ty.shape()[axis] != 1)
@@ -126,7 +126,7 @@ fn fold_global(ir: &mut Ir, global: Op, accesses: &[Op]) -> Option<()> {
             && (ir.is(access, &util::GLOBAL_STORE)
                 || (ir.is(access, &util::GLOBAL_LOAD) && !is_updated(ir.result(access))))
     };
-    let has_units = old.is_tensor() && old.has_static_shape() && old.shape().contains(&1);
+    let has_units = old.is_tensor() && is_dense(&old) && old.has_static_shape() && old.shape().contains(&1);
     (has_units && ir.is_private(global) && accesses.iter().all(is_plain)).then_some(())?;
     let new = old.with_shape(old.shape().iter().copied().filter(|&size| size != 1).collect::<Vec<_>>());
     // A parameter keeps the shape that its file has.
