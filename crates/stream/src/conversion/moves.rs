@@ -88,7 +88,7 @@ fn splat(b: &mut Builder, kernels: &mut Kernels, op: Op) -> Result<Value> {
         return Ok(flow::empty_result(b, op, "result_dims"));
     }
     let result = Operand::new(None, b.ty(value).clone(), Window::around(vec![Size::product(&sizes)]));
-    kernels.dispatch(b, op, Some(value), None, result, |b, value, sizes| linalg::filled(b, value, sizes))
+    kernels.dispatch(b, op, Some(value), None, result, linalg::filled)
 }
 
 /// The window over integers as wide as the elements, with as few axes as it can have. So few kernels serve all ops.
@@ -144,7 +144,7 @@ fn update(b: &mut Builder, kernels: &mut Kernels, op: Op) -> Result<Value> {
         window.starts.iter().zip(&window.whole).fold(Size::constant(0), |at, (start, size)| at * size + start);
     let window = Window { whole: vec![Size::product(&window.whole)], starts: vec![position], lengths: vec![1.into()] };
     let target = Operand::new(Some(target), b.ty(value).clone(), window);
-    kernels.dispatch(b, op, Some(value), None, target, |b, value, sizes| linalg::filled(b, value, sizes))
+    kernels.dispatch(b, op, Some(value), None, target, linalg::filled)
 }
 
 fn bitcast(b: &mut Builder, kernels: &mut Kernels, op: Op) -> Result<Value> {
