@@ -82,7 +82,7 @@ impl Exporter {
             for operand in b.operands(dispatch).to_vec() {
                 match b.producer(operand).filter(|&op| b.constant_of(operand).is_some() || self.loads_weights(b, op)) {
                     Some(producer) => _ = b.clone_op(producer, &mut values),
-                    None => _ = values.insert(operand, self.zero(b, operand)),
+                    None => values.insert(operand, self.zero(b, operand)),
                 }
             }
             let copy = b.clone_op(dispatch, &mut values);
