@@ -60,7 +60,7 @@ pub use object::Object;
 pub use parameters::Parameters;
 pub use profile::Timing;
 #[doc(hidden)]
-pub use ranks::{abandon_ranks, launched_rank};
+pub use ranks::{abandon_ranks, launched_rank, on_all_ranks};
 pub use signature::{Parameter, Signature};
 pub use state::Snapshot;
 pub use tensor::Tensor;

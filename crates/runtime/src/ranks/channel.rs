@@ -1,6 +1,6 @@
 //! A group of ranks.
 
-use super::world::{Intent, SPLIT, World, with_world};
+use super::world::{Intent, SPLIT, World, has_joined, with_world};
 use crate::error::{Result, ensure};
 use tilery_abi::collective::{FROM_LAUNCHER, NO_COLOR};
 
@@ -16,6 +16,15 @@ pub struct Channel {
 fn hash(seed: u64, bytes: &[u8]) -> u64 {
     let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     seed.to_le_bytes().iter().chain(bytes).fold(0xcbf2_9ce4_8422_2325, step)
+}
+
+/// Whether it holds on every rank, each of which must ask. A process that has made no channel answers for itself.
+pub fn on_all_ranks(holds: bool) -> Result<bool> {
+    if !has_joined() {
+        return Ok(holds);
+    }
+    let all = with_world(|world| Ok(Channel { id: 0, members: (0..world.count()).collect(), rank: world.rank() }))?;
+    Ok(all.split(holds.into(), 0)?.is_some_and(|alike| holds && alike.count() == all.count()))
 }
 
 impl Channel {

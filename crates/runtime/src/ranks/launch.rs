@@ -27,6 +27,8 @@ pub(super) fn is_by_mpich() -> bool {
 pub(super) fn ask_to_end_job() {
     const REQUEST: &[u8] = b"cmd=abort exitcode=1\n";
     if let Some(launcher) = number(&["PMI_FD"]).filter(|_| is_by_mpich()) {
+        // The launcher drops any message that it has not yet passed on.
+        std::thread::sleep(std::time::Duration::from_millis(500));
         // SAFETY: it only reads the request.
         unsafe { libc::send(launcher as libc::c_int, REQUEST.as_ptr().cast(), REQUEST.len(), 0) };
     }

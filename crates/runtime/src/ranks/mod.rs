@@ -12,7 +12,7 @@ mod mpi;
 mod reduce;
 mod world;
 
-pub use channel::Channel;
+pub use channel::{Channel, on_all_ranks};
 pub use collective::Collective;
 pub use launch::{launched_rank, share_of_cores};
 pub use world::{abandon_ranks, give_up};

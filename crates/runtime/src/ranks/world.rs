@@ -80,6 +80,10 @@ pub fn with_world<T>(work: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
     work(lock().get_or_insert_with(World::join).as_mut().map_err(|error| error.clone())?)
 }
 
+pub fn has_joined() -> bool {
+    matches!(*lock(), Some(Ok(_)))
+}
+
 /// Tells the other ranks that this one has fallen out of step with them.
 pub fn give_up() {
     if let Some(Ok(world)) = &mut *lock() {
@@ -89,7 +93,7 @@ pub fn give_up() {
 
 /// For a process that is about to exit with an error, perhaps before it has met the other ranks.
 pub fn abandon_ranks() {
-    if !matches!(*lock(), Some(Ok(_))) {
+    if !has_joined() {
         launch::ask_to_end_job();
     }
 }

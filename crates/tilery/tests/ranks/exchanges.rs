@@ -118,3 +118,11 @@ fn irees_compiler_and_ours_make_modules_that_work_together() {
     let tilery = shlex::try_quote(crate::TILERY).unwrap();
     crate::succeeded(job.mpirun(&format!("-n 1 RUN {first} : -n 1 {tilery} run iree.vmfb {second}")));
 }
+
+#[test]
+fn ranks_that_are_timed_make_the_same_number_of_calls() {
+    let (job, tilery) = (Job::of(ANY_COUNT), shlex::try_quote(crate::TILERY).unwrap());
+    let flags = "--function=guarded --input=2xf32=1 --input=9 --input=9 --seconds=0 --repeat={rank}5";
+    let output = job.mpirun(&format!("-n 2 {tilery} bench model.vmfb {flags}"));
+    assert_eq!(String::from_utf8_lossy(&output.stdout).matches("(15 runs").count(), 2, "{output:?}");
+}

@@ -46,7 +46,8 @@ fn repeat(activity: &'static str, time: Duration, count: usize, mut step: impl F
     for done in 1.. {
         step()?;
         let elapsed = began.elapsed();
-        if elapsed >= time && done >= count {
+        // The ranks of a job must all make the same number of calls.
+        if tilery_runtime::on_all_ranks(elapsed >= time && done >= count)? {
             break;
         }
         if elapsed > shown + PROGRESS_STEP {
