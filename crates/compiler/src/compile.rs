@@ -35,6 +35,8 @@ pub fn compile_and_move_weights(
     if may_reopen && tilery_input::is_from_iree(&module.ir, module.root, done.is_some()) {
         let steps = [Step::Pass(&tilery_input::REOPEN_PIPELINE, Default::default())];
         (module, done) = (run_steps(Phase::Input, &steps, module, options, progress)?, None);
+    } else if may_reopen && done.is_some() && tilery_input::is_written_by_hand(&module.ir, module.root) {
+        done = None;
     }
     recorded.filter(|_| options.for_c).map_or(Ok(()), |phase| c_model::check_resumable(&module, phase))?;
     let moved = parameters::move_weights(&mut module, options, done.is_some())?;

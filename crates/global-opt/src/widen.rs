@@ -25,11 +25,11 @@ fn is_half(element: &Type) -> bool {
 
 fn widen(b: &mut Builder, constants: &ConstantExprs, op: Op) -> Option<()> {
     let contraction = Contraction::of(b, op)?;
-    let (rhs, mut generic) = (contraction.tiling()?.rhs, contraction.generic);
+    let (rhs, mut generic) = (contraction.tiling().map(|tiling| tiling.rhs), contraction.generic);
     let is_f32_or_half = |&value: &Value| *b.ty(value).element() == Type::F32 || is_half(b.ty(value).element());
     let is_constant = |side: usize| constants.is_constant(generic.inputs[side]);
     // A right-hand side that is only passed in may be large and used once, and is widened as it is packed anyway.
-    let stays = (!is_constant(0) && !is_constant(1) && !is_computed(b, generic.inputs[rhs])).then_some(rhs);
+    let stays = rhs.filter(|&rhs| !is_constant(0) && !is_constant(1) && !is_computed(b, generic.inputs[rhs]));
     let sides: Vec<usize> =
         (0..2).filter(|&side| Some(side) != stays && is_half(b.ty(generic.inputs[side]).element())).collect();
     let is_plain = b.operands(op).iter().all(is_f32_or_half)

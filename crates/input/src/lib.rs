@@ -13,6 +13,6 @@ mod types;
 
 pub use mapping::map_file;
 pub use mlir::{CHECK_TIED_SHAPES, PASSES, PIPELINE};
-pub use reopen::{REOPEN_PIPELINE, is_from_iree};
+pub use reopen::{REOPEN_PIPELINE, is_from_iree, is_written_by_hand};
 pub use state::{ADD_STATE_ACCESSORS, KEEP_STATE, STATE_ATTR};
 pub use types::PACK_SUB_BYTE_VIEWS;

@@ -40,15 +40,17 @@ module attributes {stream.affinity.default = #hal.device.affinity<@cpu>} {
 //     %c0 = arith.constant 0 : index
 //     %0 = tensor.dim %arg0, %c0 : tensor<?xf32>
 //     %1 = tensor.empty() : tensor<4xf32>
-//     %2 = tensor.insert_slice %arg0 into %1[1] [%0] [1] : tensor<?xf32> into tensor<4xf32>
+//     %2 = arith.cmpi eq, %0, %0 : index
+//     cf.assert %2, "<stdin>:11:10: the kernel states other sizes than its tensor has (axis 0)"
+//     %3 = tensor.insert_slice %arg0 into %1[1] [%0] [1] : tensor<?xf32> into tensor<4xf32>
 //     %c4 = arith.constant 4 : index
-//     %3 = flow.dispatch.workgroups[%c4]() : () -> tensor<4xf32> =
+//     %4 = flow.dispatch.workgroups[%c4]() : () -> tensor<4xf32> =
 //         (%arg0: !iree_tensor_ext.dispatch.tensor<writeonly:tensor<4xf32>>) {
 //       %0 = flow.dispatch.workgroup.id[0] : index
 //       %cst = arith.constant dense<1.0> : tensor<1xf32>
 //       iree_tensor_ext.dispatch.tensor.store %cst, %arg0, offsets = [%0], sizes = [1], strides = [1] : tensor<1xf32> -> !iree_tensor_ext.dispatch.tensor<writeonly:tensor<4xf32>>
 //       flow.return
 //     }
-//     return %2, %3 : tensor<4xf32>, tensor<4xf32>
+//     return %3, %4 : tensor<4xf32>, tensor<4xf32>
 //   }
 // }

@@ -4,10 +4,10 @@ use super::rows::rows_of;
 use super::tiles::Fold;
 use super::{MOST_RESULTS, candidates};
 use crate::views::attention_ops;
-use tilery_dialects::linalg::{Generic, IteratorKind, SPLIT_ATTR};
+use tilery_dialects::linalg::{self, Generic, IteratorKind, SPLIT_ATTR};
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::{access, cf};
-use tilery_ir::{Attr, Error, Ir, Op, Result};
+use tilery_dialects::{access, arith, cf, scf};
+use tilery_ir::{Attr, Error, Ir, Op, Result, Type};
 use tilery_passes::{Options, Pass};
 
 pub static SET_SPLIT_SIZES: Pass = Pass::new(
@@ -53,17 +53,21 @@ fn choose(ir: &Ir, shapes: &mut Shapes, op: Op, target: i64) -> Option<Vec<i64>>
         Some(0) => false,
         Some(1) => steps.is_none_or(|steps| steps >= FEWEST_TILES * target),
         _ if access::is_anchor(ir, op) => false,
-        Some(..=MOST_RESULTS) => steps.is_none_or(|steps| steps >= FEWEST_TILES * target),
+        Some(..=MOST_RESULTS) => steps.is_some_and(|steps| steps >= FEWEST_TILES * target),
         _ => results.is_none_or(|results| results <= MOST_LONG_ROWS) && is_long(steps),
     };
     // A check of indices is short beside the work that they index, and the host waits for each of its dispatches.
-    let repays = repays && (steps.is_some() || !is_only_asserted(ir, op, LONGEST_CHECK));
-    let fold = repays.then(|| Fold::of(ir, op))??;
+    let is_likely_short =
+        || is_only_asserted(ir, op, LONGEST_CHECK) || ir.ancestors(op).any(|outer| is_loop(ir, outer));
+    let repays = repays && (steps.is_some() || !is_likely_short());
+    let fold = (repays && !may_overflow_in_parts(ir, op)).then(|| Fold::of(ir, op))??;
     if let Some(rows) = rows_of(ir, op, &generic, &sizes) {
         let row = Size::product(reduced.iter().filter(|dim| !rows.contains(dim)).map(|&dim| &sizes[dim]));
         is_long(row.as_constant()).then_some(())?;
     }
     let mut order = fold.loop_order(&generic);
+    // Vectors would otherwise run across the few results, and each tile be slower than the whole was.
+    order.iter().rfind(|&&dim| !sizes[dim].is(1)).filter(|dim| reduced.contains(dim))?;
     order.retain(|dim| reduced.contains(dim) && !sizes[*dim].is(1));
     // From the inside: whole loops while they fit a tile, then a part of one, and single steps of the rest.
     let (mut tiles, mut room) = (vec![0; sizes.len()], target);
@@ -78,6 +82,18 @@ fn choose(ir: &Ir, shapes: &mut Shapes, op: Op, target: i64) -> Option<Vec<i64>>
         };
     }
     tiles.iter().any(|&tile| tile > 0).then(|| reduced.iter().map(|&dim| tiles[dim]).collect())
+}
+
+fn is_loop(ir: &Ir, op: Op) -> bool {
+    ir.is(op, &scf::FOR) || ir.is(op, &scf::WHILE)
+}
+
+/// Whether partial results may well be infinite where the whole is not, and then combine to NaN.
+fn may_overflow_in_parts(ir: &Ir, op: Op) -> bool {
+    linalg::yielded(ir, op).iter().any(|&value| {
+        ir.produced_by(value, &arith::MULF).is_some()
+            || (*ir.ty(value) == Type::F16 && ir.produced_by(value, &arith::ADDF).is_some())
+    })
 }
 
 fn is_only_asserted(ir: &Ir, op: Op, depth: usize) -> bool {

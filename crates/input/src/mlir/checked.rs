@@ -14,6 +14,15 @@ pub(super) fn same_shape(b: &mut Builder, found: &[Size], wanted: &[Size], compl
     Assertions::default().same_shape(b, found, wanted, complaint);
 }
 
+/// Asserts that `stated` are the dynamic sizes of `tensor`.
+pub(crate) fn stated_dims(b: &mut Builder, tensor: Value, stated: &[Value], complaint: &str) {
+    if !stated.is_empty() {
+        let mut shapes = tilery_dialects::symbolic::Shapes::default();
+        let (found, wanted) = (shapes.dims(b, tensor), shapes.mixed(b, b.ty(tensor).shape(), stated));
+        same_shape(b, &found, &wanted, complaint);
+    }
+}
+
 /// Builds assertions, and says whether one of them is sure to fail.
 fn must_fail(b: &mut Builder, build: impl FnOnce(&mut Assertions, &mut Builder)) -> bool {
     let scratch = b.new_block(&[]);

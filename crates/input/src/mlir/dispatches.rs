@@ -1,5 +1,6 @@
 //! Prepares a program whose dispatches were formed by hand, or by a transform script.
 
+use super::checked;
 use tilery_dialects::{flow, linalg, tensor, transform, util};
 use tilery_ir::{Builder, Ir, Op, Traits, Value, builtin};
 use tilery_passes::Pass;
@@ -54,6 +55,10 @@ fn open(b: &mut Builder, region: Op) {
         }
     }
     let mut results = b.ir.inline_block(b.ir.body(region), b.point, &[]);
+    let all_dims = b.port(region, "result_dims").to_vec();
+    for (&result, dims) in results.iter().zip(flow::dims_of(b, &results, &all_dims)) {
+        checked::stated_dims(b, result, dims, "the dispatch region states other sizes than its result has");
+    }
     for (position, result) in results.iter_mut().enumerate() {
         if !b.uses(b.results(region)[position]).is_empty() && is_computed(b, *result) {
             *result = hide(b, *result);

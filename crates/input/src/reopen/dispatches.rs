@@ -1,5 +1,6 @@
 //! Puts the ops of a dispatch in its place, as ops on whole tensors.
 
+use crate::mlir::checked;
 use tilery_dialects::flow::{self, tied_operand};
 use tilery_dialects::hints;
 use tilery_dialects::iree_tensor_ext::{self as ext, tensor_of};
@@ -82,6 +83,9 @@ fn inline(b: &mut Builder, dispatch: Op, body: Region) {
     let mut held: HashMap<Value, Value> = args.iter().copied().zip(outside.iter().copied()).collect();
     for op in all_ops(b, block) {
         let b = &mut b.at(InsertPoint::Before(op));
+        if let Some((binding, dims)) = ext::accessed(b, op).map(|(binding, dims)| (binding, dims.to_vec())) {
+            checked::stated_dims(b, held[&binding], &dims, "the kernel states other sizes than its tensor has");
+        }
         if b.is(op, &flow::DISPATCH_TIE_SHAPE) || b.is(op, &ext::WORKLOAD_ORDINAL) {
             let operand = b.operand(op, 0);
             b.replace_op(op, &[operand]);

@@ -38,16 +38,16 @@ pub static REOPEN_PIPELINE: Pass = Pass::pipeline(
 /// Its functions are `util.func`, which none of our phases leaves.
 pub fn is_from_iree(ir: &Ir, module: Op, is_resumed: bool) -> bool {
     let is_evidence = |op| ir.is(op, &util::FUNC) && (is_resumed || ir.attr(op, entry_points::WRAPPED).is_some());
-    ir.iter_ops(ir.body(module)).any(is_evidence) || (is_resumed && is_written_by_hand(ir, module))
+    ir.iter_ops(ir.body(module)).any(is_evidence)
 }
 
-/// Whether a program with dispatches has an entry point that no phase has wrapped, and so has been through none.
-fn is_written_by_hand(ir: &Ir, module: Op) -> bool {
+/// Whether a program with flow ops has an entry point that no phase has wrapped, and so has been through none.
+pub fn is_written_by_hand(ir: &Ir, module: Op) -> bool {
     let takes_tensors = |op: Op| {
         let signature = function::signature(ir, op);
         signature.inputs.iter().chain(&signature.results).any(Type::is_tensor)
     };
     let is_unwrapped = |op: Op| ir.is(op, &func::FUNC) && !ir.is_private(op) && takes_tensors(op);
     ir.iter_ops(ir.body(module)).any(is_unwrapped)
-        && ir.descendants(module).into_iter().any(|op| ir.name(op).starts_with("flow.dispatch"))
+        && ir.descendants(module).into_iter().any(|op| ir.name(op).starts_with("flow."))
 }

@@ -65,7 +65,8 @@ impl Translator<'_> {
     fn extremum(&mut self, kind: Extremum, op: Op, operands: &[Val]) -> Val {
         let is_number = |constant: &Attr| constant.as_float().is_some_and(|value| !value.is_nan());
         let bound = (0..2).find(|&index| self.is_constant(self.ir.operand(op, index), is_number));
-        let relaxed = ["nnan", "nsz"].iter().all(|flag| self.has_flag(op, "fastmath", flag));
+        // A reduction with the other kinds starts from NaN, whatever its flags promise of the elements.
+        let relaxed = kind.propagates_nan() && ["nnan", "nsz"].iter().all(|flag| self.has_flag(op, "fastmath", flag));
         match bound.or(relaxed.then_some(0)).filter(|_| self.out.is_x86()) {
             // One instruction. Against a zero, the other zero may win: the maximum of -0 and the constant 0 is -0.
             Some(bound) if kind.propagates_nan() => self.out.better(kind, &operands[bound], &operands[1 - bound]),

@@ -31,7 +31,8 @@ impl<'a> Compiled<'a> {
         let compiled = Self { source, folder: TempDir::new()?, parameters: Vec::new() };
         let mut program = source.display().to_string();
         let bytes = fs::read(source)?;
-        if let Some(passes) = String::from_utf8_lossy(&bytes).lines().find_map(|line| line.strip_prefix("// PREPARE:")) {
+        if let Some(passes) = String::from_utf8_lossy(&bytes).lines().find_map(|line| line.strip_prefix("// PREPARE:"))
+        {
             let text = succeed(folder_of(source), &[vec!["opt".into(), program], words(passes)?].concat(), "")?;
             program = compiled.folder.path().join("prepared.mlir").display().to_string();
             fs::write(&program, text)?;
