@@ -100,8 +100,9 @@ fn each_boundary_has_the_rule_that_made_it() {
     fs::write(workspace.path("model.mlir"), program).unwrap();
     let data = data(&workspace.succeed("inspect model.mlir --graph=html"));
     for rule in program.split("loc(\"").skip(1).map(|rest| rest.split('"').next().unwrap()) {
-        let node = dispatches(&data).into_iter().find(|node| node["sources"][0] == rule);
-        assert_eq!(node.unwrap_or_else(|| panic!("no dispatch for {rule}"))["boundary"]["rule"], rule);
+        let nodes = dispatches(&data).into_iter().filter(|node| node["sources"][0] == rule);
+        let found: Vec<_> = nodes.map(|node| node["boundary"]["rule"].clone()).collect();
+        assert_eq!(found, vec![rule; program.matches(&format!("loc(\"{rule}\")")).count()]);
     }
     workspace.succeed("inspect model.mlir --graph -o graph.dot");
     let graph = drawn(&workspace, "graph.dot");

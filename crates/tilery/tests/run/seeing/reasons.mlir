@@ -45,11 +45,12 @@ func.func @branch(%x: tensor<64x64xf32>, %condition: i1) -> tensor<64x64xf32> {
   return %c : tensor<64x64xf32>
 }
 
+// A region in a source is opened between barriers.
 func.func @stated(%x: tensor<64x64xf32>) -> tensor<64x64xf32> {
-  %a = math.exp %x : tensor<64x64xf32> loc("Reader was formed already")
+  %a = math.exp %x : tensor<64x64xf32> loc("Barrier")
   %b = flow.dispatch.region -> (tensor<64x64xf32>) {
     %c = math.sin %a : tensor<64x64xf32>
     flow.return %c : tensor<64x64xf32>
-  } loc("Not decided by fusion")
+  }
   return %b : tensor<64x64xf32>
 }
