@@ -1,10 +1,10 @@
 //! Counts a kernel's arithmetic, for `tilery bench --profile`.
 
 use crate::kernel::Kernel;
-use tilery_dialects::iree_tensor_ext as ext;
 use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::symbolic::{Shapes, Size, Symbol};
-use tilery_ir::{Ir, Op};
+use tilery_dialects::{flow, iree_tensor_ext as ext, tensor};
+use tilery_ir::{Ir, Op, Value};
 
 /// Gives the export a polynomial of its workload, such as `294912*w0*w1+64`, if the count is one.
 pub(crate) fn annotate(ir: &mut Ir, export: Op, kernel: &Kernel) {
@@ -25,7 +25,7 @@ pub(crate) fn annotate(ir: &mut Ir, export: Op, kernel: &Kernel) {
 }
 
 fn operations(ir: &Ir, shapes: &mut Shapes, op: Op) -> Size {
-    if !ir.is(op, &linalg::GENERIC) {
+    if !ir.is(op, &linalg::GENERIC) || ir.attr(op, linalg::PARTIAL_RESULTS_ATTR).is_some() {
         return Size::default();
     }
     let computes = |&inner: &Op| {
@@ -33,5 +33,16 @@ fn operations(ir: &Ir, shapes: &mut Shapes, op: Op) -> Size {
         ["arith", "math"].contains(&ir.def(inner).dialect()) && !ir.operands(inner).is_empty() && !is_cast
     };
     let count = ir.iter_ops(ir.body(op)).filter(computes).count();
-    Size::product(&Generic::of(ir, op).loop_sizes(ir, shapes)) * count as i64
+    let sizes = match unpadded_input(ir, op) {
+        Some(input) => shapes.dims(ir, input),
+        None => Generic::of(ir, op).loop_sizes(ir, shapes),
+    };
+    Size::product(&sizes) * count as i64
+}
+
+/// What a split reduction takes in, before it is padded to whole tiles.
+fn unpadded_input(ir: &Ir, op: Op) -> Option<Value> {
+    ir.attr(op, linalg::PADDED_TILES_ATTR)?;
+    let reshape = ir.produced_by(ir.operand(op, 0), &flow::TENSOR_RESHAPE)?;
+    Some(ir.operand(ir.produced_by(ir.operand(reshape, 0), &tensor::PAD)?, 0))
 }

@@ -14,6 +14,8 @@ const CORE: &str = concat!(
     "\n",
     include_str!("../support/blocks.h"),
     "\n",
+    include_str!("../support/tilery_kernel.h"),
+    "\n",
     include_str!("../support/core.h")
 );
 const HEAP: &str = include_str!("../support/heap.h");

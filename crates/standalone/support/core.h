@@ -1,26 +1,5 @@
 /* What every model has: its memory, and the running of kernels. */
 
-typedef struct tilery_dispatch {
-  uint32_t size_x, size_y;
-  uint16_t size_z, constant_count;
-  uint32_t count_x, count_y;
-  uint16_t count_z;
-  uint8_t concurrency, binding_count;
-  const uint32_t *constants;
-  void *const *bindings;
-  const size_t *binding_lengths;
-} tilery_dispatch;
-
-typedef struct tilery_workgroup {
-  uint32_t x, y;
-  uint16_t z, reserved;
-  uint32_t processor;
-  void *local_memory;
-  uint32_t local_bytes;
-} tilery_workgroup;
-
-typedef int32_t tilery_kernel(const void *environment, const tilery_dispatch *, const tilery_workgroup *);
-
 typedef struct tilery_core {
   tilery_kernel *const *kernels;
   tilery_threads threads;

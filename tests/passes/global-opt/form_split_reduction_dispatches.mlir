@@ -32,12 +32,12 @@ func.func @dot(%x: tensor<?xf32>, %y: tensor<?xf32>, %s: tensor<f32>) -> tensor<
 //     %10 = flow.tensor.reshape %9 : tensor<?xf32>{%6} -> tensor<?x128xf32>{%2}
 //     %11 = tensor.empty(%2) : tensor<?xf32>
 //     %12 = linalg.fill ins(%cst : f32) outs(%11 : tensor<?xf32>) -> tensor<?xf32>
-//     %13 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0)>], iterator_types = ["parallel", "reduction"]} ins(%10 : tensor<?x128xf32>) outs(%12 : tensor<?xf32>) {
+//     %13 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0)>], iterator_types = ["parallel", "reduction"]} ins(%10 : tensor<?x128xf32>) outs(%12 : tensor<?xf32>) attrs = {tilery.padded_tiles} {
 //     ^bb0(%arg9: f32, %arg10: f32):
 //       %14 = arith.addf %arg10, %arg9 : f32
 //       linalg.yield %14 : f32
 //     } -> tensor<?xf32>
-//     %15 = linalg.generic {indexing_maps = [affine_map<(d0) -> (d0)>, affine_map<(d0) -> ()>], iterator_types = ["reduction"]} ins(%13 : tensor<?xf32>) outs(%arg2 : tensor<f32>) {
+//     %15 = linalg.generic {indexing_maps = [affine_map<(d0) -> (d0)>, affine_map<(d0) -> ()>], iterator_types = ["reduction"]} ins(%13 : tensor<?xf32>) outs(%arg2 : tensor<f32>) attrs = {tilery.partial_results} {
 //     ^bb0(%arg11: f32, %arg12: f32):
 //       %16 = arith.addf %arg12, %arg11 : f32
 //       linalg.yield %16 : f32

@@ -33,6 +33,10 @@ pub static ITERATOR_TYPE: ParametricDef =
 
 /// On a reduction, the steps of each reduction loop that one partial result takes in.
 pub const SPLIT_ATTR: &str = "iree_linalg_ext.split_reduction";
+/// On the reduction of a split's tiles, if they are padded, and on that of their results. Neither the padding nor the
+/// second reduction is work that the source asks for, so profiles leave them out.
+pub const PADDED_TILES_ATTR: &str = "tilery.padded_tiles";
+pub const PARTIAL_RESULTS_ATTR: &str = "tilery.partial_results";
 
 pub const STRUCTURED_OPERANDS: &[Port] = &[many("inputs", ANY), many("outputs", ANY)];
 pub const STRUCTURED_RESULTS: &[Port] = &[many("result_tensors", ANY)];

@@ -133,6 +133,10 @@ fn split(b: &mut Builder, op: Op, noted: &Attr) -> Result<()> {
         next
     });
 
+    if tiled.padding.iter().any(|steps| !steps.is(0)) {
+        b.set_attr(partial, linalg::PADDED_TILES_ATTR, Attr::Unit);
+    }
+
     // The op itself, over the loops that count tiles.
     let loops = reordered(&tiled.origins, &parts);
     let mut second = Generic::new(reordered(&generic.iterators, &loops));
@@ -153,6 +157,7 @@ fn split(b: &mut Builder, op: Op, noted: &Attr) -> Result<()> {
         }
         fold.step(b, &kept, &args[..count])
     });
+    b.set_attr(total, linalg::PARTIAL_RESULTS_ATTR, Attr::Unit);
     let results = b.results(total).to_vec();
     b.replace_op(op, &results);
     Ok(())

@@ -19,7 +19,7 @@ fn with_kernels() -> Folder {
 fn the_example_runs_as_its_readme_says() {
     let (folder, readme) = (Folder::new(), include_str!("../../../../../examples/kernel/README.md"));
     let block = |start| readme.split_once(start).unwrap().1.split_once("```").unwrap().0;
-    folder.shell(&format!("mkdir examples; cp -r '{}/../../examples/kernel' examples", env!("CARGO_MANIFEST_DIR")));
+    folder.shell(&format!("mkdir examples; cp -rL '{}/../../examples/kernel' examples", env!("CARGO_MANIFEST_DIR")));
     assert_eq!(folder.shell(block("```sh\n")), block("```text\n"));
 }
 

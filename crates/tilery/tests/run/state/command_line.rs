@@ -89,9 +89,7 @@ fn the_profile_counts_work_that_depends_on_the_length() {
            %sum = linalg.dot ins(%longer, %longer : tensor<?xf32>, tensor<?xf32>) outs(%zero : tensor<f32>) -> tensor<f32>
            return %sum, %longer : tensor<f32>, tensor<?xf32> }",
     );
-    // A split reduction would count its whole tile.
-    let unsplit = "--disable-pass=iree-dispatch-creation-set-split-reduction-sizes";
-    workspace.succeed(&format!("compile model.mlir --state=arg1=output1 -o kept.vmfb {unsplit}"));
+    workspace.succeed("compile model.mlir --state=arg1=output1 -o kept.vmfb");
     workspace.succeed("run kept.vmfb --input=99xf32=1 --save-state=s");
     let report = workspace.succeed("bench kept.vmfb --input=1xf32=1 --load-state=s --seconds=0 --profile --json");
     let report: serde_json::Value = serde_json::from_str(&report).unwrap();
