@@ -4,9 +4,8 @@ func.func private @elsewhere(f32) -> f32
 
 // expected-error @below {{the type tensor<*xf32> cannot be compiled}}
 // expected-error @below {{the type complex<i8> cannot be compiled}}
-// expected-error @below {{the type vector<2xf32> cannot be compiled}}
 // expected-error @below {{the type i128 cannot be compiled}}
-func.func @main(%a: tensor<*xf32>, %b: tensor<2xcomplex<i8>>, %c: vector<2xf32>, %d: i128, %x: f32) -> (f32, f32) {
+func.func @main(%a: tensor<*xf32>, %b: tensor<2xcomplex<i8>>, %d: i128, %x: f32) -> (f32, f32) {
   // expected-error @below {{'other.op' cannot be compiled as input}}
   %0 = "other.op"(%x) : (f32) -> f32
   %1 = "other.op"(%0) : (f32) -> f32

@@ -37,6 +37,7 @@ static PHASES: [Row; 10] = [
         "input",
         &[
             &tilery_global_opt::MATERIALIZE_ENCODINGS,
+            &tilery_flow::ISOLATE_COUNTED_REGIONS,
             &tilery_input::PIPELINE,
             &tilery_input::KEEP_STATE,
             &tilery_input::ADD_STATE_ACCESSORS,

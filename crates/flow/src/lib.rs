@@ -28,6 +28,7 @@ pub use entry_points::WRAP_ENTRY_POINTS;
 pub use external::{OUTLINE_DISPATCH_EXTERNS, embed_objects};
 pub use forall::forall_to_workgroups;
 pub use regions::REGIONS_PIPELINE;
+pub use regions::counted::ISOLATE_COUNTED_REGIONS;
 pub use regions::decisions;
 pub use workgroups::region_to_workgroups;
 
@@ -97,6 +98,7 @@ pub static PASSES: &[&Pass] = &[
     &sorts::GIVE_SORTS_SPARES,
     &regions::FORM_DISPATCH_REGIONS,
     &regions::CLONE_PRODUCERS,
+    &ISOLATE_COUNTED_REGIONS,
     &REGIONS_PIPELINE,
     &workgroups::CONVERT_REGIONS_TO_WORKGROUPS,
     &tensor_to_flow::CONVERT_TENSOR_TO_FLOW,

@@ -1,6 +1,7 @@
 //! Isolates dispatch regions: everything that a region uses becomes an argument.
 
 use crate::host;
+use crate::regions::counted;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::flow::grid;
 use tilery_dialects::iree_tensor_ext::{self as ext, Access, whole};
@@ -97,6 +98,9 @@ fn convert(b: &mut Builder, shapes: &mut Shapes, region: Op) -> Result<Op> {
     let (workload, count) = (b.port(region, "workload").to_vec(), isolate_count(b, region)?);
     resolve_dims_of_captures(b, shapes, region);
     let updates = in_place_updates(b, region);
+    let written: Vec<Value> =
+        updates.iter().zip(&results).map(|(update, &all)| update.map_or(all, |op| b.get(op, "source"))).collect();
+    counted::bind_count(b, shapes, region, count, &written);
     let scattered = scatter_destinations(b, shapes, region);
     let dests =
         updates.iter().zip(&scattered).map(|(update, dest)| update.map(|insert| b.get(insert, "dest")).or(*dest));

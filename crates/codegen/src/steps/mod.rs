@@ -30,8 +30,12 @@ pub static SPLIT_INTO_STEPS: Pass = Pass::new(
     |ir, root, _| {
         for (export, function) in kernel::exported_functions(ir, root) {
             let is_settled = ir.attr(function, "translation_info").is_some() || !of(ir, function).is_empty();
-            if !is_settled && !simple::is_one_nest_of_loops(ir, export, function) {
+            if is_settled {
+                continue;
+            } else if !simple::is_one_nest_of_loops(ir, export, function) {
                 split(ir, export, function)?;
+            } else if simple::states_its_count(ir, export) {
+                share_among_workgroups(ir, function);
             }
         }
         Ok(())
@@ -39,6 +43,8 @@ pub static SPLIT_INTO_STEPS: Pass = Pass::new(
 );
 
 const STEP: &str = "tilery.step";
+/// Marks a step that all workgroups of the kernel run together, each taking some of its tiles.
+pub(crate) const SHARED: &str = "tilery.shared_step";
 
 pub(crate) fn is_step(ir: &Ir, op: Op) -> bool {
     ir.is(op, &scf::EXECUTE_REGION) && ir.attr(op, STEP).is_some()
@@ -111,6 +117,17 @@ fn split(ir: &mut Ir, export: Op, function: Op) -> Result<()> {
     }
     remove_dead_ops(ir, function);
     Ok(())
+}
+
+/// Makes one nest of loops a single step, whose tiles go to whatever workgroups the program asks for.
+fn share_among_workgroups(ir: &mut Ir, function: Op) {
+    let stores = statements_of_kind(ir, function, &ext::DISPATCH_TENSOR_STORE);
+    if !stores.is_empty() {
+        resolve_dims(ir, function);
+        let step = wrap_in_step(ir, &stores);
+        ir.set_attr(step, SHARED, Attr::Unit);
+        remove_dead_ops(ir, function);
+    }
 }
 
 /// Workgroups that differ only along an axis that the kernel does not read would race to do the same work.
@@ -205,14 +222,21 @@ fn make_step(ir: &mut Ir, store: Op) {
     // An op that works in memory writes all its results at once, and its stores follow it.
     let together = root(store).filter(|&op| works_in_memory(ir, op)).map_or(1, |op| ir.results(op).len());
     let stores: Vec<Op> = std::iter::successors(Some(store), |&op| ir.next(op)).take(together).collect();
-    let (needed, mut b) = (sources(ir, store), Builder::before(ir, store));
+    wrap_in_step(ir, &stores);
+}
+
+fn wrap_in_step(ir: &mut Ir, stores: &[Op]) -> Op {
+    let mut seen = HashSet::default();
+    let needed: Vec<Op> = stores.iter().flat_map(|&store| sources(ir, store)).filter(|&op| seen.insert(op)).collect();
+    let mut b = Builder::before(ir, stores[stores.len() - 1]);
     let body = b.region(&[], |b, _| {
         let mut copies = Mapping::default();
-        for &op in needed.iter().chain(&stores) {
+        for &op in needed.iter().chain(stores) {
             b.clone_op(op, &mut copies);
         }
         scf::yield_values(b, &[]);
     });
-    b.op(&scf::EXECUTE_REGION).attr(STEP, Attr::Unit).region(body).build();
-    stores.into_iter().for_each(|store| ir.erase(store));
+    let step = b.op(&scf::EXECUTE_REGION).attr(STEP, Attr::Unit).region(body).build();
+    stores.iter().for_each(|&store| ir.erase(store));
+    step
 }

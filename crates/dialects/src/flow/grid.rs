@@ -10,6 +10,17 @@ pub fn is_read_by(ir: &Ir, op: Op) -> bool {
     ir.descendants(op).into_iter().any(|inner| ir.is(inner, &WORKGROUP_ID) || ir.is(inner, &WORKGROUP_COUNT))
 }
 
+const KEPT: &str = "tilery.kept";
+
+/// Says, on the op that ends a count region, that codegen may not choose another grid.
+pub fn keep_count(ir: &mut Ir, end: Op) {
+    ir.set_attr(end, KEPT, Attr::Unit);
+}
+
+pub fn is_count_kept(ir: &Ir, export: Op) -> bool {
+    ir.child_blocks(export).any(|count| ir.attr(ir.terminator(count), KEPT).is_some())
+}
+
 fn start_count<'b>(b: &'b mut Builder, region: Region, workload: usize) -> (Builder<'b>, Vec<Value>) {
     b.blocks(region).to_vec().into_iter().for_each(|old| b.erase_block(old));
     let block = b.append_block(region, &vec![Type::Index; workload]);

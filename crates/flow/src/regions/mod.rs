@@ -1,5 +1,6 @@
 //! Decides which ops run together, and wraps each group in a `flow.dispatch.region`.
 
+pub(crate) mod counted;
 pub mod decisions;
 pub(crate) mod groups;
 pub(crate) mod masks;

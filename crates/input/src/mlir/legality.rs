@@ -56,8 +56,7 @@ fn type_fault(ty: &Type) -> Option<Fault> {
         (Type::UnrankedTensor(_), _) => {
             (ty, "give the tensor a rank; its sizes may stay dynamic, as in tensor<?x?xf32>")
         }
-        (Type::MemRef(_), _) => (ty, RUN_THE_PIPELINE),
-        (Type::Vector(_), _) => (ty, "write the program on tensors; the compiler vectorizes it"),
+        (Type::MemRef(_) | Type::Vector(_), _) => (ty, RUN_THE_PIPELINE),
         (Type::Tensor(shaped), _) if !shaped.extras.is_empty() => (ty, "remove the encoding; tensors are dense"),
         (Type::Tensor(_), _) if !has_addressable_size(ty) => (ty, "its elements would not fit in any memory"),
         (_, element @ Type::Complex(_)) => (element, COMPLEX_ADVICE),

@@ -35,6 +35,7 @@ mod tensor_ops;
 mod tosa;
 mod traces;
 mod unfoldable;
+mod vectors;
 mod winograd;
 
 pub use flow_tensors::CHECK_TIED_SHAPES;
@@ -47,6 +48,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "iree-input-transformation-pipeline",
     "Inlines a program and lowers it to linalg.generic and the core tensor ops",
     &[
+        &vectors::EXPAND_VECTORS,
         &traces::INJECT_TENSOR_TRACING,
         &traces::KEEP_TRACED_TYPES,
         &dispatches::DROP_TRANSFORM_SCRIPTS,
@@ -167,4 +169,5 @@ pub static PASSES: &[&Pass] = &[
     &traces::INJECT_TENSOR_TRACING,
     &traces::KEEP_TRACED_TYPES,
     &unfoldable::EXPAND_UNFOLDABLE_CONSTANTS,
+    &vectors::EXPAND_VECTORS,
 ];

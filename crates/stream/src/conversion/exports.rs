@@ -131,7 +131,7 @@ fn separate_kernels(ir: &mut Ir, exports: &[Op]) -> Result<Vec<Op>> {
 /// tied results as they were, so there the program's count stays.
 fn settle_count(ir: &mut Ir, export: Op, kernel: Op, callers: &[Op]) -> Result<()> {
     let has_count = ir.child_blocks(export).next().is_some();
-    if !ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty() {
+    if grid::is_count_kept(ir, export) || !ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty() {
         return Ok(());
     }
     if grid::is_read_by(ir, kernel) {
