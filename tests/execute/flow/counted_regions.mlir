@@ -135,3 +135,30 @@ func.func @complex(%z: tensor<1xcomplex<f32>>) -> tensor<1xcomplex<f32>> {
   }
   return %r : tensor<1xcomplex<f32>>
 }
+
+// A branch cannot run on the vectors of a product.
+// CALL: branch_after_product --input="3x1xi32=1 -2 3" --input="1x4xi32=1 2 3 -4" --expected_output="3x4xi32=1 2 3 4 2 4 6 8 3 6 9 12"
+func.func @branch_after_product(%x: tensor<3x1xi32>, %w: tensor<1x4xi32>) -> tensor<3x4xi32> {
+  %r = flow.dispatch.region -> (tensor<3x4xi32>) {
+    %zero = arith.constant 0 : i32
+    %zeros = arith.constant dense<0> : tensor<3x4xi32>
+    %sums = linalg.matmul ins(%x, %w : tensor<3x1xi32>, tensor<1x4xi32>) outs(%zeros : tensor<3x4xi32>) -> tensor<3x4xi32>
+    %y = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]}
+        ins(%sums : tensor<3x4xi32>) outs(%zeros : tensor<3x4xi32>) {
+    ^bb0(%sum: i32, %out: i32):
+      %is_negative = arith.cmpi slt, %sum, %zero : i32
+      %size = scf.if %is_negative -> i32 {
+        %negated = arith.subi %zero, %sum : i32
+        scf.yield %negated : i32
+      } else {
+        scf.yield %sum : i32
+      }
+      linalg.yield %size : i32
+    } -> tensor<3x4xi32>
+    flow.return %y : tensor<3x4xi32>
+  } count() -> (index, index, index) {
+    %c2 = arith.constant 2 : index
+    flow.return %c2, %c2, %c2 : index, index, index
+  }
+  return %r : tensor<3x4xi32>
+}

@@ -77,7 +77,14 @@ module attributes {transform.with_named_sequence} {
 //   }
 //   func.func @region(%arg0: tensor<3x3xf32>, %arg1: index) -> tensor<3x3xf32> {
 //     %c1 = arith.constant 1 : index
-//     %0 = flow.dispatch.workgroups[%arg1](%arg0) : (tensor<3x3xf32>) -> tensor<3x3xf32> =
+//     %c1_1 = arith.constant 1 : index
+//     %c1_2 = arith.constant 1 : index
+//     %c0 = arith.constant 0 : index
+//     %c9 = arith.constant 9 : index
+//     %false = arith.constant false
+//     %0 = arith.cmpi sgt, %arg1, %c0 : index
+//     cf.assert %0, "<stdin>:18:8: the dispatch region has work to do, but no workgroup along x"
+//     %1 = flow.dispatch.workgroups[%arg1](%arg0) : (tensor<3x3xf32>) -> tensor<3x3xf32> =
 //         (%arg0: !iree_tensor_ext.dispatch.tensor<readonly:tensor<3x3xf32>>, %arg1: !iree_tensor_ext.dispatch.tensor<writeonly:tensor<3x3xf32>>) {
 //       %0 = iree_tensor_ext.dispatch.tensor.load %arg0, offsets = [0, 0], sizes = [3, 3], strides = [1, 1] : !iree_tensor_ext.dispatch.tensor<readonly:tensor<3x3xf32>> -> tensor<3x3xf32>
 //       %1 = linalg.matmul ins(%0, %0 : tensor<3x3xf32>, tensor<3x3xf32>) outs(%0 : tensor<3x3xf32>) -> tensor<3x3xf32>
@@ -87,9 +94,9 @@ module attributes {transform.with_named_sequence} {
 //     } count(%arg8: index) -> (index, index, index) {
 //       %c1 = arith.constant 1 : index
 //       %c1_1 = arith.constant 1 : index
-//       flow.return %arg8, %c1, %c1_1 : index, index, index
+//       flow.return {tilery.kept} %arg8, %c1, %c1_1 : index, index, index
 //     }
-//     return %0 : tensor<3x3xf32>
+//     return %1 : tensor<3x3xf32>
 //   }
 //   module attributes {transform.with_named_sequence} {
 //     transform.named_sequence @isolate(%arg0: !transform.any_op {transform.readonly}) {

@@ -15,7 +15,14 @@ func.func @region(%a: tensor<3x3xf32>, %n: index) -> tensor<3x3xf32> {
 // module {
 //   func.func @region(%arg0: tensor<3x3xf32>, %arg1: index) -> tensor<3x3xf32> {
 //     %c1 = arith.constant 1 : index
-//     %0 = flow.dispatch.workgroups[%arg1](%arg0) : (tensor<3x3xf32>) -> tensor<3x3xf32> =
+//     %c1_1 = arith.constant 1 : index
+//     %c1_2 = arith.constant 1 : index
+//     %c0 = arith.constant 0 : index
+//     %c9 = arith.constant 9 : index
+//     %false = arith.constant false
+//     %0 = arith.cmpi sgt, %arg1, %c0 : index
+//     cf.assert %0, "<stdin>:4:8: the dispatch region has work to do, but no workgroup along x"
+//     %1 = flow.dispatch.workgroups[%arg1](%arg0) : (tensor<3x3xf32>) -> tensor<3x3xf32> =
 //         (%arg0: !iree_tensor_ext.dispatch.tensor<readonly:tensor<3x3xf32>>, %arg1: !iree_tensor_ext.dispatch.tensor<writeonly:tensor<3x3xf32>>) {
 //       %0 = iree_tensor_ext.dispatch.tensor.load %arg0, offsets = [0, 0], sizes = [3, 3], strides = [1, 1] : !iree_tensor_ext.dispatch.tensor<readonly:tensor<3x3xf32>> -> tensor<3x3xf32>
 //       %1 = linalg.matmul ins(%0, %0 : tensor<3x3xf32>, tensor<3x3xf32>) outs(%0 : tensor<3x3xf32>) -> tensor<3x3xf32>
@@ -25,8 +32,8 @@ func.func @region(%a: tensor<3x3xf32>, %n: index) -> tensor<3x3xf32> {
 //     } count(%arg8: index) -> (index, index, index) {
 //       %c1 = arith.constant 1 : index
 //       %c1_1 = arith.constant 1 : index
-//       flow.return %arg8, %c1, %c1_1 : index, index, index
+//       flow.return {tilery.kept} %arg8, %c1, %c1_1 : index, index, index
 //     }
-//     return %0 : tensor<3x3xf32>
+//     return %1 : tensor<3x3xf32>
 //   }
 // }

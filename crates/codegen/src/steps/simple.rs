@@ -27,6 +27,7 @@ pub(super) fn is_one_nest_of_loops(ir: &Ir, export: Op, function: Op) -> bool {
         && (states_its_count(ir, export) || stores.iter().all(is_counted))
         && ops.iter().all(|&op| !works_in_memory(ir, op) || fills_the_results(ir, op, &stores))
         && !has_chained_anchors(ir, &ops)
+        && !(states_its_count(ir, export) && branches_beside_an_anchor(ir, function, &ops))
         && stores.iter().all(|&store| has_memory_to_itself(ir, store, &ops, &stores))
 }
 
@@ -57,6 +58,12 @@ fn fills_the_results(ir: &Ir, op: Op, stores: &[Op]) -> bool {
     stores.len() == ir.results(op).len()
         && ir.results(op).iter().all(|&result| store_of(result).is_some())
         && linalg_ext::updated_in_place(ir, op).iter().zip(ir.results(op)).all(is_in_place)
+}
+
+/// An anchor hands on whole vectors, which control flow cannot take.
+fn branches_beside_an_anchor(ir: &Ir, function: Op, ops: &[Op]) -> bool {
+    ops.iter().any(|&op| access::is_anchor(ir, op))
+        && ir.descendants(function).into_iter().any(|op| ir.def(op).dialect() == "scf")
 }
 
 /// Whether one contraction reads another, which it would compute again for each of its own elements.

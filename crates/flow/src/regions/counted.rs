@@ -39,8 +39,18 @@ const KERNEL_OPS: &[&str] = &[
 ];
 
 /// Parts of the names of ops that are lowered to state, to tables or to calls of the runtime.
-const NEEDS_HOST: &[&str] =
-    &[".all_", ".collective_", ".custom_call", ".reduce_scatter", ".rng", ".variable", "_barrier", "_id", "fft"];
+const NEEDS_HOST: &[&str] = &[
+    ".all_",
+    ".collective_",
+    ".custom_call",
+    ".reduce_scatter",
+    ".rng",
+    ".variable",
+    "_barrier",
+    "_id",
+    "fft",
+    "winograd",
+];
 
 /// The largest constant that a kernel holds itself.
 const MOST_INLINE_ELEMENTS: usize = 256;
