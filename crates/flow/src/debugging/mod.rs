@@ -1,6 +1,7 @@
 //! Looking at single dispatches: tracing them, stopping after one, and timing each alone.
 
 mod benchmarks;
+mod open_sizes;
 mod stop;
 mod targets;
 

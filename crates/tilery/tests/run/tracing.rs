@@ -116,7 +116,6 @@ fn a_call_that_goes_around_the_break_fails() {
     workspace.succeed("compile model.mlir -o short.vmfb --iree-flow-break-dispatch=@main:0");
     assert_eq!(workspace.succeed("run short.vmfb --input='2xf32=1 2' --input=1"), "output0: 2xf32=2 4\n");
     workspace.refuse("run short.vmfb --input='2xf32=1 2' --input=0", 1, "without reaching the dispatch");
-    workspace.refuse("compile model.mlir --iree-flow-export-benchmark-funcs", 1, "fix it with --shape or --dim");
 }
 
 #[test]
@@ -136,4 +135,35 @@ fn benchmark_functions_run_the_export_and_each_kernel_alone() {
         assert_eq!(kernels_of(&format!("{kernel}_benchmark")), [kernel]);
     }
     workspace.succeed(&format!("run timed.vmfb {X} --expected_output='2x2xf32=37 54 81 118'"));
+}
+
+#[test]
+fn benchmark_functions_take_the_dynamic_sizes() {
+    let workspace = Workspace::of(
+        r#"!t = tensor<?x?xf32>
+        func.func @main(%x: !t {tilery.dim_names = ["rows", "inner"]}, %y: !t {tilery.dim_names = ["inner", ""]},
+                        %sum: !t {tilery.dim_names = ["rows", ""]}) -> !t {
+          %0 = linalg.matmul ins(%x, %y : !t, !t) outs(%sum : !t) -> !t
+          return %0 : !t
+        }"#,
+    );
+    workspace.succeed("compile model.mlir -o timed.vmfb --iree-flow-export-benchmark-funcs");
+    workspace
+        .succeed("run timed.vmfb --input=1x2xf32=2 --input=2x1xf32=3 --input=1x1xf32=1 --expected_output=1x1xf32=13");
+    let module = tilery_runtime::Module::open(workspace.path("timed.vmfb")).unwrap();
+    let mut context = tilery_runtime::Context::new(&module, &Default::default()).unwrap();
+    let mut product_of = |function: &str| {
+        let (_, timings) = context.profile(function, &[3, 5, 7, 7].map(tilery_runtime::Value::I64)).unwrap();
+        let product = timings.into_iter().find(|timing| timing.kernel.contains("matmul")).unwrap();
+        assert!(product.flops.is_some_and(|flops| (210.0..=231.0).contains(&flops)), "{product:?}");
+        product.kernel
+    };
+    let kernel = product_of("main_benchmark");
+    assert_eq!(product_of(&format!("{kernel}_benchmark")), kernel);
+    for name in ["main", &kernel] {
+        let run = format!("run timed.vmfb --function={name}_benchmark --input=inner=5 --input=input1.1=7");
+        workspace.succeed(&format!("{run} --input=rows=3 --input=input2.1=7"));
+        workspace.refuse(&format!("{run} --input=rows=3 --input=input2.1=8"), 1, "size");
+        workspace.refuse(&format!("{run} --input=rows=-1 --input=input2.1=7"), 1, "negative or too large");
+    }
 }
