@@ -46,7 +46,7 @@ pub(crate) fn record(b: &mut Builder, objects: &mut Objects, execute: Op) -> Res
     Ok(recording)
 }
 
-/// What a dispatch at this location is called in profiles and errors.
+/// What a dispatch or collective at this location is called in profiles and errors.
 pub fn source_label(location: &Location) -> String {
     location.parts().iter().filter_map(short_label).collect::<Vec<_>>().join(", ")
 }
@@ -74,7 +74,9 @@ impl Recorder<'_, '_> {
             let given = ["channel", "param", "element_count"].map(|port| self.recomputed(self.b.get(source, port)));
             let (operands, attrs) =
                 ([&[commands], &given[..], &ranges[0], &ranges[1]].concat(), self.b.attrs(source).clone());
-            self.b.op(&tilery_dialects::hal::channel::COLLECTIVE).operands(&operands).attrs(attrs).build();
+            self.labelled(|b| {
+                _ = b.op(&tilery_dialects::hal::channel::COLLECTIVE).operands(&operands).attrs(attrs).build()
+            });
             return Ok(());
         }
         if self.b.is(source, &stream::CMD_COPY) {
@@ -99,17 +101,24 @@ impl Recorder<'_, '_> {
         }
         let kernel = self.objects.kernel(self.b, export)?;
 
-        let b = &mut *self.b;
+        self.labelled(|b| {
+            let fixed = [commands].into_iter().chain(kernel).chain(counts);
+            let dispatch = fixed.fold(b.op(&host::DISPATCH), |op, value| op.operand(value)).operands(&constants);
+            let column = |index: usize| ranges.iter().map(|range| range[index]).collect::<Vec<_>>();
+            (0..3).fold(dispatch, |op, index| op.operands(&column(index))).build();
+        });
+        Ok(())
+    }
+
+    /// Records a command under the name of its source.
+    fn labelled(&mut self, record: impl FnOnce(&mut Builder)) {
+        let (b, commands) = (&mut *self.b, self.recording.commands);
         let label = source_label(&b.loc);
         let label = b.op(&util::BUFFER_CONSTANT).attr("value", label).value(util::buffer());
         let [begin, end] = self.objects.labellers(b);
         func::call(b, &begin, &[commands, label], &[]);
-        let fixed = [commands].into_iter().chain(kernel).chain(counts);
-        let dispatch = fixed.fold(b.op(&host::DISPATCH), |op, value| op.operand(value)).operands(&constants);
-        let column = |index: usize| ranges.iter().map(|range| range[index]).collect::<Vec<_>>();
-        (0..3).fold(dispatch, |op, index| op.operands(&column(index))).build();
+        record(b);
         func::call(b, &end, &[commands], &[]);
-        Ok(())
     }
 
     /// A buffer or a slot, an offset and a length. A buffer that is the same in every call needs no slot.

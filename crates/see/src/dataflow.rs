@@ -49,10 +49,15 @@ pub fn add(report: &mut Report, module: &Module, decisions: &[Decision], origins
             let operand = |(value, shape)| json!({"shape": shape, "from": sources.get(&(index, Some(value)))});
             let results = shapes(&node.results, &["result_dims"]).into_iter().map(|(_, shape)| shape).collect();
             dispatches.extend(node.op.filter(|_| node.kind == Kind::Dispatch).map(|op| (first + index, op)));
+            // A profile has a collective as a transfer of this name.
+            let (kind, name) = match node.op.and_then(|op| flow::collective_operation(ir, op)) {
+                Some(operation) => ("transfer", operation.kind.word().into()),
+                None => (kind_name(node.kind), node.title.clone()),
+            };
             report.nodes.push(Node {
                 function,
-                kind: kind_name(node.kind),
-                name: node.title.clone(),
+                kind,
+                name,
                 label: tilery_hal::source_label(&location),
                 sources: location.parts().iter().filter_map(tilery_hal::short_label).collect(),
                 operands: operands.into_iter().map(operand).collect(),

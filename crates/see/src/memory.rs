@@ -22,6 +22,11 @@ pub fn add(report: &mut Report, module: &Module) {
     for (index, node) in report.nodes.iter().enumerate().filter(|(_, node)| node.kind == "dispatch") {
         waiting.entry((identity(&node.location), node.name.clone())).or_default().push_back(index);
     }
+    // Collectives keep their order.
+    let mut collectives = HashMap::<Option<usize>, VecDeque<usize>>::new();
+    for (index, node) in report.nodes.iter().enumerate().filter(|(_, node)| node.kind == "transfer") {
+        collectives.entry(identity(&node.location)).or_default().push_back(index);
+    }
     let (mut sizes, mut order, mut readers) = (Reader::new(ir, &mut report.formulas), 0.., HashMap::new());
     let pools = pools(ir, module.root);
     for execute in ir.find_all(module.root, &stream::CMD_EXECUTE) {
@@ -36,6 +41,13 @@ pub fn add(report: &mut Report, module: &Module) {
             report.functions.len() - 1
         });
         for &command in &commands {
+            if ir.is(command, &stream::CMD_COLLECTIVE)
+                && let Some(index) = collectives.get_mut(&identity(ir.location(command))).and_then(VecDeque::pop_front)
+            {
+                report.nodes[index].order = order.next();
+                steps.push(index.into());
+                continue;
+            }
             let Some(export) = ir.attr(command, "entry_point").and_then(|entry| symbols.resolve(ir, entry)) else {
                 steps.push(json!(ir.name(command)));
                 continue;
@@ -104,6 +116,10 @@ fn ranges(ir: &Ir, command: Op) -> Vec<BoundRange> {
         "stream.cmd.dispatch" => stream::bound_ranges(ir, command),
         "stream.cmd.fill" => vec![range(Access::WriteOnly, "target")],
         "stream.cmd.copy" => vec![range(Access::ReadOnly, "source"), range(Access::WriteOnly, "target")],
+        "stream.cmd.collective" => {
+            let source = BoundRange { length: ir.get(command, "source_length"), ..range(Access::ReadOnly, "source") };
+            vec![source, range(Access::WriteOnly, "target")]
+        }
         _ => Vec::new(),
     }
 }

@@ -86,6 +86,11 @@ impl<'a> Reader<'a> {
             "util.global.load" => {
                 return Some(self.formulas.add(json!(["unknown", format!("@{}", util::global_name(ir, op))])));
             }
+            "flow.channel.count" | "stream.channel.count" => {
+                let origin = ir.name(ir.producer(ir.operand(op, 0))?);
+                let has_all = ["flow.channel.default", "stream.channel.create"].contains(&origin);
+                return has_all.then(|| self.formulas.add(json!(["unknown", "ranks"])));
+            }
             "arith.index_cast" | "arith.index_castui" | "arith.extsi" | "arith.extui" => {
                 return Some(self.of(ir.operand(op, 0)));
             }

@@ -1,5 +1,6 @@
 // Draws the graph of one function, and zooms and pans it.
 
+const isCommand = (node) => node.kind === "dispatch" || node.kind === "transfer";
 const graphView = { element: byId("graph"), boxes: new Map(), edges: [], size: null, scale: 1 };
 
 function drawGraph(nodes) {
@@ -8,7 +9,7 @@ function drawGraph(nodes) {
   // Constants would double the graph and say little, so they are only among their readers' operands.
   const shown = nodes.filter((node) => node.kind !== "constant" && joined.has(node.index));
   const boxOf = (node) =>
-    node.kind === "dispatch"
+    isCommand(node)
       ? { node, width: 286, height: 56 }
       : { node, width: 28 + 7 * Math.min(node.name.length, 34), height: 26 };
   view.boxes = new Map(shown.map((node) => [node, boxOf(node)]));
@@ -31,8 +32,7 @@ function drawGraph(nodes) {
 }
 
 function drawBox({ node, x, y, width, height }) {
-  const isDispatch = node.kind === "dispatch";
-  const lines = isDispatch
+  const lines = isCommand(node)
     ? [
         svg("text", { x: 9, y: 17, class: "name" }, head(fullName(node), 31)),
         svg("text", { x: 9, y: 33, style: "font-size: 11px" }, tail(node.sources[0] ?? "", 41)),
@@ -45,7 +45,7 @@ function drawBox({ node, x, y, width, height }) {
     transform: `translate(${x - width / 2} ${y})`,
     style: `--heat: ${percent(0.45 * node.heat)}`,
     onclick: () => select(node, false),
-  }, svg("title", {}, [node.name, ...node.sources].join("\n")), svg("rect", { width, height, rx: isDispatch ? 6 : 13 }), lines);
+  }, svg("title", {}, [node.name, ...node.sources].join("\n")), svg("rect", { width, height, rx: node.kind === "dispatch" ? 6 : 13 }), lines);
 }
 
 function markGraph(chosen, isFound) {

@@ -21,7 +21,7 @@ function prepareNodes() {
     data.nodes[from].outs.push(data.nodes[to]);
     data.nodes[to].ins.push(data.nodes[from]);
   }
-  const commands = data.nodes.filter((node) => node.kind === "dispatch" || node.kind === "transfer");
+  const commands = data.nodes.filter(isCommand);
   const place = (node) => node.order ?? data.nodes.length + node.index;
   for (const own of Map.groupBy(commands, (node) => node.function).values()) {
     own.sort((a, b) => place(a) - place(b)).forEach((node, number) => (node.number = number));

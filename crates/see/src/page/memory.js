@@ -10,7 +10,8 @@ const stepNode = (plan, step) => (typeof plan.steps[step] === "number" ? data.no
 const stepName = (plan, step) => (stepNode(plan, step) ? fullName(stepNode(plan, step)) : plan.steps[step]);
 
 function planFormulas(plans) {
-  return plans.flatMap((plan) => plan.blocks).flatMap((block) => [block.size, ...block.slices.flatMap((slice) => [slice.offset, slice.size])]);
+  const drawn = (block) => (block.arena ? block.slices.flatMap((slice) => [slice.offset, slice.size]) : []);
+  return plans.flatMap((plan) => plan.blocks).flatMap((block) => [block.size, ...drawn(block)]);
 }
 
 function drawMemory(plans) {
@@ -18,7 +19,7 @@ function drawMemory(plans) {
   const guessed = variablesIn(planFormulas(plans).filter((at) => !isSettled[at])).length > 0;
   fill(byId("memory"),
     plans.length === 0 && soft("No memory plan is known for this function."),
-    guessed && html("p", { class: "card" }, "Some sizes come from state or data. The figures use the values above for them."),
+    guessed && html("p", { class: "card" }, "Some sizes come from state, data or the number of ranks. The figures use the values above for them."),
     plans.length > 1 && soft(`The host interrupts the work, so it runs as ${plans.length} lists of commands, each with an arena of its own. The largest is first.`),
     plans.toSorted((a, b) => planBytes(b) - planBytes(a)).map((plan, index) => drawPlan(plan, index === 0)),
     data.constants.length > 0 && drawConstants(MOST_CONSTANTS));

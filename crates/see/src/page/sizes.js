@@ -45,7 +45,7 @@ const measuredShapes = new Map(data.measurement?.shapes);
 for (const [kind, name, axis, input] of data.formulas.filter(isVariable)) {
   const measured = measuredShapes.get(input)?.[axis];
   if (measured != null || !variables.has(name)) {
-    variables.set(name, { value: measured ?? (kind === "input" && axis === 0 ? 1 : 128), measured });
+    variables.set(name, { value: measured ?? ((kind === "input" ? axis === 0 : name === "ranks") ? 1 : 128), measured });
   }
 }
 

@@ -95,6 +95,24 @@ fn the_page_works_in_a_browser() {
 }
 
 #[test]
+fn a_collective_has_its_time_on_its_node_and_its_tensors_in_the_plan() {
+    let workspace = Workspace::of(include_str!("collectives.mlir"));
+    workspace.succeed("bench model.mlir --input=10x4xf32=1 --seconds=0 --report=page.html");
+    let page = read(&workspace, "page.html");
+    let (seen, data) = (browse(&workspace, &page), data(&page));
+    assert_eq!(seen["fields"], json!(["input0[0]", "ranks"]));
+    let boxes = seen["transfers"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(boxes.iter().map(|lines| &lines[0])), ["#1 all_reduce", "#2 all_gather"]);
+    assert!(boxes.iter().all(|lines| lines[3].as_str().unwrap().ends_with('s')), "{boxes:?}");
+    let transfers = data["nodes"].as_array().unwrap().iter().filter(|node| node["kind"] == "transfer");
+    let timed = Value::from_iter(transfers.map(|node| json!([node["sources"][0], node["time"]["count"]])));
+    assert_eq!(timed, json!([["total", 1.0], ["together", 1.0]]));
+    let arena = data["plans"][0]["blocks"].as_array().unwrap().iter().find(|block| block["arena"] == true).unwrap();
+    let steps = Value::from_iter(arena["slices"].as_array().unwrap().iter().map(|slice| slice["steps"].clone()));
+    assert_eq!(steps, json!([[0, 1], [1, 2], [2, 3]]));
+}
+
+#[test]
 fn each_boundary_has_the_rule_that_made_it() {
     let (program, workspace) = (include_str!("reasons.mlir"), Workspace(tempfile::tempdir().unwrap()));
     fs::write(workspace.path("model.mlir"), program).unwrap();

@@ -26,6 +26,8 @@
   press("m");
   seen.memory = text("#memory");
   seen.slices = all(".slice").length;
+  seen.fields = all("#sizes label").map((label) => label.textContent.trim());
+  seen.transfers = all(".node.transfer").map((node) => [...node.querySelectorAll("text")].map((line) => line.textContent));
   type("#sizes input", "1000");
   seen.resized = text("#memory");
   press("b");

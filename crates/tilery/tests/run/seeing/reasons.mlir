@@ -54,3 +54,14 @@ func.func @stated(%x: tensor<64x64xf32>) -> tensor<64x64xf32> {
   }
   return %b : tensor<64x64xf32>
 }
+
+func.func @kernel(%x: tensor<64xf32>) -> tensor<64xf32> {
+  %a = math.exp %x : tensor<64xf32> loc("Reader was formed already")
+  %b = flow.dispatch.workgroups(%a) : (tensor<64xf32>) -> %a = (%io: !iree_tensor_ext.dispatch.tensor<readwrite:tensor<64xf32>>) {
+    %c = iree_tensor_ext.dispatch.tensor.load %io, offsets = [0], sizes = [64], strides = [1] : !iree_tensor_ext.dispatch.tensor<readwrite:tensor<64xf32>> -> tensor<64xf32>
+    %d = math.sin %c : tensor<64xf32>
+    iree_tensor_ext.dispatch.tensor.store %d, %io, offsets = [0], sizes = [64], strides = [1] : tensor<64xf32> -> !iree_tensor_ext.dispatch.tensor<readwrite:tensor<64xf32>>
+    flow.return
+  } loc("Not decided by fusion")
+  return %b : tensor<64xf32>
+}
