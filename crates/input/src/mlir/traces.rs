@@ -1,5 +1,6 @@
 //! Traces that the source asks for. They are settled first, while ops have their attributes and tensors their types.
 
+use super::assertions::is_in_kernel;
 use super::unfoldable::without_sign;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::flow;
@@ -33,6 +34,11 @@ pub static KEEP_TRACED_TYPES: Pass = Pass::new(
     "Widens the narrow values of each trace, and records its signs and complex types",
     |ir, root, _| {
         for op in ir.find_all(root, &flow::TENSOR_TRACE) {
+            let is_kernel = |outer: Op| [&flow::DISPATCH_WORKGROUPS, &flow::EXECUTABLE].contains(&ir.def(outer));
+            if is_in_kernel(ir, op) || ir.ancestors(op).any(is_kernel) {
+                let error = ir.error(op, "a kernel cannot trace: flow.tensor.trace runs only on the host");
+                return Err(error.help("trace the operands or results of the dispatch or op around it"));
+            }
             if ir.attr(op, flow::SHOWN_AS_ATTR).is_none() {
                 let (mut b, mut types) = (Builder::before(ir, op), Vec::new());
                 for (position, tensor) in b.port(op, "values").to_vec().into_iter().enumerate() {

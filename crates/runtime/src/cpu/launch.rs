@@ -62,9 +62,12 @@ impl Launcher {
             return Ok(());
         }
         // A compiled module gives the largest number for a count that does not fit in 32 bits.
-        let fits = |&count: &u32| count < u32::MAX && z <= u16::MAX.into();
-        let count = x.checked_mul(y).and_then(|plane| plane.checked_mul(z)).filter(fits);
-        let count = count.ok_or_else(|| error!("{x}x{y}x{z} workgroups are too many"))?;
+        let count = x.checked_mul(y).and_then(|plane| plane.checked_mul(z)).filter(|&count| count < u32::MAX);
+        let too_many = |most: u32, place| error!("{x}x{y}x{z} workgroups are too many: the limit is {most} {place}");
+        if z > u16::MAX.into() {
+            return Err(too_many(u16::MAX.into(), "along z"));
+        }
+        let count = count.ok_or_else(|| too_many(u32::MAX - 1, "in all"))?;
         let local_size = usize::from(attributes.local_memory_pages) * LOCAL_MEMORY_PAGE;
         if self.local_memory.as_ref().map_or(0, Block::size) < local_size * threads {
             self.local_memory = Some(Block::new(local_size * threads)?);
@@ -200,7 +203,10 @@ mod tests {
         let message = |counts, constants: &[u32]| launch(counts, constants).unwrap_err().to_string();
         assert_eq!(message([5, 4, 3], &[0]), "the kernel failed with status 7");
         assert_eq!(message([1, 1, 1], &[]), "the kernel takes 1 constants and 1 bindings, not 0 and 1");
-        assert_eq!(message([1, 1, 1 << 16], &[1]), "1x1x65536 workgroups are too many");
-        assert_eq!(message([u32::MAX, 1, 1], &[1]), "4294967295x1x1 workgroups are too many");
+        assert_eq!(message([1, 1, 1 << 16], &[1]), "1x1x65536 workgroups are too many: the limit is 65535 along z");
+        assert_eq!(
+            message([u32::MAX, 1, 1], &[1]),
+            "4294967295x1x1 workgroups are too many: the limit is 4294967294 in all"
+        );
     }
 }
