@@ -1,4 +1,4 @@
-//! The `iree_codegen` dialect: the decisions that selection passes record and lowering passes obey.
+//! A kernel's pipeline, tile sizes and count of workgroups.
 
 use tilery_ir::definition::{AttrKind, INDEX, attr, many, optional_attr};
 use tilery_ir::parse::Parser;
@@ -75,6 +75,6 @@ pub fn cpu_pipeline(ir: &Ir, function: Op) -> Option<(&str, Attrs)> {
     Some((pipeline, info.get("configuration").and_then(Attr::as_dict).cloned().unwrap_or_default()))
 }
 
-pub(crate) fn dialect() -> Dialect {
+pub(super) fn part() -> Dialect {
     Dialect { ops: OPS.to_vec(), attrs: vec![&CPU_PIPELINE, &TRANSLATION_INFO, &LOWERING_CONFIG], ..Dialect::default() }
 }
