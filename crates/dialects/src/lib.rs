@@ -49,6 +49,7 @@ pub mod transform;
 pub mod util;
 pub mod vector;
 pub mod vm;
+pub mod vmvx;
 pub mod winograd;
 
 use std::sync::LazyLock;

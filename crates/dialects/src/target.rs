@@ -15,6 +15,8 @@ const X86_LEVELS: [&[&str]; 3] = [
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Architecture {
+    /// The virtual machine.
+    Vmvx,
     X86_64,
     AArch64,
 }
@@ -23,6 +25,7 @@ impl Architecture {
     /// As in a target triple.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Vmvx => crate::vmvx::NAME,
             Self::X86_64 => "x86_64",
             Self::AArch64 => "aarch64",
         }
@@ -31,6 +34,7 @@ impl Architecture {
     /// The format name of an executable.
     pub fn format(self) -> &'static str {
         match self {
+            Self::Vmvx => "vmvx-bytecode-fb",
             Self::X86_64 => "embedded-elf-x86_64",
             Self::AArch64 => "embedded-elf-arm_64",
         }
@@ -38,6 +42,7 @@ impl Architecture {
 
     pub fn triple(self) -> &'static str {
         match self {
+            Self::Vmvx => crate::vmvx::NAME,
             Self::X86_64 => "x86_64-unknown-none-elf",
             Self::AArch64 => "aarch64-unknown-none-elf",
         }
@@ -64,6 +69,7 @@ impl CpuTarget {
         features.dedup();
         let has = |name: &str| features.iter().any(|feature| feature == name);
         let (vector_bytes, vector_registers) = match architecture {
+            Architecture::Vmvx => (4, 32),
             Architecture::AArch64 => (16, 32),
             Architecture::X86_64 if has("avx512f") => (64, 32),
             Architecture::X86_64 if has("avx") || has("avx2") => (32, 16),
@@ -80,6 +86,7 @@ impl CpuTarget {
     pub fn named(name: &str) -> Result<Self> {
         let x86 = |levels: usize| Self::new(Architecture::X86_64, X86_LEVELS[..levels].concat());
         Ok(match name {
+            crate::vmvx::NAME => Self::vmvx(true),
             "host" => Self::host(),
             "x86-64" => x86(0),
             "x86-64-v2" => x86(1),
@@ -144,6 +151,9 @@ impl CpuTarget {
     }
 
     pub fn to_attr(&self) -> Attr {
+        if self.is_vmvx() {
+            return crate::vmvx::to_attr(self);
+        }
         let configuration = Attrs::default()
             .with("cpu_features", self.feature_string())
             .with("target_triple", self.architecture.triple())
@@ -156,6 +166,9 @@ impl CpuTarget {
     /// `None` unless the attribute is an executable target for a CPU that we know.
     pub fn from_attr(attr: &Attr) -> Option<Self> {
         let instance = attr.as_instance(&TARGET)?;
+        if let Some(vmvx) = crate::vmvx::from_attr(instance) {
+            return Some(vmvx);
+        }
         let format = instance.get("format")?.as_str()?;
         let architecture = [Architecture::X86_64, Architecture::AArch64].into_iter().find(|a| a.format() == format)?;
         let setting = |name: &str| instance.get("configuration")?.as_dict()?.get(name);

@@ -7,7 +7,6 @@ mod external;
 mod library;
 mod link;
 mod object;
-mod references;
 mod serialize;
 mod toolchain;
 mod translate;
@@ -17,6 +16,7 @@ pub use link::LINK_ALL_EXECUTABLES;
 pub use serialize::{SERIALIZE_ALL_EXECUTABLES, dump_kernels};
 pub use toolchain::{Tool, Toolchain, describe};
 
+use tilery_dialects::hal::references;
 use tilery_passes::Pass;
 
 pub static PIPELINE: Pass = Pass::pipeline(

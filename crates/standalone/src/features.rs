@@ -50,6 +50,7 @@ const AARCH64: &[(&str, &str)] = &[
 /// Statements that return a failure on a CPU that cannot run the kernels.
 pub(crate) fn checks(target: &CpuTarget) -> String {
     let known = match target.architecture {
+        Architecture::Vmvx => &[],
         Architecture::X86_64 => X86_64,
         Architecture::AArch64 => AARCH64,
     };

@@ -5,6 +5,7 @@ pub mod devices;
 pub mod executable;
 pub mod external;
 pub mod host;
+pub mod references;
 mod tensor;
 pub mod words;
 

@@ -48,6 +48,7 @@ impl Compiler {
     pub fn new(target: &CpuTarget) -> Result<Self> {
         let (api, tool) = super::find::llvm()?;
         let (cpu, tuning) = match target.architecture {
+            Architecture::Vmvx => return Err(Error::new("VMVX has no machine code").help("name a CPU with --target")),
             // Without the tuning flag a gather becomes a branch for each lane.
             Architecture::X86_64 if target.has("avx2") => (c"x86-64", ",+fast-gather"),
             Architecture::X86_64 => (c"x86-64", ""),

@@ -14,7 +14,7 @@ const PROCESSORS: &[(&str, &str)] = &[
 ];
 
 /// Targets of the command line that have no back end in this version.
-const UNAVAILABLE: &str = "riscv64 vmvx vulkan gfx* mi1* mi2* mi3* sm_*";
+const UNAVAILABLE: &str = "riscv64 vulkan gfx* mi1* mi2* mi3* sm_*";
 
 #[derive(Default)]
 pub struct Request {
@@ -59,6 +59,7 @@ fn named(name: &str) -> Result<CpuTarget> {
 
 fn baseline(architecture: Architecture) -> Result<CpuTarget> {
     named(match architecture {
+        Architecture::Vmvx => "vmvx",
         Architecture::X86_64 => "x86-64",
         Architecture::AArch64 => "aarch64",
     })

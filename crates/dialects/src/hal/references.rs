@@ -38,7 +38,7 @@ impl Renames {
 
 /// The ops within `root` that are not in an executable, whose references start at another table.
 pub fn host_ops(ir: &Ir, root: Op) -> Vec<Op> {
-    let outside = ir.iter_ops(ir.body(root)).filter(|&op| !ir.is(op, &tilery_dialects::hal::executable::EXECUTABLE));
+    let outside = ir.iter_ops(ir.body(root)).filter(|&op| !ir.is(op, &super::executable::EXECUTABLE));
     outside.flat_map(|op| std::iter::once(op).chain(ir.descendants(op))).collect()
 }
 
