@@ -345,7 +345,7 @@ impl Ir {
 
     /// An op that is pure on tensors has no results on memrefs, and writes to an operand instead.
     fn writes_buffers(&self, op: Op) -> bool {
-        self.results(op).is_empty()
+        (self.results(op).is_empty() || self.has(op, Traits::WRITES_MEMREFS))
             && !self.has(op, Traits::TERMINATOR)
             && self.operands(op).iter().any(|&operand| self.ty(operand).is_memref())
     }

@@ -49,6 +49,8 @@ impl Traits {
     pub const SELF_CONTAINED: Self = Self(1 << 14);
     /// Runs its regions any number of times.
     pub const LOOP: Self = Self(1 << 15);
+    /// Though pure on tensors, it may write its memref operands even when it has results.
+    pub const WRITES_MEMREFS: Self = Self(1 << 16);
 
     pub const fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)

@@ -1,18 +1,21 @@
 //! The `iree_codegen` dialect: the decisions that selection passes record and lowering passes obey.
 
 mod config;
+mod ukernel;
 
 pub use config::*;
+pub use ukernel::*;
 
 use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
     let mut whole = Dialect::default();
-    let mut add = |part: Dialect| {
-        whole.ops.extend(part.ops);
-        whole.attrs.extend(part.attrs);
-        whole.types.extend(part.types);
+    let mut add = |piece: Dialect| {
+        whole.ops.extend(piece.ops);
+        whole.attrs.extend(piece.attrs);
+        whole.types.extend(piece.types);
     };
     add(config::part());
+    add(ukernel::part());
     whole
 }
