@@ -1,8 +1,10 @@
 //! The `iree_codegen` dialect: the decisions that selection passes record and lowering passes obey.
 
+mod buffers;
 mod config;
 mod ukernel;
 
+pub use buffers::*;
 pub use config::*;
 pub use ukernel::*;
 
@@ -15,6 +17,7 @@ pub(crate) fn dialect() -> Dialect {
         whole.attrs.extend(piece.attrs);
         whole.types.extend(piece.types);
     };
+    add(buffers::part());
     add(config::part());
     add(ukernel::part());
     whole

@@ -31,6 +31,17 @@ fn written_layout(ty: &Type) -> Option<&Attr> {
     written.filter(|layout| !layout.as_map().is_some_and(|map| map.is_identity()))
 }
 
+pub fn memory_space(ty: &Type) -> Option<&Attr> {
+    ty.shaped()?.extras.iter().find(|extra| !is_layout(extra))
+}
+
+/// A memref that has no memory space yet, in this one.
+pub fn with_memory_space(ty: Type, space: Option<&Attr>) -> Type {
+    let (Some(shaped), Some(space)) = (ty.shaped(), space) else { return ty };
+    let extras = shaped.extras.iter().chain([space]).cloned().collect();
+    Type::MemRef(Arc::new(Shaped { extras, ..shaped.clone() }))
+}
+
 /// Whether the type promises dense rows that start at offset 0.
 pub fn is_identity(ty: &Type) -> bool {
     written_layout(ty).is_none()
@@ -90,9 +101,10 @@ impl Layout {
         }
     }
 
-    /// The memref with this layout, and the shape and element of `ty`.
+    /// The memref with this layout, and the shape, element and memory space of `ty`.
     pub fn given_to(self, ty: &Type) -> Type {
-        let extras = vec![Attr::Strided(Arc::new((self.strides, self.offset)))];
+        let mut extras = vec![Attr::Strided(Arc::new((self.strides, self.offset)))];
+        extras.extend(memory_space(ty).filter(|_| ty.is_memref()).cloned());
         Type::MemRef(Arc::new(Shaped { shape: ty.shape().to_vec(), element: ty.element().clone(), extras }))
     }
 

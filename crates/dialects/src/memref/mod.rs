@@ -2,6 +2,7 @@
 
 pub mod global;
 pub mod layout;
+pub mod strided;
 pub mod views;
 
 use tilery_ir::definition::{AttrKind, AttrSpec, Directive, INDEX, MEMREF, Port, Verdict};
@@ -135,5 +136,5 @@ pub fn prefetch(builder: &mut Builder, memref: Value, index: Value, locality: i3
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: [OPS, global::GLOBAL_OPS, views::VIEW_OPS].concat(), ..Dialect::default() }
+    Dialect { ops: [OPS, global::GLOBAL_OPS, strided::STRIDED_OPS, views::VIEW_OPS].concat(), ..Dialect::default() }
 }

@@ -1,9 +1,11 @@
 //! The `vector` dialect, for vectors of one dimension.
 
 mod build;
+mod transfer;
 mod verify;
 
 pub use build::*;
+pub use transfer::*;
 
 use crate::arith::FASTMATH_ATTR;
 use tilery_ir::definition::{AttrKind, AttrSpec, Directive, INDEX, MEMREF, Port, TypeRule};
@@ -199,5 +201,5 @@ fn infer_shuffled(_: &mut Parser, state: &mut OpState, names: &[&'static str]) -
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), attrs: vec![&KIND], ..Dialect::default() }
+    Dialect { ops: [OPS, TRANSFER_OPS].concat(), attrs: vec![&KIND], ..Dialect::default() }
 }
