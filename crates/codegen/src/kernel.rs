@@ -3,8 +3,8 @@
 use tilery_dialects::access::{self, Access};
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::symbolic::Shapes;
-use tilery_dialects::{iree_tensor_ext as ext, linalg, linalg_ext};
-use tilery_ir::{HashMap, Ir, Op, Value};
+use tilery_dialects::{func, iree_tensor_ext as ext, linalg, linalg_ext};
+use tilery_ir::{HashMap, Ir, Op, Result, Value};
 
 /// A hand-written dispatch may read a tensor in more ways than are worth telling apart.
 const MOST_ACCESSES: usize = 8;
@@ -18,6 +18,28 @@ pub(crate) fn exported_functions(ir: &Ir, root: Op) -> Vec<(Op, Op)> {
     let of_variant =
         |variant| hal::exports(ir, variant).into_iter().filter_map(move |export| with_function(variant, export));
     variants.flat_map(of_variant).collect()
+}
+
+/// The functions that a pass over kernels works on: `root` itself, or those that variants export, or, where there is no
+/// variant, all that have a body.
+pub(crate) fn functions(ir: &Ir, root: Op) -> Vec<Op> {
+    if ir.is(root, &func::FUNC) {
+        return ir.child_blocks(root).take(1).map(|_| root).collect();
+    }
+    if ir.is(root, &hal::VARIANT) || !ir.find_all(root, &hal::VARIANT).is_empty() {
+        return exported_functions(ir, root).into_iter().map(|(_, function)| function).collect();
+    }
+    ir.find_all(root, &func::FUNC).into_iter().filter(|&op| ir.child_blocks(op).next().is_some()).collect()
+}
+
+pub(crate) fn for_each_function(ir: &mut Ir, root: Op, run: impl Fn(&mut Ir, Op) -> Result<()>) -> Result<()> {
+    functions(ir, root).into_iter().try_for_each(|function| run(ir, function))
+}
+
+/// `None` for a function that stands outside any executable.
+pub(crate) fn export_of(ir: &Ir, function: Op) -> Option<Op> {
+    let variant = ir.ancestors(function).find(|&op| ir.is(op, &hal::VARIANT))?;
+    hal::exports(ir, variant).into_iter().find(|&export| ir.symbol_name(export) == ir.symbol_name(function))
 }
 
 /// A function that computes tensors and stores them.

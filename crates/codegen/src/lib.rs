@@ -31,6 +31,7 @@ pub static PASSES: &[&Pass] = &[
     &steps::SPLIT_INTO_STEPS,
     &select::SELECT_LOWERING_STRATEGY,
     &CONFIGURE_PIPELINE,
+    &lower::GENERIC_VECTORIZATION,
     &lower::LOWER_EXECUTABLE_TARGET,
     &counts::RESOLVE_WORKGROUP_COUNT_HINTS,
     &math::MATH_TRANSFORM,

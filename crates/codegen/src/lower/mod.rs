@@ -16,16 +16,49 @@ use tilery_dialects::iree_codegen;
 use tilery_ir::{Error, Ir, Op, Result};
 use tilery_passes::{Pass, cse, remove_dead_ops, transform_in_parallel};
 
+/// What lowers a kernel, in order. Each stage is a pass over [`kernel::functions`], so it runs alone as well as here, where
+/// its root is one function. It leaves alone a kernel that gives it no work.
+#[rustfmt::skip]
+pub(crate) static STAGES: &[&Pass] = &[
+    // Microkernels on tensors, and kernels that only copy.
+
+    // Workgroups.
+
+    // Loads and stores as buffers.
+
+    // Loops and vectors.
+    &GENERIC_VECTORIZATION,
+
+    // The remaining tensors, and microkernels on memory.
+
+    // Copies, masks and transfers.
+
+    // Flat memory.
+
+    // The grid.
+];
+
 pub static LOWER_EXECUTABLE_TARGET: Pass = Pass::new(
     "iree-llvmcpu-lower-executable-target",
     "Tiles, vectorises and bufferizes each kernel as its translation_info and lowering_config say",
     |ir, root, _| {
-        let variants = ir.find_all(root, &hal::VARIANT);
-        transform_in_parallel(ir, &variants, |ir, variant| {
-            kernel::exported_functions(ir, variant)
-                .into_iter()
-                .try_for_each(|(export, function)| lower(ir, export, function))
-        })
+        let lower_all = |ir: &mut Ir, root: Op| kernel::for_each_function(ir, root, lower_function);
+        match &ir.find_all(root, &hal::VARIANT)[..] {
+            [] => lower_all(ir, root),
+            variants => transform_in_parallel(ir, variants, lower_all),
+        }
+    },
+);
+
+fn lower_function(ir: &mut Ir, function: Op) -> Result<()> {
+    STAGES.iter().try_for_each(|stage| stage.apply(ir, function))
+}
+
+pub static GENERIC_VECTORIZATION: Pass = Pass::new(
+    "iree-codegen-generic-vectorization",
+    "Computes each tile of a kernel's tensors on vectors",
+    |ir, root, _| {
+        kernel::for_each_function(ir, root, |ir, function| lower(ir, kernel::export_of(ir, function), function))
     },
 );
 
@@ -33,7 +66,7 @@ pub static LOWER_EXECUTABLE_TARGET: Pass = Pass::new(
 const LARGEST_TILE: i64 = 1 << 40;
 const WIDEST_VECTOR: i64 = 1024;
 
-fn lower(ir: &mut Ir, export: Op, function: Op) -> Result<()> {
+fn lower(ir: &mut Ir, export: Option<Op>, function: Op) -> Result<()> {
     let steps = crate::steps::of(ir, function);
     for &step in &steps {
         lower(ir, export, step)?;
@@ -52,7 +85,7 @@ fn lower(ir: &mut Ir, export: Op, function: Op) -> Result<()> {
     {
         vector::check_widths(ir, op)?;
     }
-    if !crate::steps::is_step(ir, function) {
+    if let Some(export) = export.filter(|_| !crate::steps::is_step(ir, function)) {
         crate::flops::annotate(ir, export, &kernel);
     }
     let mut emitter = Emitter::new(ir, function);
