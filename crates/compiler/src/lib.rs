@@ -18,12 +18,11 @@ pub use compile::{Progress, compile, compile_and_move_weights, compile_to_bytes,
 pub use options::Options;
 pub use parameters::{Export, Exported, Import, Moved, Storage};
 pub use phase::Phase;
-pub use registry::passes;
+pub use registry::{dialects, passes};
 pub use source::Source;
 pub use switches::{PassChoice, optional_passes};
 pub use threads::on_compiler_threads;
 pub use tilery_c as c;
-pub use tilery_dialects::registry as dialects;
 pub use tilery_dialects::target::{Architecture, CpuTarget};
 pub use tilery_input::map_file;
 pub use tilery_llvm::{Tool, describe as toolchain};

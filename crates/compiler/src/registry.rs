@@ -1,6 +1,20 @@
 //! Gathers the passes of every stage.
 
-use tilery_passes::Pass;
+use std::sync::LazyLock;
+use tilery_ir::Registry;
+use tilery_ir::definition::Verdict;
+use tilery_passes::{Pass, Step};
+
+/// Every dialect. An attribute that names passes is checked against [`passes`].
+pub fn dialects() -> &'static Registry {
+    static REGISTRY: LazyLock<Registry> =
+        LazyLock::new(|| Registry { check_pass_pipeline: Some(check_pipeline), ..tilery_dialects::registry().clone() });
+    &REGISTRY
+}
+
+fn check_pipeline(text: &str) -> Verdict {
+    Step::parse_pipeline(text, &passes()).map(drop).map_err(|error| error.diagnostics[0].message.clone())
+}
 
 /// Every pass and pipeline, in the order of their names.
 pub fn passes() -> Vec<&'static Pass> {

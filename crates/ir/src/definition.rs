@@ -342,12 +342,14 @@ pub struct ParametricDef {
     pub params: &'static [AttrSpec],
     pub format: &'static str,
     pub verify: Option<fn(&Attrs) -> Verdict>,
+    /// Written `#dialect<name ..>`, as an attribute is whose parameters have no angle brackets of their own.
+    pub is_enclosed: bool,
     compiled: OnceLock<Format>,
 }
 
 impl ParametricDef {
     pub const fn new(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, params: &[], format: "", verify: None, compiled: OnceLock::new() }
+        Self { name, summary, params: &[], format: "", verify: None, is_enclosed: false, compiled: OnceLock::new() }
     }
 
     /// An attribute whose meaning does not matter, kept as the text from its `<` to its `>`.
@@ -364,6 +366,7 @@ impl ParametricDef {
         params(specs: &'static [AttrSpec]) => params = specs;
         format(text: &'static str) => format = text;
         verify(check: fn(&Attrs) -> Verdict) => verify = Some(check);
+        enclosed() => is_enclosed = true;
     }
 
     pub fn attr(&'static self, params: Attrs) -> Attr {

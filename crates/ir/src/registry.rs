@@ -1,5 +1,6 @@
 //! Finds definitions by name.
 
+use crate::definition::Verdict;
 use crate::{HashMap, OpDef, ParametricDef, builtin};
 use std::sync::Mutex;
 
@@ -10,16 +11,24 @@ pub struct Dialect {
     pub types: Vec<&'static ParametricDef>,
 }
 
+#[derive(Clone)]
 pub struct Registry {
     pub ops: HashMap<&'static str, &'static OpDef>,
     pub attrs: HashMap<&'static str, &'static ParametricDef>,
     pub types: HashMap<&'static str, &'static ParametricDef>,
+    /// Set by whoever knows the passes, for attributes that name some.
+    pub check_pass_pipeline: Option<fn(&str) -> Verdict>,
 }
 
 impl Registry {
     /// Holds `builtin` as well.
     pub fn new(dialects: impl IntoIterator<Item = Dialect>) -> Self {
-        let mut registry = Self { ops: HashMap::default(), attrs: HashMap::default(), types: HashMap::default() };
+        let mut registry = Self {
+            ops: HashMap::default(),
+            attrs: HashMap::default(),
+            types: HashMap::default(),
+            check_pass_pipeline: None,
+        };
         for dialect in dialects.into_iter().chain([builtin::dialect()]) {
             registry.ops.extend(dialect.ops.into_iter().map(|def| (def.name, def)));
             registry.attrs.extend(dialect.attrs.into_iter().map(|def| (def.name, def)));

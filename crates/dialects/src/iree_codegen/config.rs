@@ -1,63 +1,100 @@
-//! A kernel's pipeline, tile sizes and count of workgroups.
+//! A kernel's pipeline and settings, and the attribute by which a source states them on an op.
 
-use tilery_ir::definition::{AttrKind, INDEX, attr, many, optional_attr};
+use super::pipelines::is_opaque;
+use super::{CPU_PIPELINE, LOWERING_CONFIG, LoweringConfigAttr, PipelineAttr, Recipe, may_be_pipeline};
+use tilery_ir::definition::{AttrKind, Verdict, attr, optional_attr};
 use tilery_ir::parse::Parser;
-use tilery_ir::print::Printer;
-use tilery_ir::{Attr, Attrs, Dialect, Ir, Op, OpDef, ParametricDef, Result, ensure};
-
-pub static CPU_PIPELINE: ParametricDef = ParametricDef::new("iree_cpu.pipeline", "A way to lower a dispatch for a CPU")
-    .params(&[attr("value", AttrKind::Keyword)])
-    .format("`<` $value `>`");
+use tilery_ir::{Attr, Attrs, Dialect, Ir, Op, Parametric, ParametricDef, Result, ensure};
 
 pub static TRANSLATION_INFO: ParametricDef =
     ParametricDef::new("iree_codegen.translation_info", "The pipeline that lowers a dispatch, and its settings")
         .params(&[
-            attr("pipeline", AttrKind::Any),
+            attr("pipeline", AttrKind::Such("a pipeline, such as #iree_cpu.pipeline<Default>", may_be_pipeline)),
+            optional_attr("codegen_spec", AttrKind::Symbol),
             optional_attr("workgroup_size", AttrKind::I64Array),
             optional_attr("subgroup_size", AttrKind::I64),
             optional_attr("configuration", AttrKind::Dict),
         ])
         .format(
-            "`<` `pipeline` `=` $pipeline (`workgroup_size` `=` $workgroup_size^)? \
-             (`subgroup_size` `=` $subgroup_size^)? (`,` $configuration^)? `>`",
-        );
-
-pub static LOWERING_CONFIG: ParametricDef =
-    ParametricDef::new("iree_codegen.lowering_config", "An op's tile sizes, by level")
-        .params(&[attr("tile_sizes", AttrKind::Custom(parse_levels, print_levels))])
-        .format("`<` `tile_sizes` `=` $tile_sizes `>`");
-
-fn parse_levels(parser: &mut Parser) -> Result<Attr> {
-    parser.delimited("[", "]", |parser| parser.attr_of_kind(AttrKind::I64Array)).map(Attr::array)
-}
-
-fn print_levels(printer: &mut Printer, levels: &Attr) {
-    let levels = levels.as_array().unwrap_or_default();
-    printer.delimited("[", "]", levels, |printer, level| printer.attr_of_kind(AttrKind::I64Array, level));
-}
-
-crate::define_ops! { OPS:
-    WORKGROUP_COUNT_HINT = OpDef::new("iree_codegen.workgroup_count_hint", "How many workgroups the kernel around it needs")
-        .operands(&[many("sizes", INDEX)])
-        .attrs(&[attr("static_sizes", AttrKind::I64Array)])
-        .directives(&[crate::tensor::DYNAMIC_INDEX_TUPLE])
-        .format("`` custom<DynamicIndexTuple>($sizes, $static_sizes) attr-dict")
-        .verify(|ir, op| {
-            let count = ir.array_attr(op, "static_sizes").len();
-            ensure!(count <= 3, "takes at most three sizes");
-            crate::tensor::verify_index_list(ir, op, "sizes", count).map(drop)
+            "`<` `pipeline` `=` $pipeline (`codegen_spec` `=` $codegen_spec^)? \
+             (`workgroup_size` `=` $workgroup_size^)? (`subgroup_size` `=` $subgroup_size^)? (`,` $configuration^)? `>`",
+        )
+        .verify(|params| {
+            let is_script = params.get("pipeline").and_then(Attr::recipe) == Some(Recipe::Script);
+            ensure!(
+                is_script || params.get("codegen_spec").is_none(),
+                "has a codegen_spec, which needs the pipeline #iree_codegen.transform_dialect_codegen"
+            );
+            ensure!(params.int("subgroup_size").unwrap_or(0) >= 0, "has a negative subgroup_size");
+            ensure!(workgroup_size(params).iter().all(|&size| size > 0), "has a workgroup_size that is not positive");
+            verify_rank(params)
         });
+
+pub static COMPILATION_INFO: ParametricDef =
+    ParametricDef::new("iree_codegen.compilation_info", "An op's tile sizes, with the pipeline for its kernel")
+        .params(&[
+            attr(
+                "lowering_config",
+                AttrKind::Custom(parse_lowering_config, |printer, config| printer.attribute(config)),
+            ),
+            attr("translation_info", AttrKind::Stripped(&TRANSLATION_INFO)),
+        ])
+        .format("`<` `lowering_config` `=` $lowering_config `,` `translation_info` `=` $translation_info `>`");
+
+pub static EXPORT_CONFIG: ParametricDef =
+    ParametricDef::new("iree_codegen.export_config", "The workgroup size that a hand-written dispatch asks for")
+        .params(&[attr("workgroup_size", AttrKind::I64Array)])
+        .format("`<` `workgroup_size` `=` $workgroup_size `>`")
+        .verify(verify_rank);
+
+pub static DENORMAL_FP_MATH: ParametricDef =
+    ParametricDef::new("iree_codegen.denormal_fp_math", "What a kernel does with denormal numbers")
+        .params(&[attr("value", AttrKind::Keyword)])
+        .format("`<` $value `>`")
+        .verify(|params| {
+            let is_known = params.str("value").and_then(DenormalMode::named).is_some();
+            ensure!(is_known, "must be none, \"preserve-sign\" or \"positive-zero\"");
+            Ok(())
+        });
+
+/// The name of a [`DENORMAL_FP_MATH`] in a `translation_info`'s settings, and on a lowered function.
+pub const DENORMALS_F32: &str = "iree_codegen.denormal_fp_math_f32";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DenormalMode {
+    /// Denormals are numbers like any other.
+    Keep,
+    PreserveSign,
+    PositiveZero,
 }
 
-pub fn lowering_config(levels: &[Vec<i64>]) -> Attr {
-    let levels = Attr::array(levels.iter().map(|level| Attr::i64_array(level.iter().copied())));
-    LOWERING_CONFIG.attr(Attrs::default().with("tile_sizes", levels))
+impl DenormalMode {
+    fn named(name: &str) -> Option<Self> {
+        let modes =
+            [("none", Self::Keep), ("preserve-sign", Self::PreserveSign), ("positive-zero", Self::PositiveZero)];
+        modes.into_iter().find(|(known, _)| *known == name).map(|(_, mode)| mode)
+    }
+
+    pub fn of(attr: &Attr) -> Option<Self> {
+        Self::named(attr.as_instance(&DENORMAL_FP_MATH)?.get("value")?.as_str()?)
+    }
 }
 
-/// The levels of the op's `lowering_config`.
-pub fn tile_sizes(ir: &Ir, op: Op) -> Option<Vec<Vec<i64>>> {
-    let levels = ir.attr(op, "lowering_config")?.as_instance(&LOWERING_CONFIG)?.get("tile_sizes")?;
-    levels.as_array()?.iter().map(Attr::to_ints).collect()
+fn workgroup_size(params: &Attrs) -> &[i64] {
+    params.get("workgroup_size").and_then(Attr::as_dense_array).unwrap_or_default()
+}
+
+fn verify_rank(params: &Attrs) -> Verdict {
+    ensure!(workgroup_size(params).len() <= 3, "has a workgroup_size of more than three entries");
+    Ok(())
+}
+
+fn parse_lowering_config(parser: &mut Parser) -> Result<Attr> {
+    let (start, config) = (parser.offset(), parser.attr_of_kind(AttrKind::Stripped(&LOWERING_CONFIG))?);
+    if config.tiling_levels().is_none() && !is_opaque(&config) {
+        return Err(parser.error_at(start, "expected an #iree_codegen.lowering_config or an #iree_cpu.lowering_config"));
+    }
+    Ok(config)
 }
 
 pub fn translation_info(pipeline: &str, configuration: Attrs) -> Attr {
@@ -68,13 +105,29 @@ pub fn translation_info(pipeline: &str, configuration: Attrs) -> Attr {
     TRANSLATION_INFO.attr(params)
 }
 
+pub fn compilation_info(lowering_config: Attr, translation_info: Attr) -> Attr {
+    COMPILATION_INFO
+        .attr(Attrs::default().with("lowering_config", lowering_config).with("translation_info", translation_info))
+}
+
+/// The parameters of the function's `translation_info`.
+pub fn translation(ir: &Ir, function: Op) -> Option<&Parametric> {
+    ir.attr(function, "translation_info")?.as_instance(&TRANSLATION_INFO)
+}
+
+/// What the pipeline in the function's `translation_info` asks for.
+pub fn recipe(ir: &Ir, function: Op) -> Option<Recipe<'_>> {
+    translation(ir, function)?.get("pipeline")?.recipe()
+}
+
 /// The CPU pipeline and the settings in the function's `translation_info`.
 pub fn cpu_pipeline(ir: &Ir, function: Op) -> Option<(&str, Attrs)> {
-    let info = ir.attr(function, "translation_info")?.as_instance(&TRANSLATION_INFO)?;
-    let pipeline = info.get("pipeline")?.as_instance(&CPU_PIPELINE)?.get("value")?.as_str()?;
-    Some((pipeline, info.get("configuration").and_then(Attr::as_dict).cloned().unwrap_or_default()))
+    let Recipe::Cpu(pipeline) = recipe(ir, function)? else { return None };
+    let settings = translation(ir, function)?.get("configuration").and_then(Attr::as_dict);
+    Some((pipeline, settings.cloned().unwrap_or_default()))
 }
 
 pub(super) fn part() -> Dialect {
-    Dialect { ops: OPS.to_vec(), attrs: vec![&CPU_PIPELINE, &TRANSLATION_INFO, &LOWERING_CONFIG], ..Dialect::default() }
+    let attrs = vec![&TRANSLATION_INFO, &COMPILATION_INFO, &EXPORT_CONFIG, &DENORMAL_FP_MATH];
+    Dialect { attrs, ..Dialect::default() }
 }

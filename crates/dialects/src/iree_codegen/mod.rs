@@ -2,10 +2,16 @@
 
 mod buffers;
 mod config;
+mod counts;
+mod pipelines;
+mod tile_sizes;
 mod ukernel;
 
 pub use buffers::*;
 pub use config::*;
+pub use counts::*;
+pub use pipelines::*;
+pub use tile_sizes::*;
 pub use ukernel::*;
 
 use tilery_ir::Dialect;
@@ -20,5 +26,8 @@ pub(crate) fn dialect() -> Dialect {
     add(buffers::part());
     add(config::part());
     add(ukernel::part());
+    add(counts::part());
+    add(pipelines::part());
+    add(tile_sizes::part());
     whole
 }

@@ -74,6 +74,10 @@ impl Parser<'_> {
                     return Ok(alias.clone());
                 }
                 let def = self.registry.attrs.get(name).copied();
+                if let Some(def) = def.is_none().then(|| self.enclosed_attribute_name(name)).flatten() {
+                    let instance = self.parameters(def, start)?;
+                    return self.expect(">").map(|()| Attr::Dialect(instance));
+                }
                 return self.dialect_instance(def, name, start).map(Attr::Dialect);
             }
             _ if self.at_type() => return self.ty().map(Attr::Type),
@@ -103,6 +107,23 @@ impl Parser<'_> {
                 Ok(attr)
             }
         }
+    }
+
+    /// Reads the `<name` of `#dialect<name ..>`, if that is an attribute.
+    fn enclosed_attribute_name(&mut self, dialect: &str) -> Option<&'static ParametricDef> {
+        let start = self.offset;
+        let name = if self.eat("<") { self.word().ok() } else { None };
+        let def = name.and_then(|name| self.registry.attrs.get(format!("{dialect}.{name}").as_str()).copied());
+        if def.is_none() {
+            self.offset = start;
+        }
+        def
+    }
+
+    /// Checks the text of a pass pipeline that an attribute holds, which began at `start`.
+    pub fn check_pass_pipeline(&self, text: &str, start: usize) -> Result<()> {
+        let outcome = self.registry.check_pass_pipeline.map_or(Ok(()), |check| check(text));
+        outcome.map_err(|why| self.error_at(start, why).help("`tilery opt --list` shows the passes"))
     }
 
     pub(super) fn symbol_reference(&mut self) -> Result<Attr> {

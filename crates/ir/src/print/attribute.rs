@@ -154,7 +154,14 @@ impl Printer<'_> {
             Attr::Dialect(_) if crate::builtin::is_elided(attr) => {
                 self.raw(format_args!("dense_resource<__elided__> : {}", attr.ty().expect("it has a type")));
             }
-            Attr::Dialect(instance) => self.dialect_instance('#', instance),
+            Attr::Dialect(instance) => match **instance {
+                Parametric::Registered { def, .. } if def.is_enclosed => {
+                    self.raw(format_args!("#{}", def.name.replacen('.', "<", 1)));
+                    self.parameters(instance);
+                    self.raw('>');
+                }
+                _ => self.dialect_instance('#', instance),
+            },
         }
     }
 
