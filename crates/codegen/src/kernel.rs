@@ -83,6 +83,18 @@ impl Kernel {
             }
     }
 
+    /// Vectors need bodies without control flow, on types that have vectors.
+    pub fn can_vectorize(&self, ir: &Ir) -> bool {
+        let is_plain = |inner: Op| {
+            ir.regions(inner).is_empty()
+                && ["arith", "math", "linalg", "tensor"].contains(&ir.def(inner).dialect())
+                && ir.results(inner).iter().all(|&result| ir.ty(result).is_scalar())
+        };
+        self.ops
+            .iter()
+            .all(|&op| ir.descendants(op).into_iter().all(is_plain) && ir.ty(ir.results(op)[0]).element().is_scalar())
+    }
+
     /// The ways in which each op's results are read.
     pub fn accesses(&self, ir: &Ir, shapes: &mut Shapes) -> HashMap<Op, Vec<(usize, Access)>> {
         let mut found: HashMap<Op, Vec<(usize, Access)>> = HashMap::default();

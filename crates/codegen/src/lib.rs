@@ -2,6 +2,7 @@
 //!
 //! Selection decides and writes attributes. Lowering obeys them and decides nothing.
 
+pub mod constraints;
 mod counts;
 mod emit;
 mod flops;

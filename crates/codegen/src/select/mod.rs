@@ -33,7 +33,7 @@ pub static SELECT_LOWERING_STRATEGY: Pass = Pass::new(
 );
 
 /// What a size that is known only at run time is taken to be, in choosing tiles.
-const ASSUMED_SIZE: i64 = 256;
+pub(crate) const ASSUMED_SIZE: i64 = 256;
 
 /// Tile sizes by level, for some of a kernel's ops.
 type Configs = Vec<(Op, Vec<Vec<i64>>)>;
@@ -76,7 +76,7 @@ fn ceil_div(size: i64, divisor: i64) -> i64 {
 }
 
 /// The tile that covers `size` in as few tiles of at most `most` as can be, as evenly as multiples of `unit` allow.
-fn balanced(size: i64, most: i64, unit: i64) -> i64 {
+pub(crate) fn balanced(size: i64, most: i64, unit: i64) -> i64 {
     let units = ceil_div(size.max(1), unit);
     ceil_div(units, ceil_div(units, (most / unit).max(1))) * unit
 }

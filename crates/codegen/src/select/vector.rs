@@ -16,7 +16,7 @@ const LONGEST_HIDDEN_CHAIN: i64 = 16;
 pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel: &Kernel) -> Configs {
     let (root, shape) = (kernel.root(ir), ir.ty(kernel.result(ir)).shape());
     let (accesses, all) = (kernel.accesses(ir, shapes), Access::of_result(shape).enclosing);
-    let lanes = if can_vectorize(ir, kernel) { (target.vector_bytes / 4) as i64 } else { 1 };
+    let lanes = if kernel.can_vectorize(ir) { (target.vector_bytes / 4) as i64 } else { 1 };
     let inner = access::vector_axis(shape);
     let has_axis = |loops: Loops, axis: usize| loops >> axis.min(63) & 1 == 1;
 
@@ -87,19 +87,6 @@ fn contiguous_reduction_loop(ir: &Ir, generic: &Generic, sizes: &[Size]) -> Opti
     let (input, map) = inputs.min_by_key(|(_, map)| std::cmp::Reverse(loops_used(map)))?;
     let axis = ir.ty(input).shape().iter().rposition(|&size| size != 1)?;
     map.results[axis].as_dim().filter(|&dim| generic.iterators[dim] == IteratorKind::Reduction)
-}
-
-/// Vectors need bodies without control flow, on types that have vectors.
-fn can_vectorize(ir: &Ir, kernel: &Kernel) -> bool {
-    let is_plain = |inner: Op| {
-        ir.regions(inner).is_empty()
-            && ["arith", "math", "linalg", "tensor"].contains(&ir.def(inner).dialect())
-            && ir.results(inner).iter().all(|&result| ir.ty(result).is_scalar())
-    };
-    kernel
-        .ops
-        .iter()
-        .all(|&op| ir.descendants(op).into_iter().all(is_plain) && ir.ty(ir.results(op)[0]).element().is_scalar())
 }
 
 /// Adds sizes by axis of the result to the root's sizes by loop.
