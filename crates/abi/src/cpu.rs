@@ -3,6 +3,17 @@
 /// This machine's architecture as modules record it: `x86_64`, `aarch64`, `riscv64`.
 pub const HOST_ARCHITECTURE: &str = std::env::consts::ARCH;
 
+/// What stands for the architecture of code that is interpreted, and so runs on any.
+pub const PORTABLE_ARCHITECTURE: &str = "vmvx";
+
+/// The category of device queries whose keys are features.
+pub const QUERY_CATEGORY: &str = "hal.cpu";
+
+/// Features that IREE's runtime cannot be asked for. They are taken for granted there, since every CPU with the
+/// other features of a named target has them.
+pub const UNASKED_BY_IREE: &[&str] =
+    &["sse", "sse2", "popcnt", "cx16", "bmi", "bmi2", "lzcnt", "movbe", "xsave", "neon"];
+
 /// Rust spells some features differently, so each row is LLVM's name, then Rust's.
 macro_rules! features {
     ($list:ident, $arch:literal, $detected:ident, $($llvm:literal $rust:tt,)*) => {
@@ -33,8 +44,43 @@ features! {
     "bf16" "bf16", "lse" "lse", "sve" "sve", "sve2" "sve2",
 }
 
+/// The features that we know beyond RV64GC: vectors, and the fewest bits in one.
+pub const RISCV64_FEATURES: &[&str] = &["v", "zvl256b", "zvl512b", "zvl1024b"];
+
+/// The known features that this CPU and Linux support. Stable Rust cannot detect them.
+#[cfg(all(target_arch = "riscv64", target_os = "linux"))]
+#[allow(unsafe_code)]
+pub fn host_features() -> Vec<&'static str> {
+    const AT_HWCAP: u64 = 16;
+    unsafe extern "C" {
+        safe fn getauxval(kind: u64) -> u64;
+    }
+    if (getauxval(AT_HWCAP) >> (b'v' - b'a')) & 1 == 0 {
+        return Vec::new();
+    }
+    let bytes: usize;
+    // SAFETY: this only reads `vlenb`, which a CPU with vectors has.
+    unsafe { std::arch::asm!("csrr {}, 0xC22", out(reg) bytes, options(nomem, nostack)) };
+    RISCV64_FEATURES.iter().zip([16, 32, 64, 128]).filter(|&(_, least)| bytes >= least).map(|(name, _)| *name).collect()
+}
+
 /// No features are known for this architecture.
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", all(target_arch = "riscv64", target_os = "linux"))))]
 pub fn host_features() -> Vec<&'static str> {
     Vec::new()
+}
+
+pub fn features_of(architecture: &str) -> &'static [&'static str] {
+    match architecture {
+        "x86_64" => X86_64_FEATURES,
+        "aarch64" => AARCH64_FEATURES,
+        "riscv64" => RISCV64_FEATURES,
+        PORTABLE_ARCHITECTURE => &["microkernels"],
+        _ => &[],
+    }
+}
+
+/// Whether this CPU has a feature; `None` if we cannot tell.
+pub fn host_has(feature: &str) -> Option<bool> {
+    features_of(HOST_ARCHITECTURE).contains(&feature).then(|| host_features().contains(&feature))
 }

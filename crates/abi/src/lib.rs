@@ -10,4 +10,5 @@ pub mod parameters;
 pub mod scalar;
 pub mod small_float;
 pub mod state;
+pub mod variants;
 pub mod vm_scalar;

@@ -39,6 +39,10 @@ impl CModel {
                 Error::new(format!("the option {option} is for bytecode, not for a model in C")).help("leave it out")
             );
         }
+        if tilery_dialects::variants::targets(&module.ir, module.root).len() > 1 {
+            let error = Error::new("a model in C has kernels for one target only");
+            return Err(error.help("compile it once for each, under different names"));
+        }
         let target = CpuTarget::of(&module.ir, module.root);
         let model = tilery_standalone::convert(&mut module.ir, module.root)?;
         let prefix = tilery_standalone::symbol_prefix(name);

@@ -24,6 +24,7 @@ pub use switches::{PassChoice, optional_passes};
 pub use threads::on_compiler_threads;
 pub use tilery_c as c;
 pub use tilery_dialects::target::{Architecture, CpuTarget};
+pub use tilery_dialects::variants::parse as parse_targets;
 pub use tilery_input::map_file;
 pub use tilery_llvm::{Tool, describe as toolchain};
 pub use tilery_vm::{TO_BYTECODE_MODULE, option_for_flag as vm_option_for_flag, parse_options as parse_vm_options};

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 pub struct Options {
     /// `None` for the target that the program states, or else this machine.
     pub target: Option<CpuTarget>,
+    /// More targets, each of which gets a variant of every kernel. Their order does not matter.
+    pub other_targets: Vec<CpuTarget>,
     /// Whole shapes, by the name of an input. A negative size leaves its dimension as it is.
     pub shapes: Vec<(String, Vec<i64>)>,
     /// Sizes, by the name of a dimension.
@@ -38,6 +40,17 @@ pub struct Options {
 }
 
 impl Options {
+    /// With these targets in place of its own.
+    pub fn for_targets(self, targets: Vec<CpuTarget>) -> Self {
+        let mut targets = targets.into_iter();
+        Self { target: targets.next(), other_targets: targets.collect(), ..self }
+    }
+
+    /// The targets that are asked for, in the order in which a module tries them.
+    pub(crate) fn targets(&self) -> Vec<CpuTarget> {
+        tilery_dialects::variants::best_first(self.target.iter().chain(&self.other_targets).cloned().collect())
+    }
+
     /// The shapes, sizes and state, as the command line spells them.
     pub(crate) fn shape_flags(&self) -> Vec<String> {
         let size = |size: &i64| if *size < 0 { "?".into() } else { size.to_string() };

@@ -2,13 +2,17 @@
 //! that ends up in the `.vmfb`, and the phase at which it was printed.
 
 use crate::{CpuTarget, Options, Phase};
+use tilery_abi::variants::{VARIANTS_KEY, Variant};
 use tilery_dialects::target::TARGET_ATTR;
+use tilery_dialects::variants::{self, VARIANTS_ATTR};
 use tilery_ir::{Attr, Error, Module, Result};
 
 const PHASE_ATTR: &str = "tilery.phase";
 const VM_OPTIONS_ATTR: &str = "tilery.vm_options";
 const REFLECTION_ATTR: &str = "iree.reflection";
 const FLAGS_KEY: &str = "tilery.flags";
+const ARCHITECTURE_KEY: &str = "tilery.cpu.architecture";
+const FEATURES_KEY: &str = "tilery.cpu.features";
 
 pub fn record_phase(module: &mut Module, phase: Phase) {
     module.ir.set_attr(module.root, PHASE_ATTR, phase.name());
@@ -55,12 +59,18 @@ pub fn add_flag(module: &mut Module, flag: &str) {
     module.ir.set_attr(module.root, REFLECTION_ATTR, reflection.with(FLAGS_KEY, flags));
 }
 
-fn stated_target(module: &Module) -> Result<Option<CpuTarget>> {
-    let unknown = || {
-        let error = module.ir.error(module.root, format!("the attribute {TARGET_ATTR} is not a CPU that Tilery knows"));
-        error.help("remove it, and choose a target with --target")
+/// Empty if the module states none.
+fn stated_targets(Module { ir, root }: &Module) -> Result<Vec<CpuTarget>> {
+    let known = |name: &str, attr: &Attr| {
+        CpuTarget::from_attr(attr).ok_or_else(|| {
+            let error = ir.error(*root, format!("the attribute {name} is not a CPU that Tilery knows"));
+            error.help("remove it, and choose a target with --target")
+        })
     };
-    module.ir.attr(module.root, TARGET_ATTR).map(|attr| CpuTarget::from_attr(attr).ok_or_else(unknown)).transpose()
+    let one = ir.attr(*root, TARGET_ATTR).map(|attr| known(TARGET_ATTR, attr)).transpose()?;
+    let Some(listed) = ir.attr(*root, VARIANTS_ATTR) else { return Ok(Vec::from_iter(one)) };
+    let listed = listed.as_array().unwrap_or(std::slice::from_ref(listed));
+    listed.iter().map(|attr| known(VARIANTS_ATTR, attr)).collect::<Result<_>>().map(variants::best_first)
 }
 
 fn recorded_flags(module: &Module) -> Option<&str> {
@@ -69,21 +79,40 @@ fn recorded_flags(module: &Module) -> Option<&str> {
 
 /// Records the target and the flags, at the start of a compilation.
 pub fn record(module: &mut Module, options: &Options) -> Result<()> {
-    if let Some(target) = &options.target {
-        module.ir.set_attr(module.root, TARGET_ATTR, target.to_attr());
-    } else if stated_target(module)?.is_none() {
-        module.ir.set_attr(module.root, TARGET_ATTR, CpuTarget::host().to_attr());
+    let mut targets = options.targets();
+    let keeps_attribute = targets.is_empty() && module.ir.attr(module.root, VARIANTS_ATTR).is_none();
+    if targets.is_empty() {
+        targets = stated_targets(module)?;
     }
-    let target = CpuTarget::of(&module.ir, module.root);
-    let flags = [target_flags(&target), options.shape_flags()].concat().join(" ");
-    let reflection = module.ir.attr(module.root, REFLECTION_ATTR).and_then(Attr::as_dict).cloned().unwrap_or_default();
-    let reflection = reflection
-        .with("tilery.version", env!("CARGO_PKG_VERSION"))
-        .with(FLAGS_KEY, flags)
-        .with("tilery.cpu.architecture", target.architecture.name())
-        .with("tilery.cpu.features", target.features.join(","));
-    module.ir.set_attr(module.root, REFLECTION_ATTR, reflection);
+    let (Module { ir, root }, target) = (module, variants::layout_target(&targets).cloned());
+    if !keeps_attribute || target.is_none() {
+        ir.set_attr(*root, TARGET_ATTR, target.unwrap_or_else(CpuTarget::host).to_attr());
+    }
+    let target = CpuTarget::of(ir, *root);
+    let mut reflection = ir.attr(*root, REFLECTION_ATTR).and_then(Attr::as_dict).cloned().unwrap_or_default();
+    [ARCHITECTURE_KEY, FEATURES_KEY, VARIANTS_KEY].into_iter().for_each(|key| _ = reflection.remove(key));
+    let (flags, reflection) = if targets.len() > 1 {
+        ir.set_attr(*root, VARIANTS_ATTR, Attr::array(targets.iter().map(CpuTarget::to_attr)));
+        let names: Vec<String> = targets.iter().map(CpuTarget::name).collect();
+        (vec![format!("--target={}", names.join(","))], reflection.with(VARIANTS_KEY, listed(&targets, &names)))
+    } else {
+        ir.remove_attr(*root, VARIANTS_ATTR);
+        let reflection = reflection.with(ARCHITECTURE_KEY, target.architecture.name());
+        (target_flags(&target), reflection.with(FEATURES_KEY, target.features.join(",")))
+    };
+    let flags = [flags, options.shape_flags()].concat().join(" ");
+    let reflection = reflection.with("tilery.version", env!("CARGO_PKG_VERSION")).with(FLAGS_KEY, flags);
+    ir.set_attr(*root, REFLECTION_ATTR, reflection);
     Ok(())
+}
+
+fn listed(targets: &[CpuTarget], names: &[String]) -> String {
+    let described = targets.iter().zip(names).map(|(target, name)| Variant {
+        name,
+        architecture: target.architecture.name(),
+        features: target.features.iter().map(String::as_str).collect(),
+    });
+    tilery_abi::variants::encode(&described.collect::<Vec<_>>())
 }
 
 /// Keeps what a partly compiled program records. Options may repeat that, but it is too late to change it.
@@ -92,16 +121,16 @@ pub fn resume(module: &mut Module, options: &Options, phase: Phase) -> Result<()
     if let Some(flag) = options.shape_flags().iter().find(|flag| !flags.contains(&format!("{flag} "))) {
         return Err(too_late(flag, phase));
     }
-    let stated = stated_target(module)?;
-    if stated.as_ref().zip(options.target.as_ref()).is_some_and(|(stated, asked)| stated != asked) {
+    let (stated, asked) = (stated_targets(module)?, options.targets());
+    if !stated.is_empty() && !asked.is_empty() && stated != asked {
         return Err(too_late("another target", phase));
     }
     // Host code alone runs on any CPU, and by now the kernels are machine code that says what it needs.
-    let is_settled = phase == Phase::Vm || (stated.is_some() && recorded_flags(module).is_some());
+    let is_settled = phase == Phase::Vm || (!stated.is_empty() && recorded_flags(module).is_some());
     if is_settled {
         Ok(())
     } else {
-        record(module, &Options { target: stated.or(options.target.clone()), ..options.clone() })
+        record(module, &options.clone().for_targets(if stated.is_empty() { asked } else { stated }))
     }
 }
 

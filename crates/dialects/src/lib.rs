@@ -47,6 +47,7 @@ pub mod tensor;
 pub mod tosa;
 pub mod transform;
 pub mod util;
+pub mod variants;
 pub mod vector;
 pub mod vm;
 pub mod vmvx;

@@ -19,15 +19,20 @@ pub enum Architecture {
     Vmvx,
     X86_64,
     AArch64,
+    RiscV64,
 }
 
 impl Architecture {
+    /// Those with machine code.
+    pub const ALL: &[Self] = &[Self::X86_64, Self::AArch64, Self::RiscV64];
+
     /// As in a target triple.
     pub fn name(self) -> &'static str {
         match self {
             Self::Vmvx => crate::vmvx::NAME,
             Self::X86_64 => "x86_64",
             Self::AArch64 => "aarch64",
+            Self::RiscV64 => "riscv64",
         }
     }
 
@@ -37,6 +42,7 @@ impl Architecture {
             Self::Vmvx => "vmvx-bytecode-fb",
             Self::X86_64 => "embedded-elf-x86_64",
             Self::AArch64 => "embedded-elf-arm_64",
+            Self::RiscV64 => "embedded-elf-riscv_64",
         }
     }
 
@@ -45,6 +51,7 @@ impl Architecture {
             Self::Vmvx => crate::vmvx::NAME,
             Self::X86_64 => "x86_64-unknown-none-elf",
             Self::AArch64 => "aarch64-unknown-none-elf",
+            Self::RiscV64 => "riscv64-unknown-none-elf",
         }
     }
 }
@@ -60,7 +67,7 @@ pub struct CpuTarget {
 
 impl CpuTarget {
     /// What [`CpuTarget::named`] knows.
-    pub const NAMES: &[&str] = &["host", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "aarch64"];
+    pub const NAMES: &[&str] = &["host", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "aarch64", "riscv64"];
 
     /// Derives the vector registers from the features.
     pub fn new(architecture: Architecture, features: impl IntoIterator<Item = impl ToString>) -> Self {
@@ -71,6 +78,10 @@ impl CpuTarget {
         let (vector_bytes, vector_registers) = match architecture {
             Architecture::Vmvx => (4, 32),
             Architecture::AArch64 => (16, 32),
+            Architecture::RiscV64 if has("v") && (has("zvl512b") || has("zvl1024b")) => (64, 32),
+            Architecture::RiscV64 if has("v") => (if has("zvl256b") { 32 } else { 16 }, 32),
+            // Pairs of scalar registers.
+            Architecture::RiscV64 => (8, 16),
             Architecture::X86_64 if has("avx512f") => (64, 32),
             Architecture::X86_64 if has("avx") || has("avx2") => (32, 16),
             Architecture::X86_64 => (16, 16),
@@ -79,11 +90,15 @@ impl CpuTarget {
     }
 
     pub fn host() -> Self {
-        let architecture = if cfg!(target_arch = "aarch64") { Architecture::AArch64 } else { Architecture::X86_64 };
-        Self::new(architecture, tilery_abi::cpu::host_features())
+        let architecture = Architecture::ALL.iter().find(|known| known.name() == tilery_abi::cpu::HOST_ARCHITECTURE);
+        Self::new(architecture.copied().unwrap_or(Architecture::X86_64), tilery_abi::cpu::host_features())
     }
 
+    /// One of [`CpuTarget::NAMES`], and after it any number of `+FEATURE` and `+noFEATURE`.
     pub fn named(name: &str) -> Result<Self> {
+        if let Some((base, change)) = name.rsplit_once('+') {
+            return Self::named(base)?.changed(change);
+        }
         let x86 = |levels: usize| Self::new(Architecture::X86_64, X86_LEVELS[..levels].concat());
         Ok(match name {
             crate::vmvx::NAME => Self::vmvx(true),
@@ -93,11 +108,51 @@ impl CpuTarget {
             "x86-64-v3" => x86(2),
             "x86-64-v4" => x86(3),
             "aarch64" => Self::new(Architecture::AArch64, ["neon"]),
+            "riscv64" => Self::new(Architecture::RiscV64, ["v"]),
             _ => {
                 let known = Self::NAMES.join(", ");
                 return Err(Error::new(format!("unknown CPU '{name}'")).help(format!("choose one of: {known}")));
             }
         })
+    }
+
+    /// Only features that a runtime can detect are taken, so that a slip of the pen is no illegal instruction.
+    fn changed(mut self, change: &str) -> Result<Self> {
+        let (known, removed) = (tilery_abi::cpu::features_of(self.architecture.name()), change.strip_prefix("no"));
+        let feature = removed.unwrap_or(change);
+        if !known.contains(&feature) {
+            let error = Error::new(format!("'{feature}' is not a feature of {}", self.architecture.name()));
+            return Err(if known.is_empty() {
+                error
+            } else {
+                error.help(format!("choose from: {}", known.join(", ")))
+            });
+        }
+        self.features.retain(|other| other != feature);
+        self.features.extend(removed.is_none().then(|| feature.to_string()));
+        Ok(Self::new(self.architecture, self.features))
+    }
+
+    /// The shortest spelling with one of [`CpuTarget::NAMES`] other than `host`, such as `aarch64+dotprod`.
+    pub fn name(&self) -> String {
+        let spelled = |name: &&str| {
+            let base = Self::named(name).ok().filter(|base| base.architecture == self.architecture)?;
+            let added = self.features.iter().filter(|one| !base.has(one)).map(|one| format!("+{one}"));
+            let removed = base.features.iter().filter(|one| !self.has(one)).map(|one| format!("+no{one}"));
+            Some(std::iter::once(name.to_string()).chain(added).chain(removed).collect::<Vec<_>>())
+        };
+        Self::NAMES[1..]
+            .iter()
+            .chain([&crate::vmvx::NAME])
+            .filter_map(spelled)
+            .min_by_key(Vec::len)
+            .unwrap_or_default()
+            .concat()
+    }
+
+    /// Whether code for `other` runs on this CPU.
+    pub fn includes(&self, other: &Self) -> bool {
+        self.architecture == other.architecture && other.features.iter().all(|feature| self.has(feature))
     }
 
     pub fn has(&self, feature: &str) -> bool {
@@ -141,8 +196,13 @@ impl CpuTarget {
         }
     }
 
+    /// Whether `sdot` and `udot` add to each i32 lane the products of four bytes, all signed or all unsigned.
+    pub fn has_arm_dot_product(&self) -> bool {
+        self.architecture == Architecture::AArch64 && self.has("dotprod") && self.vector_bytes == 16
+    }
+
     pub fn has_fma(&self) -> bool {
-        self.architecture == Architecture::AArch64 || self.has("fma")
+        matches!(self.architecture, Architecture::AArch64 | Architecture::RiscV64) || self.has("fma")
     }
 
     /// Such as `+avx2,+fma`.
@@ -170,7 +230,7 @@ impl CpuTarget {
             return Some(vmvx);
         }
         let format = instance.get("format")?.as_str()?;
-        let architecture = [Architecture::X86_64, Architecture::AArch64].into_iter().find(|a| a.format() == format)?;
+        let architecture = Architecture::ALL.iter().copied().find(|a| a.format() == format)?;
         let setting = |name: &str| instance.get("configuration")?.as_dict()?.get(name);
         let features = setting("cpu_features").and_then(Attr::as_str).unwrap_or_default();
         let derived = Self::new(architecture, features.split(',').filter_map(|feature| feature.strip_prefix('+')));
@@ -207,6 +267,15 @@ mod tests {
             let parsed = tilery_ir::parse::parse_attribute(crate::registry(), &target.to_attr().to_string()).unwrap();
             assert_eq!(CpuTarget::from_attr(&parsed), Some(target));
         }
+    }
+
+    #[test]
+    fn names_add_and_remove_features() {
+        for name in ["aarch64+dotprod", "riscv64+nov", "x86-64-v4+avx512vnni", "x86-64-v3+nofma", "x86-64"] {
+            assert_eq!(CpuTarget::named(name).unwrap().name(), name);
+        }
+        assert_eq!(CpuTarget::named(&CpuTarget::host().name()).ok(), Some(CpuTarget::host()));
+        assert!(CpuTarget::named("aarch64+avx2").is_err() && CpuTarget::named("aarch64+").is_err());
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Multiplies quantised operands as bytes where that is exact. Without VNNI, x86 adds pairs of byte products in 16
 //! bits, and saturates; weights of a reduced range, which quantisers offer for that reason, never get that far. All
-//! others stay 16-bit factors.
+//! others stay 16-bit factors. AArch64's dot product takes any weights, and signed bytes on both sides.
 
 use crate::constants::{ConstantExprs, evaluate_constant, require_range};
 use crate::ranges::{self, Range, lies_within};
@@ -21,7 +21,8 @@ pub static MULTIPLY_BYTES: Pass = Pass::new(
     "Multiplies bytes by small signed weights directly, and applies the zero point to the sums",
     |ir, root, _| {
         let constants = ConstantExprs::new(ir, root);
-        if CpuTarget::of(ir, root).byte_product().is_some() {
+        let target = CpuTarget::of(ir, root);
+        if target.byte_product().is_some() || target.has_arm_dot_product() {
             for op in ir.find_all(root, &linalg::GENERIC) {
                 if ir.is_live(op) {
                     convert(ir, &constants, op);
@@ -37,8 +38,8 @@ struct Widening {
     op: Op,
     generic: Generic,
     bytes: usize,
-    /// The least of the bytes' values. The instructions take unsigned bytes, which count from it.
-    lowest: i64,
+    /// The value from which the bytes that the instructions take count: the least for unsigned ones, else the middle.
+    origin: i64,
     /// Absent unless it is a constant.
     zero_point: Option<ZeroPoint>,
     /// A `tensor.pad` with zeros that follows.
@@ -89,30 +90,30 @@ impl Widening {
             && ir.find_all(op, &linalg::INDEX_OP).is_empty()
             && generic.maps[bytes] == generic.output_maps()[0]
             && ir.ty(generic.inputs[bytes]).shape() == ir.ty(value).shape();
-        is_plain.then_some(Self { op, generic, bytes, lowest, zero_point, padding: None })
+        let origin = if CpuTarget::of(ir, op).has_arm_dot_product() { lowest + 128 } else { lowest };
+        is_plain.then_some(Self { op, generic, bytes, origin, zero_point, padding: None })
     }
 
-    /// The bytes without a sign, and padded with their zero point.
-    fn unsigned_bytes(&self, b: &mut Builder) -> Value {
+    /// The bytes as they count from the origin, and padded with their zero point.
+    fn shifted_bytes(&self, b: &mut Builder) -> Value {
         let mut bytes = self.generic.inputs[self.bytes];
-        if self.lowest != 0 {
+        if self.origin != 0 {
             let sizes = symbolic::dims(b, bytes);
             bytes =
                 linalg::elementwise(b, &[(bytes, AffineMap::identity(sizes.len()))], &sizes, Type::I8, |b, args| {
-                    let sign = b.int(self.lowest, &Type::I8);
+                    let sign = byte(b, self.origin);
                     b.binary(&arith::XORI, args[0], sign)
                 });
         }
         let Some((pad, zero_point)) = self.padding.zip(self.zero_point) else { return bytes };
         let [low, high] = ["low", "high"].map(|port| Shapes::default().mixed_port(b, pad, port));
         let value = match zero_point {
-            ZeroPoint::Known(zero_point) => b.int(zero_point - self.lowest, &Type::I8),
+            ZeroPoint::Known(zero_point) => byte(b, zero_point - self.origin),
             ZeroPoint::Input(input) => {
                 let indices = self.generic.maps[input].results.iter().filter_map(|index| index.as_constant());
                 let indices: Vec<Value> = indices.map(|index| b.index(index)).collect();
-                let (byte, sign) =
-                    (tensor::extract(b, self.generic.inputs[input], &indices), b.int(self.lowest, &Type::I8));
-                b.binary(&arith::XORI, byte, sign)
+                let (given, sign) = (tensor::extract(b, self.generic.inputs[input], &indices), byte(b, self.origin));
+                b.binary(&arith::XORI, given, sign)
             }
         };
         let (padded, like) = (tensor::pad(b, bytes, &low, &high, value), b.result(pad));
@@ -121,10 +122,14 @@ impl Widening {
     }
 }
 
+fn byte(b: &mut Builder, value: i64) -> Value {
+    b.int((value as i8).into(), &Type::I8)
+}
+
 /// The 16-bit weights of `op` as bytes, if the target multiplies those exactly, and whether they are marked as small.
 fn weights_as_bytes(b: &mut Builder, op: Op, weights: Value) -> Option<(Value, bool)> {
-    let (small, never_saturates) =
-        (-SMALL_WEIGHTS_LIMIT..=SMALL_WEIGHTS_LIMIT, CpuTarget::of(b, op).byte_dot_product().is_some());
+    let (small, target) = (-SMALL_WEIGHTS_LIMIT..=SMALL_WEIGHTS_LIMIT, CpuTarget::of(b, op));
+    let never_saturates = target.byte_dot_product().is_some() || target.has_arm_dot_product();
     let allowed = if never_saturates { i8::MIN.into()..=i8::MAX.into() } else { small.clone() };
     let Some(wide) = evaluate_constant(b, weights) else {
         (b.ty(weights).has_static_shape() && lies_within(&ranges::likely(b, weights, true), &allowed)).then_some(())?;
@@ -156,9 +161,10 @@ fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
     (loops[*k.last()?].as_constant()? % 4 == 0 && k.iter().all(|dim| weights_loops.contains(dim))).then_some(())?;
     let mut b = Builder::before(ir, op);
     let (weights, are_small) = weights_as_bytes(&mut b, op, generic.inputs[rhs])?;
-    (generic.inputs[lhs], generic.inputs[rhs]) = (widening.unsigned_bytes(&mut b), weights);
+    (generic.inputs[lhs], generic.inputs[rhs]) = (widening.shifted_bytes(&mut b), weights);
+    let extension = if CpuTarget::of(&b, op).has_arm_dot_product() { &arith::EXTSI } else { &arith::EXTUI };
     let product = generic.build(&mut b, |b, args| {
-        let factors = [b.cast(&arith::EXTUI, args[lhs], &Type::I32), b.cast(&arith::EXTSI, args[rhs], &Type::I32)];
+        let factors = [b.cast(extension, args[lhs], &Type::I32), b.cast(&arith::EXTSI, args[rhs], &Type::I32)];
         let product = b.apply(&arith::MULI, &factors);
         vec![b.binary(&arith::ADDI, args[2], product)]
     });
@@ -166,7 +172,7 @@ fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
         b.set_attr(product, SMALL_WEIGHTS_ATTR, Attr::Unit);
     }
 
-    // The sum of (a - z) * w is that of a * w, plus -z times that of w. The widening of the least byte is -z.
+    // The sum of (a - z) * w is that of a * w, plus -z times that of w. The widening of the origin is -z.
     let kept: Vec<usize> = (0..weights_loops.len()).filter(|&axis| !k.contains(&weights_loops[axis])).collect();
     let (zero, sizes) = (b.int(0, &Type::I32), symbolic::dims(&b, weights));
     let totals = linalg::filled(&mut b, zero, &views::reordered(&sizes, &kept));
@@ -194,7 +200,7 @@ fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
         corrected.input(totals, AffineMap::projection(rank, kept.iter().map(|&axis| axis_of(weights_loops[axis]))));
     let result = corrected.value(&mut b, |b, args| {
         let mut inputs: Vec<Option<Value>> = args[..args.len() - 2].iter().copied().map(Some).collect();
-        inputs[widening.bytes] = Some(b.int(widening.lowest, &Type::I8));
+        inputs[widening.bytes] = Some(byte(b, widening.origin));
         let offset = linalg::inline_body(b, widening.op, &inputs, &AffineMap::new(rank, []))[0];
         let offset = b.cast(&arith::EXTSI, offset, &Type::I32);
         let correction = b.binary(&arith::MULI, offset, args[args.len() - 2]);

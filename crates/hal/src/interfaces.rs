@@ -4,37 +4,43 @@ use tilery_abi::hal::{MAX_DISPATCH_BINDINGS, MAX_DISPATCH_CONSTANTS};
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::hal::words;
-use tilery_dialects::target::CpuTarget;
-use tilery_dialects::{flow, function, stream};
-use tilery_ir::{Attr, Builder, HashSet, InsertPoint, Ir, Op, Result};
+use tilery_dialects::{flow, function, stream, variants};
+use tilery_ir::{Attr, Builder, HashSet, InsertPoint, Ir, Mapping, Op, Result};
 use tilery_passes::Pass;
 
 pub static MATERIALIZE_INTERFACES: Pass = Pass::new(
     "iree-hal-materialize-interfaces",
-    "Gives executables a target, push constants and bindings",
+    "Gives executables a variant for each target, push constants and bindings",
     materialize,
 );
 
 fn materialize(ir: &mut Ir, root: Op, _: &tilery_passes::Options) -> Result<()> {
-    let target = CpuTarget::of(ir, root);
-    let variant = target.architecture.format().replace('-', "_");
+    let targets = variants::targets(ir, root);
+    let names = variants::symbol_names(&targets);
     let mut converted = HashSet::default();
     for source in ir.find_all(root, &stream::EXECUTABLE) {
         let name = ir.symbol_name(source).unwrap_or_default().to_string();
         let mut b = Builder::before(ir, source);
         let executable = hal::executable(&mut b, &name);
         b.point = InsertPoint::End(b.body(executable));
-        let variant = hal::variant(&mut b, &variant, target.to_attr());
+        let variant = hal::variant(&mut b, &names[0], targets[0].to_attr());
         b.point = InsertPoint::End(b.body(variant));
         move_contents(&mut b, source)?;
+        b.point = InsertPoint::End(b.body(executable));
+        for (name, target) in names.iter().zip(&targets).skip(1) {
+            let copy = b.clone_op(variant, &mut Mapping::default());
+            b.set_attr(copy, "sym_name", name.as_str());
+            b.set_attr(copy, "target", target.to_attr());
+        }
         ir.erase(source);
         converted.insert(name);
     }
+    // The first variant's export stands for those of all.
     for dispatch in ir.find_all(root, &stream::CMD_DISPATCH) {
         if let Some([executable, export]) = ir.attr(dispatch, "entry_point").and_then(Attr::as_symbol_path)
             && converted.contains(executable)
         {
-            ir.set_attr(dispatch, "entry_point", Attr::nested_symbol(&[executable, &variant, export]));
+            ir.set_attr(dispatch, "entry_point", Attr::nested_symbol(&[executable, &names[0], export]));
         }
     }
     Ok(())

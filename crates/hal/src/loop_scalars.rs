@@ -7,7 +7,7 @@ use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::hal::words;
 use tilery_dialects::iree_tensor_ext::Access;
-use tilery_dialects::{memref, stream, util};
+use tilery_dialects::{memref, stream, util, variants};
 use tilery_ir::{Attr, Block, Builder, DYNAMIC, HashMap, HashSet, Ir, Op, SymbolTable, Traits, Type, Value};
 use tilery_passes::Pass;
 
@@ -39,8 +39,10 @@ fn run(ir: &mut Ir, module: Op) {
             dispatches.into_iter().filter_map(|op| Some((op, export_of(ir, op)?))).collect();
         // Whatever also changes sizes has the commands recorded again in any case.
         let sizes = dispatches.iter().flat_map(|&(dispatch, export)| {
-            let args = ir.child_blocks(export).next().map_or(&[][..], |count| ir.args(count));
-            let used = args.iter().zip(ir.port(dispatch, "workload")).filter(|(arg, _)| !ir.uses(**arg).is_empty());
+            let ir = &*ir;
+            let counts = variants::in_each_variant(ir, export).into_iter().filter_map(|op| ir.child_blocks(op).next());
+            let args = counts.flat_map(move |count| ir.args(count).iter().zip(ir.port(dispatch, "workload")));
+            let used = args.filter(|(arg, _)| !ir.uses(**arg).is_empty());
             used.map(|(_, value)| value).chain(ir.port(dispatch, "resource_lengths")).copied()
         });
         let of_sizes = changing.roots(ir, sizes.collect());
@@ -65,7 +67,9 @@ fn run(ir: &mut Ir, module: Op) {
             };
             let mut scalars = ir.port(dispatch, "uniform_operands").to_vec();
             if changed.insert(export) {
-                read_from_binding(ir, export, &ir.types(&scalars), flags);
+                for export in variants::in_each_variant(ir, export) {
+                    read_from_binding(ir, export, &ir.types(&scalars), flags);
+                }
             }
             let (mut b, mut stored) = (Builder::before(ir, execute), Vec::new());
             for (scalar, _) in scalars.iter_mut().zip(flags).filter(|(_, moves)| **moves) {
@@ -150,7 +154,7 @@ fn kernel_of(ir: &Ir, export: Op) -> Option<Op> {
 
 fn can_take_binding(ir: &Ir, export: Op) -> bool {
     let has_room = ir.int_attr(export, "bindings").is_some_and(|count| (count as usize) < MAX_DISPATCH_BINDINGS);
-    has_room && kernel_of(ir, export).is_some()
+    has_room && variants::in_each_variant(ir, export).into_iter().all(|export| kernel_of(ir, export).is_some())
 }
 
 /// The other push constants keep their ordinals.

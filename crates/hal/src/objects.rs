@@ -1,8 +1,10 @@
 //! The device, executables and kernel ids, which one initializer makes and globals keep.
 
+use crate::variants;
 use tilery_abi::hal::DEBUG_GROUPS_QUERY;
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::hal::{channel, executable, host};
+use tilery_dialects::variants::with_fallbacks;
 use tilery_dialects::{cf, func, placement, util};
 use tilery_ir::{Attr, Builder, HashMap, InsertPoint, Ir, Op, OpDef, Result, SymbolTable, Type, Value};
 
@@ -29,6 +31,8 @@ struct OnDevice {
     allocator: Option<Global>,
     labellers: Option<[String; 2]>,
     executables: HashMap<Op, (Value, Global)>,
+    /// For an executable with fallbacks, the position of the one that was loaded.
+    variants: HashMap<Op, Global>,
     kernels: HashMap<Op, Global>,
 }
 
@@ -174,20 +178,50 @@ impl Objects {
         export.copied().ok_or_else(|| not_linked(ir, dispatch))
     }
 
+    /// The export, and those of its name in the fallbacks of its executable.
+    pub fn in_each_variant(&self, ir: &Ir, export: Op) -> Result<Vec<Op>> {
+        let name = name_of(ir, export);
+        let find = |holder: Op| {
+            let found = self.exports.get(&Attr::nested_symbol(&[name_of(ir, holder), name]));
+            found.copied().ok_or_else(|| ir.error(holder, format!("this fallback lacks the export @{name}")))
+        };
+        with_fallbacks(ir, ir.parent(export).expect("an export is in an executable")).into_iter().map(find).collect()
+    }
+
+    /// Which of [`Objects::in_each_variant`] runs, if there are several.
+    pub fn chosen_variant(&mut self, b: &mut Builder, export: Op) -> Result<Option<Value>> {
+        let holder = b.parent(export).expect("an export is in an executable");
+        self.loaded(b, holder)?;
+        Ok(self.current.variants.get(&holder).map(|global| global.load(b)))
+    }
+
+    fn loaded(&mut self, ir: &mut Ir, holder: Op) -> Result<(Value, Global)> {
+        if let Some(made) = self.current.executables.get(&holder) {
+            return Ok(made.clone());
+        }
+        let binary = binary_of(ir, holder).ok_or_else(|| not_linked(ir, holder))?;
+        let (candidates, (device, _)) = (with_fallbacks(ir, holder), self.made_device(ir));
+        let made = if candidates.len() == 1 {
+            self.initialized(ir, "__executable", |b| {
+                b.op(&host::EXECUTABLE_CREATE).operand(device).attr("target", binary).value(host::executable())
+            })
+        } else {
+            let loader = variants::loader(&mut Builder::before(ir, self.initializer), "", &candidates)?;
+            let loader = self.symbols.insert(ir, loader, "__load_variant");
+            let mut b = Builder::before(ir, ir.terminator(ir.body(self.initializer)));
+            let results = func::call(&mut b, &loader, &[device], &variants::loader_results());
+            let (_, position) = self.initialized(ir, "__variant", |_| results[1]);
+            self.current.variants.insert(holder, position);
+            self.initialized(ir, "__executable", |_| results[0])
+        };
+        self.current.executables.insert(holder, made.clone());
+        Ok(made)
+    }
+
     /// The loaded executable, and the id of the export in it.
     pub fn kernel(&mut self, b: &mut Builder, export: Op) -> Result<[Value; 2]> {
         let holder = b.parent(export).expect("an export is in an executable");
-        if !self.current.executables.contains_key(&holder) {
-            let binary = b.iter_ops(b.body(holder)).find(|&op| b.is(op, &executable::BINARY));
-            let binary = binary.ok_or_else(|| not_linked(b, holder))?;
-            let target = Attr::nested_symbol(&[name_of(b, holder), name_of(b, binary)]);
-            let (device, _) = self.made_device(b);
-            let made = self.initialized(b, "__executable", |b| {
-                b.op(&host::EXECUTABLE_CREATE).operand(device).attr("target", target).value(host::executable())
-            });
-            self.current.executables.insert(holder, made);
-        }
-        let (loaded, global) = self.current.executables[&holder].clone();
+        let (loaded, global) = self.loaded(b, holder)?;
         if !self.current.kernels.contains_key(&export) {
             let name = name_of(b, export).to_string();
             let (_, id) = self.initialized(b, &format!("__{name}_id"), |b| {
@@ -203,6 +237,12 @@ fn name_of(ir: &Ir, op: Op) -> &str {
     ir.symbol_name(op).unwrap_or_default()
 }
 
-fn not_linked(ir: &Ir, op: Op) -> tilery_ir::Error {
+/// A reference to the machine code of an executable.
+pub(crate) fn binary_of(ir: &Ir, holder: Op) -> Option<Attr> {
+    let binary = ir.iter_ops(ir.body(holder)).find(|&op| ir.is(op, &executable::BINARY))?;
+    Some(Attr::nested_symbol(&[name_of(ir, holder), name_of(ir, binary)]))
+}
+
+pub(crate) fn not_linked(ir: &Ir, op: Op) -> tilery_ir::Error {
     ir.error(op, "the executable has no machine code yet").help("generate code for executables and link them first")
 }

@@ -1,7 +1,7 @@
 //! Records the commands of one `stream.cmd.execute`, computing their scalars afresh from a few roots.
 
-use crate::barriers;
 use crate::objects::Objects;
+use crate::{barriers, variants};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::hal::words;
 use tilery_dialects::hal::{executable, host};
@@ -86,7 +86,7 @@ impl Recorder<'_, '_> {
         }
 
         let export = self.objects.export(self.b, source)?;
-        let counts = self.workgroup_counts(source, export)?;
+        let counts = self.chosen_counts(source, export)?;
         let mut constants = Vec::new();
         for scalar in self.b.port(source, "uniform_operands").to_vec() {
             let ty = self.b.ty(scalar);
@@ -137,6 +137,17 @@ impl Recorder<'_, '_> {
             self.b.int(slot, &Type::I32)
         };
         [binding, offset, self.recomputed(range.length)]
+    }
+
+    /// Each variant has tiles of its own, and so its own grid.
+    fn chosen_counts(&mut self, dispatch: Op, export: Op) -> Result<Vec<Value>> {
+        let exports = self.objects.in_each_variant(self.b, export)?;
+        let mut counts: Vec<Vec<Value>> =
+            exports.into_iter().map(|export| self.workgroup_counts(dispatch, export)).collect::<Result<_>>()?;
+        Ok(match self.objects.chosen_variant(self.b, export)? {
+            Some(chosen) => variants::select(self.b, chosen, counts),
+            None => counts.swap_remove(0),
+        })
     }
 
     fn workgroup_counts(&mut self, dispatch: Op, export: Op) -> Result<Vec<Value>> {

@@ -7,7 +7,8 @@ use object::{LittleEndian, Object as _, ObjectSymbol, SymbolKind, elf};
 use std::mem::offset_of;
 use tilery_dialects::hal::{executable, external};
 use tilery_dialects::target::{Architecture, CpuTarget};
-use tilery_ir::{Attr, Builder, InsertPoint, Ir, Op, Result, builtin};
+use tilery_dialects::variants;
+use tilery_ir::{Attr, Builder, InsertPoint, Ir, Mapping, Op, Result, builtin};
 
 const LE: LittleEndian = LittleEndian;
 type File<'a> = ElfFile64<'a, LittleEndian>;
@@ -32,23 +33,26 @@ pub fn is_external(ir: &Ir, export: Op) -> bool {
 /// Makes each `hal.executable.source` an executable like the generated ones, whose exports carry their objects.
 /// Returns the new path of each export.
 pub fn give_variants(ir: &mut Ir, root: Op) -> Vec<[String; 3]> {
-    let (target, mut names) = (CpuTarget::of(ir, root), Vec::new());
+    let (targets, mut names) = (variants::targets(ir, root), Vec::new());
+    let variant_names = variants::symbol_names(&targets);
     for source in ir.find_all(root, &external::SOURCE) {
-        let (name, variant_name) = (name_of(ir, source), target.architecture.format().replace('-', "_"));
+        let (name, exports) = (name_of(ir, source), executable::exports(ir, source));
+        names.extend(exports.iter().map(|&export| [name.clone(), variant_names[0].clone(), name_of(ir, export)]));
         let mut b = Builder::before(ir, source);
         let holder = executable::executable(&mut b, &name);
-        b.point = InsertPoint::End(b.body(holder));
-        let variant = executable::variant(&mut b, &variant_name, target.to_attr());
-        b.point = InsertPoint::End(b.body(variant));
-        for export in executable::exports(&b, source) {
-            let (objects, symbol) = (objects_of(&b, export).cloned(), name_of(&b, export));
-            b.set_attr(export, OBJECTS_ATTR, objects.unwrap_or_else(|| Attr::array(Vec::<Attr>::new())));
-            b.set_attr(export, SYMBOL_ATTR, symbol.as_str());
-            names.push([name.clone(), variant_name.clone(), symbol]);
-            b.ir.move_op(export, b.point);
+        for (variant_name, target) in variant_names.iter().zip(&targets) {
+            b.point = InsertPoint::End(b.body(holder));
+            let variant = executable::variant(&mut b, variant_name, target.to_attr());
+            b.point = InsertPoint::End(b.body(variant));
+            let objects = external::objects_that_run_on(&b, source, target).map(|(_, objects)| objects.clone());
+            for &export in &exports {
+                let (copy, symbol) = (b.clone_op(export, &mut Mapping::default()), name_of(&b, export));
+                b.set_attr(copy, OBJECTS_ATTR, objects.clone().unwrap_or_else(|| Attr::array(Vec::<Attr>::new())));
+                b.set_attr(copy, SYMBOL_ATTR, symbol.as_str());
+            }
+            let nothing = b.region(&[], |_, _| {});
+            b.op(&builtin::MODULE).region(nothing).build();
         }
-        let nothing = b.region(&[], |_, _| {});
-        b.op(&builtin::MODULE).region(nothing).build();
         ir.erase(source);
     }
     names
@@ -134,6 +138,7 @@ impl<'a> Externals<'a> {
         let found = match file.elf_header().e_machine(LE) {
             elf::EM_X86_64 => Architecture::X86_64.name(),
             elf::EM_AARCH64 => Architecture::AArch64.name(),
+            elf::EM_RISCV => Architecture::RiscV64.name(),
             _ => "another architecture",
         };
         let wanted = self.architecture.name();

@@ -42,7 +42,7 @@ fn target_of(ir: &Ir, source: &Source) -> Result<CpuTarget> {
     let target = ir.attr(source.variant, "target").and_then(CpuTarget::from_attr);
     target.ok_or_else(|| {
         ir.error(source.variant, "this variant's target is not a supported CPU")
-            .help("the formats are \"embedded-elf-x86_64\" and \"embedded-elf-arm_64\"")
+            .help("the formats are \"embedded-elf-x86_64\", \"embedded-elf-arm_64\" and \"embedded-elf-riscv_64\"")
     })
 }
 

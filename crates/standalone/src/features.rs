@@ -47,12 +47,24 @@ const AARCH64: &[(&str, &str)] = &[
     ("sve2", "2, 1"),
 ];
 
+/// The fewest bytes in a vector register.
+const RISCV64: &[(&str, &str)] = &[("v", "16"), ("zvl256b", "32"), ("zvl512b", "64"), ("zvl1024b", "128")];
+
+/// What the preprocessor of a compiler for the architecture holds true.
+pub(crate) fn condition(architecture: Architecture) -> String {
+    match architecture {
+        Architecture::RiscV64 => "(defined(__riscv) && __riscv_xlen == 64)".into(),
+        other => format!("defined(__{}__)", other.name()),
+    }
+}
+
 /// Statements that return a failure on a CPU that cannot run the kernels.
 pub(crate) fn checks(target: &CpuTarget) -> String {
     let known = match target.architecture {
         Architecture::Vmvx => &[],
         Architecture::X86_64 => X86_64,
         Architecture::AArch64 => AARCH64,
+        Architecture::RiscV64 => RISCV64,
     };
     let check = |(name, query): &(&str, &str)| {
         let message = format!("this CPU lacks {name}: compile the model with another --target");
@@ -66,4 +78,5 @@ fn c_can_ask_for_every_feature_that_a_module_may_require() {
     let names = |table: &[(&'static str, &str)]| table.iter().map(|row| row.0).collect::<Vec<_>>();
     assert_eq!(names(X86_64), tilery_abi::cpu::X86_64_FEATURES);
     assert_eq!(names(AARCH64), tilery_abi::cpu::AARCH64_FEATURES);
+    assert_eq!(names(RISCV64), tilery_abi::cpu::RISCV64_FEATURES);
 }

@@ -73,10 +73,10 @@ impl Model {
         let (capitals, host) = (prefix.to_uppercase(), format!("host_{prefix}"));
         let writer = Writer { model: self, symbols, capitals, host, ty, init, deinit, functions, struct_bytes };
 
-        let architecture = target.architecture.name();
+        let (architecture, is_right) = (target.architecture.name(), features::condition(target.architecture));
         let mut source = format!(
             "/* Written by Tilery. */\n#include \"{name}.h\"\n
-#if !defined(__{architecture}__)\n#error \"the model's kernels are for {architecture}: compile it with another --target\"\n#endif\n
+#if !{is_right}\n#error \"the model's kernels are for {architecture}: compile it with another --target\"\n#endif\n
 {CORE}\n{}\n",
             if self.uses_heap { HEAP } else { "" }
         );

@@ -43,4 +43,29 @@ TILERY_INLINE uint64_t tilery_swap_mode(uint64_t mode) {
 #define tilery_cpu_has(word, bit) 1
 #endif
 
+#elif defined(__riscv)
+
+/* Round to nearest. RISC-V cannot flush denormal numbers. */
+#define TILERY_KERNEL_MODE 0
+
+TILERY_INLINE uint64_t tilery_swap_mode(uint64_t mode) {
+  uint64_t old;
+  __asm__ __volatile__("fsrm %0, %1" : "=r"(old) : "r"(mode) : "memory");
+  return old;
+}
+
+#if defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
+/* Whether there are vector registers of at least so many bytes. */
+TILERY_INLINE int tilery_cpu_has(uint64_t bytes) {
+  uint64_t length;
+#if defined(__linux__)
+  if (!(getauxval(AT_HWCAP) >> ('V' - 'A') & 1)) return 0;
+#endif
+  __asm__ __volatile__("csrr %0, 0xC22" : "=r"(length));
+  return length >= bytes;
+}
+
 #endif

@@ -16,7 +16,7 @@ mod replace;
 use std::fmt;
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use tilery_compiler::{CpuTarget, Export, Exported, Options, Source};
+use tilery_compiler::{Export, Exported, Options, Source};
 
 /// Loads and runs modules. A program that only does that needs just the crate `tilery-runtime`.
 pub use tilery_runtime as runtime;
@@ -42,7 +42,7 @@ pub struct CompileOptions {
 }
 
 impl CompileOptions {
-    /// The CPU, named as for `tilery compile --target`, such as `x86-64-v3` or `aarch64`.
+    /// The CPU, named as for `tilery compile --target`, such as `x86-64-v3`, or a list such as `x86-64-v3,aarch64`.
     pub fn target(self, name: &str) -> Self {
         Self { target: Some(name.into()), ..self }
     }
@@ -88,11 +88,13 @@ impl CompileOptions {
 
 /// Compiles the ONNX model or the MLIR text in a file, and returns the bytes of a `.vmfb` module.
 pub fn compile(model: impl AsRef<Path>, options: &CompileOptions) -> Result<Vec<u8>, Error> {
-    let target = options.target.as_deref().map(CpuTarget::named).transpose().map_err(Error)?;
+    let targets = options.target.as_deref().map_or(Ok(Vec::new()), tilery_compiler::parse_targets).map_err(Error)?;
     let storage = options.storage.as_deref().map(str::parse).transpose().map_err(Error)?.unwrap_or_default();
     let export = options.options.export.clone().map(|export| Export { storage, ..export });
-    let (source, options) =
-        (Source::open(model.as_ref()).map_err(Error)?, Options { target, export, ..options.options.clone() });
+    let (source, options) = (
+        Source::open(model.as_ref()).map_err(Error)?,
+        Options { export, ..options.options.clone() }.for_targets(targets),
+    );
     let compiled = tilery_compiler::on_compiler_threads(|| {
         let (module, moved) = tilery_compiler::compile_and_move_weights(&source, &options, &mut ())?;
         let mut bytes = Vec::new();

@@ -18,7 +18,7 @@ use Formula::{Binary, Unary};
 use formula::{Site, Term};
 use tilery_dialects::arith;
 use tilery_dialects::hal::executable::EXECUTABLE;
-use tilery_dialects::target::{Architecture, CpuTarget};
+use tilery_dialects::target::CpuTarget;
 use tilery_ir::{Ir, Op, Type, builtin};
 use tilery_passes::Pass;
 
@@ -97,7 +97,7 @@ pub fn expand_math(ir: &mut Ir, root: Op) {
 
 fn expand(ir: &mut Ir, op: Op, formula: Formula) {
     let target = CpuTarget::of(ir, op);
-    let fuses = target.architecture == Architecture::AArch64 || target.has("fma") || target.has("avx512f");
+    let fuses = target.has_fma() || target.has("avx512f");
     let (operands, element) = (ir.operands(op).to_vec(), ir.ty(ir.result(op)).element().clone());
     let site = Site::before(ir, op, fuses);
     let operand = |index: usize| match site.term(operands[index]) {

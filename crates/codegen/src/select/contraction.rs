@@ -35,7 +35,10 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, op: Op
     if panel.is_none() && (m < 3 || n < 3) {
         return None;
     }
-    let tile_columns = panel.unwrap_or(widest.min(ceil_div(n, lanes) * lanes));
+    // A panel that was laid out for wider registers is read a part at a time.
+    let part_of = |width: i64| (1..=widest).rev().find(|part| width % part == 0 && part % lanes == 0);
+    let part = panel.map(|width| if width > widest { part_of(width).unwrap_or(width) } else { width });
+    let tile_columns = part.unwrap_or(widest.min(ceil_div(n, lanes) * lanes));
 
     let mut levels = vec![vec![0; sizes.len()]; 3];
     let is_packed = ir.producer(ir.operand(op, tiling.rhs)).is_some_and(|rhs| PackedWeights::of(ir, rhs).is_some());

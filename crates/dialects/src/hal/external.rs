@@ -3,6 +3,7 @@
 use super::executable::{CONTAINER, NAME, RETURN, TARGET, VISIBILITY, parse_count, print_count, verify_container};
 use super::host;
 use crate::flow::syntax::{SHAPED_FUNCTION_TYPE, verify_dims, verify_ties};
+use crate::target::CpuTarget;
 use tilery_ir::definition::{ANY, AttrKind, Directive, I1, INDEX, TypeRule, Verdict, attr, many, one, optional_attr};
 use tilery_ir::parse::{OpState, Parser};
 use tilery_ir::print::Printer;
@@ -135,8 +136,19 @@ pub fn objects_by_target(ir: &Ir, source: Op) -> Vec<(&Attr, &Attr)> {
     entries.map(pairs).unwrap_or_default()
 }
 
+/// The first of those whose code `cpu` can run.
+pub fn objects_that_run_on<'a>(ir: &'a Ir, source: Op, cpu: &CpuTarget) -> Option<(&'a Attr, &'a Attr)> {
+    let runs = |target: &Attr| CpuTarget::from_attr(target).is_some_and(|given| cpu.includes(&given));
+    objects_by_target(ir, source).into_iter().find(|(target, _)| runs(target))
+}
+
 pub fn objects_for(target: Attr, objects: Attr) -> Attr {
-    OBJECTS.attr(Attrs::default().with("entries", Attr::array([target, objects])))
+    objects_for_each(vec![[target, objects]])
+}
+
+/// Each entry is a target and its objects.
+pub fn objects_for_each(entries: Vec<[Attr; 2]>) -> Attr {
+    OBJECTS.attr(Attrs::default().with("entries", Attr::array(entries.concat())))
 }
 
 /// The entries of `#hal.executable.objects` are one array, in which targets and their objects alternate.

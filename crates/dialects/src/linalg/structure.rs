@@ -142,20 +142,37 @@ impl Contraction {
         Some(Tiling { lhs: 1 - rhs, rhs, batch, m, n })
     }
 
-    /// How many steps of the reduction the target can multiply and add in each 32-bit lane, if more than one.
-    pub fn steps_per_lane(&self, ir: &Ir, op: Op, target: &CpuTarget) -> Option<i64> {
+    /// If both factors are i8 or both i16, and are multiplied as i32: how many of them fill a 32-bit lane, and whether
+    /// the left and the right are signed.
+    pub fn narrow_factors(&self, ir: &Ir, op: Op) -> Option<(i64, [bool; 2])> {
         let Tiling { lhs, rhs, .. } = self.tiling()?;
-        let is_widened = |side: usize, from: Type, cast: &OpDef| {
-            let arg = ir.args(ir.body(op))[side];
+        let [left, right] = [lhs, rhs].map(|side| ir.args(ir.body(op))[side]);
+        let is_widened = |arg, cast: &OpDef| {
             let is_direct = |&user: &Op| ir.is(user, cast) && *ir.ty(ir.result(user)) == Type::I32;
             let feeds_product = |user: &Op| ir.users(ir.result(*user)).iter().all(|&next| ir.is(next, &arith::MULI));
-            *ir.ty(arg) == from && ir.users(arg).iter().all(|user| is_direct(user) && feeds_product(user))
+            ir.users(arg).iter().all(|user| is_direct(user) && feeds_product(user))
         };
-        if is_widened(lhs, Type::I8, &arith::EXTUI) && is_widened(rhs, Type::I8, &arith::EXTSI) {
-            let unsaturated = ir.attr(op, SMALL_WEIGHTS_ATTR).and(target.byte_product());
-            return target.byte_dot_product().or(unsaturated).map(|_| 4);
+        let is_signed =
+            |arg| is_widened(arg, &arith::EXTSI).then_some(true).or(is_widened(arg, &arith::EXTUI).then_some(false));
+        let steps = match (ir.ty(left), ir.ty(right)) {
+            (&Type::I8, &Type::I8) => 4,
+            (&Type::I16, &Type::I16) => 2,
+            _ => return None,
+        };
+        Some((steps, [is_signed(left)?, is_signed(right)?]))
+    }
+
+    /// How many steps of the reduction the target can multiply and add in each 32-bit lane, if more than one.
+    pub fn steps_per_lane(&self, ir: &Ir, op: Op, target: &CpuTarget) -> Option<i64> {
+        match self.narrow_factors(ir, op)? {
+            (4, [false, false] | [_, true]) if target.has_arm_dot_product() => Some(4),
+            (4, [false, true]) => {
+                let unsaturated = ir.attr(op, SMALL_WEIGHTS_ATTR).and(target.byte_product());
+                target.byte_dot_product().or(unsaturated).map(|_| 4)
+            }
+            (2, [true, true]) => target.pair_product().map(|_| 2),
+            _ => None,
         }
-        target.pair_product().filter(|_| (0..2).all(|side| is_widened(side, Type::I16, &arith::EXTSI))).map(|_| 2)
     }
 
     /// The width of the panels that the right-hand side is packed into, if it is: its map then has `n mod width`.

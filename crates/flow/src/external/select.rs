@@ -1,14 +1,15 @@
-//! Chooses the objects for the module's target, and reads them into the program.
+//! Chooses the objects for the module's targets, and reads them into the program.
 
 use super::dispatches;
 use std::path::{Path, PathBuf};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::hal::{executable, external, host};
 use tilery_dialects::target::CpuTarget;
+use tilery_dialects::variants::targets;
 use tilery_ir::{Attr, Blob, Builder, Dense, Error, InsertPoint, Ir, Op, Result, Type};
 
-/// Leaves each external executable as a source with one target, whose objects hold their bytes. A relative path is
-/// looked for in each of `folders`.
+/// Leaves each external executable as a source with only the objects that are used, which hold their bytes. A relative
+/// path is looked for in each of `folders`.
 pub fn embed_objects(ir: &mut Ir, module: Op, folders: &[PathBuf]) -> Result<()> {
     let has_objects = |ir: &Ir, op| variants(ir, op).iter().any(|&variant| ir.attr(variant, "objects").is_some());
     let mut sources = Vec::new();
@@ -34,16 +35,13 @@ fn variants(ir: &Ir, holder: Op) -> Vec<Op> {
     ir.iter_ops(ir.body(holder)).filter(|&op| ir.is(op, &executable::VARIANT)).collect()
 }
 
-/// Whether the target is of the architecture that is compiled for, and needs no feature beyond it.
+/// Whether every CPU that is compiled for can run code for the target.
 fn fits(ir: &Ir, op: Op, target: &Attr) -> bool {
-    let wanted = CpuTarget::of(ir, op);
-    CpuTarget::from_attr(target).is_some_and(|given| {
-        given.architecture == wanted.architecture && given.features.iter().all(|feature| wanted.has(feature))
-    })
+    CpuTarget::from_attr(target).is_some_and(|given| targets(ir, op).iter().all(|wanted| wanted.includes(&given)))
 }
 
-fn nothing_fits(ir: &Ir, op: Op) -> Error {
-    let format = CpuTarget::of(ir, op).architecture.format();
+fn nothing_fits(ir: &Ir, op: Op, cpu: &CpuTarget) -> Error {
+    let format = cpu.architecture.format();
     ir.error(op, format!("this kernel has no objects for {format}")).help(format!(
         "list some under #hal.executable.target<\"llvm-cpu\", \"{format}\">, with no condition and no CPU feature \
          that the --target lacks"
@@ -56,8 +54,13 @@ fn source_of_variant(ir: &mut Ir, holder: Op) -> Result<Op> {
         let is_usable = fits(ir, holder, target) && ir.find_all(variant, &external::CONDITION).is_empty();
         is_usable.then(|| (variant, external::objects_for(target.clone(), objects.clone())))
     };
-    let (variant, objects) =
-        variants(ir, holder).into_iter().find_map(described).ok_or_else(|| nothing_fits(ir, holder))?;
+    let refusal = || match &targets(ir, holder)[..] {
+        [only] => nothing_fits(ir, holder, only),
+        _ => ir
+            .error(holder, "no variant of this kernel runs on all the targets")
+            .help("write it as a hal.executable.source, which lists objects for each target"),
+    };
+    let (variant, objects) = variants(ir, holder).into_iter().find_map(described).ok_or_else(refusal)?;
     let (attrs, body) = (ir.attrs(holder).clone(), ir.regions(variant)[0]);
     let body = ir.take_region(body);
     let source =
@@ -67,8 +70,9 @@ fn source_of_variant(ir: &mut Ir, holder: Op) -> Result<Op> {
 }
 
 fn embed(ir: &mut Ir, source: Op, folders: &[PathBuf]) -> Result<()> {
-    let chosen = external::objects_by_target(ir, source).into_iter().find(|(target, _)| fits(ir, source, target));
-    let (target, objects) = chosen.ok_or_else(|| nothing_fits(ir, source))?;
+    let for_cpu =
+        |cpu: &CpuTarget| external::objects_that_run_on(ir, source, cpu).ok_or_else(|| nothing_fits(ir, source, cpu));
+    let mut chosen = targets(ir, source).iter().map(for_cpu).collect::<Result<Vec<_>>>()?;
     let with_data = |object: &Attr| match external::object_field(object, "path").and_then(Attr::as_str) {
         Some(path) if external::object_field(object, "data").is_none() => {
             let bytes = read(ir, source, path, folders)?;
@@ -77,8 +81,16 @@ fn embed(ir: &mut Ir, source: Op, folders: &[PathBuf]) -> Result<()> {
         }
         _ => Ok(object.clone()),
     };
-    let objects = objects.as_array().unwrap_or_default().iter().map(with_data).collect::<Result<Vec<Attr>>>()?;
-    ir.set_attr(source, "objects", external::objects_for(target.clone(), Attr::array(objects)));
+    // In the source's order, so that each target finds the same objects again.
+    let mut entries = Vec::new();
+    for (target, objects) in external::objects_by_target(ir, source) {
+        if chosen.contains(&(target, objects)) {
+            chosen.retain(|&other| other != (target, objects));
+            let objects = objects.as_array().unwrap_or_default().iter().map(with_data);
+            entries.push([target.clone(), Attr::array(objects.collect::<Result<Vec<Attr>>>()?)]);
+        }
+    }
+    ir.set_attr(source, "objects", external::objects_for_each(entries));
     Ok(())
 }
 

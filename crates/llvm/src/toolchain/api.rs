@@ -71,7 +71,7 @@ impl Api {
         if major < OLDEST_VERSION {
             return Err(format!("version {major} is older than {OLDEST_VERSION}"));
         }
-        for backend in ["X86", "AArch64"] {
+        for backend in ["X86", "AArch64", "RISCV"] {
             for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter"] {
                 let name = format!("LLVMInitialize{backend}{part}");
                 // SAFETY: these functions take and return nothing, and no other thread uses the library yet.

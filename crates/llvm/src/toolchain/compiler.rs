@@ -54,6 +54,8 @@ impl Compiler {
             Architecture::X86_64 => (c"x86-64", ""),
             // Apple's systems, Windows and Android keep that register for themselves.
             Architecture::AArch64 => (c"generic", ",+reserve-x18"),
+            // RV64GC, which Linux asks for. With doubles, the calling convention is its LP64D too.
+            Architecture::RiscV64 => (c"generic-rv64", ",+m,+a,+f,+d,+c"),
         };
         let c_string = |text: String| CString::new(text).map_err(|_| Error::new("a CPU feature holds a zero byte"));
         let (triple, features) = (c_string(target.architecture.triple().into())?, target.feature_string() + tuning);

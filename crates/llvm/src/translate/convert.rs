@@ -2,6 +2,7 @@
 
 use super::Translator;
 use super::emitter::{Emitter, Scalar, Val};
+use tilery_dialects::target::Architecture;
 use tilery_ir::{Op, Type};
 
 const I16: Scalar = Scalar::Int(16);
@@ -35,7 +36,7 @@ impl Translator<'_> {
 
 impl Emitter<'_> {
     fn converts_f16(&self) -> bool {
-        !self.is_x86() || self.target.has("f16c")
+        self.target.architecture == Architecture::AArch64 || self.target.has("f16c")
     }
 
     /// A value of `element` as f32 or f64, exactly.

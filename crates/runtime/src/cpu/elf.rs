@@ -1,5 +1,6 @@
 //! Loads a self-contained ELF library from memory. It may import nothing, so no system loader is needed.
 
+use super::instruction_cache;
 use crate::error::{Error, Result, ensure, error};
 use memmap2::{MmapMut, MmapRaw};
 use object::elf::{self, FileHeader64, ProgramHeader64};
@@ -91,6 +92,11 @@ impl Image {
         with_flag(elf::PF_W).try_for_each(|data| image.protect(data, libc::PROT_READ | libc::PROT_WRITE))?;
         // Last, so that a page that holds both data and code is never writable.
         with_flag(elf::PF_X).try_for_each(|code| image.protect(code, libc::PROT_READ | libc::PROT_EXEC))?;
+        for code in &image.code {
+            // SAFETY: any bits are a byte.
+            let bytes = unsafe { image.table(image.map.as_ptr().wrapping_add(code.start), code.len()) }?;
+            instruction_cache::synchronize(bytes).map_err(|why| error!("its code cannot be made current: {why}"))?;
+        }
         image.initializers.iter().chain([&entry]).try_for_each(|&function| image.check_code(function))?;
         Ok(image)
     }

@@ -5,6 +5,7 @@
 mod denormals;
 mod elf;
 mod executable;
+mod instruction_cache;
 mod launch;
 mod workers;
 
@@ -14,7 +15,8 @@ pub use launch::Launcher;
 pub use workers::Workers;
 
 use crate::error::{Result, ensure};
-use tilery_abi::cpu::{AARCH64_FEATURES, HOST_ARCHITECTURE, X86_64_FEATURES, host_features};
+use tilery_abi::cpu::{HOST_ARCHITECTURE, host_has};
+use tilery_abi::variants::{self, Variant};
 
 /// The name by which modules know the code that this machine runs.
 pub const FORMAT: &str = if cfg!(target_arch = "x86_64") {
@@ -25,23 +27,33 @@ pub const FORMAT: &str = if cfg!(target_arch = "x86_64") {
     "embedded-elf-riscv_64"
 };
 
+const MEND: &str = "compile the model again on this machine, or with a --target that it supports";
+
+/// Refuses a module that lists variants, of which this CPU can run none.
+pub fn check_variants(listed: Option<&str>, native_code: bool) -> Result<()> {
+    let Some(variants) = listed.map(variants::decode) else { return Ok(()) };
+    if variants.iter().any(Variant::is_portable) {
+        return Ok(());
+    }
+    ensure!(native_code, "the module has only variants of machine code, and that is turned off; add vmvx to --target");
+    let need = |variant: &Variant| format!("{} needs {}", variant.name, variant.unmet_needs().join(", "));
+    ensure!(
+        variants.iter().any(|variant| variant.unmet_needs().is_empty()),
+        "no variant of the module fits this {HOST_ARCHITECTURE} CPU ({}); {MEND}",
+        variants.iter().map(need).collect::<Vec<_>>().join("; ")
+    );
+    Ok(())
+}
+
 /// Refuses a module that records an architecture, or features, that this CPU lacks.
 pub fn check_requirements(architecture: Option<&str>, features: Option<&str>) -> Result<()> {
-    const MEND: &str = "compile the model again on this machine, or with a --target that it supports";
     let architecture = architecture.unwrap_or(HOST_ARCHITECTURE);
     ensure!(
         architecture == HOST_ARCHITECTURE,
         "the module is for {architecture}, and this CPU is {HOST_ARCHITECTURE}; {MEND}"
     );
-    let detectable = match HOST_ARCHITECTURE {
-        "x86_64" => X86_64_FEATURES,
-        "aarch64" => AARCH64_FEATURES,
-        _ => &[],
-    };
-    let present = host_features();
     let needed = features.unwrap_or_default().split(',').map(|feature| feature.trim_start_matches('+'));
-    let missing: Vec<&str> =
-        needed.filter(|feature| detectable.contains(feature) && !present.contains(feature)).collect();
+    let missing: Vec<&str> = needed.filter(|feature| host_has(feature) == Some(false)).collect();
     ensure!(missing.is_empty(), "the module needs CPU features that this CPU lacks: {}; {MEND}", missing.join(", "));
     Ok(())
 }

@@ -141,7 +141,8 @@ impl Device {
     pub fn query(&mut self, category: &str, key: &str) -> Option<i64> {
         let found = match (category, key) {
             ("hal.device.id", _) => ["local", "local-task", "local-sync"].iter().any(|name| matches(key, name)),
-            ("hal.executable.format", _) => key == cpu::FORMAT,
+            ("hal.executable.format", _) => key == cpu::FORMAT && self.native_code,
+            (tilery_abi::cpu::QUERY_CATEGORY, _) => return tilery_abi::cpu::host_has(key).map(i64::from),
             DEBUG_GROUPS_QUERY | ("hal.device", "concurrency") => return Some(1),
             ("hal.dispatch", "concurrency") => return Some(self.workers().threads() as i64),
             _ => return None,
@@ -288,6 +289,9 @@ impl Device {
 }
 
 fn other_target(target: &str) -> Error {
+    if target == cpu::FORMAT {
+        return error!("it holds machine code, and that is turned off");
+    }
     error!(
         "it was compiled for {target}, and this runtime runs {} on the CPU; compile it for this machine",
         cpu::FORMAT

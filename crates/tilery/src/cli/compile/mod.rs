@@ -27,9 +27,10 @@ pub struct Arguments {
     /// Where to write [default: MODEL.vmfb in the current folder; MLIR goes to standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The CPU: host, x86-64, x86-64-v2, x86-64-v3, x86-64-v4 or aarch64 [default: host]
+    /// The CPU: host, x86-64, x86-64-v2, x86-64-v3, x86-64-v4, aarch64 or riscv64, with any +FEATURE. Of several, the
+    /// module picks the best when it is loaded [default: host]
     #[arg(long)]
-    target: Option<String>,
+    target: Vec<String>,
     /// Fix the shape of an input, such as input_ids=1x128; a ? stays dynamic
     #[arg(long, value_name = "NAME=SIZES", value_parser = parse_shape)]
     shape: Vec<(String, Vec<i64>)>,
@@ -103,7 +104,8 @@ fn unavailable(what: &str) -> Failure {
 }
 
 pub fn execute(mut arguments: Arguments) -> Result<()> {
-    let mut request = target::Request { name: arguments.target.take(), ..target::Request::default() };
+    let name = (!arguments.target.is_empty()).then(|| arguments.target.join(","));
+    let mut request = target::Request { name, ..target::Request::default() };
     iree_flags::apply(&mut arguments, &mut request)?;
     refuse_what_is_unavailable(&arguments)?;
     tilery_compiler::parse_vm_options(&arguments.vm_options).map_err(Failure::Usage)?;
@@ -114,12 +116,13 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         let failure = Failure::usage("C output cannot load exported weights");
         return Err(failure.help("leave out --export-parameters: the weights go into the object file"));
     }
-    let (target, source) = (request.resolve()?, model::open(&arguments.model)?);
+    let (mut targets, source) = (request.resolve()?.into_iter(), model::open(&arguments.model)?);
     let output = output_path(&arguments)?;
     let graph_path = arguments.graph.path(&arguments.model, &output)?;
     let c_name = if writes_c(&arguments) { c_files::name(&output, &arguments.model)? } else { None };
     let options = Options {
-        target,
+        target: targets.next(),
+        other_targets: targets.collect(),
         import: arguments.parameters.import(&output)?,
         export: arguments.parameters.export(&arguments.model, &output)?,
         shapes: arguments.shape.clone(),

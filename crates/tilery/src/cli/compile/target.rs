@@ -10,14 +10,19 @@ const PROCESSORS: &[(&str, &str)] = &[
     ("x86-64-v3", "haswell broadwell skylake alderlake raptorlake meteorlake arrowlake znver1 znver2 znver3"),
     ("x86-64-v4", "skylake-avx512 cascadelake cooperlake icelake-* tigerlake rocketlake znver4 znver5"),
     ("x86-64-v4", "sapphirerapids emeraldrapids graniterapids"),
-    ("aarch64", "arm64 cortex-a5* cortex-a7* cortex-x* neoverse-* apple-*"),
+    ("aarch64", "arm64 cortex-a53 cortex-a57 cortex-a72 cortex-a73"),
+    ("aarch64+dotprod", "cortex-a5* cortex-a7* cortex-x* neoverse-* apple-m*"),
+    ("aarch64", "apple-*"),
+    ("riscv64", "sifive-x280 sifive-p670 spacemit-x60"),
+    ("riscv64+nov", "generic-rv64 sifive-u54 sifive-u74"),
 ];
 
 /// Targets of the command line that have no back end in this version.
-const UNAVAILABLE: &str = "riscv64 vulkan gfx* mi1* mi2* mi3* sm_*";
+const UNAVAILABLE: &str = "vulkan gfx* mi1* mi2* mi3* sm_*";
 
 #[derive(Default)]
 pub struct Request {
+    /// One target, or several with commas between them.
     pub name: Option<String>,
     pub triple: Option<String>,
     /// `host`, or a list such as `+avx2,-fma`.
@@ -25,8 +30,19 @@ pub struct Request {
 }
 
 impl Request {
-    /// `None` if nothing was asked for.
-    pub fn resolve(&self) -> Result<Option<CpuTarget>> {
+    /// Empty if nothing was asked for.
+    pub fn resolve(&self) -> Result<Vec<CpuTarget>> {
+        let Some(list) = self.name.as_deref().filter(|list| list.contains(',')) else {
+            return self.resolve_one().map(Vec::from_iter);
+        };
+        if self.triple.is_some() || self.features.is_some() {
+            let failure = Failure::usage("IREE's flags for a triple and features cannot go with several targets");
+            return Err(failure.help("give each target its own features, as in --target=aarch64+dotprod,aarch64"));
+        }
+        list.split(',').map(|name| named(name.trim())).collect()
+    }
+
+    fn resolve_one(&self) -> Result<Option<CpuTarget>> {
         let architecture = self.triple.as_deref().map(architecture_of).transpose()?;
         let host = CpuTarget::host();
         let base = match (self.name.as_deref(), self.features.as_deref()) {
@@ -37,7 +53,9 @@ impl Request {
         };
         if let Some(asked) = architecture.filter(|&asked| asked != base.architecture) {
             let (asked, found) = (asked.name(), base.architecture.name());
-            return Err(Failure::usage(format!("the target triple is for {asked}, but the CPU is an {found}")));
+            return Err(Failure::usage(format!(
+                "the target triple is for {asked}, but the CPU's architecture is {found}"
+            )));
         }
         with_features(base, self.features.as_deref().filter(|&list| list != "host").unwrap_or_default()).map(Some)
     }
@@ -53,8 +71,9 @@ fn named(name: &str) -> Result<CpuTarget> {
         let known = CpuTarget::NAMES.join(", ");
         return Err(unavailable(&format!("the target '{name}'")).help(format!("choose one of: {known}")));
     }
-    let level = PROCESSORS.iter().find(|(_, processors)| is_among(processors, name)).map(|(level, _)| *level);
-    CpuTarget::named(level.unwrap_or(name)).map_err(Failure::Usage)
+    let (base, changes) = name.split_at(name.find('+').unwrap_or(name.len()));
+    let level = PROCESSORS.iter().find(|(_, processors)| is_among(processors, base)).map_or(base, |(level, _)| *level);
+    CpuTarget::named(&format!("{level}{changes}")).map_err(Failure::Usage)
 }
 
 fn baseline(architecture: Architecture) -> Result<CpuTarget> {
@@ -62,6 +81,7 @@ fn baseline(architecture: Architecture) -> Result<CpuTarget> {
         Architecture::Vmvx => "vmvx",
         Architecture::X86_64 => "x86-64",
         Architecture::AArch64 => "aarch64",
+        Architecture::RiscV64 => "riscv64+nov",
     })
 }
 
@@ -69,7 +89,10 @@ fn architecture_of(triple: &str) -> Result<Architecture> {
     match triple.split('-').next() {
         Some("x86_64" | "amd64") => Ok(Architecture::X86_64),
         Some("aarch64" | "arm64") => Ok(Architecture::AArch64),
-        _ => Err(unavailable(&format!("the target triple '{triple}'")).help("x86_64 and aarch64 are available")),
+        Some("riscv64") => Ok(Architecture::RiscV64),
+        _ => {
+            Err(unavailable(&format!("the target triple '{triple}'")).help("x86_64, aarch64 and riscv64 are available"))
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use tilery_abi::module::{self as format, Attributes};
 use tilery_abi::parameters::MANIFEST_PREFIX;
 use tilery_abi::state::{ELEMENTS_KEY, SAVE};
+use tilery_abi::variants::{self, VARIANTS_KEY, Variant};
 use tilery_runtime::{Module, Parameter, Signature};
 
 type Reflection<'a> = BTreeMap<&'a str, &'a str>;
@@ -54,6 +55,7 @@ pub fn gather(module: &format::Module, verified: &Module, file: &[u8]) -> Value 
         "bytecode_version": format!("{}.{}", major, minor),
         "compiler": compiler,
         "target": {"architecture": attributes.get("tilery.cpu.architecture"), "features": features},
+        "variants": variants(&attributes),
         "executables": executables,
         "kernels": constants::kernel_names(module),
         "sizes": {"file": file_size, "bytecode": bytecode, "kernels": kernels, "weights": weights, "other": other},
@@ -66,6 +68,16 @@ pub fn gather(module: &format::Module, verified: &Module, file: &[u8]) -> Value 
         "globals": {"bytes": module.global_bytes, "refs": module.global_refs},
         "attributes": attributes,
     })
+}
+
+fn variants(attributes: &Reflection) -> Vec<Value> {
+    let all = variants::decode(attributes.get(VARIANTS_KEY).unwrap_or(&""));
+    let chosen = all.iter().position(|variant| variant.unmet_needs().is_empty());
+    let describe = |(place, one): (usize, &Variant)| {
+        let is_chosen = chosen == Some(place);
+        json!({"name": one.name, "architecture": one.architecture, "features": one.features, "chosen_here": is_chosen})
+    };
+    all.iter().enumerate().map(describe).collect()
 }
 
 fn function(signature: &Signature, attributes: &Attributes) -> Value {

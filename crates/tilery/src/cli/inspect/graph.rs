@@ -5,7 +5,7 @@ use crate::cli::observer::{self, Watcher};
 use crate::cli::{Failure, Result, compile, files, model, report, switches};
 use std::path::{Path, PathBuf};
 use tilery_abi::module::{self as format, looks_like_module};
-use tilery_compiler::{CpuTarget, Options, Phase, Source};
+use tilery_compiler::{Options, Phase, Source};
 use tilery_ir::Blob;
 use tilery_see::{Collector, GraphCollector, Report};
 
@@ -78,14 +78,14 @@ impl Arguments {
     }
 
     fn of_model(&self, title: &str, source: &Source, is_page: bool) -> Result<String> {
+        let targets = self.target.as_deref().map_or(Ok(Vec::new()), tilery_compiler::parse_targets);
         let options = Options {
-            target: self.target.as_deref().map(CpuTarget::named).transpose().map_err(Failure::Usage)?,
             shapes: self.shape.clone(),
             dims: self.dim.clone(),
             state: self.state.clone(),
             passes: self.switches.choices()?,
             to: Some(if is_page { Collector::LAST_PHASE } else { Phase::Flow }),
-            ..Options::default()
+            ..Options::default().for_targets(targets.map_err(Failure::Usage)?)
         };
         tilery_compiler::on_compiler_threads(|| {
             let quiet = observer::Arguments::default();

@@ -58,8 +58,12 @@ pub fn lines(facts: &Value) -> Vec<String> {
         ("Size", format!("{}: {}", size(&sizes["file"]), parts.join(", "))),
         ("Globals", format!("{}, {}", counted(global_bytes, "byte"), counted(global_refs, "ref"))),
     ];
+    let variants = each(&facts["variants"], |one| {
+        format!("{}{}", text(&one["name"]), if one["chosen_here"] == true { " (chosen on this CPU)" } else { "" })
+    });
+    let applies = |(label, _): &&(&str, String)| variants.is_empty() || !["Target", "CPU features"].contains(label);
     let row = |(label, value): &(&str, String)| format!("{label:14}{}", if value.is_empty() { "none" } else { value });
-    let mut lines: Vec<String> = header.iter().map(row).collect();
+    let mut lines: Vec<String> = header.iter().filter(applies).map(row).collect();
 
     let mut section = |title: &str, entries: Vec<String>| {
         if !entries.is_empty() {
@@ -67,6 +71,7 @@ pub fn lines(facts: &Value) -> Vec<String> {
             lines.extend(entries.iter().map(|entry| format!("  {entry}")));
         }
     };
+    section("Variants", variants);
     section("Functions", each(&facts["functions"], |function| text(&function["signature"])));
     section("Kernel names", shortened(each(&facts["kernels"], text)));
     let parameters = &facts["parameters"];
