@@ -4,31 +4,53 @@
 
 pub mod constraints;
 mod counts;
+mod denormals;
+mod dispatch_config;
 mod emit;
 mod flops;
 mod kernel;
 mod lower;
 pub mod math;
 mod pipeline;
+pub mod recipe;
 mod select;
 mod steps;
+mod user;
 
 use tilery_passes::Pass;
 
 pub static CONFIGURE_PIPELINE: Pass = Pass::pipeline(
     "iree-hal-configure-executables",
     "Chooses a pipeline and tile sizes for each kernel",
-    &[&steps::SPLIT_INTO_STEPS, &select::SELECT_LOWERING_STRATEGY],
+    &[
+        &user::MATERIALIZE_USER_CONFIGS,
+        // A count that the program states there decides how the kernel shares out its work.
+        &dispatch_config::PROPAGATE_DISPATCH_CONFIG,
+        &steps::SPLIT_INTO_STEPS,
+        &select::SELECT_LOWERING_STRATEGY,
+    ],
 );
 
 pub static LOWER_PIPELINE: Pass = Pass::pipeline(
     "iree-hal-translate-all-executables",
     "Lowers each configured kernel to loops over vectors and memory",
-    &[&lower::LOWER_EXECUTABLE_TARGET, &counts::RESOLVE_WORKGROUP_COUNT_HINTS, &math::IN_KERNELS],
+    &[
+        &dispatch_config::CREATE_DISPATCH_CONFIG,
+        &lower::LOWER_EXECUTABLE_TARGET,
+        &counts::RESOLVE_WORKGROUP_COUNT_HINTS,
+        &dispatch_config::PROPAGATE_DISPATCH_CONFIG,
+        &denormals::FLUSH_DENORMALS,
+        &math::IN_KERNELS,
+    ],
 );
 
 /// Every pass and pipeline of this crate.
 pub static PASSES: &[&Pass] = &[
+    &user::MATERIALIZE_USER_CONFIGS,
+    &user::STRIP_COMPILATION_INFO,
+    &dispatch_config::CREATE_DISPATCH_CONFIG,
+    &dispatch_config::PROPAGATE_DISPATCH_CONFIG,
+    &denormals::FLUSH_DENORMALS,
     &steps::SPLIT_INTO_STEPS,
     &select::SELECT_LOWERING_STRATEGY,
     &CONFIGURE_PIPELINE,

@@ -32,7 +32,7 @@ impl Pipeline {
             Self::Plain => "Default",
             Self::Vector => "DoubleTilingExpert",
             Self::Contraction => "Mmt4dTilingExpert",
-            Self::Attention => "LinalgExtTileAndVectorize",
+            Self::Attention => tilery_dialects::iree_codegen::ATTENTION_PIPELINE,
             Self::Sequential => "SequentialRows",
             Self::Winograd => "WinogradTileAndVectorize",
         }

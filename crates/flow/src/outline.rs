@@ -1,6 +1,7 @@
 //! Moves constants and dispatch bodies out of functions, to the module.
 
 use crate::host;
+use tilery_dialects::iree_codegen;
 use tilery_dialects::{arith, flow, func, util};
 use tilery_ir::{Attr, Builder, HashMap, InsertPoint, Ir, Op, SymbolTable, Type, builtin};
 use tilery_passes::Pass;
@@ -71,9 +72,16 @@ fn outline_dispatch(ir: &mut Ir, symbols: &mut SymbolTable, function: Op, dispat
     b.point = InsertPoint::End(b.body(executable));
     let export = b.op(&flow::EXECUTABLE_EXPORT).attr("sym_visibility", "public").attr("sym_name", name.as_str());
     export.attr("function_ref", Attr::symbol(&name)).region(count).build();
+    let steering = iree_codegen::steering(&b, dispatch);
+    steering.iter().for_each(|(name, _)| _ = b.remove_attr(dispatch, name));
     let ty = Type::function(b.types(b.args(entry)), Vec::new());
     let functions = b.region(&[], |b, _| {
-        b.op(&func::FUNC).attr("sym_name", name.as_str()).attr("function_type", ty).region(body).build();
+        b.op(&func::FUNC)
+            .attrs(steering)
+            .attr("sym_name", name.as_str())
+            .attr("function_type", ty)
+            .region(body)
+            .build();
     });
     b.op(&builtin::MODULE).region(functions).build();
     b.op(&flow::EXECUTABLE_END).build();

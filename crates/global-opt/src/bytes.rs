@@ -7,6 +7,7 @@ use crate::ranges::{self, Range, lies_within};
 use crate::views;
 use crate::widen::converted;
 use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::iree_codegen::is_steered;
 use tilery_dialects::linalg::{
     self, Contraction, Generic, IteratorKind, SMALL_WEIGHTS_ATTR, SMALL_WEIGHTS_LIMIT, Tiling,
 };
@@ -61,7 +62,7 @@ impl Widening {
             return suits.then_some(Self { padding: Some(pad), ..inner });
         }
         let op = ir.produced_by(value, &linalg::GENERIC).filter(|&op| ir.results(op).len() == 1)?;
-        let generic = Some(Generic::of(ir, op)).filter(Generic::is_elementwise)?;
+        let generic = Some(Generic::of(ir, op)).filter(|generic| generic.is_elementwise() && !is_steered(ir, op))?;
         let varies = |input: usize| generic.maps[input].results.iter().any(|expr| expr.as_constant().is_none());
         let [bytes] = (0..generic.inputs.len()).filter(|&input| varies(input)).collect::<Vec<_>>()[..] else {
             return None;
@@ -146,7 +147,7 @@ fn weights_as_bytes(b: &mut Builder, op: Op, weights: Value) -> Option<(Value, b
 }
 
 fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
-    let contraction = Contraction::of(ir, op)?;
+    let contraction = Contraction::of(ir, op).filter(|_| !is_steered(ir, op))?;
     let (Tiling { lhs, rhs, .. }, Contraction { mut generic, k }) = (contraction.tiling()?, contraction);
     let is_signed = |&arg: &Value| {
         ir.users(arg).iter().all(|&user| ir.is(user, &arith::EXTSI) && *ir.ty(ir.result(user)) == Type::I32)

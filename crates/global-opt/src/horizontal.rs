@@ -5,6 +5,7 @@
 use crate::constants::ConstantExprs;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::flow;
+use tilery_dialects::iree_codegen::is_steered;
 use tilery_dialects::linalg::{self, Contraction, Generic, Tiling};
 use tilery_dialects::symbolic::{self, Shapes, Size};
 use tilery_dialects::tensor::{self, Slice};
@@ -65,7 +66,7 @@ struct Branch {
 
 impl Branch {
     fn of(ir: &Ir, constants: &ConstantExprs, op: Op) -> Option<(Key, Self)> {
-        let contraction = Contraction::of(ir, op)?;
+        let contraction = Contraction::of(ir, op).filter(|_| !is_steered(ir, op))?;
         let (Tiling { lhs, rhs, m, n, .. }, generic) = (contraction.tiling()?, contraction.generic);
         let (weights, element) = (ir.ty(generic.inputs[rhs]), ir.ty(ir.result(op)).element());
         let axis = generic.maps[rhs].as_projection()?.iter().position(|&dim| dim == n)?;
@@ -105,6 +106,7 @@ fn bias_after(ir: &Ir, constants: &ConstantExprs, op: Op) -> Option<(Op, Value)>
     let side = generic.inputs.iter().position(|&input| input == ir.result(op))?;
     let (sum, bias) = (ir.produced_by(linalg::yielded(ir, add)[0], &arith::ADDF)?, *generic.inputs.get(1 - side)?);
     let adds_bias = generic.is_elementwise()
+        && !is_steered(ir, add)
         && ir.args(ir.body(add))[..2].iter().all(|arg| ir.operands(sum).contains(arg))
         && generic.maps[side] == generic.maps[2]
         && generic.maps[1 - side].results == generic.maps[2].results[generic.loops() - 1..]

@@ -8,6 +8,7 @@ use crate::views::{self, as_transpose, inverse, reordered, transpose};
 use std::collections::BTreeSet;
 use tilery_dialects::access::reshape_groups;
 use tilery_dialects::flow;
+use tilery_dialects::iree_codegen::{copy_steering, is_steered};
 use tilery_dialects::linalg::{self, Contraction, Generic, View};
 use tilery_dialects::symbolic::{self, Shapes};
 use tilery_dialects::tensor::{self, Slice};
@@ -105,6 +106,7 @@ fn reorder_result(b: &mut Builder, constants: &ConstantExprs, op: Op) -> Option<
     let body = b.regions(op)[0];
     let body = b.clone_region(body, &mut Mapping::default());
     let new = generic.build_with(b, body);
+    copy_steering(b, op, new);
     let restored = transpose(b, b.ir.result(new), &inverse(&order));
     b.replace_op(op, &[restored]);
     Some(())
@@ -192,7 +194,7 @@ type Moved = Option<(Value, Vec<usize>)>;
 /// neighbours there, a copy remains, but one that keeps the source's rows, if those are worth keeping.
 fn through_reshape(b: &mut Builder, op: Op) -> Moved {
     let viewed = b.operand(op, 0);
-    let View { source, map } = View::of(b, b.producer(viewed)?)?;
+    let View { source, map } = View::of(b, b.producer(viewed).filter(|&op| !is_steered(b, op))?)?;
     let (from, to) = (symbolic::dims(b, viewed), symbolic::dims(b, b.result(op)));
     let innermost = b.ty(source).shape().iter().rposition(|&size| size != 1);
     // An axis that is not in the source stays after the one before it.

@@ -3,6 +3,7 @@
 
 use crate::simplify::simplify;
 use crate::views;
+use tilery_dialects::iree_codegen::is_steered;
 use tilery_dialects::linalg::{self, Attention, Generic, View};
 use tilery_dialects::{arith, symbolic};
 use tilery_ir::{AffineMap, Builder, InsertPoint, Ir, Op, Type};
@@ -30,8 +31,9 @@ pub static SINK_ATTENTION_SCALES: Pass = Pass::new(
 
 fn sink_scale(ir: &mut Ir, scores: Op, side: usize) -> Option<()> {
     let product = Generic::of(ir, scores);
-    let scaling =
-        ir.produced_by(*product.inputs.get(side)?, &linalg::GENERIC).filter(|&op| ir.results(op).len() == 1)?;
+    let scaling = ir
+        .produced_by(*product.inputs.get(side)?, &linalg::GENERIC)
+        .filter(|&op| ir.results(op).len() == 1 && !is_steered(ir, op))?;
     let scaled = Some(Generic::of(ir, scaling)).filter(Generic::is_elementwise)?;
     let (args, step) = (ir.args(ir.body(scaling)).to_vec(), ir.producer(linalg::yielded(ir, scaling)[0])?);
     let is_uniform = |input: usize| scaled.maps[input].results.iter().all(|expr| expr.as_constant().is_some());

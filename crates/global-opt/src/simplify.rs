@@ -2,6 +2,7 @@
 
 use crate::views::{self, as_view};
 use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::iree_codegen::{copy_steering, is_steered};
 use tilery_dialects::linalg::{self, Generic, View};
 use tilery_dialects::symbolic;
 use tilery_dialects::{flow, math, tensor};
@@ -32,7 +33,7 @@ pub(crate) fn simplify(b: &mut Builder, op: Op) -> bool {
     while simplify_an_operand(b, op) {
         changed = true;
     }
-    replace_trivial(b, op) || drop_unit_result_axes(b, op) || changed
+    (!is_steered(b, op) && replace_trivial(b, op)) || drop_unit_result_axes(b, op) || changed
 }
 
 fn square(b: &mut Builder, op: Op) -> bool {
@@ -158,6 +159,7 @@ fn drop_unit_result_axes(b: &mut Builder, op: Op) -> bool {
     let body = b.regions(op)[0];
     let body = b.clone_region(body, &mut Mapping::default());
     let new = plain.build_with(b, body);
+    copy_steering(b, op, new);
     let values: Vec<_> = (0..generic.outputs.len())
         .map(|output| {
             let (old, result) = (generic.outputs[output], b.results(new)[output]);

@@ -5,6 +5,7 @@ use crate::constants::ConstantExprs;
 use crate::views::{as_transpose, reordered};
 use rayon::prelude::*;
 use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::iree_codegen::is_steered;
 use tilery_dialects::linalg::{self, Contraction, Generic};
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::{flow, tensor, util};
@@ -106,7 +107,10 @@ impl Origin {
 
 fn is_truncation(ir: &Ir, op: Op) -> bool {
     let keeps_order = |generic: Generic| generic.is_elementwise() && generic.maps.iter().all(|map| map.is_identity());
-    let is_unary = ir.is(op, &linalg::GENERIC) && ir.operands(op).len() == 2 && keeps_order(Generic::of(ir, op));
+    let is_unary = ir.is(op, &linalg::GENERIC)
+        && ir.operands(op).len() == 2
+        && !is_steered(ir, op)
+        && keeps_order(Generic::of(ir, op));
     is_unary
         && ir.produced_by(linalg::yielded(ir, op)[0], &arith::TRUNCF).is_some_and(|cast| {
             ir.operand(cast, 0) == ir.args(ir.body(op))[0] && ir.attr(cast, "roundingmode").is_none()

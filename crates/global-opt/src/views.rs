@@ -1,5 +1,6 @@
 //! Builds and recognises the ops that only move elements, and edits a generic's operands in place.
 
+use tilery_dialects::iree_codegen::is_steered;
 use tilery_dialects::linalg::{self, Generic, View};
 use tilery_dialects::symbolic::{self, Shapes, Size};
 use tilery_dialects::{access, flow, tensor};
@@ -42,7 +43,8 @@ pub(crate) fn transpose(b: &mut Builder, source: Value, order: &[usize]) -> Valu
 
 /// The source and the order of the [`transpose`] that gives `value`, if one does that is no mere reshape.
 pub(crate) fn as_transpose(ir: &Ir, value: Value) -> Option<(Value, Vec<usize>)> {
-    let view = View::of(ir, ir.producer(value)?).filter(|view| view.map.is_permutation())?;
+    let view =
+        View::of(ir, ir.producer(value).filter(|&op| !is_steered(ir, op))?).filter(|view| view.map.is_permutation())?;
     let order = inverse(&view.map.as_projection()?);
     let moves_data = !order.iter().filter(|&&axis| ir.ty(view.source).shape()[axis] != 1).is_sorted();
     moves_data.then_some((view.source, order))
@@ -50,7 +52,7 @@ pub(crate) fn as_transpose(ir: &Ir, value: Value) -> Option<(Value, Vec<usize>)>
 
 /// A view, or a reshape that only adds and drops axes of one element.
 pub(crate) fn as_view(ir: &Ir, value: Value) -> Option<View> {
-    let op = ir.producer(value)?;
+    let op = ir.producer(value).filter(|&op| !is_steered(ir, op))?;
     if !ir.is(op, &flow::TENSOR_RESHAPE) {
         return View::of(ir, op);
     }

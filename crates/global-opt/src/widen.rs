@@ -5,6 +5,7 @@
 use crate::constants::ConstantExprs;
 use crate::views;
 use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::iree_codegen::{copy_steering, is_steered};
 use tilery_dialects::linalg::{self, Contraction, Generic};
 use tilery_dialects::{flow, symbolic};
 use tilery_ir::{AffineMap, Builder, Ir, Op, OpDef, Type, Value};
@@ -46,6 +47,8 @@ fn widen(b: &mut Builder, constants: &ConstantExprs, op: Op) -> Option<()> {
         let product = b.apply(&arith::MULF, &factors);
         b.binary(&arith::ADDF, args[2], product)
     });
+    let heir = b.producer(sums)?;
+    copy_steering(b, op, heir);
     let rounded = converted(b, &arith::TRUNCF, sums, result);
     b.replace_op(op, &[rounded]);
     Some(())
@@ -72,5 +75,6 @@ pub(crate) fn converted(b: &mut Builder, cast: &'static OpDef, tensor: Value, el
 pub(crate) fn widened_from(ir: &Ir, tensor: Value) -> Option<Value> {
     let op = ir.produced_by(tensor, &linalg::GENERIC).filter(|&op| ir.operands(op).len() == 2)?;
     let cast = ir.produced_by(linalg::yielded(ir, op)[0], &arith::EXTF)?;
-    (ir.operand(cast, 0) == ir.args(ir.body(op))[0] && Generic::of(ir, op).is_elementwise()).then(|| ir.operand(op, 0))
+    (ir.operand(cast, 0) == ir.args(ir.body(op))[0] && Generic::of(ir, op).is_elementwise() && !is_steered(ir, op))
+        .then(|| ir.operand(op, 0))
 }

@@ -4,6 +4,7 @@
 use crate::constants::ConstantExprs;
 use crate::views;
 use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::iree_codegen::is_steered;
 use tilery_dialects::linalg::{self, Contraction, Generic, Tiling};
 use tilery_dialects::symbolic::{self, Shapes, Size};
 use tilery_dialects::target::CpuTarget;
@@ -65,7 +66,7 @@ struct Convolution {
 
 impl Convolution {
     fn of(ir: &Ir, constants: &ConstantExprs, op: Op) -> Option<Self> {
-        let contraction = Contraction::of(ir, op)?;
+        let contraction = Contraction::of(ir, op).filter(|_| !is_steered(ir, op))?;
         let (Tiling { lhs, rhs, batch, m, n }, generic) = (contraction.tiling()?, &contraction.generic);
         let (sizes, dim) = (generic.loop_sizes(ir, &mut Shapes::default()), AffineExpr::dim);
         let long = |dims: &[usize]| dims.iter().copied().filter(|&dim| !sizes[dim].is(1)).collect::<Vec<_>>();

@@ -4,6 +4,7 @@ use tilery_abi::hal::{MAX_DISPATCH_BINDINGS, MAX_DISPATCH_CONSTANTS};
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::hal::words;
+use tilery_dialects::iree_codegen::{self, EXPORT_CONFIG};
 use tilery_dialects::{flow, function, stream, variants};
 use tilery_ir::{Attr, Builder, HashSet, InsertPoint, Ir, Mapping, Op, Result};
 use tilery_passes::Pass;
@@ -49,6 +50,8 @@ fn materialize(ir: &mut Ir, root: Op, _: &tilery_passes::Options) -> Result<()> 
 fn move_contents(b: &mut Builder, source: Op) -> Result<()> {
     let exports = b.find_all(source, &stream::EXECUTABLE_EXPORT);
     let functions: Vec<Op> = exports.iter().filter_map(|&export| flow::exported_function(b, export)).collect();
+    let with_name = |config: Op| (config, b.attr(config, "function_ref").cloned());
+    let configs: Vec<_> = b.find_all(source, &iree_codegen::DISPATCH_CONFIG).into_iter().map(with_name).collect();
     let mut seen = HashSet::default();
     for (export, function) in exports.into_iter().zip(functions) {
         if !seen.insert(function) {
@@ -56,7 +59,12 @@ fn move_contents(b: &mut Builder, source: Op) -> Result<()> {
         }
         let name = b.symbol_name(export).unwrap_or_default().to_string();
         let (constants, bindings) = read_arguments_from_interface(b, function)?;
-        read_grid_from_interface(b, function);
+        let size = stated_workgroup_size(b, export, function)?;
+        read_grid_from_interface(b, function, size.unwrap_or([1; 3]));
+        let old_name = b.symbol_name(function).map(Attr::symbol);
+        for config in configs.iter().filter(|(_, named)| *named == old_name) {
+            b.set_attr(config.0, "function_ref", Attr::symbol(&name));
+        }
         b.set_attr(function, "sym_name", name.as_str());
         for end in b.find_all(export, &stream::RETURN) {
             let counts = b.operands(end).to_vec();
@@ -66,7 +74,8 @@ fn move_contents(b: &mut Builder, source: Op) -> Result<()> {
         let count = b.regions(export)[0];
         let count = b.take_region(count);
         b.loc = b.location(export).clone();
-        hal::export(b, &name, constants, bindings, count);
+        let export = hal::export(b, &name, constants, bindings, count);
+        size.into_iter().for_each(|size| b.set_attr(export, "workgroup_size", Attr::array(size.map(Attr::index))));
     }
     if let Some(module) = flow::inner_module(b, source) {
         b.ir.move_op(module, b.point);
@@ -74,14 +83,35 @@ fn move_contents(b: &mut Builder, source: Op) -> Result<()> {
     Ok(())
 }
 
-/// On a CPU a workgroup is one invocation.
-fn read_grid_from_interface(ir: &mut Ir, function: Op) {
+/// The size in an `export_config`, or else in the kernel's `translation_info` or `dispatch_config`.
+fn stated_workgroup_size(ir: &Ir, export: Op, function: Op) -> Result<Option<[i64; 3]>> {
+    let attrs = [export, function].into_iter().flat_map(|op| ir.attrs(op).iter());
+    let requested = attrs.filter_map(|(_, attr)| attr.as_instance(&EXPORT_CONFIG));
+    let infos = [function].into_iter().chain(ir.descendants(function));
+    let infos = infos.filter_map(|op| {
+        iree_codegen::stated(ir, op, "translation_info")?.as_instance(&iree_codegen::TRANSLATION_INFO)
+    });
+    let configured =
+        iree_codegen::dispatch_config_of(ir, function).and_then(|config| ir.attr(config, "workgroup_size"));
+    let stated = requested.chain(infos).filter_map(|attr| attr.get("workgroup_size")).chain(configured);
+    let in_three_axes = |size: &[i64]| [0, 1, 2].map(|axis| size.get(axis).copied().unwrap_or(1));
+    let sizes: Vec<[i64; 3]> = stated.filter_map(Attr::as_dense_array).map(in_three_axes).collect();
+    if sizes.iter().any(|size| *size != sizes[0]) {
+        return Err(ir.error(export, "this kernel states two workgroup sizes").help("keep one of them"));
+    } else if sizes.iter().flatten().any(|&size| size < 1) {
+        return Err(ir.error(export, "this kernel's workgroup size must be positive"));
+    }
+    Ok(sizes.first().copied())
+}
+
+/// On a CPU a workgroup is one invocation, whatever `size` it is told that it has.
+fn read_grid_from_interface(ir: &mut Ir, function: Op, size: [i64; 3]) {
     for op in ir.descendants(function) {
         let (axis, b) = (ir.int_attr(op, "dimension").unwrap_or(0) as usize, &mut Builder::before(ir, op));
         let value = match b.def(op) {
             def if def == &stream::WORKGROUP_ID => hal::workgroup_id(b, axis),
             def if def == &stream::WORKGROUP_COUNT => hal::workgroup_count(b, axis),
-            def if def == &stream::WORKGROUP_SIZE => b.index(1),
+            def if def == &stream::WORKGROUP_SIZE => b.index(size[axis.min(2)]),
             _ => continue,
         };
         b.replace_op(op, &[value]);

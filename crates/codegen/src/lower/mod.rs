@@ -51,6 +51,9 @@ pub static LOWER_EXECUTABLE_TARGET: Pass = Pass::new(
 );
 
 fn lower_function(ir: &mut Ir, function: Op) -> Result<()> {
+    if !crate::recipe::follow(ir, function)? {
+        return Ok(());
+    }
     STAGES.iter().try_for_each(|stage| stage.apply(ir, function))
 }
 

@@ -17,8 +17,14 @@ const WORKGROUP_COLUMNS: i64 = 64;
 const WANTED_WORKGROUPS: i64 = 16;
 const FEWEST_MULTIPLICATIONS: i64 = 1 << 15;
 
-/// `None` if the op is better off as an ordinary reduction.
-pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, op: Op) -> Option<Vec<Vec<i64>>> {
+/// `None` if the op is better off as an ordinary reduction, unless the program `insists`.
+pub(super) fn configure(
+    ir: &Ir,
+    shapes: &mut Shapes,
+    target: &CpuTarget,
+    op: Op,
+    insists: bool,
+) -> Option<Vec<Vec<i64>>> {
     let contraction = Contraction::of(ir, op)?;
     let (tiling, sizes) = (contraction.tiling()?, contraction.generic.loop_sizes(ir, shapes));
     let product = |dims: &[usize]| Size::product(dims.iter().map(|&dim| &sizes[dim]));
@@ -32,7 +38,7 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, op: Op
     let panel = contraction.panel_width(&tiling);
     let lanes = (target.vector_bytes / element_bytes).max(1) as i64;
     // Packing at run time pays only if several rows use the panel, and if it is mostly full.
-    if panel.is_none() && (m < 3 || n < 3) {
+    if panel.is_none() && (m < 3 || n < 3) && !insists {
         return None;
     }
     // A panel that was laid out for wider registers is read a part at a time.

@@ -3,29 +3,31 @@
 mod attention;
 mod contraction;
 mod sequential;
+mod stated;
 mod vector;
 mod winograd;
 
 use crate::kernel::{self, Kernel};
 use crate::pipeline::Pipeline;
+use tilery_dialects::iree_codegen::{self, Recipe};
+use tilery_dialects::iree_tensor_ext as ext;
 use tilery_dialects::symbolic::Shapes;
 use tilery_dialects::target::CpuTarget;
-use tilery_dialects::{iree_codegen, iree_tensor_ext as ext};
-use tilery_ir::{Attrs, Ir, Op};
+use tilery_ir::{Attrs, Ir, Op, Result};
 use tilery_passes::Pass;
 
 pub static SELECT_LOWERING_STRATEGY: Pass = Pass::new(
     "iree-llvmcpu-select-lowering-strategy",
-    "Gives each kernel a translation_info, and its ops their tile sizes",
+    "Gives each kernel a translation_info, and its ops their tile sizes, as far as the program states none",
     |ir, root, _| {
         for (export, function) in kernel::exported_functions(ir, root) {
-            if let Some(kernel) = Kernel::of(ir, function).filter(|_| ir.attr(function, "translation_info").is_none()) {
-                select(ir, export, &kernel);
+            if iree_codegen::recipe(ir, function) == Some(Recipe::Nothing) {
+                continue;
             }
-            for step in crate::steps::of(ir, function) {
-                if let Some(kernel) = Kernel::of(ir, step).filter(|_| ir.attr(step, "translation_info").is_none()) {
-                    select(ir, export, &kernel);
-                }
+            let steps = crate::steps::of(ir, function);
+            stated::hand_to_steps(ir, function, &steps);
+            for holder in std::iter::once(function).chain(steps) {
+                Kernel::of(ir, holder).map_or(Ok(()), |kernel| select(ir, export, &kernel))?;
             }
         }
         Ok(())
@@ -38,26 +40,33 @@ pub(crate) const ASSUMED_SIZE: i64 = 256;
 /// Tile sizes by level, for some of a kernel's ops.
 type Configs = Vec<(Op, Vec<Vec<i64>>)>;
 
-fn select(ir: &mut Ir, export: Op, kernel: &Kernel) {
-    let (target, mut shapes) = (CpuTarget::of(ir, export), Shapes::default());
+fn select(ir: &mut Ir, export: Op, kernel: &Kernel) -> Result<()> {
+    let target = CpuTarget::of(ir, export);
     // A kernel that counts its own workgroups also shares out its own work, but a step has a grid to itself.
     let may_distribute =
         crate::steps::is_step(ir, kernel.function) || !ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty();
-    let (pipeline, configs) = if !may_distribute || !kernel.has_one_nest(ir) {
-        (Pipeline::Plain, Configs::new())
-    } else if let Some(levels) = sequential::configure(ir, &mut shapes, &target, kernel.root(ir)) {
-        (Pipeline::Sequential, vec![(kernel.root(ir), levels)])
-    } else if let Some(chosen) =
-        kernel.anchor(ir, &mut shapes).and_then(|anchor| for_anchor(ir, &mut shapes, &target, anchor))
-    {
-        chosen
-    } else {
-        (Pipeline::Vector, vector::configure(ir, &mut shapes, &target, kernel))
+    if stated::is_stated(ir, kernel) {
+        return stated::complete(ir, &target, kernel, may_distribute);
+    }
+    let (pipeline, configs) = match may_distribute && kernel.has_one_nest(ir) {
+        true => choose(ir, &target, kernel),
+        false => (Pipeline::Plain, Configs::new()),
     };
     ir.set_attr(kernel.function, "translation_info", iree_codegen::translation_info(pipeline.name(), Attrs::default()));
     for (op, levels) in configs {
         ir.set_attr(op, "lowering_config", iree_codegen::lowering_config(&levels));
     }
+    Ok(())
+}
+
+/// The pipeline and sizes for one nest of loops, of which the program says nothing.
+fn choose(ir: &Ir, target: &CpuTarget, kernel: &Kernel) -> (Pipeline, Configs) {
+    let shapes = &mut Shapes::default();
+    if let Some(levels) = sequential::configure(ir, shapes, target, kernel.root(ir)) {
+        return (Pipeline::Sequential, vec![(kernel.root(ir), levels)]);
+    }
+    let anchored = kernel.anchor(ir, shapes).and_then(|anchor| for_anchor(ir, shapes, target, anchor));
+    anchored.unwrap_or_else(|| (Pipeline::Vector, vector::configure(ir, shapes, target, kernel)))
 }
 
 fn for_anchor(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, anchor: Op) -> Option<(Pipeline, Configs)> {
@@ -66,7 +75,7 @@ fn for_anchor(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, anchor: Op) -> O
     } else if let Some(levels) = attention::configure(ir, shapes, target, anchor) {
         (Pipeline::Attention, levels)
     } else {
-        (Pipeline::Contraction, contraction::configure(ir, shapes, target, anchor)?)
+        (Pipeline::Contraction, contraction::configure(ir, shapes, target, anchor, false)?)
     };
     Some((pipeline, vec![(anchor, levels)]))
 }

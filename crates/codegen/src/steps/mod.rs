@@ -17,6 +17,7 @@ use crate::kernel;
 use local::Locals;
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::hal::executable as hal;
+use tilery_dialects::iree_codegen::{self, Recipe};
 use tilery_dialects::iree_tensor_ext as ext;
 use tilery_dialects::linalg::{self, Attention, Generic};
 use tilery_dialects::symbolic::{Shapes, Size};
@@ -29,12 +30,13 @@ pub static SPLIT_INTO_STEPS: Pass = Pass::new(
     "Makes each store of a kernel that shares out or orders its own work a step that is lowered by itself",
     |ir, root, _| {
         for (export, function) in kernel::exported_functions(ir, root) {
-            let is_settled = ir.attr(function, "translation_info").is_some() || !of(ir, function).is_empty();
+            let is_settled =
+                iree_codegen::recipe(ir, function) == Some(Recipe::Nothing) || !of(ir, function).is_empty();
             if is_settled {
                 continue;
             } else if !simple::is_one_nest_of_loops(ir, export, function) {
                 split(ir, export, function)?;
-            } else if simple::states_its_count(ir, export) {
+            } else if simple::states_its_count(ir, export, function) {
                 share_among_workgroups(ir, function);
             }
         }
@@ -135,7 +137,8 @@ fn run_once_along_unread_axes(ir: &mut Ir, export: Op, function: Op) {
     let (body, ids) = (ir.body(function), ir.find_all(function, &hal::WORKGROUP_ID));
     let counts = ir.child_blocks(export).next().map_or(Vec::new(), |count| ir.operands(ir.terminator(count)).to_vec());
     let is_single = |&count: &Value| {
-        ir.constant_int(count) == Some(1) || ir.produced_by(count, &ext::WORKGROUP_COUNT_FROM_SLICE).is_some()
+        let is_open = ir.produced_by(count, &ext::WORKGROUP_COUNT_FROM_SLICE).is_some();
+        ir.constant_int(count) == Some(1) || (is_open && !crate::counts::is_hinted(ir, function))
     };
     let is_read = |axis: usize| ids.iter().any(|&id| ir.int_attr(id, "dimension") == Some(axis as i64));
     let unread: Vec<usize> =

@@ -24,15 +24,15 @@ pub(super) fn is_one_nest_of_loops(ir: &Ir, export: Op, function: Op) -> bool {
     ir.child_blocks(function).count() == 1
         && !ir.descendants(function).into_iter().any(reads_grid)
         && !ops.iter().any(needs_order)
-        && (states_its_count(ir, export) || stores.iter().all(is_counted))
+        && (states_its_count(ir, export, function) || stores.iter().all(is_counted))
         && ops.iter().all(|&op| !works_in_memory(ir, op) || fills_the_results(ir, op, &stores))
         && !has_chained_anchors(ir, &ops)
-        && !(states_its_count(ir, export) && branches_beside_an_anchor(ir, function, &ops))
+        && !(states_its_count(ir, export, function) && branches_beside_an_anchor(ir, function, &ops))
         && stores.iter().all(|&store| has_memory_to_itself(ir, store, &ops, &stores))
 }
 
-pub(super) fn states_its_count(ir: &Ir, export: Op) -> bool {
-    ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty()
+pub(super) fn states_its_count(ir: &Ir, export: Op, function: Op) -> bool {
+    ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty() || crate::counts::is_hinted(ir, function)
 }
 
 fn follows_from_workload(ir: &Ir, value: Value, seen: &mut HashSet<Value>) -> bool {

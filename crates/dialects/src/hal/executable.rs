@@ -109,7 +109,7 @@ crate::define_ops! { OPS:
 /// A library's tables count constants and bindings in one byte each.
 const MOST_SLOTS: i64 = 255;
 /// They count pages of local memory in two.
-const MOST_LOCAL_MEMORY: i64 = u16::MAX as i64 * tilery_abi::kernel::LOCAL_MEMORY_PAGE as i64;
+pub const MOST_LOCAL_MEMORY: i64 = u16::MAX as i64 * tilery_abi::kernel::LOCAL_MEMORY_PAGE as i64;
 
 fn is_target(attr: &Attr) -> bool {
     attr.as_instance(&TARGET).is_some()

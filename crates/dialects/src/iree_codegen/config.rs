@@ -120,11 +120,30 @@ pub fn recipe(ir: &Ir, function: Op) -> Option<Recipe<'_>> {
     translation(ir, function)?.get("pipeline")?.recipe()
 }
 
+/// The setting that names the CPU pipeline whose sizes the ops have, where the kernel's own pipeline is another kind.
+pub const CHOSEN_PIPELINE: &str = "cpu_pipeline";
+
 /// The CPU pipeline and the settings in the function's `translation_info`.
 pub fn cpu_pipeline(ir: &Ir, function: Op) -> Option<(&str, Attrs)> {
-    let Recipe::Cpu(pipeline) = recipe(ir, function)? else { return None };
     let settings = translation(ir, function)?.get("configuration").and_then(Attr::as_dict);
+    let chosen = settings.and_then(|settings| settings.get(CHOSEN_PIPELINE)?.recipe());
+    let name = |recipe| if let Recipe::Cpu(name) = recipe { Some(name) } else { None };
+    let pipeline = name(recipe(ir, function)?).or_else(|| name(chosen?))?;
     Some((pipeline, settings.cloned().unwrap_or_default()))
+}
+
+/// A `translation_info` for which [`cpu_pipeline`] gives `name`, and that keeps all else of the one that is `stated`.
+pub fn with_cpu_pipeline(stated: Option<&Attr>, name: &str) -> Attr {
+    let Some(Parametric::Registered { params, .. }) = stated.and_then(|info| info.as_instance(&TRANSLATION_INFO))
+    else {
+        return translation_info(name, Attrs::default());
+    };
+    let pipeline = CPU_PIPELINE.attr(Attrs::default().with("value", name));
+    if let Some(Recipe::Cpu(_)) = params.get("pipeline").and_then(Attr::recipe) {
+        return TRANSLATION_INFO.attr(params.clone().with("pipeline", pipeline));
+    }
+    let settings = params.get("configuration").and_then(Attr::as_dict).cloned().unwrap_or_default();
+    TRANSLATION_INFO.attr(params.clone().with("configuration", settings.with(CHOSEN_PIPELINE, pipeline)))
 }
 
 pub(super) fn part() -> Dialect {

@@ -1,7 +1,7 @@
 //! The ops that say how many workgroups a kernel needs.
 
 use tilery_ir::definition::{ANY, AttrKind, INDEX, Traits, Verdict, attr, many, optional_attr};
-use tilery_ir::{Dialect, Ir, Op, OpDef, Type, ensure};
+use tilery_ir::{Attr, Dialect, Ir, Op, OpDef, Type, ensure};
 
 crate::define_ops! { OPS:
     WORKGROUP_COUNT_HINT = OpDef::new("iree_codegen.workgroup_count_hint", "How many workgroups the kernel around it needs")
@@ -33,6 +33,13 @@ crate::define_ops! { OPS:
         .terminator()
         .operands(&[many("operands", ANY)])
         .format("attr-dict ($operands^ `:` type($operands))?");
+}
+
+/// The `dispatch_config` beside a function that names it.
+pub fn dispatch_config_of(ir: &Ir, function: Op) -> Option<Op> {
+    let name = Attr::symbol(ir.symbol_name(function)?);
+    ir.iter_ops(ir.block_of(function)?)
+        .find(|&op| ir.is(op, &DISPATCH_CONFIG) && ir.attr(op, "function_ref") == Some(&name))
 }
 
 fn verify_dispatch_config(ir: &Ir, op: Op) -> Verdict {

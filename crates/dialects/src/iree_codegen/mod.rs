@@ -4,6 +4,7 @@ mod buffers;
 mod config;
 mod counts;
 mod pipelines;
+mod steering;
 mod tile_sizes;
 mod ukernel;
 
@@ -11,6 +12,7 @@ pub use buffers::*;
 pub use config::*;
 pub use counts::*;
 pub use pipelines::*;
+pub use steering::*;
 pub use tile_sizes::*;
 pub use ukernel::*;
 

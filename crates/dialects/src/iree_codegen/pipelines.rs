@@ -8,6 +8,9 @@ pub static CPU_PIPELINE: ParametricDef = ParametricDef::new("iree_cpu.pipeline",
     .params(&[attr("value", AttrKind::Keyword)])
     .format("`<` $value `>`");
 
+/// The name of the [`CPU_PIPELINE`] for attention.
+pub const ATTENTION_PIPELINE: &str = "LinalgExtTileAndVectorize";
+
 pub static VMVX_PIPELINE: ParametricDef =
     ParametricDef::new("iree_codegen.vmvx_pipeline", "Lowers a kernel for the virtual machine");
 

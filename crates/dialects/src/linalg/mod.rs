@@ -18,7 +18,8 @@ pub use generic::{Generic, IteratorKind, elementwise, fill, filled, index, input
 pub use named::as_generic;
 pub use packed::PackedWeights;
 pub use structure::{
-    Contraction, SMALL_WEIGHTS_ATTR, SMALL_WEIGHTS_LIMIT, Tiling, View, combiners, is_zero, neutral_element, yielded,
+    Contraction, SMALL_WEIGHTS_ATTR, SMALL_WEIGHTS_LIMIT, Tiling, View, WIDEST_PANEL, combiners, is_zero,
+    neutral_element, yielded,
 };
 pub use syntax::{INS_OUTS, RESULT_TYPES};
 pub use verify::verify_structured;

@@ -85,7 +85,7 @@ pub const SMALL_WEIGHTS_ATTR: &str = "tilery.small_weights";
 pub const SMALL_WEIGHTS_LIMIT: i64 = 64;
 
 /// A longer period in a map is not a panel, since no register tile is that wide.
-const WIDEST_PANEL: i64 = 256;
+pub const WIDEST_PANEL: i64 = 256;
 
 /// A sum of products of two inputs, in a type that machines have: any matrix product or convolution.
 pub struct Contraction {

@@ -19,6 +19,7 @@ pub(super) enum Rule {
     ManyInputs,
     ManyScalars,
     Irregular,
+    Configured,
     RepeatedGather,
     SeveralReaders,
     AnchorNotInStep,
@@ -176,6 +177,11 @@ fn words(ir: &Ir, rule: Rule) -> (&'static str, String, &'static str) {
             "Reads old state",
             "It takes a small part of a state that this call also updates. Reading it first spares a copy of all the state.",
             NOTHING_TO_GAIN,
+        ),
+        Rule::Configured => (
+            "Configured by the program",
+            "The program configures its last op or its reader, and a configured op drives a kernel's loops.",
+            "Remove the configuration to let the compiler fuse them.",
         ),
         Rule::Irregular => (
             "Not computed by element",

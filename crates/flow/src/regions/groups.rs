@@ -5,6 +5,7 @@ use super::decisions::{Refusal, Rule};
 use super::masks;
 use crate::workgroups::MOST_BINDINGS;
 use tilery_dialects::access::{self, Access, Loops};
+use tilery_dialects::iree_codegen::{self, Recipe, is_steered};
 use tilery_dialects::linalg::{self, Attention, Generic, View};
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::{flow, globals, linalg_ext, tensor, util, winograd};
@@ -150,6 +151,10 @@ impl<'a> Finder<'a> {
         if self.groups[demands[0].group].interior.contains(&op) {
             return Ok(());
         }
+        if is_steered(ir, op) {
+            // It must drive its kernel's loops, which only an anchor does from inside a group.
+            require(access::is_anchor(ir, op), Rule::Configured).map_err(|rule| (rule, None))?;
+        }
         let scalars = scalars_of(ir, self.shapes, op);
         let is_mask =
             self.masks.contains(&op) && demands.iter().all(|demand| !self.groups[demand.group].interior.is_empty());
@@ -194,6 +199,7 @@ impl<'a> Finder<'a> {
         if access::is_anchor(ir, op) {
             require(demands.len() == 1 && first.is_one_to_one(), Rule::AnchorNotInStep)?;
             require(!group.has_anchor, Rule::SecondAnchor)?;
+            require(!is_steered(ir, group.root), Rule::Configured)?;
             return require(!group.bars_anchor, Rule::ReaderBarsAnchor);
         }
         require(!group.has_anchor || can_follow_anchor(ir, op), Rule::CannotFollowAnchor)?;
@@ -327,8 +333,11 @@ fn stored_by(ir: &Ir, root: Op) -> Value {
     in_place_source(ir, root).unwrap_or(ir.results(root)[0])
 }
 
+/// `None` too if the program configures one of its steps as a kernel of another kind.
 fn attention_of(ir: &Ir, op: Op) -> Option<Attention> {
-    access::is_anchor(ir, op).then(|| Attention::of(ir, op))?
+    let attention = access::is_anchor(ir, op).then(|| Attention::of(ir, op))??;
+    let is_other = matches!(iree_codegen::stated_recipe(ir, op), Some(Recipe::Cpu(name)) if name != iree_codegen::ATTENTION_PIPELINE);
+    (!is_other && !attention.interior.iter().any(|&step| is_steered(ir, step))).then_some(attention)
 }
 
 /// Whether `op` takes a small part of a global's value that is also updated. Its readers may have to wait for the update,

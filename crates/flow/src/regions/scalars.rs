@@ -4,6 +4,7 @@ use super::groups::MOST_SCALARS;
 use super::host_blocks;
 use crate::workgroups::MOST_BINDINGS;
 use tilery_dialects::flow;
+use tilery_dialects::iree_codegen::is_steered;
 use tilery_dialects::linalg::{self, Generic};
 use tilery_ir::{Block, Builder, HashSet, InsertPoint, Ir, Location, Mapping, Op, Traits, Type, Value};
 use tilery_passes::Pass;
@@ -51,7 +52,7 @@ fn gather(ir: &mut Ir, block: Block) {
 
 fn is_on_single_elements(ir: &Ir, op: Op, read: &[Value]) -> bool {
     let is_single = |&value: &Value| ir.ty(value).is_scalar() || ir.ty(value).element_count() == Some(1);
-    let computes = ir.is(op, &linalg::GENERIC) && Generic::of(ir, op).is_regular();
+    let computes = ir.is(op, &linalg::GENERIC) && Generic::of(ir, op).is_regular() && !is_steered(ir, op);
     (computes || ir.is(op, &flow::TENSOR_RESHAPE)) && read.iter().chain(ir.results(op)).all(is_single)
 }
 

@@ -1,5 +1,6 @@
 //! Finds the values that are the same in every call.
 
+use tilery_dialects::iree_codegen::is_steered;
 use tilery_dialects::{flow, linalg, scf, tensor, util};
 use tilery_ir::{HashSet, Ir, Op, Traits, Value};
 
@@ -58,6 +59,10 @@ fn can_run_early(ir: &Ir, op: Op) -> bool {
     }
     if linalg::PackedWeights::of(ir, op).is_some() {
         // Its result is not meant to be stored.
+        return false;
+    }
+    if is_steered(ir, op) {
+        // The program asks for its kernel.
         return false;
     }
     let is_guarded = || {

@@ -15,6 +15,7 @@ pub use place::{CONVERT_TO_FLOW, FUSE_ENCODINGS, HOIST_ENCODINGS};
 pub use propagate::PROPAGATE_ENCODINGS;
 
 use tilery_dialects::flow;
+use tilery_dialects::iree_codegen::is_steered;
 use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::symbolic::{self, Size};
 use tilery_ir::{AffineMap, Builder, Ir, Op, Traits, Type, Value};
@@ -71,6 +72,7 @@ fn as_layout_free(ir: &Ir, op: Op) -> Option<Generic> {
             || (["arith", "math"].contains(&ir.def(inner).dialect()) && !ir.has(inner, Traits::MAY_TRAP) && !divides)
     };
     let is_free = generic.is_elementwise()
+        && !is_steered(ir, op)
         && !generic.inputs.is_empty()
         && generic.inputs.iter().all(|&input| ir.ty(input).is_tensor())
         && generic.maps.iter().all(AffineMap::is_identity)

@@ -1,7 +1,8 @@
 //! The layout in which a contraction's register tiles read its right-hand side.
 
 use tilery_dialects::encoding::{Layout, Part};
-use tilery_dialects::linalg::{Contraction, Tiling};
+use tilery_dialects::iree_codegen::stated_vector_size;
+use tilery_dialects::linalg::{Contraction, Tiling, WIDEST_PANEL};
 use tilery_dialects::target::CpuTarget;
 use tilery_ir::{AffineExpr, Ir, Op, Type};
 
@@ -41,6 +42,8 @@ pub(super) fn panels_of(ir: &Ir, target: &CpuTarget, op: Op) -> Option<(usize, L
     let sum = ir.ty(ir.result(op)).element();
     let widest = panel_width(target, sum, columns).filter(|&width| width > 1)?;
     let width = if *sum == Type::F32 { least_padded_width(target, widest, columns) } else { widest };
+    // A register tile that the program states reads panels of its own width.
+    let width = stated_vector_size(ir, op, n).filter(|width| (2..=WIDEST_PANEL).contains(width)).unwrap_or(width);
     let last = *k.last()?;
     let steps = contraction.steps_per_lane(ir, op, target).filter(|_| generic.maps[lhs].position_of(last).is_some());
     let grouped =

@@ -2,6 +2,7 @@
 
 use super::{Slot, host_loops, is_on_host, sent, slots};
 use tilery_dialects::arith::ArithBuilder;
+use tilery_dialects::iree_codegen::is_steered;
 use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::{flow, tensor};
 use tilery_ir::{Builder, HashSet, InsertPoint, Ir, Mapping, Op, Traits, Type, Value};
@@ -43,7 +44,8 @@ fn sources(ir: &Ir, op: Op) -> Option<Vec<Value>> {
     } else if ir.is(op, &flow::TENSOR_RESHAPE) {
         return Some(vec![ir.operand(op, 0)]);
     }
-    let generic = Some(op).filter(|&op| ir.is(op, &linalg::GENERIC)).map(|op| Generic::of(ir, op))?;
+    let generic =
+        Some(op).filter(|&op| ir.is(op, &linalg::GENERIC) && !is_steered(ir, op)).map(|op| Generic::of(ir, op))?;
     let is_plain = |inner: Op| {
         ir.has(inner, Traits::TERMINATOR)
             || (ir.def(inner).dialect() == "arith"

@@ -13,6 +13,7 @@ pub use tiles::FORM_SPLIT_DISPATCHES;
 use crate::constants::ConstantExprs;
 use crate::views::is_in_dispatch;
 use tilery_dialects::access;
+use tilery_dialects::iree_codegen::is_steered;
 use tilery_dialects::linalg::{self, Generic, SPLIT_ATTR};
 use tilery_ir::{Ir, Op};
 
@@ -25,6 +26,7 @@ fn candidates(ir: &Ir, root: Op) -> Vec<Op> {
         access::is_reduction(ir, op)
             && ir.results(op).first().is_some_and(|&result| !constants.is_constant(result))
             && ir.attr(op, SPLIT_ATTR).is_none()
+            && !is_steered(ir, op)
             && !is_in_dispatch(ir, op)
             && Generic::of(ir, op).is_regular()
     });

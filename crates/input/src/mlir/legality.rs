@@ -119,6 +119,7 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
         "hal" if name.starts_with("hal.tensor.") => None,
         "hal" if ir.is(op, &SOURCE) || ir.ancestors(op).any(|outer| ir.is(outer, &SOURCE)) => None,
         "iree_tensor_ext" if name.starts_with("iree_tensor_ext.dispatch.") => None,
+        "iree_codegen" if flow::is_in_kernel(ir, op) => None,
         "builtin" if ir.parent(op).is_some_and(|parent| ir.is(parent, &flow::EXECUTABLE)) => None,
         "builtin" if name == "builtin.module" => {
             Some(("a module inside a module cannot be compiled".into(), "move its functions to the outer module"))

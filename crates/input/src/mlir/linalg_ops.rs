@@ -3,6 +3,7 @@
 use super::assertions::Assertions;
 use super::{checked, winograd};
 use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::iree_codegen::{self, Bequest};
 use tilery_dialects::linalg::aggregate::{PACK, SOFTMAX, UNPACK, outer_axes};
 use tilery_dialects::linalg::{self, Generic, IteratorKind};
 use tilery_dialects::symbolic::{self, Shapes, Size};
@@ -35,11 +36,13 @@ pub static DECOMPOSE_AGGREGATE_OPS: Pass = Pass::new(
                 _ if linalg::winograd::is_transform(ir, op) => winograd::transform,
                 _ => continue,
             };
+            let bequest = Bequest::of(ir, op);
             let b = &mut Builder::before(ir, op);
             let result = decompose(b, op);
             let (sizes, wanted) = (symbolic::dims(b, result), symbolic::dims(b, b.operand(op, 1)));
             checked::same_shape(b, &sizes, &wanted, "the output does not have the result's size");
             checked::replace(b, op, result);
+            Bequest::settle(bequest, ir)?;
         }
         Ok(())
     },
@@ -67,6 +70,7 @@ pub(super) fn generalize(b: &mut Builder, op: Op, mut generic: Generic) {
     for hint in [encoding::HINT_ATTR, linalg::SPLIT_ATTR] {
         b.attr(op, hint).cloned().into_iter().for_each(|value| b.set_attr(new, hint, value));
     }
+    iree_codegen::copy_steering(b, op, new);
     let results = b.results(new).to_vec();
     b.replace_op(op, &results);
 }

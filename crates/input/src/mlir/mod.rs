@@ -9,6 +9,7 @@ mod buffers;
 pub(crate) mod checked;
 mod chlo;
 mod complex;
+mod configurations;
 mod dispatch_sizes;
 mod dispatches;
 mod each_element;
@@ -48,6 +49,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
     "iree-input-transformation-pipeline",
     "Inlines a program and lowers it to linalg.generic and the core tensor ops",
     &[
+        &configurations::ACCEPT_CONFIGURATIONS,
         &vectors::EXPAND_VECTORS,
         &traces::INJECT_TENSOR_TRACING,
         &traces::KEEP_TRACED_TYPES,
@@ -116,6 +118,7 @@ pub static PASSES: &[&Pass] = &[
     &chlo::LEGALIZE_CHLO,
     &chlo::UNWRAP_CHLO,
     &complex::SPLIT_COMPLEX,
+    &configurations::ACCEPT_CONFIGURATIONS,
     &dispatch_sizes::CHECK_DISPATCH_SIZES,
     &dispatches::DROP_TRANSFORM_SCRIPTS,
     &dispatches::OPEN_DISPATCH_REGIONS,

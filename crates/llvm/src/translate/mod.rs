@@ -7,6 +7,7 @@ mod control;
 mod convert;
 mod emitter;
 mod float;
+mod float_mode;
 mod integer;
 mod memory;
 mod vector;
@@ -30,11 +31,8 @@ pub fn translate(ir: &Ir, function: Op, entry: &Entry, target: &CpuTarget) -> Re
     let mut translator = Translator { ir, entry, out, values: HashMap::default(), memory };
     translator.function_body(function)?;
     let ((body, declarations), metadata) = (translator.out.finish(), translator.memory.metadata());
-    let symbol = &entry.symbol;
-    let text = format!(
-        "define hidden i32 @{symbol}(ptr %environment, ptr %dispatch, ptr %workgroup) nounwind {{\n{body}}}\n\n\
-         {declarations}{metadata}"
-    );
+    let definition = float_mode::define(ir, function, target, &entry.symbol, &body);
+    let text = format!("{definition}\n{declarations}{metadata}");
     Ok(Translation { text, local_memory: translator.memory.local_bytes })
 }
 

@@ -6,6 +6,7 @@ mod tensors;
 
 use super::host_loops;
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
+use tilery_dialects::iree_codegen::is_steered;
 use tilery_dialects::linalg_ext::{self, serial};
 use tilery_dialects::{cf, globals, linalg, scf, tensor};
 use tilery_ir::{Builder, HashMap, InsertPoint, Ir, Op, Type, Value};
@@ -44,7 +45,9 @@ fn is_candidate(ir: &Ir, op: Op) -> bool {
     };
     let dispatches =
         |&op: &Op| [&linalg::GENERIC, &tensor::INSERT_SLICE, &linalg_ext::SCATTER].iter().any(|def| ir.is(op, def));
-    ops.iter().any(dispatches) && ops.iter().all(|&op| ir.operands(op).iter().chain(ir.results(op)).all(is_fixed))
+    ops.iter().any(dispatches)
+        && !ops.iter().any(|&op| is_steered(ir, op))
+        && ops.iter().all(|&op| ir.operands(op).iter().chain(ir.results(op)).all(is_fixed))
 }
 
 /// A kernel reports a failure only after it has run, so it would have to update a copy of a global. The host checks first.

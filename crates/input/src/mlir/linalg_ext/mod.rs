@@ -5,6 +5,7 @@ mod indexed;
 mod selection;
 
 use super::checked;
+use tilery_dialects::iree_codegen::Bequest;
 use tilery_dialects::linalg;
 use tilery_dialects::linalg_ext::{self, imported};
 use tilery_ir::{Builder, Mapping, Op, Value};
@@ -24,9 +25,11 @@ pub static DECOMPOSE_LINALG_EXT_OPS: Pass = Pass::new(
                 def if *def == linalg_ext::SORT && !linalg::inputs(ir, op).is_empty() => selection::sort,
                 _ => continue,
             };
+            let bequest = Bequest::of(ir, op);
             let b = &mut Builder::before(ir, op);
             let results = decompose(b, op);
             checked::replace_all(b, op, &results);
+            Bequest::settle(bequest, ir)?;
         }
         Ok(())
     },

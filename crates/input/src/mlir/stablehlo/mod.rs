@@ -21,6 +21,7 @@ pub use tuples::FLATTEN_TUPLES;
 use super::checked;
 use body::Body;
 use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::iree_codegen::Bequest;
 use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::symbolic::{self, Size};
 use tilery_dialects::{func, linalg_ext, sdy, stablehlo, tensor, util};
@@ -54,9 +55,13 @@ pub static LEGALIZE_TO_LINALG: Pass =
             if !ir.is_live(op) || !is_ours(ir, op) || in_a_body() {
                 continue;
             }
+            let bequest = Bequest::of(ir, op);
             let mut b = Builder::before(ir, op);
             match lower(&mut b, op) {
-                Ok(results) => checked::replace_all(&mut b, op, &results),
+                Ok(results) => {
+                    checked::replace_all(&mut b, op, &results);
+                    errors.extend(Bequest::settle(bequest, ir).err());
+                }
                 Err(why) => {
                     let message = format!("'{}' cannot be compiled: {why}", ir.name(op));
                     errors.extend(seen.insert(message.clone()).then(|| ir.error(op, message)));

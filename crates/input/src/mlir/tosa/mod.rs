@@ -18,6 +18,7 @@ use super::checked;
 use crate::onnx::emit::{Emitter, Tensor};
 use crate::onnx::node::{bail, ensure};
 use operator::{Operator, ShapeValues};
+use tilery_dialects::iree_codegen::Bequest;
 use tilery_dialects::tensor::imported::{CAST, may_be_equal};
 use tilery_dialects::tosa;
 use tilery_ir::{Builder, Error, HashSet, Ir, Op, Result, Type, Value, builtin};
@@ -29,9 +30,12 @@ pub static TO_LINALG: Pass =
         let is_operator = |&op: &Op| tosa::is_operator(ir.def(op));
         let operators: Vec<Op> = ir.descendants(root).into_iter().filter(is_operator).collect();
         for &op in &operators {
+            let bequest = Bequest::of(ir, op);
             if let Err(why) = lower(ir, op, &mut shapes) {
                 let message = format!("'{}' cannot be compiled: {why}", ir.name(op));
                 errors.extend(seen.insert(message.clone()).then(|| ir.error(op, message)));
+            } else {
+                errors.extend(Bequest::settle(bequest, ir).err());
             }
         }
         // What is left computes shapes.
