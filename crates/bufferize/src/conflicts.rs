@@ -108,7 +108,8 @@ impl Search<'_, '_> {
             self.copies.insert((op, operand));
         } else if self.disturbs_itself(op, operand, sharing) {
             // What is inserted is smaller than its destination, and the result then stays where it was.
-            let inserts = self.body.roles[&op] == Role::Update && self.body.ir.def(op).dialect() != "linalg";
+            let inserts = self.body.roles[&op] == Role::Update
+                && !matches!(self.body.ir.def(op).dialect(), "linalg" | "iree_codegen");
             self.copies.insert((op, if inserts { 0 } else { operand }));
         }
         let callers = self.holder(op, operand).into_iter().flat_map(|written| sharing.with(written));

@@ -1,6 +1,7 @@
 //! `one-shot-bufferize`: gives each tensor a buffer, in place where no later read can tell, and as a copy elsewhere.
 //!
-//! Internal to Tilery. Compilation does not pass through here: it plans memory in `stream`.
+//! Internal to Tilery. The memory of a program is planned in `stream`; only the tensors of a kernel that vectorisation
+//! leaves come through here.
 
 mod conflicts;
 mod identity;
@@ -33,6 +34,18 @@ pub static ONE_SHOT_BUFFERIZE: Pass = Pass::new(
 
 /// Every pass of this crate.
 pub static PASSES: &[&Pass] = &[&ONE_SHOT_BUFFERIZE];
+
+/// Bufferizes one function of a module. Nothing may write the buffer of a `load_from_buffer` while its tensor is needed.
+pub fn bufferize_kernel(ir: &mut Ir, function: Op) -> Result<()> {
+    let (settings, module) = (Settings::read(&Default::default())?, ir.parent(function).expect("it is in a module"));
+    tilery_passes::remove_unreachable_blocks(ir, function);
+    prepare::respell_steps(ir, function, &settings);
+    let mut program = Program::new(ir, module, &settings);
+    program.narrow_to(ir, function);
+    roles::verify(ir, &program)?;
+    let plan = plan::make(ir, &program, function);
+    rewrite::module(ir, module, &program, &[plan])
+}
 
 fn bufferize(ir: &mut Ir, module: Op, settings: &Settings) -> Result<()> {
     prepare::prepare(ir, module, settings)?;

@@ -83,7 +83,7 @@ impl<'a> Liveness<'a> {
             Role::Shape => false,
             Role::Update if roles::destinations(ir, op).contains(&operand) => match ir.def(op).dialect() {
                 "linalg" => !destination::overwrites(ir, op, operand),
-                dialect => dialect == "tensor",
+                dialect => dialect != "bufferization",
             },
             _ => true,
         }

@@ -150,6 +150,14 @@ impl Lowering {
                 copy(b, operands[0], operands[1]);
                 operands[1..=types.len()].to_vec()
             }
+            ("vector.transfer_read", _) => return,
+            ("vector.transfer_write" | "iree_codegen.ukernel.generic", _) => {
+                let (def, attrs) = (b.def(op), b.attrs(op).clone());
+                let scalars = types.iter().filter(|ty| !ty.is_memref()).cloned();
+                let new = b.op(def).operands(&operands).attrs(attrs).results(scalars).build();
+                let updated = &operands[crate::roles::destinations(b, op)][..types.len() - b.results(new).len()];
+                [updated, b.results(new)].concat()
+            }
             _ if b.def(op).dialect() == "linalg" => {
                 let regions: Vec<Region> =
                     b.regions(op).to_vec().into_iter().map(|region| b.take_region(region)).collect();

@@ -12,21 +12,21 @@ pub(crate) fn prepare(ir: &mut Ir, module: Op, settings: &Settings) -> Result<()
         ir.descendants(module).into_iter().for_each(|op| put_in_sequence(&mut Builder::before(ir, op), op));
     }
     for function in ir.child_blocks(module).flat_map(|block| ir.ops(block)).collect::<Vec<_>>() {
-        if !ir.has(function, Traits::FUNCTION) {
-            continue;
-        }
-        for step in control::steps(ir, function) {
-            if is_elementwise_on_tensors(ir, step)
-                && settings.covers(ir.def(step).dialect())
-                && settings.covers("linalg")
-            {
-                elementwise_as_generic(&mut Builder::before(ir, step), step);
-            } else if matches!(ir.def(step).dialect(), "linalg" | "tensor") {
-                hoist_tables(ir, step);
-            }
+        if ir.has(function, Traits::FUNCTION) {
+            respell_steps(ir, function, settings);
         }
     }
     Ok(())
+}
+
+pub(crate) fn respell_steps(ir: &mut Ir, function: Op, settings: &Settings) {
+    for step in control::steps(ir, function) {
+        if is_elementwise_on_tensors(ir, step) && settings.covers(ir.def(step).dialect()) && settings.covers("linalg") {
+            elementwise_as_generic(&mut Builder::before(ir, step), step);
+        } else if matches!(ir.def(step).dialect(), "linalg" | "tensor") {
+            hoist_tables(ir, step);
+        }
+    }
 }
 
 /// Writes to buffers take no tokens, so a subgraph, once in order, becomes a function. Its tokens then mean nothing.

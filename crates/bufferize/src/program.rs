@@ -88,6 +88,13 @@ impl<'a> Program<'a> {
         program
     }
 
+    /// Leaves all but `function` as it is.
+    pub fn narrow_to(&mut self, ir: &Ir, function: Op) {
+        for other in std::mem::replace(&mut self.callees_first, vec![function]) {
+            self.summaries.insert(other, self.assumed_summary(ir, other));
+        }
+    }
+
     fn follow_calls(&mut self, ir: &Ir, functions: &[Op]) {
         let callees_of = |&function: &Op| {
             (function, ir.descendants(function).into_iter().filter_map(|op| self.callee(ir, op)).collect::<Vec<_>>())

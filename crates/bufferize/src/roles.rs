@@ -62,7 +62,14 @@ fn known_role(ir: &Ir, program: &Program, op: Op) -> Option<Role> {
         | "tensor.generate"
         | "tensor.pad"
         | "tensor.concat"
+        | "vector.transfer_read"
         | "bufferization.alloc_tensor" => Role::Fresh,
+        "vector.transfer_write" => Role::Update,
+        "iree_codegen.ukernel.generic" if ir.port(op, "outputs").iter().all(|&it| ir.ty(it).is_tensor()) => {
+            Role::Update
+        }
+        "iree_codegen.ukernel.generic" if tensor_results(ir, op).is_empty() => Role::Fresh,
+        "iree_codegen.load_from_buffer" => Role::Adopt,
         "tensor.extract_slice" | "tensor.cast" | "tensor.collapse_shape" | "tensor.expand_shape" | "tensor.reshape" => {
             Role::View
         }
@@ -120,7 +127,11 @@ pub(crate) fn viewed(ir: &Ir, op: Op) -> std::ops::Range<usize> {
 
 /// Of a [`Role::Update`], in the order of its results.
 pub(crate) fn destinations(ir: &Ir, op: Op) -> std::ops::Range<usize> {
-    if ir.def(op).dialect() == "linalg" { linalg::inputs(ir, op).len()..ir.operands(op).len() } else { 1..2 }
+    match ir.def(op).dialect() {
+        "linalg" => linalg::inputs(ir, op).len()..ir.operands(op).len(),
+        "iree_codegen" => ir.operand_range(op, "outputs"),
+        _ => 1..2,
+    }
 }
 
 /// Reports each kind of op and type that cannot be bufferized, before anything is.

@@ -3,7 +3,7 @@
 use tilery_dialects::access::{self, Access};
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::symbolic::Shapes;
-use tilery_dialects::{func, iree_tensor_ext as ext, linalg, linalg_ext};
+use tilery_dialects::{func, iree_codegen, iree_tensor_ext as ext, linalg, linalg_ext};
 use tilery_ir::{HashMap, Ir, Op, Result, Value};
 
 /// A hand-written dispatch may read a tensor in more ways than are worth telling apart.
@@ -54,7 +54,12 @@ impl Kernel {
     /// `None` if the function stores no tensor, as when it is lowered already.
     pub fn of(ir: &Ir, function: Op) -> Option<Self> {
         let body = *ir.blocks(ir.regions(function)[0]).first()?;
-        let stores: Vec<Op> = ir.iter_ops(body).filter(|&op| ir.is(op, &ext::DISPATCH_TENSOR_STORE)).collect();
+        // A kernel that is written on buffers keeps its own order, unless it names a pipeline.
+        let is_configured = || ir.ancestors(ir.terminator(body)).any(|op| iree_codegen::cpu_pipeline(ir, op).is_some());
+        let is_store = |&op: &Op| {
+            ir.is(op, &ext::DISPATCH_TENSOR_STORE) || (ir.is(op, &iree_codegen::STORE_TO_BUFFER) && is_configured())
+        };
+        let stores: Vec<Op> = ir.iter_ops(body).filter(is_store).collect();
         let gives_tensor = |&op: &Op| ir.results(op).iter().any(|&result| ir.ty(result).is_tensor());
         (!stores.is_empty()).then(|| Self { function, stores, ops: ir.iter_ops(body).filter(gives_tensor).collect() })
     }

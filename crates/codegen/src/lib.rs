@@ -11,6 +11,7 @@ mod flops;
 mod kernel;
 mod lower;
 pub mod math;
+mod memory;
 mod pipeline;
 pub mod recipe;
 mod select;
@@ -55,6 +56,16 @@ pub static PASSES: &[&Pass] = &[
     &select::SELECT_LOWERING_STRATEGY,
     &CONFIGURE_PIPELINE,
     &lower::GENERIC_VECTORIZATION,
+    &memory::BUFFERIZE_COPY_ONLY_DISPATCHES,
+    &memory::BUFFERIZE_DISPATCH_TENSOR_LOAD_STORE,
+    &memory::COMPREHENSIVE_BUFFERIZE,
+    &memory::LINALG_TO_LOOPS,
+    &memory::VECTORIZE_MEMREF_COPY,
+    &memory::MATERIALIZE_VECTOR_MASKING,
+    &memory::VECTOR_TRANSFER_LOWERING,
+    &memory::FOLD_MEMREF_ALIAS_OPS,
+    &memory::EXPAND_STRIDED_METADATA,
+    &memory::CONVERT_UNSUPPORTED_FLOAT_TO_INT_BUFFERS,
     &lower::LOWER_EXECUTABLE_TARGET,
     &counts::RESOLVE_WORKGROUP_COUNT_HINTS,
     &math::MATH_TRANSFORM,

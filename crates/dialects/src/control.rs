@@ -21,6 +21,7 @@ impl Edge {
 /// Whether control flows through the op's regions in a way that [`edges`] knows.
 pub fn is_structured(ir: &Ir, op: Op) -> bool {
     [&scf::FOR, &scf::IF, &scf::WHILE, &scf::INDEX_SWITCH, &scf::EXECUTE_REGION, &affine::FOR].contains(&ir.def(op))
+        || (ir.name(op) == "scf.forall" && ir.results(op).is_empty())
 }
 
 /// Whether the op does nothing but choose where control goes, and pass values there.

@@ -19,6 +19,7 @@ fn may_use(user: &str, used: &str) -> bool {
         "passes" => used == "ir",
         "dialects" => among("abi ir", used),
         "c" => among(STAGE, used) || used == "vm",
+        "codegen" => among(STAGE, used) || used == "bufferize",
         "standalone" => among(STAGE, used) || used == "c",
         "transform" => among(STAGE, used) || used == "flow",
         "compiler" => among(STAGE, used) || among(STAGES, used) || among("c parameters runtime transform", used),

@@ -35,7 +35,7 @@ impl Emitter<'_> {
             return self.element(source, &indices);
         }
         match self.b.name(op) {
-            "iree_tensor_ext.dispatch.tensor.load" => {
+            "iree_codegen.load_from_buffer" => {
                 let buffer = self.binding(op);
                 self.load(&buffer, indices)
             }
@@ -94,7 +94,7 @@ impl Emitter<'_> {
 
     /// The memory and the address of an element, if the tensor is a view of a binding.
     pub fn locate(&mut self, tensor: Value, indices: &[Size]) -> Option<(Buffer, Size)> {
-        if let Some(load) = self.b.produced_by(tensor, &tilery_dialects::iree_tensor_ext::DISPATCH_TENSOR_LOAD) {
+        if let Some(load) = self.b.produced_by(tensor, &tilery_dialects::iree_codegen::LOAD_FROM_BUFFER) {
             let buffer = self.binding(load);
             let address = buffer.address(indices);
             return Some((buffer, address));

@@ -1,12 +1,16 @@
-//! Loads and stores: one element, a contiguous vector or a gather, by how the address varies over the lanes.
+//! Loads and stores: one element, a transfer of neighbours or a gather, by how the address varies over the lanes.
 
 use super::Emitter;
+use crate::memory::Owner;
 use tilery_dialects::arith::{self, ArithBuilder};
-use tilery_dialects::hal::executable as hal;
+use tilery_dialects::iree_codegen;
+use tilery_dialects::memref::layout::{is_identity, memory_space, with_memory_space};
+use tilery_dialects::memref::view::{View, root_of, row_major_strides};
+use tilery_dialects::memref::{self, strided};
 use tilery_dialects::symbolic::Size;
-use tilery_dialects::tensor::{self, Slice};
-use tilery_dialects::{iree_tensor_ext as ext, memref, vector};
-use tilery_ir::{DYNAMIC, Op, Type, Value};
+use tilery_dialects::vector::{self, Transfer};
+use tilery_ir::builtin::UNREALIZED_CONVERSION_CAST;
+use tilery_ir::{Attr, Attrs, DYNAMIC, Op, Type, Value};
 
 /// A tensor's elements in flat memory.
 #[derive(Clone)]
@@ -31,63 +35,60 @@ pub(crate) fn stored_type(element: &Type) -> Type {
     }
 }
 
-fn row_major_strides(sizes: &[Size]) -> Vec<Size> {
-    (0..sizes.len()).map(|axis| Size::product(&sizes[axis + 1..])).collect()
-}
-
 impl Emitter<'_> {
     /// Workgroup-local memory of this shape. Its contents are undefined when a workgroup starts.
     pub fn scratch(&mut self, shape: &[i64], element: Type) -> Buffer {
-        let memory =
-            memref::alloc(&mut self.b.at(self.entry), shape.iter().product::<i64>().max(1), stored_type(&element));
+        let flat = Type::memref([shape.iter().product::<i64>().max(1)], stored_type(&element));
+        let ty = with_memory_space(flat, Some(&iree_codegen::WORKGROUP_LOCAL.attr(Attrs::default())));
+        let memory = self.b.at(self.entry).op(&memref::ALLOC).value(ty);
         let sizes: Vec<Size> = shape.iter().map(|&size| size.into()).collect();
         Buffer { memory, element, offset: 0.into(), strides: row_major_strides(&sizes) }
     }
 
-    /// The slice of a binding that a `dispatch.tensor.load` reads or a `dispatch.tensor.store` writes.
+    /// The memory that a `load_from_buffer` reads or a `store_to_buffer` writes.
     pub fn binding(&mut self, access: Op) -> Buffer {
-        let is_load = self.b.is(access, &ext::DISPATCH_TENSOR_LOAD);
-        let (port, dims) = if is_load { ("source", "source_dims") } else { ("target", "target_dims") };
-        let key = if is_load { self.b.result(access) } else { self.b.get(access, port) };
-        if let Some(known) = self.buffers.get(&key).filter(|_| is_load) {
+        let (buffer, loaded) = (self.b.get(access, "buffer"), self.b.results(access).first().copied());
+        if let Some(known) = loaded.and_then(|loaded| self.buffers.get(&loaded)) {
             return known.clone();
         }
-        let subspan = self.b.get(access, port);
-        let whole = ext::tensor_of(self.b.ty(subspan)).expect("the verifier checks the port").clone();
-        let element = whole.element().clone();
-        let number = self.b.produced_by(subspan, &hal::BINDING_SUBSPAN).and_then(|op| self.b.int_attr(op, "binding"));
-        let local = crate::steps::local_memory(&self.b, subspan);
-        if number.is_none() && local.is_none() {
-            self.fail(access, "needs a tensor that comes straight from hal.interface.binding.subspan".into(), &element);
-        }
-        let (ty, sizes) = (
-            Type::memref([DYNAMIC], stored_type(&element)),
-            self.shapes.mixed(&self.b, whole.shape(), self.b.port(access, dims)),
-        );
-        let memory = local.unwrap_or_else(|| {
-            let count = self.index(&Size::product(&sizes));
-            hal::binding_subspan(&mut self.b.at(self.entry), number.unwrap_or(0) as usize, ty, &[count])
-        });
-        let whole = Buffer { memory, element, offset: 0.into(), strides: row_major_strides(&sizes) };
-        let slice = Slice::of(&self.b, &mut self.shapes, access);
-        let sliced = self.b.ty(if is_load { key } else { self.b.get(access, "value") }).shape();
-        let kept = tensor::kept_axes(self.b.array_attr(access, "static_sizes"), sliced)
-            .expect("the verifier checks the slice");
-        let strides = kept.into_iter().map(|axis| &whole.strides[axis] * &slice.strides[axis]).collect();
-        let buffer = Buffer { offset: whole.address(&slice.offsets), strides, ..whole };
-        if is_load {
-            self.buffers.insert(key, buffer.clone());
-        }
+        let (ty, element) = (self.b.ty(buffer).clone(), self.b.ty(buffer).element().clone());
+        let whole = View::of(&self.b, &mut self.shapes, root_of(&self.b, buffer));
+        let Some((whole, view)) = whole.zip(View::of(&self.b, &mut self.shapes, buffer)) else {
+            self.fail(access, "needs a view of a binding or of an allocation".into(), &element);
+            return self.scratch(&vec![1; ty.rank()], element);
+        };
+        let buffer = Buffer { memory: self.flat_view(&whole), element, offset: view.offset, strides: view.strides };
+        self.buffers.extend(loaded.map(|loaded| (loaded, buffer.clone())));
         buffer
+    }
+
+    /// All of a binding or an allocation, along one axis and with its elements as they are stored.
+    fn flat_view(&mut self, whole: &View) -> Value {
+        let root = self.b.ty(whole.root).clone();
+        let flat = Type::memref([DYNAMIC], stored_type(root.element()));
+        let ty = with_memory_space(flat, memory_space(&root));
+        if ty.element() != root.element() {
+            return self.b.at(self.entry).op(&UNREALIZED_CONVERSION_CAST).operand(whole.root).value(ty);
+        }
+        if root.rank() == 1 && is_identity(&root) && self.b.produced_by(whole.root, &memref::ALLOC).is_some() {
+            return whole.root;
+        }
+        let count = self.index(&whole.extent());
+        let list = |entry: i64| Attr::i64_array([entry]);
+        let mut b = self.b.at(self.entry);
+        let cast = b.op(&strided::REINTERPRET_CAST).operand(whole.root).operands(&[]).operand(count);
+        cast.attr("static_offsets", list(0))
+            .attr("static_sizes", list(DYNAMIC))
+            .attr("static_strides", list(1))
+            .value(ty)
     }
 
     /// Whether the tensor is loaded from exactly this memory.
     pub fn is_held_in(&mut self, tensor: Value, buffer: &Buffer) -> bool {
-        let Some(load) = self.b.produced_by(tensor, &ext::DISPATCH_TENSOR_LOAD) else { return false };
+        let Some(load) = self.b.produced_by(tensor, &iree_codegen::LOAD_FROM_BUFFER) else { return false };
         let source = self.binding(load);
-        let number = |buffer: &Buffer| self.b.producer(buffer.memory).and_then(|op| self.b.int_attr(op, "binding"));
-        let is_same =
-            source.memory == buffer.memory || (number(&source).is_some() && number(&source) == number(buffer));
+        let owners = [source.memory, buffer.memory].map(|memory| Owner::of(&self.b, memory));
+        let is_same = source.memory == buffer.memory || (owners[0] != Owner::Unknown && owners[0] == owners[1]);
         is_same && source.offset == buffer.offset && source.strides == buffer.strides
     }
 
@@ -96,18 +97,11 @@ impl Emitter<'_> {
         let start = self.index(&uniform);
         let stored = match self.lanes().filter(|_| !varying.is(0)) {
             None => memref::load(&mut self.b, buffer.memory, start),
-            Some(lanes) if varying == Size::symbol(lanes.step) && lanes.mask.is_none() => {
-                vector::load(&mut self.b, buffer.memory, start, lanes.count)
-            }
+            Some(lanes) if varying == Size::symbol(lanes.step) => self.read(buffer, start, lanes.count, lanes.mask),
             Some(lanes) => {
                 let zeros = self.zero(&Type::vector([lanes.count as i64], stored_type(&buffer.element)));
-                let mask = self.mask_or_all(lanes);
-                if varying == Size::symbol(lanes.step) {
-                    vector::masked_load(&mut self.b, buffer.memory, start, mask, zeros)
-                } else {
-                    let offsets = self.index(&varying);
-                    vector::gather(&mut self.b, buffer.memory, start, offsets, mask, zeros)
-                }
+                let (mask, offsets) = (self.mask_or_all(lanes), self.index(&varying));
+                vector::gather(&mut self.b, buffer.memory, start, offsets, mask, zeros)
             }
         };
         self.b.cast(&arith::TRUNCI, stored, &buffer.element)
@@ -121,28 +115,39 @@ impl Emitter<'_> {
             return;
         };
         let stored = self.spread(stored, lanes.count);
-        match lanes.mask {
-            None if varying == Size::symbol(lanes.step) => vector::store(&mut self.b, stored, buffer.memory, start),
-            Some(mask) if varying == Size::symbol(lanes.step) => {
-                vector::masked_store(&mut self.b, stored, buffer.memory, start, mask)
-            }
-            _ => {
-                let (offsets, mask) = (self.index(&varying), self.mask_or_all(lanes));
-                let offsets = self.spread(offsets, lanes.count);
-                vector::scatter(&mut self.b, stored, buffer.memory, start, offsets, mask)
-            }
-        };
+        if varying == Size::symbol(lanes.step) {
+            return self.write(stored, buffer, start, lanes.mask);
+        }
+        let (offsets, mask) = (self.index(&varying), self.mask_or_all(lanes));
+        let offsets = self.spread(offsets, lanes.count);
+        vector::scatter(&mut self.b, stored, buffer.memory, start, offsets, mask);
+    }
+
+    fn read(&mut self, buffer: &Buffer, start: Value, count: usize, mask: Option<Value>) -> Value {
+        let padding = self.zero(&stored_type(&buffer.element));
+        let read = Transfer::of_run(buffer.memory, start, count).read(&mut self.b, padding);
+        let Some((mask, op)) = mask.zip(self.b.producer(read)) else { return read };
+        let masked = vector::mask(&mut self.b, mask, op);
+        self.b.result(masked)
+    }
+
+    fn write(&mut self, vector: Value, buffer: &Buffer, start: Value, mask: Option<Value>) {
+        let count = self.b.ty(vector).shape()[0] as usize;
+        let write = Transfer::of_run(buffer.memory, start, count).write(&mut self.b, vector);
+        if let Some(mask) = mask {
+            vector::mask(&mut self.b, mask, write);
+        }
     }
 
     /// `count` neighbouring elements from `address` on, whatever lanes are open.
     pub fn load_run(&mut self, buffer: &Buffer, address: &Size, count: usize) -> Value {
         let start = self.index(address);
-        vector::load(&mut self.b, buffer.memory, start, count)
+        self.read(buffer, start, count, None)
     }
 
     pub fn store_run(&mut self, vector: Value, buffer: &Buffer, address: &Size) {
         let start = self.index(address);
-        vector::store(&mut self.b, vector, buffer.memory, start);
+        self.write(vector, buffer, start, None);
     }
 
     fn mask_or_all(&mut self, lanes: super::Lanes) -> Value {

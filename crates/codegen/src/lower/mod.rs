@@ -10,6 +10,7 @@ mod winograd;
 
 use crate::emit::Emitter;
 use crate::kernel::{self, Kernel};
+use crate::memory;
 use crate::pipeline::Pipeline;
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::iree_codegen;
@@ -21,19 +22,29 @@ use tilery_passes::{Pass, cse, remove_dead_ops, transform_in_parallel};
 #[rustfmt::skip]
 pub(crate) static STAGES: &[&Pass] = &[
     // Microkernels on tensors, and kernels that only copy.
+    &memory::BUFFERIZE_COPY_ONLY_DISPATCHES,
 
     // Workgroups.
 
     // Loads and stores as buffers.
+    &memory::BUFFERIZE_DISPATCH_TENSOR_LOAD_STORE,
 
     // Loops and vectors.
     &GENERIC_VECTORIZATION,
 
     // The remaining tensors, and microkernels on memory.
+    &memory::COMPREHENSIVE_BUFFERIZE,
 
     // Copies, masks and transfers.
+    &memory::LINALG_TO_LOOPS,
+    &memory::VECTORIZE_MEMREF_COPY,
+    &memory::MATERIALIZE_VECTOR_MASKING,
+    &memory::VECTOR_TRANSFER_LOWERING,
 
     // Flat memory.
+    &memory::FOLD_MEMREF_ALIAS_OPS,
+    &memory::EXPAND_STRIDED_METADATA,
+    &memory::CONVERT_UNSUPPORTED_FLOAT_TO_INT_BUFFERS,
 
     // The grid.
 ];
@@ -78,6 +89,7 @@ fn lower(ir: &mut Ir, export: Option<Op>, function: Op) -> Result<()> {
     if !steps.is_empty() {
         remove_dead_ops(ir, function);
     }
+    memory::bufferize_accesses(ir, function)?;
     let Some(kernel) = Kernel::of(ir, function) else { return Ok(()) };
     let pipeline = pipeline_of(ir, function)?;
     if pipeline != Pipeline::Plain && !kernel.has_one_nest(ir) {

@@ -1,6 +1,7 @@
 //! Upper bounds on the sizes of tiles, since local memory has a fixed size.
 
 use super::statements;
+use tilery_dialects::memref::views;
 use tilery_dialects::symbolic::{Shapes, Size, Symbol};
 use tilery_dialects::tensor::{self, Slice};
 use tilery_dialects::{arith, iree_tensor_ext as ext};
@@ -16,7 +17,8 @@ impl Bounds {
         let (mut shapes, mut known) = (Shapes::default(), HashMap::<Size, i64>::default());
         for op in statements(ir, function) {
             let bound = ext::accessed(ir, op).and_then(|(tensor, _)| ext::tensor_of(ir.ty(tensor)));
-            let sliced = ir.is(op, &tensor::EXTRACT_SLICE).then(|| ir.ty(ir.operand(op, 0)));
+            let sliced =
+                (ir.is(op, &tensor::EXTRACT_SLICE) || ir.is(op, &views::SUBVIEW)).then(|| ir.ty(ir.operand(op, 0)));
             let Some(whole) = bound.or(sliced) else { continue };
             let sizes = Slice::of(ir, &mut shapes, op).sizes.into_iter().zip(whole.shape());
             for (size, &length) in sizes.filter(|&(_, &length)| length != DYNAMIC) {

@@ -21,6 +21,25 @@ fn room(ty: &Type) -> i64 {
     ROOM_BYTES / ty.element().storage_bytes().unwrap_or(1) as i64
 }
 
+/// The fixed count of elements that memory of these sizes gets. The kernel fails where they come to more.
+pub(crate) fn checked_capacity(b: &mut Builder, function: Op, sizes: &[Size], element: &Type) -> i64 {
+    let capacity = match Size::product(sizes).as_constant() {
+        Some(count) => count,
+        None => Bounds::of(b, function).most_elements(b, sizes).unwrap_or(room(element)),
+    };
+    assert_fit(b, sizes, capacity.max(1));
+    capacity.max(1)
+}
+
+fn assert_fit(b: &mut Builder, sizes: &[Size], capacity: i64) {
+    let count = Size::product(sizes);
+    if count.as_constant().is_none() {
+        let (count, capacity) = (count.materialize(b), b.index(capacity));
+        let fits = b.cmpi(IntPredicate::Ule, count, capacity);
+        cf::assert(b, fits, "a temporary tensor does not fit in local memory");
+    }
+}
+
 pub(super) struct Locals {
     function: Op,
     bounds: Bounds,
@@ -63,12 +82,7 @@ impl Locals {
 impl Local {
     pub fn sized_for(&self, b: &mut Builder, tensor: Value) -> Self {
         let sizes = symbolic::dims(b, tensor);
-        let count = Size::product(&sizes);
-        if count.as_constant().is_none() {
-            let (count, capacity) = (count.materialize(b), b.index(self.capacity));
-            let fits = b.cmpi(IntPredicate::Ule, count, capacity);
-            cf::assert(b, fits, "a temporary tensor does not fit in local memory");
-        }
+        assert_fit(b, &sizes, self.capacity);
         Self { dims: symbolic::dynamic_dims(b, &self.ty, &sizes), ..self.clone() }
     }
 

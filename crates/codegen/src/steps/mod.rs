@@ -11,7 +11,7 @@ mod local;
 mod order;
 mod simple;
 
-pub(crate) use local::local_memory;
+pub(crate) use local::{checked_capacity, local_memory};
 
 use crate::kernel;
 use local::Locals;

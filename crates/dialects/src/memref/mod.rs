@@ -3,6 +3,7 @@
 pub mod global;
 pub mod layout;
 pub mod strided;
+pub mod view;
 pub mod views;
 
 use tilery_ir::definition::{AttrKind, AttrSpec, Directive, INDEX, MEMREF, Port, Verdict};

@@ -42,7 +42,7 @@ crate::define_ops! { STRIDED_OPS:
 }
 
 /// The types of the memory, the offset, the sizes and the strides of a buffer.
-pub(crate) fn metadata_types(buffer: &Type) -> Vec<Type> {
+pub fn metadata_types(buffer: &Type) -> Vec<Type> {
     let base = with_memory_space(Type::memref([], buffer.element().clone()), memory_space(buffer));
     std::iter::once(base).chain(vec![Type::Index; 1 + 2 * buffer.rank()]).collect()
 }

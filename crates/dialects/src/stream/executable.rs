@@ -3,7 +3,7 @@
 use crate::flow::syntax::verify_dims;
 use crate::flow::{executable_def, export_def};
 use crate::hal::executable::grid_query;
-use crate::iree_tensor_ext::DISPATCH_TENSOR_RULE;
+use crate::iree_tensor_ext::tensor_of;
 use tilery_ir::OpDef;
 use tilery_ir::definition::{ANY, INDEX, TypeRule, many, one};
 
@@ -23,10 +23,10 @@ crate::define_ops! { EXECUTABLE_OPS:
     WORKGROUP_ID = grid_query("stream.dispatch.workgroup.id", "This workgroup's place along x, y or z");
     WORKGROUP_COUNT = grid_query("stream.dispatch.workgroup.count", "The number of workgroups along x, y or z");
     WORKGROUP_SIZE = grid_query("stream.dispatch.workgroup.size", "A workgroup's invocations along x, y or z");
-    BINDING_SUBSPAN = OpDef::new("stream.binding.subspan", "A binding's bytes, from the first, as a tensor")
+    BINDING_SUBSPAN = OpDef::new("stream.binding.subspan", "A binding's bytes, from the first, as a tensor or a buffer")
         .pure()
         .operands(&[one("binding", TypeRule::Exactly(super::binding)), many("dynamic_dims", INDEX)])
-        .results(&[one("result", DISPATCH_TENSOR_RULE)])
+        .results(&[one("result", TypeRule::Such("a dispatch tensor or a memref", |ty| tensor_of(ty).is_some() || ty.is_memref()))])
         .format("$binding attr-dict `:` type($binding) `->` type($result) (`{` $dynamic_dims^ `}`)?")
         .verify(|ir, op| verify_dims(ir, op, "result", "dynamic_dims"));
 }

@@ -147,6 +147,7 @@ impl Shapes {
                 let kept = tensor::kept_axes(ir.array_attr(op, "static_sizes"), shape)?;
                 kept.into_iter().map(|axis| sizes[axis].clone()).collect()
             }
+            "iree_codegen.load_from_buffer" => crate::memref::view::View::of(ir, self, ir.operand(op, 0))?.sizes,
             "tensor.pad" => {
                 let (low, high) = (self.mixed_port(ir, op, "low"), self.mixed_port(ir, op, "high"));
                 let source = self.dims(ir, ir.get(op, "source"));

@@ -136,6 +136,11 @@ impl Translator<'_> {
                 self.out.field(&bindings, 8 * binding, Ty::POINTER)
             }
             "memref.alloca" | "memref.alloc" => self.allocate(op, &workgroup)?,
+            "memref.cast" => {
+                let scope = self.memory.scopes.get(&ir.operand(op, 0)).copied();
+                self.memory.scopes.extend(scope.map(|scope| (ir.result(op), scope)));
+                self.operand(op, 0)
+            }
             "memref.load" => self.plain_load(op, "memref"),
             "vector.load" => self.plain_load(op, "base"),
             "vector.maskedload" => self.masked_load(op),
