@@ -128,7 +128,7 @@ fn constant(b: &mut Builder, op: Op) -> Result<Value> {
         }
         Some(dense) if dense.len() <= MOST_CONSTANT_ELEMENTS => {
             let elements: Vec<Value> = (0..dense.len()).map(|place| b.constant(dense.element(place))).collect();
-            Ok(tensor::from_elements(b, &elements, ty))
+            Ok(b.op(&tensor::FROM_ELEMENTS).operands(&elements).value(ty))
         }
         _ => Err(b.error(op, "this constant is too large to be built in a kernel").help("pass it in a binding")),
     }
