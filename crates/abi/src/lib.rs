@@ -12,3 +12,4 @@ pub mod small_float;
 pub mod state;
 pub mod variants;
 pub mod vm_scalar;
+pub mod vmvx;

@@ -65,6 +65,7 @@ pub fn compile_and_move_weights(
     if !source.is_onnx() && done < Some(Phase::Hal) {
         module = outside::prepare(module, done, source, options, progress)?;
     }
+    settings::check_output(&module, options)?;
     let last = options.to.unwrap_or(Phase::Vm);
     // A vm.module from elsewhere has yet to be made ready for encoding.
     let finished = if recorded.is_none() { done.min(Some(Phase::Hal)) } else { done };

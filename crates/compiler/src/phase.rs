@@ -56,7 +56,17 @@ static PHASES: [Row; 10] = [
     row(Phase::ExecutableSources, "executable-sources", &[&tilery_hal::SOURCES_PIPELINE]),
     row(Phase::ExecutableConfigurations, "executable-configurations", &[&tilery_codegen::CONFIGURE_PIPELINE]),
     row(Phase::ExecutableTargets, "executable-targets", &[&tilery_codegen::LOWER_PIPELINE]),
-    row(Phase::Hal, "hal", &[&tilery_hal::PASS_LOOP_SCALARS_IN_MEMORY, &tilery_llvm::PIPELINE, &tilery_hal::PIPELINE]),
+    row(
+        Phase::Hal,
+        "hal",
+        &[
+            &tilery_hal::PASS_LOOP_SCALARS_IN_MEMORY,
+            &tilery_llvm::LINK_ALL_EXECUTABLES,
+            &tilery_vm::SERIALIZE_VMVX_EXECUTABLES,
+            &tilery_llvm::SERIALIZE_ALL_EXECUTABLES,
+            &tilery_hal::PIPELINE,
+        ],
+    ),
     row(Phase::Vm, "vm", &[&tilery_vm::PIPELINE]),
 ];
 

@@ -134,6 +134,19 @@ pub fn resume(module: &mut Module, options: &Options, phase: Phase) -> Result<()
     }
 }
 
+/// Refuses what only machine code can give, if the target is VMVX.
+pub fn check_output(module: &Module, options: &Options) -> Result<()> {
+    let wanted = match options {
+        _ if !CpuTarget::of(&module.ir, module.root).is_vmvx() => return Ok(()),
+        Options { for_c: true, .. } => ("C output needs", "name a CPU with --target, or leave out --emit=c"),
+        Options { dump_kernels: Some(_), .. } => {
+            ("--dump-kernels writes", "leave it out: `tilery inspect MODULE --disassemble=KERNEL` shows a kernel")
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::new(format!("{} machine code, and VMVX has none", wanted.0)).help(wanted.1))
+}
+
 pub fn too_late(what: &str, phase: Phase) -> Error {
     let message = format!("{what} cannot change a program that has been through the phase '{phase}'");
     Error::new(message).help("give it when you compile the original model")

@@ -39,7 +39,7 @@ impl Architecture {
     /// The format name of an executable.
     pub fn format(self) -> &'static str {
         match self {
-            Self::Vmvx => "vmvx-bytecode-fb",
+            Self::Vmvx => tilery_abi::vmvx::FORMAT,
             Self::X86_64 => "embedded-elf-x86_64",
             Self::AArch64 => "embedded-elf-arm_64",
             Self::RiscV64 => "embedded-elf-riscv_64",

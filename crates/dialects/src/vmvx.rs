@@ -5,7 +5,7 @@ use crate::target::{Architecture, CpuTarget};
 use tilery_ir::{Attr, Attrs, Parametric};
 
 /// Its name for `--target`, and that of its back end.
-pub const NAME: &str = "vmvx";
+pub const NAME: &str = tilery_abi::vmvx::NAME;
 /// Its only feature.
 const MICROKERNELS: &str = "microkernels";
 

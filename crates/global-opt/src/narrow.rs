@@ -17,6 +17,10 @@ pub static NARROW_WEIGHTS: Pass = Pass::new(
     "Stores f32 weights as bf16 or f16 where every value is exact there",
     |ir, root, _| {
         let target = CpuTarget::of(ir, root);
+        // Widening takes the virtual machine longer than reading would.
+        if target.is_vmvx() {
+            return Ok(());
+        }
         let widens_f16 = target.has("f16c") || target.architecture == Architecture::AArch64;
         let mut narrower =
             Narrower { constants: ConstantExprs::new(ir, root), widens_f16, narrowed: HashMap::default() };

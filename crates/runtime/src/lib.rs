@@ -15,7 +15,8 @@
 //! the module others to import from, written in Rust ([`NativeModule`]) or compiled.
 //!
 //! A module's bytecode is verified, but its kernels are machine code: run only modules that you would run as programs,
-//! or turn [`Options::native_code`] off.
+//! or turn [`Options::native_code`] off. Those compiled for the target `vmvx` hold none, and run either way; they need
+//! the default feature `microkernels` unless they were compiled without those.
 
 #![warn(missing_docs)]
 
@@ -44,6 +45,7 @@ mod tensor;
 mod value;
 mod versions;
 mod vm;
+mod vmvx;
 
 pub use backtrace::Frame;
 pub use context::{Context, Options};

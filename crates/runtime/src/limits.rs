@@ -19,7 +19,7 @@ pub struct Limits {
     /// Inputs and the weights in files do not count. No limit by default.
     pub memory: Option<usize>,
     /// Instructions in each call, and in the initializer. One that fills, copies or reads many bytes counts once more
-    /// for every 32 of them. The work inside kernels does not count. No limit by default.
+    /// for every 32 of them. The work inside kernels counts only if they are VMVX. No limit by default.
     pub instructions: Option<u64>,
 }
 
@@ -65,8 +65,22 @@ impl Budget {
         Self { limits, fuel: 0, used_bytes: limits.memory.map(|_| Arc::default()), cycles: Cycles::default() }
     }
 
+    /// One with the same limits and the same count of memory, and with instructions of its own.
+    pub fn for_another_thread(&self) -> Self {
+        Self { used_bytes: self.used_bytes.clone(), ..Self::new(self.limits) }
+    }
+
     pub fn begin_call(&mut self) {
-        self.fuel = self.limits.instructions.and_then(|count| count.try_into().ok()).unwrap_or(i64::MAX);
+        self.fuel = self.fuel_of_a_call();
+    }
+
+    fn fuel_of_a_call(&self) -> i64 {
+        self.limits.instructions.and_then(|count| count.try_into().ok()).unwrap_or(i64::MAX)
+    }
+
+    /// The instructions of this call so far.
+    pub fn spent(&self) -> u64 {
+        self.fuel_of_a_call().abs_diff(self.fuel)
     }
 
     /// Counts the work on some bytes, before it is done.
@@ -108,13 +122,12 @@ impl Budget {
     /// Counts more memory for an object that grows.
     pub fn add(&self, charge: &mut Charge, bytes: usize) -> Result<()> {
         let (Some(used_bytes), Some(limit)) = (&self.used_bytes, self.limits.memory) else { return Ok(()) };
-        // Other threads only give bytes back, so the room cannot shrink before they are added.
-        let used = used_bytes.load(Relaxed);
-        if bytes > limit.saturating_sub(used) {
+        let with_more = |used: usize| used.checked_add(bytes).filter(|&sum| sum <= limit);
+        if let Err(used) = used_bytes.try_update(Relaxed, Relaxed, with_more) {
             let error = error!("it needs {bytes} more bytes of memory, and has {used} in use of its limit of {limit}");
             return Err(exceeded(error, "memory"));
         }
-        charge.used_bytes.get_or_insert_with(|| used_bytes.clone()).fetch_add(bytes, Relaxed);
+        charge.used_bytes.get_or_insert_with(|| used_bytes.clone());
         charge.bytes += bytes;
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Puts constants just before their uses, so that a call builds only those on its path and few are held at once.
 
-use tilery_ir::{Attrs, Builder, HashMap, Ir, Mapping, Op, Type, Value};
+use tilery_ir::{Attrs, Builder, HashMap, InsertPoint, Ir, Mapping, Op, Type, Value};
 use tilery_passes::Pass;
 
 /// A constant that was not used for this many ops is built again instead of being kept in a register.
@@ -14,6 +14,20 @@ pub static PLACE_CONSTANTS: Pass =
 
 pub(crate) fn is_constant(ir: &Ir, op: Op) -> bool {
     ir.name(op).starts_with("vm.const.")
+}
+
+/// For a kernel, whose time goes into loops: builds each number once, at the start.
+pub(crate) fn hoist_constants(ir: &mut Ir, function: Op) {
+    let mut built: HashMap<(&str, Attrs), Value> = HashMap::default();
+    for op in ir.descendants(function) {
+        if is_constant(ir, op) && ir.is_pure(op) {
+            match *built.entry((ir.name(op), ir.attrs(op).clone())).or_insert(ir.result(op)) {
+                first if first != ir.result(op) => ir.replace_op(op, &[first]),
+                _ if ir.first_op(ir.body(function)) == Some(op) => {}
+                _ => ir.move_op(op, InsertPoint::start(ir, ir.body(function))),
+            }
+        }
+    }
 }
 
 fn place_constants(ir: &mut Ir, function: Op) {

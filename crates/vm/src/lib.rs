@@ -17,6 +17,7 @@ mod sharing;
 mod sink;
 mod translation;
 mod unused;
+mod vmvx;
 mod yieldable;
 
 pub use bytecode::check::CHECK_LOWERED;
@@ -25,6 +26,7 @@ pub use convert::target::{flag_for_option, option_for_flag, parse_options};
 pub use liveness::Liveness;
 pub use translation::TO_BYTECODE_MODULE;
 pub use unused::DROP_EXCLUDED_EXPORTS;
+pub use vmvx::SERIALIZE_VMVX_EXECUTABLES;
 
 use tilery_dialects::vm;
 use tilery_ir::{Ir, Op, SymbolTable, Traits};
@@ -83,6 +85,7 @@ pub static PASSES: &[&Pass] = &[
     &rodata_tables::REIFY_RODATA_TABLES,
     &yieldable::CONVERT_TO_YIELDABLE_CALLS,
     &TO_BYTECODE_MODULE,
+    &SERIALIZE_VMVX_EXECUTABLES,
 ];
 
 /// `root` if it is a `vm.module`, or else those directly in it.

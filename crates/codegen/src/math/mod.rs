@@ -97,6 +97,10 @@ pub fn expand_math(ir: &mut Ir, root: Op) {
 
 fn expand(ir: &mut Ir, op: Op, formula: Formula) {
     let target = CpuTarget::of(ir, op);
+    // The virtual machine has these functions, each in one instruction or a few.
+    if target.is_vmvx() {
+        return;
+    }
     let fuses = target.has_fma() || target.has("avx512f");
     let (operands, element) = (ir.operands(op).to_vec(), ir.ty(ir.result(op)).element().clone());
     let site = Site::before(ir, op, fuses);

@@ -1,8 +1,10 @@
 //! The `iree_encoding` dialect. An encoding on a tensor's type says how the elements are stored, and never changes them.
 
 mod layout;
+mod role;
 
 pub use layout::{LAYOUT, Layout, Part};
+pub use role::ProductRole;
 
 use crate::{flow, symbolic};
 use tilery_ir::definition::{INDEX, TENSOR, Verdict, many, one};

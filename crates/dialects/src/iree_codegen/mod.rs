@@ -4,6 +4,7 @@ mod buffers;
 mod config;
 mod counts;
 mod pipelines;
+mod query;
 mod steering;
 mod tile_sizes;
 mod ukernel;
@@ -12,6 +13,7 @@ pub use buffers::*;
 pub use config::*;
 pub use counts::*;
 pub use pipelines::*;
+pub use query::*;
 pub use steering::*;
 pub use tile_sizes::*;
 pub use ukernel::*;
@@ -30,6 +32,7 @@ pub(crate) fn dialect() -> Dialect {
     add(ukernel::part());
     add(counts::part());
     add(pipelines::part());
+    add(query::part());
     add(tile_sizes::part());
     whole
 }

@@ -51,7 +51,8 @@ fn annotate(ir: &mut Ir, root: Op, options: &Options) -> Result<()> {
     let (target, takes_run_time_operands) = (CpuTarget::of(ir, root), options.get(RUN_TIME_OPERANDS, false)?);
     let generics = ir.find_all(root, &linalg::GENERIC).into_iter();
     let candidates: Vec<(Op, usize)> = generics.filter_map(|op| Some((op, panels_of(ir, &target, op)?.0))).collect();
-    if candidates.is_empty() {
+    // The microkernels choose their tiles at run time.
+    if candidates.is_empty() || target.has_vmvx_microkernels() {
         return Ok(());
     }
     let constants = ConstantExprs::new(ir, root);

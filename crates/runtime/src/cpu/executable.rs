@@ -8,8 +8,6 @@ use tilery_abi::kernel::{Attributes, Environment, Kernel, LIBRARY_VERSION, QUERY
 
 pub struct Executable {
     pub exports: Vec<Export>,
-    /// The one that it was loaded on.
-    pub device: u8,
     by_name: HashMap<String, usize>,
     pub environment: Box<Environment>,
     /// What the environment and the kernels point into.
@@ -43,11 +41,11 @@ impl Executable {
             .and_then(|image| Ok((exports(&image, &environment, constants.len())?, image)));
         let (exports, image) = loaded.map_err(|error| error.within("its machine code cannot be loaded"))?;
         let by_name = exports.iter().enumerate().map(|(index, export)| (export.name.clone(), index)).collect();
-        Ok(Self { exports, device: 0, by_name, environment, _memory: (constants, image) })
+        Ok(Self { exports, by_name, environment, _memory: (constants, image) })
     }
 
-    pub fn lookup(&self, name: &str) -> Result<usize> {
-        self.by_name.get(name).copied().ok_or_else(|| error!("the executable has no kernel '{name}'"))
+    pub fn lookup(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
     }
 }
 

@@ -58,16 +58,10 @@ impl Launcher {
             given[0],
             given[1]
         );
-        if x == 0 || y == 0 || z == 0 {
+        let count = count_workgroups([x, y, z])?;
+        if count == 0 {
             return Ok(());
         }
-        // A compiled module gives the largest number for a count that does not fit in 32 bits.
-        let count = x.checked_mul(y).and_then(|plane| plane.checked_mul(z)).filter(|&count| count < u32::MAX);
-        let too_many = |most: u32, place| error!("{x}x{y}x{z} workgroups are too many: the limit is {most} {place}");
-        if z > u16::MAX.into() {
-            return Err(too_many(u16::MAX.into(), "along z"));
-        }
-        let count = count.ok_or_else(|| too_many(u32::MAX - 1, "in all"))?;
         let local_size = usize::from(attributes.local_memory_pages) * LOCAL_MEMORY_PAGE;
         if self.local_memory.as_ref().map_or(0, Block::size) < local_size * threads {
             self.local_memory = Some(Block::new(local_size * threads)?);
@@ -111,6 +105,19 @@ impl Launcher {
         ensure!(status == 0, "the kernel failed with status {status}");
         Ok(())
     }
+}
+
+pub fn count_workgroups([x, y, z]: [u32; 3]) -> Result<u32> {
+    if x == 0 || y == 0 || z == 0 {
+        return Ok(0);
+    }
+    // A compiled module gives the largest number for a count that does not fit in 32 bits.
+    let count = x.checked_mul(y).and_then(|plane| plane.checked_mul(z)).filter(|&count| count < u32::MAX);
+    let too_many = |most: u32, place| error!("{x}x{y}x{z} workgroups are too many: the limit is {most} {place}");
+    if z > u16::MAX.into() {
+        return Err(too_many(u16::MAX.into(), "along z"));
+    }
+    count.ok_or_else(|| too_many(u32::MAX - 1, "in all"))
 }
 
 impl Job for Launch<'_> {

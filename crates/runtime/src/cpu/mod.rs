@@ -11,7 +11,7 @@ mod workers;
 
 pub use denormals::FlushDenormals;
 pub use executable::Executable;
-pub use launch::Launcher;
+pub use launch::{Launcher, count_workgroups};
 pub use workers::Workers;
 
 use crate::error::{Result, ensure};
@@ -47,6 +47,9 @@ pub fn check_variants(listed: Option<&str>, native_code: bool) -> Result<()> {
 
 /// Refuses a module that records an architecture, or features, that this CPU lacks.
 pub fn check_requirements(architecture: Option<&str>, features: Option<&str>) -> Result<()> {
+    if architecture == Some(tilery_abi::vmvx::NAME) {
+        return Ok(());
+    }
     let architecture = architecture.unwrap_or(HOST_ARCHITECTURE);
     ensure!(
         architecture == HOST_ARCHITECTURE,

@@ -1,6 +1,6 @@
 //! Command buffers: recorded once, and run any number of times with a table of buffers.
 
-use crate::cpu::Executable;
+use super::Executable;
 use crate::error::{Result, ensure, error};
 use crate::limits::{Budget, Charge};
 use crate::memory::{Buffer, Region};
@@ -31,6 +31,13 @@ pub struct Dispatch {
     pub bindings: Vec<Binding>,
     /// Whether it last took too little time to be worth sharing among threads.
     pub brief: bool,
+}
+
+impl Dispatch {
+    /// Its kernel's name and tag.
+    pub fn describe(&self) -> (&str, &str) {
+        self.executable.describe(self.export).unwrap_or_default()
+    }
 }
 
 /// Each command ends before the next starts, so barriers need no record.

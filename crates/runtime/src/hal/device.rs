@@ -2,13 +2,15 @@
 
 use super::DeviceKind;
 use super::commands::{Command, CommandBuffer, Dispatch, Label, Table, Workgroups};
-use crate::cpu::{self, Executable, FlushDenormals, Launcher, Workers};
+use super::executable::{Code, Executable};
+use crate::cpu::{self, FlushDenormals, Launcher, Workers};
 use crate::error::{Error, Result, ensure, error};
 use crate::limits::Budget;
 use crate::memory::{Arena, Buffer, Pool, Region};
 use crate::parameters::Store;
 use crate::profile::{self, Timing};
 use crate::vm::Ref;
+use crate::vmvx;
 use std::ops::Range;
 use std::time::Instant;
 use tilery_abi::hal::{DEBUG_GROUPS_QUERY, USAGE_IMMUTABLE};
@@ -38,6 +40,7 @@ pub struct Device {
     pub uses_channels: bool,
     workers: Workers,
     launcher: Launcher,
+    interpreters: vmvx::Launcher,
     native_code: bool,
     /// The last device or code format that the module asked for, if this is not that.
     lacked: Option<String>,
@@ -76,6 +79,7 @@ impl Device {
             uses_channels: false,
             workers,
             launcher,
+            interpreters: vmvx::Launcher::default(),
             native_code,
             lacked: None,
         })
@@ -141,7 +145,7 @@ impl Device {
     pub fn query(&mut self, category: &str, key: &str) -> Option<i64> {
         let found = match (category, key) {
             ("hal.device.id", _) => ["local", "local-task", "local-sync"].iter().any(|name| matches(key, name)),
-            ("hal.executable.format", _) => key == cpu::FORMAT && self.native_code,
+            ("hal.executable.format", _) => key == tilery_abi::vmvx::FORMAT || (key == cpu::FORMAT && self.native_code),
             (tilery_abi::cpu::QUERY_CATEGORY, _) => return tilery_abi::cpu::host_has(key).map(i64::from),
             DEBUG_GROUPS_QUERY | ("hal.device", "concurrency") => return Some(1),
             ("hal.dispatch", "concurrency") => return Some(self.workers().threads() as i64),
@@ -157,13 +161,17 @@ impl Device {
     }
 
     pub fn load(&self, format: &str, code: &[u8], constants: &[u8]) -> Result<Executable> {
+        if format == tilery_abi::vmvx::FORMAT {
+            return Ok(Executable {
+                device: self.current,
+                code: Code::Bytecode(vmvx::Executable::load(code, constants)?),
+            });
+        }
         ensure!(self.native_code, "it holds machine code, and that is turned off");
         if format != cpu::FORMAT {
             return Err(other_target(format));
         }
-        let mut executable = Executable::load(code, constants)?;
-        executable.device = self.current;
-        Ok(executable)
+        Ok(Executable { device: self.current, code: Code::Native(cpu::Executable::load(code, constants)?) })
     }
 
     pub fn execute(&mut self, commands: &CommandBuffer, table: &Table) -> Result<()> {
@@ -177,14 +185,14 @@ impl Device {
             let began = self.timings.is_some().then(Instant::now);
             let workgroups = self.run(command, table).map_err(|error| match (&*command, text(label)) {
                 (_, source) if !source.is_empty() => error.within(source),
-                (Command::Dispatch(dispatch), _) => error.within(&dispatch.executable.exports[dispatch.export].name),
+                (Command::Dispatch(dispatch), _) => error.within(dispatch.describe().0),
                 _ => error,
             })?;
             if let (Some(timings), Some(began)) = (&mut self.timings, began) {
                 let time = began.elapsed();
                 let (kernel, flops) = match command {
-                    Command::Dispatch(Dispatch { executable, export, constants, bindings, .. }) => {
-                        let export = &executable.exports[*export];
+                    Command::Dispatch(dispatch) => {
+                        let ((name, tag), Dispatch { constants, bindings, .. }) = (dispatch.describe(), &*dispatch);
                         let in_memory = |index: u16| {
                             Some(
                                 bindings
@@ -196,7 +204,7 @@ impl Device {
                                     .load(),
                             )
                         };
-                        (export.name.as_str(), profile::flops(&export.tag, constants, in_memory))
+                        (name, profile::flops(tag, constants, in_memory))
                     }
                     Command::Fill { .. } => ("(fill)", None),
                     Command::Copy { .. } => ("(copy)", None),
@@ -243,9 +251,18 @@ impl Device {
             }
         };
         let bindings = dispatch.bindings.iter().map(|binding| binding.resolve(table));
-        let kernel = (&*dispatch.executable.environment, &dispatch.executable.exports[dispatch.export]);
         let workers = self.members[usize::from(owner)].workers.as_mut().unwrap_or(&mut self.workers);
-        self.launcher.launch(workers, kernel, counts, &dispatch.constants, bindings, &mut dispatch.brief)?;
+        let (constants, brief) = (&dispatch.constants, &mut dispatch.brief);
+        match &dispatch.executable.code {
+            Code::Native(code) => {
+                let kernel = (&*code.environment, &code.exports[dispatch.export]);
+                self.launcher.launch(workers, kernel, counts, constants, bindings, brief)?;
+            }
+            Code::Bytecode(code) => {
+                let (resources, kernel) = ((workers, &mut self.budget), (code, dispatch.export));
+                self.interpreters.launch(resources, kernel, counts, constants, bindings, brief)?;
+            }
+        }
         Ok(counts)
     }
 

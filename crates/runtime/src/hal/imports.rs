@@ -263,7 +263,7 @@ fn command(function: Function, args: &mut Arguments, budget: &mut Budget) -> Res
 
 fn dispatch(function: Function, args: &mut Arguments) -> Result<Dispatch> {
     let (executable, export) = (args.reference().executable()?.clone(), args.i64() as usize);
-    ensure!(export < executable.exports.len(), "the executable has no kernel {export}");
+    ensure!(executable.describe(export).is_some(), "the executable has no kernel {export}");
     let workgroups = match function {
         CommandBufferDispatch => Workgroups::Fixed([args.u32(), args.u32(), args.u32()]),
         _ => Workgroups::Indirect(Binding {

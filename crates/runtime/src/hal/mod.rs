@@ -5,6 +5,7 @@
 mod channels;
 mod commands;
 mod device;
+mod executable;
 mod fence;
 mod imports;
 mod kind;
@@ -12,6 +13,7 @@ mod view;
 
 pub use commands::CommandBuffer;
 pub use device::Device;
+pub use executable::Executable;
 pub use fence::Fence;
 pub use imports::{call, fence};
 pub use kind::DeviceKind;

@@ -149,6 +149,15 @@ impl Buffer {
         Ok(Self { owner: self.owner.clone(), start, length, ..*self })
     }
 
+    /// A buffer for a region of any other, whose memory it does not keep alive.
+    ///
+    /// # Safety
+    ///
+    /// The result's bytes must not be used beyond the life of the region.
+    pub unsafe fn lend(&self, Region { start, length, writable, .. }: Region) -> Self {
+        Self { owner: self.owner.clone(), start, length, writable }
+    }
+
     /// The buffer for a slice of [`Self::bytes`].
     pub fn part_at(&self, bytes: &[u8]) -> Result<Self> {
         self.part(bytes.as_ptr().addr().wrapping_sub(self.start.addr()) as i64, bytes.len() as i64)

@@ -8,7 +8,7 @@ use crate::backtrace;
 use crate::error::{Error, Result, error};
 use crate::hal::{self, Device, View};
 use crate::limits::{Budget, Charge};
-use crate::{NativeModule, native, parameters};
+use crate::{NativeModule, native, parameters, vmvx};
 use std::sync::Arc;
 use std::task::Poll;
 use std::thread;
@@ -459,6 +459,7 @@ impl Machine {
                     let arguments = registers.arguments(listed(), instruction.segments.of(&function.lists));
                     match import {
                         Provided::Hal(import) => hal::call(device, import, arguments, items)?,
+                        Provided::Microkernel(import) => vmvx::call(import, arguments, items, &mut device.budget)?,
                         Provided::Parameters(import) => {
                             device.parameters.asker = linked.index;
                             parameters::call(device, import, arguments, items)?

@@ -62,6 +62,16 @@ impl Linkage {
         Ok(Self { modules: modules.iter().enumerate().map(link).collect::<Result<_>>()?, hooks: hooks.clone() })
     }
 
+    /// For a module that may import only what the runtime provides it with here, in the order of its imports.
+    pub fn alone(module: Module, provided: impl Iterator<Item = Result<Provided>>) -> Result<Self> {
+        let target = |(import, function): (&Import, Result<Provided>)| match function {
+            Err(error) if !import.optional => Err(error),
+            function => Ok(function.map(Target::Provided)),
+        };
+        let targets = module.program().imports.iter().zip(provided).map(target).collect::<Result<_>>()?;
+        Ok(Self { modules: vec![Linked { module, index: 0, targets }], hooks: Hooks::default() })
+    }
+
     pub fn main(&self) -> &Linked {
         self.modules.last().expect("a context has a module")
     }

@@ -19,7 +19,7 @@ pub use cycles::Cycles;
 pub use interpreter::Machine;
 pub use linkage::{Entry, Linkage};
 pub use list::List;
-pub use program::Program;
+pub use program::{Program, Provided};
 pub use reference::{Item, Ref};
 pub use registers::Arguments;
 pub use startup::{SharedGlobals, stores_globals};

@@ -35,6 +35,8 @@ pub struct Program {
 pub enum Provided {
     Hal(hal::Function),
     Parameters(parameters::Function),
+    /// Only kernels can import these.
+    Microkernel(tilery_abi::vmvx::Microkernel),
 }
 
 pub struct Import {

@@ -1,9 +1,8 @@
 //! The objects that ref registers hold.
 
 use super::list::List;
-use crate::cpu::Executable;
 use crate::error::{Error, Result, error};
-use crate::hal::{CommandBuffer, Fence, View};
+use crate::hal::{CommandBuffer, Executable, Fence, View};
 use crate::memory::Buffer;
 use crate::object::Opaque;
 use crate::ranks::Channel;

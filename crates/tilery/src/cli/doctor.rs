@@ -14,6 +14,7 @@ pub fn execute() -> Result<()> {
         ("LLVM", describe(&toolchain.llvm)),
         ("Linker", describe(&toolchain.linker)),
         ("CPU", format!("{} {}", host.architecture.name(), host.features.join(" "))),
+        ("VMVX", "built in, with microkernels: --target=vmvx needs neither LLVM nor a linker".into()),
         ("Devices", format!("local-task (threads: {threads}), local-sync")),
     ] {
         writeln!(out, "{what:8} {found}")?;
@@ -21,7 +22,7 @@ pub fn execute() -> Result<()> {
     if toolchain.llvm.is_ok() && toolchain.linker.is_ok() {
         writeln!(out, "\nThis machine can compile models and run them.")?;
     } else {
-        writeln!(out, "\nThis machine can run compiled modules, but cannot compile models.")?;
+        writeln!(out, "\nThis machine can run compiled modules, but compile models only with --target=vmvx.")?;
     }
     Ok(Error::all([toolchain.llvm.err(), toolchain.linker.err()].into_iter().flatten())?)
 }

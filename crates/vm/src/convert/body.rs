@@ -104,6 +104,7 @@ impl Body<'_> {
                 return Ok(Vec::new());
             }
             "cf.switch" => return self.switch(op, operands[0]).map(|()| Vec::new()),
+            _ if self.target.is_kernel && e.def(op).dialect() == "vm" => e.def(op),
             name => {
                 let to = source_types.first();
                 let scalar =

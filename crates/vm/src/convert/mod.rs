@@ -48,6 +48,13 @@ fn held_as_all(ir: &Ir, op: Op, types: &[Type]) -> Result<Vec<Type>> {
     types.iter().map(|ty| held_as(ir, op, ty)).collect()
 }
 
+/// For the functions that VMVX's back end has built.
+pub(crate) fn convert_kernels(ir: &mut Ir, root: Op) -> Result<()> {
+    let mut target = Target::new(&Default::default())?;
+    target.is_kernel = true;
+    convert_module(ir, root, target)
+}
+
 fn convert_module(ir: &mut Ir, root: Op, target: Target) -> Result<()> {
     if !ir.is(root, &builtin::MODULE) {
         return Ok(());

@@ -48,6 +48,8 @@ pub(crate) struct Target {
     has_f64: bool,
     truncates_floats: bool,
     pub for_stack_size: bool,
+    /// The code reaches its memory by ops of the vm dialect, whose types are yet to be converted.
+    pub is_kernel: bool,
 }
 
 impl Target {
@@ -62,6 +64,7 @@ impl Target {
             has_f64: options.get(F64_EXTENSION, true)?,
             truncates_floats: options.get(TRUNCATE_FLOATS, true)?,
             for_stack_size: options.get(FOR_STACK_SIZE, false)?,
+            is_kernel: false,
         })
     }
 

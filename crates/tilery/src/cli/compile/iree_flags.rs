@@ -1,5 +1,6 @@
 //! IREE's spellings of flags, so that its users' command lines keep working.
 
+use super::iree_backends::{self, Backends};
 use super::target::Request;
 use super::{Arguments, iree_debug_targets, iree_passes, unavailable};
 use crate::cli::call::ScopedFile;
@@ -8,7 +9,7 @@ use std::ffi::OsString;
 use tilery_compiler::Phase;
 
 enum Meaning {
-    /// Chooses a device or a back end: fine if it is the CPU.
+    /// Chooses a device or a back end: fine if it is the CPU or VMVX.
     Backend,
     Cpu,
     CpuFeatures,
@@ -94,6 +95,7 @@ pub fn gather_iree_flags(words: Vec<OsString>) -> Vec<OsString> {
 }
 
 pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
+    let mut backends = Backends::default();
     for flag in std::mem::take(&mut arguments.iree_flags) {
         if let Some(option) = tilery_compiler::vm_option_for_flag(&flag) {
             arguments.vm_options.push(option);
@@ -107,18 +109,21 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
             arguments.strip_debug_info = !matches!(value, "false" | "0");
             continue;
         }
+        if name == iree_backends::MICROKERNELS_FLAG {
+            backends.microkernels = Some(!matches!(value, "false" | "0"));
+            continue;
+        }
         let switches = &mut arguments.switches;
         if iree_debug_targets::apply(name, value, switches) || iree_passes::apply(name, value, switches)? {
             continue;
         }
-        let names_the_cpu = |choice: &str| ["local", "llvm-cpu", "cpu"].contains(&choice);
         let bytes = || value.parse::<usize>().map_err(|_| Failure::usage(format!("--{name} needs a number of bytes")));
         match meaning(name) {
             None => report::warning(&format!("--{name} has no effect in Tilery")),
             Some(Meaning::Nothing(reason)) => report::warning(&format!("--{name} has no effect: {reason}")),
             Some(Meaning::CpuFeatures) => target.features = Some(value.into()),
             Some(_) if value.is_empty() => return Err(Failure::usage(format!("--{name} needs a value"))),
-            Some(Meaning::Backend) if value.split(',').all(names_the_cpu) => {}
+            Some(Meaning::Backend) if value.split(',').all(|choice| backends.add(choice)) => {}
             Some(Meaning::Backend | Meaning::Gpu) => {
                 return Err(unavailable(&format!("--{flag}")).help("it compiles for CPUs; leave the flag out"));
             }
@@ -145,6 +150,7 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
             Some(Meaning::OutputFormat) => set_output_format(arguments, value)?,
         }
     }
+    backends.apply(target);
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 mod c_files;
 mod graph;
+mod iree_backends;
 mod iree_debug_targets;
 mod iree_flags;
 mod iree_passes;

@@ -45,6 +45,13 @@ pub fn roles<'a>(module: &Module<'a>) -> Vec<Role<'a>> {
     roles
 }
 
+/// The module of kernels in each executable for VMVX.
+pub fn vmvx_modules<'a>(module: &Module<'a>) -> Vec<Module<'a>> {
+    let segments = roles(module).into_iter().enumerate();
+    let executables = segments.filter(|&(_, role)| role == Role::Kernels(Some(tilery_abi::vmvx::FORMAT)));
+    executables.filter_map(|(index, _)| Module::read(bytes(module, index)?).ok()).collect()
+}
+
 /// The names by which the bytecode looks kernels up, each once.
 pub fn kernel_names<'a>(module: &Module<'a>) -> Vec<&'a str> {
     let calls = module.functions.iter().flat_map(|function| import_calls(module, function));

@@ -3,7 +3,7 @@
 use super::constants::{self, Role};
 use super::signature_text;
 use serde_json::{Value, json};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use tilery_abi::module::{self as format, Attributes};
 use tilery_abi::parameters::MANIFEST_PREFIX;
 use tilery_abi::state::{ELEMENTS_KEY, SAVE};
@@ -43,6 +43,8 @@ pub fn gather(module: &format::Module, verified: &Module, file: &[u8]) -> Value 
         }
     }
     let bytecode: usize = module.functions.iter().map(|function| function.bytecode.len()).sum();
+    let inner = constants::vmvx_modules(module);
+    let microkernels: BTreeSet<&str> = inner.iter().flat_map(|one| &one.imports).map(|import| &*import.name).collect();
     let other = file_size.saturating_sub(bytecode + kernels + weights);
     let features = attributes.get("tilery.cpu.features").map(|list| Value::from_iter(list.split_terminator(',')));
     let compiler = attributes
@@ -58,6 +60,7 @@ pub fn gather(module: &format::Module, verified: &Module, file: &[u8]) -> Value 
         "variants": variants(&attributes),
         "executables": executables,
         "kernels": constants::kernel_names(module),
+        "microkernels": microkernels,
         "sizes": {"file": file_size, "bytecode": bytecode, "kernels": kernels, "weights": weights, "other": other},
         "functions": Value::from_iter(functions),
         "exports": Value::from_iter(module.exports.iter().map(|export| export.name.as_str())),

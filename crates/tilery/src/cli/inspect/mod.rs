@@ -22,7 +22,7 @@ pub struct Arguments {
     /// Print one JSON object, with nothing left out
     #[arg(long)]
     json: bool,
-    /// Print the bytecode instead: of all functions, or of the one with this name or number
+    /// Print the bytecode instead: of all functions, of the one with this name or number, or of a VMVX kernel
     #[arg(long, value_name = "FUNCTION", require_equals = true, conflicts_with = "json")]
     disassemble: Option<Option<String>>,
     #[command(flatten)]
@@ -51,7 +51,11 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     if let Some(function) = &arguments.disassemble {
         // Bytecode that the verifier refuses is the kind that most needs to be read.
-        disassemble::print(&module, format::DebugReader::new(&file), function.as_deref(), &mut out)?;
+        let has = |module: &format::Module| module.exports.iter().any(|export| Some(&export.name) == function.as_ref());
+        match constants::vmvx_modules(&module).into_iter().find(|kernels| has(kernels) && !has(&module)) {
+            Some(kernels) => disassemble::print(&kernels, None, function.as_deref(), &mut out)?,
+            None => disassemble::print(&module, format::DebugReader::new(&file), function.as_deref(), &mut out)?,
+        }
         out.flush()?;
         return verified.map(drop);
     }

@@ -74,6 +74,7 @@ pub fn lines(facts: &Value) -> Vec<String> {
     section("Variants", variants);
     section("Functions", each(&facts["functions"], |function| text(&function["signature"])));
     section("Kernel names", shortened(each(&facts["kernels"], text)));
+    section("Microkernels", each(&facts["microkernels"], text));
     let parameters = &facts["parameters"];
     section(
         "Parameters",
