@@ -27,7 +27,7 @@ DRIVER = """#include <stdio.h>
 #include <stdlib.h>
 #include "model.h"
 
-static void *load(const char *path, size_t size) {{
+void *load(const char *path, size_t size) {{
   void *bytes = malloc(size + 1);
   FILE *file = fopen(path, "rb");
   if (!bytes || !file || fread(bytes, 1, size, file) != size) abort();

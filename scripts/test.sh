@@ -5,7 +5,8 @@
 # Debian's packages are installed with apt-get, through sudo unless this runs as root. Elsewhere, install Python 3.11
 # or newer, C and C++ compilers with the sanitizers, Open MPI and LLVM 19 yourself, and set LLVM_19 to its libLLVM
 # library and LLD_19 to its ld.lld program.
-# The tests also run Graphviz's dot, and chromium or the browser that CHROMIUM names.
+# The tests also run Graphviz's dot, chromium or the browser that CHROMIUM names, qemu-user, and GCC for AArch64 and
+# RISC-V.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -37,6 +38,9 @@ install_packages() {
     has_llvm_19 || missing+=(libllvm19 lld-19)
     has_c_compilers || missing+=(gcc g++ libc6-dev)
     command -v mpirun >/dev/null || missing+=(openmpi-bin)
+    command -v qemu-riscv64 >/dev/null || missing+=(qemu-user)
+    command -v aarch64-linux-gnu-gcc >/dev/null || missing+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+    command -v riscv64-linux-gnu-gcc >/dev/null || missing+=(gcc-riscv64-linux-gnu libc6-dev-riscv64-cross)
     command -v dot >/dev/null || missing+=(graphviz)
     command -v "${CHROMIUM:-chromium}" >/dev/null || missing+=(chromium)
     python3 -c 'import ensurepip, venv' 2>/dev/null || missing+=(python3 python3-venv)
@@ -59,6 +63,14 @@ install_linters() {
     fi
 }
 
+check_other_cpus() {
+    local target
+    for target in aarch64 aarch64+dotprod riscv64 riscv64+nov; do
+        "$venv/bin/python" -m bench.cross --target=$target --tilery="${CARGO_TARGET_DIR:-target}/debug/tilery" \
+            tests/cases/kernels/{attention-causal,elementwise-math,matmul-f16} tests/cases/narrow-products
+    done
+}
+
 step "Tools"
 command -v cargo >/dev/null || fail "cargo is missing; install Rust from https://rustup.rs"
 install_packages
@@ -79,5 +91,9 @@ cargo test --locked --workspace --no-fail-fast
 
 step "Tests with LLVM 19"
 TILERY_LLVM=$llvm_19 TILERY_LLD=$lld_19 cargo test --locked --workspace --no-fail-fast --tests
+
+step "Other CPUs, under qemu"
+check_other_cpus
+TILERY_LLVM=$llvm_19 TILERY_LLD=$lld_19 check_other_cpus
 
 step "All passed"

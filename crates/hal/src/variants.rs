@@ -6,8 +6,8 @@ use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::hal::host;
 use tilery_dialects::target::CpuTarget;
 use tilery_dialects::variants::NEEDS_ATTR;
-use tilery_dialects::{cf, func};
-use tilery_ir::{Builder, InsertPoint, Op, Result, Type, Value};
+use tilery_dialects::{cf, func, util};
+use tilery_ir::{Builder, InsertPoint, Op, Region, Result, Type, Value};
 
 /// What the function of [`loader`] returns.
 pub(crate) fn loader_results() -> [Type; 2] {
@@ -24,8 +24,12 @@ pub(crate) fn loader(b: &mut Builder, name: &str, candidates: &[Op]) -> Result<O
     let function = func::build(b, name, &[host::device()], &loader_results());
     b.set_attr(function, "sym_visibility", "private");
     let (entry, region) = (b.body(function), b.regions(function)[0]);
-    let device = b.args(entry)[0];
+    let mut device = b.args(entry)[0];
     b.point = InsertPoint::End(entry);
+    let numbered: Vec<(Op, &CpuTarget)> = candidates.iter().copied().zip(&targets).collect();
+    for family in numbered.chunk_by(|(_, one), (_, next)| one.architecture == next.architecture) {
+        device = after_detection(b, region, device, family)?;
+    }
     for (position, (&candidate, target)) in candidates.iter().zip(&targets).enumerate() {
         let (fits, mut next) = (can_run(b, device, target), None);
         if position + 1 == candidates.len() {
@@ -36,17 +40,49 @@ pub(crate) fn loader(b: &mut Builder, name: &str, candidates: &[Op]) -> Result<O
             cf::cond_br(b, fits, (load, &[]), (otherwise, &[]));
             (b.point, next) = (InsertPoint::End(load), Some(otherwise));
         }
-        let binary = binary_of(b, candidate).ok_or_else(|| not_linked(b, candidate))?;
-        let loaded = b.op(&host::EXECUTABLE_CREATE).operand(device).attr("target", binary).value(host::executable());
-        let position = b.int(position as i64, &Type::I32);
+        let (loaded, position) = (create(b, device, candidate)?, b.int(position as i64, &Type::I32));
         func::ret(b, &[loaded, position]);
         b.point = next.map_or(b.point, InsertPoint::End);
     }
     Ok(function)
 }
 
+fn create(b: &mut Builder, device: Value, executable: Op) -> Result<Value> {
+    let binary = binary_of(b, executable).ok_or_else(|| not_linked(b, executable))?;
+    Ok(b.op(&host::EXECUTABLE_CREATE).operand(device).attr("target", binary).value(host::executable()))
+}
+
+/// IREE's runtime denies every feature until it has loaded an executable. So if the device takes the format of one
+/// architecture's variants and admits none of their features, it is given the weakest, whose kernels never run.
+/// Returns the device as a new value, so that no query is merged with one from before.
+fn after_detection(b: &mut Builder, region: Region, device: Value, family: &[(Op, &CpuTarget)]) -> Result<Value> {
+    let (Some((_, best)), Some(&(weakest, _))) = (family.first(), family.last()) else { return Ok(device) };
+    if best.is_vmvx() || best.features.iter().all(|feature| UNASKED_BY_IREE.contains(&feature.as_str())) {
+        return Ok(device);
+    }
+    let (takes_format, no) = (takes_format(b, device, best), b.int(0, &Type::I1));
+    let denies_all = best.features.iter().fold(takes_format, |so_far, feature| {
+        let has = ask(b, device, QUERY_CATEGORY, feature, false);
+        b.select(has, no, so_far)
+    });
+    let (load, done) = (b.append_block(region, &[]), b.append_block(region, &[host::device()]));
+    cf::cond_br(b, denies_all, (load, &[]), (done, &[device]));
+    b.point = InsertPoint::End(load);
+    let loaded = create(b, device, weakest)?;
+    let barrier = b.op(&util::OPTIMIZATION_BARRIER).operands(&[device, loaded]);
+    let barrier = barrier.results([host::device(), host::executable()]).build();
+    let informed = b.results(barrier)[0];
+    cf::br(b, done, &[informed]);
+    b.point = InsertPoint::End(done);
+    Ok(b.args(done)[0])
+}
+
+fn takes_format(b: &mut Builder, device: Value, target: &CpuTarget) -> Value {
+    ask(b, device, "hal.executable.format", target.architecture.format(), false)
+}
+
 fn can_run(b: &mut Builder, device: Value, target: &CpuTarget) -> Value {
-    let format = ask(b, device, "hal.executable.format", target.architecture.format(), false);
+    let format = takes_format(b, device, target);
     target.features.iter().filter(|_| !target.is_vmvx()).fold(format, |so_far, feature| {
         let has = ask(b, device, QUERY_CATEGORY, feature, UNASKED_BY_IREE.contains(&feature.as_str()));
         b.binary(&arith::ANDI, so_far, has)

@@ -28,7 +28,7 @@ fn sources_of(ir: &Ir, executable: Op) -> Result<Vec<Source>> {
 }
 
 /// The variants of each executable directly in `root` that still has any.
-fn sources_by_executable(ir: &Ir, root: Op) -> Result<Vec<Vec<Source>>> {
+pub fn sources_by_executable(ir: &Ir, root: Op) -> Result<Vec<Vec<Source>>> {
     let executables = ir.iter_ops(ir.body(root)).filter(|&op| ir.is(op, &EXECUTABLE));
     executables.map(|op| sources_of(ir, op)).filter(|found| !found.as_ref().is_ok_and(Vec::is_empty)).collect()
 }

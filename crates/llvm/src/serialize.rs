@@ -2,7 +2,7 @@
 
 use crate::external::{self, Externals};
 use crate::library::{self, Entry};
-use crate::link::{Source, function_of, sources};
+use crate::link::{Source, function_of, sources, sources_by_executable};
 use crate::references::{Renames, host_ops, name_of};
 use crate::toolchain::{self, Compiler, Output};
 use crate::translate::translate;
@@ -123,15 +123,19 @@ pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
         file.write_all(bytes)?;
         file.persist(folder.join(name)).map(drop).map_err(|failed| failed.error)
     };
-    let mut dumped = 0;
-    for source in sources(ir, root)? {
+    let (mut dumped, mut sources) = (0, Vec::new());
+    for variants in sources_by_executable(ir, root)? {
+        sources.extend(variants.iter().map(|&source| (source, variants.len() > 1)));
+    }
+    for (source, is_among_variants) in sources {
         let target = target_of(ir, &source)?;
         let (kernels, compiler) = (translate_all(ir, &source, &target, dumped)?, Compiler::new(&target)?);
         let generated: Vec<&Kernel> = kernels.iter().filter(|kernel| !kernel.text.is_empty()).collect();
+        let suffix = if is_among_variants { format!(".{}", target.name()) } else { String::new() };
         in_parallel(&generated, |_, kernel| {
-            write_whole(format!("{}.ll", kernel.entry.symbol), kernel.text.as_bytes()).map_err(failure)?;
+            write_whole(format!("{}{suffix}.ll", kernel.entry.symbol), kernel.text.as_bytes()).map_err(failure)?;
             let assembly = compile(ir, &compiler, kernel, Output::Assembly)?;
-            write_whole(format!("{}.s", kernel.entry.symbol), &assembly).map_err(failure)
+            write_whole(format!("{}{suffix}.s", kernel.entry.symbol), &assembly).map_err(failure)
         })?;
         dumped += kernels.len();
     }

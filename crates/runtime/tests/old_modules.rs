@@ -53,3 +53,12 @@ fn a_module_of_release_0_1_0_gets_its_parameters() {
         assert_eq!(shown(context.call("shift", &[]).unwrap()), "3xf32=1 1 2");
     }
 }
+
+/// It negates a `tensor<3xf32>`, with variants for `x86-64-v3,x86-64,aarch64,riscv64+nov`.
+#[test]
+fn a_module_of_release_0_1_0_picks_a_variant() {
+    let module = Module::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/modules/variants-0.1.0.vmfb")).unwrap();
+    let input = Tensor::from_slice(&[3], &[1.0f32, -2.0, 3.0]).unwrap();
+    let results = Context::new(&module, &Options::default()).unwrap().call("main", &[input.into()]).unwrap();
+    assert_eq!(results[0].as_tensor().unwrap().as_slice::<f32>().unwrap(), [-1.0, 2.0, -3.0]);
+}

@@ -66,6 +66,11 @@ impl Emitter<'_> {
     }
 
     fn load(&mut self, ty: Ty, address: &Val, metadata: &str) -> Val {
+        // AArch64 has no vector of four bytes, so LLVM would widen the group of a dot product and narrow it again.
+        if self.target.has_arm_dot_product() && ty == Ty::of(Scalar::Int(8)).times(4) {
+            let word = self.instruction(Ty::I32, format_args!("load i32, {address}, align 1{metadata}"));
+            return self.cast_to("bitcast", &word, ty);
+        }
         self.instruction(ty, format_args!("load {ty}, {address}, align {}{metadata}", ty.bits() / 8))
     }
 
@@ -94,7 +99,8 @@ impl Emitter<'_> {
 
     /// Whether the target masks neighbouring lanes of this type in one instruction.
     fn masks_natively(&self, ty: Ty) -> bool {
-        self.is_x86() && self.target.has(if ty.bits() >= 32 { "avx" } else { "avx512bw" })
+        let on_x86 = if ty.bits() >= 32 { "avx" } else { "avx512bw" };
+        self.target.has(if self.is_x86() { on_x86 } else { "v" })
     }
 
     fn copy_elements(&mut self, element: Ty, from: &Val, to: &Val, count: &Val) {

@@ -18,7 +18,7 @@ fn check(ty: &str, body: &str, expected: &[(i32, &[u64])]) {
          {body}"
     );
     let body = body.replace("!m", "memref<16xT>").replace("!v", "vector<8xT>").replace('T', ty);
-    for cpu in ["host", "x86-64-v2", "x86-64-v4", "aarch64"] {
+    for cpu in ["host", "x86-64-v2", "x86-64-v4", "aarch64", "riscv64"] {
         let Some(library) = Loaded::new(&target(cpu), std::slice::from_ref(&body)) else { continue };
         for &(n, expected) in expected {
             let mut bindings = [packed(&Vec::from_iter(10..26), width), packed(&[99; 16], width)];

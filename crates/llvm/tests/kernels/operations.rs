@@ -86,6 +86,11 @@ fn aarch64_vectors() {
     check_all("aarch64", 4);
 }
 
+#[test]
+fn riscv64_vectors() {
+    check_all("riscv64", 4);
+}
+
 /// Programs round such results to integers or compare them, so an error within the bound would show.
 #[test]
 fn whole_results_are_exact() {

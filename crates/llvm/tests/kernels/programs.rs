@@ -79,3 +79,8 @@ fn x86_64_v4() {
 fn aarch64() {
     check_all("aarch64");
 }
+
+#[test]
+fn riscv64() {
+    check_all("riscv64");
+}

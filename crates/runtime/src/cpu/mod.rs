@@ -36,7 +36,10 @@ pub fn check_variants(listed: Option<&str>, native_code: bool) -> Result<()> {
         return Ok(());
     }
     ensure!(native_code, "the module has only variants of machine code, and that is turned off; add vmvx to --target");
-    let need = |variant: &Variant| format!("{} needs {}", variant.name, variant.unmet_needs().join(", "));
+    let need = |variant: &Variant| match &variant.unmet_needs()[..] {
+        [first, _, _, _, ..] => format!("{} needs {first} and more", variant.name),
+        few => format!("{} needs {}", variant.name, few.join(", ")),
+    };
     ensure!(
         variants.iter().any(|variant| variant.unmet_needs().is_empty()),
         "no variant of the module fits this {HOST_ARCHITECTURE} CPU ({}); {MEND}",

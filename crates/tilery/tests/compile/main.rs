@@ -12,6 +12,7 @@ mod options;
 mod parameters;
 mod phases;
 mod reductions;
+mod targets;
 mod tied;
 mod vm_target;
 

@@ -6,7 +6,7 @@ use crate::phases::check_resumption;
 const PROGRAM: &str = include_str!("kernels.mlir");
 const CC: &str = "cc -c -O1 -fPIC -ffreestanding -fno-stack-protector";
 
-fn with_kernels() -> Folder {
+pub fn with_kernels() -> Folder {
     let folder = Folder::new();
     folder.write("kernels.mlir", PROGRAM);
     folder.write("kernels.c", include_str!("kernels.c"));
@@ -62,7 +62,7 @@ fn faults_in_objects_are_named() {
     folder.write("empty.o", "");
     folder.shell(&format!("{CC} needy.c other.c local.c"));
     let mut foreign = folder.read("ones.o");
-    foreign[18] = 243;
+    foreign[18] = 21;
     folder.write("foreign.o", foreign);
     for (old, new, message) in [
         ("tens.o", "absent.o", "cannot find the object file absent.o"),
