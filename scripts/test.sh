@@ -5,7 +5,7 @@
 # Debian's packages are installed with apt-get, through sudo unless this runs as root. Elsewhere, install Python 3.11
 # or newer, C and C++ compilers with the sanitizers, Open MPI and LLVM 19 yourself, and set LLVM_19 to its libLLVM
 # library and LLD_19 to its ld.lld program.
-# The tests also run Graphviz's dot, chromium or the browser that CHROMIUM names, qemu-user, and GCC for AArch64 and
+# The tests also run z3, Graphviz's dot, chromium or the browser that CHROMIUM names, qemu-user, and GCC for AArch64 and
 # RISC-V.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -42,6 +42,7 @@ install_packages() {
     command -v aarch64-linux-gnu-gcc >/dev/null || missing+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
     command -v riscv64-linux-gnu-gcc >/dev/null || missing+=(gcc-riscv64-linux-gnu libc6-dev-riscv64-cross)
     command -v dot >/dev/null || missing+=(graphviz)
+    command -v z3 >/dev/null || missing+=(z3)
     command -v "${CHROMIUM:-chromium}" >/dev/null || missing+=(chromium)
     python3 -c 'import ensurepip, venv' 2>/dev/null || missing+=(python3 python3-venv)
     [ ${#missing[@]} -gt 0 ] || return 0

@@ -15,8 +15,12 @@ mod memory;
 mod pipeline;
 pub mod recipe;
 mod select;
+mod size_bounds;
+mod specialize;
 mod steps;
 mod user;
+
+pub use constraints::VERIFY_SMT_CONSTRAINTS;
 
 use tilery_passes::Pass;
 
@@ -27,8 +31,11 @@ pub static CONFIGURE_PIPELINE: Pass = Pass::pipeline(
         &user::MATERIALIZE_USER_CONFIGS,
         // A count that the program states there decides how the kernel shares out its work.
         &dispatch_config::PROPAGATE_DISPATCH_CONFIG,
+        &specialize::SPECIALIZE_EXPORTS,
         &steps::SPLIT_INTO_STEPS,
         &select::SELECT_LOWERING_STRATEGY,
+        &constraints::INSERT_SMT_CONSTRAINTS,
+        &VERIFY_SMT_CONSTRAINTS,
     ],
 );
 
@@ -36,6 +43,7 @@ pub static LOWER_PIPELINE: Pass = Pass::pipeline(
     "iree-hal-translate-all-executables",
     "Lowers each configured kernel to loops over vectors and memory",
     &[
+        &size_bounds::PROPAGATE_DISPATCH_SIZE_BOUNDS,
         &dispatch_config::CREATE_DISPATCH_CONFIG,
         &lower::LOWER_EXECUTABLE_TARGET,
         &counts::RESOLVE_WORKGROUP_COUNT_HINTS,
@@ -54,6 +62,11 @@ pub static PASSES: &[&Pass] = &[
     &denormals::FLUSH_DENORMALS,
     &steps::SPLIT_INTO_STEPS,
     &select::SELECT_LOWERING_STRATEGY,
+    &specialize::SPECIALIZE_EXPORTS,
+    &constraints::INSERT_SMT_CONSTRAINTS,
+    &VERIFY_SMT_CONSTRAINTS,
+    &constraints::CONVERT_CONSTRAINTS_TO_SMT,
+    &size_bounds::PROPAGATE_DISPATCH_SIZE_BOUNDS,
     &CONFIGURE_PIPELINE,
     &lower::GENERIC_VECTORIZATION,
     &memory::BUFFERIZE_COPY_ONLY_DISPATCHES,

@@ -36,6 +36,7 @@ static PHASES: [Row; 10] = [
         Phase::Input,
         "input",
         &[
+            &tilery_codegen::VERIFY_SMT_CONSTRAINTS,
             &tilery_global_opt::MATERIALIZE_ENCODINGS,
             &tilery_flow::ISOLATE_COUNTED_REGIONS,
             &tilery_input::PIPELINE,

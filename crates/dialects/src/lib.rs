@@ -38,6 +38,7 @@ pub mod quant;
 pub mod scf;
 pub mod sdy;
 pub mod sharing;
+pub mod smt;
 pub mod stablehlo;
 pub mod stream;
 pub mod string;
@@ -85,6 +86,7 @@ pub fn registry() -> &'static Registry {
             quant::dialect(),
             scf::dialect(),
             sdy::dialect(),
+            smt::dialect(),
             stablehlo::dialect(),
             stream::dialect(),
             tensor::dialect(),

@@ -7,7 +7,7 @@ use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::hal::words;
 use tilery_dialects::iree_tensor_ext::Access;
-use tilery_dialects::{memref, stream, util, variants};
+use tilery_dialects::{iree_codegen, memref, stream, util, variants};
 use tilery_ir::{Attr, Block, Builder, DYNAMIC, HashMap, HashSet, Ir, Op, SymbolTable, Traits, Type, Value};
 use tilery_passes::Pass;
 
@@ -154,7 +154,11 @@ fn kernel_of(ir: &Ir, export: Op) -> Option<Op> {
 
 fn can_take_binding(ir: &Ir, export: Op) -> bool {
     let has_room = ir.int_attr(export, "bindings").is_some_and(|count| (count as usize) < MAX_DISPATCH_BINDINGS);
-    has_room && variants::in_each_variant(ir, export).into_iter().all(|export| kernel_of(ir, export).is_some())
+    // The specializations of a kernel share one interface.
+    let is_alone = ir.attr(export, iree_codegen::CONDITION_ATTR).is_none();
+    has_room
+        && is_alone
+        && variants::in_each_variant(ir, export).into_iter().all(|export| kernel_of(ir, export).is_some())
 }
 
 /// The other push constants keep their ordinals.

@@ -6,7 +6,7 @@ use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::hal::words;
 use tilery_dialects::hal::{executable, host};
 use tilery_dialects::stream::{self, BoundRange};
-use tilery_dialects::{func, util};
+use tilery_dialects::{func, iree_codegen, util};
 use tilery_ir::{Attr, Builder, HashMap, Location, LocationKind, Mapping, Op, Result, Type, Value};
 
 pub(crate) struct Recording {
@@ -86,7 +86,8 @@ impl Recorder<'_, '_> {
         }
 
         let export = self.objects.export(self.b, source)?;
-        let counts = self.chosen_counts(source, export)?;
+        let exports = iree_codegen::specializations(self.b, export);
+        let counts: Vec<_> = exports.iter().map(|&it| self.chosen_counts(source, it)).collect::<Result<_>>()?;
         let mut constants = Vec::new();
         for scalar in self.b.port(source, "uniform_operands").to_vec() {
             let ty = self.b.ty(scalar);
@@ -99,15 +100,28 @@ impl Recorder<'_, '_> {
             let message = format!("the kernel takes {} words of scalars and {} bindings", wanted[0], wanted[1]);
             return Err(self.b.error(source, format!("{message}, not {} and {}", constants.len(), ranges.len())));
         }
-        let kernel = self.objects.kernel(self.b, export)?;
+        let launch = self.launch(source, exports.into_iter().zip(counts))?;
 
         self.labelled(|b| {
-            let fixed = [commands].into_iter().chain(kernel).chain(counts);
+            let fixed = [commands].into_iter().chain(launch);
             let dispatch = fixed.fold(b.op(&host::DISPATCH), |op, value| op.operand(value)).operands(&constants);
             let column = |index: usize| ranges.iter().map(|range| range[index]).collect::<Vec<_>>();
             (0..3).fold(dispatch, |op, index| op.operands(&column(index))).build();
         });
         Ok(())
+    }
+
+    /// The executable, the kernel and the counts of workgroups, of the first specialization that fits the workload.
+    fn launch(&mut self, dispatch: Op, exports: impl Iterator<Item = (Op, Vec<Value>)>) -> Result<Vec<Value>> {
+        let (mut executable, mut offers) = (None, Vec::new());
+        for (export, counts) in exports {
+            let [loaded, kernel] = self.objects.kernel(self.b, export)?;
+            executable = Some(loaded);
+            offers.push((export, [vec![kernel], counts].concat()));
+        }
+        let workload = if offers.len() > 1 { self.b.port(dispatch, "workload").to_vec() } else { Vec::new() };
+        let workload: Vec<Value> = workload.into_iter().map(|size| self.recomputed(size)).collect();
+        Ok(executable.into_iter().chain(iree_codegen::select_specialization(self.b, &workload, offers)).collect())
     }
 
     /// Records a command under the name of its source.

@@ -6,6 +6,7 @@ use crate::support::{Address, DISPATCH, Support};
 use crate::weights::{self, Weights};
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::hal::{executable, host, words};
+use tilery_dialects::iree_codegen;
 use tilery_dialects::{cf, function, stream};
 use tilery_ir::{Builder, DYNAMIC, HashMap, Ir, Mapping, Op, Result, SymbolTable, Type, Value};
 
@@ -223,12 +224,16 @@ impl<'a> Converter<'a> {
                 b.error(op, format!("the kernel takes {} words of scalars and {} bindings", wanted[0], wanted[1]))
             );
         }
-        let ordinal = *self.ordinals.entry(export).or_insert_with(|| {
-            self.kernels.push(export);
-            self.kernels.len() - 1
-        });
-        let fixed =
-            [vec![core, number(b, ordinal)], workgroup_counts(b, op, export)?, vec![number(b, constants.len())]];
+        let (workload, mut offers) = (b.port(op, "workload").to_vec(), Vec::new());
+        for export in iree_codegen::specializations(b, export) {
+            let ordinal = *self.ordinals.entry(export).or_insert_with(|| {
+                self.kernels.push(export);
+                self.kernels.len() - 1
+            });
+            offers.push((export, [vec![number(b, ordinal)], workgroup_counts(b, op, export)?].concat()));
+        }
+        let launch = iree_codegen::select_specialization(b, &workload, offers);
+        let fixed = [vec![core], launch, vec![number(b, constants.len())]];
         let bindings = ranges.iter().flat_map(|range| self.locate_at(b, range.resource, range.offset));
         let args: Vec<Value> = fixed.into_iter().flatten().chain(constants).chain(bindings).collect();
         self.support.run(b, &format!("{DISPATCH}{}", args.len()), &args);

@@ -44,12 +44,12 @@ pub(super) fn describe(
         space.knob("tile_columns", [2, tiling.n], [0, WIDEST_VECTOR], Choices::of(widths.chain(panel))).or_one();
     let choices = Choices::tiles(n, [8, 1024], &tile_columns);
     let columns = space.knob("workgroup_columns", [0, tiling.n], [0, LARGEST_TILE], choices);
-    let columns = columns.within(longest(n)).rounded_up_to(&tile_columns);
+    let columns = columns.within(space.length(&[tiling.n])).rounded_up_to(&tile_columns);
     let (tile_rows, rows) = tiling.m.last().map_or((1.into(), 1.into()), |&dim| {
         let heights = (1..registers - 1).filter(|&rows| rows <= longest(&m) && (rows <= 8 || rows % 2 == 0));
         let tile_rows = space.knob("tile_rows", [2, dim], [0, MOST_UNROLLED_VECTORS], Choices::of(heights)).or_one();
         let rows = space.knob("workgroup_rows", [0, dim], [0, LARGEST_TILE], Choices::tiles(&m, [8, 512], &tile_rows));
-        (tile_rows, rows.within(longest(&m)))
+        (tile_rows, rows.within(space.length(&tiling.m)))
     });
 
     let (&last, mut packed) = (contraction.k.last()?, columns.clone());
@@ -61,7 +61,7 @@ pub(super) fn describe(
             _ => Choices::tiles(&sizes[dim], [64, 8192], unit),
         };
         let depth = space.knob(&format!("reduction_{dim}"), [1, dim], [0, LARGEST_TILE], choices);
-        packed = packed * depth.within(longest(&sizes[dim]));
+        packed = packed * depth.within(space.length(&[dim]));
     }
     let factors = [1, 2, 4, 8].into_iter().chain(sizes[last].as_constant().filter(|size| (1..8).contains(size)));
     let factors = Choices::of(factors.filter(|&factor| factor <= longest(&sizes[last])));

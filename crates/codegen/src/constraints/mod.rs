@@ -3,13 +3,21 @@
 
 mod attention;
 mod contraction;
+mod convert;
+mod evaluate;
+mod insert;
 mod search;
 mod sequential;
+mod smtlib;
 mod term;
 mod vector;
 mod winograd;
 
+pub use convert::CONVERT_CONSTRAINTS_TO_SMT;
+pub use evaluate::VERIFY_SMT_CONSTRAINTS;
+pub use insert::INSERT_SMT_CONSTRAINTS;
 pub use search::Draws;
+pub use smtlib::to_smtlib;
 
 use crate::kernel::{self, Kernel};
 use crate::pipeline::Pipeline;
@@ -18,7 +26,7 @@ use term::Term;
 use tilery_dialects::iree_codegen;
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::target::CpuTarget;
-use tilery_ir::{Error, Ir, Op, Result};
+use tilery_ir::{Error, Ir, Op, Result, Traits};
 
 /// Beyond these a tile is a mistake, and would take very long to compile or exhaust memory.
 pub(crate) const LARGEST_TILE: i64 = (1 << 40) - 1;
@@ -79,8 +87,8 @@ pub struct Space {
 
 /// The exported functions within `root` and their steps: all that may have a [`Space`].
 pub fn kernels(ir: &Ir, root: Op) -> Vec<Op> {
-    let with_steps = |(_, function): (Op, Op)| std::iter::once(function).chain(crate::steps::of(ir, function));
-    kernel::exported_functions(ir, root).into_iter().flat_map(with_steps).collect()
+    let with_steps = |function: Op| std::iter::once(function).chain(crate::steps::of(ir, function));
+    kernel::functions(ir, root).into_iter().flat_map(with_steps).collect()
 }
 
 /// Refuses the configuration of a kernel or step, with the reason, unless it can work.
@@ -219,9 +227,26 @@ impl Space {
         term
     }
 
+    /// The most steps that some loops may have together.
+    fn length(&self, dims: &[usize]) -> Term {
+        let sizes: Vec<&Size> = dims.iter().map(|&dim| &self.parts[self.parts.len() - 1].loops[dim]).collect();
+        let length = |(&dim, size): (&usize, &&Size)| {
+            Some(Term::Length { dim, steps: size.as_constant().filter(|&steps| steps > 0)? })
+        };
+        let lengths: Option<Vec<Term>> = dims.iter().zip(&sizes).map(length).collect();
+        lengths
+            .and_then(|lengths| lengths.into_iter().reduce(|all, length| all * length))
+            .unwrap_or(longest(&Size::product(sizes)).into())
+    }
+
     fn require(&mut self, condition: Term, message: String, shown: &[&Term]) {
         self.part().rules.push(Rule { condition, message, shown: shown.iter().map(|&term| term.clone()).collect() });
     }
+}
+
+/// The function, or else the module, within which sets of root ops are numbered.
+fn scope_of(ir: &Ir, op: Op) -> Op {
+    ir.ancestors(op).find(|&outer| ir.has(outer, Traits::FUNCTION)).or(ir.parent(op)).unwrap_or(op)
 }
 
 /// The most steps that a loop may have, as far as tiles are concerned.

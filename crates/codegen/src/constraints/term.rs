@@ -21,6 +21,11 @@ pub(crate) enum Term {
     Number(i64),
     /// The knob with this number.
     Knob(usize),
+    /// The size of one of the op's loops.
+    Length {
+        dim: usize,
+        steps: i64,
+    },
     Binary(Operator, Arc<[Term; 2]>),
     /// A condition, and the values if it holds and if not.
     Choice(Arc<[Term; 3]>),
@@ -30,7 +35,7 @@ impl Term {
     /// Truth is 1. Products saturate, far beyond any limit that they are held to.
     pub fn value(&self, knobs: &[i64]) -> i64 {
         match self {
-            Self::Number(number) => *number,
+            Self::Number(number) | Self::Length { steps: number, .. } => *number,
             Self::Knob(number) => knobs[*number],
             Self::Choice(parts) => parts[if parts[0].holds(knobs) { 1 } else { 2 }].value(knobs),
             Self::Binary(operator, sides) => {
@@ -92,8 +97,9 @@ impl Term {
     }
 
     /// The most that a tile of this size holds of a loop of at most `length` steps. A size of 0 is the whole loop.
-    pub fn within(&self, length: i64) -> Self {
-        self.is(0).or(self.at_least(length)).choose(length, self)
+    pub fn within(&self, length: impl Into<Term>) -> Self {
+        let length = length.into();
+        self.is(0).or(self.at_least(&length)).choose(length, self)
     }
 
     pub fn rounded_up_to(&self, unit: &Term) -> Self {

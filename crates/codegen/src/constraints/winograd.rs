@@ -1,7 +1,7 @@
 //! The Winograd transforms: a workgroup's batches, rows and columns of tiles and channels, and the vector size.
 
 use super::search::Choices;
-use super::{LARGEST_TILE, Space, WIDEST_VECTOR, longest};
+use super::{LARGEST_TILE, Space, WIDEST_VECTOR};
 use crate::kernel::Kernel;
 use tilery_dialects::symbolic::Shapes;
 use tilery_dialects::target::CpuTarget;
@@ -31,6 +31,6 @@ pub(super) fn describe(
     let share =
         space.knob("workgroup_channels", [0, 3], [0, LARGEST_TILE], Choices::tiles(&sizes[3], [16, 1024], width));
     let message = format!("a workgroup has more than {MOST_CHANNELS} channels (a size of 0 is all of them)");
-    space.require(share.within(longest(&sizes[3])).at_most(MOST_CHANNELS), message, &[]);
+    space.require(share.within(space.length(&[3])).at_most(MOST_CHANNELS), message, &[]);
     Some(())
 }

@@ -1,6 +1,7 @@
 //! Index arithmetic: polynomials with known bounds, which become ops only when a value is needed.
 
 use super::{Emitter, Request};
+use crate::size_bounds;
 use tilery_dialects::access::reshape_groups;
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::symbolic::{Size, Symbol};
@@ -63,7 +64,9 @@ impl Emitter<'_> {
             widen((corners.into_iter().min().unwrap_or(0), corners.into_iter().max().unwrap_or(0)))
         };
         let of_symbol = |symbol: &Symbol| match symbol {
-            Symbol::Value(value) => self.ranges.get(value).copied().unwrap_or(UNBOUNDED),
+            Symbol::Value(value) => {
+                self.ranges.get(value).copied().unwrap_or_else(|| size_bounds::of_value(&self.b, *value))
+            }
             Symbol::Dim(..) => (0, LARGEST),
         };
         size.terms().iter().fold((0, 0), |(low, high), (product, factor)| {

@@ -82,7 +82,8 @@ impl<'a> Emitter<'a> {
         let sizes = self.shapes.dims(&self.b, tensor);
         for size in &sizes {
             if let Some(Symbol::Value(value)) = size.as_symbol() {
-                self.ranges.entry(value).or_insert((0, LARGEST));
+                let (least, most) = crate::size_bounds::of_value(&self.b, value);
+                self.ranges.entry(value).or_insert((least.max(0), most.max(0)));
             }
         }
         sizes

@@ -5,6 +5,7 @@
 //! copy of the tensor ops that lead to it, which is configured and lowered as a kernel is. A tensor that cannot be
 //! computed again where it is used goes through local memory.
 
+mod barriers;
 mod bounds;
 mod carried;
 mod local;
@@ -104,6 +105,7 @@ fn split(ir: &mut Ir, export: Op, function: Op) -> Result<()> {
     run_once_along_unread_axes(ir, export, function);
     let locals = Locals::new(ir, function);
     carried::keep_in_memory(ir, &locals, function)?;
+    barriers::pass_through_memory(ir, &locals, function);
     resolve_dims(ir, function);
     remove_dead_ops(ir, function);
     for extract in statements_of_kind(ir, function, &tensor::EXTRACT) {

@@ -3,6 +3,7 @@
 use super::order::{memory_of, reads_in_step};
 use super::{sources, statements, works_in_memory};
 use tilery_dialects::hal::executable as hal;
+use tilery_dialects::iree_codegen::FUSION_BARRIER;
 use tilery_dialects::linalg::Attention;
 use tilery_dialects::symbolic::{self, Symbol};
 use tilery_dialects::{access, iree_tensor_ext as ext, linalg_ext, tensor};
@@ -11,7 +12,8 @@ use tilery_ir::{HashSet, Ir, Op, Value};
 pub(super) fn is_one_nest_of_loops(ir: &Ir, export: Op, function: Op) -> bool {
     let ops = statements(ir, function);
     let stores: Vec<Op> = ops.iter().copied().filter(|&op| ir.is(op, &ext::DISPATCH_TENSOR_STORE)).collect();
-    let needs_order = |&op: &Op| ir.def(op).dialect() == "scf" || ir.is(op, &tensor::EXTRACT);
+    let needs_order =
+        |&op: &Op| ir.def(op).dialect() == "scf" || ir.is(op, &tensor::EXTRACT) || ir.is(op, &FUSION_BARRIER);
     if stores.is_empty() {
         return !ops.iter().any(|&op| ir.is(op, &tensor::EXTRACT));
     }

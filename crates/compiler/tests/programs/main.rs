@@ -5,6 +5,7 @@
 mod arithmetic;
 mod attention;
 mod check;
+mod constraints;
 mod control;
 mod families;
 mod fusion;
@@ -16,6 +17,7 @@ mod random;
 mod small_floats;
 mod structured;
 mod switches;
+mod variants;
 
 use families::Family;
 use program::{Program, list};

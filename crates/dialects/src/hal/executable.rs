@@ -39,6 +39,16 @@ pub(crate) const fn grid_query(name: &'static str, summary: &'static str) -> OpD
         .verify(|ir, op| in_range(ir, op, "dimension", 2))
 }
 
+/// On a workgroup's id or count, the most workgroups that there are along its axis.
+pub const UPPER_BOUND: &str = "upper_bound";
+
+const fn bounded_grid_query(name: &'static str, summary: &'static str) -> OpDef {
+    const ATTRS: &[AttrSpec] = &[attr("dimension", AttrKind::Index), optional_attr(UPPER_BOUND, AttrKind::Index)];
+    grid_query(name, summary)
+        .attrs(ATTRS)
+        .format("`[` $dimension `]` (`upper_bound` $upper_bound^)? attr-dict `:` type($result)")
+}
+
 crate::define_ops! { OPS:
     EXECUTABLE = OpDef::new("hal.executable", "Kernels that are loaded together")
         .with(CONTAINER)
@@ -102,8 +112,8 @@ crate::define_ops! { OPS:
         .results(&[one("result", ANY)])
         .format("`binding` `(` $binding `)` attr-dict `:` type($result) (`{` $dynamic_dims^ `}`)?")
         .verify(|ir, op| in_range(ir, op, "binding", MOST_SLOTS - 1));
-    WORKGROUP_ID = grid_query("hal.interface.workgroup.id", "This workgroup's place along x, y or z");
-    WORKGROUP_COUNT = grid_query("hal.interface.workgroup.count", "The number of workgroups along x, y or z");
+    WORKGROUP_ID = bounded_grid_query("hal.interface.workgroup.id", "This workgroup's place along x, y or z");
+    WORKGROUP_COUNT = bounded_grid_query("hal.interface.workgroup.count", "The number of workgroups along x, y or z");
 }
 
 /// A library's tables count constants and bindings in one byte each.
@@ -135,6 +145,7 @@ fn verify_export(ir: &Ir, op: Op) -> Verdict {
     in_range(ir, op, "constants", MOST_SLOTS)?;
     in_range(ir, op, "bindings", MOST_SLOTS)?;
     in_range(ir, op, "workgroup_local_memory", MOST_LOCAL_MEMORY)?;
+    crate::iree_codegen::verify_condition(ir, op)?;
     let indices = |values: &[Value]| values.iter().all(|&value| ir.ty(value).is_index());
     let blocks = ir.blocks(ir.regions(op)[0]);
     let args = blocks.first().map_or(&[][..], |&entry| ir.args(entry));

@@ -2,18 +2,24 @@
 
 mod buffers;
 mod config;
+mod constraints;
 mod counts;
+mod hints;
 mod pipelines;
 mod query;
+mod specialization;
 mod steering;
 mod tile_sizes;
 mod ukernel;
 
 pub use buffers::*;
 pub use config::*;
+pub use constraints::*;
 pub use counts::*;
+pub use hints::*;
 pub use pipelines::*;
 pub use query::*;
+pub use specialization::*;
 pub use steering::*;
 pub use tile_sizes::*;
 pub use ukernel::*;
@@ -30,6 +36,9 @@ pub(crate) fn dialect() -> Dialect {
     add(buffers::part());
     add(config::part());
     add(ukernel::part());
+    add(constraints::part());
+    add(hints::part());
+    add(specialization::part());
     add(counts::part());
     add(pipelines::part());
     add(query::part());

@@ -140,7 +140,7 @@ impl Shapes {
             "flow.tensor.tie_shape" => self.mixed(ir, shape, ir.port(op, "dynamic_dims")),
             "flow.tensor.store" | "flow.tensor.update" => self.mixed(ir, shape, ir.port(op, "target_dims")),
             "tensor.cast" if ir.ty(ir.operand(op, 0)).is_tensor() => self.dims(ir, ir.operand(op, 0)),
-            "iree_encoding.set_encoding" => self.dims(ir, ir.operand(op, 0)),
+            "iree_encoding.set_encoding" | "iree_codegen.fusion_barrier" => self.dims(ir, ir.operand(op, 0)),
             "util.optimization_barrier" => self.dims(ir, ir.operand(op, position)),
             "tensor.extract_slice" | "iree_tensor_ext.dispatch.tensor.load" => {
                 let sizes = self.mixed_port(ir, op, "sizes");

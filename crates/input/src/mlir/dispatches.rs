@@ -34,7 +34,7 @@ pub static DROP_TRANSFORM_SCRIPTS: Pass = Pass::new(
 );
 
 /// Whether the tensor takes work that could fuse into its readers. Weights stay in sight, so that they are packed.
-fn is_computed(ir: &Ir, value: Value) -> bool {
+pub(super) fn is_computed(ir: &Ir, value: Value) -> bool {
     let is_free = |op: Op| {
         let defs = [&tensor::EMPTY, &linalg::FILL, &util::GLOBAL_LOAD, &util::OPTIMIZATION_BARRIER];
         ir.has(op, Traits::CONSTANT) || defs.contains(&ir.def(op))
@@ -42,7 +42,7 @@ fn is_computed(ir: &Ir, value: Value) -> bool {
     ir.ty(value).is_tensor() && ir.producer(value).is_some_and(|op| !is_free(op))
 }
 
-fn hide(b: &mut Builder, value: Value) -> Value {
+pub(super) fn hide(b: &mut Builder, value: Value) -> Value {
     let ty = b.ty(value).clone();
     b.op(&util::OPTIMIZATION_BARRIER).operand(value).value(ty)
 }

@@ -111,6 +111,7 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
         "util" if ir.is(op, &util::FUNC) || ir.is(op, &util::CALL) => left_over(),
         "arith" | "math" | "linalg" | "tensor" | "util" | "func" | "scf" | "cf" | "flow" => None,
         _ if linalg_ext::is_structured(ir, op) || ir.is(op, &linalg_ext::YIELD) => None,
+        "iree_codegen" if name == "iree_codegen.fusion_barrier" && flow::is_in_kernel(ir, op) => None,
         _ if tilery_dialects::iree_tensor_ext::is_compute_barrier(ir, op) => None,
         "hal" if ir.operands(op).iter().any(|&operand| *ir.ty(operand) == hal::host::fence()) => {
             Some((format!("'{name}' cannot be compiled with a fence"), "leave fences out; calls are synchronous"))

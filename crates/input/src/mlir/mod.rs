@@ -8,6 +8,7 @@ mod body_switches;
 mod buffers;
 pub(crate) mod checked;
 mod chlo;
+mod codegen_hints;
 mod complex;
 mod configurations;
 mod dispatch_sizes;
@@ -55,6 +56,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &traces::KEEP_TRACED_TYPES,
         &dispatches::DROP_TRANSFORM_SCRIPTS,
         &dispatches::OPEN_DISPATCH_REGIONS,
+        &codegen_hints::LOWER_CODEGEN_HINTS,
         &ml_program::IMPORT_ML_PROGRAM,
         &functions::IMPORT_UTIL_FUNCTIONS,
         &initializers::VERIFY_INITIALIZATION_ORDER,
@@ -117,6 +119,7 @@ pub static PASSES: &[&Pass] = &[
     &buffers::RAISE_BUFFERS,
     &chlo::LEGALIZE_CHLO,
     &chlo::UNWRAP_CHLO,
+    &codegen_hints::LOWER_CODEGEN_HINTS,
     &complex::SPLIT_COMPLEX,
     &configurations::ACCEPT_CONFIGURATIONS,
     &dispatch_sizes::CHECK_DISPATCH_SIZES,

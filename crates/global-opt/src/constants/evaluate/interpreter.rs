@@ -136,7 +136,9 @@ impl<'a> Interpreter<'a> {
             _ if is(&scf::WHILE) => self.run_while(op)?,
             _ if is(&cf::ASSERT) && self.int(operands[0]) != 0 => Vec::new(),
             _ if is(&cf::ASSERT) => return Err(Error::new(ir.str_attr(op, "msg").unwrap_or("an assertion failed"))),
-            _ if is(&util::OPTIMIZATION_BARRIER) => self.get_all(operands),
+            _ if is(&util::OPTIMIZATION_BARRIER) || is(&tilery_dialects::iree_codegen::FUSION_BARRIER) => {
+                self.get_all(operands)
+            }
             _ if tilery_dialects::iree_tensor_ext::is_compute_barrier(ir, op) => self.get_all(&operands[..1]),
             _ if is(&util::GLOBAL_LOAD) => vec![self.load(self.symbol(op, "global")?)?],
             _ if is(&util::GLOBAL_STORE) => {

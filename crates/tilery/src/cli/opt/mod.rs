@@ -51,6 +51,9 @@ pub struct Arguments {
     /// Print ops in the generic form
     #[arg(long)]
     mlir_print_op_generic: bool,
+    /// Print each smt.solver as SMT-LIB, in place of the MLIR
+    #[arg(long)]
+    export_smtlib: bool,
     /// Print locations
     #[arg(long)]
     mlir_print_debuginfo: bool,
@@ -134,6 +137,10 @@ fn transform_parts(arguments: &Arguments, steps: &[Step], name: &str, text: &str
             };
             files::write_atomically(&arguments.output, write)?;
         }
+    } else if arguments.export_smtlib && errors.is_empty() {
+        let scripts = modules.iter().flatten().map(|module| tilery_compiler::to_smtlib(&module.ir, module.root));
+        let text = scripts.collect::<Result<String, Error>>()?;
+        files::write_atomically(&arguments.output, |out| out.write_all(text.as_bytes()))?;
     } else if errors.is_empty() || files::is_standard_stream(&arguments.output) {
         // On a terminal or in a pipe the parts that worked are still of use.
         print(arguments, &modules)?;
