@@ -30,7 +30,8 @@ pub(super) fn describe(
     let attention = Attention::of(ir, op)?;
     let (scores, sizes) = (Contraction::of(ir, attention.scores)?, attention.output.generic.loop_sizes(ir, shapes));
     let (queries, keys) = (attention.query_loop, attention.key_loop);
-    let row = longest(&scores.generic.loop_sizes(ir, shapes)[scores.k[0]]) + longest(&sizes[attention.value_loop]);
+    let row =
+        longest(ir, &scores.generic.loop_sizes(ir, shapes)[scores.k[0]]) + longest(ir, &sizes[attention.value_loop]);
     let (lanes, registers) = ((target.vector_bytes / 4) as i64, target.vector_registers as i64);
 
     space.open(op, &sizes, 3, LAYOUT);

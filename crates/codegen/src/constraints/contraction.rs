@@ -38,33 +38,33 @@ pub(super) fn describe(
     tiling.batch.iter().for_each(|&dim| space.part().levels[0][dim] = 1);
     let widths = (1..=6).map(|vectors| vectors * lanes).filter(|&width| match panel {
         Some(panel) => panel % width == 0,
-        None => width < longest(n) + lanes,
+        None => width < longest(ir, n) + lanes,
     });
     let tile_columns =
         space.knob("tile_columns", [2, tiling.n], [0, WIDEST_VECTOR], Choices::of(widths.chain(panel))).or_one();
     let choices = Choices::tiles(n, [8, 1024], &tile_columns);
     let columns = space.knob("workgroup_columns", [0, tiling.n], [0, LARGEST_TILE], choices);
-    let columns = columns.within(space.length(&[tiling.n])).rounded_up_to(&tile_columns);
+    let columns = columns.within(space.length(ir, &[tiling.n])).rounded_up_to(&tile_columns);
     let (tile_rows, rows) = tiling.m.last().map_or((1.into(), 1.into()), |&dim| {
-        let heights = (1..registers - 1).filter(|&rows| rows <= longest(&m) && (rows <= 8 || rows % 2 == 0));
+        let heights = (1..registers - 1).filter(|&rows| rows <= longest(ir, &m) && (rows <= 8 || rows % 2 == 0));
         let tile_rows = space.knob("tile_rows", [2, dim], [0, MOST_UNROLLED_VECTORS], Choices::of(heights)).or_one();
         let rows = space.knob("workgroup_rows", [0, dim], [0, LARGEST_TILE], Choices::tiles(&m, [8, 512], &tile_rows));
-        (tile_rows, rows.within(space.length(&tiling.m)))
+        (tile_rows, rows.within(space.length(ir, &tiling.m)))
     });
 
     let (&last, mut packed) = (contraction.k.last()?, columns.clone());
     for &dim in &contraction.k {
         let unit = if is_quantised { LONGEST_RUN } else { 8 };
-        let choices = match longest(&sizes[dim]) {
+        let choices = match longest(ir, &sizes[dim]) {
             _ if dim != last => Choices::tiles(&sizes[dim], [1, 64], 1),
             ..64 => Choices::of([0]),
             _ => Choices::tiles(&sizes[dim], [64, 8192], unit),
         };
         let depth = space.knob(&format!("reduction_{dim}"), [1, dim], [0, LARGEST_TILE], choices);
-        packed = packed * depth.within(space.length(&[dim]));
+        packed = packed * depth.within(space.length(ir, &[dim]));
     }
     let factors = [1, 2, 4, 8].into_iter().chain(sizes[last].as_constant().filter(|size| (1..8).contains(size)));
-    let factors = Choices::of(factors.filter(|&factor| factor <= longest(&sizes[last])));
+    let factors = Choices::of(factors.filter(|&factor| factor <= longest(ir, &sizes[last])));
     let unroll = space.knob("unroll", [2, last], [0, MOST_UNROLLED_VECTORS], factors).or_one();
 
     // Panels that are read in place take no local memory, unless widening them there pays and they are small.
@@ -97,7 +97,7 @@ pub(super) fn describe(
 
     // The sums and one row of the right-hand side stay in registers, and there are enough to hide latency.
     space.advice.push(((tile_rows.clone() + 1) * &vectors).at_most(registers - 1).or(tile_rows.is(1)));
-    space.advice.push(tile_rows.at_least(longest(&m).min(2)));
+    space.advice.push(tile_rows.at_least(longest(ir, &m).min(2)));
     Some(())
 }
 

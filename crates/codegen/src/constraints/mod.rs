@@ -228,7 +228,7 @@ impl Space {
     }
 
     /// The most steps that some loops may have together.
-    fn length(&self, dims: &[usize]) -> Term {
+    fn length(&self, ir: &Ir, dims: &[usize]) -> Term {
         let sizes: Vec<&Size> = dims.iter().map(|&dim| &self.parts[self.parts.len() - 1].loops[dim]).collect();
         let length = |(&dim, size): (&usize, &&Size)| {
             Some(Term::Length { dim, steps: size.as_constant().filter(|&steps| steps > 0)? })
@@ -236,7 +236,7 @@ impl Space {
         let lengths: Option<Vec<Term>> = dims.iter().zip(&sizes).map(length).collect();
         lengths
             .and_then(|lengths| lengths.into_iter().reduce(|all, length| all * length))
-            .unwrap_or(longest(&Size::product(sizes)).into())
+            .unwrap_or(longest(ir, &Size::product(sizes)).into())
     }
 
     fn require(&mut self, condition: Term, message: String, shown: &[&Term]) {
@@ -250,8 +250,8 @@ fn scope_of(ir: &Ir, op: Op) -> Op {
 }
 
 /// The most steps that a loop may have, as far as tiles are concerned.
-fn longest(size: &Size) -> i64 {
-    size.as_constant().map_or(LARGEST_TILE, |size| size.clamp(1, LARGEST_TILE))
+fn longest(ir: &Ir, size: &Size) -> i64 {
+    crate::size_bounds::of_size(ir, size).1.clamp(1, LARGEST_TILE)
 }
 
 /// The message with one of the values for each `{}`.

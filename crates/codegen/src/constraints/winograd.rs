@@ -31,6 +31,6 @@ pub(super) fn describe(
     let share =
         space.knob("workgroup_channels", [0, 3], [0, LARGEST_TILE], Choices::tiles(&sizes[3], [16, 1024], width));
     let message = format!("a workgroup has more than {MOST_CHANNELS} channels (a size of 0 is all of them)");
-    space.require(share.within(space.length(&[3])).at_most(MOST_CHANNELS), message, &[]);
+    space.require(share.within(space.length(ir, &[3])).at_most(MOST_CHANNELS), message, &[]);
     Some(())
 }

@@ -1,6 +1,6 @@
 //! Tiles for matrix products and convolutions.
 
-use super::{ASSUMED_SIZE, balanced, ceil_div};
+use super::{balanced, ceil_div};
 use crate::lower::contraction::{LONGEST_RUN, accumulator_type};
 use tilery_dialects::linalg::{Contraction, PackedWeights};
 use tilery_dialects::symbolic::{Shapes, Size};
@@ -28,8 +28,7 @@ pub(super) fn configure(
     let contraction = Contraction::of(ir, op)?;
     let (tiling, sizes) = (contraction.tiling()?, contraction.generic.loop_sizes(ir, shapes));
     let product = |dims: &[usize]| Size::product(dims.iter().map(|&dim| &sizes[dim]));
-    let bounds = |dims: &[usize]| crate::size_bounds::of_size(ir, &product(dims));
-    let assumed = |dims: &[usize]| ASSUMED_SIZE.max(bounds(dims).0).min(bounds(dims).1);
+    let assumed = |dims: &[usize]| super::assumed(ir, &product(dims));
     let (m, n, k) = (assumed(&tiling.m), assumed(&[tiling.n]), assumed(&contraction.k));
     let element_bytes = accumulator_type(ir.ty(ir.result(op)).element()).storage_bytes()?;
     let (tile_rows, widest) = target.register_tile(element_bytes);
@@ -71,7 +70,8 @@ pub(super) fn configure(
     let mut columns = balanced(n, WORKGROUP_COLUMNS.max(tile_columns), tile_columns);
     let batches = assumed(&tiling.batch);
     // Rows that are known only at run time may turn out to be one.
-    let fewest_rows = if is_static(&tiling.m) { m } else { bounds(&tiling.m).0.max(1) };
+    let fewest_rows =
+        if is_static(&tiling.m) { m } else { crate::size_bounds::of_size(ir, &product(&tiling.m)).0.max(1) };
     let count =
         |rows, columns| batches.saturating_mul(ceil_div(fewest_rows, rows)).saturating_mul(ceil_div(n, columns));
     while count(rows, columns) < WANTED_WORKGROUPS

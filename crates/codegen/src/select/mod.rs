@@ -11,7 +11,7 @@ use crate::kernel::{self, Kernel};
 use crate::pipeline::Pipeline;
 use tilery_dialects::iree_codegen::{self, Recipe};
 use tilery_dialects::iree_tensor_ext as ext;
-use tilery_dialects::symbolic::Shapes;
+use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::target::CpuTarget;
 use tilery_ir::{Attrs, Ir, Op, Result};
 use tilery_passes::Pass;
@@ -36,6 +36,12 @@ pub static SELECT_LOWERING_STRATEGY: Pass = Pass::new(
 
 /// What a size that is known only at run time is taken to be, in choosing tiles.
 pub(crate) const ASSUMED_SIZE: i64 = 256;
+
+/// The size if it is known, and else the nearest to [`ASSUMED_SIZE`] that its bounds allow.
+fn assumed(ir: &Ir, size: &Size) -> i64 {
+    let (least, most) = crate::size_bounds::of_size(ir, size);
+    ASSUMED_SIZE.max(least).min(most)
+}
 
 /// Tile sizes by level, for some of a kernel's ops.
 type Configs = Vec<(Op, Vec<Vec<i64>>)>;

@@ -1,6 +1,6 @@
 //! Tiles for elementwise ops and reductions.
 
-use super::{ASSUMED_SIZE, Configs, balanced};
+use super::{Configs, assumed, balanced};
 use crate::kernel::Kernel;
 use tilery_dialects::access::{self, Access, Loops};
 use tilery_dialects::linalg::{self, Generic, IteratorKind};
@@ -27,7 +27,7 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel
         let rows = accesses.get(&op).into_iter().flatten().fold(0, |rows, (_, access)| rows | access.loops());
         distributed &= rows;
         if rows & all == all {
-            let reduced = generic.loops_of(IteratorKind::Reduction).into_iter().map(|dim| assumed(&sizes[dim]));
+            let reduced = generic.loops_of(IteratorKind::Reduction).into_iter().map(|dim| assumed(ir, &sizes[dim]));
             work = work.saturating_add(reduced.fold(1, i64::saturating_mul));
         }
         let along = contiguous_reduction_loop(ir, &generic, &sizes);
@@ -51,7 +51,8 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel
             size => fitting_width(size, width, lanes),
         };
     }
-    let size_of = |axis: usize| if shape[axis] == DYNAMIC { ASSUMED_SIZE } else { shape[axis].max(1) };
+    let sizes = shapes.dims(ir, kernel.result(ir));
+    let size_of = |axis: usize| assumed(ir, &sizes[axis]).max(1);
     let whole = (0..shape.len()).filter(|&axis| !has_axis(distributed, axis));
     let mut budget = whole.fold(WORKGROUP_ELEMENTS / work, |budget, axis| budget / size_of(axis));
     for axis in (0..shape.len()).rev().filter(|&axis| has_axis(distributed, axis)) {
@@ -63,10 +64,6 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel
         budget /= size_of(axis);
     }
     with_root_sizes(ir, root, configs, [tiles, widths])
-}
-
-fn assumed(size: &Size) -> i64 {
-    size.as_constant().unwrap_or(ASSUMED_SIZE)
 }
 
 /// At most `widest`, and narrower if that leaves no tail.
