@@ -25,3 +25,20 @@ func.func @kernel(%columns: index) {
   }
   return
 }
+
+// EXPECTED:
+// ; kernel
+// (declare-const shape Int)
+// (assert (<= 0 shape))
+// (assert (<= shape 2))
+// (declare-const mod_ Int)
+// (declare-const a___exit Int)
+// (declare-const dim_1 Int)
+// (assert (<= 0 dim_1))
+// (assert (or (= shape 0) (= shape 1) (= shape 2)))
+// (define-fun term.9 () Int (abs (- (mod 96 mod_) (ite (= shape 0) 2 (ite (= shape 1) 6 12)))))
+// (define-fun term.10 () Bool (=> (> a___exit (- 1)) (xor (< term.9 dim_1) (not (> a___exit (- 1))))))
+// ; a tile of {} (exit) is too far off
+// (assert term.10)
+// (check-sat)
+// (reset)

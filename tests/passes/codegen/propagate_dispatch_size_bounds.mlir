@@ -29,3 +29,35 @@ hal.executable private @kernels {
     }
   }
 }
+
+// EXPECTED:
+// module {
+//   hal.executable private @kernels {
+//     hal.executable.variant @cpu target(#hal.executable.target<"llvm-cpu", "embedded-elf-x86_64">) {
+//       hal.executable.export @grid constants(0) bindings(0) count(%arg0: index) -> (index, index, index) {
+//         %c1 = arith.constant 1 : index
+//         %c8 = arith.constant 8 : index
+//         %0 = arith.minsi %arg0, %c8 : index
+//         hal.return %c8, %0, %c1 : index, index, index
+//       }
+//       hal.executable.export @open constants(0) bindings(0) count(%arg0: index) -> (index, index, index) {
+//         hal.return %arg0, %arg0, %arg0 : index, index, index
+//       }
+//       builtin.module {
+//         func.func @grid() {
+//           %0 = hal.interface.workgroup.id[0] upper_bound 8 : index
+//           %1 = hal.interface.workgroup.id[1] upper_bound 8 : index
+//           %c0 = arith.constant 0 : index
+//           %c8 = arith.constant 8 : index
+//           %2 = hal.interface.workgroup.count[1] upper_bound 8 : index
+//           %3:5 = util.optimization_barrier %0, %1, %c0, %c8, %2 : index, index, index, index, index
+//           return
+//         }
+//         func.func @open() {
+//           %0 = hal.interface.workgroup.id[0] : index
+//           return
+//         }
+//       }
+//     }
+//   }
+// }

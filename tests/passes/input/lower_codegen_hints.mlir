@@ -10,3 +10,14 @@ func.func @main(%x: tensor<8xf32>, %place: index) -> (tensor<8xf32>, f32) {
   %element = tensor.extract %swizzled[%hinted] : tensor<8xf32>
   return %swizzled, %element : tensor<8xf32>, f32
 }
+
+// EXPECTED:
+// module {
+//   func.func @main(%arg0: tensor<8xf32>, %arg1: index) -> (tensor<8xf32>, f32) {
+//     %cst = arith.constant dense<2.0> : tensor<8xf32>
+//     %0 = arith.mulf %arg0, %cst : tensor<8xf32>
+//     %1 = util.optimization_barrier %0 : tensor<8xf32>
+//     %2 = tensor.extract %1[%arg1] : tensor<8xf32>
+//     return %1, %2 : tensor<8xf32>, f32
+//   }
+// }

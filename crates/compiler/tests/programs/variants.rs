@@ -4,7 +4,7 @@ use crate::check;
 use tilery_compiler::{CpuTarget, Phase};
 use tilery_runtime::{Context, Module, Options, Tensor};
 
-const MARK: &str = "1.250000e+02";
+const MARK: &str = "125.0";
 const SOURCE: &str = r#"
 func.func @main(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
   %mark = arith.constant 125.0 : f32
