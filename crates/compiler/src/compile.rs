@@ -1,6 +1,6 @@
 //! Takes a program through the phases.
 
-use crate::{Moved, Options, Phase, Source, c_model, outside, parameters, settings, shapes, switches};
+use crate::{Moved, Options, Phase, Source, c_model, outside, parameters, settings, shapes, switches, tuning};
 use std::io::{self, Write};
 use tilery_ir::print::{PrintOptions, write_op};
 use tilery_ir::{Attr, Error, Module, Result};
@@ -39,7 +39,7 @@ pub fn compile_and_move_weights(
         done = None;
     }
     recorded.filter(|_| options.for_c).map_or(Ok(()), |phase| c_model::check_resumable(&module, phase))?;
-    let moved = parameters::move_weights(&mut module, options, done.is_some())?;
+    let mut moved = parameters::move_weights(&mut module, options, done.is_some())?;
     let vm = settings::take_vm_options(&mut module, options, recorded)?;
     let options = &Options { vm, ..options.clone() };
     match done {
@@ -51,6 +51,7 @@ pub fn compile_and_move_weights(
         None => settings::record(&mut module, options)?,
     }
     switches::record(&mut module, &options.passes, done)?;
+    tuning::spec::record(&mut module, options, done)?;
     if done.is_none() && !source.is_onnx() {
         shapes::fix(&mut module, options)?;
         tilery_input::CHECK_TIED_SHAPES.apply(&mut module.ir, module.root)?;
@@ -82,6 +83,7 @@ pub fn compile_and_move_weights(
             break;
         }
         module = run_phase(phase, module, options, progress)?;
+        moved.warnings.extend(tuning::spec::take_warnings(&mut module));
         progress.end(phase, &module);
     }
     if strips {

@@ -12,6 +12,7 @@ mod shapes;
 mod source;
 mod switches;
 mod threads;
+pub mod tuning;
 
 pub use c_model::{CModel, has_tensors};
 pub use compile::{Progress, compile, compile_and_move_weights, compile_to_bytes, write_bytecode, write_text};

@@ -29,6 +29,8 @@ pub struct Options {
     pub for_c: bool,
     /// Optional passes that are switched on or off.
     pub passes: Vec<PassChoice>,
+    /// The file of a tuning spec.
+    pub tuning_spec: Option<PathBuf>,
     /// Options of `iree-vm-conversion`, each as `NAME=VALUE`.
     pub vm: Vec<String>,
     /// Leave the debug database out of the module.

@@ -55,7 +55,11 @@ static PHASES: [Row; 10] = [
     row(Phase::Flow, "flow", &[&tilery_flow::PIPELINE]),
     row(Phase::Stream, "stream", &[&tilery_global_opt::MATERIALIZE_ENCODINGS, &tilery_stream::PIPELINE]),
     row(Phase::ExecutableSources, "executable-sources", &[&tilery_hal::SOURCES_PIPELINE]),
-    row(Phase::ExecutableConfigurations, "executable-configurations", &[&tilery_codegen::CONFIGURE_PIPELINE]),
+    row(
+        Phase::ExecutableConfigurations,
+        "executable-configurations",
+        &[&crate::tuning::spec::MATERIALIZE_TUNING_SPECS, &tilery_codegen::CONFIGURE_PIPELINE],
+    ),
     row(Phase::ExecutableTargets, "executable-targets", &[&tilery_codegen::LOWER_PIPELINE]),
     row(
         Phase::Hal,

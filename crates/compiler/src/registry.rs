@@ -25,6 +25,7 @@ pub fn passes() -> Vec<&'static Pass> {
         tilery_global_opt::PASSES,
         tilery_flow::PASSES,
         tilery_transform::PASSES,
+        &[&crate::tuning::spec::MATERIALIZE_TUNING_SPECS],
         tilery_stream::PASSES,
         tilery_hal::PASSES,
         tilery_standalone::PASSES,

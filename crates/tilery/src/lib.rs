@@ -66,6 +66,12 @@ impl CompileOptions {
         self
     }
 
+    /// Applies the tuning spec in this file, such as `tilery tune` writes. Entries that match nothing have no effect.
+    pub fn tuning_spec(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.tuning_spec = Some(path.as_ref().into());
+        self
+    }
+
     /// Leaves the weights out of the module. [`compile`] writes them, under their own names, to this `.safetensors`,
     /// `.gguf` or `.irpa` file, and the module asks for them in `scope` when it is loaded.
     pub fn export_parameters(mut self, scope: Option<&str>, path: impl AsRef<Path>) -> Self {

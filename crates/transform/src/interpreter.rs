@@ -2,13 +2,38 @@
 
 use crate::steps;
 use tilery_dialects::transform;
-use tilery_ir::{Error, HashMap, Ir, Op, Result, Value};
+use tilery_ir::{Attr, Error, HashMap, HashSet, Ir, Op, Result, Value};
 
 /// Deeper inclusions are taken for a sequence that includes itself.
 const DEEPEST_INCLUSION: usize = 64;
 
-/// The ops of the program that a value of the script stands for.
-pub(crate) type Handle = Vec<Op>;
+/// What a value of the script stands for. Its type says which of the lists may have entries.
+#[derive(Clone, Default)]
+pub(crate) struct Handle {
+    pub ops: Vec<Op>,
+    pub values: Vec<Value>,
+    pub params: Vec<Attr>,
+}
+
+impl Handle {
+    pub fn of_ops(ops: impl IntoIterator<Item = Op>) -> Self {
+        Self { ops: ops.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn of_values(values: impl IntoIterator<Item = Value>) -> Self {
+        Self { values: values.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn of_params(params: impl IntoIterator<Item = impl Into<Attr>>) -> Self {
+        Self { params: params.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.ops.extend(other.ops);
+        self.values.extend(other.values);
+        self.params.extend(other.params);
+    }
+}
 
 pub(crate) enum Failure {
     /// The op did not apply and changed nothing, so a script may go on.
@@ -28,16 +53,38 @@ pub(crate) type Outcome = Result<Vec<Handle>, Failure>;
 pub(crate) struct Interpreter<'a> {
     pub script: &'a Ir,
     pub payload: &'a mut Ir,
+    /// The matchers of a `foreach_match` that have accepted an op.
+    pub matched: HashSet<Op>,
     depth: usize,
 }
 
 /// Runs `sequence` with one list of the payload's ops for each argument, and returns the lists that it yields.
 pub fn apply(script: &Ir, sequence: Op, payload: &mut Ir, arguments: Vec<Vec<Op>>) -> Result<Vec<Vec<Op>>> {
-    let outcome = Interpreter { script, payload, depth: 0 }.run(sequence, arguments, false);
-    outcome.map_err(|(Failure::Mismatch(error) | Failure::Fatal(error))| error)
+    let outcome =
+        Interpreter::new(script, payload).run(sequence, arguments.into_iter().map(Handle::of_ops).collect(), false);
+    let handles = outcome.map_err(|(Failure::Mismatch(error) | Failure::Fatal(error))| error)?;
+    Ok(handles.into_iter().map(|handle| handle.ops).collect())
 }
 
-impl Interpreter<'_> {
+impl<'a> Interpreter<'a> {
+    pub fn new(script: &'a Ir, payload: &'a mut Ir) -> Self {
+        Self { script, payload, matched: HashSet::default(), depth: 0 }
+    }
+
+    /// Says that the script's `op` does not apply. `why` continues its name.
+    pub fn mismatch(&self, op: Op, why: &str) -> Failure {
+        Failure::Mismatch(self.script.error(op, format!("'{}' {why}", self.script.name(op))))
+    }
+
+    /// The one entry of a list that the script's `op` looks at.
+    pub fn only<T: Copy>(&self, op: Op, list: &[T]) -> Result<T> {
+        let &[only] = list else {
+            let message = format!("this op looks at exactly one op or value, but its handle holds {}", list.len());
+            return Err(self.script.error(op, message));
+        };
+        Ok(only)
+    }
+
     /// If it `suppresses` mismatches, an op that does not apply gives empty handles.
     pub fn run(&mut self, sequence: Op, arguments: Vec<Handle>, suppresses: bool) -> Outcome {
         let script = self.script;
@@ -65,7 +112,7 @@ impl Interpreter<'_> {
             let outcome = step(self, op, operands);
             self.depth -= 1;
             let results = match outcome {
-                Err(Failure::Mismatch(_)) if suppresses => vec![Handle::new(); script.results(op).len()],
+                Err(Failure::Mismatch(_)) if suppresses => vec![Handle::default(); script.results(op).len()],
                 outcome => outcome?,
             };
             self.bind(&mut handles, op, script.results(op), results)?;
@@ -75,7 +122,10 @@ impl Interpreter<'_> {
 
     fn operands(&self, handles: &HashMap<Value, Handle>, op: Op) -> Outcome {
         let operands: Vec<Handle> = self.script.operands(op).iter().map(|value| handles[value].clone()).collect();
-        if operands.iter().flatten().any(|&target| !self.payload.is_live(target)) {
+        let producers =
+            operands.iter().flat_map(|handle| &handle.values).filter_map(|&value| self.payload.producer(value));
+        let mut targets = operands.iter().flat_map(|handle| handle.ops.iter().copied()).chain(producers);
+        if targets.any(|target| !self.payload.is_live(target)) {
             let error = self.script.error(op, "this op uses a handle to an op that an earlier one replaced");
             return Err(error.help("use the handle that the earlier op gave, or match again").into());
         }
@@ -91,7 +141,8 @@ impl Interpreter<'_> {
     ) -> Result<(), Failure> {
         for (&value, list) in values.iter().zip(lists) {
             if let Some(wanted) = transform::required_name(self.script.ty(value))
-                && let Some(found) = list.iter().map(|&target| self.payload.name(target)).find(|&name| name != wanted)
+                && let Some(found) =
+                    list.ops.iter().map(|&target| self.payload.name(target)).find(|&name| name != wanted)
             {
                 let message = format!("a handle to '{wanted}' cannot hold a '{found}'");
                 return Err(Failure::Mismatch(self.script.error(op, message)));

@@ -3,6 +3,9 @@
 //! A new op is a definition in `tilery_dialects::transform` and a row in `steps`.
 
 mod interpreter;
+mod matchers;
+mod navigation;
+pub mod specs;
 mod steps;
 
 pub use interpreter::apply;
@@ -30,7 +33,7 @@ pub static IREE_INTERPRETER: Pass = Pass::new(
 .options(&["entry-point", "library-file-name"]);
 
 /// Every pass of this crate.
-pub static PASSES: &[&Pass] = &[&INTERPRETER, &IREE_INTERPRETER];
+pub static PASSES: &[&Pass] = &[&INTERPRETER, &IREE_INTERPRETER, &specs::LINK_TUNING_SPECS];
 
 fn read_library(path: &str) -> Result<Module> {
     let text = std::fs::read_to_string(path).map_err(|error| Error::new(format!("cannot read {path}: {error}")))?;

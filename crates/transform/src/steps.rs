@@ -1,7 +1,12 @@
 //! What each op of a script does.
 
 use crate::interpreter::{Failure, Handle, Interpreter, Outcome};
+use crate::matchers::{self, graph, kernel, product};
+use crate::navigation;
+use std::io::Write;
+use tilery_dialects::transform::matchers as ops;
 use tilery_dialects::{flow, scf, transform};
+use tilery_ir::print::{PrintOptions, op_to_string};
 use tilery_ir::{Attr, Ir, Op, OpDef, Result};
 
 /// Gets the script's op and the handles of its operands.
@@ -11,34 +16,113 @@ static STEPS: &[(&OpDef, Step)] = &[
     (&transform::INCLUDE, include),
     (&transform::MATCH, find),
     (&transform::FORALL_TO_FLOW, |run, op, handles| {
-        replace_each(run, op, &handles[0], &scf::parallel::FORALL, tilery_flow::forall_to_workgroups)
+        replace_each(run, op, &handles[0].ops, &scf::parallel::FORALL, tilery_flow::forall_to_workgroups)
     }),
     (&transform::REGION_TO_WORKGROUPS, |run, op, handles| {
-        replace_each(run, op, &handles[0], &flow::DISPATCH_REGION, tilery_flow::region_to_workgroups)
+        replace_each(run, op, &handles[0].ops, &flow::DISPATCH_REGION, tilery_flow::region_to_workgroups)
     }),
+    (&ops::FOREACH_MATCH, foreach_match),
+    (&ops::CONSTANT, |run, op, _| Ok(vec![Handle::of_params(run.script.attr(op, "value").cloned())])),
+    (&ops::ANNOTATE, annotate),
+    (&ops::PRINT, print),
+    (&ops::GET_OPERAND, |run, op, handles| navigation::values_at(run, op, &handles[0], Ir::operands)),
+    (&ops::GET_RESULT, |run, op, handles| navigation::values_at(run, op, &handles[0], Ir::results)),
+    (&ops::GET_DEFINING_OP, navigation::defining_ops),
+    (&ops::GET_PRODUCER, navigation::producers),
+    (&ops::GET_PARENT_OP, navigation::parents),
+    (&ops::OPERATION_NAME, matchers::operation_name),
+    (&ops::COMPARE, matchers::compare),
+    (&ops::HAS_NO_LOWERING_CONFIG, matchers::has_no_lowering_config),
+    (&ops::CAST_COMPATIBLE_TYPE, matchers::cast_compatible_type),
+    (&ops::DIM_BOUNDS, matchers::dim_bounds),
+    (&ops::DIM_IS_MULTIPLE_OF, matchers::dim_is_multiple_of),
+    (&ops::DIMS_EQUAL, matchers::dims_equal),
+    (&ops::CONTRACTION, product::contraction),
+    (&ops::CONVOLUTION, product::convolution),
+    (&ops::ATTENTION, product::attention),
+    (&ops::DAG, graph::from_root),
+    (&ops::KERNEL, kernel::kernel),
+    (&ops::TARGET, kernel::target),
 ];
 
 pub(crate) fn of(def: &OpDef) -> Option<Step> {
     STEPS.iter().find(|(known, _)| *known == def).map(|&(_, step)| step)
 }
 
+fn sequence(script: &Ir, op: Op, name: &Attr) -> Result<Op> {
+    ops::sequence(script, op, name).ok_or_else(|| script.error(op, format!("{name} is no transform.named_sequence")))
+}
+
 fn include(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
     let script = run.script;
-    let name = script.attr(op, "target").and_then(Attr::as_symbol).unwrap_or_default();
-    let sequence = script.enclosing_symbol_table(op).and_then(|table| script.find_symbol(table, name));
-    let sequence = sequence.ok_or_else(|| script.error(op, format!("@{name} is no transform.named_sequence")))?;
+    let sequence = sequence(script, op, script.attr(op, "target").expect("it is required"))?;
     run.run(sequence, handles, script.int_attr(op, "failure_propagation_mode") == Some(transform::SUPPRESS))
 }
 
 /// Lists inner ops before those around them, as MLIR does.
-fn find(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
-    fn visit(ir: &Ir, op: Op, found: &mut Handle) {
-        ir.child_blocks(op).flat_map(|block| ir.iter_ops(block)).for_each(|inner| visit(ir, inner, found));
-        found.push(op);
+fn visit(ir: &Ir, op: Op, found: &mut Vec<Op>) {
+    ir.child_blocks(op).flat_map(|block| ir.iter_ops(block)).for_each(|inner| visit(ir, inner, found));
+    found.push(op);
+}
+
+fn foreach_match(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
+    let (script, mut targets) = (run.script, Vec::new());
+    let entry = |(matcher, action)| Ok((sequence(script, op, matcher)?, sequence(script, op, action)?));
+    let entries: Vec<(Op, Op)> = ops::entries(script, op).map(entry).collect::<Result<_>>()?;
+    for &root in &handles[0].ops {
+        visit(run.payload, root, &mut targets);
+        if script.attr(op, "restrict_root").is_none() {
+            targets.pop();
+        }
     }
-    let (script, payload, mut found) = (run.script, &*run.payload, Handle::new());
-    let [root] = handles[0][..] else {
-        let message = format!("this op searches exactly one op, but its handle holds {}", handles[0].len());
+    let mut results = vec![Handle::default(); script.results(op).len()];
+    for target in targets {
+        for &(matcher, action) in &entries {
+            if !run.payload.is_live(target) {
+                break;
+            }
+            let arguments = [Handle::of_ops([target])].into_iter().chain(handles[1..].iter().cloned());
+            let found = match run.run(matcher, arguments.collect(), false) {
+                Err(Failure::Mismatch(_)) => continue,
+                outcome => outcome?,
+            };
+            run.matched.insert(matcher);
+            results[1..].iter_mut().zip(run.run(action, found, false)?).for_each(|(all, more)| all.append(more));
+            break;
+        }
+    }
+    results[0] = handles[0].clone();
+    Ok(results)
+}
+
+fn annotate(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
+    let (name, targets) = (run.script.str_attr(op, "name").unwrap_or_default(), &handles[0].ops);
+    let values = handles.get(1).map_or(&[Attr::Unit][..], |handle| &handle.params);
+    if values.len() != 1 && values.len() != targets.len() {
+        return Err(run.mismatch(op, &format!("has {} attributes for {} ops", values.len(), targets.len())));
+    }
+    for (&target, value) in targets.iter().zip(values.iter().cycle()) {
+        run.payload.set_attr(target, name.to_string(), value.clone());
+    }
+    Ok(Vec::new())
+}
+
+fn print(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
+    let mut text = format!("[[[ {} ]]]\n", run.script.str_attr(op, "name").unwrap_or("transform.print"));
+    for &target in handles.iter().flat_map(|handle| &handle.ops) {
+        let whole =
+            op_to_string(run.payload, target, PrintOptions { elide_large_constants: true, ..Default::default() });
+        let lines = if run.script.attr(op, "skip_regions").is_some() { 1 } else { usize::MAX };
+        text.extend(whole.lines().take(lines).flat_map(|line| [line, "\n"]));
+    }
+    _ = std::io::stderr().write_all(text.as_bytes());
+    Ok(Vec::new())
+}
+
+fn find(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
+    let (script, payload, mut found) = (run.script, &*run.payload, Vec::new());
+    let [root] = handles[0].ops[..] else {
+        let message = format!("this op searches exactly one op, but its handle holds {}", handles[0].ops.len());
         return Err(script.error(op, message).into());
     };
     let names = script.attr(op, "ops").and_then(Attr::as_array);
@@ -50,7 +134,7 @@ fn find(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
             && attrs.is_none_or(|attrs| attrs.iter().all(|(name, value)| payload.attr(target, name) == Some(value)))
             && ty.is_none_or(|ty| matches!(payload.results(target), [only] if payload.ty(*only) == ty))
     });
-    Ok(vec![found])
+    Ok(vec![Handle::of_ops(found)])
 }
 
 fn replace_each(
@@ -67,5 +151,6 @@ fn replace_each(
     } else if targets.iter().any(|&target| payload.ancestors(target).any(|outer| targets.contains(&outer))) {
         return mismatch("cannot make a dispatch inside a dispatch, but its handle holds nested ops".into());
     }
-    Ok(vec![targets.iter().map(|&target| replace(payload, target)).collect::<Result<_>>()?])
+    let replacements: Vec<Op> = targets.iter().map(|&target| replace(payload, target)).collect::<Result<_>>()?;
+    Ok(vec![Handle::of_ops(replacements)])
 }

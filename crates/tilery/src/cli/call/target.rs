@@ -30,6 +30,9 @@ pub struct Target {
     state: Vec<String>,
     #[command(flatten)]
     switches: switches::Arguments,
+    /// For a model: apply this tuning spec
+    #[arg(long, value_name = "FILE")]
+    tuning_spec: Option<PathBuf>,
     /// Where kernels run. For a module with several devices, one for each; the last stands for the rest
     #[arg(long, value_name = "D", default_value = "local-task")]
     device: Vec<Device>,
@@ -100,11 +103,17 @@ impl Target {
         let last = paths.pop().expect("one of them is required");
         let mut was_compiled = false;
         let plain = tilery_compiler::Options { object_paths: self.object_path.clone(), ..Default::default() };
-        let chosen =
-            tilery_compiler::Options { state: self.state.clone(), passes: self.switches.choices()?, ..plain.clone() };
+        let chosen = tilery_compiler::Options {
+            state: self.state.clone(),
+            passes: self.switches.choices()?,
+            tuning_spec: self.tuning_spec.clone(),
+            ..plain.clone()
+        };
         options.modules =
             paths.into_iter().map(|path| self.read(path, &plain, &mut was_compiled, None)).collect::<Result<_>>()?;
-        let module = self.read(last, &chosen, &mut was_compiled, page)?;
+        let mut is_model = false;
+        let module = self.read(last, &chosen, &mut is_model, page)?;
+        was_compiled |= is_model;
         let uses_parameters = was_compiled || options.modules.iter().chain([&module]).any(Module::uses_parameters);
         if !self.parameters.is_empty() && !uses_parameters {
             report::warning(
@@ -117,6 +126,7 @@ impl Target {
         match state
             .chain(chosen.passes.iter().map(ToString::to_string))
             .find(|flag| !flags.contains(&format!("{flag} ")))
+            .or_else(|| self.tuning_spec.as_ref().filter(|_| !is_model).map(|_| "--tuning-spec".into()))
         {
             Some(flag) => Err(Failure::usage(format!("{flag} cannot change a module that is compiled"))
                 .help("give it to `tilery compile`")),

@@ -57,7 +57,8 @@ pub struct Arguments {
     /// What to write: a module of bytecode, or NAME.c with its headers and, for a model, NAME.kernels.o [default: vmfb]
     #[arg(long, value_parser = ["vmfb", "c"])]
     emit: Option<String>,
-    #[arg(long, hide = true)]
+    /// Apply this tuning spec, such as `tilery tune` writes
+    #[arg(long, value_name = "FILE")]
     tuning_spec: Option<PathBuf>,
     /// IREE's flags, which [`gather_iree_flags`] has spelled so
     #[arg(long = "iree", hide = true)]
@@ -108,7 +109,6 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     let name = (!arguments.target.is_empty()).then(|| arguments.target.join(","));
     let mut request = target::Request { name, ..target::Request::default() };
     iree_flags::apply(&mut arguments, &mut request)?;
-    refuse_what_is_unavailable(&arguments)?;
     tilery_compiler::parse_vm_options(&arguments.vm_options).map_err(Failure::Usage)?;
     if arguments.dump_kernels.is_some() && arguments.compile_to.is_some_and(|last| last < Phase::Hal) {
         report::warning("no kernels are dumped: compilation stops before the phase 'hal', which runs LLVM");
@@ -119,6 +119,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     }
     let (mut targets, source) = (request.resolve()?.into_iter(), model::open(&arguments.model)?);
     let output = output_path(&arguments)?;
+    arguments.tuning_spec.iter().try_for_each(|spec| files::check_output(&output, spec))?;
     let graph_path = arguments.graph.path(&arguments.model, &output)?;
     let c_name = if writes_c(&arguments) { c_files::name(&output, &arguments.model)? } else { None };
     let options = Options {
@@ -134,6 +135,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         to: arguments.compile_to,
         for_c: writes_c(&arguments),
         passes: arguments.switches.choices()?,
+        tuning_spec: arguments.tuning_spec.clone(),
         vm: arguments.vm_options.clone(),
         strip_debug_info: arguments.strip_debug_info,
         verify_each: arguments.verify_each || cfg!(debug_assertions),
@@ -193,11 +195,6 @@ enum Product {
 
 fn writes_c(arguments: &Arguments) -> bool {
     arguments.emit.as_deref() == Some("c") && arguments.compile_to.is_none()
-}
-
-fn refuse_what_is_unavailable(arguments: &Arguments) -> Result<()> {
-    let asked = [(arguments.tuning_spec.is_some(), "applying a tuning spec (--tuning-spec)")];
-    asked.iter().find(|(is_asked, _)| *is_asked).map_or(Ok(()), |(_, what)| Err(unavailable(what)))
 }
 
 /// Fails if a module would be written to a terminal.

@@ -1,0 +1,113 @@
+//! Applies a tuning spec. It rides on the module until its phase, so it also holds when compilation resumes.
+
+use crate::{Options, Phase, settings};
+use std::path::{Path, PathBuf};
+use tilery_dialects::hal::executable as hal;
+use tilery_ir::{Attr, Attrs, Error, Ir, Module, Op, Result};
+use tilery_passes::Pass;
+use tilery_transform::specs::Spec;
+
+/// A dictionary of the spec's `file` and `text`.
+pub(super) const SPEC_ATTR: &str = "tilery.tuning_spec";
+const WARNINGS_ATTR: &str = "tilery.tuning_warnings";
+
+pub(crate) static MATERIALIZE_TUNING_SPECS: Pass = Pass::new(
+    "iree-codegen-materialize-tuning-specs",
+    "Links a tuning spec, from a file or from the module, and has it annotate each kernel",
+    |ir, root, options| {
+        let path = options.get("tuning-spec-path", PathBuf::new())?;
+        let recorded = ir.remove_attr(root, SPEC_ATTR);
+        let spec = if path.as_os_str().is_empty() { recorded } else { Some(read(&path)?) };
+        let Some(spec) = spec else { return Ok(()) };
+        let warnings = apply(ir, root, &spec)?;
+        if !warnings.is_empty() {
+            ir.set_attr(root, WARNINGS_ATTR, Attr::array(warnings));
+        }
+        Ok(())
+    },
+)
+.options(&["tuning-spec-path"]);
+
+fn read(path: &Path) -> Result<Attr> {
+    let file = path.display().to_string();
+    let text = std::fs::read_to_string(path)
+        .map_err(|why| Error::new(format!("cannot read the tuning spec {file}: {why}")))?;
+    Spec::parse(&text, &file)?;
+    Ok(recorded(&file, &text))
+}
+
+pub(super) fn recorded(file: &str, text: &str) -> Attr {
+    Attrs::default().with("file", file).with("text", text).into()
+}
+
+/// Puts the options' spec on the module, so that a fault in it shows before the long phases.
+pub(crate) fn record(module: &mut Module, options: &Options, done: Option<Phase>) -> Result<()> {
+    let Some(path) = &options.tuning_spec else { return Ok(()) };
+    if let Some(phase) = done.filter(|&phase| phase >= Phase::ExecutableConfigurations) {
+        return Err(settings::too_late("--tuning-spec", phase));
+    }
+    module.ir.set_attr(module.root, SPEC_ATTR, read(path)?);
+    Ok(())
+}
+
+pub(crate) fn take_warnings(module: &mut Module) -> Vec<String> {
+    let attr = module.ir.remove_attr(module.root, WARNINGS_ATTR);
+    attr.iter().filter_map(Attr::as_array).flatten().filter_map(Attr::as_str).map(String::from).collect()
+}
+
+/// Each kernel's executable and function.
+pub(super) fn kernels(ir: &Ir, root: Op) -> Vec<(Op, Op)> {
+    let mut found = Vec::new();
+    for executable in ir.find_all(root, &hal::EXECUTABLE) {
+        for variant in ir.find_all(executable, &hal::VARIANT) {
+            let function = |export: Op| ir.find_symbol(hal::inner_module(ir, variant)?, ir.symbol_name(export)?);
+            found.extend(
+                hal::exports(ir, variant).into_iter().filter_map(function).map(|function| (executable, function)),
+            );
+        }
+    }
+    found
+}
+
+/// Returns warnings.
+fn apply(ir: &mut Ir, root: Op, recorded: &Attr) -> Result<Vec<String>> {
+    let part = |name| recorded.as_dict().and_then(|parts| parts.str(name)).unwrap_or_default();
+    let (file, mut warnings) = (part("file"), Vec::new());
+    let mut spec = Spec::parse(part("text"), file)?;
+    for (executable, function) in kernels(ir, root) {
+        let before: Vec<(Op, Attrs)> =
+            ir.descendants(function).into_iter().map(|op| (op, ir.attrs(op).clone())).collect();
+        spec.apply(ir, function)?;
+        let changed: Vec<(Op, Attrs)> =
+            before.into_iter().filter(|(op, old)| ir.is_live(*op) && ir.attrs(*op) != old).collect();
+        if changed.is_empty() {
+            continue;
+        }
+        let name = ir.symbol_name(function).unwrap_or_default().to_string();
+        let mut trial = Module::extract(ir, executable);
+        tilery_ir::verify(&trial.ir, trial.root)
+            .map_err(|error| error.help(format!("the tuning spec {file} left this in @{name}")))?;
+        // Sizes that were right for the tuned kernel may be wrong for one of another model or release that looks alike.
+        if spec.is_from_tuner()
+            && let Err(error) = tilery_codegen::CONFIGURE_PIPELINE.apply(&mut trial.ir, trial.root)
+        {
+            let reason = error.diagnostics.first().map_or("", |first| &first.message);
+            warnings.push(format!("{file} is not applied to @{name}: {reason}; tune the model again"));
+            changed.into_iter().for_each(|(op, old)| restore(ir, op, &old));
+        }
+    }
+    let (unmatched, count) = spec.unmatched();
+    if !unmatched.is_empty() {
+        let (some, names) = (unmatched.len(), unmatched.join(", "));
+        warnings.push(format!(
+            "{some} of the {count} entries of {file} matched nothing: {names}; a spec is for the target and the shapes that \
+             it was made with"
+        ));
+    }
+    Ok(warnings)
+}
+
+fn restore(ir: &mut Ir, op: Op, old: &Attrs) {
+    ir.attrs(op).clone().iter().for_each(|(name, _)| _ = ir.remove_attr(op, name));
+    old.iter().for_each(|(name, value)| ir.set_attr(op, name.to_string(), value.clone()));
+}
