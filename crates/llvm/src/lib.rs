@@ -6,6 +6,7 @@
 mod external;
 mod library;
 mod link;
+mod memo;
 mod object;
 mod serialize;
 mod toolchain;
@@ -13,6 +14,7 @@ mod translate;
 
 pub use self::object::{Object, build_object};
 pub use link::LINK_ALL_EXECUTABLES;
+pub use memo::remember_objects;
 pub use serialize::{SERIALIZE_ALL_EXECUTABLES, dump_kernels};
 pub use toolchain::{Tool, Toolchain, describe};
 

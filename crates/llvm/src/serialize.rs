@@ -81,7 +81,9 @@ fn build_library(ir: &Ir, name: &str, kernels: &mut [Kernel], target: &CpuTarget
         kernel.entry.symbol = externals.add(ir, kernel.export)?;
     }
     let generated: Vec<&Kernel> = kernels.iter().filter(|kernel| !kernel.text.is_empty()).collect();
-    let mut objects = in_parallel(&generated, |_, kernel| compile(ir, &compiler, kernel, Output::Object))?;
+    let mut objects = in_parallel(&generated, |_, kernel| {
+        crate::memo::object(&kernel.text, || compile(ir, &compiler, kernel, Output::Object))
+    })?;
     objects.extend(externals.objects);
     let entries: Vec<&Entry> = kernels.iter().map(|kernel| &kernel.entry).collect();
     let tables = compiler.compile(&library::tables(name, &entries), Output::Object);

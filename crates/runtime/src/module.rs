@@ -46,6 +46,19 @@ impl Module {
         Self::load(&Buffer::constant(bytes))
     }
 
+    /// As [`Self::from_bytes`], but each pair numbers a constant and the one of `donor` that stands in for it.
+    #[doc(hidden)]
+    pub fn with_constants_of(bytes: Vec<u8>, donor: &Self, pairs: &[(usize, usize)]) -> Result<Self> {
+        let mut module = Self::from_bytes(bytes)?;
+        let constants = &mut Arc::get_mut(&mut module.0).expect("it is new").program.rodata;
+        for &(own, other) in pairs {
+            let pair = constants.get_mut(own).zip(donor.0.program.rodata.get(other));
+            let (place, constant) = pair.ok_or_else(|| error!("a module lacks a constant that is to be shared"))?;
+            *place = constant.clone();
+        }
+        Ok(module)
+    }
+
     fn load(file: &Buffer) -> Result<Self> {
         let module = format::Module::read(file.bytes()).map_err(|error| Error::new(error.to_string()))?;
         let damaged = |error| error!("the module is damaged: {error}; copy or compile it again");

@@ -1,3 +1,9 @@
 //! Tuning specs, and what the tuner needs of the compiler.
 
+mod family;
 pub(crate) mod spec;
+mod subject;
+
+pub use family::{Choice, Family};
+pub use subject::{Build, Subject};
+pub use tilery_codegen::constraints::{Assignment, Draws};

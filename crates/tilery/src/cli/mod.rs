@@ -19,6 +19,7 @@ mod run;
 mod state_hint;
 mod switches;
 mod tensors;
+mod tune;
 
 use clap::{Parser, Subcommand};
 use failure::{Failure, INTERNAL_ERROR, Result};
@@ -40,6 +41,8 @@ enum Command {
     Run(run::Arguments),
     /// Time calls of a function
     Bench(bench::Arguments),
+    /// Time other tile sizes for a model's costliest kernels, and write the best as a tuning spec
+    Tune(Box<tune::Arguments>),
     /// Call each function that has no arguments, and report those whose expectations fail
     Check(check::Arguments),
     /// Show what a module holds and needs, its bytecode, or a model's graph of dispatches, without running it
@@ -59,6 +62,7 @@ fn execute() -> Result<()> {
         Command::Compile(arguments) => compile::execute(arguments),
         Command::Run(arguments) => run::execute(&arguments),
         Command::Bench(arguments) => bench::execute(&arguments),
+        Command::Tune(arguments) => tune::execute(*arguments),
         Command::Check(arguments) => check::execute(&arguments),
         Command::Inspect(arguments) => inspect::execute(&arguments),
         Command::Opt(arguments) => opt::execute(&arguments),

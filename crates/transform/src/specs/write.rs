@@ -7,6 +7,7 @@ use tilery_ir::{Attr, Attrs};
 const HANDLE: &str = "!transform.any_op";
 
 /// How to configure every kernel of one structure.
+#[derive(Clone)]
 pub struct Entry {
     /// Says what the kernels compute, and has no part in matching.
     pub name: String,

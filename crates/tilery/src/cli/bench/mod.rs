@@ -7,7 +7,7 @@ mod seeing;
 use super::Result;
 use super::call::{self, Call};
 use profile::Profile;
-use rewind::Rewind;
+pub use rewind::Rewind;
 use serde_json::json;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
@@ -34,7 +34,7 @@ pub struct Arguments {
     seeing: seeing::Arguments,
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.ok_or("it must be a number of seconds, such as 0.5")
 }
@@ -63,13 +63,13 @@ fn milliseconds(time: Duration) -> f64 {
 }
 
 /// Sorts `times`, of which there must be some.
-fn median(times: &mut [f64]) -> f64 {
+pub fn median(times: &mut [f64]) -> f64 {
     times.sort_unstable_by(f64::total_cmp);
     times[(times.len() - 1) / 2].midpoint(times[times.len() / 2])
 }
 
 /// A time in the unit that suits it.
-fn readable(milliseconds: f64) -> String {
+pub fn readable(milliseconds: f64) -> String {
     match milliseconds {
         ..1.0 => format!("{:.2} µs", milliseconds * 1e3),
         1.0..1e4 => format!("{milliseconds:.3} ms"),

@@ -2,7 +2,7 @@
 
 use super::counted;
 use crate::cli::{Failure, Result, state_hint, tensors};
-use tilery_runtime::{Parameter, Signature, Value};
+use tilery_runtime::{Parameter, Signature, Tensor, Value};
 
 /// The input that a flag names, and the rest of the flag.
 fn named<'a>(function: &Signature, flag: &'a str) -> Result<Option<(usize, &'a str)>> {
@@ -17,8 +17,9 @@ fn named<'a>(function: &Signature, flag: &'a str) -> Result<Option<(usize, &'a s
     }
 }
 
-pub fn read(function: &Signature, flags: &[String]) -> Result<Vec<Value>> {
-    let (inputs, name) = (function.inputs(), function.name());
+/// The text for each input that has one.
+fn assign<'a>(function: &Signature, flags: &'a [String]) -> Result<Vec<Option<&'a str>>> {
+    let inputs = function.inputs();
     let (mut texts, mut in_order) = (vec![None; inputs.len()], Vec::new());
     for flag in flags {
         match named(function, flag)? {
@@ -30,6 +31,17 @@ pub fn read(function: &Signature, flags: &[String]) -> Result<Vec<Value>> {
         }
     }
     texts.iter_mut().filter(|text| text.is_none()).zip(in_order).for_each(|(text, flag)| *text = Some(flag));
+    Ok(texts)
+}
+
+fn value((input, text): (&Parameter, &str)) -> Result<Value> {
+    let tensor =
+        tensors::read(text, input).map_err(|why| Failure::new(format!("the input '{}': {why}", input.name())))?;
+    Ok(tensors::to_value(tensor, input))
+}
+
+pub fn read(function: &Signature, flags: &[String]) -> Result<Vec<Value>> {
+    let (inputs, name, texts) = (function.inputs(), function.name(), assign(function, flags)?);
     if flags.len() != inputs.len() {
         let missing = inputs.iter().zip(&texts).filter(|(_, text)| text.is_none());
         let missing = missing.map(|(input, _)| input.to_string()).collect::<Vec<_>>().join(", ");
@@ -41,10 +53,39 @@ pub fn read(function: &Signature, flags: &[String]) -> Result<Vec<Value>> {
         let message = format!("{name} takes {}, but got {}", counted(inputs.len(), "input"), flags.len());
         return Err(Failure::new(message).help(help));
     }
-    let value = |(input, text): (&Parameter, &str)| {
-        let tensor =
-            tensors::read(text, input).map_err(|why| Failure::new(format!("the input '{}': {why}", input.name())))?;
-        Ok(tensors::to_value(tensor, input))
-    };
     inputs.iter().zip(texts.into_iter().flatten()).map(value).collect()
+}
+
+/// As [`read`], but an input of fixed shape may be left out.
+pub fn read_or_make_up(function: &Signature, flags: &[String]) -> Result<Vec<Value>> {
+    if flags.len() >= function.inputs().len() {
+        return read(function, flags);
+    }
+    let given_or_made_up = |(input, text): (&Parameter, Option<&str>)| match text {
+        Some(text) => value((input, text)),
+        None => made_up(input).map(|tensor| tensors::to_value(tensor, input)).ok_or_else(|| {
+            let failure = Failure::new(format!("cannot make up the input {input}, since its shape is not fixed"));
+            failure.help("give it with --input, or fix its shape with --shape or --dim")
+        }),
+    };
+    function.inputs().iter().zip(assign(function, flags)?).map(given_or_made_up).collect()
+}
+
+/// Floats vary between 0 and 1, and bytes are small. Other integers are 1, which suits a mask and most indices.
+fn made_up(input: &Parameter) -> Option<Tensor> {
+    /// A prime, so that rows differ.
+    const PERIOD: usize = 251;
+    let shape =
+        if input.is_tensor() { input.shape()?.iter().copied().collect::<Option<Vec<usize>>>()? } else { Vec::new() };
+    let ty = input.element_type()?;
+    let pattern = |number: &dyn Fn(usize) -> String| {
+        let numbers: Vec<String> = (0..PERIOD).map(|step| number((step * step * step + 97 * step) % PERIOD)).collect();
+        tensors::literal::parse(ty.component(), &[PERIOD], &numbers.join(" ")).ok()
+    };
+    let pattern = pattern(&|drawn| format!("{:.4}", (drawn as f64 + 0.5) / PERIOD as f64))
+        .or_else(|| pattern(&|drawn| (1 + drawn % 7).to_string()).filter(|_| ty.bits() == 8))
+        .or_else(|| pattern(&|_| "1".into()))?;
+    let mut tensor = Tensor::zeros(ty, &shape).ok()?;
+    tensor.bytes_mut().ok()?.iter_mut().zip(pattern.bytes().iter().cycle()).for_each(|(byte, &value)| *byte = value);
+    Some(tensor)
 }

@@ -7,8 +7,9 @@ mod parameters;
 mod state;
 mod target;
 
+pub use inputs::read_or_make_up as read_or_make_up_inputs;
 pub use parameters::ScopedFile;
-pub use target::Target;
+pub use target::{Target, parse_threads};
 
 use super::tensors::Tolerance;
 use super::{Failure, Result, files};
@@ -19,7 +20,7 @@ use parameters::Saves;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use tilery_abi::state::{LENGTH_KEY, RESET_KEY, TRUNCATE_KEY};
-use tilery_runtime::{Context, Module, Signature, Value};
+use tilery_runtime::{Context, Module, Options, Signature, Value};
 use tilery_see::Report;
 
 #[derive(clap::Args)]
@@ -113,6 +114,20 @@ impl Arguments {
 }
 
 impl Call {
+    /// One whose results and parameters go nowhere.
+    pub fn plain(
+        module: &Module,
+        options: &Options,
+        function: &Signature,
+        inputs: Vec<Value>,
+        tolerance: Tolerance,
+    ) -> Result<Self> {
+        let (outputs, saves) =
+            (Outputs::new(function, &[], &[], tolerance)?, Saves::new(&[], &[], &options.parameters, &[])?);
+        let context = Context::new(module, options)?;
+        Ok(Self { module: module.clone(), context, function: function.clone(), inputs, outputs, saves })
+    }
+
     pub fn once(&mut self) -> Result<Vec<Value>> {
         Ok(self.context.call(self.function.name(), &self.inputs)?)
     }
@@ -124,7 +139,7 @@ pub fn own_functions(module: &Module) -> impl Iterator<Item = &Signature> {
     module.functions().iter().filter(move |function| !added.contains(&Some(function.name())))
 }
 
-fn choose_function<'a>(module: &'a Module, name: Option<&str>) -> Result<&'a Signature> {
+pub fn choose_function<'a>(module: &'a Module, name: Option<&str>) -> Result<&'a Signature> {
     if let Some(name) = name {
         return Ok(module.function(name)?);
     }

@@ -49,7 +49,7 @@ pub struct Target {
     limits: super::limits::Arguments,
 }
 
-fn parse_threads(text: &str) -> Result<NonZero<u8>, &'static str> {
+pub fn parse_threads(text: &str) -> Result<NonZero<u8>, &'static str> {
     text.parse().map_err(|_| "it must be a whole number from 1 to 255")
 }
 

@@ -72,7 +72,7 @@ fn meaning(name: &str) -> Option<&'static Meaning> {
 
 /// Rewrites each of IREE's flags as `--iree=NAME[=VALUE]`, as there are too many to declare.
 pub fn gather_iree_flags(words: Vec<OsString>) -> Vec<OsString> {
-    if words.get(1).is_none_or(|command| command != "compile") {
+    if words.get(1).is_none_or(|command| command != "compile" && command != "tune") {
         return words;
     }
     let (mut words, mut gathered) = (words.into_iter().peekable(), Vec::new());

@@ -8,8 +8,10 @@ mod iree_flags;
 mod iree_passes;
 mod parameters;
 mod target;
+mod tuning;
 
 pub use iree_flags::gather_iree_flags;
+pub use tuning::prepare_for_tuning;
 
 use super::observer::{self, Watcher};
 use super::{Failure, Result, files, model, report, state_hint, switches};
@@ -105,6 +107,29 @@ fn unavailable(what: &str) -> Failure {
     Failure::usage(format!("{what} is not available in this version of Tilery"))
 }
 
+fn options(arguments: &Arguments, request: &target::Request, output: &Path) -> Result<Options> {
+    let mut targets = request.resolve()?.into_iter();
+    Ok(Options {
+        target: targets.next(),
+        other_targets: targets.collect(),
+        import: arguments.parameters.import(output)?,
+        export: arguments.parameters.export(&arguments.model, output)?,
+        shapes: arguments.shape.clone(),
+        dims: arguments.dim.clone(),
+        state: arguments.state.clone(),
+        object_paths: arguments.object_path.clone(),
+        from: arguments.compile_from,
+        to: arguments.compile_to,
+        for_c: writes_c(arguments),
+        passes: arguments.switches.choices()?,
+        tuning_spec: arguments.tuning_spec.clone(),
+        vm: arguments.vm_options.clone(),
+        strip_debug_info: arguments.strip_debug_info,
+        verify_each: arguments.verify_each || cfg!(debug_assertions),
+        dump_kernels: arguments.dump_kernels.clone(),
+    })
+}
+
 pub fn execute(mut arguments: Arguments) -> Result<()> {
     let name = (!arguments.target.is_empty()).then(|| arguments.target.join(","));
     let mut request = target::Request { name, ..target::Request::default() };
@@ -117,30 +142,12 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         let failure = Failure::usage("C output cannot load exported weights");
         return Err(failure.help("leave out --export-parameters: the weights go into the object file"));
     }
-    let (mut targets, source) = (request.resolve()?.into_iter(), model::open(&arguments.model)?);
+    let source = model::open(&arguments.model)?;
     let output = output_path(&arguments)?;
     arguments.tuning_spec.iter().try_for_each(|spec| files::check_output(&output, spec))?;
     let graph_path = arguments.graph.path(&arguments.model, &output)?;
     let c_name = if writes_c(&arguments) { c_files::name(&output, &arguments.model)? } else { None };
-    let options = Options {
-        target: targets.next(),
-        other_targets: targets.collect(),
-        import: arguments.parameters.import(&output)?,
-        export: arguments.parameters.export(&arguments.model, &output)?,
-        shapes: arguments.shape.clone(),
-        dims: arguments.dim.clone(),
-        state: arguments.state.clone(),
-        object_paths: arguments.object_path.clone(),
-        from: arguments.compile_from,
-        to: arguments.compile_to,
-        for_c: writes_c(&arguments),
-        passes: arguments.switches.choices()?,
-        tuning_spec: arguments.tuning_spec.clone(),
-        vm: arguments.vm_options.clone(),
-        strip_debug_info: arguments.strip_debug_info,
-        verify_each: arguments.verify_each || cfg!(debug_assertions),
-        dump_kernels: arguments.dump_kernels.clone(),
-    };
+    let options = options(&arguments, &request, &output)?;
     tilery_compiler::on_compiler_threads(|| {
         let mut watcher = Watcher::with_progress(&arguments.watch);
         let (module, moved) = match graph_path {
