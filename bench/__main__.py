@@ -8,14 +8,14 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from pathlib import Path
 
-from . import c_program, chart, external, figures, generation, interpreter, reduction, results, tables
+from . import c_program, chart, external, figures, generation, interpreter, reduction, results, tables, tuning
 from .case import Case, is_written
 from .catalog import GROUPS, PEERS, STORAGE, TITLES, ZOO, group_of
 from .engines import Settings
 from .process import ROOT, Failed
 from .results import Record
 
-PARTS = ["speed", "memory", "call", "scaling", "generation", "external", "interpreter", "reduction", "c"]
+PARTS = ["speed", "memory", "call", "scaling", "generation", "external", "interpreter", "reduction", "c", "tuning"]
 CHAINS = {"transformer": 12, "elementwise": 150}
 
 
@@ -49,6 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--threads", type=count, default=len(os.sched_getaffinity(0)), help="by default, one for each core")
     add("--rounds", type=count, default=7)
     add("--seconds", type=float, default=1.0, help="for which each engine is timed in each round")
+    add("--budget", type=float, default=300.0, help="the seconds for which each model is tuned")
     add("--folder", type=absolute, default=ROOT / "target/bench", help="keeps the models, a folder for each group")
     add("--tilery", type=absolute, default=ROOT / "target/release/tilery", help="the program")
     add("--generate", type=absolute, help="the program of examples/generate; by default beside --tilery")
@@ -95,12 +96,18 @@ def jobs(arguments: argparse.Namespace) -> Iterator[tuple[list[str], Callable[[]
     def from_c() -> Record:
         return c_program.compare(case_of("minilm", arguments.folder), settings)
 
+    def tuned(model: str, start: Path | None) -> Record:
+        return tuning.compare(case_of(model, arguments.folder), start, arguments.budget, settings)
+
     for model in TITLES:
         if {model, group_of(model)} & set(arguments.models):
             yield ["speed", str(settings.threads), model], partial(speed, model)
             yield ["memory", model], partial(memory, model)
             if model in ZOO:
                 yield ["external", str(settings.threads), model], partial(weights, model)
+                yield ["tuning", model], partial(tuned, model, None)
+            if model == tuning.POOR_MODEL:
+                yield ["tuning", "poor"], partial(tuned, model, tuning.POOR_SPEC)
     yield ["generation", str(settings.threads)], text
     yield ["c"], from_c
     yield ["call"], partial(figures.one_dispatch, settings)
@@ -134,7 +141,7 @@ def main() -> int:
             failures += 1
             continue
         print(f"  {results.rounded(record)}", flush=True)
-        failures += any("failed" in record.get(ours, {}) for ours in ("tilery", "c"))
+        failures += any("failed" in record.get(ours, {}) for ours in ("tilery", "c", "tuned", "start"))
         results.store(stored, keys, record)
         results.save(stored, arguments.results)
     publish(stored, arguments.page)

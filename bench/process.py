@@ -32,12 +32,12 @@ class Usage:
     peak_bytes: int
 
 
-def call(command: Command) -> str:
+def call(command: Command, timeout_s: float = TIMEOUT_S) -> str:
     """Returns standard output."""
     try:
-        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, errors="replace", timeout=TIMEOUT_S)
+        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, errors="replace", timeout=timeout_s)
     except subprocess.TimeoutExpired:
-        raise Failed(f"no answer within {TIMEOUT_S} s") from None
+        raise Failed(f"no answer within {timeout_s} s") from None
     if done.returncode:
         lines = done.stderr.strip().splitlines() or [f"exit status {done.returncode}"]
         raise Failed(next((line for line in lines if "error" in line.lower()), lines[-1])[:200])

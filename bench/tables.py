@@ -145,6 +145,17 @@ def reduction(results: Record) -> str:
     return table(["Milliseconds", "1 thread", "2 threads", "Ratio"], rows)
 
 
+def tuning(results: Record) -> str:
+    titles = {model: TITLES[model] for model in ZOO} | {"poor": f"{TITLES['minilm']}, from a poor spec"}
+    rows = [
+        [titles[model], f"{race['budget_s']:.0f}", str(race["candidates"]), f"{race['tilery']['ms']:.1f}"]
+        + [f"{race.get('start', {}).get('ratio', 1):.2f}", f"{race['tuned']['ratio']:.2f}"]
+        for model, race in in_order(results.get("tuning", {}), titles).items()
+        if "ratio" in race["tuned"]
+    ]
+    return table(["Model", "Budget, s", "Candidates", "Default, ms", "Start / default", "Tuned / default"], rows)
+
+
 def c_program(results: Record) -> str:
     race = results.get("c", {})
     if "ratio" not in race.get("c", {}):
@@ -188,6 +199,7 @@ def fill(page: str, results: Record) -> str:
         "interpreter": interpreter(results),
         "reduction": reduction(results),
         "c": c_program(results),
+        "tuning": tuning(results),
     }
     marked = re.compile(r"<!-- (\w+) -->\n.*?<!-- end -->", re.DOTALL)
     return marked.sub(lambda found: f"<!-- {found[1]} -->\n{sections[found[1]]}\n<!-- end -->", page)

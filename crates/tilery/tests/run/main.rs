@@ -15,6 +15,7 @@ mod seeing;
 mod state;
 mod switches;
 mod tracing;
+mod tuning;
 mod values;
 
 use std::fs;

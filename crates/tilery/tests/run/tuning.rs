@@ -1,0 +1,126 @@
+//! Tuning specs and `tilery tune`. No test depends on which sizes turn out to be faster.
+
+use crate::Workspace;
+use serde_json::Value;
+use std::fs;
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Command, Stdio};
+
+const MODEL: &str = include_str!("../../../../tests/tuning/model.txt");
+const POOR: &str = include_str!("../../../../tests/tuning/poor.txt");
+const VERSION_1: &str = include_str!("../../../../tests/tuning/version-1.txt");
+const CONFIGURE: &str = "compile model.mlir --compile-to=executable-configurations";
+
+fn workspace(spec: &str) -> Workspace {
+    let workspace = Workspace(tempfile::tempdir().unwrap());
+    fs::write(workspace.path("model.mlir"), MODEL).unwrap();
+    fs::write(workspace.path("spec.mlir"), spec).unwrap();
+    workspace
+}
+
+/// Standard output and standard error.
+#[track_caller]
+fn printed(workspace: &Workspace, line: &str) -> (String, String) {
+    let output = workspace.tilery(line);
+    let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(output.status.success(), "{line}\n{errors}");
+    (out, errors)
+}
+
+#[test]
+fn a_spec_sets_tile_sizes_and_leaves_results_alone() {
+    let workspace = workspace(POOR);
+    let (text, warnings) = printed(&workspace, &format!("{CONFIGURE} --iree-codegen-tuning-spec-path=spec.mlir"));
+    assert!(text.contains("[[48, 32, 0], [0, 0, 0], [1, 1, 1]]") && text.contains("[0, 0, 0, 2], [0, 8, 0, 1]]"));
+    assert_eq!(warnings, "");
+    workspace.succeed("run model.mlir --input=96x128xf32=0.5 --output=@plain.npy");
+    workspace.succeed("run model.mlir --input=96x128xf32=0.5 --expected_output=@plain.npy --tuning-spec=spec.mlir");
+}
+
+#[test]
+fn a_spec_holds_when_compilation_resumes() {
+    let workspace = workspace(POOR);
+    workspace.succeed("compile model.mlir --tuning-spec=spec.mlir --compile-to=flow -o flow.mlir");
+    let direct = workspace.succeed(&format!("{CONFIGURE} --tuning-spec=spec.mlir"));
+    assert_eq!(workspace.succeed("compile flow.mlir --compile-to=executable-configurations"), direct);
+    fs::write(workspace.path("late.mlir"), direct).unwrap();
+    workspace.refuse("compile late.mlir --tuning-spec=spec.mlir", 1, "--tuning-spec cannot change a program");
+}
+
+#[test]
+fn a_spec_of_the_first_format_still_applies() {
+    let workspace = workspace(VERSION_1);
+    let (text, warnings) = printed(&workspace, &format!("{CONFIGURE} --target=x86-64-v3 --tuning-spec=spec.mlir"));
+    assert_eq!(warnings, "");
+    let stated: Vec<&str> = VERSION_1.split("tile_sizes = ").skip(1).map(|rest| rest.split('>').next().unwrap()).collect();
+    assert!(stated.len() >= 3 && stated.iter().all(|sizes| text.contains(sizes)), "{text}");
+}
+
+#[test]
+fn entries_that_do_not_fit_are_left_out_with_a_warning() {
+    let workspace = workspace(VERSION_1);
+    let (text, warnings) = printed(&workspace, &format!("{CONFIGURE} --target=x86-64-v2 --tuning-spec=spec.mlir"));
+    assert!(warnings.contains("3 of the 3 entries of spec.mlir matched nothing: @match_"), "{warnings}");
+    assert_eq!(text, workspace.succeed(&format!("{CONFIGURE} --target=x86-64-v2")));
+
+    fs::write(workspace.path("spec.mlir"), VERSION_1.replace("tile_sizes = [[", "tile_sizes = [[1, ")).unwrap();
+    let (text, warnings) = printed(&workspace, &format!("{CONFIGURE} --target=x86-64-v3 --tuning-spec=spec.mlir"));
+    assert_eq!(warnings.matches("spec.mlir is not applied to @").count(), 3, "{warnings}");
+    assert_eq!(text, workspace.succeed(&format!("{CONFIGURE} --target=x86-64-v3")));
+}
+
+#[test]
+fn wrong_specs_and_flags_are_explained() {
+    let workspace = workspace(&POOR.replace("[1, 1, 1]]", "[1, 1]]"));
+    fs::write(workspace.path("newer.mlir"), VERSION_1.replace("version = 1", "version = 99")).unwrap();
+    fs::write(workspace.path("dynamic.mlir"), "func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> { return %x : tensor<?xf32> }").unwrap();
+    for (line, status, message) in [
+        ("compile model.mlir --tuning-spec=spec.mlir", 1, "cannot work"),
+        ("compile model.mlir --tuning-spec=absent.mlir", 1, "cannot read the tuning spec absent.mlir"),
+        ("compile model.mlir --tuning-spec=dynamic.mlir", 1, "dynamic.mlir is no tuning spec"),
+        ("compile model.mlir --tuning-spec=newer.mlir", 1, "has version 99"),
+        ("compile model.mlir --tuning-spec=spec.mlir -o spec.mlir", 2, "would replace the input"),
+        ("tune model.mlir -o model.mlir", 2, "would replace the input"),
+        ("tune model.mlir --emit=c", 2, "not for tuning"),
+        ("tune dynamic.mlir", 1, "cannot make up the input"),
+    ] {
+        workspace.refuse(line, status, message);
+    }
+    assert!(!workspace.path("dynamic.spec.mlir").exists());
+}
+
+#[test]
+fn tuning_checks_and_times_the_default_and_writes_a_spec_that_applies() {
+    let workspace = workspace(POOR);
+    let report: Value = serde_json::from_str(&workspace.succeed("tune model.mlir --tuning-spec=spec.mlir --budget=0 --json")).unwrap();
+    let rows = report["dispatches"].as_array().unwrap();
+    let product = rows.iter().find(|row| row["old"]["knobs"]["tile_rows"] == 1).unwrap();
+    assert_eq!(product["trials"][0]["knobs"], product["default"]["knobs"]);
+    assert!(product["old_ms"].as_f64() > Some(0.0) && product["trials"][0]["ratio"].is_f64(), "{product}");
+    assert_eq!(printed(&workspace, &format!("{CONFIGURE} --tuning-spec=model.spec.mlir")).1, "");
+}
+
+#[test]
+fn a_candidate_with_other_results_is_rejected() {
+    // With no tolerance, a sum in another order differs.
+    let workspace = workspace(POOR);
+    let line = "tune model.mlir --function=attend --tuning-spec=spec.mlir --budget=0 --rtol=0 --atol=0";
+    let (_, progress) = printed(&workspace, line);
+    assert!(progress.contains("rejected the default sizes: the result 'output0' differs"), "{progress}");
+    assert_eq!(fs::read_to_string(workspace.path("model.spec.mlir")).unwrap(), POOR);
+}
+
+#[test]
+fn an_interrupt_leaves_a_whole_spec() {
+    let workspace = workspace("");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tilery"));
+    command.args(["tune", "model.mlir", "--budget=600"]).current_dir(&workspace.0).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut tuner = command.spawn().unwrap();
+    let (mut progress, mut line) = (BufReader::new(tuner.stderr.take().unwrap()), String::new());
+    progress.read_line(&mut line).unwrap();
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", tuner.id())]).status().unwrap().success());
+    progress.read_to_string(&mut line).unwrap();
+    let output = tuner.wait_with_output().unwrap();
+    assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains("Interrupted"), "{line}");
+    assert_eq!(printed(&workspace, &format!("{CONFIGURE} --tuning-spec=model.spec.mlir")).1, "");
+}
