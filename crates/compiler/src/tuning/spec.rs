@@ -3,6 +3,7 @@
 use crate::{Options, Phase, settings};
 use std::path::{Path, PathBuf};
 use tilery_dialects::hal::executable as hal;
+use tilery_dialects::iree_codegen::CONFIGURATIONS;
 use tilery_ir::{Attr, Attrs, Error, Ir, Module, Op, Result};
 use tilery_passes::Pass;
 use tilery_transform::specs::Spec;
@@ -83,6 +84,7 @@ fn apply(ir: &mut Ir, root: Op, recorded: &Attr) -> Result<Vec<String>> {
         if changed.is_empty() {
             continue;
         }
+        changed.iter().for_each(|(op, old)| drop_overruled(ir, *op, old));
         let name = ir.symbol_name(function).unwrap_or_default().to_string();
         let mut trial = Module::extract(ir, executable);
         tilery_ir::verify(&trial.ir, trial.root)
@@ -105,6 +107,15 @@ fn apply(ir: &mut Ir, root: Op, recorded: &Attr) -> Result<Vec<String>> {
         ));
     }
     Ok(warnings)
+}
+
+/// A spec's configuration of an op replaces the program's, in whichever attributes that stands.
+fn drop_overruled(ir: &mut Ir, op: Op, old: &Attrs) {
+    let (kept, set): (Vec<&str>, Vec<&str>) =
+        CONFIGURATIONS.into_iter().partition(|name| ir.attr(op, name) == old.get(name));
+    if !set.is_empty() {
+        kept.into_iter().for_each(|name| _ = ir.remove_attr(op, name));
+    }
 }
 
 fn restore(ir: &mut Ir, op: Op, old: &Attrs) {

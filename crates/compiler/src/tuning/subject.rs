@@ -5,11 +5,12 @@ use super::spec::{self, MATERIALIZE_TUNING_SPECS, SPEC_ATTR};
 use crate::compile::run_phase;
 use crate::{Moved, Options, Phase, Progress, Source, settings};
 use tilery_codegen::CONFIGURE_PIPELINE;
+use tilery_dialects::hal::executable::{EXECUTABLE, VARIANT};
+use tilery_dialects::iree_codegen::CONFIGURATIONS;
 use tilery_dialects::{composite, vm};
 use tilery_ir::{Attr, Attrs, Error, HashMap, Ir, Module, Op, Result};
 use tilery_transform::specs::{self, Entry};
 
-const CONFIG_ATTRS: [&str; 2] = ["compilation_info", "lowering_config"];
 /// Smaller constants are not worth sharing.
 const FEWEST_SHARED_BYTES: usize = 1 << 16;
 
@@ -36,6 +37,10 @@ impl Subject {
         tilery_llvm::remember_objects();
         let options = Options { to: Some(Phase::ExecutableSources), ..options.clone() };
         let (mut sources, mut moved) = crate::compile_and_move_weights(source, &options, progress)?;
+        let Module { ir, root } = &sources;
+        if ir.find_all(*root, &EXECUTABLE).into_iter().any(|executable| ir.find_all(executable, &VARIANT).len() > 1) {
+            return Err(Error::new("only one target can be tuned at a time").help("name one with --target, or none"));
+        }
         let recorded = settings::take_phase(&mut sources)?;
         let options =
             Options { vm: settings::take_vm_options(&mut sources, &Options::default(), recorded)?, ..options };
@@ -97,12 +102,12 @@ impl Subject {
         warnings.extend(spec::take_warnings(&mut annotated));
         let mut start = Module::extract(&annotated.ir, annotated.root);
         for op in default.ir.descendants(default.root) {
-            CONFIG_ATTRS.iter().for_each(|name| _ = default.ir.remove_attr(op, name));
+            CONFIGURATIONS.iter().for_each(|name| _ = default.ir.remove_attr(op, name));
         }
         for module in [&mut start, &mut default] {
             CONFIGURE_PIPELINE.apply(&mut module.ir, module.root)?;
         }
-        let (started, defaults, ir) = (by_name(&start)?, by_name(&default)?, &plain.ir);
+        let (started, defaults, ir) = (by_name(&start), by_name(&default), &plain.ir);
         let mut groups: Vec<(Attrs, Vec<Attr>, Option<Family>)> = Vec::new();
         let mut carries_all = true;
         for (_, function) in spec::kernels(ir, plain.root) {
@@ -124,7 +129,7 @@ impl Subject {
             if let Some((family, &started)) = family.as_mut().zip(started.get(name)) {
                 family.start_as(&start.ir, started);
                 family.is_preconfigured =
-                    ops.iter().any(|&op| CONFIG_ATTRS.iter().any(|name| ir.attr(op, name).is_some()));
+                    ops.iter().any(|&op| CONFIGURATIONS.iter().any(|name| ir.attr(op, name).is_some()));
             }
             carries_all &= family.is_some() || ops.iter().all(|&op| added(op).is_empty());
             match groups.iter_mut().find(|group| group.0 == target && group.1 == descriptions) {
@@ -146,17 +151,11 @@ fn subject_of(kernel: &str) -> &str {
     rest.and_then(|rest| rest.strip_prefix('_')).unwrap_or("kernel")
 }
 
-fn by_name(Module { ir, root }: &Module) -> Result<HashMap<&str, Op>> {
-    let mut functions = HashMap::default();
-    for (_, function) in spec::kernels(ir, *root) {
-        let name = ir.symbol_name(function).unwrap_or_default();
-        if let Some(other) = functions.insert(name, function)
-            && specs::target_facts(ir, other) != specs::target_facts(ir, function)
-        {
-            return Err(Error::new("only one target can be tuned at a time").help("name one with --target, or none"));
-        }
-    }
-    Ok(functions)
+fn by_name(Module { ir, root }: &Module) -> HashMap<&str, Op> {
+    spec::kernels(ir, *root)
+        .into_iter()
+        .filter_map(|(_, function)| Some((ir.symbol_name(function)?, function)))
+        .collect()
 }
 
 /// The constants of a finished module, in the order of the file.

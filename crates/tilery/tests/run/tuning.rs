@@ -52,7 +52,8 @@ fn a_spec_of_the_first_format_still_applies() {
     let workspace = workspace(VERSION_1);
     let (text, warnings) = printed(&workspace, &format!("{CONFIGURE} --target=x86-64-v3 --tuning-spec=spec.mlir"));
     assert_eq!(warnings, "");
-    let stated: Vec<&str> = VERSION_1.split("tile_sizes = ").skip(1).map(|rest| rest.split('>').next().unwrap()).collect();
+    let stated: Vec<&str> =
+        VERSION_1.split("tile_sizes = ").skip(1).map(|rest| rest.split('>').next().unwrap()).collect();
     assert!(stated.len() >= 3 && stated.iter().all(|sizes| text.contains(sizes)), "{text}");
 }
 
@@ -73,7 +74,11 @@ fn entries_that_do_not_fit_are_left_out_with_a_warning() {
 fn wrong_specs_and_flags_are_explained() {
     let workspace = workspace(&POOR.replace("[1, 1, 1]]", "[1, 1]]"));
     fs::write(workspace.path("newer.mlir"), VERSION_1.replace("version = 1", "version = 99")).unwrap();
-    fs::write(workspace.path("dynamic.mlir"), "func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> { return %x : tensor<?xf32> }").unwrap();
+    fs::write(
+        workspace.path("dynamic.mlir"),
+        "func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> { return %x : tensor<?xf32> }",
+    )
+    .unwrap();
     for (line, status, message) in [
         ("compile model.mlir --tuning-spec=spec.mlir", 1, "cannot work"),
         ("compile model.mlir --tuning-spec=absent.mlir", 1, "cannot read the tuning spec absent.mlir"),
@@ -92,7 +97,8 @@ fn wrong_specs_and_flags_are_explained() {
 #[test]
 fn tuning_checks_and_times_the_default_and_writes_a_spec_that_applies() {
     let workspace = workspace(POOR);
-    let report: Value = serde_json::from_str(&workspace.succeed("tune model.mlir --tuning-spec=spec.mlir --budget=0 --json")).unwrap();
+    let report: Value =
+        serde_json::from_str(&workspace.succeed("tune model.mlir --tuning-spec=spec.mlir --budget=0 --json")).unwrap();
     let rows = report["dispatches"].as_array().unwrap();
     let product = rows.iter().find(|row| row["old"]["knobs"]["tile_rows"] == 1).unwrap();
     assert_eq!(product["trials"][0]["knobs"], product["default"]["knobs"]);
@@ -114,7 +120,11 @@ fn a_candidate_with_other_results_is_rejected() {
 fn an_interrupt_leaves_a_whole_spec() {
     let workspace = workspace("");
     let mut command = Command::new(env!("CARGO_BIN_EXE_tilery"));
-    command.args(["tune", "model.mlir", "--budget=600"]).current_dir(&workspace.0).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .args(["tune", "model.mlir", "--budget=600"])
+        .current_dir(&workspace.0)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut tuner = command.spawn().unwrap();
     let (mut progress, mut line) = (BufReader::new(tuner.stderr.take().unwrap()), String::new());
     progress.read_line(&mut line).unwrap();

@@ -88,13 +88,11 @@ impl<'a> Search<'a> {
     }
 
     fn search(&mut self) -> Result<()> {
-        let mut longest = Duration::ZERO;
         for screens in 1usize.. {
             let began = Instant::now();
             let goes_on = self.screen()?;
-            longest = if screens <= 2 { began.elapsed() } else { longest.max(began.elapsed()) };
             // Another screen may also need a confirmation, which takes about two.
-            let is_last = !goes_on || self.clock.left() < self.reserve() + 3 * longest;
+            let is_last = !goes_on || self.clock.left() < self.reserve() + 3 * began.elapsed();
             let tried_defaults = self.records.iter().any(|record| matches!(record.hopeful, Some((Choice::Default, _))));
             if !self.clock.is_interrupted()
                 && (is_last || tried_defaults || screens.is_multiple_of(SCREENS_PER_CONFIRMATION))
