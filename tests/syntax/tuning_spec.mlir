@@ -80,3 +80,74 @@ module @labels attributes {transform.with_named_sequence} {
     transform.yield %0 : !transform.any_op
   }
 }
+
+// EXPECTED:
+// module @labels attributes {transform.with_named_sequence} {
+//   transform.named_sequence @label(%arg0: !transform.any_op {transform.readonly}, %arg1: !transform.any_param {transform.readonly}) {
+//     transform.annotate %arg0 "label" = %arg1 : !transform.any_op, !transform.any_param
+//     transform.yield
+//   }
+//   transform.named_sequence @matmul(%arg0: !transform.any_op) -> (!transform.any_op, !transform.any_param) {
+//     transform.match.operation_name %arg0 ["linalg.matmul"] : !transform.any_op
+//     transform.iree.match.has_no_lowering_config %arg0 : !transform.any_op
+//     %0:4 = transform.iree.match.contraction %arg0, lhs_type = f32, rhs_type = f32, output_type = f32, indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d2)>, affine_map<(d0, d1, d2) -> (d2, d1)>, affine_map<(d0, d1, d2) -> (d0, d1)>] : !transform.any_op -> !transform.param<i64>
+//     transform.iree.match.dims_equal %0#0, [] : !transform.param<i64>
+//     transform.iree.match.dims_equal %0#1, [-1] : !transform.param<i64>
+//     transform.iree.match.dims_equal %0#2, [32] : !transform.param<i64>
+//     %1 = transform.param.constant 6 : i64 -> !transform.param<i64>
+//     transform.match.param.cmpi gt %0#3, %1 : !transform.param<i64>
+//     %2 = transform.get_operand %arg0 [1] : (!transform.any_op) -> !transform.any_value
+//     transform.iree.match.cast_compatible_type %2 = tensor<?x32xf32> : !transform.any_value
+//     transform.iree.match.dim_is_multiple_of %2[1], 16 : !transform.any_value
+//     transform.iree.match.dim_bounds %2[0], umin = 2, none : !transform.any_value
+//     %3:2 = transform.iree.match.cast_compatible_dag_from_root %arg0 {
+//     ^bb0(%arg0: tensor<?x?xf32>, %arg1: tensor<8x32xf32>, %arg2: tensor<?x32xf32>):
+//       %0 = linalg.matmul ins(%arg0, %arg1 : tensor<?x?xf32>, tensor<8x32xf32>) outs(%arg2 : tensor<?x32xf32>) -> tensor<?x32xf32>
+//     } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
+//     %4 = transform.param.constant "matmul" -> !transform.any_param
+//     transform.yield %arg0, %4 : !transform.any_op, !transform.any_param
+//   }
+//   transform.named_sequence @wider_matmul(%arg0: !transform.any_op) -> (!transform.any_op, !transform.any_param) {
+//     %0:4 = transform.iree.match.contraction %arg0, lhs_type = f32, rhs_type = f32, output_type = f32 : !transform.any_op -> !transform.param<i64>
+//     transform.iree.match.dims_equal %0#2, [64] : !transform.param<i64>
+//     %1 = transform.param.constant "wider" -> !transform.any_param
+//     transform.yield %arg0, %1 : !transform.any_op, !transform.any_param
+//   }
+//   transform.named_sequence @convolution(%arg0: !transform.any_op) -> (!transform.any_op, !transform.any_param) {
+//     %0:8 = transform.iree.match.convolution %arg0, lhs_type = f32, rhs_type = f32, output_type = f32 : !transform.any_op -> !transform.param<i64>
+//     transform.iree.match.dims_equal %0#1, [4] : !transform.param<i64>
+//     transform.iree.match.dims_equal %0#2, [16] : !transform.param<i64>
+//     transform.iree.match.dims_equal %0#3, [3] : !transform.param<i64>
+//     transform.iree.match.dims_equal %0#4, [5] : !transform.param<i64>
+//     transform.iree.match.dims_equal %0#6, [2] : !transform.param<i64>
+//     transform.iree.match.dims_equal %0#7, [1] : !transform.param<i64>
+//     transform.tilery.match.target %arg0 {architecture = "x86_64", vector_bytes = 16 : i64} : !transform.any_op
+//     %1 = transform.param.constant "convolution" -> !transform.any_param
+//     transform.yield %arg0, %1 : !transform.any_op, !transform.any_param
+//   }
+//   transform.named_sequence @negated(%arg0: !transform.any_op) -> (!transform.any_op, !transform.any_param) {
+//     %0:2 = transform.iree.match.cast_compatible_dag_from_root %arg0 {
+//     ^bb0(%arg0: tensor<?x?xf32>):
+//       %0 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>], iterator_types = ["parallel", "parallel"]} outs(%arg0 : tensor<?x?xf32>) {
+//       ^bb0(%arg1: f32):
+//         %1 = arith.negf %arg1 : f32
+//         linalg.yield %1 : f32
+//       } -> tensor<?x?xf32>
+//     } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
+//     %1 = transform.get_parent_op %arg0 {isolated_from_above} : (!transform.any_op) -> !transform.any_op
+//     transform.annotate %1 "negates" : !transform.any_op
+//     %2 = transform.get_producer_of_operand %arg0[0] : (!transform.any_op) -> !transform.any_op
+//     %3 = transform.get_result %2 [-1] : (!transform.any_op) -> !transform.any_value
+//     %4 = transform.get_defining_op %3 : (!transform.any_value) -> !transform.any_op
+//     %5 = transform.param.constant "negated" -> !transform.any_param
+//     transform.yield %4, %5 : !transform.any_op, !transform.any_param
+//   }
+//   transform.named_sequence @main(%arg0: !transform.any_op {transform.consumed}) -> !transform.any_op attributes {iree_codegen.tuning_spec_entrypoint} {
+//     %0 = transform.foreach_match in %arg0
+//         @wider_matmul -> @label,
+//         @matmul -> @label,
+//         @convolution -> @label,
+//         @negated -> @label : (!transform.any_op) -> !transform.any_op
+//     transform.yield %0 : !transform.any_op
+//   }
+// }

@@ -47,3 +47,48 @@ module attributes {transform.with_named_sequence} {
     }
   }
 }
+
+// EXPECTED:
+// module attributes {iree_codegen.tuning_spec_with_default_entrypoint, transform.with_named_sequence} {
+//   transform.named_sequence @match(%arg0: !transform.any_op) -> !transform.any_op {
+//     transform.yield %arg0 : !transform.any_op
+//   }
+//   transform.named_sequence @apply(%arg0: !transform.any_op) {
+//     transform.annotate %arg0 "first" : !transform.any_op
+//     transform.yield
+//   }
+//   transform.named_sequence @match_0(%arg0: !transform.any_op) -> !transform.any_op {
+//     transform.yield %arg0 : !transform.any_op
+//   }
+//   transform.named_sequence @apply_0(%arg0: !transform.any_op) {
+//     transform.annotate %arg0 "second" : !transform.any_op
+//     transform.yield
+//   }
+//   transform.named_sequence @__kernel_config(%arg0: !transform.any_op {transform.consumed}) -> !transform.any_op attributes {iree_codegen.tuning_spec_entrypoint} {
+//     %0 = transform.foreach_match in %arg0
+//         @match -> @apply,
+//         @match_0 -> @apply_0 : (!transform.any_op) -> !transform.any_op
+//     transform.yield %0 : !transform.any_op
+//   }
+// }
+//
+// // -----
+// module attributes {transform.with_named_sequence} {
+//   module @first attributes {transform.with_named_sequence} {
+//     transform.named_sequence @main(%arg0: !transform.any_op) -> !transform.any_op attributes {iree_codegen.tuning_spec_entrypoint} {
+//       transform.print %arg0 {name = "kernel", skip_regions} : !transform.any_op
+//       transform.yield %arg0 : !transform.any_op
+//     }
+//   }
+//   module @spec attributes {transform.with_named_sequence} {
+//     transform.named_sequence @main(%arg0: !transform.any_op) -> !transform.any_op attributes {iree_codegen.tuning_spec_entrypoint} {
+//       transform.print %arg0 {name = "kernel", skip_regions} : !transform.any_op
+//       transform.yield %arg0 : !transform.any_op
+//     }
+//   }
+//   transform.named_sequence @__kernel_config(%arg0: !transform.any_op {transform.consumed}) -> !transform.any_op attributes {iree_codegen.tuning_spec_entrypoint} {
+//     %0 = transform.include @first::@main failures(suppress) (%arg0) : (!transform.any_op) -> !transform.any_op
+//     %1 = transform.include @spec::@main failures(suppress) (%arg0) : (!transform.any_op) -> !transform.any_op
+//     transform.yield %arg0 : !transform.any_op
+//   }
+// }

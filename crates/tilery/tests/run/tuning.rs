@@ -64,7 +64,7 @@ fn entries_that_do_not_fit_are_left_out_with_a_warning() {
     assert!(warnings.contains("3 of the 3 entries of spec.mlir matched nothing: @match_"), "{warnings}");
     assert_eq!(text, workspace.succeed(&format!("{CONFIGURE} --target=x86-64-v2")));
 
-    fs::write(workspace.path("spec.mlir"), VERSION_1.replace("tile_sizes = [[", "tile_sizes = [[1, ")).unwrap();
+    fs::write(workspace.path("spec.mlir"), VERSION_1.replace("tile_sizes = [[", "tile_sizes = [[-1, ")).unwrap();
     let (text, warnings) = printed(&workspace, &format!("{CONFIGURE} --target=x86-64-v3 --tuning-spec=spec.mlir"));
     assert_eq!(warnings.matches("spec.mlir is not applied to @").count(), 3, "{warnings}");
     assert_eq!(text, workspace.succeed(&format!("{CONFIGURE} --target=x86-64-v3")));
@@ -72,7 +72,7 @@ fn entries_that_do_not_fit_are_left_out_with_a_warning() {
 
 #[test]
 fn wrong_specs_and_flags_are_explained() {
-    let workspace = workspace(&POOR.replace("[1, 1, 1]]", "[1, 1]]"));
+    let workspace = workspace(&POOR.replace("[1, 1, 1]]", "[1, 1, -1]]"));
     fs::write(workspace.path("newer.mlir"), VERSION_1.replace("version = 1", "version = 99")).unwrap();
     fs::write(
         workspace.path("dynamic.mlir"),
