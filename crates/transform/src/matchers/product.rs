@@ -54,7 +54,7 @@ impl Product {
             let &[(AffineAtom::Dim(first), first_step), (AffineAtom::Dim(second), second_step)] = terms else {
                 return None;
             };
-            let mut both = [(first as usize, first_step), (second as usize, second_step)];
+            let mut both = [(first, first_step), (second, second_step)];
             both.sort_by_key(|&(dim, _)| self.generic.iterators[dim] == IteratorKind::Reduction);
             (both.map(|(dim, _)| self.generic.iterators[dim]) == [IteratorKind::Parallel, IteratorKind::Reduction])
                 .then_some(both)
