@@ -60,8 +60,13 @@ impl Kernel {
             ir.is(op, &ext::DISPATCH_TENSOR_STORE) || (ir.is(op, &iree_codegen::STORE_TO_BUFFER) && is_configured())
         };
         let stores: Vec<Op> = ir.iter_ops(body).filter(is_store).collect();
+        (!stores.is_empty()).then(|| Self::with_stores(ir, function, stores))
+    }
+
+    /// For stores that tiling has put in loops.
+    pub fn with_stores(ir: &Ir, function: Op, stores: Vec<Op>) -> Self {
         let gives_tensor = |&op: &Op| ir.results(op).iter().any(|&result| ir.ty(result).is_tensor());
-        (!stores.is_empty()).then(|| Self { function, stores, ops: ir.iter_ops(body).filter(gives_tensor).collect() })
+        Self { function, stores, ops: ir.iter_ops(ir.body(function)).filter(gives_tensor).collect() }
     }
 
     pub fn result(&self, ir: &Ir) -> Value {

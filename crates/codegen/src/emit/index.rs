@@ -46,7 +46,9 @@ impl Emitter<'_> {
         if let Some(constant) = self.b.constant_int(value).filter(|_| !self.b.ty(value).is_vector()) {
             return constant.into();
         }
-        if self.b.defining_block(value) != Some(self.entry.block(&self.b)) || self.b.ty(value).is_vector() {
+        if !self.b.defining_block(value).is_some_and(|block| self.given.contains(&block))
+            || self.b.ty(value).is_vector()
+        {
             self.depths.entry(value).or_insert(self.scopes.len() - 1);
         }
         self.ranges.entry(value).or_insert(widen(range));

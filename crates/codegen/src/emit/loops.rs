@@ -1,13 +1,13 @@
-//! Loops, vector loops with their tails, branches, and the grid of workgroups.
+//! Loops, vector loops with their tails, branches, and tiles.
 
 use super::index::Truth;
 use super::{Emitter, LARGEST, Lanes};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::hal::executable as hal;
+use tilery_dialects::scf;
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::vector::{self, CombiningKind};
-use tilery_dialects::{iree_codegen, scf};
-use tilery_ir::{Attr, Block, DYNAMIC, InsertPoint, Region, Type, Value};
+use tilery_ir::{Block, InsertPoint, Region, Type, Value};
 
 /// A loop's body: from the position and the values carried so far to the next ones.
 pub(crate) type Body<'f, 'a> = &'f mut dyn FnMut(&mut Emitter<'a>, Size, &[Value]) -> Vec<Value>;
@@ -125,29 +125,34 @@ impl<'a> Emitter<'a> {
             e.with_lanes(width as usize, None, |e, lane| body(e, round * width + lane, carried))
         });
         let done = rounds * width;
-        let rest = count - &done;
+        self.for_tail(&(count - &done), width, &carried, &mut |e, lane, carried| body(e, lane + &done, carried))
+    }
+
+    /// As [`Emitter::for_vectors`], for fewer positions than `width`.
+    pub fn for_tail(&mut self, rest: &Size, width: i64, carried: &[Value], body: Body<'_, 'a>) -> Vec<Value> {
         match rest.as_constant() {
-            Some(..=0) => return carried,
-            Some(1) if inits.is_empty() => return body(self, done, &[]),
-            Some(rest) if inits.is_empty() => {
-                return self.with_lanes(rest as usize, None, |e, lane| body(e, done + lane, &[]));
+            Some(..=0) => return carried.to_vec(),
+            _ if width <= 1 => return carried.to_vec(),
+            Some(1) if carried.is_empty() => return body(self, 0.into(), &[]),
+            Some(rest) if carried.is_empty() => {
+                return self.with_lanes(rest as usize, None, |e, lane| body(e, lane, &[]));
             }
             _ => {}
         }
-        let has_tail = self.less(&0.into(), &rest);
+        let has_tail = self.less(&0.into(), rest);
         let mut tail = |e: &mut Self| {
-            e.with_lanes(width as usize, Some(&rest), |e, lane| {
-                let (next, mask) = (body(e, lane + &done, &carried), e.lanes().and_then(|lanes| lanes.mask));
+            e.with_lanes(width as usize, Some(rest), |e, lane| {
+                let (next, mask) = (body(e, lane, carried), e.lanes().and_then(|lanes| lanes.mask));
                 let keep = |(&new, &old): (&Value, &Value)| {
                     let new = e.spread(new, width as usize);
                     e.b.select(mask.expect("the tail is masked"), new, old)
                 };
-                next.iter().zip(&carried).map(keep).collect()
+                next.iter().zip(carried).map(keep).collect()
             })
         };
         // The tail reads nothing that is invalid outside it, so work can still be hoisted out of it.
         match has_tail {
-            Truth::AtRunTime(condition) => self.branch(condition, false, &mut tail, &mut |_| carried.clone()),
+            Truth::AtRunTime(condition) => self.branch(condition, false, &mut tail, &mut |_| carried.to_vec()),
             Truth::Known(_) => tail(self),
         }
     }
@@ -224,30 +229,6 @@ impl<'a> Emitter<'a> {
             values
         };
         self.branch(any, true, &mut narrowed, &mut |e| types.borrow().iter().map(|ty| e.zero(ty)).collect())
-    }
-
-    /// Asks for one workgroup for each point of a grid of `counts`, and returns this workgroup's point.
-    /// Neighbours along the last axis run on the same thread where they can.
-    pub fn distribute(&mut self, counts: &[Size]) -> Vec<Size> {
-        let total = Size::product(counts);
-        let dynamic: Vec<Value> = total.as_constant().is_none().then(|| self.index(&total)).into_iter().collect();
-        let sizes = Attr::i64_array([total.as_constant().unwrap_or(DYNAMIC)]);
-        self.b.op(&iree_codegen::WORKGROUP_COUNT_HINT).operands(&dynamic).attr("static_sizes", sizes).build();
-        self.grid_point(counts)
-    }
-
-    /// This workgroup's point in a grid of `counts`. It takes the workgroup's number anew, since the bounds that it
-    /// puts on it hold only for this grid, and another branch may have another.
-    pub fn grid_point(&mut self, counts: &[Size]) -> Vec<Size> {
-        let id = hal::workgroup_id(&mut self.b, 0);
-        let id = if Size::product(counts).is(1) { 0.into() } else { self.symbol(id, (0, LARGEST)) };
-        let point = self.delinearize(&id, counts);
-        let bounded = |(position, count): (Size, &Size)| {
-            let (value, last) = (self.index(&position), self.range(count).1 - 1);
-            self.ranges.remove(&value);
-            self.symbol(value, (0, last.max(0)))
-        };
-        point.into_iter().zip(counts).map(bounded).collect()
     }
 
     /// A position of which nothing is known, to learn what holds for all of them. No code may come to use it.

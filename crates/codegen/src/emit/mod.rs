@@ -12,6 +12,7 @@ mod index;
 mod loops;
 mod memory;
 mod reduction;
+mod resume;
 mod tail;
 
 pub(crate) use body::Point;
@@ -22,7 +23,7 @@ use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::{Shapes, Size, Symbol};
 use tilery_dialects::target::CpuTarget;
 use tilery_dialects::{math, vector};
-use tilery_ir::{Builder, Error, HashMap, InsertPoint, Ir, Op, Result, Type, Value};
+use tilery_ir::{Block, Builder, Error, HashMap, InsertPoint, Ir, Op, Result, Type, Value};
 
 /// The vector that the code in a scope works on. Its first lane is always active, unless a guard has narrowed it.
 #[derive(Clone, Copy)]
@@ -54,6 +55,8 @@ pub(crate) struct Emitter<'a> {
     pub target: CpuTarget,
     shapes: Shapes,
     entry: InsertPoint,
+    /// The block of the outermost scope, and those around it.
+    given: Vec<Block>,
     scopes: Vec<Scope>,
     /// The scope of each symbol, and its inclusive bounds. Those from before the loops are absent.
     depths: HashMap<Value, usize>,
@@ -71,7 +74,8 @@ impl<'a> Emitter<'a> {
         let (b, entry) = (Builder::before(ir, end), InsertPoint::Before(end));
         let scopes = vec![Scope { point: entry, built: HashMap::default(), lanes: None, is_guard: true }];
         let (shapes, depths, ranges, buffers, current) = Default::default();
-        Self { b, target, shapes, entry, scopes, depths, ranges, buffers, current, failure: None }
+        let given = vec![entry.block(&b)];
+        Self { b, target, shapes, entry, given, scopes, depths, ranges, buffers, current, failure: None }
     }
 
     pub fn finish(self) -> Result<()> {

@@ -48,8 +48,9 @@ impl Emitter<'_> {
         let counts = |dims: &[usize]| dims.iter().map(|&dim| sizes[dim].clone()).collect::<Vec<_>>();
         let varies = parallel.iter().any(|index| self.varies(index))
             || inits.iter().any(|&init| self.lane_count(init).is_some());
-        let widths =
-            iree_codegen::tile_sizes(&self.b, op).and_then(|levels| levels.get(1).cloned()).unwrap_or_default();
+        let configured = iree_codegen::tile_sizes(&self.b, op).and_then(|levels| levels.get(1).cloned());
+        let chosen = self.b.attr(op, iree_codegen::VECTOR_TILE_SIZES_ATTR).and_then(|sizes| sizes.to_ints());
+        let widths = configured.map(|configured| chosen.unwrap_or(configured)).unwrap_or_default();
         let vector_loop =
             dims.iter().position(|&dim| widths.get(dim).is_some_and(|&width| width > 1)).filter(|_| !varies);
         if let Some((position, combiners)) = vector_loop.zip(linalg::combiners(&self.b, op)) {

@@ -2,20 +2,29 @@
 
 mod attention;
 pub(crate) mod contraction;
+mod distribute;
+mod nest;
 mod plain;
+mod reconcile;
+mod scheme;
 pub(crate) mod sequential;
-mod step;
+mod tile;
 mod vector;
+mod vectorize;
 mod winograd;
 
-use crate::emit::Emitter;
-use crate::kernel::{self, Kernel};
+pub(crate) use distribute::TILE_AND_DISTRIBUTE;
+pub(crate) use nest::TILE_FOR_CPU;
+pub(crate) use reconcile::RECONCILE_TRANSLATION_INFO;
+pub(crate) use vectorize::{GENERIC_VECTORIZATION, MATERIALIZE_VECTOR_TILE_SIZES};
+
+use crate::kernel;
 use crate::memory;
 use crate::pipeline::Pipeline;
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::iree_codegen;
 use tilery_ir::{Error, Ir, Op, Result};
-use tilery_passes::{Pass, cse, remove_dead_ops, transform_in_parallel};
+use tilery_passes::{Pass, transform_in_parallel};
 
 /// What lowers a kernel, in order. Each stage is a pass over [`kernel::functions`], so it runs alone as well as here, where
 /// its root is one function. It leaves alone a kernel that gives it no work.
@@ -25,11 +34,14 @@ pub(crate) static STAGES: &[&Pass] = &[
     &memory::BUFFERIZE_COPY_ONLY_DISPATCHES,
 
     // Workgroups.
+    &TILE_AND_DISTRIBUTE,
 
     // Loads and stores as buffers.
     &memory::BUFFERIZE_DISPATCH_TENSOR_LOAD_STORE,
 
     // Loops and vectors.
+    &TILE_FOR_CPU,
+    &MATERIALIZE_VECTOR_TILE_SIZES,
     &GENERIC_VECTORIZATION,
 
     // The remaining tensors, and microkernels on memory.
@@ -47,6 +59,7 @@ pub(crate) static STAGES: &[&Pass] = &[
     &memory::CONVERT_UNSUPPORTED_FLOAT_TO_INT_BUFFERS,
 
     // The grid.
+    &RECONCILE_TRANSLATION_INFO,
 ];
 
 pub static LOWER_EXECUTABLE_TARGET: Pass = Pass::new(
@@ -68,57 +81,9 @@ fn lower_function(ir: &mut Ir, function: Op) -> Result<()> {
     STAGES.iter().try_for_each(|stage| stage.apply(ir, function))
 }
 
-pub static GENERIC_VECTORIZATION: Pass = Pass::new(
-    "iree-codegen-generic-vectorization",
-    "Computes each tile of a kernel's tensors on vectors",
-    |ir, root, _| {
-        kernel::for_each_function(ir, root, |ir, function| lower(ir, kernel::export_of(ir, function), function))
-    },
-);
-
 /// Beyond these a tile is a mistake, and would take very long to compile or exhaust memory.
 const LARGEST_TILE: i64 = 1 << 40;
 const WIDEST_VECTOR: i64 = 1024;
-
-fn lower(ir: &mut Ir, export: Option<Op>, function: Op) -> Result<()> {
-    let steps = crate::steps::of(ir, function);
-    for &step in &steps {
-        lower(ir, export, step)?;
-        step::run_in_place(ir, step);
-    }
-    if !steps.is_empty() {
-        remove_dead_ops(ir, function);
-    }
-    memory::bufferize_accesses(ir, function)?;
-    let Some(kernel) = Kernel::of(ir, function) else { return Ok(()) };
-    let pipeline = pipeline_of(ir, function)?;
-    if pipeline != Pipeline::Plain && !kernel.has_one_nest(ir) {
-        let error = ir.error(function, "stores tensors that no one nest of loops can compute");
-        return Err(error.help(format!("use the pipeline {}", Pipeline::Plain.name())));
-    }
-    for &op in kernel.ops.iter().filter(|&&op| pipeline == Pipeline::Vector && ir.attr(op, "lowering_config").is_some())
-    {
-        vector::check_widths(ir, op)?;
-    }
-    if let Some(export) = export.filter(|_| !crate::steps::is_step(ir, function)) {
-        crate::flops::annotate(ir, export, &kernel);
-    }
-    let mut emitter = Emitter::new(ir, function);
-    match pipeline {
-        Pipeline::Plain => plain::lower(&mut emitter, &kernel)?,
-        Pipeline::Vector => vector::lower(&mut emitter, &kernel)?,
-        Pipeline::Contraction => contraction::lower(&mut emitter, &kernel)?,
-        Pipeline::Attention => attention::lower(&mut emitter, &kernel)?,
-        Pipeline::Sequential => sequential::lower(&mut emitter, &kernel)?,
-        Pipeline::Winograd => winograd::lower(&mut emitter, &kernel)?,
-    }
-    emitter.finish()?;
-    kernel.stores.iter().for_each(|&store| ir.erase(store));
-    ir.remove_attr(function, "translation_info");
-    remove_dead_ops(ir, function);
-    cse(ir, function);
-    Ok(())
-}
 
 fn pipeline_of(ir: &Ir, function: Op) -> Result<Pipeline> {
     let stated = iree_codegen::cpu_pipeline(ir, function).map(|(name, _)| name);
@@ -129,11 +94,17 @@ fn pipeline_of(ir: &Ir, function: Op) -> Result<Pipeline> {
     })
 }
 
-/// The op's tile sizes, which must have `levels` levels of `loops` sizes each.
+/// The op's tile sizes, which must have `levels` levels of `loops` sizes each. The last level is that of its vector
+/// sizes, once it has those.
 fn tile_sizes(ir: &Ir, op: Op, levels: usize, loops: usize) -> Result<Vec<Vec<i64>>> {
     let is_level = |level: &Vec<i64>| level.len() == loops && level.iter().all(|size| (0..LARGEST_TILE).contains(size));
     let sizes = iree_codegen::tile_sizes(ir, op).filter(|sizes| sizes.len() == levels && sizes.iter().all(is_level));
-    sizes.ok_or_else(|| bad_config(ir, op, format!("needs {levels} levels of {loops} sizes, none of them negative")))
+    let mut sizes = sizes
+        .ok_or_else(|| bad_config(ir, op, format!("needs {levels} levels of {loops} sizes, none of them negative")))?;
+    if let Some(lanes) = tile::vector_sizes(ir, op, loops)? {
+        sizes[levels - 1] = lanes;
+    }
+    Ok(sizes)
 }
 
 fn bad_config(ir: &Ir, op: Op, reason: impl std::fmt::Display) -> Error {

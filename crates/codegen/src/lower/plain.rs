@@ -1,11 +1,34 @@
 //! Scalar loops in one workgroup, for any kernel.
 
+use super::scheme::{Grid, Scheme};
+use super::tile::Extent;
 use crate::emit::{Buffer, Emitter, Point};
 use crate::kernel::Kernel;
 use tilery_dialects::linalg::{self, Generic};
+use tilery_dialects::symbolic::Size;
 use tilery_ir::{Op, Result, Value};
 
-pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
+pub(super) struct Plan;
+
+impl Scheme for Plan {
+    fn axes(&self) -> usize {
+        0
+    }
+
+    fn grids(&self, _: &mut Emitter) -> Vec<Grid> {
+        vec![Vec::new().into()]
+    }
+
+    fn share(&self, _: &mut Emitter, _: &[Size]) -> Vec<Extent> {
+        Vec::new()
+    }
+
+    fn compute(&self, e: &mut Emitter, kernel: &Kernel, _: &[Extent], _: &[i64]) -> Result<()> {
+        compute_all(e, kernel)
+    }
+}
+
+fn compute_all(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
     let destinations = e.destinations(kernel);
     let mut in_place: Vec<Op> = Vec::new();
     for (tensor, buffer) in &destinations {

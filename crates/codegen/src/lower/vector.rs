@@ -1,18 +1,21 @@
 //! Loops over a kernel's result, shared among workgroups, one of them on vectors.
 
+use super::scheme::{Grid, Loop, Scheme};
+use super::tile::{self, Extent};
 use super::{WIDEST_VECTOR, bad_config, tile_sizes};
-use crate::emit::{Buffer, Emitter};
+use crate::emit::Emitter;
 use crate::kernel::Kernel;
 use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::symbolic::Size;
-use tilery_ir::{Ir, Op, Result, Value};
+use tilery_ir::{Ir, Op, Result};
 
-/// One loop within a workgroup.
-struct Loop {
-    axis: usize,
-    start: Size,
-    length: Size,
-    width: i64,
+/// By axis of the result.
+pub(super) struct Plan {
+    root: Op,
+    dims: Vec<usize>,
+    sizes: Vec<Size>,
+    shares: Vec<i64>,
+    widths: Vec<i64>,
 }
 
 /// The loop of each axis of the op's result, and how many loops it has.
@@ -25,7 +28,7 @@ fn loops_of(ir: &Ir, op: Op) -> (Vec<usize>, usize) {
     (generic.output_maps()[0].as_projection().unwrap_or_default(), generic.loops())
 }
 
-pub(super) fn check_widths(ir: &Ir, op: Op) -> Result<()> {
+fn check_widths(ir: &Ir, op: Op) -> Result<()> {
     let (axes, loops) = loops_of(ir, op);
     let widths = tile_sizes(ir, op, 2, loops)?.remove(1);
     if widths.iter().any(|&width| width > WIDEST_VECTOR) || axes.iter().filter(|&&dim| widths[dim] > 1).count() > 1 {
@@ -38,45 +41,45 @@ pub(super) fn check_widths(ir: &Ir, op: Op) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
-    let root = kernel.root(&e.b);
-    let (dims, loops) = loops_of(&e.b, root);
-    let (levels, sizes) = (tile_sizes(&e.b, root, 2, loops)?, e.dims(kernel.result(&e.b)));
-    let counts: Vec<Size> = dims.iter().zip(&sizes).map(|(&dim, size)| e.tile_count(size, levels[0][dim])).collect();
-    let mut nest = Vec::new();
-    for (axis, tile) in e.distribute(&counts).iter().enumerate() {
-        let (start, length) = e.tile(&sizes[axis], levels[0][dims[axis]], tile);
-        nest.push(Loop { axis, start, length, width: levels[1][dims[axis]] });
+impl Plan {
+    pub fn of(e: &mut Emitter, kernel: &Kernel) -> Result<Self> {
+        let is_configured = |&&op: &&Op| e.b.attr(op, "lowering_config").is_some();
+        kernel.ops.iter().filter(is_configured).try_for_each(|&op| check_widths(&e.b, op))?;
+        let root = kernel.root(&e.b);
+        let (dims, loops) = loops_of(&e.b, root);
+        let levels = tile_sizes(&e.b, root, 2, loops)?;
+        let [shares, widths] = [0, 1].map(|level| dims.iter().map(|&dim| levels[level][dim]).collect());
+        Ok(Self { root, dims, sizes: e.dims(kernel.result(&e.b)), shares, widths })
     }
-    nest.sort_by_key(|each| levels[0][dims[each.axis]] == 0);
-    let destinations = e.destinations(kernel);
-    emit_nest(e, &nest, &mut vec![Size::default(); sizes.len()], &destinations);
-    Ok(())
 }
 
-fn emit_nest(e: &mut Emitter, nest: &[Loop], indices: &mut [Size], destinations: &[(Value, Buffer)]) {
-    let Some((outer, inner)) = nest.split_first() else {
-        for (tensor, buffer) in destinations {
-            let value = e.element(*tensor, indices);
-            e.store(value, buffer, indices);
-        }
-        return;
-    };
-    let mut cover = |e: &mut Emitter, done: &Size, length: &Size, width: i64| {
-        e.for_vectors(length, width, &[], &mut |e, position, _| {
-            indices[outer.axis] = position + done + &outer.start;
-            emit_nest(e, inner, indices, destinations);
-            Vec::new()
-        });
-    };
-    // What is left by a vector of many registers goes to narrower ones, since a tail of that width is slow.
-    let (mut done, mut width, lanes) = (Size::default(), outer.width, (e.target.vector_bytes / 4) as i64);
-    if width > 2 * lanes {
-        while width > lanes {
-            let length = e.div(&(&outer.length - &done), &width.into()) * width;
-            cover(e, &done, &length, width);
-            (done, width) = (done + length, width / 2);
-        }
+impl Scheme for Plan {
+    fn axes(&self) -> usize {
+        self.sizes.len()
     }
-    cover(e, &done, &(&outer.length - &done), width);
+
+    fn grids(&self, e: &mut Emitter) -> Vec<Grid> {
+        vec![Grid::covering(e, &self.sizes, &self.shares).interchanged(&e.b, self.root, &self.dims)]
+    }
+
+    fn share(&self, e: &mut Emitter, place: &[Size]) -> Vec<Extent> {
+        Extent::all_numbered(e, &self.sizes, &self.shares, place)
+    }
+
+    fn loops(&self) -> Vec<Loop> {
+        let mut loops: Vec<Loop> = (0..self.axes()).map(|axis| Loop { axis, width: self.widths[axis] }).collect();
+        loops.sort_by_key(|each| self.shares[each.axis] == 0);
+        loops
+    }
+
+    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64]) -> Result<()> {
+        let (destinations, order) = (e.destinations(kernel), Vec::from_iter(self.loops().iter().map(|each| each.axis)));
+        tile::for_points(e, (tile, lanes), &order, &mut vec![Size::default(); tile.len()], &mut |e, indices| {
+            for (tensor, buffer) in &destinations {
+                let value = e.element(*tensor, indices);
+                e.store(value, buffer, indices);
+            }
+        });
+        Ok(())
+    }
 }

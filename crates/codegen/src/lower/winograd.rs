@@ -1,5 +1,7 @@
 //! The Winograd transforms, one tile and one vector of channels at a time: down the columns, then along the rows.
 
+use super::scheme::{Grid, Loop, Scheme};
+use super::tile::{self, Extent};
 use super::{WIDEST_VECTOR, bad_config, tile_sizes};
 use crate::emit::{Buffer, Emitter};
 use crate::kernel::Kernel;
@@ -23,30 +25,60 @@ struct Transform<'k> {
     finished: Buffer,
 }
 
-pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
-    let is_transform = |&op: &Op| e.b.is(op, &winograd::INPUT) || e.b.is(op, &winograd::OUTPUT);
-    let Some(op) = kernel.anchor(&e.b, &mut Shapes::default()).filter(is_transform) else {
-        return Err(e.b.error(kernel.function, "names the Winograd pipeline, but no Winograd transform drives it"));
-    };
-    let (levels, shape) = (tile_sizes(&e.b, op, 2, 4)?, e.dims(winograd::tiles(&e.b, op)));
-    let sizes = [0, 1, 2, 5].map(|axis| &shape[axis]);
-    let counts: Vec<Size> = sizes.iter().zip(&levels[0]).map(|(size, &width)| e.tile_count(size, width)).collect();
-    let place = e.distribute(&counts);
-    let (mut starts, mut lengths): (Vec<Size>, Vec<Size>) =
-        (0..4).map(|axis| e.tile(sizes[axis], levels[0][axis], &place[axis])).unzip();
-    let (first_channel, channels) = (starts.remove(3), lengths.remove(3));
-    let (most, step) = (e.range(&channels).1, winograd::tile_size(&e.b, op));
-    if most > MOST_CHANNELS || levels[1][3] > WIDEST_VECTOR {
-        return Err(bad_config(&e.b, op, format!("may have {MOST_CHANNELS} channels, in vectors of {WIDEST_VECTOR}")));
+/// Its axes are the batch, the rows and columns of tiles, and the channels.
+pub(super) struct Plan {
+    op: Op,
+    sizes: Vec<Size>,
+    shares: Vec<i64>,
+    lanes: i64,
+}
+
+impl Plan {
+    pub fn of(e: &mut Emitter, kernel: &Kernel) -> Result<Self> {
+        let is_transform = |&op: &Op| e.b.is(op, &winograd::INPUT) || e.b.is(op, &winograd::OUTPUT);
+        let Some(op) = kernel.anchor(&e.b, &mut Shapes::default()).filter(is_transform) else {
+            return Err(e.b.error(kernel.function, "names the Winograd pipeline, but no Winograd transform drives it"));
+        };
+        let (levels, shape) = (tile_sizes(&e.b, op, 2, 4)?, e.dims(winograd::tiles(&e.b, op)));
+        let sizes = [0, 1, 2, 5].map(|axis| shape[axis].clone()).to_vec();
+        Ok(Self { op, sizes, shares: levels[0].clone(), lanes: levels[1][3] })
     }
-    // One more cache line in each row keeps the rows from sharing a set of the cache.
-    let finished = e.scratch(&[step + 2, step + 2, most + 16], Type::F32);
-    let transform = Transform { kernel, op, step, lanes: levels[1][3], first_channel, channels, finished };
-    e.for_nest(&lengths, &[], &mut |e, within, _| {
-        transform.tile(e, &within.iter().zip(&starts).map(|(offset, start)| offset + start).collect::<Vec<_>>());
-        Vec::new()
-    });
-    Ok(())
+}
+
+impl Scheme for Plan {
+    fn axes(&self) -> usize {
+        self.sizes.len()
+    }
+
+    fn grids(&self, e: &mut Emitter) -> Vec<Grid> {
+        vec![Grid::covering(e, &self.sizes, &self.shares).interchanged(&e.b, self.op, &[0, 1, 2, 3])]
+    }
+
+    fn share(&self, e: &mut Emitter, place: &[Size]) -> Vec<Extent> {
+        Extent::all_numbered(e, &self.sizes, &self.shares, place)
+    }
+
+    fn loops(&self) -> Vec<Loop> {
+        (0..3).map(|axis| Loop { axis, width: 1 }).collect()
+    }
+
+    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64]) -> Result<()> {
+        let (op, Extent { start: first_channel, length: channels, most }) = (self.op, tile[3].clone());
+        if most > MOST_CHANNELS || self.lanes > WIDEST_VECTOR {
+            return Err(bad_config(
+                &e.b,
+                op,
+                format!("may have {MOST_CHANNELS} channels, in vectors of {WIDEST_VECTOR}"),
+            ));
+        }
+        let step = winograd::tile_size(&e.b, op);
+        // One more cache line in each row keeps the rows from sharing a set of the cache.
+        let finished = e.scratch(&[step + 2, step + 2, most + 16], Type::F32);
+        let transform = Transform { kernel, op, step, lanes: self.lanes, first_channel, channels, finished };
+        let point = &mut vec![Size::default(); 3];
+        tile::for_points(e, (tile, lanes), &[0, 1, 2], point, &mut |e, point| transform.tile(e, point));
+        Ok(())
+    }
 }
 
 impl Transform<'_> {

@@ -9,10 +9,12 @@ mod barriers;
 mod bounds;
 mod carried;
 mod local;
+mod mapped;
 mod order;
 mod simple;
 
 pub(crate) use local::{checked_capacity, local_memory};
+pub(crate) use simple::{follows_from_workload, states_its_count};
 
 use crate::kernel;
 use local::Locals;
@@ -31,12 +33,17 @@ pub static SPLIT_INTO_STEPS: Pass = Pass::new(
     "Makes each store of a kernel that shares out or orders its own work a step that is lowered by itself",
     |ir, root, _| {
         for (export, function) in kernel::exported_functions(ir, root) {
-            let is_settled =
-                iree_codegen::recipe(ir, function) == Some(Recipe::Nothing) || !of(ir, function).is_empty();
-            if is_settled {
+            let is_begun = !of(ir, function).is_empty() || !ir.find_all(function, &iree_codegen::TILE).is_empty();
+            if is_begun || iree_codegen::recipe(ir, function) == Some(Recipe::Nothing) {
                 continue;
+            } else if !mapped::grids(ir, function).is_empty() {
+                refuse_branches(ir, function)?;
+                mapped::prepare(ir, export, function)?;
+                split(ir, function)?;
             } else if !simple::is_one_nest_of_loops(ir, export, function) {
-                split(ir, export, function)?;
+                refuse_branches(ir, function)?;
+                run_once_along_unread_axes(ir, export, function);
+                split(ir, function)?;
             } else if simple::states_its_count(ir, export, function) {
                 share_among_workgroups(ir, function);
             }
@@ -97,12 +104,15 @@ fn works_in_memory(ir: &Ir, op: Op) -> bool {
         || (ir.is(op, &linalg::GENERIC) && !Generic::of(ir, op).is_regular())
 }
 
-fn split(ir: &mut Ir, export: Op, function: Op) -> Result<()> {
+fn refuse_branches(ir: &Ir, function: Op) -> Result<()> {
     let has_branches = |op: Op| ir.regions(op).iter().any(|&region| ir.blocks(region).len() > 1);
     if let Some(op) = statements(ir, function).into_iter().chain([function]).find(|&op| has_branches(op)) {
         return Err(ir.error(op, "a kernel cannot branch between blocks").help("use scf.if, scf.for and scf.while"));
     }
-    run_once_along_unread_axes(ir, export, function);
+    Ok(())
+}
+
+fn split(ir: &mut Ir, function: Op) -> Result<()> {
     let locals = Locals::new(ir, function);
     carried::keep_in_memory(ir, &locals, function)?;
     barriers::pass_through_memory(ir, &locals, function);

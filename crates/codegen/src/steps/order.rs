@@ -25,7 +25,7 @@ pub(super) fn memory_of(ir: &Ir, access: Op) -> Option<Memory> {
 }
 
 /// The sizes of all that a load or store reaches into, and its slice of that.
-fn place_of(ir: &Ir, shapes: &mut Shapes, access: Op) -> (Vec<Size>, Slice) {
+pub(super) fn place_of(ir: &Ir, shapes: &mut Shapes, access: Op) -> (Vec<Size>, Slice) {
     let (tensor, dims) = ext::accessed(ir, access).expect("it is a load or a store");
     let whole = ext::tensor_of(ir.ty(tensor)).expect("the verifier checks the port");
     (shapes.mixed(ir, whole.shape(), dims), Slice::of(ir, shapes, access))

@@ -33,11 +33,11 @@ pub(super) fn is_one_nest_of_loops(ir: &Ir, export: Op, function: Op) -> bool {
         && stores.iter().all(|&store| has_memory_to_itself(ir, store, &ops, &stores))
 }
 
-pub(super) fn states_its_count(ir: &Ir, export: Op, function: Op) -> bool {
+pub(crate) fn states_its_count(ir: &Ir, export: Op, function: Op) -> bool {
     ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty() || crate::counts::is_hinted(ir, function)
 }
 
-fn follows_from_workload(ir: &Ir, value: Value, seen: &mut HashSet<Value>) -> bool {
+pub(crate) fn follows_from_workload(ir: &Ir, value: Value, seen: &mut HashSet<Value>) -> bool {
     !seen.insert(value)
         || ir.producer(value).is_some_and(|op| {
             ir.is(op, &ext::WORKLOAD_ORDINAL)

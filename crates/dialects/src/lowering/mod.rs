@@ -6,4 +6,4 @@ mod parallel;
 
 pub use affine::{lower_affine, lower_affine_op};
 pub use branches::lower_to_branches;
-pub use parallel::lower_parallel_loops;
+pub use parallel::{lower_parallel_loops, lower_parallel_loops_except};

@@ -6,12 +6,14 @@ use crate::{scf, tensor};
 use tilery_ir::{Builder, Ir, Op, Value};
 
 pub fn lower_parallel_loops(ir: &mut Ir, root: Op) {
-    for op in ir.descendants(root) {
-        let lower = match ir.def(op) {
-            def if *def == FORALL => forall,
-            def if *def == PARALLEL => parallel,
-            _ => continue,
-        };
+    lower_parallel_loops_except(ir, root, |_, _| false);
+}
+
+pub fn lower_parallel_loops_except(ir: &mut Ir, root: Op, is_kept: impl Fn(&Ir, Op) -> bool) {
+    let is_loop = |&op: &Op| ir.is(op, &FORALL) || ir.is(op, &PARALLEL);
+    let loops: Vec<Op> = ir.descendants(root).into_iter().filter(is_loop).filter(|&op| !is_kept(ir, op)).collect();
+    for op in loops {
+        let lower = if ir.is(op, &FORALL) { forall } else { parallel };
         let results = lower(&mut Builder::before(ir, op), op);
         ir.replace_op(op, &results);
     }
@@ -32,16 +34,19 @@ fn nest(b: &mut Builder, bounds: &[Vec<Value>; 3], counters: &[Value], carried: 
 }
 
 fn forall(b: &mut Builder, op: Op) -> Vec<Value> {
+    let order = crate::iree_codegen::counters_by_rank(b, op);
     let bounds = FORALL_BOUNDS.map(|(_, port, name)| {
         let entries = Shapes::default().mixed(b, b.array_attr(op, name), b.port(op, port));
-        entries.iter().map(|entry| entry.materialize(b)).collect()
+        order.iter().map(|&counter| entries[counter].materialize(b)).collect()
     });
     let (outputs, body) = (b.port(op, "outputs").to_vec(), b.body(op));
-    nest(b, &bounds, &[], &outputs, &|b, counters, shared| {
+    nest(b, &bounds, &[], &outputs, &|b, nested, shared| {
+        let mut counters = nested.to_vec();
+        order.iter().zip(nested).for_each(|(&counter, &value)| counters[counter] = value);
         let writes: Vec<Op> = b.child_blocks(b.terminator(body)).flat_map(|block| b.iter_ops(block)).collect();
         let targets: Vec<usize> =
             writes.iter().map(|&write| b.position(b.get(write, "dest")) - counters.len()).collect();
-        b.ir.inline_block(body, b.point, &[counters, shared].concat());
+        b.ir.inline_block(body, b.point, &[&counters, shared].concat());
         let mut written = shared.to_vec();
         for (write, target) in writes.into_iter().zip(targets) {
             let (mut operands, attrs, ty) =

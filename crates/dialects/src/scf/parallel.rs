@@ -1,4 +1,5 @@
-//! The loops whose trips may run in any order. Input conversion makes them `scf.for`s.
+//! The loops whose trips may run in any order. Input conversion makes them `scf.for`s, but for those that a kernel maps
+//! to workgroups.
 
 use super::syntax::{parse_assignments, parse_results, print_assignments, print_results, typed_arguments};
 use super::{takes, verify_yields};
@@ -197,7 +198,7 @@ fn verify_forall(ir: &Ir, op: Op) -> Verdict {
             "can only end by inserting slices into its shared_outs"
         );
     }
-    Ok(())
+    crate::iree_codegen::verify_mappings(ir, op)
 }
 
 fn verify_parallel(ir: &Ir, op: Op) -> Verdict {

@@ -5,6 +5,8 @@ mod few;
 mod many;
 mod masked;
 
+use super::scheme::{Grid, Scheme};
+use super::tile::Extent;
 use super::{bad_config, tile_sizes};
 use crate::emit::{Buffer, Emitter, Truth};
 use crate::kernel::Kernel;
@@ -21,7 +23,7 @@ const LARGEST_REGISTER_TILE: i64 = 2048;
 const MOST_HEADS_TOGETHER: i64 = 16;
 
 /// What the kernel's attributes say.
-struct Plan {
+pub(super) struct Plan {
     op: Op,
     attention: Attention,
     scores: Contraction,
@@ -65,48 +67,69 @@ struct Sum {
 /// For one of some sums, a key within its block and a column: the weight and the value.
 type Term<'f> = &'f mut dyn FnMut(&mut Emitter, usize, &Size, &Size) -> [Value; 2];
 
-pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
-    let plan = Plan::of(e, kernel)?;
-    let queries = &plan.sizes[plan.attention.query_loop];
-    let groups = plan.outer.iter().map(|&(dim, group)| plan.sizes[dim].exact_div(&group.into()).expect("it divides"));
-    let for_few: Vec<Size> = groups.collect();
-    let mut for_many: Vec<Size> = plan.outer.iter().map(|&(dim, _)| plan.sizes[dim].clone()).collect();
-    for_many.push(e.tile_count(queries, plan.share));
-    let few = |e: &mut Emitter, place: &[Size]| {
-        let heads = plan.group_at(e, place);
-        few::attend(e, &heads);
-        heads.iter().for_each(|head| head.finish(e, kernel));
-        Vec::new()
-    };
-    let many = |e: &mut Emitter, place: &[Size]| {
-        let (first, count) = e.tile(queries, plan.share, &place[plan.outer.len()]);
-        let head = Head::new(e, &plan, place, (first, count), plan.share + plan.tile_columns);
-        many::attend(e, &head);
-        head.finish(e, kernel);
-        Vec::new()
-    };
-    match e.less(queries, &plan.fewest.into()) {
-        Truth::Known(are_few) => {
-            let place = e.distribute(if are_few { &for_few } else { &for_many });
-            _ = if are_few { few(e, &place) } else { many(e, &place) };
-        }
-        Truth::AtRunTime(are_few) => {
-            let counts = [&for_few, &for_many].map(|counts| e.index(&Size::product(counts)));
-            let count = e.b.select(are_few, counts[0], counts[1]);
-            let count = e.natural(count);
-            e.distribute(&[count]);
-            let at = |e: &mut Emitter, counts: &[Size], attend: &dyn Fn(&mut Emitter, &[Size]) -> Vec<Value>| {
-                let place = e.grid_point(counts);
-                attend(e, &place)
-            };
-            e.branch(are_few, true, &mut |e| at(e, &for_few, &few), &mut |e| at(e, &for_many, &many));
+/// The axes are the loops that tell heads apart, and the queries. Few queries go with groups of heads, and many with one.
+impl Scheme for Plan {
+    fn axes(&self) -> usize {
+        self.outer.len() + 1
+    }
+
+    fn grids(&self, e: &mut Emitter) -> Vec<Grid> {
+        let groups =
+            self.outer.iter().map(|&(dim, group)| self.sizes[dim].exact_div(&group.into()).expect("it divides"));
+        let for_few: Vec<Size> = groups.collect();
+        let mut for_many: Vec<Size> = self.outer.iter().map(|&(dim, _)| self.sizes[dim].clone()).collect();
+        for_many.push(e.tile_count(self.all_queries(), self.share));
+        match e.less(self.all_queries(), &self.fewest.into()) {
+            Truth::Known(are_few) => vec![if are_few { for_few } else { for_many }.into()],
+            Truth::AtRunTime(are_few) => {
+                let always = e.b.constant(true);
+                let are_many = e.b.binary(&arith::XORI, are_few, always);
+                vec![
+                    Grid { condition: Some(are_few), ..for_few.into() },
+                    Grid { condition: Some(are_many), ..for_many.into() },
+                ]
+            }
         }
     }
-    Ok(())
+
+    fn share(&self, e: &mut Emitter, place: &[Size]) -> Vec<Extent> {
+        let share_of_queries = place.get(self.outer.len());
+        let heads = |(&(_, group), position): (&(usize, i64), &Size)| {
+            let most = if share_of_queries.is_some() { 1 } else { group };
+            Extent { start: position.clone() * most, length: most.into(), most }
+        };
+        let mut tile: Vec<Extent> = self.outer.iter().zip(place).map(heads).collect();
+        tile.push(match share_of_queries {
+            Some(number) => Extent::numbered(e, self.all_queries(), self.share, number),
+            None => Extent::new(e, (0.into(), self.all_queries().clone())).at_most(self.fewest - 1),
+        });
+        tile
+    }
+
+    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], _: &[i64]) -> Result<()> {
+        let (queries, groups) = tile.split_last().expect("the queries are an axis");
+        let are_few = queries.most < self.fewest && queries.length == *self.all_queries();
+        let fits = |(extent, &(_, group)): (&Extent, &(usize, i64))| extent.length.is(if are_few { group } else { 1 });
+        if !groups.iter().zip(&self.outer).all(fits) || (!are_few && queries.most > self.share) {
+            return Err(bad_config(&e.b, self.op, "gives workgroups other heads or fewer queries than their tile has"));
+        }
+        let place: Vec<Size> = groups.iter().map(|extent| extent.start.clone()).collect();
+        if are_few {
+            let heads = self.group_at(e, &place);
+            few::attend(e, &heads);
+            heads.iter().for_each(|head| head.finish(e, kernel));
+        } else {
+            let queries = (queries.start.clone(), queries.length.clone());
+            let head = Head::new(e, self, &place, queries, self.share + self.tile_columns);
+            many::attend(e, &head);
+            head.finish(e, kernel);
+        }
+        Ok(())
+    }
 }
 
 impl Plan {
-    fn of(e: &mut Emitter, kernel: &Kernel) -> Result<Self> {
+    pub fn of(e: &mut Emitter, kernel: &Kernel) -> Result<Self> {
         let found = kernel.anchor(&e.b, &mut Shapes::default()).and_then(|op| Some((op, Attention::of(&e.b, op)?)));
         let Some((op, attention)) = found else {
             return Err(e.b.error(kernel.function, "names the pipeline for attention, but no attention drives it"));
@@ -158,14 +181,17 @@ impl Plan {
         })
     }
 
-    /// The heads of one group, each with all of its few queries.
+    fn all_queries(&self) -> &Size {
+        &self.sizes[self.attention.query_loop]
+    }
+
+    /// The heads of the group that starts at `place`, each with all of its few queries.
     fn group_at(&self, e: &mut Emitter, place: &[Size]) -> Vec<Head<'_>> {
         let members = self.outer.iter().zip(place).fold(vec![Vec::new()], |members, (&(_, group), position)| {
-            let with =
-                |start: Vec<Size>| (0..group).map(move |n| [&start[..], &[position.clone() * group + n]].concat());
+            let with = |start: Vec<Size>| (0..group).map(move |n| [&start[..], &[position.clone() + n]].concat());
             members.into_iter().flat_map(with).collect()
         });
-        let queries = (Size::default(), self.sizes[self.attention.query_loop].clone());
+        let queries = (Size::default(), self.all_queries().clone());
         members.iter().map(|member| Head::new(e, self, member, queries.clone(), self.fewest)).collect()
     }
 }

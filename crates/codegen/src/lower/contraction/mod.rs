@@ -13,9 +13,12 @@ mod tile;
 
 pub(crate) use packed::LONGEST_RUN;
 
+pub(super) use plan::Plan;
+
+use super::scheme::{Grid, Loop, Scheme};
+use super::tile::{Extent, for_points};
 use crate::emit::{Buffer, Emitter};
 use crate::kernel::Kernel;
-use plan::Plan;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg;
 use tilery_dialects::symbolic::Size;
@@ -51,24 +54,67 @@ struct Depth {
     packed: Option<Buffer>,
 }
 
-pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
-    let plan = Plan::of(e, kernel)?;
-    let (m, n) = (Size::product(&plan.sizes_of(&plan.tiling.m)), &plan.sizes[plan.tiling.n]);
-    // Workgroups follow the result's order, so that neighbours share cache lines and a thread keeps its rows.
-    let order = plan.contraction.result_loops();
-    let rows_at = order
-        .iter()
-        .position(|dim| Some(dim) == plan.tiling.m.last())
-        .map_or(0, |last| order[..last].iter().filter(|dim| plan.tiling.batch.contains(dim)).count());
-    let mut counts = plan.sizes_of(&plan.tiling.batch);
-    counts.insert(rows_at, e.tile_count(&m, plan.rows));
-    counts.push(e.tile_count(n, plan.columns));
-    let mut batch = e.distribute(&counts);
-    let tiles = [batch.remove(rows_at), batch.remove(batch.len() - 1)];
-    let span = |(start, length)| Span { start, length };
-    let (rows, columns) = (row_span(e, &plan, &m, &tiles[0]), span(e.tile(n, plan.columns, &tiles[1])));
-    let block = Block { batch, rows, columns, sums: e.scratch(&[plan.rows, plan.columns], plan.accumulator.clone()) };
+impl Plan {
+    fn all_rows(&self) -> Size {
+        Size::product(&self.sizes_of(&self.tiling.m))
+    }
 
+    /// Where the rows come among the batch loops. Workgroups follow the result's order, so that neighbours share cache
+    /// lines and a thread keeps its rows.
+    fn rows_in_grid(&self) -> usize {
+        let order = self.contraction.result_loops();
+        let last = order.iter().position(|dim| Some(dim) == self.tiling.m.last());
+        last.map_or(0, |last| order[..last].iter().filter(|dim| self.tiling.batch.contains(dim)).count())
+    }
+}
+
+/// The axes are the batch loops, all the loops over rows as one, and the columns.
+impl Scheme for Plan {
+    fn axes(&self) -> usize {
+        self.tiling.batch.len() + 2
+    }
+
+    fn grids(&self, e: &mut Emitter) -> Vec<Grid> {
+        let mut counts = Grid::covering(e, &self.sizes_of(&self.tiling.batch), &self.batches).counts;
+        counts.insert(self.rows_in_grid(), e.tile_count(&self.all_rows(), self.rows));
+        counts.push(e.tile_count(&self.sizes[self.tiling.n], self.columns));
+        let mut loops = [&self.tiling.batch[..], &[self.tiling.n]].concat();
+        loops.insert(self.rows_in_grid(), self.tiling.m.last().copied().unwrap_or(self.tiling.n));
+        vec![Grid::from(counts).interchanged(&e.b, self.op, &loops)]
+    }
+
+    fn share(&self, e: &mut Emitter, place: &[Size]) -> Vec<Extent> {
+        let mut batch = place.to_vec();
+        let numbers = [batch.remove(self.rows_in_grid()), batch.remove(batch.len() - 1)];
+        let mut tile = Extent::all_numbered(e, &self.sizes_of(&self.tiling.batch), &self.batches, &batch);
+        let rows = row_span(e, self, &self.all_rows(), &numbers[0]);
+        tile.push(Extent::new(e, (rows.start, rows.length)).at_most(self.rows));
+        tile.push(Extent::numbered(e, &self.sizes[self.tiling.n], self.columns, &numbers[1]));
+        tile
+    }
+
+    fn loops(&self) -> Vec<Loop> {
+        (0..self.tiling.batch.len()).map(|axis| Loop { axis, width: 1 }).collect()
+    }
+
+    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64]) -> Result<()> {
+        let batch = Vec::from_iter(0..self.tiling.batch.len());
+        let (rows, columns) = (&tile[batch.len()], &tile[batch.len() + 1]);
+        if rows.most > self.rows || columns.most > self.columns {
+            return Err(super::bad_config(&e.b, self.op, "gives workgroups less room than their tile needs"));
+        }
+        let span = |extent: &Extent| Span { start: extent.start.clone(), length: extent.length.clone() };
+        let sums = e.scratch(&[self.rows, self.columns], self.accumulator.clone());
+        for_points(e, (tile, lanes), &batch, &mut vec![Size::default(); batch.len()], &mut |e, batch| {
+            let block = Block { batch: batch.to_vec(), rows: span(rows), columns: span(columns), sums: sums.clone() };
+            sum_block(e, self, &block);
+            finish_block(e, kernel, self, &block);
+        });
+        Ok(())
+    }
+}
+
+fn sum_block(e: &mut Emitter, plan: &Plan, block: &Block) {
     let depths = plan.sizes_of(&plan.contraction.k);
     let at_least_one = |(size, &width): (&Size, &i64)| {
         let count = e.tile_count(size, width);
@@ -88,23 +134,21 @@ pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
             packed: None,
         };
         if !plan.reads_panels || plan.widens_panels {
-            let packed = operands::panel_memory(e, &plan);
+            let packed = operands::panel_memory(e, plan);
             let fewest_rows = if plan.reads_panels { plan.tile_rows } else { 0 };
             let mut pack = |e: &mut Emitter| {
                 match &plan.runs {
-                    Some(runs) => runs.unpack(e, &plan, &block, &depth, &packed),
-                    None => operands::pack_rhs(e, &plan, &block, &depth, &packed),
+                    Some(runs) => runs.unpack(e, plan, block, &depth, &packed),
+                    None => operands::pack_rhs(e, plan, block, &depth, &packed),
                 }
                 Vec::new()
             };
             e.where_less(&[((fewest_rows - 1).into(), block.rows.length.clone())], &mut pack, &mut |_| Vec::new());
             depth.packed = Some(packed);
         }
-        multiply_block(e, &plan, &block, &depth, &m);
+        multiply_block(e, plan, block, &depth, &plan.all_rows());
         Vec::new()
     });
-    finish_block(e, kernel, &plan, &block);
-    Ok(())
 }
 
 /// Rows that are known only at run time are shared out evenly, in whole tiles, so that threads get equal work.

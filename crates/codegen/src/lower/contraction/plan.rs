@@ -16,13 +16,14 @@ const MOST_UNROLLED_VECTORS: i64 = 4096;
 /// Fewer tiles of rows would not repay a pass that widens their weights.
 const FEWEST_WIDENING_TILES: i64 = 4;
 
-pub(super) struct Plan {
+pub(in crate::lower) struct Plan {
     pub op: Op,
     pub contraction: Contraction,
     pub tiling: Tiling,
     pub sizes: Vec<Size>,
     pub accumulator: Type,
     /// Of a workgroup.
+    pub batches: Vec<i64>,
     pub rows: i64,
     pub columns: i64,
     /// The block along each reduction loop, where 0 is all of it, and the most that it can then be.
@@ -38,7 +39,7 @@ pub(super) struct Plan {
     /// Whether those panels are narrower than the sums, and are widened once for all the block's full tiles.
     pub widens_panels: bool,
     /// How they are unpacked, if they are quantised and can be taken a word at a time.
-    pub runs: Option<Runs>,
+    pub(super) runs: Option<Runs>,
 }
 
 impl Plan {
@@ -101,6 +102,7 @@ impl Plan {
         }
         Ok(Self {
             op,
+            batches: tiling.batch.iter().map(|&dim| levels[0][dim]).collect(),
             contraction,
             tiling,
             sizes,

@@ -8,6 +8,8 @@ mod sort;
 mod suppress;
 mod top_k;
 
+use super::scheme::{Grid, Loop, Scheme};
+use super::tile::{self, Extent};
 use super::{WIDEST_VECTOR, bad_config, tile_sizes};
 use crate::emit::{Buffer, Emitter};
 use crate::kernel::Kernel;
@@ -49,20 +51,13 @@ impl Layout {
     }
 }
 
-/// The points of one workgroup: along each axis, a start, a length and a vector size.
-struct Share(Vec<(Size, Size, i64)>);
+/// The points of one tile, and the lanes along each axis.
+struct Share<'s>(&'s [Extent], &'s [i64]);
 
-impl Share {
+impl Share<'_> {
     fn for_points<'a>(&self, e: &mut Emitter<'a>, body: &mut dyn FnMut(&mut Emitter<'a>, &[Size])) {
-        self.nest(e, &[], body);
-    }
-
-    fn nest<'a>(&self, e: &mut Emitter<'a>, outer: &[Size], body: &mut dyn FnMut(&mut Emitter<'a>, &[Size])) {
-        let Some((start, length, width)) = self.0.get(outer.len()) else { return body(e, outer) };
-        e.for_vectors(length, *width, &[], &mut |e, position, _| {
-            self.nest(e, &[outer, &[position + start]].concat(), body);
-            Vec::new()
-        });
+        let order = Vec::from_iter(0..self.0.len());
+        tile::for_points(e, (self.0, self.1), &order, &mut vec![Size::default(); order.len()], body);
     }
 }
 
@@ -99,11 +94,68 @@ impl Row<'_> {
     }
 }
 
-pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
-    let op = kernel.root(&e.b);
-    if !linalg_ext::is_structured(&e.b, op) {
-        return Err(e.b.error(op, "is no scatter, sort, top-k or scan, which the kernel's pipeline is for"));
+pub(super) struct Plan {
+    op: Op,
+    layout: Layout,
+    shares: Vec<i64>,
+    widths: Vec<i64>,
+    /// A scatter's loops over its window run inside those over its batch.
+    is_scatter: bool,
+}
+
+impl Plan {
+    pub fn of(e: &mut Emitter, kernel: &Kernel) -> Result<Self> {
+        let op = kernel.root(&e.b);
+        if !linalg_ext::is_structured(&e.b, op) {
+            return Err(e.b.error(op, "is no scatter, sort, top-k or scan, which the kernel's pipeline is for"));
+        }
+        let sizes = e.dims(e.b.operand(op, 0));
+        let layout = Layout::of(&e.b, op, |_| sizes.clone());
+        let rank = layout.sizes.len();
+        let mut levels = tile_sizes(&e.b, op, 2, rank)?;
+        let (widths, shares) = (levels.remove(1), levels.remove(0));
+        if let Some(axis) = (0..rank).find(|&axis| shares[axis] != 0 && !layout.is_shared[axis]) {
+            return Err(bad_config(&e.b, op, format!("cannot share axis {axis}, along which windows may overlap")));
+        }
+        let widest = |axis| if layout.takes_vectors && layout.innermost() == Some(axis) { WIDEST_VECTOR } else { 1 };
+        if let Some(axis) = (0..rank).find(|&axis| widths[axis] > widest(axis)) {
+            return Err(bad_config(
+                &e.b,
+                op,
+                format!("needs a vector size of at most {} along axis {axis}", widest(axis)),
+            ));
+        }
+        Ok(Self { op, layout, shares, widths, is_scatter: e.b.is(op, &linalg_ext::SCATTER) })
     }
+}
+
+impl Scheme for Plan {
+    fn axes(&self) -> usize {
+        self.layout.sizes.len()
+    }
+
+    fn grids(&self, e: &mut Emitter) -> Vec<Grid> {
+        vec![Grid::covering(e, &self.layout.sizes, &self.shares).interchanged(&e.b, self.op, &Vec::from_iter(0..self.axes()))]
+    }
+
+    fn share(&self, e: &mut Emitter, place: &[Size]) -> Vec<Extent> {
+        Extent::all_numbered(e, &self.layout.sizes, &self.shares, place)
+    }
+
+    fn loops(&self) -> Vec<Loop> {
+        (0..self.axes()).filter(|_| !self.is_scatter).map(|axis| Loop { axis, width: self.widths[axis] }).collect()
+    }
+
+    fn lanes(&self) -> Vec<i64> {
+        self.widths.iter().map(|&width| width.max(1)).collect()
+    }
+
+    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64]) -> Result<()> {
+        take_steps(e, kernel, self, &Share(tile, lanes))
+    }
+}
+
+fn take_steps(e: &mut Emitter, kernel: &Kernel, &Plan { op, ref layout, .. }: &Plan, share: &Share) -> Result<()> {
     let store_of = |result: &Value| {
         let stores: Vec<Op> =
             kernel.stores.iter().copied().filter(|&store| e.b.get(store, "value") == *result).collect();
@@ -112,11 +164,8 @@ pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
     };
     let stores: Vec<Op> = e.b.results(op).iter().map(store_of).collect::<Result<_>>()?;
     let results: Vec<Buffer> = stores.iter().map(|&store| e.binding(store)).collect();
-    let sizes = e.dims(e.b.operand(op, 0));
-    let layout = Layout::of(&e.b, op, |_| sizes.clone());
-    let share = distribute(e, op, &layout)?;
     let lower_row = match e.b.def(op) {
-        def if def == &linalg_ext::SCATTER => return scatter::lower(e, op, &share, &results),
+        def if def == &linalg_ext::SCATTER => return scatter::lower(e, op, share, &results),
         def if def == &linalg_ext::SERIAL => return serial::lower(e, op, kernel.function, &results),
         def if def == &linalg_ext::SORT && e.b.attr(op, "has_spares").is_none() => {
             return Err(e
@@ -134,24 +183,4 @@ pub(super) fn lower(e: &mut Emitter, kernel: &Kernel) -> Result<()> {
         lower_row(e, &Row { op, axis, point, length: &layout.steps, results: &results })
     });
     Ok(())
-}
-
-fn distribute(e: &mut Emitter, op: Op, layout: &Layout) -> Result<Share> {
-    let rank = layout.sizes.len();
-    let levels = tile_sizes(&e.b, op, 2, rank)?;
-    let (tiles, widths) = (&levels[0], &levels[1]);
-    if let Some(axis) = (0..rank).find(|&axis| tiles[axis] != 0 && !layout.is_shared[axis]) {
-        return Err(bad_config(&e.b, op, format!("cannot share axis {axis}, along which windows may overlap")));
-    }
-    let widest = |axis| if layout.takes_vectors && layout.innermost() == Some(axis) { WIDEST_VECTOR } else { 1 };
-    if let Some(axis) = (0..rank).find(|&axis| widths[axis] > widest(axis)) {
-        return Err(bad_config(&e.b, op, format!("needs a vector size of at most {} along axis {axis}", widest(axis))));
-    }
-    let counts: Vec<Size> = layout.sizes.iter().zip(tiles).map(|(size, &tile)| e.tile_count(size, tile)).collect();
-    let workgroup = e.distribute(&counts);
-    let along = |axis: usize| {
-        let (start, length) = e.tile(&layout.sizes[axis], tiles[axis], &workgroup[axis]);
-        (start, length, widths[axis])
-    };
-    Ok(Share((0..rank).map(along).collect()))
 }
