@@ -135,7 +135,11 @@ impl Scheme for Plan {
     }
 
     fn grids(&self, e: &mut Emitter) -> Vec<Grid> {
-        vec![Grid::covering(e, &self.layout.sizes, &self.shares).interchanged(&e.b, self.op, &Vec::from_iter(0..self.axes()))]
+        vec![Grid::covering(e, &self.layout.sizes, &self.shares).interchanged(
+            &e.b,
+            self.op,
+            &Vec::from_iter(0..self.axes()),
+        )]
     }
 
     fn share(&self, e: &mut Emitter, place: &[Size]) -> Vec<Extent> {
