@@ -32,7 +32,7 @@ const LIMITS: &[(&str, &str)] = &[
     ("ml_program.subgraph", "No cycle, and no write of a global that is not ordered with the other accesses to it."),
     ("memref.store", "Not inside a linalg op, whose body may only load from buffers."),
     ("scf.execute_region", "Not inside a linalg op."),
-    ("scf.forall", "Its trips run one after another, each on all threads. `mapping` is ignored."),
+    ("scf.forall", "Its trips run one after another, each on all threads, unless a kernel maps them to workgroups."),
     ("scf.parallel", "As `forall`."),
     ("stablehlo.all_gather", "Each device is a rank: see [collectives](collectives.md)."),
     ("stablehlo.all_reduce", "Each device is a rank: see [collectives](collectives.md)."),

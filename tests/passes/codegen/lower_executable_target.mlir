@@ -59,11 +59,11 @@ hal.executable private @scalars {
 //         func.func @vectors() {
 //           iree_codegen.workgroup_count_hint(3)
 //           %0 = hal.interface.workgroup.id[0] : index
-//           %c24 = arith.constant 24 : index
-//           %1 = hal.interface.binding.subspan binding(1) : memref<?xf32>{%c24}
 //           %c0 = arith.constant 0 : index
 //           %c2 = arith.constant 2 : index
 //           %c1 = arith.constant 1 : index
+//           %c24 = arith.constant 24 : index
+//           %1 = hal.interface.binding.subspan binding(1) : memref<?xf32>{%c24}
 //           %2 = hal.interface.binding.subspan binding(0) : memref<?xf32>{%c24}
 //           %c8 = arith.constant 8 : index
 //           %3 = arith.muli %0, %c8 : index
@@ -88,6 +88,7 @@ hal.executable private @scalars {
 //       }
 //       builtin.module {
 //         func.func @scalars() {
+//           iree_codegen.workgroup_count_hint(1)
 //           %c3 = arith.constant 3 : index
 //           %0 = hal.interface.binding.subspan binding(1) : memref<?xf32>{%c3}
 //           %c0 = arith.constant 0 : index

@@ -38,10 +38,10 @@ func.func @f(%x: tensor<8xf32>, %n: index) -> tensor<8xf32> {
 //           %10 = arith.addi %9, %5 : index loc("<stdin>":3:8)
 //           %11 = arith.muli %6, %8 : index loc("<stdin>":3:8)
 //           scf.for %arg0 = %10 to %c1 step %11 {
-//             %c0 = arith.constant 0 : index loc("<stdin>":3:8)
 //             %c8 = arith.constant 8 : index loc("<stdin>":3:8)
 //             %12 = hal.interface.binding.subspan binding(1) : memref<?xf32>{%c8} loc("<stdin>":3:8)
 //             %13 = hal.interface.binding.subspan binding(0) : memref<?xf32>{%c8} loc("<stdin>":3:8)
+//             %c0 = arith.constant 0 : index loc("<stdin>":3:8)
 //             %14 = vector.load %13[%c0] : memref<?xf32>, vector<8xf32> loc("<stdin>":3:8)
 //             %15 = arith.negf %14 : vector<8xf32> loc("<stdin>":3:8)
 //             vector.store %15, %12[%c0] : memref<?xf32>, vector<8xf32> loc("<stdin>":3:8)

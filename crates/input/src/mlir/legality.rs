@@ -107,6 +107,7 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
     }
     match ir.def(op).dialect() {
         "arith" | "math" if ir.operands(op).first().is_some_and(|&first| ir.ty(first).is_tensor()) => left_over(),
+        "tensor" if name == "tensor.parallel_insert_slice" && flow::is_in_kernel(ir, op) => None,
         "linalg" | "tensor" if !CORE_OPS.contains(&name) => left_over(),
         "util" if ir.is(op, &util::FUNC) || ir.is(op, &util::CALL) => left_over(),
         "arith" | "math" | "linalg" | "tensor" | "util" | "func" | "scf" | "cf" | "flow" => None,
