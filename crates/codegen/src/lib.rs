@@ -28,6 +28,7 @@ pub static CONFIGURE_PIPELINE: Pass = Pass::pipeline(
     "iree-hal-configure-executables",
     "Chooses a pipeline and tile sizes for each kernel",
     &[
+        &memory::RAISE_BUFFER_KERNELS,
         &user::MATERIALIZE_USER_CONFIGS,
         // A count that the program states there decides how the kernel shares out its work.
         &dispatch_config::PROPAGATE_DISPATCH_CONFIG,
@@ -72,6 +73,7 @@ pub static PASSES: &[&Pass] = &[
     &lower::TILE_FOR_CPU,
     &lower::MATERIALIZE_VECTOR_TILE_SIZES,
     &lower::GENERIC_VECTORIZATION,
+    &memory::RAISE_BUFFER_KERNELS,
     &memory::BUFFERIZE_COPY_ONLY_DISPATCHES,
     &memory::BUFFERIZE_DISPATCH_TENSOR_LOAD_STORE,
     &memory::COMPREHENSIVE_BUFFERIZE,

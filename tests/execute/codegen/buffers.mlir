@@ -122,6 +122,44 @@ func.func @product(%view: !hal.buffer_view) -> !hal.buffer_view {
   return %result : !hal.buffer_view
 }
 
+// A product that adds to its output is vectorised. A sum that reads what it writes runs in order.
+stream.executable private @steps_kernel {
+  stream.executable.export public @main workgroups() -> (index, index, index) {
+    %c1 = arith.constant 1 : index
+    stream.return %c1, %c1, %c1 : index, index, index
+  }
+  builtin.module {
+    func.func @main(%n: index, %from: !stream.binding, %to: !stream.binding) {
+      %in = stream.binding.subspan %from : !stream.binding -> memref<?x5xf32>{%n}
+      %out = stream.binding.subspan %to : !stream.binding -> memref<?x5xf32>{%n}
+      %twos = memref.alloc() : memref<5x5xf32>
+      %two = arith.constant 2.0 : f32
+      linalg.fill ins(%two : f32) outs(%twos : memref<5x5xf32>)
+      memref.copy %in, %out : memref<?x5xf32> to memref<?x5xf32>
+      linalg.matmul ins(%in, %twos : memref<?x5xf32>, memref<5x5xf32>) outs(%out : memref<?x5xf32>)
+      %earlier = memref.subview %out[0, 0] [%n, 4] [1, 1] : memref<?x5xf32> to memref<?x4xf32, strided<[5, 1]>>
+      %later = memref.subview %out[0, 1] [%n, 4] [1, 1] : memref<?x5xf32> to memref<?x4xf32, strided<[5, 1], offset: 1>>
+      linalg.add ins(%earlier, %later : memref<?x4xf32, strided<[5, 1]>>, memref<?x4xf32, strided<[5, 1], offset: 1>>) outs(%later : memref<?x4xf32, strided<[5, 1], offset: 1>>)
+      return
+    }
+  }
+}
+// CALL: steps --input="1x5xf32=1 2 3 4 5" --expected_output="1x5xf32=31 63 96 130 165"
+// CALL: steps --input="7x5xf32=1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35" --expected_output="7x5xf32=31 63 96 130 165 86 173 261 350 440 141 283 426 570 715 196 393 591 790 990 251 503 756 1010 1265 306 613 921 1230 1540 361 723 1086 1450 1815"
+func.func @steps(%view: !hal.buffer_view) -> !hal.buffer_view {
+  %c0 = arith.constant 0 : index
+  %n = stream.tensor.dim %view[0] : !hal.buffer_view
+  %row = arith.constant 20 : index
+  %bytes = arith.muli %n, %row : index
+  %in = stream.tensor.import %view "input" : !hal.buffer_view -> tensor<?x5xf32>{%n}
+  %out = stream.resource.alloc : !stream.resource{%bytes}
+  stream.cmd.execute {
+    stream.cmd.dispatch @steps_kernel::@main(%n : index) {ro %in[%c0 for %bytes], rw %out[%c0 for %bytes]}
+  }
+  %result = stream.tensor.export %out "output" : tensor<?x5xf32>{%n} in !stream.resource{%bytes} -> !hal.buffer_view
+  return %result : !hal.buffer_view
+}
+
 // Reshapes, a buffer made from its parts, and the parts of a view.
 stream.executable private @views_kernel {
   stream.executable.export public @main workgroups() -> (index, index, index) {

@@ -94,7 +94,9 @@ stream.executable private @carried_kernel {
       %c0 = arith.constant 0 : index
       %c1 = arith.constant 1 : index
       %c3 = arith.constant 3 : index
-      %x = iree_codegen.load_from_buffer %in : memref<3x3xf32> -> tensor<3x3xf32>
+      %local = memref.alloc() : memref<3x3xf32>
+      memref.copy %in, %local : memref<3x3xf32> to memref<3x3xf32>
+      %x = iree_codegen.load_from_buffer %local : memref<3x3xf32> -> tensor<3x3xf32>
       %last = scf.for %i = %c0 to %c3 step %c1 iter_args(%old = %x) -> tensor<3x3xf32> {
         %empty = tensor.empty() : tensor<3x3xf32>
         %turned = linalg.transpose ins(%old : tensor<3x3xf32>) outs(%empty : tensor<3x3xf32>) permutation = [1, 0]
@@ -158,6 +160,41 @@ func.func @vectors(%view: !hal.buffer_view) -> !hal.buffer_view {
     stream.cmd.dispatch @vectors_kernel::@main(%n : index) {ro %in[%c0 for %bytes], rw %out[%c0 for %bytes]}
   }
   %result = stream.tensor.export %out "output" : tensor<?xf32>{%n} in !stream.resource{%bytes} -> !hal.buffer_view
+  return %result : !hal.buffer_view
+}
+
+// Buffers that are only loaded and stored, here in place and through two subviews.
+stream.executable private @raised_kernel {
+  stream.executable.export public @main workgroups() -> (index, index, index) {
+    %c1 = arith.constant 1 : index
+    stream.return %c1, %c1, %c1 : index, index, index
+  }
+  builtin.module {
+    func.func @main(%from: !stream.binding, %to: !stream.binding) {
+      %in = stream.binding.subspan %from : !stream.binding -> memref<4x4xf32>
+      %out = stream.binding.subspan %to : !stream.binding -> memref<4x4xf32>
+      %x = iree_codegen.load_from_buffer %in : memref<4x4xf32> -> tensor<4x4xf32>
+      %square = linalg.matmul ins(%x, %x : tensor<4x4xf32>, tensor<4x4xf32>) outs(%x : tensor<4x4xf32>) -> tensor<4x4xf32>
+      iree_codegen.store_to_buffer %square, %out : tensor<4x4xf32> into memref<4x4xf32>
+      %even = memref.subview %out[0, 0] [2, 4] [2, 1] : memref<4x4xf32> to memref<2x4xf32, strided<[8, 1]>>
+      %third = memref.subview %even[1, 0] [1, 4] [1, 1] : memref<2x4xf32, strided<[8, 1]>> to memref<4xf32, strided<[1], offset: 8>>
+      %row = iree_codegen.load_from_buffer %third : memref<4xf32, strided<[1], offset: 8>> -> tensor<4xf32>
+      %column = memref.subview %out[0, 3] [4, 1] [1, 1] : memref<4x4xf32> to memref<4xf32, strided<[4], offset: 3>>
+      iree_codegen.store_to_buffer %row, %column : tensor<4xf32> into memref<4xf32, strided<[4], offset: 3>>
+      return
+    }
+  }
+}
+// CALL: raised --input="4x4xf32=1 2 3 4 0 1 2 3 4 0 1 2 3 4 0 1" --expected_output="4x4xf32=26 22 13 18 17 14 6 16 18 16 14 14 9 18 17 22"
+func.func @raised(%view: !hal.buffer_view) -> !hal.buffer_view {
+  %c0 = arith.constant 0 : index
+  %bytes = arith.constant 64 : index
+  %in = stream.tensor.import %view "input" : !hal.buffer_view -> tensor<4x4xf32>
+  %out = stream.resource.alloc : !stream.resource{%bytes}
+  stream.cmd.execute {
+    stream.cmd.dispatch @raised_kernel::@main {ro %in[%c0 for %bytes], rw %out[%c0 for %bytes]}
+  }
+  %result = stream.tensor.export %out "output" : tensor<4x4xf32> in !stream.resource{%bytes} -> !hal.buffer_view
   return %result : !hal.buffer_view
 }
 

@@ -11,7 +11,7 @@ use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::tensor::imported::reassociation;
 use tilery_dialects::tensor::{Slice, kept_axes};
 use tilery_ir::{Builder, Ir, Op, Result, Value};
-use tilery_passes::Pass;
+use tilery_passes::{Pass, remove_dead_ops};
 
 pub static FOLD_MEMREF_ALIAS_OPS: Pass = Pass::new(
     "iree-codegen-fold-memref-alias-ops",
@@ -22,14 +22,18 @@ pub static FOLD_MEMREF_ALIAS_OPS: Pass = Pass::new(
 fn fold_all(ir: &mut Ir, function: Op) -> Result<()> {
     // A transfer stops at the end of its view, which the source does not know.
     let accesses = ir.descendants(function).into_iter().filter_map(|op| Access::of(ir, op));
+    let mut has_changed = false;
     for access in accesses.filter(|access| !access.is_transfer(ir)).collect::<Vec<_>>() {
         while let Some(view) = ir.producer(access.buffer(ir)) {
             let Some(source) = viewed(ir, view) else { break };
             let b = &mut Builder::before(ir, access.op);
             let Some(indices) = indices_in_source(b, view, access) else { break };
             access.redirect(ir, source, &indices);
-            ir.erase_if_dead(view);
+            has_changed = true;
         }
+    }
+    if has_changed {
+        remove_dead_ops(ir, function);
     }
     Ok(())
 }

@@ -98,7 +98,7 @@ fn move_before(ir: &mut Ir, value: Value, later: &[Op]) {
 }
 
 /// Sizes that are asked of buffers, as the values that they were made with.
-fn resolve_dims(ir: &mut Ir, function: Op) {
+pub(super) fn resolve_dims(ir: &mut Ir, function: Op) {
     for dim in ir.find_all(function, &memref::DIM) {
         let view = memref::view::View::of(ir, &mut Shapes::default(), ir.operand(dim, 0));
         let axis = ir.constant_int(ir.operand(dim, 1)).and_then(|axis| usize::try_from(axis).ok());

@@ -32,7 +32,7 @@ fn lower_all(ir: &mut Ir, function: Op) -> Result<()> {
     Ok(())
 }
 
-fn loops_of(ir: &Ir, op: Op) -> Option<Generic> {
+pub(super) fn loops_of(ir: &Ir, op: Op) -> Option<Generic> {
     if ir.is(op, &linalg::FILL) {
         let (value, buffer, rank) = (ir.operand(op, 0), ir.operand(op, 1), ir.ty(ir.operand(op, 1)).rank());
         let generic = Generic::with_loops(rank, 0).input(value, AffineMap::new(rank, []));
@@ -41,11 +41,17 @@ fn loops_of(ir: &Ir, op: Op) -> Option<Generic> {
     if ir.is(op, &linalg::GENERIC) { Some(Generic::of(ir, op)) } else { linalg::as_generic(ir, op) }
 }
 
+pub(super) fn only_copies(ir: &Ir, op: Op, generic: &Generic) -> bool {
+    let (body, end) = (ir.body(op), ir.terminator(ir.body(op)));
+    let yields_input =
+        ir.first_op(body) == Some(end) && ir.args(body).len() == 2 && ir.operands(end) == &ir.args(body)[..1];
+    yields_input && ir.ty(ir.operand(op, 0)).is_memref() && generic.maps.iter().all(AffineMap::is_identity)
+}
+
 fn lower(b: &mut Builder, op: Op, generic: &Generic) {
     let (body, operands) = (b.body(op), b.operands(op).to_vec());
     let (args, end) = (b.args(body).to_vec(), b.terminator(body));
-    let only_yields_input = b.first_op(body) == Some(end) && b.operands(end) == &args[..1] && generic.inputs.len() == 1;
-    if only_yields_input && b.ty(operands[0]).is_memref() && generic.maps.iter().all(AffineMap::is_identity) {
+    if only_copies(b, op, generic) {
         b.op(&memref::COPY).operands(&operands).build();
         return;
     }

@@ -12,6 +12,7 @@ mod floats;
 mod forward;
 mod loops;
 mod masks;
+mod raise;
 mod transfers;
 
 pub(crate) use aliases::FOLD_MEMREF_ALIAS_OPS;
@@ -22,6 +23,7 @@ pub(crate) use flatten::EXPAND_STRIDED_METADATA;
 pub(crate) use floats::CONVERT_UNSUPPORTED_FLOAT_TO_INT_BUFFERS;
 pub(crate) use loops::LINALG_TO_LOOPS;
 pub(crate) use masks::MATERIALIZE_VECTOR_MASKING;
+pub(crate) use raise::RAISE_BUFFER_KERNELS;
 pub(crate) use transfers::VECTOR_TRANSFER_LOWERING;
 
 use tilery_dialects::arith::ArithBuilder;

@@ -240,7 +240,7 @@ fn make_step(ir: &mut Ir, store: Op) {
     wrap_in_step(ir, &stores);
 }
 
-fn wrap_in_step(ir: &mut Ir, stores: &[Op]) -> Op {
+pub(crate) fn wrap_in_step(ir: &mut Ir, stores: &[Op]) -> Op {
     let mut seen = HashSet::default();
     let needed: Vec<Op> = stores.iter().flat_map(|&store| sources(ir, store)).filter(|&op| seen.insert(op)).collect();
     let mut b = Builder::before(ir, stores[stores.len() - 1]);
