@@ -69,17 +69,11 @@ fn accessed_buffer(b: &mut Builder, access: Op) -> Result<Value> {
 }
 
 fn bufferize_copies(ir: &mut Ir, function: Op) -> Result<()> {
-    if !only_copies(ir, function) {
+    if !only_copies(ir, function) || reads_what_it_writes(ir, function) {
         return Ok(());
     }
     bufferize_accesses(ir, function)?;
-    let stores = ir.find_all(function, &STORE_TO_BUFFER);
-    let written: Vec<Owner> = stores.iter().map(|&store| Owner::of(ir, ir.get(store, "buffer"))).collect();
-    let is_overwritten = |load: Op| written.iter().any(|owner| owner.may_be(Owner::of(ir, ir.operand(load, 0))));
-    if ir.find_all(function, &LOAD_FROM_BUFFER).into_iter().any(is_overwritten) {
-        return Ok(());
-    }
-    for store in stores {
+    for store in ir.find_all(function, &STORE_TO_BUFFER) {
         let b = &mut Builder::before(ir, store);
         let buffers = [buffer_of(b, b.get(store, "value")), b.get(store, "buffer")];
         b.op(&memref::COPY).operands(&buffers).build();
@@ -103,6 +97,17 @@ fn only_copies(ir: &Ir, function: Op) -> bool {
     let ops = ir.descendants(function);
     let takes_tensors = ir.args(ir.body(function)).iter().any(|&arg| ir.ty(arg).is_tensor());
     !takes_tensors && ops.iter().all(is_plain) && ops.iter().any(|&op| stores.contains(&ir.def(op)))
+}
+
+fn reads_what_it_writes(ir: &Ir, function: Op) -> bool {
+    let with_owner = |op: Op| {
+        let is_on_buffer = ir.is(op, &LOAD_FROM_BUFFER) || ir.is(op, &STORE_TO_BUFFER);
+        let bound = if is_on_buffer { ir.get(op, "buffer") } else { ext::accessed(ir, op)?.0 };
+        Some((op, Owner::of(ir, crate::steps::local_memory(ir, bound).unwrap_or(bound))))
+    };
+    let accesses = ir.descendants(function).into_iter().filter_map(with_owner);
+    let (stores, loads): (Vec<_>, Vec<_>) = accesses.partition(|&(op, _)| ir.results(op).is_empty());
+    stores.iter().any(|(_, written)| loads.iter().any(|&(_, read)| written.may_be(read)))
 }
 
 fn buffer_of(b: &mut Builder, tensor: Value) -> Value {

@@ -13,7 +13,7 @@ use tilery_dialects::memref::view::{View, viewed};
 use tilery_dialects::memref::{self, strided, views};
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_ir::{Builder, DYNAMIC, HashMap, InsertPoint, Ir, Op, Result, Type, Value};
-use tilery_passes::{Pass, cse};
+use tilery_passes::{Pass, cse, remove_dead_ops};
 
 pub static EXPAND_STRIDED_METADATA: Pass = Pass::new(
     "iree-codegen-expand-strided-metadata",
@@ -40,6 +40,8 @@ fn expand(ir: &mut Ir, function: Op) -> Result<()> {
         }
     }
     flatten_chosen_memory(ir, function);
+    // A view that is no longer used must not take the place of an equal one that is.
+    remove_dead_ops(ir, function);
     cse(ir, function);
     Ok(())
 }

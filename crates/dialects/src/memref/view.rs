@@ -53,8 +53,11 @@ impl View {
         indices.iter().zip(&self.strides).fold(self.offset.clone(), |address, (index, stride)| address + index * stride)
     }
 
-    /// How many elements of the memory it takes to hold the last one, if there is any.
+    /// How many elements of the memory it takes to hold the last one.
     pub fn extent(&self) -> Size {
+        if self.sizes.iter().any(|size| size.is(0)) {
+            return 0.into();
+        }
         self.address(&self.sizes.iter().map(|size| size.clone() - 1).collect::<Vec<_>>()) + 1
     }
 
