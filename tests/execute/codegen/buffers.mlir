@@ -1,5 +1,6 @@
 // Kernels that are written on buffers.
 // COMPILE: --compile-from=stream --verify-each
+// COMPILE: --compile-from=stream --target=vmvx
 
 // Dense rows with a tail, and every second element.
 stream.executable private @copies_kernel {

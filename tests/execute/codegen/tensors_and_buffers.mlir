@@ -1,5 +1,6 @@
 // Kernels that mix tensors with buffers.
 // COMPILE: --compile-from=stream --verify-each
+// COMPILE: --compile-from=stream --target=vmvx
 
 // Tensor ops between a load and a store.
 stream.executable private @tensors_kernel {

@@ -19,7 +19,6 @@ func.func @chains(%buffer: memref<8x12xf32>, %i: index, %j: index) {
 // EXPECTED:
 // module {
 //   func.func @chains(%arg0: memref<8x12xf32>, %arg1: index, %arg2: index) {
-//     %c7 = arith.constant 7 : index
 //     %c2 = arith.constant 2 : index
 //     %0 = arith.muli %arg1, %c2 : index
 //     %c1 = arith.constant 1 : index
@@ -30,18 +29,8 @@ func.func @chains(%buffer: memref<8x12xf32>, %i: index, %j: index) {
 //     %3 = arith.muli %arg2, %c4 : index
 //     %4 = arith.addi %arg1, %3 : index
 //     %5 = vector.load %arg0[%arg1, %4] : memref<8x12xf32>, vector<2xf32>
-//     %c0 = arith.constant 0 : index
-//     %c1_1 = arith.constant 1 : index
-//     %c8 = arith.constant 8 : index
-//     %c4_1 = arith.constant 4 : index
-//     %c3 = arith.constant 3 : index
-//     %c1_2 = arith.constant 1 : index
-//     %c1_3 = arith.constant 1 : index
-//     %c4_2 = arith.constant 4 : index
-//     %c7_1 = arith.constant 7 : index
-//     %c3_1 = arith.constant 3 : index
-//     %c7_2 = arith.constant 7 : index
-//     memref.store %2, %arg0[%arg1, %c7_2] : memref<8x12xf32>
+//     %c7 = arith.constant 7 : index
+//     memref.store %2, %arg0[%arg1, %c7] : memref<8x12xf32>
 //     %6 = memref.subview %arg0[0, 2] [8, 3] [1, 1] : memref<8x12xf32> to memref<8x3xf32, strided<[12, 1], offset: 2>>
 //     vector.transfer_write %5, %6[%arg1, %arg2] : vector<2xf32>, memref<8x3xf32, strided<[12, 1], offset: 2>>
 //     return
