@@ -34,7 +34,12 @@ fn bufferize(ir: &mut Ir, function: Op) -> Result<()> {
     for op in ir.descendants(function) {
         respell(&mut Builder::before(ir, op), op, overtaken.contains(&op))?;
     }
-    tilery_bufferize::bufferize_kernel(ir, function)?;
+    tilery_bufferize::bufferize_kernel(ir, function).map_err(|mut error| {
+        let help = "between load_from_buffer and store_to_buffer use linalg, tensor and scf; \
+                    other ops need dispatch tensors and iree-codegen-generic-vectorization";
+        error.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.help = Some(help.into()));
+        error
+    })?;
     remove_dead_ops(ir, function);
     forward::spare_copies(ir, function);
     Ok(())
