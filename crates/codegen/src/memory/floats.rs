@@ -5,7 +5,7 @@ use super::{declared_callee, redeclare_callees, values_in};
 use crate::kernel;
 use tilery_dialects::memref::view::viewed;
 use tilery_dialects::{arith, function, memref, vector};
-use tilery_ir::{Builder, Ir, Op, Result, Type, Value};
+use tilery_ir::{Builder, Ir, Op, Result, Traits, Type, Value};
 use tilery_passes::{Pass, remove_dead_ops};
 
 pub static CONVERT_UNSUPPORTED_FLOAT_TO_INT_BUFFERS: Pass = Pass::new(
@@ -23,7 +23,9 @@ fn holder(buffer: &Type) -> Option<Type> {
 fn convert(ir: &mut Ir, kernel: Op) -> Result<()> {
     let with_holder = |value: Value| Some((value, holder(ir.ty(value))?));
     let buffers: Vec<(Value, Type)> = values_in(ir, kernel).into_iter().filter_map(with_holder).collect();
-    if buffers.is_empty() {
+    // A function with a body states what its buffers hold.
+    let is_defined_call = |op: Op| ir.has(op, Traits::CALL) && declared_callee(ir, op).is_none();
+    if buffers.is_empty() || buffers.iter().any(|&(buffer, _)| ir.users(buffer).into_iter().any(is_defined_call)) {
         return Ok(());
     }
     let mut accesses = Vec::new();

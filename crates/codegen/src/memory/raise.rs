@@ -3,7 +3,7 @@
 use super::{Owner, bufferize_accesses, forward, is_same_buffer, loops, values_in};
 use crate::{kernel, steps};
 use tilery_dialects::hal::executable as hal;
-use tilery_dialects::iree_codegen::{LOAD_FROM_BUFFER, STORE_TO_BUFFER};
+use tilery_dialects::iree_codegen::{LOAD_FROM_BUFFER, STORE_TO_BUFFER, requested_ukernel};
 use tilery_dialects::iree_tensor_ext::{self as ext, Access};
 use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::lowering::lower_affine;
@@ -113,7 +113,7 @@ fn as_step(ir: &Ir, op: Op) -> Option<Generic> {
     let is_statement = tilery_dialects::control::step_of(ir, op) == op;
     let suits = is_statement && generic.operands().all(is_safe) && ir.descendants(op).into_iter().all(is_arithmetic);
     let only_copies = loops::only_copies(ir, op, &generic);
-    (suits && !only_copies).then_some(generic)
+    (suits && !only_copies && requested_ukernel(ir, op).is_none()).then_some(generic)
 }
 
 fn make_step(b: &mut Builder, op: Op, mut generic: Generic) {
