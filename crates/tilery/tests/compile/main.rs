@@ -2,6 +2,7 @@
 
 mod c_models;
 mod c_output;
+mod configs;
 mod decoders;
 mod encodings;
 mod errors;

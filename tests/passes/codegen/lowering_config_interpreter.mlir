@@ -1,0 +1,12 @@
+// RUN: opt --iree-codegen-lowering-config-interpreter
+
+func.func @kernel(%x: tensor<20xf32>) {
+  %0 = linalg.negf {lowering_config = #iree_cpu.lowering_config<distribution = [8], lowering_strategy = "mark">} ins(%x : tensor<20xf32>) outs(%x : tensor<20xf32>) -> tensor<20xf32>
+  %1 = linalg.negf {lowering_config = #iree_cpu.lowering_config<distribution = [8]>} ins(%x : tensor<20xf32>) outs(%x : tensor<20xf32>) -> tensor<20xf32>
+  return
+}
+
+transform.named_sequence @mark(%op: !transform.any_op) {
+  transform.annotate %op "marked" : !transform.any_op
+  transform.yield
+}

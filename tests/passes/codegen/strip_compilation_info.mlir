@@ -1,0 +1,7 @@
+// RUN: opt --iree-codegen-strip-compilation-info
+
+func.func @configured(%x: tensor<20xf32>) attributes {translation_info = #iree_codegen.translation_info<pipeline = #iree_cpu.pipeline<DoubleTilingExpert>>} {
+  %0 = linalg.negf {compilation_info = #iree_codegen.compilation_info<lowering_config = <tile_sizes = [[8], [4]]>, translation_info = <pipeline = #iree_cpu.pipeline<DoubleTilingExpert>>>} ins(%x : tensor<20xf32>) outs(%x : tensor<20xf32>) -> tensor<20xf32>
+  %1 = linalg.negf {lowering_config = #iree_cpu.lowering_config<distribution = [8]>, note} ins(%x : tensor<20xf32>) outs(%x : tensor<20xf32>) -> tensor<20xf32>
+  return
+}
