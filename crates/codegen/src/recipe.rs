@@ -1,9 +1,20 @@
 //! Pipelines that a kernel brings along: a list of passes, a transform script, or none at all.
 
 use crate::kernel::Kernel;
-use tilery_dialects::iree_codegen::{self, Recipe};
-use tilery_ir::{Error, Ir, Op, Result};
+use crate::pipeline::Pipeline;
+use tilery_dialects::iree_codegen::{self, CHOSEN_PIPELINE, CPU_PIPELINE, Recipe, TRANSLATION_INFO};
+use tilery_dialects::target::CpuTarget;
+use tilery_ir::{Attr, Attrs, Error, Ir, Op, Parametric, Result};
 use tilery_passes::{Pass, PassManager, Step};
+
+/// These need more than a function, and run on every kernel anyway.
+static ON_EXECUTABLES: &[&Pass] = &[
+    &crate::steps::SPLIT_INTO_STEPS,
+    &crate::select::SELECT_LOWERING_STRATEGY,
+    &crate::dispatch_config::CREATE_DISPATCH_CONFIG,
+    &crate::counts::RESOLVE_WORKGROUP_COUNT_HINTS,
+    &crate::dispatch_config::PROPAGATE_DISPATCH_CONFIG,
+];
 
 /// Runs what the function's `translation_info` names, and says whether the usual stages are to finish the work.
 pub(crate) fn follow(ir: &mut Ir, function: Op) -> Result<bool> {
@@ -19,20 +30,26 @@ pub(crate) fn follow(ir: &mut Ir, function: Op) -> Result<bool> {
             let error = ir.error(function, "names a transform script that has not been run");
             Err(error.help("run iree-codegen-lower-executable-using-transform-dialect first"))
         }
+        Some(Recipe::Vmvx) if !CpuTarget::of(ir, function).is_vmvx() => {
+            let error = ir.error(function, "names the vmvx_pipeline, but its target is a processor");
+            Err(error.help("compile with --target=vmvx, or name no pipeline to have one chosen"))
+        }
         Some(Recipe::Cpu(_) | Recipe::Vmvx) | None => Ok(true),
     }
 }
 
 /// Replaces the function's own pipeline, which is about to run, by the one that selection chose for its stages.
 pub fn take_over(ir: &mut Ir, function: Op) {
-    let chosen = iree_codegen::cpu_pipeline(ir, function).map(|(name, settings)| (name.to_string(), settings));
-    match chosen {
-        Some((name, mut settings)) => {
-            settings.remove(iree_codegen::CHOSEN_PIPELINE);
-            ir.set_attr(function, "translation_info", iree_codegen::translation_info(&name, settings));
-        }
-        None => _ = ir.remove_attr(function, "translation_info"),
+    let chosen = iree_codegen::cpu_pipeline(ir, function).map_or(Pipeline::Plain.name(), |(name, _)| name);
+    let Some(Parametric::Registered { params, .. }) = iree_codegen::translation(ir, function) else { return };
+    let mut params = params.clone().with("pipeline", CPU_PIPELINE.attr(Attrs::default().with("value", chosen)));
+    params.remove("codegen_spec");
+    let mut settings = params.remove("configuration").as_ref().and_then(Attr::as_dict).cloned().unwrap_or_default();
+    settings.remove(CHOSEN_PIPELINE);
+    if !settings.is_empty() {
+        params.set("configuration", settings);
     }
+    ir.set_attr(function, "translation_info", TRANSLATION_INFO.attr(params));
 }
 
 fn check_lowered(ir: &mut Ir, function: Op) -> Result<()> {
@@ -48,12 +65,14 @@ fn check_lowered(ir: &mut Ir, function: Op) -> Result<()> {
 
 /// Runs a pipeline in MLIR's syntax on a kernel's function.
 pub fn run_passes(ir: &mut Ir, function: Op, text: &str) -> Result<()> {
-    let known: Vec<&'static Pass> = [tilery_passes::PASSES, crate::PASSES].concat();
+    let mut known: Vec<&'static Pass> = [tilery_passes::PASSES, crate::PASSES].concat();
+    known.retain(|pass| ON_EXECUTABLES.iter().all(|other| !pass.contains(other)));
     let refusal = |why: &str| {
         let error = ir.error(function, format!("its pass pipeline cannot run on a kernel: {why}"));
-        error.help("it may name the passes of code generation, canonicalize, cse and loop-invariant-code-motion")
+        error.help("it may name the passes that lower one function, canonicalize, cse and loop-invariant-code-motion")
     };
-    let steps = Step::parse_pipeline(text, &known).map_err(|error| refusal(&error.diagnostics[0].message))?;
+    let steps = Step::parse_pipeline(text, &known)
+        .map_err(|error| refusal(&format!("among those that can, {}", error.diagnostics[0].message)))?;
     let steps = on_function(steps).map_err(|anchor| refusal(&format!("a kernel is a func.func, not a '{anchor}'")))?;
     PassManager { verify_each: false, observer: &mut () }.run(&steps, ir, function)?;
     tilery_ir::verify(ir, function).map_err(Error::into_internal)

@@ -21,7 +21,7 @@ fn may_use(user: &str, used: &str) -> bool {
         "c" => among(STAGE, used) || used == "vm",
         "codegen" => among(STAGE, used) || used == "bufferize",
         "standalone" => among(STAGE, used) || used == "c",
-        "transform" => among(STAGE, used) || used == "flow",
+        "transform" => among(STAGE, used) || among("codegen flow", used),
         "compiler" => among(STAGE, used) || among(STAGES, used) || among("c parameters runtime transform", used),
         "see" => among(STAGE, used) || among("compiler flow hal runtime", used),
         "tilery" => true,

@@ -96,6 +96,8 @@ impl Stated {
         let order = &self.levels[0].interchange;
         if order.len() > loops {
             return Err(self.refusal(ir, format!("its interchange lists {} loops, of {loops}", order.len())));
+        } else if !order.is_sorted() && pipeline == Pipeline::Attention {
+            return Err(self.refusal(ir, "attention's workgroups have a fixed order").help("remove the interchange"));
         } else if !order.is_sorted() {
             levels[0].interchange = order.iter().copied().chain(order.len() as i64..loops as i64).collect();
         }

@@ -1,7 +1,10 @@
 //! The attributes by which a source steers the kernel of one of its ops. A rewrite hands them on to the op that takes
 //! its place with the same loops, or leaves the op alone.
 
-use super::{COMPILATION_INFO, LoweringConfigAttr, PipelineAttr, Recipe, TRANSLATION_INFO};
+use super::{
+    COMPILATION_INFO, CPU_LOWERING_CONFIG, LoweringConfigAttr, PipelineAttr, Recipe, TRANSLATION_INFO,
+    compilation_info, cpu_entries,
+};
 use crate::linalg::{self, Contraction};
 use crate::{access, linalg_ext};
 use tilery_ir::{Attr, Attrs, Block, Error, Ir, Op, Result};
@@ -9,7 +12,7 @@ use tilery_ir::{Attr, Attrs, Block, Error, Ir, Op, Result};
 /// The names of the attributes that hold tile sizes or a pipeline.
 pub const CONFIGURATIONS: [&str; 3] = ["compilation_info", "lowering_config", "translation_info"];
 
-/// On a module: the text of the transform sequences that its configurations name.
+/// On a module: an array of texts of modules, with the transform sequences that its configurations name.
 pub const SCRIPTS_ATTR: &str = "tilery.transform_library";
 
 fn steers(name: &str) -> bool {
@@ -41,6 +44,22 @@ pub fn stated<'a>(ir: &'a Ir, op: Op, name: &str) -> Option<&'a Attr> {
 
 pub fn stated_recipe(ir: &Ir, op: Op) -> Option<Recipe<'_>> {
     stated(ir, op, "translation_info")?.as_instance(&TRANSLATION_INFO)?.get("pipeline")?.recipe()
+}
+
+pub fn names_script(ir: &Ir, op: Op) -> bool {
+    stated_recipe(ir, op) == Some(Recipe::Script)
+        || stated(ir, op, "lowering_config").is_some_and(|config| config.lowering_strategy().is_some())
+}
+
+/// Leaves the op's configuration as it is to be once its strategy has run.
+pub fn remove_strategy(ir: &mut Ir, op: Op) {
+    let Some(mut entries) = stated(ir, op, "lowering_config").and_then(cpu_entries).cloned() else { return };
+    entries.remove("lowering_strategy");
+    let config = CPU_LOWERING_CONFIG.attr(Attrs::default().with("config", entries));
+    match stated(ir, op, "translation_info").filter(|_| ir.attr(op, "lowering_config").is_none()) {
+        Some(info) => ir.set_attr(op, "compilation_info", compilation_info(config, info.clone())),
+        None => ir.set_attr(op, "lowering_config", config),
+    }
 }
 
 /// The innermost size that the op's configuration gives a parallel loop within a workgroup.

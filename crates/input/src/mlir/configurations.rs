@@ -1,9 +1,9 @@
 //! Checks that each configuration in a source stands on an op that will have a kernel, and keeps the scripts they name.
 
-use tilery_dialects::iree_codegen::{self, CONFIGURATIONS, DENORMALS_F32, LoweringConfigAttr, Recipe, SCRIPTS_ATTR};
+use tilery_dialects::iree_codegen::{self, CONFIGURATIONS, DENORMALS_F32, SCRIPTS_ATTR};
 use tilery_dialects::{flow, linalg, transform};
 use tilery_ir::print::{PrintOptions, op_to_string};
-use tilery_ir::{Error, HashSet, Ir, Mapping, Module, Op, Type};
+use tilery_ir::{Attr, Error, HashSet, Ir, Mapping, Module, Op, Type};
 use tilery_passes::Pass;
 
 pub static ACCEPT_CONFIGURATIONS: Pass = Pass::new(
@@ -20,7 +20,7 @@ pub static ACCEPT_CONFIGURATIONS: Pass = Pass::new(
                     .help(help),
             )
         }))?;
-        if configured.iter().any(|&op| names_script(ir, op)) {
+        if configured.iter().any(|&op| iree_codegen::names_script(ir, op)) {
             set_scripts_aside(ir, root);
         }
         Ok(())
@@ -56,11 +56,6 @@ fn obstacle(ir: &Ir, op: Op) -> Option<(&'static str, &'static str)> {
     }
 }
 
-fn names_script(ir: &Ir, op: Op) -> bool {
-    iree_codegen::stated_recipe(ir, op) == Some(Recipe::Script)
-        || iree_codegen::stated(ir, op, "lowering_config").is_some_and(|config| config.lowering_strategy().is_some())
-}
-
 /// As text they are out of the way of every pass until kernels are configured.
 fn set_scripts_aside(ir: &mut Ir, root: Op) {
     let (mut library, mut seen) = (Module::new(ir.location(root).clone()), HashSet::default());
@@ -71,6 +66,6 @@ fn set_scripts_aside(ir: &mut Ir, root: Op) {
     }
     if !seen.is_empty() {
         let text = op_to_string(&library.ir, library.root, PrintOptions { locations: true, ..PrintOptions::default() });
-        ir.set_attr(root, SCRIPTS_ATTR, text);
+        ir.set_attr(root, SCRIPTS_ATTR, Attr::array([text]));
     }
 }

@@ -120,19 +120,25 @@ impl Program {
         let Self(arguments, result, body) = self;
         let mut body = body.replace("STEER", attribute);
         if let Some((before, (ty, after))) = body.split_once("DATA(").and_then(|(a, b)| Some((a, b.split_once(')')?))) {
-            let values: Vec<String> = numbers(ty).map(|n| format!("{n}{}", if ty.contains('f') { ".0" } else { "" })).collect();
+            let values: Vec<String> =
+                numbers(ty).map(|n| format!("{n}{}", if ty.contains('f') { ".0" } else { "" })).collect();
             let flat = format!("tensor<{}x{}>", values.len(), ty.rsplit('x').next().unwrap());
             body = format!(
                 "%flat = arith.constant dense<[{}]> : {flat}\n{before}flow.tensor.reshape %flat : {flat} -> tensor<{ty}>{after}",
                 values.join(", ")
             );
         }
-        let arguments: Vec<String> = arguments.iter().enumerate().map(|(n, ty)| format!("%{n}: tensor<{ty}>")).collect();
-        format!("func.func @{name}({}) -> tensor<{result}> {{\n{body}\nreturn %r : tensor<{result}>\n}}\n", arguments.join(", "))
+        let arguments: Vec<String> =
+            arguments.iter().enumerate().map(|(n, ty)| format!("%{n}: tensor<{ty}>")).collect();
+        format!(
+            "func.func @{name}({}) -> tensor<{result}> {{\n{body}\nreturn %r : tensor<{result}>\n}}\n",
+            arguments.join(", ")
+        )
     }
 
     fn inputs(&self) -> String {
-        let literal = |ty: &&str| format!(" '--input={ty}={}'", numbers(ty).map(|n| format!("{n} ")).collect::<String>());
+        let literal =
+            |ty: &&str| format!(" '--input={ty}={}'", numbers(ty).map(|n| format!("{n} ")).collect::<String>());
         self.0.iter().map(literal).collect()
     }
 }
@@ -148,7 +154,9 @@ fn attribute(sizes: &str, pipeline: &str) -> String {
     match (sizes, pipeline) {
         (_, "") => format!("lowering_config = {config}"),
         ("", _) => format!("translation_info = {info}"),
-        _ => format!("compilation_info = #iree_codegen.compilation_info<lowering_config = {config}, translation_info = {info}>"),
+        _ => format!(
+            "compilation_info = #iree_codegen.compilation_info<lowering_config = {config}, translation_info = {info}>"
+        ),
     }
 }
 
@@ -193,8 +201,12 @@ fn configurations_reach_their_kernels_and_change_no_result() {
         let steered = program.function(&format!("steered{number}"), &attribute(sizes, pipeline));
         folder.write("one.mlir", &steered);
         let text = folder.succeeds("compile one.mlir --target=x86-64-v3 --compile-to=executable-configurations");
-        let obeys = |kernel: &str| kernel.contains(obeyed_sizes) && kernel.contains(&format!("pipeline<{obeyed_pipeline}>"));
-        assert!(text.split("func.func").any(obeys), "{sizes} should become {obeyed_sizes} in {obeyed_pipeline}:\n{text}");
+        let obeys =
+            |kernel: &str| kernel.contains(obeyed_sizes) && kernel.contains(&format!("pipeline<{obeyed_pipeline}>"));
+        assert!(
+            text.split("func.func").any(obeys),
+            "{sizes} should become {obeyed_sizes} in {obeyed_pipeline}:\n{text}"
+        );
         all += &(steered + &program.function(&format!("plain{number}"), "unsteered"));
     }
     folder.write("all.mlir", all);
@@ -246,7 +258,9 @@ fn an_interchange_reorders_the_workgroups() {
             folder.write("one.mlir", program.function("main", &attribute(&levels, "")));
             folder.succeeds("compile one.mlir --compile-to=executable-targets --strip-debug-info")
         });
-        let code = |text: &String| -> Vec<String> { text.lines().map(|line| line.split("loc(").next().unwrap().into()).collect() };
+        let code = |text: &String| -> Vec<String> {
+            text.lines().map(|line| line.split("loc(").next().unwrap().into()).collect()
+        };
         assert_ne!(code(&lowered[0]), code(&lowered[1]));
     }
 }
