@@ -1,6 +1,6 @@
 //! A merge sort needs as much memory again as it sorts, and a kernel has none whose size is open.
 
-use tilery_dialects::{linalg, linalg_ext, tensor};
+use tilery_dialects::{iree_codegen, linalg, linalg_ext, tensor};
 use tilery_ir::{Attr, Builder, Op, Value};
 use tilery_passes::Pass;
 
@@ -24,6 +24,7 @@ fn add_spares(b: &mut Builder, sort: Op) {
     let (types, body) = (b.types(&outputs), b.ir.take_region(b.ir.regions(sort)[0]));
     let new = b.op(&linalg_ext::SORT).operands(&[]).operands(&outputs).results(types).region(body);
     let new = new.attr("dimension", axis).attr("has_spares", Attr::Unit).build();
+    iree_codegen::copy_steering(b, sort, new);
     let results = b.results(new)[..sorted.len()].to_vec();
     b.replace_op(sort, &results);
 }

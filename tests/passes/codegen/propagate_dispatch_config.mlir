@@ -18,3 +18,20 @@ hal.executable private @sized {
     }
   }
 }
+
+// EXPECTED:
+// module {
+//   hal.executable private @sized {
+//     hal.executable.variant @cpu target(#hal.executable.target<"llvm-cpu", "embedded-elf-x86_64", {cpu_features = ""}>) {
+//       hal.executable.export @sized constants(1) bindings(1) count(%arg0: index) -> (index, index, index) {
+//         %c1 = arith.constant 1 : index
+//         hal.return %arg0, %c1, %c1 : index, index, index
+//       } attributes {subgroup_size = 8 : index, workgroup_local_memory = 4096 : index, workgroup_size = [4 : index, 1 : index, 1 : index]}
+//       builtin.module {
+//         func.func @sized() {
+//           return
+//         }
+//       }
+//     }
+//   }
+// }

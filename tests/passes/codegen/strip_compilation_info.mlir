@@ -5,3 +5,12 @@ func.func @configured(%x: tensor<20xf32>) attributes {translation_info = #iree_c
   %1 = linalg.negf {lowering_config = #iree_cpu.lowering_config<distribution = [8]>, note} ins(%x : tensor<20xf32>) outs(%x : tensor<20xf32>) -> tensor<20xf32>
   return
 }
+
+// EXPECTED:
+// module {
+//   func.func @configured(%arg0: tensor<20xf32>) {
+//     %0 = linalg.negf ins(%arg0 : tensor<20xf32>) outs(%arg0 : tensor<20xf32>) -> tensor<20xf32>
+//     %2 = linalg.negf {note} ins(%arg0 : tensor<20xf32>) outs(%arg0 : tensor<20xf32>) -> tensor<20xf32>
+//     return
+//   }
+// }

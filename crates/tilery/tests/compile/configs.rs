@@ -173,7 +173,7 @@ const OBEYED: &[(&Program, &str, &str, &str, &str)] = &[
     (&MATMUL, "distribution = {sizes = [8, 16], interchange = [1, 0]}", VECTORS,
         "[{sizes = [8, 16, 0], interchange = [1, 0, 2]}, [0, 0, 0], [6, 16, 4]]", PRODUCTS),
     (&MATMUL, "[[4, 0, 0], [0, 8, 0]]", VECTORS, "[[4, 0, 0], [0, 8, 0]]", VECTORS),
-    (&MATMUL, "", VECTORS, ", [0, 8, 0]]", VECTORS),
+    (&MATMUL, "", VECTORS, ", [0, 1, 8]]", VECTORS),
     (&MATMUL, "[]", "Default", "", "Default"),
     (&MATMUL, "[[8, 16, 0], [4, 8, 0]]", "#iree_codegen.pass_pipeline<\"builtin.module(func.func(canonicalize))\">",
         "[[8, 16, 0], [0, 0, 0], [4, 8, 4]]", PRODUCTS),
