@@ -58,9 +58,17 @@ static PHASES: [Row; 10] = [
     row(
         Phase::ExecutableConfigurations,
         "executable-configurations",
-        &[&crate::tuning::spec::MATERIALIZE_TUNING_SPECS, &tilery_codegen::CONFIGURE_PIPELINE],
+        &[
+            &crate::tuning::spec::MATERIALIZE_TUNING_SPECS,
+            &tilery_transform::LOWERING_CONFIG_INTERPRETER,
+            &tilery_codegen::CONFIGURE_PIPELINE,
+        ],
     ),
-    row(Phase::ExecutableTargets, "executable-targets", &[&tilery_codegen::LOWER_PIPELINE]),
+    row(
+        Phase::ExecutableTargets,
+        "executable-targets",
+        &[&tilery_transform::LOWER_USING_TRANSFORM_DIALECT, &tilery_codegen::LOWER_PIPELINE],
+    ),
     row(
         Phase::Hal,
         "hal",

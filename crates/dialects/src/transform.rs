@@ -1,6 +1,7 @@
 //! The `transform` dialect: scripts whose values are handles to ops of the program that they rewrite.
 
 pub mod matchers;
+pub mod passes;
 
 use crate::function;
 use tilery_ir::definition::{AttrKind, Port, TypeRule, Verdict, attr, many, one, optional_attr};
@@ -109,5 +110,5 @@ pub const SUPPRESS: i64 = 2;
 
 pub(crate) fn dialect() -> Dialect {
     let types = vec![&ANY_OP, &NAMED_OP, &ANY_VALUE, &ANY_PARAM, &TYPED_PARAM];
-    Dialect { ops: [OPS, matchers::OPS].concat(), types, ..Dialect::default() }
+    Dialect { ops: [OPS, matchers::OPS, passes::OPS].concat(), types, ..Dialect::default() }
 }

@@ -3,12 +3,15 @@
 //! A new op is a definition in `tilery_dialects::transform` and a row in `steps`.
 
 mod interpreter;
+mod kernels;
 mod matchers;
 mod navigation;
+mod passes;
 pub mod specs;
 mod steps;
 
 pub use interpreter::apply;
+pub use kernels::{LOWER_USING_TRANSFORM_DIALECT, LOWERING_CONFIG_INTERPRETER};
 
 use tilery_dialects::transform::NAMED_SEQUENCE;
 use tilery_ir::parse::{ParseOptions, parse_module};
@@ -33,7 +36,13 @@ pub static IREE_INTERPRETER: Pass = Pass::new(
 .options(&["entry-point", "library-file-name"]);
 
 /// Every pass of this crate.
-pub static PASSES: &[&Pass] = &[&INTERPRETER, &IREE_INTERPRETER, &specs::LINK_TUNING_SPECS];
+pub static PASSES: &[&Pass] = &[
+    &INTERPRETER,
+    &IREE_INTERPRETER,
+    &LOWERING_CONFIG_INTERPRETER,
+    &LOWER_USING_TRANSFORM_DIALECT,
+    &specs::LINK_TUNING_SPECS,
+];
 
 fn read_library(path: &str) -> Result<Module> {
     let text = std::fs::read_to_string(path).map_err(|error| Error::new(format!("cannot read {path}: {error}")))?;

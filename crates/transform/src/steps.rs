@@ -2,7 +2,7 @@
 
 use crate::interpreter::{Failure, Handle, Interpreter, Outcome};
 use crate::matchers::{self, graph, kernel, product};
-use crate::navigation;
+use crate::{navigation, passes};
 use std::io::Write;
 use tilery_dialects::transform::matchers as ops;
 use tilery_dialects::{flow, scf, transform};
@@ -21,6 +21,9 @@ static STEPS: &[(&OpDef, Step)] = &[
     (&transform::REGION_TO_WORKGROUPS, |run, op, handles| {
         replace_each(run, op, &handles[0].ops, &flow::DISPATCH_REGION, tilery_flow::region_to_workgroups)
     }),
+    (&transform::passes::APPLY_REGISTERED_PASS, passes::apply_registered_pass),
+    (&transform::passes::APPLY_CSE, |run, _, handles| passes::clean(run, &handles[0], tilery_passes::cse)),
+    (&transform::passes::APPLY_DCE, |run, _, handles| passes::clean(run, &handles[0], tilery_passes::remove_dead_ops)),
     (&ops::FOREACH_MATCH, foreach_match),
     (&ops::CONSTANT, |run, op, _| Ok(vec![Handle::of_params(run.script.attr(op, "value").cloned())])),
     (&ops::ANNOTATE, annotate),

@@ -25,3 +25,18 @@ transform.named_sequence @fold(%kernel: !transform.any_op) {
   %0 = transform.apply_registered_pass "canonicalize" with options = {} to %kernel : (!transform.any_op) -> !transform.any_op
   transform.yield
 }
+
+// EXPECTED:
+// module {
+//   func.func @nothing(%arg0: index) -> index {
+//     %c1 = arith.constant 1 : index
+//     %0 = arith.muli %arg0, %c1 : index
+//     return %0 : index
+//   }
+//   func.func @passes(%arg0: index) -> index attributes {translation_info = #iree_codegen.translation_info<pipeline = #iree_cpu.pipeline<Default>>} {
+//     return %arg0 : index
+//   }
+//   func.func @script(%arg0: index) -> index attributes {translation_info = #iree_codegen.translation_info<pipeline = #iree_cpu.pipeline<Default>>} {
+//     return %arg0 : index
+//   }
+// }

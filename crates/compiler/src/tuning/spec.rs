@@ -3,7 +3,7 @@
 use crate::{Options, Phase, settings};
 use std::path::{Path, PathBuf};
 use tilery_dialects::hal::executable as hal;
-use tilery_dialects::iree_codegen::CONFIGURATIONS;
+use tilery_dialects::iree_codegen::{CONFIGURATIONS, SCRIPTS_ATTR, names_script};
 use tilery_ir::{Attr, Attrs, Error, Ir, Module, Op, Result};
 use tilery_passes::Pass;
 use tilery_transform::specs::Spec;
@@ -97,6 +97,10 @@ fn apply(ir: &mut Ir, root: Op, recorded: &Attr) -> Result<Vec<String>> {
             warnings.push(format!("{file} is not applied to @{name}: {reason}; tune the model again"));
             changed.into_iter().for_each(|(op, old)| restore(ir, op, &old));
         }
+    }
+    if ir.descendants(root).into_iter().any(|op| names_script(ir, op)) {
+        let earlier = ir.attr(root, SCRIPTS_ATTR).and_then(Attr::as_array).unwrap_or_default().to_vec();
+        ir.set_attr(root, SCRIPTS_ATTR, Attr::array(earlier.into_iter().chain([part("text").into()])));
     }
     let (unmatched, count) = spec.unmatched();
     if !unmatched.is_empty() {

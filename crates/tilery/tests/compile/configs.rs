@@ -264,3 +264,28 @@ fn an_interchange_reorders_the_workgroups() {
         assert_ne!(code(&lowered[0]), code(&lowered[1]));
     }
 }
+
+#[test]
+fn a_tuning_spec_may_hold_the_script_that_it_names() {
+    let folder = Folder::new();
+    folder.write(
+        "spec.mlir",
+        r#"module attributes {transform.with_named_sequence} {
+          transform.named_sequence @mine(%kernel: !transform.any_op) {
+            transform.annotate %kernel "lowered_by_mine" : !transform.any_op
+            transform.apply_dce to %kernel : !transform.any_op
+            transform.yield
+          }
+          transform.named_sequence @choose(%kernel: !transform.any_op) -> !transform.any_op
+              attributes {iree_codegen.tuning_spec_entrypoint} {
+            %info = transform.param.constant #iree_codegen.translation_info<
+              pipeline = #iree_codegen.transform_dialect_codegen codegen_spec = @mine> -> !transform.any_param
+            transform.annotate %kernel "translation_info" = %info : !transform.any_op, !transform.any_param
+            transform.yield %kernel : !transform.any_op
+          }
+        }"#,
+    );
+    folder.succeeds("compile layer.mlir --tuning-spec=spec.mlir --compile-to=executable-configurations -o chosen.mlir");
+    let lowered = folder.succeeds("compile chosen.mlir --compile-to=executable-targets");
+    assert!(lowered.contains("{lowered_by_mine}") && !lowered.contains("named_sequence"), "{lowered}");
+}
