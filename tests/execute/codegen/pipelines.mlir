@@ -1,6 +1,6 @@
 // Kernels that bring their own pipelines.
 
-#passes = #iree_codegen.translation_info<pipeline = #iree_codegen.pass_pipeline<"builtin.module(func.func(canonicalize, iree-llvmcpu-lower-executable-target, cse))">>
+#passes = #iree_codegen.translation_info<pipeline = #iree_codegen.pass_pipeline<"builtin.module(func.func(iree-codegen-tile-and-distribute-to-workgroups-using-forall-op, canonicalize, cse))">>
 #script = #iree_codegen.translation_info<pipeline = #iree_codegen.transform_dialect_codegen codegen_spec = @lower>
 
 module attributes {transform.with_named_sequence} {
