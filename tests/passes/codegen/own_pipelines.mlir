@@ -33,10 +33,10 @@ transform.named_sequence @fold(%kernel: !transform.any_op) {
 //     %0 = arith.muli %arg0, %c1 : index
 //     return %0 : index
 //   }
-//   func.func @passes(%arg0: index) -> index attributes {translation_info = #iree_codegen.translation_info<pipeline = #iree_cpu.pipeline<Default>>} {
+//   func.func @passes(%arg0: index) -> index {
 //     return %arg0 : index
 //   }
-//   func.func @script(%arg0: index) -> index attributes {translation_info = #iree_codegen.translation_info<pipeline = #iree_cpu.pipeline<Default>>} {
+//   func.func @script(%arg0: index) -> index {
 //     return %arg0 : index
 //   }
 // }

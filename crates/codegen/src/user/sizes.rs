@@ -123,6 +123,9 @@ impl Stated {
             }
             if states(is_reduced, |tiles| tiles.vector) {
                 levels[innermost][dim] = own.vector;
+            } else if pipeline == Pipeline::Contraction && own.workgroup > 0 {
+                // A wider register tile would widen the workgroup.
+                levels[innermost][dim] = levels[innermost][dim].min(own.workgroup);
             }
         }
         Ok(levels)

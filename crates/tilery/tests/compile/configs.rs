@@ -256,7 +256,7 @@ fn an_interchange_reorders_the_workgroups() {
     for (program, sizes, order) in [(&MATMUL, "[8, 16, 0]", "[1, 0, 2]"), (&TAIL, "[3, 16]", "[1, 0]")] {
         let lowered = [format!("[{sizes}]"), format!("[{{sizes = {sizes}, interchange = {order}}}]")].map(|levels| {
             folder.write("one.mlir", program.function("main", &attribute(&levels, "")));
-            folder.succeeds("compile one.mlir --compile-to=executable-targets --strip-debug-info")
+            folder.succeeds("compile one.mlir --target=x86-64-v3 --compile-to=executable-targets")
         });
         let code = |text: &String| -> Vec<String> {
             text.lines().map(|line| line.split("loc(").next().unwrap().into()).collect()
