@@ -18,6 +18,7 @@ mod select;
 mod size_bounds;
 mod specialize;
 mod steps;
+mod ukernels;
 mod user;
 
 pub use constraints::VERIFY_SMT_CONSTRAINTS;
@@ -33,7 +34,14 @@ pub static CONFIGURE_PIPELINE: Pass = Pass::pipeline(
         // A count that the program states there decides how the kernel shares out its work.
         &dispatch_config::PROPAGATE_DISPATCH_CONFIG,
         &specialize::SPECIALIZE_EXPORTS,
+        &ukernels::LOWER_INNER_TILED,
+        &ukernels::CPU_PREPARE_UKERNELS,
+        &ukernels::CPU_LOWER_TO_UKERNELS,
+        &ukernels::TILE_UKERNEL_OPS,
+        &ukernels::LOWER_TENSOR_UKERNELS,
+        &ukernels::LOWER_BITCODE_UKERNELS,
         &steps::SPLIT_INTO_STEPS,
+        &ukernels::LOWER_MEMREF_UKERNELS,
         &select::SELECT_LOWERING_STRATEGY,
         &constraints::INSERT_SMT_CONSTRAINTS,
         &VERIFY_SMT_CONSTRAINTS,
@@ -89,4 +97,12 @@ pub static PASSES: &[&Pass] = &[
     &counts::RESOLVE_WORKGROUP_COUNT_HINTS,
     &math::MATH_TRANSFORM,
     &LOWER_PIPELINE,
+    &ukernels::CPU_LOWER_TO_UKERNELS,
+    &ukernels::CPU_PREPARE_UKERNELS,
+    &ukernels::LOWER_BITCODE_UKERNELS,
+    &ukernels::LOWER_INNER_TILED,
+    &ukernels::LOWER_MEMREF_UKERNELS,
+    &ukernels::LOWER_TENSOR_UKERNELS,
+    &ukernels::LOWER_UKERNEL_OPS_TO_CALLS,
+    &ukernels::TILE_UKERNEL_OPS,
 ];

@@ -82,8 +82,13 @@ pub fn compile_and_move_weights(
         if phase == Phase::Hal && options.for_c && c_model::has_tensors(&module) {
             break;
         }
+        let aside = if phase == Phase::Input { outside::set_microkernels_aside(&mut module)? } else { None };
         module = run_phase(phase, module, options, progress)?;
         moved.warnings.extend(tuning::spec::take_warnings(&mut module));
+        if let Some(aside) = aside {
+            tilery_flow::restore_ukernels(&mut module.ir, module.root, &aside);
+            module = Module::extract(&module.ir, module.root);
+        }
         progress.end(phase, &module);
     }
     if strips {

@@ -7,7 +7,7 @@ use tilery_dialects::flow;
 use tilery_dialects::hal::external::DISPATCH_EXTERN;
 use tilery_dialects::placement::Devices;
 use tilery_ir::{Module, Result};
-use tilery_passes::Step;
+use tilery_passes::{PassManager, Step};
 
 /// Brings these to the one form that the phases know. It changes nothing in a program that has that form.
 pub(crate) fn prepare(
@@ -37,6 +37,16 @@ pub(crate) fn prepare(
     let mut folders = options.object_paths.clone();
     folders.extend(source.folder().map(PathBuf::from));
     folders.push(".".into());
+    tilery_flow::embed_ukernel_objects(&mut module.ir, module.root, &folders)?;
     tilery_flow::embed_objects(&mut module.ir, module.root, &folders)?;
     Ok(module)
+}
+
+/// Takes the microkernels on memrefs out of a source program, and brings them to the ops that kernels have.
+pub(crate) fn set_microkernels_aside(module: &mut Module) -> Result<Option<Module>> {
+    const LOWERING: &str = "tilery-import-util-functions, inline, symbol-dce, scf-forall-to-for, lower-affine";
+    let Some(mut aside) = tilery_flow::gather_ukernels(&mut module.ir, module.root)? else { return Ok(None) };
+    let steps = Step::parse_pipeline(LOWERING, &crate::passes())?;
+    PassManager { verify_each: false, observer: &mut () }.run(&steps, &mut aside.ir, aside.root)?;
+    Ok(Some(aside))
 }

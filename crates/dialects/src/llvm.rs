@@ -1,4 +1,4 @@
-//! The one op of the `llvm` dialect that kernels use.
+//! The one op of the `llvm` dialect that kernels use, and the op that holds a kernel as LLVM IR.
 
 use tilery_ir::definition::{ANY, AttrKind, Verdict, attr, many, one};
 use tilery_ir::{Builder, Dialect, Ir, Op, OpDef, Type, Value, ensure};
@@ -11,7 +11,32 @@ crate::define_ops! { OPS:
         .results(&[one("result", ANY)])
         .format("$intrin `(` $args `)` attr-dict `:` functional-type($args, $result)")
         .verify(verify_name);
+    /// It defines `@kernel`, and calls a microkernel `NAME` as `@kernel.calls.NAME`.
+    LLVM_IR = OpDef::new("tilery.llvm_ir", "A kernel as LLVM IR, and the bytes of local memory that it needs")
+        .attrs(&[attr("sym_name", AttrKind::SymbolName), attr("local_memory", AttrKind::I64), attr("text", LINES)])
+        .format("$sym_name `local_memory` `(` $local_memory `)` attr-dict-with-keyword $text")
+        .verify(|ir, op| {
+            ensure!(ir.str_attr(op, "text").is_some_and(|text| !text.is_empty()), "needs its text");
+            let most = i64::from(u16::MAX) * tilery_abi::kernel::LOCAL_MEMORY_PAGE as i64;
+            let bytes = ir.int_attr(op, "local_memory").unwrap_or_default();
+            ensure!((0..=most).contains(&bytes), "needs between 0 and {most} bytes of local memory");
+            Ok(())
+        });
 }
+
+/// One string, written as a list with each of its lines on a line.
+const LINES: AttrKind = AttrKind::Custom(
+    |parser| Ok(parser.delimited("[", "]", |parser| parser.string())?.join("\n").into()),
+    |printer, text| {
+        printer.delimited("[", "", text.as_str().unwrap_or_default().split('\n'), |printer, line| {
+            printer.newline();
+            printer.raw("  ");
+            printer.string(line);
+        });
+        printer.newline();
+        printer.raw("]");
+    },
+);
 
 fn verify_name(ir: &Ir, op: Op) -> Verdict {
     let name = ir.str_attr(op, "intrin").unwrap_or_default();

@@ -20,6 +20,7 @@ mod regions;
 mod scf_to_cfg;
 mod sorts;
 mod tensor_to_flow;
+mod ukernels;
 mod workgroups;
 
 pub use calls::IMPORT_FLOW_FUNCTIONS;
@@ -30,6 +31,7 @@ pub use forall::forall_to_workgroups;
 pub use regions::REGIONS_PIPELINE;
 pub use regions::counted::ISOLATE_COUNTED_REGIONS;
 pub use regions::decisions;
+pub use ukernels::{ISOLATE_UKERNEL_OPS, embed_ukernel_objects, gather_ukernels, restore_ukernels};
 pub use workgroups::region_to_workgroups;
 
 use tilery_passes::{CSE, Pass};
@@ -64,6 +66,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &debugging::INSERT_DEBUG_TARGET_AT_SYMBOL,
         &debugging::INJECT_DISPATCH_TRACING,
         &debugging::EXPORT_BENCHMARK_FUNCS,
+        &ukernels::PLACE_UKERNELS,
         &dynamic_dims::CLEANUP_TENSOR_SHAPES,
         &devices::REPLICATE_GLOBALS,
         &CSE,
@@ -115,6 +118,8 @@ pub static PASSES: &[&Pass] = &[
     &executables::ANNOTATE_DISPATCHES,
     &executables::DEDUPLICATE_EXECUTABLES,
     &dynamic_dims::CLEANUP_TENSOR_SHAPES,
+    &ISOLATE_UKERNEL_OPS,
+    &ukernels::PLACE_UKERNELS,
     &graph::DUMP_DISPATCH_GRAPH,
     &PIPELINE,
 ];

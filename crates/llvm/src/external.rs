@@ -99,7 +99,7 @@ impl<'a> Externals<'a> {
         Ok(prefix + &name)
     }
 
-    fn merge(&self, ir: &Ir, export: Op, list: &Attr) -> Result<Vec<u8>> {
+    pub fn merge(&self, ir: &Ir, export: Op, list: &Attr) -> Result<Vec<u8>> {
         let refuse = |what: String, help: &str| ir.error(export, what).help(help);
         let mut files = Vec::new();
         for object in list.as_array().unwrap_or_default() {
@@ -131,18 +131,23 @@ impl<'a> Externals<'a> {
         Ok(merged)
     }
 
-    /// What is wrong with a file, and how to mend it.
-    fn check(&self, data: &[u8]) -> Result<(), (String, String)> {
-        let file = File::parse(data).ok().filter(|file| file.elf_header().e_type(LE) == elf::ET_REL);
-        let file = file.ok_or_else(|| ("is not a 64-bit ELF object file".into(), HOW_TO_COMPILE.into()))?;
-        let found = match file.elf_header().e_machine(LE) {
+    /// The architecture of an ELF file that is not for the module's.
+    pub fn other_architecture(&self, data: &[u8]) -> Option<&'static str> {
+        let found = match File::parse(data).ok()?.elf_header().e_machine(LE) {
             elf::EM_X86_64 => Architecture::X86_64.name(),
             elf::EM_AARCH64 => Architecture::AArch64.name(),
             elf::EM_RISCV => Architecture::RiscV64.name(),
             _ => "another architecture",
         };
-        let wanted = self.architecture.name();
-        if found != wanted {
+        (found != self.architecture.name()).then_some(found)
+    }
+
+    /// What is wrong with a file, and how to mend it.
+    fn check(&self, data: &[u8]) -> Result<(), (String, String)> {
+        let file = File::parse(data).ok().filter(|file| file.elf_header().e_type(LE) == elf::ET_REL);
+        let file = file.ok_or_else(|| ("is not a 64-bit ELF object file".into(), HOW_TO_COMPILE.into()))?;
+        if let Some(found) = self.other_architecture(data) {
+            let wanted = self.architecture.name();
             let help = format!("compile it for {}", self.architecture.triple());
             return Err((format!("is for {found}, but the module is for {wanted}"), help));
         }
@@ -153,11 +158,11 @@ impl<'a> Externals<'a> {
     }
 }
 
-fn name_of_object(object: &Attr) -> &str {
+pub fn name_of_object(object: &Attr) -> &str {
     external::object_field(object, "path").and_then(Attr::as_str).unwrap_or("the inline object")
 }
 
-fn describe(list: &Attr) -> String {
+pub fn describe(list: &Attr) -> String {
     list.as_array().unwrap_or_default().iter().map(name_of_object).collect::<Vec<_>>().join(" with ")
 }
 
@@ -167,14 +172,14 @@ fn undefined(file: &File) -> Vec<String> {
     names.filter(|&name| !["", "_GLOBAL_OFFSET_TABLE_"].contains(&name)).map(String::from).collect()
 }
 
-fn functions_of(object: &[u8], prefix: &str) -> Vec<String> {
+pub fn functions_of(object: &[u8], prefix: &str) -> Vec<String> {
     let Ok(file) = File::parse(object) else { return Vec::new() };
     let functions = file.symbols().filter(|symbol| symbol.is_global() && symbol.kind() == SymbolKind::Text);
     functions.filter_map(|symbol| symbol.name().ok()?.strip_prefix(prefix)).map(String::from).collect()
 }
 
 /// Hides and renames every global symbol that the object defines. The names go in a new table at the file's end.
-fn with_prefix(object: &[u8], prefix: &str) -> Option<Vec<u8>> {
+pub fn with_prefix(object: &[u8], prefix: &str) -> Option<Vec<u8>> {
     let file = File::parse(object).ok()?;
     let (sections, symbols) = (file.elf_section_table(), file.elf_symbol_table());
     let first_symbol = sections.section(symbols.section()).ok()?.sh_offset(LE) as usize;

@@ -3,6 +3,7 @@
 //! Lowered kernels become LLVM IR text (`translate`), then one object each (`toolchain`), and then one ELF
 //! library that imports nothing (`serialize`).
 
+mod convert;
 mod external;
 mod library;
 mod link;
@@ -11,8 +12,10 @@ mod object;
 mod serialize;
 mod toolchain;
 mod translate;
+mod ukernels;
 
 pub use self::object::{Object, build_object};
+pub use convert::CONVERT_TO_LLVM;
 pub use link::LINK_ALL_EXECUTABLES;
 pub use memo::remember_objects;
 pub use serialize::{SERIALIZE_ALL_EXECUTABLES, dump_kernels};
@@ -24,8 +27,8 @@ use tilery_passes::Pass;
 pub static PIPELINE: Pass = Pass::pipeline(
     "tilery-llvm-pipeline",
     "Turns all lowered executables into one, which holds an ELF library",
-    &[&LINK_ALL_EXECUTABLES, &SERIALIZE_ALL_EXECUTABLES],
+    &[&LINK_ALL_EXECUTABLES, &CONVERT_TO_LLVM, &SERIALIZE_ALL_EXECUTABLES],
 );
 
 /// Every pass and pipeline of this crate.
-pub static PASSES: &[&Pass] = &[&LINK_ALL_EXECUTABLES, &SERIALIZE_ALL_EXECUTABLES, &PIPELINE];
+pub static PASSES: &[&Pass] = &[&LINK_ALL_EXECUTABLES, &CONVERT_TO_LLVM, &SERIALIZE_ALL_EXECUTABLES, &PIPELINE];

@@ -71,7 +71,8 @@ fn translate_all(ir: &Ir, source: &Source, target: &CpuTarget, first_number: usi
 
 pub(crate) fn compile(ir: &Ir, compiler: &Compiler, kernel: &Kernel, output: Output) -> Result<Vec<u8>> {
     let failure = |why| ir.error(kernel.export, format!("LLVM cannot compile @{}: {why}", kernel.entry.name));
-    compiler.compile(&kernel.text, output).map_err(|why| failure(why).into_internal())
+    let code = compiler.compile(&kernel.text, output).map_err(|why| failure(why).into_internal())?;
+    if matches!(output, Output::Object) { crate::ukernels::link(ir, compiler, kernel, code) } else { Ok(code) }
 }
 
 fn build_library(ir: &Ir, name: &str, kernels: &mut [Kernel], target: &CpuTarget) -> Result<Vec<u8>> {

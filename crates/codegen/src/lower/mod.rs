@@ -46,6 +46,7 @@ pub(crate) static STAGES: &[&Pass] = &[
 
     // The remaining tensors, and microkernels on memory.
     &memory::COMPREHENSIVE_BUFFERIZE,
+    &crate::ukernels::LOWER_UKERNEL_OPS_TO_CALLS,
 
     // Copies, masks and transfers.
     &memory::LINALG_TO_LOOPS,

@@ -50,7 +50,7 @@ pub(crate) fn bufferize_accesses(ir: &mut Ir, holder: Op) -> Result<()> {
 }
 
 /// The slice that a `dispatch.tensor.load` reads or a `dispatch.tensor.store` writes.
-fn accessed_buffer(b: &mut Builder, access: Op) -> Result<Value> {
+pub(crate) fn accessed_buffer(b: &mut Builder, access: Op) -> Result<Value> {
     let (bound, dims) = ext::accessed(b, access).map(|(bound, dims)| (bound, dims.to_vec())).expect("it is an access");
     let (ty, shapes) =
         (identity_type(ext::tensor_of(b.ty(bound)).expect("the port's rule holds")), &mut Shapes::default());

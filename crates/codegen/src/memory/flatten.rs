@@ -1,7 +1,7 @@
 //! Leaves flat memory: each access gets one index into all of its binding or allocation, and no view is left.
 
 use super::access::Access;
-use super::{Owner, carried, declared_callee, index_as_size, redeclare_callees, reinterpret, values_in};
+use super::{Owner, carried, index_as_size, redeclare_callees, reinterpret, values_in};
 use crate::emit::stored_type;
 use crate::kernel;
 use tilery_dialects::arith::{self, ArithBuilder};
@@ -12,7 +12,7 @@ use tilery_dialects::memref::layout::memory_space;
 use tilery_dialects::memref::view::{View, viewed};
 use tilery_dialects::memref::{self, strided, views};
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_ir::{Builder, DYNAMIC, HashMap, InsertPoint, Ir, Op, Result, Type, Value};
+use tilery_ir::{Builder, DYNAMIC, HashMap, InsertPoint, Ir, Op, Result, Traits, Type, Value};
 use tilery_passes::{Pass, cse, remove_dead_ops};
 
 pub static EXPAND_STRIDED_METADATA: Pass = Pass::new(
@@ -140,7 +140,7 @@ impl Flattening {
 
     /// A call, a loop or a select that is given the start of some memory gets all of it.
     fn memory_operands(&mut self, b: &mut Builder, op: Op) -> Result<()> {
-        let is_call = declared_callee(b, op).is_some();
+        let is_call = b.has(op, Traits::CALL);
         if !is_call && !b.is(op, &arith::SELECT) && b.def(op).dialect() != "scf" {
             return Ok(());
         }

@@ -16,7 +16,9 @@ mod raise;
 mod transfers;
 
 pub(crate) use aliases::FOLD_MEMREF_ALIAS_OPS;
-pub(crate) use bindings::{BUFFERIZE_COPY_ONLY_DISPATCHES, BUFFERIZE_DISPATCH_TENSOR_LOAD_STORE, bufferize_accesses};
+pub(crate) use bindings::{
+    BUFFERIZE_COPY_ONLY_DISPATCHES, BUFFERIZE_DISPATCH_TENSOR_LOAD_STORE, accessed_buffer, bufferize_accesses,
+};
 pub(crate) use bufferize::COMPREHENSIVE_BUFFERIZE;
 pub(crate) use copies::VECTORIZE_MEMREF_COPY;
 pub(crate) use flatten::EXPAND_STRIDED_METADATA;
@@ -86,7 +88,7 @@ fn view_at_run_time(b: &mut Builder, buffer: Value) -> View {
 }
 
 /// A buffer's sizes, as values of its own where the type leaves them open.
-fn sizes_of(b: &mut Builder, buffer: Value) -> Vec<Size> {
+pub(crate) fn sizes_of(b: &mut Builder, buffer: Value) -> Vec<Size> {
     let shape = b.ty(buffer).shape().to_vec();
     let size = |(axis, size): (usize, i64)| match size {
         DYNAMIC => {
@@ -116,7 +118,7 @@ fn reinterpret(b: &mut Builder, view: &View, element: &Type) -> Value {
 }
 
 /// The window of `buffer` that the op `like` states with its offsets, sizes and strides, of which `shape` is left.
-fn subview_like(b: &mut Builder, buffer: Value, like: Op, shape: &[i64]) -> Value {
+pub(crate) fn subview_like(b: &mut Builder, buffer: Value, like: Op, shape: &[i64]) -> Value {
     let ty = subview_type(b, like, buffer, shape);
     let window = tilery_dialects::tensor::SliceOperands::of(b, like);
     window.add_to(b.op(&views::SUBVIEW).operand(buffer)).value(ty)

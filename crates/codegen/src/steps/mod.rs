@@ -10,6 +10,7 @@ mod bounds;
 mod carried;
 mod local;
 mod mapped;
+mod operands;
 mod order;
 mod simple;
 
@@ -63,6 +64,11 @@ pub(crate) fn is_step(ir: &Ir, op: Op) -> bool {
 /// The steps of a kernel, in order.
 pub(crate) fn of(ir: &Ir, function: Op) -> Vec<Op> {
     ir.descendants(function).into_iter().filter(|&op| is_step(ir, op)).collect()
+}
+
+/// Whether both ops load from or store to one binding.
+pub(crate) fn share_memory(ir: &Ir, access: Op, other: Op) -> bool {
+    order::memory_of(ir, access).is_some_and(|memory| order::memory_of(ir, other) == Some(memory))
 }
 
 /// The ops of a kernel in textual order, without those that run for each element of a tensor.
@@ -122,6 +128,8 @@ fn split(ir: &mut Ir, function: Op) -> Result<()> {
         read_through_memory(&mut Builder::before(ir, extract), &locals, extract);
     }
     order::store_only_inserted_slices(ir, function);
+    operands::give_memory(ir, &locals, function)?;
+    remove_dead_ops(ir, function);
     let in_place = store_costly_results(ir, &locals, function);
     order::protect_loads(ir, &locals, function, &in_place);
     for store in statements_of_kind(ir, function, &ext::DISPATCH_TENSOR_STORE) {

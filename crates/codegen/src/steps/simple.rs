@@ -14,7 +14,9 @@ pub(super) fn is_one_nest_of_loops(ir: &Ir, export: Op, function: Op) -> bool {
     let stores: Vec<Op> = ops.iter().copied().filter(|&op| ir.is(op, &ext::DISPATCH_TENSOR_STORE)).collect();
     let needs_order =
         |&op: &Op| ir.def(op).dialect() == "scf" || ir.is(op, &tensor::EXTRACT) || ir.is(op, &FUSION_BARRIER);
-    if stores.is_empty() {
+    if ops.iter().any(|&op| super::operands::is_call(ir, op)) {
+        return false;
+    } else if stores.is_empty() {
         return !ops.iter().any(|&op| ir.is(op, &tensor::EXTRACT));
     }
     let reads_grid = |op: Op| ir.is(op, &hal::WORKGROUP_ID) || ir.is(op, &hal::WORKGROUP_COUNT);

@@ -2,7 +2,7 @@
 
 use crate::hal::external::OBJECT;
 use tilery_ir::definition::{ANY, AttrKind, TENSOR_OR_MEMREF, TypeRule, Verdict, attr, many, one, optional_attr};
-use tilery_ir::{Attr, Attrs, Builder, Dialect, Ir, Op, OpDef, ParametricDef, Traits, Type, Value, ensure};
+use tilery_ir::{Attr, Attrs, Builder, Dialect, Ir, Op, OpDef, ParametricDef, Result, Traits, Type, Value, ensure};
 
 /// On an op: its `ukernel_descriptor`.
 pub const UKERNEL_ATTR: &str = "iree_codegen.ukernel";
@@ -10,6 +10,8 @@ pub const UKERNEL_ATTR: &str = "iree_codegen.ukernel";
 pub const UKERNEL_PROVIDER_ATTR: &str = "iree_codegen.ukernel_provider";
 /// On a call of a microkernel or on any op around it: the files that may define it.
 pub const UKERNEL_OBJECTS_ATTR: &str = "hal.executable.objects";
+/// On a declaration: the name that those files know it by.
+pub const UKERNEL_SYMBOL_ATTR: &str = "hal.import.name";
 
 pub static NULL_POINTER_TYPE: ParametricDef =
     ParametricDef::new("iree_codegen.null_pointer", "A buffer that a microkernel is not given");
@@ -82,6 +84,21 @@ pub fn ukernel_generic(
     b.op(&UKERNEL_GENERIC).operands(inputs).operands(outputs).operands(others).results(results).attrs(attrs).build()
 }
 
+/// For each operand of a `ukernel.generic`, the axes whose strides are passed.
+pub fn strided_axes(ir: &Ir, op: Op) -> Result<Vec<Vec<usize>>> {
+    let mut lists = ir.attr(op, "strided_dims").and_then(Attr::as_array).map(<[Attr]>::iter);
+    let axes = |&operand: &Value| {
+        let (ty, rank) = (ir.ty(operand), ir.ty(operand).rank());
+        let Some(lists) = lists.as_mut().filter(|_| ty.shaped().is_some()) else { return Some((0..rank).collect()) };
+        let axes = lists.next()?.to_ints()?.into_iter();
+        axes.map(|axis| usize::try_from(axis).ok().filter(|&axis| axis < rank)).collect()
+    };
+    ir.operands(op).iter().map(axes).collect::<Option<_>>().ok_or_else(|| {
+        let error = ir.error(op, "has strided_dims that do not fit its operands");
+        error.help("give each tensor or memref, in order, a list of its own axes")
+    })
+}
+
 /// What a microkernel works on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UkernelLevel {
@@ -148,6 +165,18 @@ pub fn ukernel_provider(ir: &Ir, op: Op) -> Result<&'static dyn UkernelProvider,
         Some(other) if other.as_instance(&SYMBOLIC_UKERNEL_PROVIDER).is_none() => Err(other),
         _ => Ok(&Symbolic),
     }
+}
+
+/// The function that `user` asks its provider for.
+pub fn find_ukernel(ir: &Ir, user: Op, name: &str) -> Result<Op> {
+    let provider = ukernel_provider(ir, user).map_err(|other| {
+        let error = ir.error(user, format!("{other} provides no microkernels"));
+        error.help(format!("make the target's {UKERNEL_PROVIDER_ATTR} #{}", SYMBOLIC_UKERNEL_PROVIDER.name))
+    })?;
+    provider.find(ir, user, name).filter(|&found| crate::function::has_body(ir, found)).ok_or_else(|| {
+        let error = ir.error(user, format!("there is no function @{name} with a body to be this op's microkernel"));
+        error.help("define it in the op's module, or ask for the level bitcode and list an object")
+    })
 }
 
 pub(super) fn part() -> Dialect {

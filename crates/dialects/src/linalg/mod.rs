@@ -46,7 +46,7 @@ pub const MAPS: AttrKind = AttrKind::Such("an array of affine maps", |maps| {
     maps.as_array().is_some_and(|maps| maps.iter().all(|map| map.as_map().is_some()))
 });
 
-const ITERATORS: AttrKind = AttrKind::Such("an array of \"parallel\" and \"reduction\"", |kinds| {
+pub(crate) const ITERATORS: AttrKind = AttrKind::Such("an array of \"parallel\" and \"reduction\"", |kinds| {
     kinds.as_array().is_some_and(|kinds| kinds.iter().all(|kind: &Attr| kind.as_instance(&ITERATOR_TYPE).is_some()))
 });
 

@@ -40,6 +40,9 @@ fn destination(ir: &Ir, tensor: Value) -> Option<Value> {
         name if (name.starts_with("linalg.") || name.starts_with("tilery.")) && has_port(ir, op, "outputs") => {
             Some(linalg::outputs(ir, op)[ir.position(tensor)])
         }
+        "iree_codegen.inner_tiled" | "iree_codegen.ukernel.generic" => {
+            ir.port(op, "outputs").iter().copied().filter(|&output| ir.ty(output).is_tensor()).nth(ir.position(tensor))
+        }
         _ if crate::linalg_ext::is_structured(ir, op) => Some(linalg::outputs(ir, op)[ir.position(tensor)]),
         _ => None,
     }

@@ -9,3 +9,4 @@ mod select;
 
 pub use outline::OUTLINE_DISPATCH_EXTERNS;
 pub use select::embed_objects;
+pub(crate) use select::with_data;

@@ -73,25 +73,30 @@ fn embed(ir: &mut Ir, source: Op, folders: &[PathBuf]) -> Result<()> {
     let for_cpu =
         |cpu: &CpuTarget| external::objects_that_run_on(ir, source, cpu).ok_or_else(|| nothing_fits(ir, source, cpu));
     let mut chosen = targets(ir, source).iter().map(for_cpu).collect::<Result<Vec<_>>>()?;
-    let with_data = |object: &Attr| match external::object_field(object, "path").and_then(Attr::as_str) {
-        Some(path) if external::object_field(object, "data").is_none() => {
-            let bytes = read(ir, source, path, folders)?;
-            let data = Dense::new(Type::vector([bytes.len() as i64], Type::I8), Blob::new(bytes));
-            Ok(external::object(path, data.expect("the type has one element per byte").into()))
-        }
-        _ => Ok(object.clone()),
-    };
     // In the source's order, so that each target finds the same objects again.
     let mut entries = Vec::new();
     for (target, objects) in external::objects_by_target(ir, source) {
         if chosen.contains(&(target, objects)) {
             chosen.retain(|&other| other != (target, objects));
-            let objects = objects.as_array().unwrap_or_default().iter().map(with_data);
+            let objects =
+                objects.as_array().unwrap_or_default().iter().map(|object| with_data(ir, source, object, folders));
             entries.push([target.clone(), Attr::array(objects.collect::<Result<Vec<Attr>>>()?)]);
         }
     }
     ir.set_attr(source, "objects", external::objects_for_each(entries));
     Ok(())
+}
+
+/// The object, holding the bytes of its file.
+pub(crate) fn with_data(ir: &Ir, user: Op, object: &Attr, folders: &[PathBuf]) -> Result<Attr> {
+    match external::object_field(object, "path").and_then(Attr::as_str) {
+        Some(path) if external::object_field(object, "data").is_none() => {
+            let bytes = read(ir, user, path, folders)?;
+            let data = Dense::new(Type::vector([bytes.len() as i64], Type::I8), Blob::new(bytes));
+            Ok(external::object(path, data.expect("the type has one element per byte").into()))
+        }
+        _ => Ok(object.clone()),
+    }
 }
 
 fn read(ir: &Ir, source: Op, path: &str, folders: &[PathBuf]) -> Result<Vec<u8>> {

@@ -36,6 +36,9 @@ const KERNEL_OPS: &[&str] = &[
     "flow.tensor.splat",
     "flow.tensor.store",
     "flow.tensor.update",
+    "iree_codegen.inner_tiled",
+    "iree_codegen.null_pointer",
+    "iree_codegen.ukernel.generic",
 ];
 
 /// Parts of the names of ops that are lowered to state, to tables or to calls of the runtime.

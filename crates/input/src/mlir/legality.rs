@@ -120,6 +120,7 @@ fn op_fault(ir: &Ir, op: Op, symbols: &SymbolTable) -> Option<Fault> {
         "hal" if ir.is(op, &hal::BUFFER_VIEW_DIM) => None,
         "hal" if name.starts_with("hal.tensor.") => None,
         "hal" if ir.is(op, &SOURCE) || ir.ancestors(op).any(|outer| ir.is(outer, &SOURCE)) => None,
+        "iree_codegen" if ["iree_codegen.ukernel.generic", "iree_codegen.null_pointer"].contains(&name) => None,
         "iree_tensor_ext" if name.starts_with("iree_tensor_ext.dispatch.") => None,
         "iree_codegen" if flow::is_in_kernel(ir, op) => None,
         "builtin" if ir.parent(op).is_some_and(|parent| ir.is(parent, &flow::EXECUTABLE)) => None,

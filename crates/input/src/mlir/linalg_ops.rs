@@ -14,6 +14,11 @@ use tilery_passes::Pass;
 
 pub static GENERALIZE_NAMED_OPS: Pass =
     Pass::new("linalg-generalize-named-ops", "Turns named linalg ops into linalg.generic", |ir, root, _| {
+        for op in ir.find_all(root, &iree_codegen::INNER_TILED) {
+            if ir.operands(op).iter().all(|&operand| ir.ty(operand).is_tensor()) {
+                iree_codegen::generalize_inner_tiled(ir, op);
+            }
+        }
         for op in ir.descendants(root) {
             let has_scalars = || ir.operands(op).iter().any(|&operand| ir.ty(operand).is_scalar());
             let plain = (ir.is(op, &linalg::GENERIC) && has_scalars()).then(|| Generic::of(ir, op));
@@ -58,7 +63,8 @@ pub(super) fn generalize(b: &mut Builder, op: Op, mut generic: Generic) {
     // The body uses scalar inputs directly, so that every operand is a tensor.
     let (region, block) = (b.regions(op)[0], b.body(op));
     for index in (0..generic.inputs.len()).rev() {
-        if b.ty(generic.inputs[index]).is_scalar() {
+        // A microkernel is passed them.
+        if b.ty(generic.inputs[index]).is_scalar() && b.attr(op, iree_codegen::UKERNEL_ATTR).is_none() {
             let arg = b.args(block)[index];
             b.replace_uses(arg, generic.inputs.remove(index));
             b.remove_arg(block, index);
@@ -71,6 +77,8 @@ pub(super) fn generalize(b: &mut Builder, op: Op, mut generic: Generic) {
         b.attr(op, hint).cloned().into_iter().for_each(|value| b.set_attr(new, hint, value));
     }
     iree_codegen::copy_steering(b, op, new);
+    let objects = b.attr(op, iree_codegen::UKERNEL_OBJECTS_ATTR).cloned();
+    objects.into_iter().for_each(|objects| b.set_attr(new, iree_codegen::UKERNEL_OBJECTS_ATTR, objects));
     let results = b.results(new).to_vec();
     b.replace_op(op, &results);
 }

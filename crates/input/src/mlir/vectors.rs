@@ -99,6 +99,7 @@ fn rewrite_for(ir: &Ir, op: Op) -> Option<Rewrite> {
         "vector.extract" => extract_lane,
         "vector.insert" => insert_lane,
         "tensor.cast" | "tensor.concat" | "tensor.dim" | "tensor.empty" => only_types_change,
+        "iree_codegen.inner_tiled" => only_types_change,
         "flow.dispatch" | "flow.dispatch.workgroups" if has_vector_operand => return None,
         "arith.select" if ir.ty(ir.operand(op, 0)).is_tensor() => return None,
         _ => match ir.def(op).dialect() {

@@ -43,6 +43,7 @@ api! {
     dispose_buffer = LLVMDisposeMemoryBuffer(Handle);
     parse = LLVMParseIRInContext(Handle, Handle, *mut Handle, *mut Message) -> c_int;
     verify = LLVMVerifyModule(Handle, c_int, *mut Message) -> c_int;
+    get_triple = LLVMGetTarget(Handle) -> Text;
     set_triple = LLVMSetTarget(Handle, Text);
     set_layout = LLVMSetModuleDataLayout(Handle, Handle);
     target_from_triple = LLVMGetTargetFromTriple(Text, *mut Handle, *mut Message) -> c_int;

@@ -93,10 +93,31 @@ impl Compiler {
 
     /// An error is LLVM's message.
     pub fn compile(&self, text: &str, output: Output) -> Result<Vec<u8>, String> {
-        let machine = self.machine()?;
+        let context = self.context();
+        self.finish(self.parse(&context, text.as_bytes())?, output)
+    }
+
+    /// Makes an object of the user's bitcode or text. The inner error is its triple, if that is of another architecture.
+    pub fn compile_foreign(&self, source: &[u8]) -> Result<Result<Vec<u8>, String>, String> {
+        let context = self.context();
+        let module = self.parse(&context, source)?;
+        // SAFETY: the module is live, and its triple is a C string that is copied at once.
+        let triple = unsafe { CStr::from_ptr((self.api.get_triple)(module)) }.to_string_lossy().into_owned();
+        let (stated, own) = (triple.split('-').next().unwrap_or_default(), self.triple.to_string_lossy());
+        if !["", "unknown"].contains(&stated) && own.split('-').next() != Some(&stated.replace("arm64", "aarch64")) {
+            return Ok(Err(triple));
+        }
+        self.finish(module, Output::Object).map(Ok)
+    }
+
+    fn context(&self) -> Owned {
         // SAFETY: creating a context has no precondition.
-        let context = Owned(unsafe { (self.api.create_context)() }, self.api.dispose_context);
-        let module = self.parse(&context, text)?;
+        Owned(unsafe { (self.api.create_context)() }, self.api.dispose_context)
+    }
+
+    /// `module` comes from [`Self::parse`], and its context is live.
+    fn finish(&self, module: Handle, output: Output) -> Result<Vec<u8>, String> {
+        let machine = self.machine()?;
         // SAFETY: the module is verified, and lives as long as its context.
         let bytes = unsafe {
             self.optimize(module, &machine)?;
@@ -109,7 +130,7 @@ impl Compiler {
     }
 
     /// A verified module, which the context owns.
-    fn parse(&self, context: &Owned, text: &str) -> Result<Handle, String> {
+    fn parse(&self, context: &Owned, text: &[u8]) -> Result<Handle, String> {
         let (api, mut module, mut message) = (self.api, null_mut(), null_mut());
         // SAFETY: the text is copied, parsing frees the copy, and the module is used only if it was parsed.
         unsafe {

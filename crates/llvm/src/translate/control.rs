@@ -18,7 +18,7 @@ impl Translator<'_> {
     }
 
     /// Translates a block into the current one, and returns its terminator's operands.
-    fn block(&mut self, block: Block, args: &[Val]) -> Result<Vec<Val>> {
+    pub(super) fn block(&mut self, block: Block, args: &[Val]) -> Result<Vec<Val>> {
         let (ir, end) = (self.ir, self.ir.terminator(block));
         self.bind(ir.args(block), args);
         ir.iter_ops(block).take_while(|&op| op != end).try_for_each(|op| self.operation(op))?;

@@ -270,6 +270,10 @@ impl<'a> Emitter<'a> {
         self.declarations.insert(format!("declare {result} @{name}({})\n", joined(args.iter().map(|arg| arg.ty))));
     }
 
+    pub fn declare_line(&mut self, line: String) {
+        self.declarations.insert(line);
+    }
+
     /// `metadata` is empty or starts with a comma.
     pub fn call(&mut self, result: Ty, name: &str, args: &[&Val], metadata: &str) -> Val {
         self.declare(&result, name, args);

@@ -3,6 +3,7 @@
 //! The text never makes LLVM call a library, and no operand makes it trap or yields poison, overflow flags and
 //! `index` arithmetic aside. Floats of 16 bits are held as `i16` and computed in `f32`.
 
+mod calls;
 mod control;
 mod convert;
 mod emitter;
@@ -12,9 +13,12 @@ mod integer;
 mod memory;
 mod vector;
 
+pub use calls::objects_called_from;
+
 use crate::library::Entry;
 use emitter::{Emitter, Scalar, Ty, Val};
 use tilery_dialects::target::CpuTarget;
+use tilery_dialects::{iree_codegen, llvm};
 use tilery_ir::{Attr, Error, FloatKind, HashMap, Ir, Op, Result, Type, Value};
 
 /// LLVM's code generator counts lanes in 16 bits.
@@ -26,12 +30,28 @@ pub struct Translation {
     pub local_memory: usize,
 }
 
+/// Stands for a kernel's symbol, which depends on what it is linked with.
+const SYMBOL: &str = "@kernel";
+
+/// `function` may have been converted already.
 pub fn translate(ir: &Ir, function: Op, entry: &Entry, target: &CpuTarget) -> Result<Translation> {
+    let Translation { text, local_memory } =
+        match ir.str_attr(function, "text").filter(|_| ir.is(function, &llvm::LLVM_IR)) {
+            Some(text) => {
+                let local_memory = ir.int_attr(function, "local_memory").unwrap_or_default() as usize;
+                Translation { text: format!("{text}\n"), local_memory }
+            }
+            None => translate_unnamed(ir, function, entry, target)?,
+        };
+    Ok(Translation { text: text.replace(SYMBOL, &format!("@{}", entry.symbol)), local_memory })
+}
+
+pub fn translate_unnamed(ir: &Ir, function: Op, entry: &Entry, target: &CpuTarget) -> Result<Translation> {
     let (out, memory) = (Emitter::new(target), memory::Memory::default());
-    let mut translator = Translator { ir, entry, out, values: HashMap::default(), memory };
+    let mut translator = Translator { ir, entry, out, values: HashMap::default(), memory, callers: Vec::new() };
     translator.function_body(function)?;
     let ((body, declarations), metadata) = (translator.out.finish(), translator.memory.metadata());
-    let definition = float_mode::define(ir, function, target, &entry.symbol, &body);
+    let definition = float_mode::define(ir, function, target, &SYMBOL[1..], &body);
     let text = format!("{definition}\n{declarations}{metadata}");
     Ok(Translation { text, local_memory: translator.memory.local_bytes })
 }
@@ -42,6 +62,8 @@ struct Translator<'a> {
     out: Emitter<'a>,
     values: HashMap<Value, Val>,
     memory: memory::Memory,
+    /// The functions whose bodies are being translated in place of a call.
+    callers: Vec<Op>,
 }
 
 fn scalar_type(ty: &Type) -> Option<Scalar> {
@@ -56,6 +78,9 @@ fn scalar_type(ty: &Type) -> Option<Scalar> {
 }
 
 fn llvm_type(ty: &Type) -> Option<Ty> {
+    if ty.as_instance(&iree_codegen::NULL_POINTER_TYPE).is_some() {
+        return Some(Ty::POINTER);
+    }
     let element = Ty::of(scalar_type(ty.element())?);
     match (ty, ty.shape()) {
         (Type::Vector(_), &[lanes @ 1..=MOST_LANES]) => Some(element.times(lanes as usize)),
@@ -81,6 +106,7 @@ impl Translator<'_> {
         }
         let results = match ir.def(op).dialect() {
             "scf" | "cf" => self.control_op(op)?,
+            "func" if ir.name(op) == "func.call" => self.call(op)?,
             _ => self.memory_op(op)?.into_iter().collect(),
         };
         self.bind(ir.results(op), &results);
@@ -111,6 +137,7 @@ impl Translator<'_> {
                 self.out.cast_to("bitcast", &self.operand(op, 0), self.result_type(op))
             }
             "llvm.call_intrinsic" => self.call_intrinsic(op),
+            "iree_codegen.null_pointer" => Ty::POINTER.named("null"),
             _ => return None,
         })
     }

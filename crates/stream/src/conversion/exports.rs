@@ -120,7 +120,8 @@ fn separate_kernels(ir: &mut Ir, exports: &[Op]) -> Result<Vec<Op>> {
     }
     let mut others = ir.ops(ir.body(module));
     others.retain(|op| ir.has(*op, Traits::FUNCTION) && !kernels.contains(op));
-    let has_calls = || kernels.iter().flat_map(|&kernel| ir.descendants(kernel)).any(|op| ir.has(op, Traits::CALL));
+    let calls = |op: Op| ir.has(op, Traits::CALL) || ir.attr(op, tilery_dialects::iree_codegen::UKERNEL_ATTR).is_some();
+    let has_calls = || kernels.iter().flat_map(|&kernel| ir.descendants(kernel)).any(calls);
     if !others.is_empty() && !has_calls() {
         others.into_iter().for_each(|op| ir.erase(op));
     }

@@ -9,6 +9,7 @@ mod errors;
 mod export;
 mod external;
 mod folding;
+mod microkernels;
 mod options;
 mod parameters;
 mod phases;

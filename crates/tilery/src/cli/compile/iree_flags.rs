@@ -43,7 +43,6 @@ const FLAGS: &[(&str, Meaning)] = &[
     ("iree-hal-target-device", Meaning::Backend),
     ("iree-hip-target", Meaning::Gpu),
     ("iree-input-type", Meaning::Nothing("Tilery tells the kind of input from its content")),
-    ("iree-llvmcpu-enable-ukernels", Meaning::Nothing("Tilery generates every kernel")),
     ("iree-llvmcpu-target-cpu", Meaning::Cpu),
     ("iree-llvmcpu-target-cpu-features", Meaning::CpuFeatures),
     ("iree-llvmcpu-target-triple", Meaning::Triple),

@@ -33,6 +33,12 @@ const FLAGS: &[(&str, &str, Effect)] = &[
 
 /// Returns whether it is such a flag.
 pub fn apply(name: &str, value: &str, switches: &mut switches::Arguments) -> Result<bool> {
+    if name == "iree-llvmcpu-enable-ukernels" {
+        let which = if value.is_empty() { "all" } else { value };
+        let passes = ["iree-codegen-cpu-prepare-ukernels", "iree-codegen-cpu-lower-to-ukernels"];
+        switches.enable_pass.extend(passes.map(|pass| format!("{pass}=ukernels={which}")));
+        return Ok(true);
+    }
     let Some(&(_, pass, ref effect)) = FLAGS.iter().find(|(flag, ..)| *flag == name) else { return Ok(false) };
     match (effect, value) {
         (Effect::Switch, "" | "true" | "1") => switches.enable_pass.push(pass.into()),
