@@ -33,8 +33,8 @@ fn a_spec_sets_tile_sizes_and_leaves_results_alone() {
     let (text, warnings) = printed(&workspace, &format!("{CONFIGURE} --iree-codegen-tuning-spec-path=spec.mlir"));
     assert!(text.contains("[[48, 32, 0], [0, 0, 0], [1, 1, 1]]") && text.contains("[0, 0, 0, 2], [0, 8, 0, 1]]"));
     assert_eq!(warnings, "");
-    workspace.succeed("run model.mlir --input=96x128xf32=0.5 --output=@plain.npy");
-    workspace.succeed("run model.mlir --input=96x128xf32=0.5 --expected_output=@plain.npy --tuning-spec=spec.mlir");
+    workspace.succeed("run model.mlir --input=96x128xf32=0.01 --output=@plain.npy");
+    workspace.succeed("run model.mlir --input=96x128xf32=0.01 --expected_output=@plain.npy --tuning-spec=spec.mlir");
 }
 
 #[test]

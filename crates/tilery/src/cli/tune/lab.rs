@@ -94,7 +94,9 @@ impl<'a> Lab<'a> {
     pub fn start(&self, module: &Module) -> Result<Runner> {
         let (runner, results) = self.first_call(module)?;
         for ((result, expected), output) in results.iter().zip(&self.expected).zip(self.function.outputs()) {
-            if let Some(difference) = self.tolerance.difference(result, expected) {
+            if result.shape() == expected.shape() && result.bytes() == expected.bytes() {
+                continue;
+            } else if let Some(difference) = self.tolerance.difference(result, expected) {
                 return Err(Failure::new(format!("the result '{}' {difference}", output.name())));
             }
         }
