@@ -86,6 +86,7 @@ step "Python: ruff, mypy and tests"
 step "Rust: rustfmt and clippy"
 cargo fmt --all --check
 cargo clippy --locked --workspace --all-targets -- --deny warnings
+cargo clippy --locked -p tilery-runtime --no-default-features -- --deny warnings
 
 step "Tests"
 cargo test --locked --workspace --no-fail-fast

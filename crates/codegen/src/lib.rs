@@ -20,6 +20,7 @@ mod specialize;
 mod steps;
 mod ukernels;
 mod user;
+mod vmvx;
 
 pub use constraints::VERIFY_SMT_CONSTRAINTS;
 
@@ -96,6 +97,8 @@ pub static PASSES: &[&Pass] = &[
     &lower::LOWER_EXECUTABLE_TARGET,
     &counts::RESOLVE_WORKGROUP_COUNT_HINTS,
     &math::MATH_TRANSFORM,
+    &vmvx::LOOPS_TO_MICROKERNELS,
+    &vmvx::RESOLVE_TILE_SIZE_QUERIES,
     &LOWER_PIPELINE,
     &ukernels::CPU_LOWER_TO_UKERNELS,
     &ukernels::CPU_PREPARE_UKERNELS,

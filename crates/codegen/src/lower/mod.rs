@@ -46,6 +46,7 @@ pub(crate) static STAGES: &[&Pass] = &[
 
     // The remaining tensors, and microkernels on memory.
     &memory::COMPREHENSIVE_BUFFERIZE,
+    &crate::vmvx::RESOLVE_TILE_SIZE_QUERIES,
     &crate::ukernels::LOWER_UKERNEL_OPS_TO_CALLS,
 
     // Copies, masks and transfers.
@@ -61,6 +62,10 @@ pub(crate) static STAGES: &[&Pass] = &[
 
     // The grid.
     &RECONCILE_TRANSLATION_INFO,
+
+    // Finished loops that VMVX has microkernels for.
+    &crate::vmvx::LOOPS_TO_MICROKERNELS,
+    &crate::ukernels::LOWER_UKERNEL_OPS_TO_CALLS,
 ];
 
 pub static LOWER_EXECUTABLE_TARGET: Pass = Pass::new(

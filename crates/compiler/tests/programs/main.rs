@@ -33,7 +33,11 @@ fn seeds(usual: u64) -> Range<u64> {
 }
 
 /// This machine, the narrowest vectors without fused multiplication, or the tiles of AVX-512 on this machine.
+/// `TILERY_TARGET` names another for all seeds.
 fn target(seed: u64) -> CpuTarget {
+    if let Ok(name) = std::env::var("TILERY_TARGET") {
+        return CpuTarget::named(&name).unwrap();
+    }
     match seed % 3 {
         1 if cfg!(target_arch = "x86_64") => CpuTarget::named("x86-64-v2").unwrap(),
         2 => CpuTarget { vector_bytes: 64, vector_registers: 32, ..CpuTarget::host() },
@@ -147,6 +151,11 @@ fn projections() {
 #[test]
 fn convolutions() {
     for_programs("convolutions", 24, families::convolutions, as_selected);
+}
+
+#[test]
+fn on_vmvx() {
+    for_programs("vmvx", 12, families::any, |program, _| as_selected(program, &CpuTarget::vmvx(true)));
 }
 
 #[test]

@@ -337,7 +337,11 @@ fn stored_by(ir: &Ir, root: Op) -> Value {
 fn attention_of(ir: &Ir, op: Op) -> Option<Attention> {
     let attention = access::is_anchor(ir, op).then(|| Attention::of(ir, op))??;
     let is_other = matches!(iree_codegen::stated_recipe(ir, op), Some(Recipe::Cpu(name)) if name != iree_codegen::ATTENTION_PIPELINE);
-    (!is_other && !attention.interior.iter().any(|&step| is_steered(ir, step))).then_some(attention)
+    // VMVX's microkernels do its products sooner than bytecode would, though the scores then go through memory.
+    let prefers_products =
+        !is_steered(ir, op) && tilery_dialects::target::CpuTarget::of(ir, op).has_vmvx_microkernels();
+    (!is_other && !prefers_products && !attention.interior.iter().any(|&step| is_steered(ir, step)))
+        .then_some(attention)
 }
 
 /// Whether `op` takes a small part of a global's value that is also updated. Its readers may have to wait for the update,

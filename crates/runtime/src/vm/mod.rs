@@ -22,4 +22,6 @@ pub use list::List;
 pub use program::{Program, Provided};
 pub use reference::{Item, Ref};
 pub use registers::Arguments;
+#[cfg(all(test, feature = "microkernels"))]
+pub use registers::Registers;
 pub use startup::{SharedGlobals, stores_globals};

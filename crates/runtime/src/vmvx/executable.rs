@@ -69,3 +69,18 @@ pub(super) fn lacks_microkernels(name: &str) -> Error {
          tilery-runtime, or compile the model with --target=vmvx+nomicrokernels"
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_runtime_without_microkernels_says_what_to_do() {
+        let sample = format::Module::read(include_bytes!("../../../../tests/modules/vmvx-0.1.0.vmfb")).unwrap();
+        let mut segments = sample.rodata.iter().map(|segment| segment.parts[0]);
+        let kernels = segments.find(|bytes| format::Module::read(bytes).is_ok()).unwrap();
+        assert!(Executable::read(kernels, &[], true).is_ok());
+        let message = Executable::read(kernels, &[], false).err().unwrap().to_string();
+        assert!(message.contains("built without microkernels") && message.contains("vmvx+nomicrokernels"), "{message}");
+    }
+}

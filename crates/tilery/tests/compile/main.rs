@@ -17,6 +17,7 @@ mod reductions;
 mod targets;
 mod tied;
 mod vm_target;
+mod vmvx;
 
 use std::fs;
 use std::process::{Command, Output};

@@ -12,6 +12,7 @@
 //! Each `PARAMETERS` line holds arguments of `tilery params create`, and makes a file that every call is given.
 //! A `PREPARE` line holds flags of `tilery opt`, whose output is compiled instead of the file.
 //! Each `COMPILE` line holds flags, perhaps none, with which the program is compiled and all calls are made.
+//! `TILERY_TARGET=vmvx` compiles for that target each program and case that names none.
 
 use crate::{Outcome, folder_of, succeed, tilery, words};
 use std::collections::BTreeMap;
@@ -37,8 +38,10 @@ impl<'a> Compiled<'a> {
             program = compiled.folder.path().join("prepared.mlir").display().to_string();
             fs::write(&program, text)?;
         }
-        let command = ["compile".into(), program, "-o".into(), compiled.module()];
-        succeed(folder_of(source), &[&command, &words(flags)?[..]].concat(), "")?;
+        let mut command = vec!["compile".into(), program, "-o".into(), compiled.module()];
+        let target = std::env::var("TILERY_TARGET").ok().filter(|_| !flags.contains("target"));
+        command.extend(target.map(|target| format!("--target={target}")));
+        succeed(folder_of(source), &[command, words(flags)?].concat(), "")?;
         Ok(compiled)
     }
 
@@ -109,7 +112,7 @@ pub fn case(model: &Path) -> Outcome {
     case_with(model, "")
 }
 
-/// As [`case`], and again with each optional pass before the phase `flow` the other way from its default.
+/// As [`case`], and again on VMVX, and with each optional pass before the phase `flow` the other way from its default.
 pub fn case_both_ways(model: &Path) -> Outcome {
     let listed = succeed(folder_of(model), &["opt".into(), "--list-optional".into()], "")?;
     let flip = |line: &str| match line.split('\t').collect::<Vec<_>>()[..] {
@@ -119,7 +122,7 @@ pub fn case_both_ways(model: &Path) -> Outcome {
         [] => None,
     };
     let flags = listed.lines().filter_map(flip).collect::<Vec<_>>().join(" ");
-    case(model).and_then(|()| case_with(model, &flags))
+    ["", "--target=vmvx", &flags].into_iter().try_for_each(|flags| case_with(model, flags))
 }
 
 fn case_with(model: &Path, switches: &str) -> Outcome {

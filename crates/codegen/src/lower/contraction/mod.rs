@@ -5,12 +5,14 @@
 //! The right-hand side is read from panels, which were packed when compiling or are packed here.
 
 mod integers;
+mod microkernel;
 mod operands;
 mod packed;
 mod plan;
 mod prefetch;
 mod tile;
 
+pub(crate) use microkernel::factor_type;
 pub(crate) use packed::LONGEST_RUN;
 
 pub(super) use plan::Plan;
@@ -107,7 +109,10 @@ impl Scheme for Plan {
         let sums = e.scratch(&[self.rows, self.columns], self.accumulator.clone());
         for_points(e, (tile, lanes), &batch, &mut vec![Size::default(); batch.len()], &mut |e, batch| {
             let block = Block { batch: batch.to_vec(), rows: span(rows), columns: span(columns), sums: sums.clone() };
-            sum_block(e, self, &block);
+            match microkernel::wanted(e, kernel.function, self) {
+                Some(factors) => microkernel::multiply(e, self, &block, &factors),
+                None => sum_block(e, self, &block),
+            }
             finish_block(e, kernel, self, &block);
         });
         Ok(())

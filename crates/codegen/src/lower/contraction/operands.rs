@@ -20,7 +20,7 @@ pub(super) fn factor(e: &mut Emitter, plan: &Plan, side: usize, loops: &[Size]) 
 }
 
 /// The casts between an input and the product, in order.
-fn conversions(e: &Emitter, plan: &Plan, side: usize) -> Vec<Op> {
+pub(super) fn conversions(e: &Emitter, plan: &Plan, side: usize) -> Vec<Op> {
     let ir = &e.b;
     let product = linalg::combiners(ir, plan.op).and_then(|sums| ir.producer(sums[0].1)).expect("it is a contraction");
     let chain = |&factor: &Value| {

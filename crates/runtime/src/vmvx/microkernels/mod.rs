@@ -5,6 +5,8 @@ mod elementwise;
 mod matrix;
 mod packing;
 mod product;
+#[cfg(test)]
+mod tests;
 
 use crate::error::Result;
 use crate::limits::Budget;
