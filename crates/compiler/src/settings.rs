@@ -155,6 +155,7 @@ pub fn too_late(what: &str, phase: Phase) -> Error {
 fn target_flags(target: &CpuTarget) -> Vec<String> {
     match CpuTarget::NAMES.iter().rfind(|name| CpuTarget::named(name).is_ok_and(|named| named == *target)) {
         Some(name) => vec![format!("--target={name}")],
+        None if target.is_vmvx() => vec![format!("--target={}", target.name())],
         None => vec![
             format!("--iree-llvmcpu-target-triple={}", target.architecture.triple()),
             format!("--iree-llvmcpu-target-cpu-features={}", target.feature_string()),

@@ -64,8 +64,7 @@ pub(crate) static STAGES: &[&Pass] = &[
     &RECONCILE_TRANSLATION_INFO,
 
     // Finished loops that VMVX has microkernels for.
-    &crate::vmvx::LOOPS_TO_MICROKERNELS,
-    &crate::ukernels::LOWER_UKERNEL_OPS_TO_CALLS,
+    &crate::vmvx::CALL_MICROKERNELS_FOR_LOOPS,
 ];
 
 pub static LOWER_EXECUTABLE_TARGET: Pass = Pass::new(

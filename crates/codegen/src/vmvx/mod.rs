@@ -6,12 +6,33 @@ mod queries;
 pub use loops::LOOPS_TO_MICROKERNELS;
 pub use queries::RESOLVE_TILE_SIZE_QUERIES;
 
+use crate::kernel;
+use crate::memory::EXPAND_STRIDED_METADATA;
+use crate::ukernels::LOWER_UKERNEL_OPS_TO_CALLS;
 use tilery_abi::vmvx::{Microkernel, flags};
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::iree_codegen::{self, Recipe, UKERNEL_SYMBOL_ATTR};
 use tilery_dialects::memref::layout::{Layout, memory_space, with_memory_space};
 use tilery_dialects::memref::strided::REINTERPRET_CAST;
+use tilery_dialects::target::CpuTarget;
 use tilery_ir::{Attr, Attrs, Builder, DYNAMIC, Ir, Op, Type, Value};
+use tilery_passes::{Pass, remove_dead_ops};
+
+/// Loops are recognised on flat memory, so their calls come too late for the stages that would have lowered them.
+pub static CALL_MICROKERNELS_FOR_LOOPS: Pass = Pass::new(
+    "tilery-vmvx-call-microkernels-for-loops",
+    "Hands a lowered VMVX kernel's loops to microkernels, and lowers those to calls on flat memory",
+    |ir, root, _| {
+        kernel::for_each_function(ir, root, |ir, function| {
+            if CpuTarget::of(ir, function).has_vmvx_microkernels() {
+                let passes = [&LOOPS_TO_MICROKERNELS, &LOWER_UKERNEL_OPS_TO_CALLS, &EXPAND_STRIDED_METADATA];
+                passes.into_iter().try_for_each(|pass| pass.apply(ir, function))?;
+                remove_dead_ops(ir, function);
+            }
+            Ok(())
+        })
+    },
+);
 
 /// Whether the function or step names the pipeline in which the microkernels do its product.
 pub(crate) fn is_asked_for(ir: &Ir, function: Op) -> bool {

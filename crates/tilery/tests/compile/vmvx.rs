@@ -90,6 +90,8 @@ fn iree_s_flags_and_resumed_phases_give_the_same_module() {
         with == compiled("sample.mlir --iree-hal-target-device=local --iree-hal-local-target-device-backends=vmvx")
     );
     assert!(without == compiled("sample.mlir --iree-hal-target-backends=vmvx --iree-vmvx-enable-microkernels=false"));
+    let configured = folder.succeeds("compile sample.mlir --target=vmvx --compile-to=executable-configurations");
+    assert!(configured.contains("#iree_codegen.vmvx_pipeline"), "{configured}");
     for phase in ["executable-configurations", "executable-targets", "hal"] {
         folder.succeeds(&format!("compile sample.mlir --target=vmvx --compile-to={phase} -o part.mlir"));
         assert!(with == compiled("part.mlir"), "{phase}");
