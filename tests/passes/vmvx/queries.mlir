@@ -25,3 +25,23 @@ func.func @has_no_role() -> index {
   %size = iree_codegen.query_tile_sizes tensor<?xf32> -> index
   return %size : index
 }
+
+// EXPECTED:
+// module attributes {tilery.target = #hal.executable.target<"vmvx", "vmvx-bytecode-fb", {ukernels = "all"}>} {
+//   func.func @asks_the_runtime() -> (index, index) {
+//     %c514_i32 = arith.constant 514 : i32
+//     %c64 = arith.constant 64 : index
+//     %c32 = arith.constant 32 : index
+//     %0:2 = iree_codegen.ukernel.generic "vmvx.query_tile_sizes.2d" ins(%c64, %c32, %c514_i32 : index, index, i32) -> index, index
+//     return %0#0, %0#1 : index, index
+//   }
+// }
+//
+// // -----
+// module attributes {tilery.target = #hal.executable.target<"llvm-cpu", "embedded-elf-x86_64", {cpu_features = "+avx2"}>} {
+//   func.func @knows_the_registers() -> (index, index) {
+//     %c6 = arith.constant 6 : index
+//     %c16 = arith.constant 16 : index
+//     return %c6, %c16 : index, index
+//   }
+// }
