@@ -8,9 +8,10 @@ use crate::limits::Budget;
 use crate::vm::Arguments;
 use tilery_abi::vmvx::flags;
 
-/// The rows and columns of sums that fill sixteen registers of 16 bytes, and of 32.
-const NARROW: [usize; 2] = [6, 8];
-const WIDE: [usize; 2] = [6, 16];
+/// The rows and columns of sums that take eight registers of 16 bytes, or of 32. Each must divide 16, since IREE's
+/// modules pad their matrices for that.
+const NARROW: [usize; 2] = [4, 8];
+const WIDE: [usize; 2] = [4, 16];
 
 /// A tile's rows, columns and steps of the reduction.
 type Tile = [usize; 3];

@@ -62,6 +62,15 @@ fn products_are_right_for_every_shape_of_tile() {
     }
 }
 
+/// IREE's modules leave room for no others, and would overwrite their next matrix.
+#[test]
+fn tile_sizes_divide_sixteen() {
+    for operand in 1..=3 {
+        let sizes = super::product::tile_sizes(flags::F32 << flags::QUERY_TYPE_SHIFT | operand).unwrap();
+        assert!(sizes.iter().all(|&size| 16 % size == 0), "{sizes:?}");
+    }
+}
+
 #[test]
 fn bad_arguments_are_errors() {
     let message = |name, buffers: &[&[u32]], numbers: &[i64]| call(name, buffers, numbers).unwrap_err().to_string();
