@@ -68,7 +68,7 @@ check_other_cpus() {
     local target
     for target in aarch64 aarch64+dotprod riscv64 riscv64+nov; do
         "$venv/bin/python" -m bench.cross --target=$target --tilery="${CARGO_TARGET_DIR:-target}/debug/tilery" \
-            tests/cases/kernels/{attention-causal,elementwise-math,matmul-f16} tests/cases/narrow-products
+            tests/cases/kernels/{attention-causal,elementwise-math,matmul-f16} tests/cases/{narrow-products,onnx/packing}
     done
 }
 

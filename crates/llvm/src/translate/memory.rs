@@ -5,6 +5,7 @@ use super::{Translator, scalar_type};
 use std::fmt::Write;
 use std::mem::offset_of;
 use tilery_abi::kernel::{ALIGNMENT, Dispatch, LOCAL_MEMORY_PAGE, Workgroup};
+use tilery_dialects::target::Architecture;
 use tilery_dialects::vector;
 use tilery_ir::{Attr, HashMap, Op, Result, Value};
 
@@ -75,6 +76,14 @@ impl Emitter<'_> {
     }
 
     fn store(&mut self, value: &Val, address: &Val, metadata: &str) {
+        // LLVM for AArch64 stores the wrong bytes if these three were narrowed from 64 bits.
+        if self.target.architecture == Architecture::AArch64 && value.ty == Ty::of(Scalar::Int(8)).times(3) {
+            for lane in 0..3 {
+                let (byte, place) = (self.extract(value, &Ty::I32.int(lane as i64)), self.byte_address(address, lane));
+                self.store(&byte, &place, metadata);
+            }
+            return;
+        }
         self.statement(format_args!("store {value}, {address}, align {}{metadata}", value.ty.bits() / 8));
     }
 

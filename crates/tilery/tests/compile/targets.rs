@@ -78,6 +78,14 @@ fn variants_share_the_weights_and_resume_from_each_phase() {
 }
 
 #[test]
+fn vmvx_is_the_last_resort() {
+    let folder = Folder::new();
+    folder.succeeds("compile digits.onnx --target=vmvx,host");
+    assert!(folder.succeeds("inspect digits.vmfb").contains(" (chosen on this CPU)\n  vmvx\n"));
+    folder.succeeds(&format!("run digits.vmfb {DIGITS} --no-native-code"));
+}
+
+#[test]
 fn what_variants_cannot_do_is_refused() {
     let folder = Folder::new();
     let compile = "compile layer.mlir --target=aarch64,riscv64";
