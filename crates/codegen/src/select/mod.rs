@@ -52,7 +52,6 @@ fn select(ir: &mut Ir, export: Op, kernel: &Kernel) -> Result<()> {
     // A kernel that counts its own workgroups also shares out its own work, but a step has a grid to itself.
     let may_distribute =
         crate::steps::is_step(ir, kernel.function) || !ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty();
-    vmvx::check_target(ir, &target, kernel.function)?;
     if may_distribute && vmvx::select(ir, &target, kernel) {
         return Ok(());
     }

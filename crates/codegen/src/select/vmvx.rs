@@ -9,7 +9,7 @@ use tilery_dialects::iree_codegen::{TRANSLATION_INFO, VMVX_PIPELINE, lowering_co
 use tilery_dialects::linalg::{Attention, Contraction};
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::target::CpuTarget;
-use tilery_ir::{Attrs, Ir, Op, Result};
+use tilery_ir::{Attrs, Ir, Op};
 
 /// Large enough that packing takes less time than multiplying, and small enough for the second-level cache.
 const WORKGROUP_ROWS: i64 = 96;
@@ -21,14 +21,6 @@ const COLUMN_UNIT: i64 = 16;
 const WANTED_WORKGROUPS: i64 = 8;
 /// For each item of a batch. Fewer would not repay the calls.
 const FEWEST_MULTIPLICATIONS: i64 = 512;
-
-pub(super) fn check_target(ir: &Ir, target: &CpuTarget, function: Op) -> Result<()> {
-    if is_asked_for(ir, function) && !target.is_vmvx() {
-        let error = ir.error(function, "this kernel names the vmvx_pipeline, but its target is a processor");
-        return Err(error.help("compile with --target=vmvx, or name no pipeline to have one chosen"));
-    }
-    Ok(())
-}
 
 /// Configures a kernel that states no sizes, if it is driven by a product that the microkernels should do.
 pub(super) fn select(ir: &mut Ir, target: &CpuTarget, kernel: &Kernel) -> bool {

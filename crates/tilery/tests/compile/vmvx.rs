@@ -112,10 +112,10 @@ fn a_kernel_cannot_leave_its_bindings() {
     for (target, culprit) in [("vmvx", "vmvx.mul.2d.f32"), ("vmvx+nomicrokernels", "4 bytes at offset")] {
         let lowered =
             folder.succeeds(&format!("compile squares.mlir --target={target} --compile-to=executable-targets"));
-        // Every workgroup takes itself for one beyond the last.
-        folder.write("wrong.mlir", lowered.replace("hal.interface.workgroup.id", "hal.interface.workgroup.count"));
+        // The host binds only half of each tensor.
+        folder.write("wrong.mlir", lowered.replace("constant 80000 ", "constant 40000 "));
         folder.succeeds("compile wrong.mlir");
-        folder.ends_with(1, "run wrong.vmfb --input=20000xf32=3", &[culprit, "outside a buffer of 80000 bytes"]);
+        folder.ends_with(1, "run wrong.vmfb --input=20000xf32=3", &[culprit, "outside a buffer of 40000 bytes"]);
     }
 }
 
