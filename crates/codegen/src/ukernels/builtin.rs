@@ -78,8 +78,11 @@ fn recognise(ir: &Ir, op: Op) -> Option<Candidate> {
         ir.producer(value).is_none_or(|cast| ir.is(cast, widen) && ir.producer(ir.operand(cast, 0)).is_none())
     };
     let multiply = ir.producer(linalg::combiners(ir, op)?[0].1)?;
-    let is_plain = factor == other && ir.operands(multiply).iter().all(|&value| is_widened(value));
-    if !is_plain || !generic.inputs.iter().all(is_in_memory) || !library::has_types(&factor, &sum) {
+    let is_plain = ir.operands(multiply).iter().all(|&value| is_widened(value));
+    if !is_plain
+        || !generic.inputs.iter().all(is_in_memory)
+        || ![&factor, &other].iter().all(|ty| library::has_types(ty, &sum))
+    {
         return None;
     }
     let [lhs, rhs, result] = [0, 1, 2].map(|number| generic.maps[number].as_projection());
@@ -99,7 +102,7 @@ fn recognise(ir: &Ir, op: Op) -> Option<Candidate> {
         _ => return None,
     };
     (generic.loops() == batch.len() + loops).then_some(Candidate {
-        product: Product { form, factor, sum },
+        product: Product { form, factors: [factor, other], sum },
         batch,
         outer,
     })
@@ -118,9 +121,9 @@ fn prepare(ir: &mut Ir, function: Op, op: Op, Candidate { product, batch, outer 
 }
 
 fn vmvx_type(product: &Product) -> Option<u32> {
-    match product.factor {
-        Type::F32 => Some(flags::F32),
-        Type::I8 => Some(flags::I8),
+    match product.factors {
+        [Type::F32, Type::F32] => Some(flags::F32),
+        [Type::I8, Type::I8] => Some(flags::I8),
         _ => None,
     }
 }

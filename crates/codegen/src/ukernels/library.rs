@@ -19,7 +19,7 @@ pub(super) enum Form {
 
 pub(super) struct Product {
     pub form: Form,
-    pub factor: Type,
+    pub factors: [Type; 2],
     pub sum: Type,
 }
 
@@ -33,14 +33,15 @@ pub(super) fn has_types(factor: &Type, sum: &Type) -> bool {
 
 /// Adds the microkernel to `module`, unless it is there, and returns its name.
 pub(super) fn define(b: &mut Builder, module: Op, product: &Product, target: &CpuTarget) -> String {
-    let Product { form, factor, sum } = product;
+    let Product { form, factors: [left, right], sum } = product;
+    let factor = if left == right { left.to_string() } else { format!("{left}_{right}") };
     let name = match form {
         Form::Plain => format!("tilery_matmul_{factor}_{sum}"),
         Form::Packed([rows, columns, steps]) => format!("tilery_mmt4d_{rows}x{columns}x{steps}_{factor}_{sum}"),
     };
     if b.find_symbol(module, &name).is_none() {
         let matrix = |element: &Type| [Type::memref([DYNAMIC], element.clone()), Type::Index, Type::Index];
-        let inputs = [matrix(factor), matrix(factor), matrix(sum), [Type::Index, Type::Index, Type::Index]].concat();
+        let inputs = [matrix(left), matrix(right), matrix(sum), [Type::Index, Type::Index, Type::Index]].concat();
         let start = InsertPoint::start(b, b.body(module));
         let function = func::build_with(&mut b.at(start), &name, &inputs, |b, args| {
             let [lhs, rhs, result] =

@@ -91,7 +91,7 @@ fn faults_are_named() {
 fn built_in_microkernels_are_used_only_when_asked_for() {
     let folder = Folder::new();
     folder.write("products.mlir", include_str!("../../../../tests/execute/ukernels/built_in.mlir"));
-    let names = ["matmul_f32_f32", "matmul_i8_i32", "mmt4d_2x4x2_f32_f32"];
+    let names = ["matmul_f32_f32", "matmul_i8_i32", "mmt4d_2x4x2_f32_f32", "mmt4d_2x3x1_f32_f16_f32"];
     let flag = "--iree-llvmcpu-enable-ukernels";
     for (flags, used) in [(String::new(), 0..0), (format!("{flag}=mmt4d"), 2..4), (format!("{flag}=all"), 0..4)] {
         let text =
