@@ -88,9 +88,9 @@ fn resolve_mapped_loops(ir: &mut Ir, function: Op, export: Option<Op>) -> Result
         }
     }
     let origin = match grids.len() {
-        _ if export.is_some_and(|export| steps::states_its_count(ir, export, function)) => Counted::ByProgram,
-        1 => Counted::ByThisLoop,
-        _ => Counted::ByLongestLoop,
+        _ if export.is_some_and(|export| steps::states_its_count(ir, export, function)) => CountedBy::Program,
+        1 => CountedBy::ThisLoop,
+        _ => CountedBy::LongestLoop,
     };
     grids.into_iter().for_each(|grid| resolve(ir, function, grid, origin));
     lower_parallel_loops_except(ir, function, |ir, op| !ir.results(op).is_empty());
@@ -99,10 +99,10 @@ fn resolve_mapped_loops(ir: &mut Ir, function: Op, export: Option<Op>) -> Result
 
 /// Where the number of workgroups comes from.
 #[derive(Clone, Copy, PartialEq)]
-enum Counted {
-    ByThisLoop,
-    ByLongestLoop,
-    ByProgram,
+enum CountedBy {
+    ThisLoop,
+    LongestLoop,
+    Program,
 }
 
 /// One counter of a mapped loop.
@@ -133,7 +133,7 @@ fn counters(b: &mut Builder, grid: Op) -> Vec<Counter> {
     order.into_iter().map(counter).collect()
 }
 
-fn resolve(ir: &mut Ir, function: Op, grid: Op, origin: Counted) {
+fn resolve(ir: &mut Ir, function: Op, grid: Op, origin: CountedBy) {
     let scope = setting(ir, grid, iree_codegen::SCOPE_ATTR).and_then(|scope| iree_codegen::is_linearized(&scope));
     let target = setting(ir, grid, iree_codegen::TARGET_INFO_ATTR).and_then(|info| iree_codegen::target_info(&info));
     let limits = target.map_or([None; 3], |target| target.maximum_workgroup_count());
@@ -142,11 +142,11 @@ fn resolve(ir: &mut Ir, function: Op, grid: Op, origin: Counted) {
     let counters = counters(b, grid);
     let is_known = |symbol| matches!(symbol, Symbol::Value(value) if steps::follows_from_workload(b, value, &mut HashSet::default()));
     let is_hinted =
-        origin != Counted::ByProgram && always_runs && counters.iter().all(|each| each.trips.symbols().all(is_known));
+        origin != CountedBy::Program && always_runs && counters.iter().all(|each| each.trips.symbols().all(is_known));
 
     // The counters along x, y and z. One number serves a CPU best, whose threads take runs of workgroups.
     let mut axes: Vec<&[Counter]> = vec![&counters];
-    if scope == Some(false) && origin == Counted::ByThisLoop {
+    if scope == Some(false) && origin == CountedBy::ThisLoop {
         let (along_z, others) = counters.split_at(counters.len().saturating_sub(2));
         axes = others.rchunks(1).chain(Some(along_z).filter(|rest| !rest.is_empty())).collect();
     }
@@ -160,12 +160,12 @@ fn resolve(ir: &mut Ir, function: Op, grid: Op, origin: Counted) {
 
     let (body, mut numbers) = (b.body(grid), Vec::new());
     for axis in (0..axes.len()).rev() {
-        let has_one_axis = origin != Counted::ByProgram;
+        let has_one_axis = origin != CountedBy::Program;
         let (first, stride) =
             if has_one_axis { (hal::workgroup_id(b, axis), hal::workgroup_count(b, axis)) } else { place_in_grid(b) };
         let has_enough = is_hinted && binding_limit(axis).is_none();
         let number = match has_enough {
-            true if origin == Counted::ByThisLoop => first,
+            true if origin == CountedBy::ThisLoop => first,
             true => {
                 let has_work = b.cmpi(IntPredicate::Slt, first, values[axis]);
                 let branch = scf::if_then(b, has_work, |_| {});

@@ -118,7 +118,8 @@ fn store_in_trips(ir: &mut Ir, grid: Op) {
         return;
     };
     for ((store, arg), first) in stores.into_iter().zip(shared).zip(firsts) {
-        ir.operands(store)[1..].to_vec().into_iter().for_each(|operand| move_before(ir, operand, grid));
+        let place = ir.operands(store)[1..].to_vec();
+        place.into_iter().for_each(|operand| move_before(ir, operand, grid));
         let (own, is_in_place) = (inserts_of(ir, arg), is_loaded_from(ir, first, store));
         let (target, dims) = (ir.get(store, "target"), ir.port(store, "target_dims").to_vec());
         ir.replace_uses(arg, first);
