@@ -4,6 +4,7 @@ use crate::emit::LARGEST;
 use crate::kernel;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::hal::executable as hal;
+use tilery_dialects::iree_codegen;
 use tilery_dialects::symbolic::{Size, Symbol};
 use tilery_ir::{Attr, Builder, Ir, Op, Value};
 use tilery_passes::Pass;
@@ -18,6 +19,10 @@ pub static PROPAGATE_DISPATCH_SIZE_BOUNDS: Pass = Pass::new(
 );
 
 fn propagate(ir: &mut Ir, export: Op, function: Op) {
+    if iree_codegen::dispatch_config_of(ir, function).is_some() {
+        // Its count has yet to replace the export's.
+        return;
+    }
     let [count] = ir.child_blocks(export).collect::<Vec<_>>()[..] else { return };
     let counts: Vec<_> = ir.operands(ir.terminator(count)).iter().map(|&count| of_value(ir, count)).collect();
     for op in [&hal::WORKGROUP_ID, &hal::WORKGROUP_COUNT].map(|def| ir.find_all(function, def)).concat() {

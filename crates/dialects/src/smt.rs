@@ -3,7 +3,7 @@
 use tilery_ir::definition::{
     ANY, AttrKind, Directive, Port, TypeRule, Verdict, attr, many, one, optional_attr, same_as,
 };
-use tilery_ir::{Attrs, Builder, Dialect, Ir, Op, OpDef, ParametricDef, Traits, Type, Value, ensure};
+use tilery_ir::{Attr, Attrs, Builder, Dialect, Ir, Op, OpDef, ParametricDef, Signedness, Traits, Type, Value, ensure};
 
 pub static INT_TYPE: ParametricDef = ParametricDef::new("smt.int", "An integer without bounds, for a solver");
 pub static BOOL_TYPE: ParametricDef = ParametricDef::new("smt.bool", "A truth value, for a solver");
@@ -24,6 +24,13 @@ const A_BOOL: &[Port] = &[one("result", BOOL)];
 const INTS: &[Port] = &[many("inputs", INT)];
 const BOOLS: &[Port] = &[many("inputs", BOOL)];
 const TWO_INTS: &[Port] = &[one("lhs", INT), one("rhs", INT)];
+
+/// MLIR writes a constant with its sign, and keeps its bits as an unsigned integer.
+const BITS: Type = Type::Int(64, Signedness::Unsigned);
+const SIGNED: AttrKind = AttrKind::Custom(
+    |parser| Ok(Attr::int(parser.integer()?, BITS)),
+    |printer, value| printer.raw(value.as_int().unwrap_or_default()),
+);
 
 /// The predicates of `smt.int.cmp`, which stores a position among them.
 pub const PREDICATES: &[&str] = &["lt", "le", "gt", "ge"];
@@ -71,7 +78,8 @@ fn has_two(ir: &Ir, op: Op) -> Verdict {
 
 crate::define_ops! { OPS:
     SOLVER = OpDef::new("smt.solver", "One problem for a solver")
-        .with(Traits::ISOLATED.and(Traits::SINGLE_BLOCK))
+        // It is isolated but for its names, which in MLIR may hide none from outside.
+        .with(Traits::SELF_CONTAINED.and(Traits::SINGLE_BLOCK))
         .operands(&[many("inputs", ANY)])
         .results(&[many("results", ANY)])
         .regions(&["body"])
@@ -80,6 +88,7 @@ crate::define_ops! { OPS:
         .verify(|ir, op| {
             let body = ir.child_blocks(op).next().ok_or("needs a body")?;
             ensure!(ir.types(ir.args(body)) == ir.types(ir.operands(op)), "needs an argument for each input");
+            ensure!(ir.captures(op).is_empty(), "may use no value from outside but through its inputs");
             let yielded = ir.last_op(body).filter(|&end| ir.is(end, &YIELD)).map(|end| ir.types(ir.operands(end)));
             ensure!(yielded == Some(ir.types(ir.results(op))), "must yield its results");
             Ok(())
@@ -103,7 +112,7 @@ crate::define_ops! { OPS:
         .format("$value attr-dict");
     INT_CONSTANT = OpDef::new("smt.int.constant", "An integer")
         .pure()
-        .attrs(&[attr("value", AttrKind::Custom(|parser| parser.scalar(&Type::I64), |printer, it| printer.scalar(it)))])
+        .attrs(&[attr("value", SIGNED)])
         .results(AN_INT)
         .format("$value attr-dict")
         .verify(|ir, op| ir.int_attr(op, "value").map(drop).ok_or("needs an integer as its value".into()));
@@ -142,7 +151,7 @@ crate::define_ops! { OPS:
 }
 
 pub fn constant(b: &mut Builder, value: i64) -> Value {
-    b.op(&INT_CONSTANT).attr("value", value).value(int())
+    b.op(&INT_CONSTANT).attr("value", Attr::int(value, BITS)).value(int())
 }
 
 pub fn at_most(b: &mut Builder, lhs: Value, rhs: Value) -> Value {

@@ -22,6 +22,18 @@ pub fn compile_to(text: &str, phase: Phase, target: &CpuTarget) -> String {
     String::from_utf8(printed).unwrap()
 }
 
+/// The program after a phase, to be edited and given to [`resume`].
+pub fn parsed_at(program: &Program, phase: Phase, target: &CpuTarget) -> tilery_ir::Module {
+    let text = compile_to(&program.text(), phase, target);
+    parse_module(tilery_compiler::dialects(), &text, "edited.mlir", ParseOptions::default()).unwrap()
+}
+
+pub fn resume(module: &tilery_ir::Module, target: &CpuTarget) -> Result<Vec<u8>> {
+    let mut text = Vec::new();
+    write_text(module, &mut text).unwrap();
+    compile_module(std::str::from_utf8(&text).unwrap(), target)
+}
+
 pub fn compile_module(text: &str, target: &CpuTarget) -> Result<Vec<u8>> {
     compile_switched(text, target, Vec::new())
 }

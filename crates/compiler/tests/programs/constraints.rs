@@ -6,18 +6,12 @@ use crate::{check, for_programs};
 use std::io::Write;
 use std::process::Command;
 use tilery_codegen::constraints::{self, Assignment, Draws, Space};
-use tilery_compiler::{CpuTarget, Phase, write_text};
+use tilery_compiler::{CpuTarget, Phase};
 use tilery_dialects::iree_codegen;
-use tilery_ir::parse::{ParseOptions, parse_module};
 use tilery_ir::{Attrs, Ir, Module, Op};
 
 /// The pipelines that can lower kernels for which selection prefers another.
 const GENERAL_PIPELINES: [&str; 2] = ["DoubleTilingExpert", "Mmt4dTilingExpert"];
-
-fn configured(program: &Program, target: &CpuTarget) -> Module {
-    let text = check::compile_to(&program.text(), Phase::ExecutableConfigurations, target);
-    parse_module(tilery_compiler::dialects(), &text, "configured.mlir", ParseOptions::default()).unwrap()
-}
 
 fn name_another_pipeline(ir: &mut Ir, kernel: Op, name: &str) {
     let Some(selected) = ir.attr(kernel, "translation_info").cloned() else { return };
@@ -31,7 +25,8 @@ fn name_another_pipeline(ir: &mut Ir, kernel: Op, name: &str) {
 fn with_drawn_configurations(program: &mut Program, target: &CpuTarget) {
     let is_narrowed = target.has("avx512f") && program.random.percent(50);
     let target = &if is_narrowed { CpuTarget::named("x86-64-v3").unwrap() } else { target.clone() };
-    let (mut module, mut draws) = (configured(program, target), Draws(program.random.bits()));
+    let (mut module, mut draws) =
+        (check::parsed_at(program, Phase::ExecutableConfigurations, target), Draws(program.random.bits()));
     let ir = &mut module.ir;
     for kernel in constraints::kernels(ir, module.root) {
         constraints::verify(ir, kernel).unwrap_or_else(|error| panic!("the default is refused: {error}"));
@@ -49,9 +44,7 @@ fn with_drawn_configurations(program: &mut Program, target: &CpuTarget) {
         assert_eq!(space.current(ir).unwrap(), assignment);
         println!("{:?}: {:?}", iree_codegen::cpu_pipeline(ir, kernel).map(|it| it.0), space.configs(&assignment));
     }
-    let mut text = Vec::new();
-    write_text(&module, &mut text).unwrap();
-    let compiled = check::compile_module(std::str::from_utf8(&text).unwrap(), target);
+    let compiled = check::resume(&module, target);
     check::expect_same(program, compiled.unwrap_or_else(|error| panic!("{error}")));
 }
 
@@ -112,7 +105,8 @@ fn probes(space: &Space, draws: &mut Draws) -> Vec<Assignment> {
 
 /// The space, the evaluator of its IR and z3 agree on each probe, and the space allows z3's own solution.
 fn with_z3(program: &mut Program, target: &CpuTarget) {
-    let (mut module, mut draws) = (configured(program, target), Draws(program.random.bits()));
+    let (mut module, mut draws) =
+        (check::parsed_at(program, Phase::ExecutableConfigurations, target), Draws(program.random.bits()));
     constraints::INSERT_SMT_CONSTRAINTS.apply(&mut module.ir, module.root).unwrap();
     tilery_ir::verify(&module.ir, module.root).unwrap();
     let functions = constraints::kernels(&module.ir, module.root).into_iter();

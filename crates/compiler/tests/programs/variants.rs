@@ -1,7 +1,14 @@
 //! The host runs the first variant of a kernel whose range holds the workload.
 
-use crate::check;
+use crate::families::{self, Family};
+use crate::program::{Program, list};
+use crate::{check, for_programs};
+use tilery_codegen::constraints;
 use tilery_compiler::{CpuTarget, Phase};
+use tilery_dialects::iree_codegen::SPECIALIZATION_RANGES;
+use tilery_dialects::linalg::{GENERIC, Generic};
+use tilery_dialects::symbolic::{Shapes, Size};
+use tilery_ir::parse::parse_attribute;
 use tilery_runtime::{Context, Module, Options, Tensor};
 
 const MARK: &str = "125.0";
@@ -43,4 +50,47 @@ fn the_workload_chooses_the_variant() {
             );
         }
     }
+}
+
+/// Ranges about the sizes of the program's arguments, so that they often hold.
+fn with_random_ranges(program: &mut Program, target: &CpuTarget) {
+    let mut module = check::parsed_at(program, Phase::ExecutableSources, target);
+    let sizes: Vec<i64> = program.arguments.iter().flat_map(|it| it.ty().shape()).copied().chain([1]).collect();
+    let mut range = |length: &Size| {
+        let (size, random) = (program.random.pick(&sizes), &mut program.random);
+        let divisor = (1..=32).rfind(|divisor| size % divisor == 0).unwrap();
+        match random.below(5) {
+            _ if length.as_symbol().is_none() => "<>".to_string(),
+            0 => format!("<umin = {size}, umax = {size}>"),
+            1 => format!("<umax = {}>", size + random.between(0, 20)),
+            2 => format!("<udiv = {divisor}>"),
+            3 => format!("<umin = {}, umax = {}, udiv = {}>", size / 2, 2 * size, random.between(1, 2)),
+            _ => format!("<umin = {}>", random.between(1, 5)),
+        }
+    };
+    let ir = &mut module.ir;
+    for kernel in constraints::kernels(ir, module.root) {
+        let Some(op) = ir.find_all(kernel, &GENERIC).into_iter().max_by_key(|&op| Generic::of(ir, op).loops()) else {
+            continue;
+        };
+        let loops = Generic::of(ir, op).loop_sizes(ir, &mut Shapes::default());
+        let lists = list((0..2).map(|_| format!("[{}]", list(loops.iter().map(&mut range)))));
+        println!("{lists}");
+        let ranges =
+            parse_attribute(tilery_compiler::dialects(), &format!("#util<int.assumption.multi_array[{lists}]>"));
+        ir.set_attr(op, SPECIALIZATION_RANGES, ranges.unwrap());
+    }
+    match check::resume(&module, target) {
+        Ok(compiled) => check::expect_same(program, compiled),
+        Err(error) => assert!(error.to_string().contains("whose size the host cannot know"), "{error}"),
+    }
+}
+
+#[test]
+fn variants_give_the_same_results() {
+    fn dynamic(p: &mut Program) {
+        use families::{any, degenerate, structured};
+        p.random.pick(&[any as Family, any, any, degenerate, structured])(p);
+    }
+    for_programs("variants", 8, dynamic, with_random_ranges);
 }

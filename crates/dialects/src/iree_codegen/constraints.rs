@@ -2,7 +2,7 @@
 
 use super::may_be_pipeline;
 use crate::smt::{self, BOOL, INT};
-use tilery_ir::definition::{AttrKind, INDEX, Verdict, attr, many, one};
+use tilery_ir::definition::{AttrKind, Directive, INDEX, Verdict, attr, many, one};
 use tilery_ir::{Attr, Attrs, Dialect, HashSet, Ir, Op, OpDef, ParametricDef, Traits, ensure};
 
 /// The attribute in which an op names its [`ROOT_OP`] set.
@@ -25,10 +25,27 @@ pub static ONE_OF_KNOB: ParametricDef =
 
 const IN_CONSTRAINTS: &[&str] = &["iree_codegen.smt.constraints"];
 
+/// MLIR reads `{}` as a region without a block, so an empty block keeps its label.
+const BODY: Directive = Directive {
+    name: "Body",
+    parse: |parser, state, names| {
+        state.add_region(names[0], parser.region(state.def, None)?);
+        Ok(())
+    },
+    print: |printer, op, _| {
+        let (ir, body) = (printer.ir, printer.ir.body(op));
+        match ir.args(body).is_empty() && ir.first_op(body).is_none() {
+            true => printer.raw(" { ^bb0: }"),
+            false => printer.region(ir.regions(op)[0], true),
+        }
+    },
+};
+
 crate::define_ops! { SMT_OPS:
     /// `knobs` has the form of a configuration, with knobs in place of what can be tuned.
     SMT_CONSTRAINTS = OpDef::new("iree_codegen.smt.constraints", "What the configuration of some ops must satisfy")
-        .with(Traits::ISOLATED.and(Traits::SINGLE_BLOCK).and(Traits::NO_TERMINATOR))
+        // It is isolated but for its names, which in MLIR may hide none from outside.
+        .with(Traits::SELF_CONTAINED.and(Traits::SINGLE_BLOCK).and(Traits::NO_TERMINATOR))
         .operands(&[many("problem_dims", INDEX)])
         .attrs(&[
             attr("target", AttrKind::Stripped(&ROOT_OP)),
@@ -37,7 +54,8 @@ crate::define_ops! { SMT_OPS:
         ])
         .regions(&["body"])
         .format("`target` `=` $target `,` `pipeline` `=` $pipeline `,` `knobs` `=` $knobs \
-                 `dims` `(` $problem_dims `)` attr-dict-with-keyword $body")
+                 `dims` `(` $problem_dims `)` attr-dict-with-keyword custom<Body>($body)")
+        .directives(&[BODY])
         .verify(verify_constraints);
     SMT_ASSERT = OpDef::new("iree_codegen.smt.assert", "A constraint, with what to say if it is broken")
         .parents(IN_CONSTRAINTS)
@@ -90,6 +108,7 @@ fn verify_constraints(ir: &Ir, op: Op) -> Verdict {
     let (args, dims) = (ir.types(ir.args(body)), ir.operands(op).len());
     ensure!(args.len() == dims, "needs a block argument for each of its {dims} dims, but has {}", args.len());
     ensure!(args.iter().all(|ty| *ty == smt::int()), "needs block arguments of the type !smt.int");
+    ensure!(ir.captures(op).is_empty(), "may use no value from outside but through its dims");
     let (declared, mut seen) = (ir.attr(op, "knobs").map_or(Vec::new(), knobs_in), HashSet::default());
     for name in ir.iter_ops(body).filter(|&op| ir.is(op, &SMT_KNOB)).filter_map(|knob| ir.str_attr(knob, "name")) {
         ensure!(declared.iter().any(|(known, _)| *known == name), "reads the knob '{name}', which 'knobs' lacks");
