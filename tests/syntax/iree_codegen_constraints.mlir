@@ -40,13 +40,13 @@ func.func @constraints(%rows: index) attributes {root_op = #iree_codegen.root_op
 //   }
 //   func.func @constraints(%arg0: index) attributes {root_op = #iree_codegen.root_op<set = 2>} {
 //     iree_codegen.smt.constraints target = <set = 2>, pipeline = #iree_cpu.pipeline<Mmt4dTilingExpert>, knobs = {shape = #iree_codegen.smt.one_of_knob<"shape", ["wide", "tall"]>, sizes = [#iree_codegen.smt.int_knob<"tile">, 0]} dims(%arg0) attributes {note} {
-//     ^bb0(%arg0: !smt.int):
+//     ^bb0(%arg1: !smt.int):
 //       %0 = iree_codegen.smt.knob "tile" : !smt.int
 //       %1 = iree_codegen.smt.knob "shape" : !smt.int
 //       %2 = iree_codegen.smt.lookup %1 [0, 1] -> [2, 12] : !smt.int
-//       %3 = smt.int.cmp le %0, %arg0
+//       %3 = smt.int.cmp le %0, %arg1
 //       %4 = smt.distinct %0, %2 : !smt.int
-//       iree_codegen.smt.assert %3, "{} exceeds {}", %0, %arg0 : !smt.bool, !smt.int, !smt.int
+//       iree_codegen.smt.assert %3, "{} exceeds {}", %0, %arg1 : !smt.bool, !smt.int, !smt.int
 //       iree_codegen.smt.assert %4, "the tile is one row of registers" : !smt.bool
 //     }
 //     return

@@ -30,7 +30,7 @@ func.func @kernel(%columns: index) {
 //   func.func @kernel(%arg0: index) {
 //     %c96 = arith.constant 96 : index
 //     iree_codegen.smt.constraints target = <set = 0>, pipeline = #iree_codegen.no_pipeline, knobs = {shape = #iree_codegen.smt.one_of_knob<"shape", ["wide", "square", "tall"]>, sizes = [#iree_codegen.smt.int_knob<"mod">, #iree_codegen.smt.int_knob<"a) (exit">]} dims(%c96, %arg0) {
-//     ^bb0(%arg0: !smt.int, %arg1: !smt.int):
+//     ^bb0(%arg1: !smt.int, %arg2: !smt.int):
 //       smt.solver() : () -> () {
 //         %0 = smt.declare_fun "shape" : !smt.int
 //         %1 = smt.int.constant 0

@@ -61,109 +61,109 @@ hal.executable private @kernels {
 //           %c48 = arith.constant 48 : index
 //           %c64 = arith.constant 64 : index
 //           iree_codegen.smt.constraints target = <set = 0>, pipeline = #iree_cpu.pipeline<Mmt4dTilingExpert>, knobs = {tile_sizes = [[#iree_codegen.smt.int_knob<"workgroup_rows">, #iree_codegen.smt.int_knob<"workgroup_columns">, 0], [0, 0, #iree_codegen.smt.int_knob<"reduction_2">], [#iree_codegen.smt.int_knob<"tile_rows">, #iree_codegen.smt.int_knob<"tile_columns">, #iree_codegen.smt.int_knob<"unroll">]]} dims(%2, %c48, %c64) attributes {tilery.of_pipeline} {
-//           ^bb0(%arg0: !smt.int, %arg1: !smt.int, %arg2: !smt.int):
-//             %0 = smt.int.constant 0
-//             %1 = iree_codegen.smt.knob "tile_columns" : !smt.int
-//             %2 = smt.int.cmp le %0, %1
-//             iree_codegen.smt.assert %2, "tile_columns is {}, but must be at least 0", %1 : !smt.bool, !smt.int
-//             %3 = smt.int.constant 1024
-//             %4 = smt.int.cmp le %1, %3
-//             iree_codegen.smt.assert %4, "tile_columns is {}, but may be at most 1024", %1 : !smt.bool, !smt.int
-//             %5 = iree_codegen.smt.knob "workgroup_columns" : !smt.int
-//             %6 = smt.int.cmp le %0, %5
-//             iree_codegen.smt.assert %6, "workgroup_columns is {}, but must be at least 0", %5 : !smt.bool, !smt.int
-//             %7 = smt.int.constant 1099511627775
-//             %8 = smt.int.cmp le %5, %7
-//             iree_codegen.smt.assert %8, "workgroup_columns is {}, but may be at most 1099511627775", %5 : !smt.bool, !smt.int
-//             %9 = iree_codegen.smt.knob "tile_rows" : !smt.int
-//             %10 = smt.int.cmp le %0, %9
-//             iree_codegen.smt.assert %10, "tile_rows is {}, but must be at least 0", %9 : !smt.bool, !smt.int
-//             %11 = smt.int.constant 4096
-//             %12 = smt.int.cmp le %9, %11
-//             iree_codegen.smt.assert %12, "tile_rows is {}, but may be at most 4096", %9 : !smt.bool, !smt.int
-//             %13 = iree_codegen.smt.knob "workgroup_rows" : !smt.int
-//             %14 = smt.int.cmp le %0, %13
-//             iree_codegen.smt.assert %14, "workgroup_rows is {}, but must be at least 0", %13 : !smt.bool, !smt.int
-//             %15 = smt.int.cmp le %13, %7
-//             iree_codegen.smt.assert %15, "workgroup_rows is {}, but may be at most 1099511627775", %13 : !smt.bool, !smt.int
-//             %16 = iree_codegen.smt.knob "reduction_2" : !smt.int
-//             %17 = smt.int.cmp le %0, %16
-//             iree_codegen.smt.assert %17, "reduction_2 is {}, but must be at least 0", %16 : !smt.bool, !smt.int
-//             %18 = smt.int.cmp le %16, %7
-//             iree_codegen.smt.assert %18, "reduction_2 is {}, but may be at most 1099511627775", %16 : !smt.bool, !smt.int
-//             %19 = iree_codegen.smt.knob "unroll" : !smt.int
-//             %20 = smt.int.cmp le %0, %19
-//             iree_codegen.smt.assert %20, "unroll is {}, but must be at least 0", %19 : !smt.bool, !smt.int
-//             %21 = smt.int.cmp le %19, %11
-//             iree_codegen.smt.assert %21, "unroll is {}, but may be at most 4096", %19 : !smt.bool, !smt.int
-//             %22 = smt.eq %13, %0 : !smt.int
-//             %23 = smt.int.cmp le %7, %13
-//             %24 = smt.or %22, %23
-//             %25 = smt.ite %24, %7, %13 : !smt.int
-//             %26 = smt.eq %5, %0 : !smt.int
-//             %27 = smt.int.cmp le %arg1, %5
-//             %28 = smt.or %26, %27
-//             %29 = smt.ite %28, %arg1, %5 : !smt.int
-//             %30 = smt.eq %1, %0 : !smt.int
-//             %31 = smt.int.constant 1
-//             %32 = smt.ite %30, %31, %1 : !smt.int
-//             %33 = smt.int.add %29, %32
-//             %34 = smt.int.sub %33, %31
-//             %35 = smt.int.div %34, %32
-//             %36 = smt.int.mul %35, %32
-//             %37 = smt.int.mul %25, %36
-//             %38 = smt.eq %16, %0 : !smt.int
-//             %39 = smt.int.cmp le %arg2, %16
+//           ^bb0(%arg3: !smt.int, %arg4: !smt.int, %arg5: !smt.int):
+//             %12 = smt.int.constant 0
+//             %13 = iree_codegen.smt.knob "tile_columns" : !smt.int
+//             %14 = smt.int.cmp le %12, %13
+//             iree_codegen.smt.assert %14, "tile_columns is {}, but must be at least 0", %13 : !smt.bool, !smt.int
+//             %15 = smt.int.constant 1024
+//             %16 = smt.int.cmp le %13, %15
+//             iree_codegen.smt.assert %16, "tile_columns is {}, but may be at most 1024", %13 : !smt.bool, !smt.int
+//             %17 = iree_codegen.smt.knob "workgroup_columns" : !smt.int
+//             %18 = smt.int.cmp le %12, %17
+//             iree_codegen.smt.assert %18, "workgroup_columns is {}, but must be at least 0", %17 : !smt.bool, !smt.int
+//             %19 = smt.int.constant 1099511627775
+//             %20 = smt.int.cmp le %17, %19
+//             iree_codegen.smt.assert %20, "workgroup_columns is {}, but may be at most 1099511627775", %17 : !smt.bool, !smt.int
+//             %21 = iree_codegen.smt.knob "tile_rows" : !smt.int
+//             %22 = smt.int.cmp le %12, %21
+//             iree_codegen.smt.assert %22, "tile_rows is {}, but must be at least 0", %21 : !smt.bool, !smt.int
+//             %23 = smt.int.constant 4096
+//             %24 = smt.int.cmp le %21, %23
+//             iree_codegen.smt.assert %24, "tile_rows is {}, but may be at most 4096", %21 : !smt.bool, !smt.int
+//             %25 = iree_codegen.smt.knob "workgroup_rows" : !smt.int
+//             %26 = smt.int.cmp le %12, %25
+//             iree_codegen.smt.assert %26, "workgroup_rows is {}, but must be at least 0", %25 : !smt.bool, !smt.int
+//             %27 = smt.int.cmp le %25, %19
+//             iree_codegen.smt.assert %27, "workgroup_rows is {}, but may be at most 1099511627775", %25 : !smt.bool, !smt.int
+//             %28 = iree_codegen.smt.knob "reduction_2" : !smt.int
+//             %29 = smt.int.cmp le %12, %28
+//             iree_codegen.smt.assert %29, "reduction_2 is {}, but must be at least 0", %28 : !smt.bool, !smt.int
+//             %30 = smt.int.cmp le %28, %19
+//             iree_codegen.smt.assert %30, "reduction_2 is {}, but may be at most 1099511627775", %28 : !smt.bool, !smt.int
+//             %31 = iree_codegen.smt.knob "unroll" : !smt.int
+//             %32 = smt.int.cmp le %12, %31
+//             iree_codegen.smt.assert %32, "unroll is {}, but must be at least 0", %31 : !smt.bool, !smt.int
+//             %33 = smt.int.cmp le %31, %23
+//             iree_codegen.smt.assert %33, "unroll is {}, but may be at most 4096", %31 : !smt.bool, !smt.int
+//             %34 = smt.eq %25, %12 : !smt.int
+//             %35 = smt.int.cmp le %19, %25
+//             %36 = smt.or %34, %35
+//             %37 = smt.ite %36, %19, %25 : !smt.int
+//             %38 = smt.eq %17, %12 : !smt.int
+//             %39 = smt.int.cmp le %arg4, %17
 //             %40 = smt.or %38, %39
-//             %41 = smt.ite %40, %arg2, %16 : !smt.int
-//             %42 = smt.int.mul %36, %41
-//             %43 = smt.int.add %37, %42
-//             %44 = smt.int.constant 524288
-//             %45 = smt.int.cmp le %43, %44
-//             iree_codegen.smt.assert %45, "a workgroup's sums and panels need more than 524288 elements of local memory (a size of 0 is the whole loop, which has no bound if it is dynamic)" : !smt.bool
-//             %46 = smt.eq %9, %0 : !smt.int
-//             %47 = smt.ite %46, %31, %9 : !smt.int
-//             %48 = smt.int.constant 8
-//             %49 = smt.int.mod %32, %48
-//             %50 = smt.eq %49, %0 : !smt.int
-//             %51 = smt.int.div %32, %48
-//             %52 = smt.int.constant 7
-//             %53 = smt.int.mod %32, %52
-//             %54 = smt.eq %53, %0 : !smt.int
-//             %55 = smt.int.div %32, %52
-//             %56 = smt.int.constant 6
-//             %57 = smt.int.mod %32, %56
-//             %58 = smt.eq %57, %0 : !smt.int
-//             %59 = smt.int.div %32, %56
-//             %60 = smt.int.constant 5
-//             %61 = smt.int.mod %32, %60
-//             %62 = smt.eq %61, %0 : !smt.int
-//             %63 = smt.int.div %32, %60
-//             %64 = smt.int.constant 4
-//             %65 = smt.int.mod %32, %64
-//             %66 = smt.eq %65, %0 : !smt.int
-//             %67 = smt.int.div %32, %64
-//             %68 = smt.int.constant 3
-//             %69 = smt.int.mod %32, %68
-//             %70 = smt.eq %69, %0 : !smt.int
-//             %71 = smt.int.div %32, %68
-//             %72 = smt.int.constant 2
-//             %73 = smt.int.mod %32, %72
-//             %74 = smt.eq %73, %0 : !smt.int
-//             %75 = smt.int.div %32, %72
-//             %76 = smt.ite %74, %75, %32 : !smt.int
-//             %77 = smt.ite %70, %71, %76 : !smt.int
-//             %78 = smt.ite %66, %67, %77 : !smt.int
-//             %79 = smt.ite %62, %63, %78 : !smt.int
-//             %80 = smt.ite %58, %59, %79 : !smt.int
-//             %81 = smt.ite %54, %55, %80 : !smt.int
-//             %82 = smt.ite %50, %51, %81 : !smt.int
-//             %83 = smt.int.mul %47, %82
-//             %84 = smt.eq %19, %0 : !smt.int
-//             %85 = smt.ite %84, %31, %19 : !smt.int
-//             %86 = smt.int.mul %83, %85
-//             %87 = smt.int.cmp le %86, %11
-//             iree_codegen.smt.assert %87, "the register tile unrolls to {} vector products, of at most 4096", %86 : !smt.bool, !smt.int
+//             %41 = smt.ite %40, %arg4, %17 : !smt.int
+//             %42 = smt.eq %13, %12 : !smt.int
+//             %43 = smt.int.constant 1
+//             %44 = smt.ite %42, %43, %13 : !smt.int
+//             %45 = smt.int.add %41, %44
+//             %46 = smt.int.sub %45, %43
+//             %47 = smt.int.div %46, %44
+//             %48 = smt.int.mul %47, %44
+//             %49 = smt.int.mul %37, %48
+//             %50 = smt.eq %28, %12 : !smt.int
+//             %51 = smt.int.cmp le %arg5, %28
+//             %52 = smt.or %50, %51
+//             %53 = smt.ite %52, %arg5, %28 : !smt.int
+//             %54 = smt.int.mul %48, %53
+//             %55 = smt.int.add %49, %54
+//             %56 = smt.int.constant 524288
+//             %57 = smt.int.cmp le %55, %56
+//             iree_codegen.smt.assert %57, "a workgroup's sums and panels need more than 524288 elements of local memory (a size of 0 is the whole loop, which has no bound if it is dynamic)" : !smt.bool
+//             %58 = smt.eq %21, %12 : !smt.int
+//             %59 = smt.ite %58, %43, %21 : !smt.int
+//             %60 = smt.int.constant 8
+//             %61 = smt.int.mod %44, %60
+//             %62 = smt.eq %61, %12 : !smt.int
+//             %63 = smt.int.div %44, %60
+//             %64 = smt.int.constant 7
+//             %65 = smt.int.mod %44, %64
+//             %66 = smt.eq %65, %12 : !smt.int
+//             %67 = smt.int.div %44, %64
+//             %68 = smt.int.constant 6
+//             %69 = smt.int.mod %44, %68
+//             %70 = smt.eq %69, %12 : !smt.int
+//             %71 = smt.int.div %44, %68
+//             %72 = smt.int.constant 5
+//             %73 = smt.int.mod %44, %72
+//             %74 = smt.eq %73, %12 : !smt.int
+//             %75 = smt.int.div %44, %72
+//             %76 = smt.int.constant 4
+//             %77 = smt.int.mod %44, %76
+//             %78 = smt.eq %77, %12 : !smt.int
+//             %79 = smt.int.div %44, %76
+//             %80 = smt.int.constant 3
+//             %81 = smt.int.mod %44, %80
+//             %82 = smt.eq %81, %12 : !smt.int
+//             %83 = smt.int.div %44, %80
+//             %84 = smt.int.constant 2
+//             %85 = smt.int.mod %44, %84
+//             %86 = smt.eq %85, %12 : !smt.int
+//             %87 = smt.int.div %44, %84
+//             %88 = smt.ite %86, %87, %44 : !smt.int
+//             %89 = smt.ite %82, %83, %88 : !smt.int
+//             %90 = smt.ite %78, %79, %89 : !smt.int
+//             %91 = smt.ite %74, %75, %90 : !smt.int
+//             %92 = smt.ite %70, %71, %91 : !smt.int
+//             %93 = smt.ite %66, %67, %92 : !smt.int
+//             %94 = smt.ite %62, %63, %93 : !smt.int
+//             %95 = smt.int.mul %59, %94
+//             %96 = smt.eq %31, %12 : !smt.int
+//             %97 = smt.ite %96, %43, %31 : !smt.int
+//             %98 = smt.int.mul %95, %97
+//             %99 = smt.int.cmp le %98, %23
+//             iree_codegen.smt.assert %99, "the register tile unrolls to {} vector products, of at most 4096", %98 : !smt.bool, !smt.int
 //           }
 //           return
 //         }

@@ -1,8 +1,8 @@
 //! The one statement of which tile sizes can work. A kernel's [`Space`] has a knob for each size that its pipeline
 //! obeys, and rules over them. Refusals, the tuner's candidates and the SMT export all come from it.
 
-mod attention;
-mod contraction;
+pub(crate) mod attention;
+pub(crate) mod contraction;
 mod convert;
 mod evaluate;
 mod insert;
@@ -11,7 +11,7 @@ mod sequential;
 mod smtlib;
 mod term;
 mod vector;
-mod winograd;
+pub(crate) mod winograd;
 
 pub use convert::CONVERT_CONSTRAINTS_TO_SMT;
 pub use evaluate::VERIFY_SMT_CONSTRAINTS;

@@ -101,7 +101,9 @@ impl Space {
             };
             value.clamp(knob.least, knob.most)
         };
-        (0..ATTEMPTS).map(|_| self.fill(&mut any)).find(|drawn| self.allows(drawn))
+        let found = (0..ATTEMPTS).map(|_| self.fill(&mut any)).find(|drawn| self.allows(drawn));
+        // With many loops, nearly every draw puts two of them on vectors.
+        found.or_else(|| self.draw(draws))
     }
 
     /// The satisfying assignments that move one knob to a choice near its value, the nearest first. Tiles that are

@@ -18,6 +18,7 @@ pub(crate) use nest::TILE_FOR_CPU;
 pub(crate) use reconcile::RECONCILE_TRANSLATION_INFO;
 pub(crate) use vectorize::{GENERIC_VECTORIZATION, MATERIALIZE_VECTOR_TILE_SIZES};
 
+use crate::constraints::{LARGEST_TILE, WIDEST_VECTOR};
 use crate::kernel;
 use crate::memory;
 use crate::pipeline::Pipeline;
@@ -86,10 +87,6 @@ fn lower_function(ir: &mut Ir, function: Op) -> Result<()> {
     STAGES.iter().try_for_each(|stage| stage.apply(ir, function))
 }
 
-/// Beyond these a tile is a mistake, and would take very long to compile or exhaust memory.
-const LARGEST_TILE: i64 = 1 << 40;
-const WIDEST_VECTOR: i64 = 1024;
-
 fn pipeline_of(ir: &Ir, function: Op) -> Result<Pipeline> {
     let stated = iree_codegen::cpu_pipeline(ir, function).map(|(name, _)| name);
     Pipeline::ALL.into_iter().find(|pipeline| Some(pipeline.name()) == stated).ok_or_else(|| {
@@ -102,7 +99,8 @@ fn pipeline_of(ir: &Ir, function: Op) -> Result<Pipeline> {
 /// The op's tile sizes, which must have `levels` levels of `loops` sizes each. The last level is that of its vector
 /// sizes, once it has those.
 fn tile_sizes(ir: &Ir, op: Op, levels: usize, loops: usize) -> Result<Vec<Vec<i64>>> {
-    let is_level = |level: &Vec<i64>| level.len() == loops && level.iter().all(|size| (0..LARGEST_TILE).contains(size));
+    let is_level =
+        |level: &Vec<i64>| level.len() == loops && level.iter().all(|size| (0..=LARGEST_TILE).contains(size));
     let sizes = iree_codegen::tile_sizes(ir, op).filter(|sizes| sizes.len() == levels && sizes.iter().all(is_level));
     let mut sizes = sizes
         .ok_or_else(|| bad_config(ir, op, format!("needs {levels} levels of {loops} sizes, none of them negative")))?;

@@ -104,7 +104,7 @@ pub(super) fn extents(e: &mut Emitter, tile: Op, axes: usize) -> Result<Vec<Exte
 pub(super) fn vector_sizes(ir: &Ir, op: Op, loops: usize) -> Result<Option<Vec<i64>>> {
     let Some(stated) = ir.attr(op, VECTOR_TILE_SIZES_ATTR) else { return Ok(None) };
     let fit =
-        |sizes: &Vec<i64>| sizes.len() == loops && sizes.iter().all(|size| (1..super::LARGEST_TILE).contains(size));
+        |sizes: &Vec<i64>| sizes.len() == loops && sizes.iter().all(|size| (1..=super::LARGEST_TILE).contains(size));
     let sizes = stated.to_ints().filter(fit);
     sizes.map(Some).ok_or_else(|| ir.error(op, format!("needs {loops} positive sizes in {VECTOR_TILE_SIZES_ATTR}")))
 }

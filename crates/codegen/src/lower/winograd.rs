@@ -3,15 +3,13 @@
 use super::scheme::{Grid, Loop, Scheme};
 use super::tile::{self, Extent};
 use super::{WIDEST_VECTOR, bad_config, tile_sizes};
+use crate::constraints::winograd::MOST_CHANNELS;
 use crate::emit::{Buffer, Emitter};
 use crate::kernel::Kernel;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::winograd;
 use tilery_ir::{Op, Result, Type, Value};
-
-/// The most channels of a workgroup, whose transformed tile is held in local memory.
-const MOST_CHANNELS: i64 = 1 << 13;
 
 struct Transform<'k> {
     kernel: &'k Kernel,

@@ -8,6 +8,7 @@ mod masked;
 use super::scheme::{Grid, Scheme};
 use super::tile::Extent;
 use super::{bad_config, tile_sizes};
+use crate::constraints::attention::{LARGEST_REGISTER_TILE, MOST_HEADS_TOGETHER, MOST_LOCAL_ELEMENTS};
 use crate::emit::{Buffer, Emitter, Truth};
 use crate::kernel::Kernel;
 use tilery_dialects::arith::{self, ArithBuilder, FloatPredicate};
@@ -18,9 +19,6 @@ use tilery_ir::{Op, Result, Type, Value};
 
 /// With fewer queries than this, vectors run along the head and the keys instead of across queries.
 const FEWEST_IN_A_VECTOR: i64 = 4;
-const MOST_LOCAL_ELEMENTS: i64 = 1 << 20;
-const LARGEST_REGISTER_TILE: i64 = 2048;
-const MOST_HEADS_TOGETHER: i64 = 16;
 
 /// What the kernel's attributes say.
 pub(super) struct Plan {

@@ -2,6 +2,7 @@
 
 use super::accumulator_type;
 use super::packed::Runs;
+use crate::constraints::contraction::{FEWEST_WIDENING_TILES, MOST_LOCAL_ELEMENTS, MOST_UNROLLED_VECTORS};
 use crate::emit::{Emitter, LARGEST};
 use crate::kernel::Kernel;
 use crate::lower::{bad_config, tile_sizes};
@@ -9,12 +10,6 @@ use tilery_dialects::arith;
 use tilery_dialects::linalg::{Contraction, PackedWeights, Tiling};
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_ir::{Op, OpDef, Result, Type};
-
-/// What a workgroup's local memory and one unrolled tile may hold.
-const MOST_LOCAL_ELEMENTS: i64 = 1 << 19;
-const MOST_UNROLLED_VECTORS: i64 = 4096;
-/// Fewer tiles of rows would not repay a pass that widens their weights.
-const FEWEST_WIDENING_TILES: i64 = 4;
 
 pub(in crate::lower) struct Plan {
     pub op: Op,
