@@ -94,7 +94,7 @@ fn z3(script: &str) -> String {
 fn probes(space: &Space, draws: &mut Draws) -> Vec<Assignment> {
     let probe = |number: usize| {
         let mut assignment = space.draw_any(draws).unwrap();
-        if number % 4 != 0 && !assignment.is_empty() {
+        if !number.is_multiple_of(4) && !assignment.is_empty() {
             let knob = draws.below(assignment.len());
             assignment[knob] = [-1, 0, 7, 200, 1000, 3000, 1 << 20, 1 << 40][draws.below(8)];
         }
