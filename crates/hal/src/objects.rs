@@ -191,7 +191,9 @@ impl Objects {
     /// Which of [`Objects::in_each_variant`] runs, if there are several.
     pub fn chosen_variant(&mut self, b: &mut Builder, export: Op) -> Result<Option<Value>> {
         let holder = b.parent(export).expect("an export is in an executable");
-        self.loaded(b, holder)?;
+        if with_fallbacks(b, holder).len() > 1 {
+            self.loaded(b, holder)?;
+        }
         Ok(self.current.variants.get(&holder).map(|global| global.load(b)))
     }
 
