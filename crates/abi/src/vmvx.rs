@@ -115,4 +115,6 @@ pub mod flags {
 
     /// A query has the type of the product's factors this many bits up.
     pub const QUERY_TYPE_SHIFT: u32 = 8;
+    /// Tilery's own bit in a query: the module works with tiles of any size. IREE's runtime does not read it.
+    pub const QUERY_ANY_TILE: u32 = 1 << 16;
 }

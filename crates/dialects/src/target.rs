@@ -111,7 +111,7 @@ impl CpuTarget {
             "riscv64" => Self::new(Architecture::RiscV64, ["v"]),
             _ => {
                 let known = Self::NAMES.join(", ");
-                return Err(Error::new(format!("unknown CPU '{name}'")).help(format!("choose one of: {known}")));
+                return Err(Error::new(format!("unknown CPU '{name}'")).help(format!("choose one of: {known}, vmvx")));
             }
         })
     }

@@ -132,6 +132,9 @@ pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
     }
     for (source, is_among_variants) in sources {
         let target = target_of(ir, &source)?;
+        if target.is_vmvx() {
+            continue;
+        }
         let (kernels, compiler) = (translate_all(ir, &source, &target, dumped)?, Compiler::new(&target)?);
         let generated: Vec<&Kernel> = kernels.iter().filter(|kernel| !kernel.text.is_empty()).collect();
         let suffix = if is_among_variants { format!(".{}", target.name()) } else { String::new() };

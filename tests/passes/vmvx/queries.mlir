@@ -29,10 +29,10 @@ func.func @has_no_role() -> index {
 // EXPECTED:
 // module attributes {tilery.target = #hal.executable.target<"vmvx", "vmvx-bytecode-fb", {ukernels = "all"}>} {
 //   func.func @asks_the_runtime() -> (index, index) {
-//     %c514_i32 = arith.constant 514 : i32
+//     %c66050_i32 = arith.constant 66050 : i32
 //     %c64 = arith.constant 64 : index
 //     %c32 = arith.constant 32 : index
-//     %0:2 = iree_codegen.ukernel.generic "vmvx.query_tile_sizes.2d" ins(%c64, %c32, %c514_i32 : index, index, i32) -> index, index
+//     %0:2 = iree_codegen.ukernel.generic "vmvx.query_tile_sizes.2d" ins(%c64, %c32, %c66050_i32 : index, index, i32) -> index, index
 //     return %0#0, %0#1 : index, index
 //   }
 // }

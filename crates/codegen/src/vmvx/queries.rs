@@ -34,7 +34,8 @@ fn answer(b: &mut Builder, query: Op) -> Result<Vec<Value>> {
     let target = CpuTarget::of(b, query);
     let is_known = matches!(role.types, [Type::F32, Type::F32, Type::F32] | [Type::I8, Type::I8, Type::I32]);
     if let Some(factors) = type_flag(&role.types[0]).filter(|_| is_known && target.has_vmvx_microkernels()) {
-        let given = flag_operand(b, factors << flags::QUERY_TYPE_SHIFT | (role.operand as u32 + 1));
+        let given =
+            flag_operand(b, flags::QUERY_ANY_TILE | factors << flags::QUERY_TYPE_SHIFT | (role.operand as u32 + 1));
         let args = [b.index(ty.shape()[0]), b.index(ty.shape()[1]), given];
         let call = b.op(&UKERNEL_GENERIC).operands(&args).attr("u_kernel_fn_name", Microkernel::QueryTileSizes.name());
         let call = call.results([Type::Index, Type::Index]).build();

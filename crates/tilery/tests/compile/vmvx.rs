@@ -71,7 +71,7 @@ fn it_needs_no_llvm_and_holds_no_machine_code() {
 #[test]
 fn it_stands_in_for_machine_code_that_is_turned_off() {
     let folder = Folder::new();
-    folder.succeeds("compile digits.onnx --iree-hal-target-backends=llvm-cpu,vmvx");
+    folder.succeeds("compile digits.onnx --iree-hal-target-backends=llvm-cpu,vmvx --dump-kernels=kernels");
     folder.succeeds(&format!("run digits.vmfb {DIGITS}"));
     folder.succeeds(&format!("run digits.vmfb --no-native-code {DIGITS}"));
 }

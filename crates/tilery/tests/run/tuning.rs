@@ -113,7 +113,17 @@ fn a_candidate_with_other_results_is_rejected() {
     let line = "tune model.mlir --function=attend --tuning-spec=spec.mlir --budget=0 --rtol=0 --atol=0";
     let (_, progress) = printed(&workspace, line);
     assert!(progress.contains("rejected the default sizes: the result 'output0' differs"), "{progress}");
-    assert_eq!(fs::read_to_string(workspace.path("model.spec.mlir")).unwrap(), POOR);
+    // Sizes that keep the order of the sums may have won, so it is the results that must be the same.
+    let values = |count: usize| (0..count).map(|n| (n % 17).to_string() + "e-1").collect::<Vec<_>>().join(",");
+    let inputs = [("2x48x16", 1536), ("2x16x64", 2048), ("2x64x32", 4096)]
+        .map(|(shape, count)| format!("--input={shape}xf32={}", values(count)))
+        .join(" ");
+    let result = |spec: &str| {
+        workspace.succeed(&format!("run model.mlir --function=attend {inputs} {spec} --output=@result.npy"));
+        fs::read(workspace.path("result.npy")).unwrap()
+    };
+    let at_start = result("--tuning-spec=spec.mlir");
+    assert!(at_start == result("--tuning-spec=model.spec.mlir") && at_start != result(""));
 }
 
 #[test]
@@ -128,7 +138,13 @@ fn an_interrupt_leaves_a_whole_spec() {
     let mut tuner = command.spawn().unwrap();
     let (mut progress, mut line) = (BufReader::new(tuner.stderr.take().unwrap()), String::new());
     progress.read_line(&mut line).unwrap();
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", tuner.id())]).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -INT {0}; kill -TERM {0}", tuner.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
     progress.read_to_string(&mut line).unwrap();
     let output = tuner.wait_with_output().unwrap();
     assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains("Interrupted"), "{line}");

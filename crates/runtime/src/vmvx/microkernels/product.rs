@@ -8,10 +8,12 @@ use crate::limits::Budget;
 use crate::vm::Arguments;
 use tilery_abi::vmvx::flags;
 
-/// The rows and columns of sums that take eight registers of 16 bytes, or of 32. Each must divide 16, since IREE's
-/// modules pad their matrices for that.
+/// The rows and columns of sums that take eight registers of 16 bytes, or of 32.
 const NARROW: [usize; 2] = [4, 8];
 const WIDE: [usize; 2] = [4, 16];
+/// IREE's modules pad their matrices and count their workgroups for tiles of this size, and skip part of a large
+/// matrix if they get smaller ones.
+const PLANNED_BY_IREE: usize = 16;
 
 /// A tile's rows, columns and steps of the reduction.
 type Tile = [usize; 3];
@@ -29,6 +31,7 @@ fn has_wide_registers() -> bool {
 pub fn tile_sizes(given: u32) -> Result<[usize; 2]> {
     let [rows, columns] = if has_wide_registers() { WIDE } else { NARROW };
     match given & flags::TYPE_MASK {
+        1..=3 if given & flags::QUERY_ANY_TILE == 0 => Ok([PLANNED_BY_IREE; 2]),
         1 => Ok([rows, 1]),
         2 => Ok([columns, 1]),
         3 => Ok([rows, columns]),

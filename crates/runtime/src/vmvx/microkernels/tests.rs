@@ -62,11 +62,14 @@ fn products_are_right_for_every_shape_of_tile() {
     }
 }
 
-/// IREE's modules leave room for no others, and would overwrite their next matrix.
+/// With any others, IREE's modules would overwrite their next matrix or skip part of this one.
 #[test]
-fn tile_sizes_divide_sixteen() {
+fn tile_sizes_are_sixteen_unless_any_will_do() {
     for operand in 1..=3 {
-        let sizes = super::product::tile_sizes(flags::F32 << flags::QUERY_TYPE_SHIFT | operand).unwrap();
+        let given = flags::F32 << flags::QUERY_TYPE_SHIFT | operand;
+        assert_eq!(super::product::tile_sizes(given).unwrap(), [16, 16]);
+        let sizes = super::product::tile_sizes(given | flags::QUERY_ANY_TILE).unwrap();
+        assert!(sizes[0] * sizes[1] <= 64, "{sizes:?}");
         assert!(sizes.iter().all(|&size| 16 % size == 0), "{sizes:?}");
     }
 }

@@ -26,6 +26,12 @@ impl Backends {
     /// VMVX joins any CPU that is asked for, as its last variant.
     pub fn apply(self, request: &mut Request) {
         let mut names: Vec<&str> = request.name.iter().flat_map(|list| list.split(',')).collect();
+        let has_native = names.iter().any(|name| !name.starts_with("vmvx"));
+        if self.has_vmvx && !self.has_cpu && has_native {
+            report::warning("the back end is vmvx, but a CPU is named too, so the module holds machine code as well");
+        } else if self.has_cpu && !has_native && !names.is_empty() {
+            report::warning("the back end llvm-cpu has no effect: the target is VMVX");
+        }
         if self.has_vmvx && !names.iter().any(|name| name.starts_with("vmvx")) {
             names.extend((self.has_cpu && names.is_empty()).then_some("host"));
             names.push("vmvx");

@@ -3,11 +3,15 @@
 use crate::cli::{Failure, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::emulate_default_handler;
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
+
+/// Programs such as `timeout` signal a process and then its group.
+const SAME_INTERRUPT: Duration = Duration::from_secs(1);
 
 pub struct Clock {
     pub budget: Duration,
@@ -22,13 +26,20 @@ impl Clock {
         Self { budget, began: Instant::now(), interrupted: Arc::default(), bar: ProgressBar::hidden() }
     }
 
-    /// From now on the first signal only asks the search to stop. A second one ends the program.
+    /// From now on the first signal only asks the search to stop. A later one ends the program.
     pub fn catch_interrupts(&mut self) -> Result<()> {
-        for signal in [SIGINT, SIGTERM] {
-            flag::register_conditional_default(signal, self.interrupted.clone())
-                .and_then(|_| flag::register(signal, self.interrupted.clone()))
-                .map_err(|why| Failure::new(format!("cannot catch interrupts: {why}")))?;
-        }
+        let failure = |why| Failure::new(format!("cannot catch interrupts: {why}"));
+        let (mut signals, interrupted) = (Signals::new([SIGINT, SIGTERM]).map_err(failure)?, self.interrupted.clone());
+        let listen = move || {
+            let mut first = None;
+            for signal in signals.forever() {
+                interrupted.store(true, Ordering::Relaxed);
+                if first.get_or_insert_with(Instant::now).elapsed() > SAME_INTERRUPT {
+                    _ = emulate_default_handler(signal);
+                }
+            }
+        };
+        std::thread::Builder::new().spawn(listen).map_err(failure)?;
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} s  {msg}").expect("the template is valid");
         self.bar = ProgressBar::new(self.budget.as_secs()).with_style(style).with_finish(ProgressFinish::AndClear);
         Ok(())
