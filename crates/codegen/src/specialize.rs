@@ -8,7 +8,7 @@ use crate::kernel::{self, Kernel};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::iree_codegen::{self, CONDITION_ATTR, SPECIALIZATION_RANGES, SizeRange};
 use tilery_dialects::iree_tensor_ext as ext;
-use tilery_dialects::linalg::{self, Generic};
+use tilery_dialects::linalg::Generic;
 use tilery_dialects::symbolic::{Shapes, Size, Symbol};
 use tilery_ir::{AffineExpr, AffineMap, AffineOperator, Builder, InsertPoint, Ir, Mapping, Op, Result};
 use tilery_passes::Pass;
@@ -64,7 +64,7 @@ fn specialize(ir: &mut Ir, export: Op, function: Op) -> Result<()> {
 fn conditions_of(ir: &Ir, op: Op, workload: usize) -> Result<Vec<Condition>> {
     let mut shapes = Shapes::default();
     let loops = match ir.results(op).first() {
-        _ if ir.is(op, &linalg::GENERIC) => Generic::of(ir, op).loop_sizes(ir, &mut shapes),
+        _ if crate::ukernels::has_loops(ir, op) => Generic::of(ir, op).loop_sizes(ir, &mut shapes),
         Some(&result) if ir.ty(result).is_tensor() => shapes.dims(ir, result),
         _ => Vec::new(),
     };

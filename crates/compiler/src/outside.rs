@@ -44,7 +44,9 @@ pub(crate) fn prepare(
 
 /// Takes the microkernels on memrefs out of a source program, and brings them to the ops that kernels have.
 pub(crate) fn set_microkernels_aside(module: &mut Module) -> Result<Option<Module>> {
-    const LOWERING: &str = "tilery-import-util-functions, inline, symbol-dce, scf-forall-to-for, lower-affine";
+    // The phases on tensors take any linalg op for one of theirs, so none may be left.
+    const LOWERING: &str =
+        "tilery-import-util-functions, inline, symbol-dce, scf-forall-to-for, convert-linalg-to-loops, lower-affine";
     let Some(mut aside) = tilery_flow::gather_ukernels(&mut module.ir, module.root)? else { return Ok(None) };
     let steps = Step::parse_pipeline(LOWERING, &crate::passes())?;
     PassManager { verify_each: false, observer: &mut () }.run(&steps, &mut aside.ir, aside.root)?;

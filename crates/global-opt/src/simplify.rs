@@ -26,7 +26,7 @@ pub(crate) fn simplify(b: &mut Builder, op: Op) -> bool {
     if fold_op(b, op) || square(b, op) || reshape_fill(b, op) {
         return true;
     }
-    if !b.is(op, &linalg::GENERIC) {
+    if !b.is(op, &linalg::GENERIC) || b.operands(op).iter().any(|&operand| b.ty(operand).is_memref()) {
         return false;
     }
     let mut changed = false;

@@ -75,3 +75,28 @@ func.func @surplus(%x: tensor<20xf32>) -> tensor<20xf32> {
   }
   return %r : tensor<20xf32>
 }
+
+// The hint comes to no workgroups for fewer than three elements.
+// CALL: hint_of_none --input="2xf32=1 2" --expected_output="2xf32=2 4"
+// CALL: hint_of_none --input="7xf32=1 2 3 4 5 6 7" --expected_output="7xf32=2 4 6 8 10 12 14"
+func.func @hint_of_none(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %size = tensor.dim %x, %c0 : tensor<?xf32>
+  %r = flow.dispatch.workgroups[%size](%x, %size) : (tensor<?xf32>{%size}, index) -> %x{%size} =
+      (%io: !iree_tensor_ext.dispatch.tensor<readwrite:tensor<?xf32>>, %given: index) {
+    %n = iree_tensor_ext.dispatch.workload.ordinal %given, 0 : index
+    %c3 = arith.constant 3 : index
+    %third = arith.divui %n, %c3 : index
+    iree_codegen.workgroup_count_hint(%third)
+    scf.forall (%i) in (%n) {
+      %one = iree_tensor_ext.dispatch.tensor.load %io, offsets = [%i], sizes = [1], strides = [1] : !iree_tensor_ext.dispatch.tensor<readwrite:tensor<?xf32>>{%n} -> tensor<1xf32>
+      %twice = arith.addf %one, %one : tensor<1xf32>
+      iree_tensor_ext.dispatch.tensor.store %twice, %io, offsets = [%i], sizes = [1], strides = [1] : tensor<1xf32> -> !iree_tensor_ext.dispatch.tensor<readwrite:tensor<?xf32>>{%n}
+    } {mapping = [#iree_codegen.workgroup_mapping<x>]}
+    flow.return
+  } count(%w: index) -> (index, index, index) {
+    %nx, %ny, %nz = iree_tensor_ext.dispatch.workgroup_count_from_slice(%w)
+    flow.return %nx, %ny, %nz : index, index, index
+  }
+  return %r : tensor<?xf32>
+}

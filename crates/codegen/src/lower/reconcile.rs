@@ -92,6 +92,12 @@ fn resolve_mapped_loops(ir: &mut Ir, function: Op, export: Option<Op>) -> Result
         1 => CountedBy::ThisLoop,
         _ => CountedBy::LongestLoop,
     };
+    if let Some(&grid) = grids.first().filter(|_| crate::counts::is_hinted(ir, function)) {
+        // Whatever the kernel's own hints come to, some workgroup must take the trips.
+        let b = &mut Builder::before(ir, grid);
+        let one = b.index(1);
+        hint(b, vec![(one, None)]);
+    }
     grids.into_iter().for_each(|grid| resolve(ir, function, grid, origin));
     lower_parallel_loops_except(ir, function, |ir, op| !ir.results(op).is_empty());
     Ok(())

@@ -53,7 +53,8 @@ pub(super) fn kernel_of(ir: &mut Ir, holder: Op, tile: Op) -> Result<Kernel> {
     let (stores, outermost) =
         (Kernel::of(ir, tile).map_or(Vec::new(), |inner| inner.stores), ir.ancestor_in(tile, ir.body(holder)));
     let Some(outermost) = outermost.filter(|_| !stores.is_empty()) else {
-        return Err(ir.error(tile, "needs stores of tensors, and a place in the first block of its kernel"));
+        let error = ir.error(tile, "needs stores of tensors, and a place in the first block of its kernel");
+        return Err(error.help("after tiling, run iree-codegen-generic-vectorization before any pass that bufferizes"));
     };
     for op in ir.ops(ir.body(tile)) {
         if !stores.contains(&op) {

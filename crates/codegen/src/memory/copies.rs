@@ -7,26 +7,26 @@ use tilery_dialects::symbolic::Size;
 use tilery_dialects::target::CpuTarget;
 use tilery_dialects::vector::Transfer;
 use tilery_dialects::{memref, scf};
-use tilery_ir::{Builder, Op, Value};
+use tilery_ir::{Builder, Ir, Op, Result, Value};
 use tilery_passes::{Pass, remove_dead_ops};
 
 pub static VECTORIZE_MEMREF_COPY: Pass = Pass::new(
     "iree-codegen-vectorize-memref-copy",
     "Turns each memref.copy into loops, of vector transfers along an axis that is dense in both buffers",
-    |ir, root, _| {
-        kernel::for_each_function(ir, root, |ir, function| {
-            let copies = ir.find_all(function, &memref::COPY);
-            for &copy in &copies {
-                lower(&mut Builder::before(ir, copy), copy);
-                ir.erase(copy);
-            }
-            if !copies.is_empty() {
-                remove_dead_ops(ir, function);
-            }
-            Ok(())
-        })
-    },
+    |ir, root, _| kernel::for_each_function(ir, root, lower_all),
 );
+
+pub(super) fn lower_all(ir: &mut Ir, function: Op) -> Result<()> {
+    let copies = ir.find_all(function, &memref::COPY);
+    for &copy in &copies {
+        lower(&mut Builder::before(ir, copy), copy);
+        ir.erase(copy);
+    }
+    if !copies.is_empty() {
+        remove_dead_ops(ir, function);
+    }
+    Ok(())
+}
 
 fn lower(b: &mut Builder, copy: Op) {
     let (source, target) = (b.operand(copy, 0), b.operand(copy, 1));

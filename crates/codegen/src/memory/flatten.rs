@@ -1,7 +1,9 @@
 //! Leaves flat memory: each access gets one index into all of its binding or allocation, and no view is left.
 
 use super::access::Access;
-use super::{Owner, carried, index_as_size, redeclare_callees, reinterpret, values_in};
+use super::{
+    Owner, carried, copies, index_as_size, loops, masks, redeclare_callees, reinterpret, transfers, values_in,
+};
 use crate::emit::stored_type;
 use crate::kernel;
 use tilery_dialects::arith::{self, ArithBuilder};
@@ -9,7 +11,7 @@ use tilery_dialects::hal::executable as hal;
 use tilery_dialects::iree_codegen;
 use tilery_dialects::lowering::lower_affine;
 use tilery_dialects::memref::layout::memory_space;
-use tilery_dialects::memref::view::{View, viewed};
+use tilery_dialects::memref::view::{View, root_of, viewed};
 use tilery_dialects::memref::{self, strided, views};
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_ir::{Builder, DYNAMIC, HashMap, InsertPoint, Ir, Op, Result, Traits, Type, Value};
@@ -25,6 +27,11 @@ fn expand(ir: &mut Ir, function: Op) -> Result<()> {
     if !values_in(ir, function).into_iter().any(|value| ir.ty(value).is_memref()) {
         return Ok(());
     }
+    // Only loads and stores can follow an allocation to its flat memory.
+    loops::lower_all(ir, function)?;
+    copies::lower_all(ir, function)?;
+    masks::materialize(ir, function)?;
+    transfers::lower_all(ir, function)?;
     lower_affine(ir, function);
     carried::take_apart(ir, function)?;
     for op in ir.descendants(function) {
@@ -33,7 +40,7 @@ fn expand(ir: &mut Ir, function: Op) -> Result<()> {
     let mut flattening = Flattening { function, shapes: Shapes::default(), flat: HashMap::default() };
     for op in ir.descendants(function) {
         let b = &mut Builder::before(ir, op);
-        if let Some(access) = Access::of(b, op).filter(|access| !access.is_transfer(b)) {
+        if let Some(access) = Access::of(b, op) {
             flattening.access(b, access)?;
         } else if viewed(b, op).is_none() {
             flattening.memory_operands(b, op)?;
@@ -42,6 +49,7 @@ fn expand(ir: &mut Ir, function: Op) -> Result<()> {
     flatten_chosen_memory(ir, function);
     // A view that is no longer used must not take the place of an equal one that is.
     remove_dead_ops(ir, function);
+    flattening.refuse_stragglers(ir)?;
     cse(ir, function);
     Ok(())
 }
@@ -94,7 +102,7 @@ struct Flattening {
     flat: HashMap<Value, Value>,
 }
 
-fn flat_type(buffer: &Type) -> Type {
+pub(super) fn flat_type(buffer: &Type) -> Type {
     Type::memref([DYNAMIC], stored_type(buffer.element()))
 }
 
@@ -110,6 +118,20 @@ fn is_chosen(ir: &Ir, function: Op, value: Value) -> bool {
 }
 
 impl Flattening {
+    /// An op that still uses an allocation which has been replaced would see other memory than the loads and stores.
+    fn refuse_stragglers(&self, ir: &Ir) -> Result<()> {
+        let is_replaced = |buffer: Value| {
+            let root = root_of(ir, buffer);
+            matches!(Owner::of(ir, root), Owner::Allocation(_)) && self.flat.get(&root).is_some_and(|&new| new != root)
+        };
+        let lags = |&op: &Op| {
+            viewed(ir, op).is_none() && ir.operands(op).iter().any(|&it| ir.ty(it).is_memref() && is_replaced(it))
+        };
+        let Some(op) = ir.descendants(self.function).into_iter().find(lags) else { return Ok(()) };
+        let error = ir.error(op, format!("'{}' cannot use local memory once that is flat", ir.name(op)));
+        Err(error.help("lower it to loads and stores before iree-codegen-expand-strided-metadata runs"))
+    }
+
     /// `None` for memory from elsewhere, which stays as it is.
     fn view(&mut self, ir: &Ir, buffer: Value) -> Option<View> {
         let is_known =

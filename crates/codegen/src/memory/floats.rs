@@ -15,7 +15,7 @@ pub static CONVERT_UNSUPPORTED_FLOAT_TO_INT_BUFFERS: Pass = Pass::new(
 );
 
 /// The integer that holds an element of the buffer, if it needs one.
-fn holder(buffer: &Type) -> Option<Type> {
+pub(super) fn holder(buffer: &Type) -> Option<Type> {
     let element = Some(buffer.element()).filter(|element| buffer.is_memref() && element.is_float())?;
     if *element == Type::BF16 { Some(Type::I16) } else { (element.bits() == Some(8)).then_some(Type::I8) }
 }

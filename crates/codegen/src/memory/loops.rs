@@ -14,7 +14,7 @@ pub static LINALG_TO_LOOPS: Pass = Pass::new(
     |ir, root, _| kernel::for_each_function(ir, root, lower_all),
 );
 
-fn lower_all(ir: &mut Ir, function: Op) -> Result<()> {
+pub(super) fn lower_all(ir: &mut Ir, function: Op) -> Result<()> {
     let is_on_buffers = |&op: &Op| linalg::destination::has_destinations(ir, op) && ir.results(op).is_empty();
     let ops: Vec<Op> = ir.descendants(function).into_iter().filter(is_on_buffers).collect();
     // Inner ones first, since a body is copied.

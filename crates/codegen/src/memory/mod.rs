@@ -166,6 +166,15 @@ fn declared_callee(ir: &Ir, op: Op) -> Option<Op> {
     ir.find_symbol(table, function::callee(ir, op)).filter(|&callee| !function::has_body(ir, callee))
 }
 
+/// The type that a declared function's parameter has once its callers' memory is flat and holds no narrow floats.
+pub(crate) fn lowered_parameter(ty: &Type) -> Type {
+    match floats::holder(ty) {
+        Some(integer) => Type::memref([DYNAMIC], integer),
+        None if ty.is_memref() => flatten::flat_type(ty),
+        None => ty.clone(),
+    }
+}
+
 /// Gives the declarations of the kernel's callees the types that it now calls them with.
 fn redeclare_callees(ir: &mut Ir, kernel: Op) {
     for call in ir.descendants(kernel) {

@@ -17,7 +17,7 @@ pub static VECTOR_TRANSFER_LOWERING: Pass = Pass::new(
     |ir, root, _| kernel::for_each_function(ir, root, lower_all),
 );
 
-fn lower_all(ir: &mut Ir, function: Op) -> Result<()> {
+pub(super) fn lower_all(ir: &mut Ir, function: Op) -> Result<()> {
     let is_ready = |&op: &Op| {
         let is_masked = || ir.parent(op).is_some_and(|outer| ir.is(outer, &vector::MASK));
         Access::of(ir, op).is_some_and(|access| access.is_transfer(ir)) && !is_masked()

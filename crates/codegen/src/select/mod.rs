@@ -38,10 +38,11 @@ pub static SELECT_LOWERING_STRATEGY: Pass = Pass::new(
 /// What a size that is known only at run time is taken to be, in choosing tiles.
 pub(crate) const ASSUMED_SIZE: i64 = 256;
 
-/// The size if it is known, and else the nearest to [`ASSUMED_SIZE`] that its bounds allow.
+/// The size if it is known, and else the nearest to [`ASSUMED_SIZE`] that its bounds allow. It is positive, and
+/// small enough to compute with.
 fn assumed(ir: &Ir, size: &Size) -> i64 {
     let (least, most) = crate::size_bounds::of_size(ir, size);
-    ASSUMED_SIZE.max(least).min(most)
+    ASSUMED_SIZE.max(least).min(most).clamp(1, 1 << 40)
 }
 
 /// Tile sizes by level, for some of a kernel's ops.

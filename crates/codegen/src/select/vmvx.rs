@@ -69,5 +69,5 @@ fn repays(ir: &Ir, shapes: &mut Shapes, op: Op) -> bool {
 }
 
 fn assumed(sizes: &[Size], loops: &[usize]) -> i64 {
-    Size::product(loops.iter().map(|&dim| &sizes[dim])).as_constant().unwrap_or(ASSUMED_SIZE)
+    Size::product(loops.iter().map(|&dim| &sizes[dim])).as_constant().unwrap_or(ASSUMED_SIZE).clamp(1, 1 << 40)
 }

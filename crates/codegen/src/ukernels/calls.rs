@@ -1,6 +1,6 @@
 //! Turns a `ukernel.generic` on memrefs into a call. Each memref is passed as its memory, an offset and strides.
 
-use crate::kernel;
+use crate::{kernel, memory};
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::iree_codegen::{self, UKERNEL_GENERIC, UKERNEL_OBJECTS_ATTR, UKERNEL_SYMBOL_ATTR};
 use tilery_dialects::memref::{layout, strided::REINTERPRET_CAST};
@@ -79,7 +79,7 @@ fn declare(b: &mut Builder, op: Op, name: &str, ty: Type) -> Result<()> {
         return Err(error.help("remove that attribute, and the function's parameters for them"));
     }
     if let Some(known) = b.find_symbol(module, name) {
-        if b.has(known, Traits::FUNCTION) && Some(function::signature(b, known)) == ty.as_function() {
+        if b.has(known, Traits::FUNCTION) && serves(b, known, &ty) {
             return Ok(());
         }
         let error =
@@ -92,4 +92,12 @@ fn declare(b: &mut Builder, op: Op, name: &str, ty: Type) -> Result<()> {
     let declaration = b.op(&func::FUNC).attr(UKERNEL_SYMBOL_ATTR, name).attrs(attrs).attr("sym_name", name);
     declaration.attr("sym_visibility", "private").attr("function_type", ty).build();
     Ok(())
+}
+
+/// Whether a call of this type may go to `known`, whose parameters an earlier kernel may have lowered already.
+fn serves(ir: &Ir, known: Op, call: &Type) -> bool {
+    let (has, Some(needed)) = (function::signature(ir, known), call.as_function()) else { return false };
+    let is_lowered = has.results == needed.results
+        && has.inputs.iter().cloned().eq(needed.inputs.iter().map(memory::lowered_parameter));
+    has == needed || (is_lowered && !function::has_body(ir, known))
 }

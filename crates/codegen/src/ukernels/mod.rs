@@ -12,6 +12,7 @@ mod tiles;
 pub(crate) use builtin::{CPU_LOWER_TO_UKERNELS, CPU_PREPARE_UKERNELS};
 pub(crate) use calls::LOWER_UKERNEL_OPS_TO_CALLS;
 pub(crate) use descriptors::{LOWER_BITCODE_UKERNELS, LOWER_MEMREF_UKERNELS, LOWER_TENSOR_UKERNELS, TILE_UKERNEL_OPS};
+pub(crate) use tiles::has_loops;
 
 use crate::kernel;
 use tilery_dialects::iree_codegen;
