@@ -2,10 +2,10 @@
 
 use crate::kernel::{self, Kernel};
 use tilery_dialects::arith::ArithBuilder;
-use tilery_dialects::hal::executable as hal;
+use tilery_dialects::hal::{executable as hal, host};
 use tilery_dialects::iree_codegen::{self, DISPATCH_CONFIG};
 use tilery_dialects::iree_tensor_ext::WORKGROUP_COUNT_FROM_SLICE;
-use tilery_ir::{Attr, Builder, InsertPoint, Ir, Mapping, Op, OpDef, Result, Value};
+use tilery_ir::{Attr, Block, Builder, InsertPoint, Ir, Mapping, Op, OpDef, Result};
 use tilery_passes::Pass;
 
 pub static CREATE_DISPATCH_CONFIG: Pass = Pass::new(
@@ -115,9 +115,12 @@ fn propagate(ir: &mut Ir, config: Op) -> Result<()> {
         }
         ir.set_attr(export, "workgroup_size", Attr::array(in_three_axes(sizes).into_iter().map(Attr::index)));
     }
-    ir.int_attr(config, "subgroup_size")
-        .into_iter()
-        .for_each(|size| ir.set_attr(export, "subgroup_size", Attr::index(size)));
+    if let Some(size) = ir.int_attr(config, "subgroup_size") {
+        if size < 0 {
+            return Err(ir.error(config, "its subgroup_size cannot be negative"));
+        }
+        ir.set_attr(export, "subgroup_size", Attr::index(size));
+    }
     if let Some(bytes) = ir.int_attr(config, LOCAL_MEMORY) {
         if !(0..=hal::MOST_LOCAL_MEMORY).contains(&bytes) {
             return Err(ir.error(config, format!("its {LOCAL_MEMORY} must be from 0 to {}", hal::MOST_LOCAL_MEMORY)));
@@ -135,11 +138,22 @@ fn propagate(ir: &mut Ir, config: Op) -> Result<()> {
 fn move_count(ir: &mut Ir, config: Op, export: Op) -> Result<()> {
     let (body, count) = (ir.body(config), ir.regions(export)[0]);
     let old = ir.blocks(count).to_vec();
-    let workload = |args: &[Value]| args.iter().filter(|&&arg| ir.ty(arg).is_index()).count();
-    let given = workload(ir.args(body));
-    let wanted = old.first().map_or(given, |&block| workload(ir.args(block)));
-    let takes_device = |&first: &Value| *ir.ty(first) == tilery_dialects::hal::host::device();
-    if given != wanted || given + usize::from(ir.args(body).first().is_some_and(takes_device)) != ir.args(body).len() {
+    let device_of =
+        |ir: &Ir, block: Block| ir.args(block).first().copied().filter(|&arg| *ir.ty(arg) == host::device());
+    if let Some(device) = device_of(ir, body).filter(|_| old.first().is_none_or(|&old| device_of(ir, old).is_none())) {
+        if !ir.uses(device).is_empty() {
+            let error = ir.error(config, "its count reads a device, which its export is not given");
+            return Err(error.help("compute the count from the workload alone"));
+        }
+        ir.remove_arg(body, 0);
+    }
+    let workload = |block: Block| &ir.args(block)[usize::from(device_of(ir, block).is_some())..];
+    if let Some(&other) = workload(body).iter().find(|&&arg| !ir.ty(arg).is_index()) {
+        return Err(ir.error(config, format!("a workload has only indices, but this takes {}", ir.ty(other))));
+    }
+    let given = workload(body).len();
+    let wanted = old.first().map_or(given, |&block| workload(block).len());
+    if given != wanted {
         let error = ir.error(config, format!("its export has a workload of {wanted} indices, but this takes {given}"));
         return Err(error.help("give its block one argument of type index for each"));
     }

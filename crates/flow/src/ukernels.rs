@@ -18,8 +18,12 @@ pub static ISOLATE_UKERNEL_OPS: Pass = Pass::new(
     "Makes each op that a microkernel computes a ukernel.generic, in a dispatch of its own",
     |ir, root, _| {
         for op in ir.find_all(root, &linalg::GENERIC) {
-            if ir.is_live(op) && codegen::requested_ukernel(ir, op).is_some() {
+            if !ir.is_live(op) {
+                continue;
+            } else if codegen::requested_ukernel(ir, op).is_some() || codegen::marked_tiles(ir, op).is_some() {
                 make_opaque(&mut Builder::before(ir, op), op);
+            } else {
+                ir.remove_attr(op, codegen::TILES_ATTR);
             }
         }
         let mut ops = host::ops(ir, root);
@@ -249,7 +253,7 @@ fn erase_unused(ir: &mut Ir, functions: &[Op]) {
 
 /// The call keeps the generic's attributes, by whose maps it is tiled later.
 fn make_opaque(b: &mut Builder, op: Op) {
-    let (name, _) = codegen::requested_ukernel(b, op).expect("it has a descriptor");
+    let name = codegen::requested_ukernel(b, op).map_or("inner_tiled", |(name, _)| name);
     let (name, generic, mut attrs) = (name.to_string(), linalg::Generic::of(b, op), b.attrs(op).clone());
     let read: Vec<i64> = b.find_all(op, &linalg::INDEX_OP).into_iter().filter_map(|op| b.int_attr(op, "dim")).collect();
     if !read.is_empty() {

@@ -52,6 +52,11 @@ fn move_contents(b: &mut Builder, source: Op) -> Result<()> {
     let functions: Vec<Op> = exports.iter().filter_map(|&export| flow::exported_function(b, export)).collect();
     let with_name = |config: Op| (config, b.attr(config, "function_ref").cloned());
     let configs: Vec<_> = b.find_all(source, &iree_codegen::DISPATCH_CONFIG).into_iter().map(with_name).collect();
+    let is_exported = |name: &Option<Attr>| functions.iter().any(|&op| b.symbol_name(op).map(Attr::symbol) == *name);
+    if let Some((config, _)) = configs.iter().find(|(_, name)| !is_exported(name)) {
+        let error = b.error(*config, "this names no function that is exported");
+        return Err(error.help("name the function, even if it is exported under another name"));
+    }
     let mut seen = HashSet::default();
     for (export, function) in exports.into_iter().zip(functions) {
         if !seen.insert(function) {

@@ -44,7 +44,7 @@ flow.executable private @config_kernel {
       return
     }
     iree_codegen.dispatch_config @inner workgroup_size = [8] {
-    ^bb0(%n: index):
+    ^bb0(%device: !hal.device, %n: index):
       %c1 = arith.constant 1 : index
       %twice = arith.addi %n, %n : index
       iree_codegen.yield %twice, %n, %c1 : index, index, index

@@ -1,3 +1,8 @@
+// With the instructions that this CPU has, and with none.
+// COMPILE: --verify-each
+// COMPILE: --target=x86-64-v2
+// COMPILE: --target=vmvx
+
 #maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>]
 #loops = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>]
 

@@ -1,11 +1,23 @@
 // RUN: opt --iree-codegen-lower-inner-tiled
 
-func.func @f(%a: tensor<?x?x2x1xf32>, %b: tensor<?x?x8xf32>, %c: tensor<?x?x2x1x8xf32>) -> tensor<?x?x2x1x8xf32> {
-  %sums = iree_codegen.inner_tiled ins(%a, %b) outs(%c) {kind = #iree_cpu.data_tiled_mma_layout<intrinsic = MMA_X86_AVX2_FMA_1x8x1_F32_F32, intrinsics_m = 2>,
-      indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>],
-      iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>],
-      semantics = #iree_cpu.mma_semantics<>} : tensor<?x?x2x1xf32>, tensor<?x?x8xf32> into tensor<?x?x2x1x8xf32>
-  return %sums : tensor<?x?x2x1x8xf32>
+module @without attributes {tilery.target = #hal.executable.target<"llvm-cpu", "embedded-elf-x86_64", {cpu_features = ""}>} {
+  func.func @f(%a: tensor<?x?x2x1xf32>, %b: tensor<?x?x8xf32>, %c: tensor<?x?x2x1x8xf32>) -> tensor<?x?x2x1x8xf32> {
+    %sums = iree_codegen.inner_tiled ins(%a, %b) outs(%c) {kind = #iree_cpu.data_tiled_mma_layout<intrinsic = MMA_X86_AVX2_FMA_1x8x1_F32_F32, intrinsics_m = 2>,
+        indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>],
+        iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>],
+        semantics = #iree_cpu.mma_semantics<>} : tensor<?x?x2x1xf32>, tensor<?x?x8xf32> into tensor<?x?x2x1x8xf32>
+    return %sums : tensor<?x?x2x1x8xf32>
+  }
+}
+
+module @with attributes {tilery.target = #hal.executable.target<"llvm-cpu", "embedded-elf-x86_64", {cpu_features = "+avx,+avx2,+fma"}>} {
+  func.func @f(%a: tensor<?x?x2x1xf32>, %b: tensor<?x?x8xf32>, %c: tensor<?x?x2x1x8xf32>) -> tensor<?x?x2x1x8xf32> {
+    %sums = iree_codegen.inner_tiled ins(%a, %b) outs(%c) {kind = #iree_cpu.data_tiled_mma_layout<intrinsic = MMA_X86_AVX2_FMA_1x8x1_F32_F32, intrinsics_m = 2>,
+        indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>],
+        iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>],
+        semantics = #iree_cpu.mma_semantics<>} : tensor<?x?x2x1xf32>, tensor<?x?x8xf32> into tensor<?x?x2x1x8xf32>
+    return %sums : tensor<?x?x2x1x8xf32>
+  }
 }
 
 // EXPECTED:

@@ -177,10 +177,9 @@ fn wrap(b: &mut Builder, op: Op, name: &str) -> Result<()> {
         sizes.push(size_of(b, value, axis).materialize(b));
     }
     let call = iree_codegen::ukernel_generic(b, name, [&generic.inputs, &generic.outputs, &sizes], None);
-    b.attr(op, UKERNEL_OBJECTS_ATTR)
-        .cloned()
-        .into_iter()
-        .for_each(|objects| b.set_attr(call, UKERNEL_OBJECTS_ATTR, objects));
+    for name in [UKERNEL_OBJECTS_ATTR, "strided_dims"] {
+        b.attr(op, name).cloned().into_iter().for_each(|value| b.set_attr(call, name, value));
+    }
     let results = b.results(call).to_vec();
     b.replace_op(op, &results);
     Ok(())

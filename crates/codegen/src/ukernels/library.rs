@@ -80,7 +80,7 @@ struct Body<'a> {
     has_fma: bool,
 }
 
-fn count_to(
+pub(super) fn count_to(
     b: &mut Builder,
     end: Value,
     step: i64,

@@ -1,6 +1,7 @@
 //! The kinds of `inner_tiled` for CPUs: grids of one matrix instruction, under IREE's names and in its layouts.
 
-use super::{InnerTile, InnerTileDesc, InnerTiledSemantics};
+use super::x86_mma::X86Instruction;
+use super::{InnerTile, InnerTileDesc, InnerTiledSemantics, TileInstruction};
 use crate::arith::{self, ArithBuilder};
 use crate::linalg::IteratorKind::{self, Parallel, Reduction};
 use tilery_ir::definition::{AttrKind, Verdict, attr, optional_attr};
@@ -77,6 +78,7 @@ pub struct CpuMma {
     counts: [i64; 3],
     sizes: [i64; 3],
     elements: [Type; 3],
+    instruction: Option<X86Instruction>,
 }
 
 fn named_type(word: &str) -> Option<Type> {
@@ -127,7 +129,7 @@ impl CpuMma {
         }
         let counts = COUNTS.map(|name| param(name).and_then(Attr::as_int).unwrap_or(1));
         tilery_ir::ensure!(counts.iter().all(|&count| count > 0), "needs positive counts of intrinsics");
-        Ok(Self { counts, sizes, elements })
+        Ok(Self { counts, sizes, instruction: X86Instruction::named(name, &elements), elements })
     }
 
     /// The square instruction keeps its sums in blocks of 4 by 4.
@@ -190,5 +192,13 @@ impl InnerTileDesc for CpuMma {
         let (multiply, add) = if sum.is_float() { (&arith::MULF, &arith::ADDF) } else { (&arith::MULI, &arith::ADDI) };
         let product = b.binary(multiply, lhs, rhs);
         vec![b.binary(add, elements[2], product)]
+    }
+
+    fn instruction_loops(&self) -> [Vec<usize>; 2] {
+        [vec![3, if self.is_blocked() { 7 } else { 4 }], vec![5]]
+    }
+
+    fn instruction(&self) -> Option<&dyn TileInstruction> {
+        self.instruction.as_ref().map(|instruction| instruction as _)
     }
 }

@@ -3,10 +3,13 @@
 use super::{CPU_MMA_LAYOUT, CPU_MMA_SEMANTICS, CpuMma, CpuMmaSemantics};
 use crate::linalg::{self, Generic, IteratorKind};
 use tilery_ir::definition::{AttrKind, TypeRule, Verdict, attr, many, optional_attr, same_as};
-use tilery_ir::{AffineExpr, AffineMap, Attr, Builder, Dialect, Ir, Op, OpDef, Type, Value, ensure};
+use tilery_ir::{AffineExpr, AffineMap, Attr, Attrs, Builder, Dialect, Ir, Op, OpDef, Type, Value, ensure};
 
 /// On a generic that was an `inner_tiled`: how many of its loops, the first ones, lie outside the tiles.
 pub const OUTER_LOOPS_ATTR: &str = "tilery.outer_loops";
+/// On such a generic, and on the call that stands for it: its kind, semantics and permutations, if the kind names an
+/// instruction. Each variant decides whether it has that.
+pub const TILES_ATTR: &str = "tilery.inner_tiles";
 
 /// One operand's tile.
 #[derive(Clone)]
@@ -26,6 +29,17 @@ pub trait InnerTileDesc {
     fn tiles(&self) -> Vec<InnerTile>;
     /// The outputs' new elements at one point of those loops, from an element of each operand.
     fn update(&self, b: &mut Builder, elements: &[Value]) -> Vec<Value>;
+    /// The loops that one instruction runs: those along the lanes of its results, and those that each lane sums over.
+    fn instruction_loops(&self) -> [Vec<usize>; 2];
+    fn instruction(&self) -> Option<&dyn TileInstruction>;
+}
+
+/// The machine instruction that a kind names.
+pub trait TileInstruction {
+    /// Whether the target that `op` is compiled for has it.
+    fn is_available(&self, ir: &Ir, op: Op) -> bool;
+    /// The outputs' new registers. An output's has an element for each lane, and an input's one for each step of each.
+    fn issue(&self, b: &mut Builder, registers: &[Value]) -> Vec<Value>;
 }
 
 /// An attribute that says how far an `inner_tiled` has been lowered.
@@ -74,10 +88,11 @@ fn semantics_of(ir: &Ir, op: Op) -> &'static dyn InnerTiledSemantics {
     ir.attr(op, "semantics").and_then(inner_tiled_semantics).expect("the verifier checks the attribute")
 }
 
-/// The tile of each operand, with its axes in the operand's order.
-fn permuted_tiles(ir: &Ir, op: Op) -> Result<Vec<InnerTile>, String> {
-    let mut tiles = semantics_of(ir, op).tiles(&*kind_of(ir, op));
-    let Some(permutations) = ir.attr(op, "permutations").and_then(Attr::as_array) else { return Ok(tiles) };
+/// The tile of each operand, with its axes in the operand's order, from the op's attributes or its [`TILES_ATTR`].
+pub fn permuted_tiles(attrs: &Attrs) -> Result<Vec<InnerTile>, String> {
+    let kind = attrs.get("kind").and_then(inner_tile_desc).ok_or("needs a kind")?;
+    let mut tiles = attrs.get("semantics").and_then(inner_tiled_semantics).ok_or("needs semantics")?.tiles(&*kind);
+    let Some(permutations) = attrs.get("permutations").and_then(Attr::as_array) else { return Ok(tiles) };
     ensure!(permutations.len() == tiles.len(), "needs a permutation for each of its {} operands", tiles.len());
     for (number, (tile, order)) in tiles.iter_mut().zip(permutations).enumerate() {
         let (order, rank) = (order.as_dense_array().unwrap_or_default(), tile.axes.len());
@@ -108,7 +123,7 @@ fn verify(ir: &Ir, op: Op) -> Verdict {
     ensure!(!bounds.contains(&None), "has a loop that indexes no operand");
     kind.verify_maps(&outer.maps)?;
     let long_axes = |shape: &[i64]| shape.iter().copied().filter(|&size| size != 1).collect::<Vec<_>>();
-    for (number, ((value, map), tile)) in outer.operands().zip(permuted_tiles(ir, op)?).enumerate() {
+    for (number, ((value, map), tile)) in outer.operands().zip(permuted_tiles(ir.attrs(op))?).enumerate() {
         let found = Type::tensor(&ir.ty(value).shape()[map.results.len()..], ir.ty(value).element().clone());
         let wanted = Type::tensor(tile.axes.iter().map(|&(size, _)| size).collect::<Vec<_>>(), tile.element);
         let fits = match semantics_of(ir, op).is_opaque() {
@@ -122,9 +137,13 @@ fn verify(ir: &Ir, op: Op) -> Verdict {
 }
 
 /// Replaces an `inner_tiled` on tensors by the `linalg.generic` over its own loops and those of its kind.
-pub fn generalize_inner_tiled(ir: &mut Ir, op: Op) {
+pub fn generalize_inner_tiled(ir: &mut Ir, op: Op) -> Op {
     let (kind, mut generic) = (kind_of(ir, op), Generic::of(ir, op));
-    let (tiles, outer_loops) = (permuted_tiles(ir, op).expect("the op is verified"), generic.loops());
+    let (tiles, outer_loops) = (permuted_tiles(ir.attrs(op)).expect("the op is verified"), generic.loops());
+    // The maps decide what is summed, whatever the iterator types say.
+    let is_kept = |dim| generic.output_maps().iter().any(|map| map.uses_dim(dim));
+    let iterator = |dim| if is_kept(dim) { IteratorKind::Parallel } else { IteratorKind::Reduction };
+    generic.iterators = (0..outer_loops).map(iterator).collect();
     let mut open_loop = |kind| {
         generic.iterators.push(kind);
         AffineExpr::dim(generic.iterators.len() - 1)
@@ -150,11 +169,33 @@ pub fn generalize_inner_tiled(ir: &mut Ir, op: Op) {
     for (name, value) in ir.attrs(op).clone().iter().filter(|(name, _)| !is_own(name)) {
         ir.set_attr(new, name.to_string(), value.clone());
     }
-    if super::requested_ukernel(ir, op).is_some() {
+    let has_microkernel = super::requested_ukernel(ir, op).is_some();
+    if has_microkernel || kind.instruction().is_some() {
         ir.set_attr(new, OUTER_LOOPS_ATTR, outer_loops as i64);
+    }
+    if !has_microkernel && kind.instruction().is_some() {
+        let mut kept = Attrs::default();
+        for name in ["kind", "semantics", "permutations"] {
+            ir.attr(op, name).into_iter().for_each(|value| kept.set(name, value.clone()));
+        }
+        ir.set_attr(new, TILES_ATTR, kept);
     }
     let results = ir.results(new).to_vec();
     ir.replace_op(op, &results);
+    new
+}
+
+/// The kind and the tiles that a [`TILES_ATTR`] states, if the op's operands still end in those tiles.
+pub fn marked_tiles(ir: &Ir, op: Op) -> Option<(Box<dyn InnerTileDesc>, Vec<InnerTile>)> {
+    let attrs = ir.attr(op, TILES_ATTR)?.as_dict()?;
+    let (kind, tiles) = (inner_tile_desc(attrs.get("kind")?)?, permuted_tiles(attrs).ok()?);
+    let ends_in = |(&operand, tile): (&Value, &InnerTile)| {
+        let long = |sizes: Vec<i64>| sizes.into_iter().filter(|&size| size != 1).collect::<Vec<_>>();
+        let (ty, sizes) = (ir.ty(operand), tile.axes.iter().map(|&(size, _)| size).collect());
+        ty.is_tensor() && *ty.element() == tile.element && long(ty.shape().to_vec()).ends_with(&long(sizes))
+    };
+    let fits = ir.operands(op).len() == tiles.len() && ir.operands(op).iter().zip(&tiles).all(ends_in);
+    fits.then_some((kind, tiles))
 }
 
 pub(super) fn part() -> Dialect {

@@ -14,6 +14,7 @@ mod specialization;
 mod steering;
 mod tile_sizes;
 mod ukernel;
+mod x86_mma;
 
 pub use buffers::*;
 pub use config::*;

@@ -1,4 +1,4 @@
-//! The `vector` dialect, for vectors of one dimension.
+//! The `vector` dialect, for vectors of one dimension. Only `shape_cast` knows others.
 
 mod build;
 mod transfer;
@@ -56,6 +56,7 @@ fn is_lanes(ty: &Type) -> bool {
 }
 
 const LANES: TypeRule = TypeRule::Such("a vector of one dimension", is_lanes);
+const ANY_SHAPE: TypeRule = TypeRule::Such("a vector", Type::is_vector);
 const RESULT: &[Port] = &[one("result", LANES)];
 const BASE: Port = one("base", MEMREF);
 const INDICES: Port = many("indices", INDEX);
@@ -158,6 +159,11 @@ crate::define_ops! { OPS:
         .operands(&[one("source", LANES)])
         .format("$source attr-dict `:` type($source) `to` type($result)")
         .verify(verify::bitcast);
+    SHAPE_CAST = lanewise("vector.shape_cast", "The same lanes in another shape")
+        .operands(&[one("source", ANY_SHAPE)])
+        .results(&[one("result", ANY_SHAPE)])
+        .format("$source attr-dict `:` type($source) `to` type($result)")
+        .verify(verify::shape_cast);
     REDUCTION = lanewise("vector.reduction", "Combines all lanes, in any order")
         .operands(&[one("vector", LANES), optional("acc", same_as("dest"))])
         .results(&[one("dest", element_of("vector"))])

@@ -56,6 +56,12 @@ pub(super) fn bitcast(ir: &Ir, op: Op) -> Verdict {
     Ok(())
 }
 
+pub(super) fn shape_cast(ir: &Ir, op: Op) -> Verdict {
+    let count = |port| port_type(ir, op, port).element_count();
+    ensure!(count("source") == count("result"), "must keep the number of lanes");
+    same_element(ir, op, "source", "result")
+}
+
 pub(super) fn reduction(ir: &Ir, op: Op) -> Verdict {
     use CombiningKind::*;
     let element = port_type(ir, op, "dest");

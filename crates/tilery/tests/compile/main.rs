@@ -9,6 +9,7 @@ mod errors;
 mod export;
 mod external;
 mod folding;
+mod inner_tiled;
 mod microkernels;
 mod options;
 mod parameters;
