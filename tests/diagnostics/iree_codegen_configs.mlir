@@ -112,3 +112,47 @@ hal.executable private @f {
     }
   }
 }
+
+// -----
+
+hal.executable private @f {
+  hal.executable.variant @cpu target(#hal.executable.target<"llvm-cpu", "embedded-elf-x86_64", {cpu_features = ""}>) {
+    hal.executable.export @f constants(1) bindings(1) count(%n: index) -> (index, index, index) {
+      %x, %y, %z = iree_tensor_ext.dispatch.workgroup_count_from_slice(%n)
+      hal.return %x, %y, %z : index, index, index
+    }
+    module {
+      func.func @f() {
+        return
+      }
+      // expected-error @below {{a workload has only indices, but this takes i32}}
+      iree_codegen.dispatch_config @f {
+      ^bb0(%n: index, %m: i32):
+        %c1 = arith.constant 1 : index
+        iree_codegen.yield %n, %c1, %c1 : index, index, index
+      }
+    }
+  }
+}
+
+// -----
+
+hal.executable private @f {
+  hal.executable.variant @cpu target(#hal.executable.target<"llvm-cpu", "embedded-elf-x86_64", {cpu_features = ""}>) {
+    hal.executable.export @f constants(1) bindings(1) count(%n: index) -> (index, index, index) {
+      %x, %y, %z = iree_tensor_ext.dispatch.workgroup_count_from_slice(%n)
+      hal.return %x, %y, %z : index, index, index
+    }
+    module {
+      func.func @f() {
+        return
+      }
+      // expected-error @below {{its subgroup_size cannot be negative}}
+      iree_codegen.dispatch_config @f subgroup_size = -4 {
+      ^bb0(%n: index):
+        %c1 = arith.constant 1 : index
+        iree_codegen.yield %n, %c1, %c1 : index, index, index
+      }
+    }
+  }
+}

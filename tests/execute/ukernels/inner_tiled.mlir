@@ -37,6 +37,34 @@ func.func private @from_twice(%a: tensor<1x?x2x1xf32>, %b: tensor<1x?x8x1xf32>, 
   return %sums : tensor<1x1x2x8xf32>
 }
 
+// CALL: by_vectors --input="2x2x2x1xf32=3 3 4 4 4 -3 -4 0" --input="1x2x8x1xf32=-1 4 3 -1 1 1 4 -4 0 2 0 4 4 3 0 3" --input="2x1x2x8xf32=-4 1 -2 -2 2 2 3 -3 3 3 -2 -4 2 3 0 -3 -3 -1 2 -2 -4 2 2 -3 1 -1 0 -4 1 -2 0 -1" --expected_output="2x1x2x8xf32=-7 21 7 11 21 17 15 -3 0 23 7 9 21 18 12 -3 -7 7 14 -22 -16 -6 18 -31 4 -13 -9 -1 -2 -5 -12 11"
+func.func @by_vectors(%a: tensor<2x2x2x1xf32>, %b: tensor<1x2x8x1xf32>, %c: tensor<2x1x2x8xf32>) -> tensor<2x1x2x8xf32> {
+  %sums = iree_codegen.inner_tiled ins(%a, %b) outs(%c) {indexing_maps = #maps, iterator_types = #loops,
+      kind = #iree_cpu.data_tiled_mma_layout<intrinsic = MMA_X86_AVX2_FMA_1x8x1_F32_F32, intrinsics_m = 2>,
+      semantics = #iree_cpu.mma_semantics<>, iree_codegen.ukernel = #iree_codegen.ukernel_descriptor<"rows", memref>} : tensor<2x2x2x1xf32>, tensor<1x2x8x1xf32> into tensor<2x1x2x8xf32>
+  return %sums : tensor<2x1x2x8xf32>
+}
+
+func.func private @rows(%a: memref<1x2x2x1xf32>, %b: memref<1x2x8x1xf32>, %c: memref<1x1x2x8xf32>) {
+  %c0 = arith.constant 0 : index
+  %a_flat = memref.collapse_shape %a [[0, 1, 2, 3]] : memref<1x2x2x1xf32> into memref<4xf32>
+  %b_flat = memref.collapse_shape %b [[0, 1, 2, 3]] : memref<1x2x8x1xf32> into memref<16xf32>
+  %c_flat = memref.collapse_shape %c [[0, 1, 2, 3]] : memref<1x1x2x8xf32> into memref<16xf32>
+  %a_lanes = vector.load %a_flat[%c0] : memref<4xf32>, vector<4xf32>
+  %b_lanes = vector.load %b_flat[%c0] : memref<16xf32>, vector<16xf32>
+  %c_lanes = vector.load %c_flat[%c0] : memref<16xf32>, vector<16xf32>
+  %lhs = vector.shape_cast %a_lanes : vector<4xf32> to vector<2x2xf32>
+  %rhs = vector.shape_cast %b_lanes : vector<16xf32> to vector<2x8xf32>
+  %old = vector.shape_cast %c_lanes : vector<16xf32> to vector<2x8xf32>
+  %new = iree_codegen.inner_tiled ins(%lhs, %rhs) outs(%old) {iterator_types = [#linalg.iterator_type<reduction>],
+      indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>],
+      kind = #iree_cpu.data_tiled_mma_layout<intrinsic = MMA_X86_AVX2_FMA_1x8x1_F32_F32, intrinsics_m = 2>,
+      semantics = #iree_cpu.mma_semantics<>} : vector<2x2xf32>, vector<2x8xf32> into vector<2x8xf32>
+  %sums = vector.shape_cast %new : vector<2x8xf32> to vector<16xf32>
+  vector.store %sums, %c_flat[%c0] : memref<16xf32>, vector<16xf32>
+  return
+}
+
 // The left bytes are unsigned.
 // CALL: unsigned --input="1x1x1x4xi8=-50 -115 -82 -47" --input="1x1x16x4xi8=2 -1 -4 2 0 1 -3 -1 3 3 -2 1 -4 3 -2 -1 4 0 3 -3 2 4 -4 -2 -3 -2 -2 -4 4 -2 4 2 -3 2 2 -3 -3 -1 -4 -1 0 1 1 0 -3 1 0 3 2 2 1 -1 -2 0 1 -1 -3 -4 -4 -3 -1 -2 -3 -2" --input="1x1x1x16xi32=2 -2 4 1 -3 4 3 2 -3 3 2 2 2 1 -1 4" --expected_output="1x1x1x16xi32=-5 -592 906 -957 716 -134 -2081 1658 -618 -1661 317 152 661 -446 -2506 -1424"
 func.func @unsigned(%a: tensor<1x1x1x4xi8>, %b: tensor<1x1x16x4xi8>, %c: tensor<1x1x1x16xi32>) -> tensor<1x1x1x16xi32> {

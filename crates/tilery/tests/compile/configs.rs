@@ -289,3 +289,11 @@ fn a_tuning_spec_may_hold_the_script_that_it_names() {
     let lowered = folder.succeeds("compile chosen.mlir --compile-to=executable-targets");
     assert!(lowered.contains("{lowered_by_mine}") && !lowered.contains("named_sequence"), "{lowered}");
 }
+
+#[test]
+fn a_dispatch_config_names_the_function_and_not_its_export() {
+    let (folder, program) = (Folder::new(), include_str!("../../../../tests/execute/codegen/counts.mlir"));
+    folder.write("counts.mlir", program.replace("dispatch_config @inner", "dispatch_config @grid"));
+    let refusal = folder.shell("! tilery compile counts.mlir 2>&1");
+    assert!(refusal.contains("names no function that is exported"), "{refusal}");
+}
