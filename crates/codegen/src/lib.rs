@@ -14,6 +14,7 @@ pub mod math;
 mod memory;
 mod pipeline;
 pub mod recipe;
+pub mod scripted;
 mod select;
 mod size_bounds;
 mod specialize;

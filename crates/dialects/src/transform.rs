@@ -2,9 +2,11 @@
 
 pub mod matchers;
 pub mod passes;
+pub mod structured;
+pub mod tiling;
 
 use crate::function;
-use tilery_ir::definition::{AttrKind, Port, TypeRule, Verdict, attr, many, one, optional_attr};
+use tilery_ir::definition::{AttrKind, Port, TypeRule, Verdict, attr, many, one, optional_attr, same_as};
 use tilery_ir::{Attr, Dialect, Ir, Op, OpDef, ParametricDef, Type, ensure};
 
 pub static ANY_OP: ParametricDef = ParametricDef::new("transform.any_op", "A handle to ops of any kind");
@@ -30,9 +32,13 @@ fn are_of_one_kind(first: &Type, second: &Type) -> bool {
     kinds.iter().any(|kind| is_among(first, kind) && is_among(second, kind))
 }
 
+pub fn is_param(ty: &Type) -> bool {
+    is_among(ty, &[&ANY_PARAM, &TYPED_PARAM])
+}
+
 const HANDLE: TypeRule = TypeRule::Such("a handle to ops", |ty| is_among(ty, &[&ANY_OP, &NAMED_OP]));
 const VALUES: TypeRule = TypeRule::Such("a handle to values", |ty| is_among(ty, &[&ANY_VALUE]));
-const PARAM: TypeRule = TypeRule::Such("a parameter", |ty| is_among(ty, &[&ANY_PARAM, &TYPED_PARAM]));
+const PARAM: TypeRule = TypeRule::Such("a parameter", is_param);
 const HANDLE_OR_PARAM: TypeRule = TypeRule::Such("a handle or a parameter", |ty| {
     is_among(ty, &[&ANY_OP, &NAMED_OP, &ANY_VALUE, &ANY_PARAM, &TYPED_PARAM])
 });
@@ -60,7 +66,30 @@ crate::define_ops! { OPS:
     NAMED_SEQUENCE = function::define("transform.named_sequence", "A script that can be run or included by name")
         .verify(verify_sequence);
     YIELD = function::define_return("transform.yield", "Ends a script")
-        .parents(&["transform.named_sequence", "transform.iree.match.cast_compatible_dag_from_root"]);
+        .parents(&["transform.named_sequence", "transform.iree.match.cast_compatible_dag_from_root", "transform.iree.match.regions"]);
+    SPLIT_HANDLE = OpDef::new("transform.split_handle", "Gives a handle for each entry of one")
+        .operands(&[one("handle", HANDLE_OR_PARAM)])
+        .attrs(&[
+            optional_attr("pass_through_empty_handle", AttrKind::Bool),
+            optional_attr("fail_on_payload_too_small", AttrKind::Bool),
+            optional_attr("overflow_result", AttrKind::I64),
+        ])
+        .results(&[many("results", HANDLE_OR_PARAM)])
+        .format("$handle attr-dict `:` functional-type($handle, $results)")
+        .verify(|ir, op| {
+            let is_result = |at: i64| (0..ir.results(op).len() as i64).contains(&at);
+            ensure!(ir.int_attr(op, "overflow_result").is_none_or(is_result), "has an overflow_result that is no result");
+            Ok(())
+        });
+    MERGE_HANDLES = OpDef::new("transform.merge_handles", "Joins handles")
+        .operands(&[one("first", same_as("result")), many("others", same_as("result"))])
+        .attrs(&[optional_attr("deduplicate", AttrKind::Unit)])
+        .results(&[one("result", HANDLE_OR_PARAM)])
+        .format("(`deduplicate` $deduplicate^)? $first (`,` $others^)? attr-dict `:` type($result)");
+    CAST = OpDef::new("transform.cast", "Gives a handle another type")
+        .operands(&[one("input", HANDLE)])
+        .results(&[one("output", HANDLE)])
+        .format("$input attr-dict `:` type($input) `to` type($output)");
     INCLUDE = OpDef::new("transform.include", "Runs a named sequence")
         .attrs(&[attr("target", AttrKind::Symbol), attr("failure_propagation_mode", FAILURES)])
         .operands(&[many("operands", HANDLE_OR_PARAM)])
@@ -71,12 +100,14 @@ crate::define_ops! { OPS:
     MATCH = OpDef::new("transform.structured.match", "Finds ops by name, attributes and result type")
         .attrs(&[
             optional_attr("ops", NAMES),
+            optional_attr("interface", AttrKind::OneOf(&["LinalgOp", "TilingInterface", "LoopLikeInterface"])),
             optional_attr("op_attrs", AttrKind::Dict),
             optional_attr("filter_result_type", AttrKind::Type),
         ])
         .operands(&[one("target", HANDLE)])
         .results(&[one("results", HANDLE)])
-        .format("(`ops` `` `{` $ops^ `}`)? (`attributes` $op_attrs^)? (`filter_result_type` `=` $filter_result_type^)? \
+        .format("(`ops` `` `{` $ops^ `}`)? (`interface` `` `{` `` $interface^ `` `}`)? \
+                 (`attributes` $op_attrs^)? (`filter_result_type` `=` $filter_result_type^)? \
                  `in` $target attr-dict `:` functional-type($target, $results)");
     FORALL_TO_FLOW = rewrite("transform.iree.forall_to_flow", "Makes an scf.forall a dispatch with a workgroup for each trip");
     REGION_TO_WORKGROUPS = rewrite("transform.iree.region_to_workgroups", "Isolates a flow.dispatch.region");
@@ -110,5 +141,9 @@ pub const SUPPRESS: i64 = 2;
 
 pub(crate) fn dialect() -> Dialect {
     let types = vec![&ANY_OP, &NAMED_OP, &ANY_VALUE, &ANY_PARAM, &TYPED_PARAM];
-    Dialect { ops: [OPS, matchers::OPS, passes::OPS].concat(), types, ..Dialect::default() }
+    Dialect {
+        ops: [OPS, matchers::OPS, passes::OPS, structured::OPS, tiling::OPS].concat(),
+        types,
+        ..Dialect::default()
+    }
 }

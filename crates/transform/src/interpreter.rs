@@ -1,8 +1,9 @@
 //! Runs a named sequence, op by op. The script and the program that it rewrites are in different arenas.
 
-use crate::steps;
-use tilery_dialects::transform;
-use tilery_ir::{Attr, Error, HashMap, HashSet, Ir, Op, Result, Value};
+use crate::matchers::product::does_the_work_of;
+use crate::{steps, tiling};
+use tilery_dialects::{iree_codegen, transform};
+use tilery_ir::{Attr, Block, Error, HashMap, HashSet, Ir, Op, Result, Value};
 
 /// Deeper inclusions are taken for a sequence that includes itself.
 const DEEPEST_INCLUSION: usize = 64;
@@ -55,6 +56,12 @@ pub(crate) struct Interpreter<'a> {
     pub payload: &'a mut Ir,
     /// The matchers of a `foreach_match` that have accepted an op.
     pub matched: HashSet<Op>,
+    /// What the script has said of the loops of ops, in order.
+    pub plans: Vec<(Op, tiling::Plan)>,
+    /// The loops that further tiling has built again, which handles follow.
+    pub successors: HashMap<Op, Op>,
+    /// Those of the sequence that is running.
+    handles: HashMap<Value, Handle>,
     depth: usize,
 }
 
@@ -68,7 +75,15 @@ pub fn apply(script: &Ir, sequence: Op, payload: &mut Ir, arguments: Vec<Vec<Op>
 
 impl<'a> Interpreter<'a> {
     pub fn new(script: &'a Ir, payload: &'a mut Ir) -> Self {
-        Self { script, payload, matched: HashSet::default(), depth: 0 }
+        Self {
+            script,
+            payload,
+            matched: HashSet::default(),
+            plans: Vec::new(),
+            successors: HashMap::default(),
+            handles: HashMap::default(),
+            depth: 0,
+        }
     }
 
     /// Says that the script's `op` does not apply. `why` continues its name.
@@ -99,11 +114,22 @@ impl<'a> Interpreter<'a> {
         } else if self.depth == DEEPEST_INCLUSION {
             return Err(script.error(sequence, "this sequence includes itself without end").into());
         }
-        let mut handles = HashMap::default();
-        self.bind(&mut handles, sequence, script.args(body), arguments)?;
+        let outer = std::mem::take(&mut self.handles);
+        let outcome = self.run_block(sequence, body, arguments, suppresses);
+        self.handles = outer;
+        if self.depth == 0 && outcome.is_ok() {
+            tiling::check_plans(self)?;
+        }
+        outcome
+    }
+
+    /// Runs the body of `sequence`, which sees the handles so far.
+    pub fn run_block(&mut self, sequence: Op, body: Block, arguments: Vec<Handle>, suppresses: bool) -> Outcome {
+        let script = self.script;
+        self.bind(sequence, script.args(body), arguments)?;
         for op in script.iter_ops(body) {
-            let operands = self.operands(&handles, op)?;
-            if script.is(op, &transform::YIELD) {
+            let operands = self.operands(op)?;
+            if script.is(op, &transform::YIELD) || script.is(op, &transform::structured::YIELD) {
                 return Ok(operands);
             }
             let unknown = || script.error(op, format!("'{}' cannot be part of a transform script", script.name(op)));
@@ -115,13 +141,19 @@ impl<'a> Interpreter<'a> {
                 Err(Failure::Mismatch(_)) if suppresses => vec![Handle::default(); script.results(op).len()],
                 outcome => outcome?,
             };
-            self.bind(&mut handles, op, script.results(op), results)?;
+            self.bind(op, script.results(op), results)?;
         }
         Err(script.error(sequence, "this sequence does not end in transform.yield").into())
     }
 
-    fn operands(&self, handles: &HashMap<Value, Handle>, op: Op) -> Outcome {
-        let operands: Vec<Handle> = self.script.operands(op).iter().map(|value| handles[value].clone()).collect();
+    fn operands(&self, op: Op) -> Outcome {
+        let mut operands: Vec<Handle> =
+            self.script.operands(op).iter().map(|value| self.handles[value].clone()).collect();
+        for target in operands.iter_mut().flat_map(|handle| &mut handle.ops) {
+            while let Some(&successor) = self.successors.get(target) {
+                *target = successor;
+            }
+        }
         let producers =
             operands.iter().flat_map(|handle| &handle.values).filter_map(|&value| self.payload.producer(value));
         let mut targets = operands.iter().flat_map(|handle| handle.ops.iter().copied()).chain(producers);
@@ -132,22 +164,22 @@ impl<'a> Interpreter<'a> {
         Ok(operands)
     }
 
-    fn bind(
-        &self,
-        handles: &mut HashMap<Value, Handle>,
-        op: Op,
-        values: &[Value],
-        lists: Vec<Handle>,
-    ) -> Result<(), Failure> {
+    fn bind(&mut self, op: Op, values: &[Value], lists: Vec<Handle>) -> Result<(), Failure> {
+        let ir = &*self.payload;
+        let passes_for = |target: Op, name: &str| {
+            ir.name(target) == name
+                || does_the_work_of(ir, target, name)
+                || (name == "scf.for" && ir.is(target, &iree_codegen::TILE))
+        };
         for (&value, list) in values.iter().zip(lists) {
             if let Some(wanted) = transform::required_name(self.script.ty(value))
                 && let Some(found) =
-                    list.ops.iter().map(|&target| self.payload.name(target)).find(|&name| name != wanted)
+                    list.ops.iter().find(|&&target| !passes_for(target, wanted)).map(|&target| ir.name(target))
             {
                 let message = format!("a handle to '{wanted}' cannot hold a '{found}'");
                 return Err(Failure::Mismatch(self.script.error(op, message)));
             }
-            handles.insert(value, list);
+            self.handles.insert(value, list);
         }
         Ok(())
     }

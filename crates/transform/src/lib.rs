@@ -9,10 +9,12 @@ mod navigation;
 mod passes;
 pub mod specs;
 mod steps;
+mod tiling;
 
 pub use interpreter::apply;
 pub use kernels::{LOWER_USING_TRANSFORM_DIALECT, LOWERING_CONFIG_INTERPRETER};
 
+use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::transform::NAMED_SEQUENCE;
 use tilery_ir::parse::{ParseOptions, parse_module};
 use tilery_ir::{Error, Ir, Module, Op, Result};
@@ -59,4 +61,9 @@ fn run(script: &Module, payload: &mut Ir, root: Op, options: &Options) -> Result
             .help("add it, or name another with the option entry-point")
     })?;
     apply(&script.ir, entry, payload, vec![vec![root]]).map(drop)
+}
+
+/// The loops and maps of any op of linalg, named or not.
+fn loops_of(ir: &Ir, op: Op) -> Option<Generic> {
+    if ir.is(op, &linalg::GENERIC) { Some(Generic::of(ir, op)) } else { linalg::as_generic(ir, op) }
 }

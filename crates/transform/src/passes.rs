@@ -4,6 +4,7 @@ use crate::interpreter::{Handle, Interpreter, Outcome};
 use tilery_ir::{Attr, Ir, Op, Traits};
 
 pub(crate) fn apply_registered_pass(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
+    crate::tiling::check_plans(run)?;
     let (script, payload) = (run.script, &mut *run.payload);
     let option = |(name, value): (&str, &Attr)| match value {
         Attr::Str(text) => format!("{name}=\"{text}\" "),
@@ -32,4 +33,21 @@ pub(crate) fn clean(run: &mut Interpreter, targets: &Handle, cleanup: fn(&mut Ir
         }
     }
     Ok(Vec::new())
+}
+
+/// Tilery has one set of patterns, so whichever are named, all run.
+pub(crate) fn apply_patterns(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
+    if !run.script.descendants(op).is_empty() {
+        clean(run, &handles[0], tilery_passes::canonicalize)?;
+    }
+    if run.script.attr(op, "apply_cse").is_some() {
+        clean(run, &handles[0], tilery_passes::cse)?;
+    }
+    Ok(Vec::new())
+}
+
+/// Moves invariants out of a loop, and of the others in its function.
+pub(crate) fn hoist_around(ir: &mut Ir, target: Op) {
+    let function = std::iter::once(target).chain(ir.ancestors(target)).find(|&op| ir.has(op, Traits::ISOLATED));
+    tilery_passes::hoist_loop_invariants(ir, function.unwrap_or(target));
 }

@@ -1,13 +1,14 @@
 //! What each op of a script does.
 
 use crate::interpreter::{Failure, Handle, Interpreter, Outcome};
-use crate::matchers::{self, graph, kernel, product};
-use crate::{navigation, passes};
+use crate::matchers::{self, attention, graph, kernel, product, structured};
+use crate::{navigation, passes, tiling};
 use std::io::Write;
+use tilery_codegen::scripted::Stage;
 use tilery_dialects::transform::matchers as ops;
-use tilery_dialects::{flow, scf, transform};
+use tilery_dialects::{flow, iree_codegen, linalg, linalg_ext, scf, transform};
 use tilery_ir::print::{PrintOptions, op_to_string};
-use tilery_ir::{Attr, Ir, Op, OpDef, Result};
+use tilery_ir::{Attr, Ir, Op, OpDef, Result, Traits};
 
 /// Gets the script's op and the handles of its operands.
 type Step = fn(&mut Interpreter, Op, Vec<Handle>) -> Outcome;
@@ -24,6 +25,25 @@ static STEPS: &[(&OpDef, Step)] = &[
     (&transform::passes::APPLY_REGISTERED_PASS, passes::apply_registered_pass),
     (&transform::passes::APPLY_CSE, |run, _, handles| passes::clean(run, &handles[0], tilery_passes::cse)),
     (&transform::passes::APPLY_DCE, |run, _, handles| passes::clean(run, &handles[0], tilery_passes::remove_dead_ops)),
+    (&transform::passes::APPLY_PATTERNS, passes::apply_patterns),
+    (&transform::passes::APPLY_LICM, |run, _, handles| passes::clean(run, &handles[0], passes::hoist_around)),
+    (&transform::passes::IREE_APPLY_LICM, |run, _, handles| {
+        passes::clean(run, &handles[0], tilery_passes::hoist_loop_invariants)
+    }),
+    (&transform::tiling::TILE_USING_FORALL, tiling::tile_using_forall),
+    (&transform::tiling::TILE_USING_FOR, tiling::tile_using_for),
+    (&transform::tiling::FUSE_INTO_CONTAINING_OP, tiling::fuse),
+    (&transform::tiling::VECTORIZE, tiling::vectorize),
+    (&transform::tiling::VECTORIZE_CHILDREN, tiling::vectorize_children),
+    (&transform::tiling::BUFFERIZE, |run, op, handles| tiling::lower(run, op, handles, Stage::Buffers)),
+    (&transform::tiling::FORALL_TO_WORKGROUP, |run, op, handles| tiling::lower(run, op, handles, Stage::Workgroups)),
+    (&transform::tiling::POPULATE_WORKGROUP_COUNT, tiling::populate_workgroup_count),
+    (&transform::tiling::ELIMINATE_EMPTY_TENSORS, |run, _, handles| {
+        passes::clean(run, &handles[0], tiling::remove_empty_tensors)
+    }),
+    (&transform::SPLIT_HANDLE, navigation::split),
+    (&transform::MERGE_HANDLES, navigation::merge),
+    (&transform::CAST, |_, _, handles| Ok(handles)),
     (&ops::FOREACH_MATCH, foreach_match),
     (&ops::CONSTANT, |run, op, _| Ok(vec![Handle::of_params(run.script.attr(op, "value").cloned())])),
     (&ops::ANNOTATE, annotate),
@@ -42,7 +62,19 @@ static STEPS: &[(&OpDef, Step)] = &[
     (&ops::DIMS_EQUAL, matchers::dims_equal),
     (&ops::CONTRACTION, product::contraction),
     (&ops::CONVOLUTION, product::convolution),
-    (&ops::ATTENTION, product::attention),
+    (&ops::ATTENTION, attention::attention),
+    (&ops::ONLINE_ATTENTION, attention::attention),
+    (&ops::REGIONS, graph::regions),
+    (&transform::structured::STRUCTURED, structured::structured),
+    (&transform::structured::RANK, |run, op, handles| structured::count(run, op, &handles, linalg::Generic::loops)),
+    (&transform::structured::NUM_INPUTS, |run, op, handles| structured::count(run, op, &handles, |it| it.inputs.len())),
+    (&transform::structured::NUM_INITS, |run, op, handles| structured::count(run, op, &handles, |it| it.outputs.len())),
+    (&transform::structured::ELEMENTAL_BITWIDTH, structured::elemental_bitwidth),
+    (&transform::structured::CLASSIFY_CONTRACTION_DIMS, structured::classify_contraction_dims),
+    (&transform::structured::DIM, structured::dim),
+    (&transform::structured::INPUT, structured::operands),
+    (&transform::structured::INIT, structured::operands),
+    (&transform::structured::BODY, structured::body),
     (&ops::DAG, graph::from_root),
     (&ops::KERNEL, kernel::kernel),
     (&ops::TARGET, kernel::target),
@@ -131,9 +163,30 @@ fn find(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
     let names = script.attr(op, "ops").and_then(Attr::as_array);
     let attrs = script.attr(op, "op_attrs").and_then(Attr::as_dict);
     let ty = script.attr(op, "filter_result_type").and_then(Attr::as_type);
+    // A tile computes the tensors of its kernel, though their ops stand before its loops.
+    let is_tiled = payload.is(root, &iree_codegen::TILE) || !payload.find_all(root, &iree_codegen::TILE).is_empty();
+    if is_tiled
+        && !payload.has(root, Traits::ISOLATED)
+        && let Some(kernel) = payload.ancestors(root).find(|&op| payload.has(op, Traits::FUNCTION))
+    {
+        let gives_tensor = |&op: &Op| payload.results(op).iter().any(|&result| payload.ty(result).is_tensor());
+        found.extend(payload.iter_ops(payload.body(kernel)).filter(gives_tensor));
+    }
     visit(payload, root, &mut found);
+    // Ops have lost their names there.
+    let is_in_kernel =
+        payload.ancestors(root).chain([root]).any(|outer| payload.name(outer) == "hal.executable.variant");
+    let is_named = |target: Op, name: &str| {
+        name == payload.name(target) || (is_in_kernel && product::does_the_work_of(payload, target, name))
+    };
+    let implements = |target: Op, interface: &str| match interface {
+        "LoopLikeInterface" => payload.has(target, Traits::LOOP),
+        "TilingInterface" if linalg_ext::is_structured(payload, target) => true,
+        _ => crate::loops_of(payload, target).is_some(),
+    };
     found.retain(|&target| {
-        names.is_none_or(|names| names.iter().any(|name| name.as_str() == Some(payload.name(target))))
+        names.is_none_or(|names| names.iter().filter_map(Attr::as_str).any(|name| is_named(target, name)))
+            && script.str_attr(op, "interface").is_none_or(|interface| implements(target, interface))
             && attrs.is_none_or(|attrs| attrs.iter().all(|(name, value)| payload.attr(target, name) == Some(value)))
             && ty.is_none_or(|ty| matches!(payload.results(target), [only] if payload.ty(*only) == ty))
     });

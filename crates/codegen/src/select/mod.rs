@@ -70,6 +70,12 @@ fn select(ir: &mut Ir, export: Op, kernel: &Kernel) -> Result<()> {
     Ok(())
 }
 
+/// Completes the sizes that a script has stated.
+pub(crate) fn complete_stated(ir: &mut Ir, kernel: &Kernel) -> Result<()> {
+    let target = CpuTarget::of(ir, kernel.function);
+    stated::complete(ir, &target, kernel, true)
+}
+
 /// The pipeline and sizes for one nest of loops, of which the program says nothing.
 fn choose(ir: &Ir, target: &CpuTarget, kernel: &Kernel) -> (Pipeline, Configs) {
     let shapes = &mut Shapes::default();

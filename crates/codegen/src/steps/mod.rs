@@ -15,7 +15,7 @@ mod order;
 mod simple;
 
 pub(crate) use local::{checked_capacity, local_memory};
-pub(crate) use simple::{follows_from_workload, states_its_count};
+pub(crate) use simple::{follows_from_workload, is_one_nest_of_loops, states_its_count};
 
 use crate::kernel;
 use local::Locals;

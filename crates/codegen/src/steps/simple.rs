@@ -9,7 +9,7 @@ use tilery_dialects::symbolic::{self, Symbol};
 use tilery_dialects::{access, iree_tensor_ext as ext, linalg_ext, tensor};
 use tilery_ir::{HashSet, Ir, Op, Value};
 
-pub(super) fn is_one_nest_of_loops(ir: &Ir, export: Op, function: Op) -> bool {
+pub(crate) fn is_one_nest_of_loops(ir: &Ir, export: Op, function: Op) -> bool {
     let ops = statements(ir, function);
     let stores: Vec<Op> = ops.iter().copied().filter(|&op| ir.is(op, &ext::DISPATCH_TENSOR_STORE)).collect();
     let needs_order =

@@ -166,6 +166,33 @@ crate::define_ops! { OPS:
         .format("$operand_handle `,` `query_type` `=` $query_type `,` `key_type` `=` $key_type `,` `value_type` `=` \
                  $value_type `,` `output_type` `=` $output_type `,` `indexing_maps` `=` $indexing_maps attr-dict `:` \
                  type($operand_handle) `->` type($batch_dims)");
+    ONLINE_ATTENTION = OpDef::new("transform.iree.match.online_attention", "Accepts the last product of an attention without a mask")
+        .operands(OF_OP)
+        .attrs(&[
+            attr("query_type", AttrKind::Type),
+            attr("key_type", AttrKind::Type),
+            attr("value_type", AttrKind::Type),
+            attr("scale_type", AttrKind::Type),
+            attr("output_type", AttrKind::Type),
+            attr("max_type", AttrKind::Type),
+            attr("sum_type", AttrKind::Type),
+            attr("indexing_maps", MAPS),
+        ])
+        .results(&[one("batch_dims", PARAM), dims("m_dims"), dims("n_dims"), dims("k1_dims"), dims("k2_dims")])
+        .format("$operand_handle `,` `query_type` `=` $query_type `,` `key_type` `=` $key_type `,` `value_type` `=` \
+                 $value_type `,` `scale_type` `=` $scale_type `,` `output_type` `=` $output_type `,` `max_type` `=` \
+                 $max_type `,` `sum_type` `=` $sum_type `,` `indexing_maps` `=` $indexing_maps attr-dict `:` \
+                 type($operand_handle) `->` type($batch_dims)");
+    REGIONS = OpDef::new("transform.iree.match.regions", "Accepts an op with the body of the one it holds")
+        .with(Traits::ISOLATED.and(Traits::SINGLE_BLOCK))
+        .operands(OF_OP)
+        .regions(&["region"])
+        .implicit_terminator(&YIELD)
+        .format("$operand_handle attr-dict `:` type($operand_handle) $region")
+        .verify(|ir, op| {
+            ensure!(ir.child_blocks(op).flat_map(|block| ir.iter_ops(block)).count() == 2, "needs exactly one op to match");
+            Ok(())
+        });
     DAG = OpDef::new("transform.iree.match.cast_compatible_dag_from_root", "Accepts the last op of a graph like the one it holds")
         .with(Traits::ISOLATED.and(Traits::SINGLE_BLOCK))
         .operands(OF_OP)

@@ -1,5 +1,7 @@
 //! A configuration on an op of the source reaches the op's kernel, or is refused with the reason.
 
+mod scripts;
+
 use crate::Folder;
 
 /// A function's arguments and result, and a body that computes `%r`. `STEER` in it stands for the attribute, and

@@ -27,6 +27,12 @@ pub(crate) fn from_root(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> 
     Ok(vec![Handle::of_values(inputs), Handle::of_values(program.results(target).iter().copied())])
 }
 
+pub(crate) fn regions(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
+    let (pattern, program, target) = (run.script, &*run.payload, run.only(op, &handles[0].ops)?);
+    let wanted = pattern.first_op(pattern.body(op)).expect("a pattern has an op");
+    super::accept_if(run, op, Comparison { pattern, program, bound: HashMap::default() }.regions(wanted, target))
+}
+
 impl Comparison<'_> {
     fn values(&mut self, wanted: Value, found: Value) -> bool {
         if let Some(&known) = self.bound.get(&wanted) {
@@ -68,7 +74,12 @@ impl Comparison<'_> {
         let declared = pattern.def(wanted).attrs.iter().map(|spec| spec.name);
         let names: HashSet<&str> = declared.chain(pattern.attrs(wanted).iter().map(|(name, _)| name)).collect();
         names.into_iter().all(|name| pattern.attr(wanted, name) == program.attr(found, name))
-            && pattern.child_blocks(wanted).count() == program.child_blocks(found).count()
+            && self.regions(wanted, found)
+    }
+
+    fn regions(&mut self, wanted: Op, found: Op) -> bool {
+        let (pattern, program) = (self.pattern, self.program);
+        pattern.child_blocks(wanted).count() == program.child_blocks(found).count()
             && pattern.child_blocks(wanted).zip(program.child_blocks(found)).all(|(own, other)| {
                 self.bound.extend(pattern.args(own).iter().copied().zip(program.args(other).iter().copied()));
                 let has_arguments = pattern.types(pattern.args(own)) == program.types(program.args(other));

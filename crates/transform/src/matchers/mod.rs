@@ -1,8 +1,10 @@
 //! The ops of a script that accept or reject a program's ops, values and sizes.
 
+pub(crate) mod attention;
 pub(crate) mod graph;
 pub(crate) mod kernel;
 pub(crate) mod product;
+pub(crate) mod structured;
 
 use crate::interpreter::{Handle, Interpreter, Outcome};
 use tilery_dialects::transform::matchers::predicate_name;

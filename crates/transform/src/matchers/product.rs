@@ -1,4 +1,4 @@
-//! Matches matrix products, convolutions and attention by what they compute.
+//! Matches matrix products and convolutions by what they compute.
 //!
 //! In a kernel all are `linalg.generic`s, whose weights may be packed into panels and narrowed. A spec speaks of them as
 //! the source did, so packed weights match in any order of their axes, and in the type that they are widened to.
@@ -71,12 +71,12 @@ impl Product {
     }
 }
 
-fn loop_sizes(ir: &Ir, generic: &Generic) -> Vec<i64> {
+pub(super) fn loop_sizes(ir: &Ir, generic: &Generic) -> Vec<i64> {
     generic.loop_sizes(ir, &mut Shapes::default()).iter().map(Size::static_or_dynamic).collect()
 }
 
 /// Whether a generic computes what the op of this name would.
-pub(super) fn does_the_work_of(ir: &Ir, op: Op, name: &str) -> bool {
+pub(crate) fn does_the_work_of(ir: &Ir, op: Op, name: &str) -> bool {
     if !ir.is(op, &linalg::GENERIC) {
         return false;
     } else if Attention::of(ir, op).is_some() {
@@ -124,7 +124,7 @@ fn stated_product(run: &Interpreter, op: Op, target: Op) -> Option<(Product, Vec
     maps.is_none_or(|maps| product.has_maps(&maps)).then_some((product, sizes))
 }
 
-fn sizes_of(sizes: &[i64], loops: impl IntoIterator<Item = usize>) -> Handle {
+pub(super) fn sizes_of(sizes: &[i64], loops: impl IntoIterator<Item = usize>) -> Handle {
     Handle::of_params(loops.into_iter().map(|dim| sizes[dim]))
 }
 
@@ -153,25 +153,4 @@ pub(crate) fn convolution(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -
         [[true, false], [false, true], [true, true]].map(|sides| outside_windows(IteratorKind::Parallel, sides));
     let inputs = outside_windows(IteratorKind::Reduction, [true, true]);
     Ok(vec![batch, image, outputs, filter, inputs, depth, strides, dilations])
-}
-
-/// An attention is several generics here, so the maps of IREE's single op are not compared.
-pub(crate) fn attention(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
-    let (ir, target) = (&*run.payload, run.only(op, &handles[0].ops)?);
-    let has_types = |found: &Attention| {
-        let [queries, keys] = [found.queries, 1 - found.queries].map(|side| ir.operand(found.scores, side));
-        let tensors = [queries, keys, ir.operand(target, found.values), ir.result(target)];
-        let stated = ["query_type", "key_type", "value_type", "output_type"].map(|name| run.script.attr(op, name));
-        tensors
-            .iter()
-            .zip(stated)
-            .all(|(&tensor, stated)| stated.and_then(Attr::as_type) == Some(ir.ty(tensor).element()))
-    };
-    let found = Attention::of(ir, target).filter(has_types).ok_or_else(|| run.mismatch(op, "does not match"))?;
-    let (sizes, scores) = (loop_sizes(ir, &found.output.generic), Generic::of(ir, found.scores));
-    let batch =
-        found.output.result_loops().into_iter().filter(|dim| ![found.query_loop, found.value_loop].contains(dim));
-    let [m, n, keys] = [found.query_loop, found.value_loop, found.key_loop].map(|dim| sizes_of(&sizes, [dim]));
-    let depth = sizes_of(&loop_sizes(ir, &scores), scores.loops_of(IteratorKind::Reduction));
-    Ok(vec![sizes_of(&sizes, batch), m, n, depth, keys])
 }
