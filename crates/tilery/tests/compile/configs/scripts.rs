@@ -59,7 +59,7 @@ const OBEYED: &[(&Program, &str, &str, &[&str])] = &[
       transform.annotate %buffers \"translation_info\" = %none : H, !transform.any_param",
      &["to (2)", "sizes [10, 40]"]),
     (&FUSED, "linalg.generic",
-     "%product, %tail = transform.split_handle %op : (H) -> (H, H)
+     "%product, %sum, %tail = transform.split_handle %op : (H) -> (H, H, H)
       %a, %grid = T.tile_using_forall %tail tile_sizes [16, 4] : (H) -> (H, H)
       %fused, %same = T.fuse_into_containing_op %product into %grid : (H, H) -> (H, H)
       T.vectorize %fused vector_sizes [4, 8, 2] : H
@@ -81,7 +81,7 @@ const OBEYED: &[(&Program, &str, &str, &[&str])] = &[
     (&CONVOLUTION, "linalg.conv_2d_nhwc_hwcf",
      "%a, %grid = T.tile_using_forall %op tile_sizes [0, 2] : (H) -> (H, H)
       transform.print %grid : H",
-     &["to (3)"]),
+     &["to (8)"]),
     (&SORT, "iree_linalg_ext.sort",
      "%a, %grid = T.tile_using_forall %op tile_sizes [4] : (H) -> (H, H)
       transform.print %grid : H",
