@@ -2,6 +2,7 @@
 
 use super::product::{loop_sizes, sizes_of};
 use crate::interpreter::{Handle, Interpreter, Outcome};
+use tilery_dialects::arith;
 use tilery_dialects::linalg::{self, Attention, Generic, IteratorKind};
 use tilery_dialects::transform::matchers::ONLINE_ATTENTION;
 use tilery_ir::{AffineMap, Attr, Ir, Op, Type, Value};
@@ -18,9 +19,21 @@ enum Role {
 
 pub(crate) fn attention(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
     let (ir, target) = (&*run.payload, run.only(op, &handles[0].ops)?);
+    // A narrower output is rounded by the op after the product.
+    let is_rounded = run.script.attr(op, "output_type").and_then(Attr::as_type) != Some(&Type::F32);
+    let narrows = |op: Op| {
+        ir.is(op, &linalg::GENERIC)
+            && ir.results(op).len() == 1
+            && ir.iter_ops(ir.body(op)).next().is_some_and(|first| ir.is(first, &arith::TRUNCF))
+    };
+    let output = match ir.results(target).first().map(|&result| (result, ir.users(result))) {
+        Some((_, users)) if is_rounded && users.len() == 1 && narrows(users[0]) => ir.results(users[0])[0],
+        Some((result, _)) => result,
+        None => return Err(run.mismatch(op, "does not match")),
+    };
     let has_types = |found: &Attention| {
         let [queries, keys] = [found.queries, 1 - found.queries].map(|side| ir.operand(found.scores, side));
-        let tensors = [queries, keys, ir.operand(target, found.values), ir.result(target)];
+        let tensors = [queries, keys, ir.operand(target, found.values), output];
         let stated = ["query_type", "key_type", "value_type", "output_type"].map(|name| run.script.attr(op, name));
         tensors
             .iter()

@@ -121,6 +121,14 @@ pub(super) fn attention(b: &mut Builder, op: Op) -> Vec<Value> {
         }),
     });
     let sum = Loops::update(b, &[&weights], &sum, |b, args| b.binary(&arith::ADDF, args[1], args[0]));
+    // Where nothing can mask a whole row, this is a softmax, which runs with both products as one kernel.
+    if outputs.len() == 1 && inputs.len() == 4 && keeps_scores(b, op) {
+        let shares =
+            loops.each(b, &[&weights, &sum], (&weights.1, score), |b, args| b.binary(&arith::DIVF, args[0], args[1]));
+        let (total, element) =
+            (loops.add_product(b, [&shares, &inputs[2]], &total), b.ty(b.result(op)).element().clone());
+        return vec![loops.converted(b, &total, &element).0];
+    }
     let total = loops.add_product(b, [&weights, &inputs[2]], &total);
     let results = match outputs.len() {
         1 => vec![loops.each(b, &[&total, &sum], (&total.1, score), |b, args| {
@@ -133,6 +141,12 @@ pub(super) fn attention(b: &mut Builder, op: Op) -> Vec<Value> {
     };
     let types = b.types(b.results(op));
     results.iter().zip(types).map(|(result, ty)| loops.converted(b, result, ty.element()).0).collect()
+}
+
+/// Whether the op's region gives back the score that it gets, which has 32 bits.
+fn keeps_scores(b: &Builder, op: Op) -> bool {
+    let (body, score) = (b.body(op), b.args(b.body(op))[0]);
+    *b.ty(score) == Type::F32 && b.operands(b.terminator(body)) == [score]
 }
 
 fn lowest_finite(ty: &Type) -> f64 {

@@ -132,10 +132,28 @@ fn what_a_script_cannot_have_is_refused_with_the_reason() {
     }
 }
 
+/// Its keys are transposed.
+const ATTENTION: &str = "func.func @main(%q: tensor<2x2x2xf32>, %k: tensor<2x2x2xf32>, %v: tensor<2x2x2xf32>) -> tensor<2x2x2xf32> {
+  %scale = arith.constant 0.5 : f32
+  %r = iree_linalg_ext.attention {indexing_maps = [
+      affine_map<(b, m, n, d, k) -> (b, m, d)>, affine_map<(b, m, n, d, k) -> (b, d, k)>, affine_map<(b, m, n, d, k) -> (b, k, n)>,
+      affine_map<(b, m, n, d, k) -> ()>, affine_map<(b, m, n, d, k) -> (b, m, n)>]}
+    ins(%q, %k, %v, %scale : tensor<2x2x2xf32>, tensor<2x2x2xf32>, tensor<2x2x2xf32>, f32) outs(%q : tensor<2x2x2xf32>) {
+  ^bb0(%score: f32):
+    iree_linalg_ext.yield %score : f32
+  } -> tensor<2x2x2xf32>
+  return %r : tensor<2x2x2xf32>
+}";
+
 #[test]
 fn an_attention_matches_only_its_own_layout() {
     let folder = Folder::new();
-    folder.write("model.mlir", include_str!("../../../../../tests/tuning/model.txt"));
+    folder.write("model.mlir", ATTENTION);
+    // The scores are 0 and ln 3, so the weights are a quarter and three quarters.
+    folder.succeeds(
+        "run model.mlir --input=2x2x2xf32=1 '--input=2x2x2xf32=0 1.0986123 0 1.0986123 0 0 0 0' \
+         '--input=2x2x2xf32=4 0 8 4 2 0 4 2' '--expected_output=2x2x2xf32=7 3 7 3 3 1 3 1'",
+    );
     let online = "scale_type = f32, output_type = f32, max_type = f32, sum_type = f32";
     let (plain, transposed) = (["b, m, d", "b, k, d", "b, k, n", ""], ["b, m, d", "b, d, k", "b, k, n", ""]);
     for (op, types, inputs, others, matches) in [
