@@ -33,6 +33,10 @@ pub(crate) fn attention(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> 
     };
     let has_types = |found: &Attention| {
         let [queries, keys] = [found.queries, 1 - found.queries].map(|side| ir.operand(found.scores, side));
+        // An earlier kernel may have widened queries that were as narrow as the keys.
+        let is_widened = *ir.ty(queries).element() == Type::F32
+            && run.script.attr(op, "query_type") == run.script.attr(op, "key_type");
+        let queries = if is_widened { keys } else { queries };
         let tensors = [queries, keys, ir.operand(target, found.values), output];
         let stated = ["query_type", "key_type", "value_type", "output_type"].map(|name| run.script.attr(op, name));
         tensors
