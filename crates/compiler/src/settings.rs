@@ -62,10 +62,11 @@ pub fn add_flag(module: &mut Module, flag: &str) {
 /// Empty if the module states none.
 fn stated_targets(Module { ir, root }: &Module) -> Result<Vec<CpuTarget>> {
     let known = |name: &str, attr: &Attr| {
-        CpuTarget::from_attr(attr).ok_or_else(|| {
+        let target = CpuTarget::from_attr(attr).ok_or_else(|| {
             let error = ir.error(*root, format!("the attribute {name} is not a CPU that Tilery knows"));
             error.help("remove it, and choose a target with --target")
-        })
+        })?;
+        target.check_features([]).map(|()| target)
     };
     let one = ir.attr(*root, TARGET_ATTR).map(|attr| known(TARGET_ATTR, attr)).transpose()?;
     let Some(listed) = ir.attr(*root, VARIANTS_ATTR) else { return Ok(Vec::from_iter(one)) };

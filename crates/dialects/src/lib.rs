@@ -13,6 +13,7 @@ pub mod chlo;
 pub mod complex;
 pub mod composite;
 pub mod control;
+mod cpu_features;
 pub mod emitc;
 pub mod encoding;
 pub mod flow;

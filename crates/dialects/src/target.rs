@@ -96,8 +96,10 @@ impl CpuTarget {
 
     /// One of [`CpuTarget::NAMES`], and after it any number of `+FEATURE` and `+noFEATURE`.
     pub fn named(name: &str) -> Result<Self> {
-        if let Some((base, change)) = name.rsplit_once('+') {
-            return Self::named(base)?.changed(change);
+        if let Some((base, changes)) = name.split_once('+') {
+            let target = changes.split('+').try_fold(Self::named(base)?, Self::changed)?;
+            target.check_features(changes.split('+').filter_map(|change| change.strip_prefix("no")))?;
+            return Ok(target);
         }
         let x86 = |levels: usize| Self::new(Architecture::X86_64, X86_LEVELS[..levels].concat());
         Ok(match name {

@@ -86,6 +86,28 @@ fn vmvx_is_the_last_resort() {
 }
 
 #[test]
+fn features_that_contradict_each_other_are_refused() {
+    let folder = Folder::new();
+    for (flags, message) in [
+        ("riscv64+nov+zvl256b", "lacks the feature v, without which it cannot have zvl256b"),
+        ("host,riscv64+zvl512b+nov", "lacks the feature v, without which it cannot have zvl512b"),
+        ("generic-rv64 --iree-llvmcpu-target-cpu-features=+zvl128b", "cannot have zvl128b"),
+        ("x86-64-v3+noavx", "lacks the feature avx, without which it cannot have avx2, f16c, fma"),
+        ("x86-64+avx512vnni+nosse3", "cannot have avx512vnni"),
+        ("x86-64-v4 --iree-llvmcpu-target-cpu-features=-fma", "lacks the feature fma"),
+        ("aarch64+noneon+dotprod", "cannot have dotprod"),
+    ] {
+        folder.ends_with(2, &format!("compile layer.mlir --target={flags}"), &[message]);
+    }
+    folder.succeeds("compile layer.mlir --target=riscv64+nov+zvl256b+v,x86-64-v3+noavx2 --compile-to=input");
+}
+
+#[test]
+fn a_model_runs_on_vmvx_if_native_code_is_forbidden() {
+    Folder::new().succeeds(&format!("run digits.onnx {DIGITS} --no-native-code"));
+}
+
+#[test]
 fn what_variants_cannot_do_is_refused() {
     let folder = Folder::new();
     let compile = "compile layer.mlir --target=aarch64,riscv64";

@@ -9,7 +9,7 @@ use std::num::NonZero;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use tilery_abi::module::looks_like_module;
-use tilery_compiler::Source;
+use tilery_compiler::{CpuTarget, Source};
 use tilery_runtime::{DebugEvent, DeviceKind, Module, Options};
 use tilery_see::Report;
 
@@ -42,7 +42,7 @@ pub struct Target {
     /// The number of threads [default: the cores that this process may use]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     threads: Option<NonZero<u8>>,
-    /// Refuse a module that holds machine code or writes parameters
+    /// Refuse a module that holds machine code or writes parameters. A model is compiled for VMVX
     #[arg(long)]
     no_native_code: bool,
     #[command(flatten)]
@@ -102,7 +102,11 @@ impl Target {
         let (mut options, mut paths) = (self.options()?, self.paths());
         let last = paths.pop().expect("one of them is required");
         let mut was_compiled = false;
-        let plain = tilery_compiler::Options { object_paths: self.object_path.clone(), ..Default::default() };
+        let plain = tilery_compiler::Options {
+            target: self.no_native_code.then(|| CpuTarget::vmvx(true)),
+            object_paths: self.object_path.clone(),
+            ..Default::default()
+        };
         let chosen = tilery_compiler::Options {
             state: self.state.clone(),
             passes: self.switches.choices()?,

@@ -110,5 +110,9 @@ fn with_features(base: CpuTarget, list: &str) -> Result<CpuTarget> {
             }
         }
     }
-    Ok(CpuTarget::new(base.architecture, features))
+    let target = CpuTarget::new(base.architecture, features);
+    target
+        .check_features(list.split(',').filter_map(|entry| entry.trim().strip_prefix('-')))
+        .map_err(Failure::Usage)?;
+    Ok(target)
 }
