@@ -27,10 +27,25 @@ pub fn compile_and_move_weights(
     options: &Options,
     progress: &mut dyn Progress,
 ) -> Result<(Module, Moved)> {
+    compile_up_to(source, options, progress, |name, done, last| {
+        Error::new(format!("cannot stop at the phase '{last}': {name} has been through '{done}', a later one"))
+    })
+}
+
+/// `too_late` words the refusal of a source, by its name and phase, that is past the last phase asked for.
+pub(crate) fn compile_up_to(
+    source: &Source,
+    options: &Options,
+    progress: &mut dyn Progress,
+    too_late: fn(&str, Phase, Phase) -> Error,
+) -> Result<(Module, Moved)> {
     let mut module = source.read(options)?;
     let recorded = settings::take_phase(&mut module)?;
     let strips = module.ir.remove_attr(module.root, tilery_vm::STRIP_ATTR).is_some() || options.strip_debug_info;
     let mut done = phase_reached(source, &module, recorded, options)?;
+    if let Some((done, last)) = done.zip(options.to).filter(|(done, last)| last < done) {
+        return Err(too_late(source.name(), done, last));
+    }
     let may_reopen = recorded.is_none() && done <= Some(Phase::Flow);
     if may_reopen && tilery_input::is_from_iree(&module.ir, module.root, done.is_some()) {
         let steps = [Step::Pass(&tilery_input::REOPEN_PIPELINE, Default::default())];
@@ -129,12 +144,7 @@ fn phase_reached(
         let error = Error::new(format!("cannot resume from the phase '{stated}': {name} is {what}"));
         return Err(error.help("leave out --compile-from"));
     }
-    match (evident.or(options.from), options.to) {
-        (Some(done), Some(last)) if last < done => {
-            Err(Error::new(format!("cannot stop at the phase '{last}': {name} has been through '{done}', a later one")))
-        }
-        (done, _) => Ok(done),
-    }
+    Ok(evident.or(options.from))
 }
 
 pub(crate) fn run_phase(

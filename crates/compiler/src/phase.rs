@@ -63,6 +63,7 @@ static PHASES: [Row; 10] = [
             &crate::tuning::spec::MATERIALIZE_TUNING_SPECS,
             &tilery_transform::LOWERING_CONFIG_INTERPRETER,
             &tilery_codegen::CONFIGURE_PIPELINE,
+            &crate::tuning::spec::APPLY_TUNED_SIZES,
         ],
     ),
     row(

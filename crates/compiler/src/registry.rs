@@ -25,7 +25,7 @@ pub fn passes() -> Vec<&'static Pass> {
         tilery_global_opt::PASSES,
         tilery_flow::PASSES,
         tilery_transform::PASSES,
-        &[&crate::tuning::spec::MATERIALIZE_TUNING_SPECS],
+        &[&crate::tuning::spec::MATERIALIZE_TUNING_SPECS, &crate::tuning::spec::APPLY_TUNED_SIZES],
         tilery_stream::PASSES,
         tilery_hal::PASSES,
         tilery_standalone::PASSES,

@@ -2,13 +2,9 @@
 
 use super::search::Choices;
 use super::term::Term;
-use super::{Space, longest};
+use super::{Given, Space, longest};
 use crate::emit::gcd;
-use crate::kernel::Kernel;
 use tilery_dialects::linalg::{Attention, Contraction};
-use tilery_dialects::symbolic::Shapes;
-use tilery_dialects::target::CpuTarget;
-use tilery_ir::Ir;
 
 const LAYOUT: &str = "a workgroup's queries, a block of keys, and the register tile with the heads that go together";
 pub(crate) const MOST_LOCAL_ELEMENTS: i64 = 1 << 20;
@@ -19,13 +15,7 @@ const MOST_TILE_QUERIES: i64 = super::WIDEST_VECTOR / 4;
 /// With at least so many queries, heads never go together.
 const MANY_QUERIES: i64 = 16;
 
-pub(super) fn describe(
-    space: &mut Space,
-    ir: &Ir,
-    shapes: &mut Shapes,
-    target: &CpuTarget,
-    kernel: &Kernel,
-) -> Option<()> {
+pub(super) fn describe(space: &mut Space, Given { ir, shapes, target, kernel }: Given) -> Option<()> {
     let op = kernel.anchor(ir, shapes)?;
     let attention = Attention::of(ir, op)?;
     let (scores, sizes) = (Contraction::of(ir, attention.scores)?, attention.output.generic.loop_sizes(ir, shapes));

@@ -2,12 +2,10 @@
 
 use super::search::Choices;
 use super::term::Term;
-use super::{LARGEST_TILE, Space, WIDEST_VECTOR, longest};
-use crate::kernel::Kernel;
+use super::{Given, LARGEST_TILE, Space, WIDEST_VECTOR, longest};
 use crate::lower::contraction::{LONGEST_RUN, accumulator_type};
 use tilery_dialects::linalg::{Contraction, PackedWeights, Tiling};
-use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::symbolic::Size;
 use tilery_ir::{AffineExpr, Ir};
 
 const LAYOUT: &str = "a workgroup's share, the blocks of the reduction, and the register tile with the unrolling; \
@@ -18,13 +16,7 @@ pub(crate) const MOST_UNROLLED_VECTORS: i64 = 4096;
 /// Fewer tiles of rows would not repay a pass that widens their weights.
 pub(crate) const FEWEST_WIDENING_TILES: i64 = 4;
 
-pub(super) fn describe(
-    space: &mut Space,
-    ir: &Ir,
-    shapes: &mut Shapes,
-    target: &CpuTarget,
-    kernel: &Kernel,
-) -> Option<()> {
+pub(super) fn describe(space: &mut Space, Given { ir, shapes, target, kernel }: Given) -> Option<()> {
     let op = kernel.anchor(ir, shapes)?;
     let contraction = Contraction::of(ir, op)?;
     let (tiling, sizes) = (contraction.tiling()?, contraction.generic.loop_sizes(ir, shapes));

@@ -6,10 +6,16 @@ use tilery_dialects::smt;
 use tilery_ir::{Attr, Attrs, Error, HashMap, Ir, Op, Result, Value};
 use tilery_passes::{Pass, remove_dead_ops};
 
+/// On a module, a tuning spec that will change sizes after selection. The constraints wait for those.
+pub const PENDING_SIZES_ATTR: &str = "tilery.pending_tuning_spec";
+
 pub static VERIFY_SMT_CONSTRAINTS: Pass = Pass::new(
     "iree-codegen-verify-smt-constraints",
     "Reports each constraint that a configuration breaks, and erases the constraints",
     |ir, root, _| {
+        if ir.attr(root, PENDING_SIZES_ATTR).is_some() {
+            return Ok(());
+        }
         let all = ir.find_all(root, &SMT_CONSTRAINTS);
         Error::all(all.iter().filter_map(|&constraints| verify(ir, constraints).err()))?;
         for constraints in all {

@@ -14,7 +14,7 @@ mod vector;
 pub(crate) mod winograd;
 
 pub use convert::CONVERT_CONSTRAINTS_TO_SMT;
-pub use evaluate::VERIFY_SMT_CONSTRAINTS;
+pub use evaluate::{PENDING_SIZES_ATTR, VERIFY_SMT_CONSTRAINTS};
 pub use insert::INSERT_SMT_CONSTRAINTS;
 pub use search::Draws;
 pub use smtlib::to_smtlib;
@@ -91,6 +91,12 @@ pub fn kernels(ir: &Ir, root: Op) -> Vec<Op> {
     kernel::functions(ir, root).into_iter().flat_map(with_steps).collect()
 }
 
+/// The export of a kernel, or of the kernel that has this step.
+pub fn export_around(ir: &Ir, holder: Op) -> Option<Op> {
+    let function = std::iter::once(holder).chain(ir.ancestors(holder)).find(|&op| ir.has(op, Traits::FUNCTION))?;
+    kernel::export_of(ir, function)
+}
+
 /// Refuses the configuration of a kernel or step, with the reason, unless it can work.
 pub fn verify(ir: &Ir, function: Op) -> Result<()> {
     let Some(space) = Space::of(ir, function)? else { return Ok(()) };
@@ -116,7 +122,8 @@ impl Space {
             Pipeline::Sequential => (sequential::describe, "a scatter, sort, top-k or scan"),
         };
         let (mut space, target) = (Self::default(), CpuTarget::of(ir, function));
-        if kernel.has_one_nest(ir) && describe(&mut space, ir, &mut Shapes::default(), &target, &kernel).is_some() {
+        let given = Given { ir, shapes: &mut Shapes::default(), target: &target, kernel: &kernel };
+        if kernel.has_one_nest(ir) && describe(&mut space, given).is_some() {
             return Ok(Some(space));
         }
         let message = format!("names the pipeline {}, which is for a kernel driven by {subject}", pipeline.name());
@@ -206,7 +213,15 @@ impl Space {
 }
 
 /// Adds a pipeline's knobs and rules, unless it cannot lower the kernel.
-type Describe = fn(&mut Space, &Ir, &mut Shapes, &CpuTarget, &Kernel) -> Option<()>;
+type Describe = fn(&mut Space, Given) -> Option<()>;
+
+/// What a space follows from.
+struct Given<'a> {
+    ir: &'a Ir,
+    shapes: &'a mut Shapes,
+    target: &'a CpuTarget,
+    kernel: &'a Kernel,
+}
 
 /// Knobs and rules belong to the op that was opened last.
 impl Space {

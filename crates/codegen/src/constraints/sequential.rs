@@ -2,23 +2,13 @@
 
 use super::search::Choices;
 use super::vector::widths_for;
-use super::{LARGEST_TILE, Space, WIDEST_VECTOR};
-use crate::kernel::Kernel;
+use super::{Given, LARGEST_TILE, Space, WIDEST_VECTOR};
 use crate::lower::sequential::Layout;
 use tilery_dialects::linalg_ext;
-use tilery_dialects::symbolic::Shapes;
-use tilery_dialects::target::CpuTarget;
-use tilery_ir::Ir;
 
 const LAYOUT: &str = "a workgroup's share of the axes along which no windows overlap, and the vector size";
 
-pub(super) fn describe(
-    space: &mut Space,
-    ir: &Ir,
-    shapes: &mut Shapes,
-    target: &CpuTarget,
-    kernel: &Kernel,
-) -> Option<()> {
+pub(super) fn describe(space: &mut Space, Given { ir, shapes, target, kernel }: Given) -> Option<()> {
     let op = Some(kernel.root(ir)).filter(|&op| linalg_ext::is_structured(ir, op))?;
     let layout = Layout::of(ir, op, |tensor| shapes.dims(ir, tensor));
     let is_straight = ir.descendants(kernel.function).into_iter().all(|inner| ir.def(inner).dialect() != "scf");

@@ -2,27 +2,19 @@
 
 use super::search::Choices;
 use super::term::Term;
-use super::{LARGEST_TILE, Space, WIDEST_VECTOR};
-use crate::kernel::Kernel;
+use super::{Given, LARGEST_TILE, Space, WIDEST_VECTOR};
 use crate::select::ASSUMED_SIZE;
 use tilery_dialects::access::{self, Access};
 use tilery_dialects::linalg::{self, Generic, IteratorKind};
 use tilery_dialects::linalg_ext;
-use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::target::CpuTarget;
-use tilery_ir::{Ir, Op};
+use tilery_dialects::symbolic::Size;
+use tilery_ir::Op;
 
 const LAYOUT: &str = "a workgroup's share of each loop, and the vector sizes";
 /// A workgroup with fewer steps than this costs more to take than to run.
 const FEWEST_STEPS: i64 = 256;
 
-pub(super) fn describe(
-    space: &mut Space,
-    ir: &Ir,
-    shapes: &mut Shapes,
-    target: &CpuTarget,
-    kernel: &Kernel,
-) -> Option<()> {
+pub(super) fn describe(space: &mut Space, Given { ir, shapes, target, kernel }: Given) -> Option<()> {
     let has_own_loops = |&op: &Op| ir.def(op).dialect() == "tilery" || linalg_ext::is_structured(ir, op);
     (!kernel.ops.iter().any(has_own_loops)).then_some(())?;
     let (root, result) = (kernel.root(ir), kernel.result(ir));

@@ -1,24 +1,14 @@
 //! The Winograd transforms: a workgroup's batches, rows and columns of tiles and channels, and the vector size.
 
 use super::search::Choices;
-use super::{LARGEST_TILE, Space, WIDEST_VECTOR};
-use crate::kernel::Kernel;
-use tilery_dialects::symbolic::Shapes;
-use tilery_dialects::target::CpuTarget;
+use super::{Given, LARGEST_TILE, Space, WIDEST_VECTOR};
 use tilery_dialects::winograd;
-use tilery_ir::Ir;
 
 const LAYOUT: &str = "a workgroup's share, and the vector size";
 /// The most channels of a workgroup, whose transformed tile is held in local memory.
 pub(crate) const MOST_CHANNELS: i64 = 1 << 13;
 
-pub(super) fn describe(
-    space: &mut Space,
-    ir: &Ir,
-    shapes: &mut Shapes,
-    target: &CpuTarget,
-    kernel: &Kernel,
-) -> Option<()> {
+pub(super) fn describe(space: &mut Space, Given { ir, shapes, target, kernel }: Given) -> Option<()> {
     let op = kernel.anchor(ir, shapes).filter(|&op| ir.is(op, &winograd::INPUT) || ir.is(op, &winograd::OUTPUT))?;
     let shape = shapes.dims(ir, winograd::tiles(ir, op));
     let (sizes, lanes) = ([0, 1, 2, 5].map(|axis| shape[axis].clone()), (target.vector_bytes / 4) as i64);

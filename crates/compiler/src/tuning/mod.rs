@@ -3,7 +3,9 @@
 mod family;
 pub(crate) mod spec;
 mod subject;
+mod survey;
 
 pub use family::{Choice, Family};
 pub use subject::{Build, Subject};
+pub use survey::LeftOut;
 pub use tilery_codegen::constraints::{Assignment, Draws};

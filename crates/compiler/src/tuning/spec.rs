@@ -2,15 +2,18 @@
 
 use crate::{Options, Phase, settings};
 use std::path::{Path, PathBuf};
+use tilery_codegen::constraints::{self, PENDING_SIZES_ATTR};
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::iree_codegen::{CONFIGURATIONS, SCRIPTS_ATTR, names_script};
 use tilery_ir::{Attr, Attrs, Error, Ir, Module, Op, Result};
 use tilery_passes::Pass;
-use tilery_transform::specs::Spec;
+use tilery_transform::specs::{Spec, Stage};
 
 /// A dictionary of the spec's `file` and `text`.
 pub(super) const SPEC_ATTR: &str = "tilery.tuning_spec";
 const WARNINGS_ATTR: &str = "tilery.tuning_warnings";
+/// In the warning about sizes that cannot work.
+pub(super) const NOT_APPLIED: &str = "is not applied to";
 
 pub(crate) static MATERIALIZE_TUNING_SPECS: Pass = Pass::new(
     "iree-codegen-materialize-tuning-specs",
@@ -19,15 +22,20 @@ pub(crate) static MATERIALIZE_TUNING_SPECS: Pass = Pass::new(
         let path = options.get("tuning-spec-path", PathBuf::new())?;
         let recorded = ir.remove_attr(root, SPEC_ATTR);
         let spec = if path.as_os_str().is_empty() { recorded } else { Some(read(&path)?) };
-        let Some(spec) = spec else { return Ok(()) };
-        let warnings = apply(ir, root, &spec)?;
-        if !warnings.is_empty() {
-            ir.set_attr(root, WARNINGS_ATTR, Attr::array(warnings));
-        }
-        Ok(())
+        spec.map_or(Ok(()), |spec| apply(ir, root, &spec, Stage::Source))
     },
 )
 .options(&["tuning-spec-path"]);
+
+pub(crate) static APPLY_TUNED_SIZES: Pass = Pass::new(
+    "tilery-apply-tuned-sizes",
+    "Has the tuning spec set the sizes of steps, variants and kernels with a stated pipeline, once they are selected",
+    |ir, root, _| {
+        let Some(spec) = ir.remove_attr(root, PENDING_SIZES_ATTR) else { return Ok(()) };
+        apply(ir, root, &spec, Stage::Selected)?;
+        tilery_codegen::VERIFY_SMT_CONSTRAINTS.apply(ir, root)
+    },
+);
 
 fn read(path: &Path) -> Result<Attr> {
     let file = path.display().to_string();
@@ -39,6 +47,13 @@ fn read(path: &Path) -> Result<Attr> {
 
 pub(super) fn recorded(file: &str, text: &str) -> Attr {
     Attrs::default().with("file", file).with("text", text).into()
+}
+
+/// A copy of the module, to which the recorded spec will be applied.
+pub(super) fn with_spec(sources: &Module, spec: Option<Attr>) -> Module {
+    let mut module = Module::extract(&sources.ir, sources.root);
+    spec.into_iter().for_each(|spec| module.ir.set_attr(module.root, SPEC_ATTR, spec));
+    module
 }
 
 /// Puts the options' spec on the module, so that a fault in it shows before the long phases.
@@ -70,15 +85,16 @@ pub(super) fn kernels(ir: &Ir, root: Op) -> Vec<(Op, Op)> {
     found
 }
 
-/// Returns warnings.
-fn apply(ir: &mut Ir, root: Op, recorded: &Attr) -> Result<Vec<String>> {
+/// Leaves warnings on the module.
+fn apply(ir: &mut Ir, root: Op, recorded: &Attr, stage: Stage) -> Result<()> {
     let part = |name| recorded.as_dict().and_then(|parts| parts.str(name)).unwrap_or_default();
-    let (file, mut warnings) = (part("file"), Vec::new());
+    let file = part("file");
+    let mut warnings = ir.attr(root, WARNINGS_ATTR).and_then(Attr::as_array).unwrap_or_default().to_vec();
     let mut spec = Spec::parse(part("text"), file)?;
     for (executable, function) in kernels(ir, root) {
         let before: Vec<(Op, Attrs)> =
             ir.descendants(function).into_iter().map(|op| (op, ir.attrs(op).clone())).collect();
-        spec.apply(ir, function)?;
+        spec.apply(stage, ir, function)?;
         let changed: Vec<(Op, Attrs)> =
             before.into_iter().filter(|(op, old)| ir.is_live(*op) && ir.attrs(*op) != old).collect();
         if changed.is_empty() {
@@ -90,27 +106,41 @@ fn apply(ir: &mut Ir, root: Op, recorded: &Attr) -> Result<Vec<String>> {
         tilery_ir::verify(&trial.ir, trial.root)
             .map_err(|error| error.help(format!("the tuning spec {file} left this in @{name}")))?;
         // Sizes that were right for the tuned kernel may be wrong for one of another model or release that looks alike.
-        if spec.is_from_tuner()
-            && let Err(error) = tilery_codegen::CONFIGURE_PIPELINE.apply(&mut trial.ir, trial.root)
+        if (spec.is_from_tuner() || stage == Stage::Selected)
+            && let Err(error) = check_sizes(&mut trial, stage)
         {
             let reason = error.diagnostics.first().map_or("", |first| &first.message);
-            warnings.push(format!("{file} is not applied to @{name}: {reason}; tune the model again"));
+            warnings.push(format!("{file} {NOT_APPLIED} @{name}: {reason}; tune the model again").into());
             changed.into_iter().for_each(|(op, old)| restore(ir, op, &old));
         }
     }
-    if ir.descendants(root).into_iter().any(|op| names_script(ir, op)) {
+    if stage == Stage::Source && spec.acts_after_selection() {
+        ir.set_attr(root, PENDING_SIZES_ATTR, recorded.clone());
+    }
+    if stage == Stage::Source && ir.descendants(root).into_iter().any(|op| names_script(ir, op)) {
         let earlier = ir.attr(root, SCRIPTS_ATTR).and_then(Attr::as_array).unwrap_or_default().to_vec();
         ir.set_attr(root, SCRIPTS_ATTR, Attr::array(earlier.into_iter().chain([part("text").into()])));
     }
-    let (unmatched, count) = spec.unmatched();
+    let (unmatched, count) = spec.unmatched(stage);
     if !unmatched.is_empty() {
         let (some, names) = (unmatched.len(), unmatched.join(", "));
         warnings.push(format!(
             "{some} of the {count} entries of {file} matched nothing: {names}; a spec is for the target and the shapes that \
              it was made with"
-        ));
+        ).into());
     }
-    Ok(warnings)
+    if !warnings.is_empty() {
+        ir.set_attr(root, WARNINGS_ATTR, Attr::array(warnings));
+    }
+    Ok(())
+}
+
+fn check_sizes(Module { ir, root }: &mut Module, stage: Stage) -> Result<()> {
+    if stage == Stage::Source {
+        return tilery_codegen::CONFIGURE_PIPELINE.apply(ir, *root);
+    }
+    constraints::kernels(ir, *root).into_iter().try_for_each(|holder| constraints::verify(ir, holder))?;
+    tilery_codegen::VERIFY_SMT_CONSTRAINTS.apply(ir, *root)
 }
 
 /// A spec's configuration of an op replaces the program's, in whichever attributes that stands.

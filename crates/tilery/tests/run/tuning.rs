@@ -9,6 +9,8 @@ use std::process::{Command, Stdio};
 const MODEL: &str = include_str!("../../../../tests/tuning/model.txt");
 const POOR: &str = include_str!("../../../../tests/tuning/poor.txt");
 const VERSION_1: &str = include_str!("../../../../tests/tuning/version-1.txt");
+const PARTS: &str = include_str!("../../../../tests/tuning/parts.txt");
+const VERSION_2: &str = include_str!("../../../../tests/tuning/version-2.txt");
 const CONFIGURE: &str = "compile model.mlir --compile-to=executable-configurations";
 
 fn workspace(spec: &str) -> Workspace {
@@ -149,4 +151,76 @@ fn an_interrupt_leaves_a_whole_spec() {
     let output = tuner.wait_with_output().unwrap();
     assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains("Interrupted"), "{line}");
     assert_eq!(printed(&workspace, &format!("{CONFIGURE} --tuning-spec=model.spec.mlir")).1, "");
+}
+
+#[test]
+fn steps_variants_and_stated_pipelines_are_tuned() {
+    let workspace = workspace(VERSION_2);
+    fs::write(workspace.path("model.mlir"), PARTS).unwrap();
+    for (call, tuned, kept) in [
+        ("steps", "_step1", "[[5, 88]"),
+        ("stated", "32x72_f32", "[[5, 88]"),
+        ("variants --input=32x88xf32=1", "_range1", "[[3, 88]"),
+    ] {
+        let line =
+            format!("tune model.mlir --target=x86-64 --tuning-spec=spec.mlir --budget=0 --json --function={call}");
+        let (report, progress) = printed(&workspace, &line);
+        assert!(!progress.contains("rejected") && !progress.contains("warning"), "{progress}");
+        let report: Value = serde_json::from_str(&report).unwrap();
+        let rows = report["dispatches"].as_array().unwrap();
+        assert_eq!((rows.len(), &report["left_out"]), (6, &Value::Array(Vec::new())), "{report}");
+        let tried: Vec<&Value> = rows.iter().filter(|row| row["trials"][0]["ratio"].is_f64()).collect();
+        assert!(matches!(tried[..], [row] if row["name"].as_str().unwrap().ends_with(tuned)), "{report}");
+        assert_eq!(report["changed_kernels"], u64::from(report["kept"] != "start"));
+        // A variant that the call does not reach keeps its sizes.
+        let (text, warnings) =
+            printed(&workspace, &format!("{CONFIGURE} --target=x86-64 --tuning-spec=model.spec.mlir"));
+        assert!(warnings.is_empty() && text.contains(kept), "{warnings}{text}");
+        assert!(text.contains("pass_pipeline<\"canonicalize\">") && text.contains("denormal_fp_math<none>"), "{text}");
+    }
+}
+
+#[test]
+fn a_spec_of_the_second_format_still_applies() {
+    let workspace = workspace(VERSION_2);
+    fs::write(workspace.path("model.mlir"), PARTS).unwrap();
+    let line = format!("{CONFIGURE} --target=x86-64 --tuning-spec=spec.mlir");
+    let (text, warnings) = printed(&workspace, &line);
+    assert_eq!(warnings, "");
+    let stated: Vec<&str> =
+        VERSION_2.split("tile_sizes = ").skip(1).map(|rest| rest.split('>').next().unwrap()).collect();
+    assert!(stated.len() == 6 && stated.iter().all(|sizes| text.matches(sizes).count() == 1), "{text}");
+    assert!(text.contains("pass_pipeline<\"canonicalize\">") && text.contains("denormal_fp_math<none>"), "{text}");
+
+    workspace.succeed("compile model.mlir --target=x86-64 --tuning-spec=spec.mlir");
+    for call in [
+        "steps --input=48x40xf32=3 --input=24x56xf32=3 --expected_output=48x40xf32=9 --expected_output=24x56xf32=6",
+        "stated --input=32x72xf32=3 --expected_output=32x72xf32=6",
+        "variants --input=3x88xf32=3 --expected_output=3x88xf32=9",
+        "variants --input=32x88xf32=3 --expected_output=32x88xf32=9",
+        "variants --input=7x88xf32=3 --expected_output=7x88xf32=9",
+    ] {
+        workspace.succeed(&format!("run model.vmfb --function={call}"));
+    }
+
+    fs::write(workspace.path("spec.mlir"), VERSION_2.replace("tile_sizes = [[", "tile_sizes = [[-1, ")).unwrap();
+    let (text, warnings) = printed(&workspace, &line);
+    assert_eq!(warnings.matches("spec.mlir is not applied to @").count(), 5, "{warnings}");
+    assert_eq!(text, workspace.succeed(&format!("{CONFIGURE} --target=x86-64")));
+}
+
+#[test]
+fn a_kernel_with_no_knobs_is_named() {
+    let workspace = workspace("");
+    fs::write(workspace.path("model.mlir"), include_str!("../../../../tests/execute/codegen/no_pipeline.mlir"))
+        .unwrap();
+    let table = workspace.succeed("tune model.mlir --compile-from=stream --input=3xf32=1 --budget=0");
+    assert!(table.contains("Left out main: it states no_pipeline."), "{table}");
+}
+
+#[test]
+fn a_program_whose_sizes_are_settled_is_refused() {
+    let workspace = workspace("");
+    workspace.succeed(&format!("{CONFIGURE} -o late.mlir"));
+    workspace.refuse("tune late.mlir", 1, "tune the model that it was compiled from");
 }

@@ -4,14 +4,16 @@ use super::accept_if;
 use crate::interpreter::{Handle, Interpreter, Outcome};
 use tilery_dialects::linalg::{self, Generic, IteratorKind};
 use tilery_dialects::target::CpuTarget;
-use tilery_dialects::{access, iree_tensor_ext as ext};
-use tilery_ir::{Attr, Attrs, Ir, Op, Value};
+use tilery_dialects::{access, iree_codegen, iree_tensor_ext as ext};
+use tilery_ir::{Attr, Attrs, Ir, Op, OpDef, Traits, Value};
 
-/// The ops of a kernel that have loops of their own, in order: reductions, anchors, and last the op whose result is
+static STORES: [&OpDef; 2] = [&ext::DISPATCH_TENSOR_STORE, &iree_codegen::STORE_TO_BUFFER];
+
+/// The ops of a kernel or step that have loops of their own, in order: reductions, anchors, and last the op whose result is
 /// stored. Each comes with what a spec knows it by. Saved specs hold these descriptions, so they must not change.
 pub fn loop_nests(ir: &Ir, function: Op) -> Option<Vec<(Op, Attr)>> {
     let body = ir.child_blocks(function).next()?;
-    let store = ir.iter_ops(body).find(|&op| ir.is(op, &ext::DISPATCH_TENSOR_STORE))?;
+    let store = STORES.iter().find_map(|kind| ir.iter_ops(body).find(|&op| ir.is(op, kind)))?;
     let root = ir.producer(ir.get(store, "value"))?;
     let inner = ir.iter_ops(body).filter(|&op| op != root && has_own_loops(ir, op));
     Some(inner.chain([root]).map(|op| (op, describe(ir, op))).collect())
@@ -44,7 +46,7 @@ pub(crate) fn kernel(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Out
     let (ir, root) = (&*run.payload, run.only(op, &handles[0].ops)?);
     let wanted = run.script.attr(op, "nests").and_then(Attr::as_array).unwrap_or_default();
     let mut uses = ir.results(root).iter().flat_map(|&result| ir.uses(result));
-    let function = ir.parent(root).filter(|_| uses.any(|used| ir.is(used.op, &ext::DISPATCH_TENSOR_STORE)));
+    let function = ir.parent(root).filter(|_| uses.any(|used| STORES.iter().any(|kind| ir.is(used.op, kind))));
     let nests = function.and_then(|function| loop_nests(ir, function)).filter(|nests| {
         nests.last().is_some_and(|&(last, _)| last == root) && nests.iter().map(|(_, nest)| nest).eq(wanted)
     });
@@ -61,7 +63,19 @@ pub fn target_facts(ir: &Ir, op: Op) -> Attrs {
         .with("vector_registers", target.vector_registers as i64)
 }
 
+/// Those facts, and what tells a kernel or step that selection has configured from others with its loop nests.
+pub fn selected_facts(ir: &Ir, holder: Op) -> Attrs {
+    let pipeline = iree_codegen::cpu_pipeline(ir, holder).map_or("", |(name, _)| name);
+    let export = tilery_codegen::constraints::export_around(ir, holder);
+    let condition = export.and_then(|export| ir.attr(export, iree_codegen::CONDITION_ATTR)).cloned();
+    target_facts(ir, holder)
+        .with("pipeline", pipeline)
+        .with("part", if ir.has(holder, Traits::FUNCTION) { "kernel" } else { "step" })
+        .with("variant", condition.unwrap_or_else(|| "general".into()))
+}
+
 pub(crate) fn target(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
-    let facts = target_facts(run.payload, run.only(op, &handles[0].ops)?);
+    let subject = run.only(op, &handles[0].ops)?;
+    let facts = selected_facts(run.payload, run.payload.parent(subject).unwrap_or(subject));
     accept_if(run, op, facts.iter().all(|(name, fact)| run.script.attr(op, name).is_none_or(|stated| stated == fact)))
 }

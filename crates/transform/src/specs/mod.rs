@@ -3,7 +3,7 @@
 mod link;
 mod write;
 
-pub use crate::matchers::kernel::{loop_nests, target_facts};
+pub use crate::matchers::kernel::{loop_nests, selected_facts, target_facts};
 pub use link::LINK_TUNING_SPECS;
 pub use write::{Entry, write};
 
@@ -18,7 +18,18 @@ const DEFAULT_ENTRYPOINT: &str = "__kernel_config";
 const DEFAULT_ENTRYPOINT_ATTR: &str = "iree_codegen.tuning_spec_with_default_entrypoint";
 /// On a module that the tuner wrote, the version of the format.
 const VERSION_ATTR: &str = "tilery.tuning_spec_version";
-const VERSION: i64 = 1;
+const VERSION: i64 = 2;
+/// Marks a sequence of [`Stage::Selected`]. Version 2 added these.
+const AFTER_SELECTION_ATTR: &str = "tilery.after_selection";
+
+/// When an entry is applied.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// To kernels as the program has them.
+    Source,
+    /// To the kernels, variants and steps that selection has configured. Only their sizes can change then.
+    Selected,
+}
 
 fn entry_points(ir: &Ir, module: Op) -> Vec<Op> {
     let is_entry = |&op: &Op| ir.is(op, &NAMED_SEQUENCE) && ir.attr(op, ENTRYPOINT_ATTR).is_some();
@@ -29,6 +40,7 @@ fn entry_points(ir: &Ir, module: Op) -> Vec<Op> {
 pub struct Spec {
     script: Module,
     entry_points: Vec<Op>,
+    after_selection: Vec<Op>,
     matched: HashSet<Op>,
     is_from_tuner: bool,
 }
@@ -57,7 +69,18 @@ impl Spec {
             let error = tilery_ir::Error::new(format!("{file} is no tuning spec: it has no entry point"));
             return Err(error.help(format!("give a transform.named_sequence the attribute {ENTRYPOINT_ATTR}")));
         }
+        let mut after_selection = ir.find_all(root, &NAMED_SEQUENCE);
+        after_selection.retain(|&sequence| ir.attr(sequence, AFTER_SELECTION_ATTR).is_some());
+        if let Some(&odd) = after_selection.iter().find(|&&op| ir.child_blocks(op).all(|body| ir.args(body).len() != 1))
+        {
+            return Err(
+                ir.error(odd, format!("a sequence with {AFTER_SELECTION_ATTR} needs a body that takes one kernel"))
+            );
+        }
+        // Of linked specs the first wins, so it runs last.
+        after_selection.reverse();
         Ok(Self {
+            after_selection,
             script: Module { ir, root },
             entry_points,
             matched: HashSet::default(),
@@ -69,10 +92,14 @@ impl Spec {
         self.is_from_tuner
     }
 
+    pub fn acts_after_selection(&self) -> bool {
+        !self.after_selection.is_empty()
+    }
+
     /// An entry point that rejects the kernel ends there, and that is no error.
-    pub fn apply(&mut self, ir: &mut Ir, function: Op) -> Result<()> {
+    pub fn apply(&mut self, stage: Stage, ir: &mut Ir, function: Op) -> Result<()> {
         let mut run = Interpreter::new(&self.script.ir, ir);
-        for &entry in &self.entry_points {
+        for &entry in if stage == Stage::Source { &self.entry_points } else { &self.after_selection } {
             if let Err(Failure::Fatal(error)) = run.run(entry, vec![Handle::of_ops([function])], false) {
                 return Err(error);
             }
@@ -81,12 +108,16 @@ impl Spec {
         Ok(())
     }
 
-    /// The names of the matchers that have accepted no op so far, and how many matchers there are.
-    pub fn unmatched(&self) -> (Vec<String>, usize) {
+    /// The names of the stage's matchers that have accepted no op so far, and how many matchers it has.
+    pub fn unmatched(&self, stage: Stage) -> (Vec<String>, usize) {
         let Module { ir, root } = &self.script;
         let of_table =
             |table: Op| matchers::entries(ir, table).map(move |(name, _)| (name, matchers::sequence(ir, table, name)));
-        let all: Vec<_> = ir.find_all(*root, &FOREACH_MATCH).into_iter().flat_map(of_table).collect();
+        let is_of_stage = |&table: &Op| {
+            ir.ancestors(table).any(|outer| self.after_selection.contains(&outer)) == (stage == Stage::Selected)
+        };
+        let tables = ir.find_all(*root, &FOREACH_MATCH).into_iter().filter(is_of_stage);
+        let all: Vec<_> = tables.flat_map(of_table).collect();
         let unmatched =
             all.iter().filter(|(_, matcher)| matcher.is_none_or(|matcher| !self.matched.contains(&matcher)));
         (unmatched.map(|(name, _)| name.to_string()).collect(), all.len())

@@ -34,7 +34,12 @@ impl Record {
     }
 
     pub fn owes_the_default(&self, family: &Family) -> bool {
-        !family.starts_as_default() && self.trials.is_empty()
+        !family.starts_as_default() && self.fallback() == Choice::Default && self.trials.is_empty()
+    }
+
+    /// The default, unless the inputs never reach the family: nothing then speaks against the sizes that it has.
+    pub fn fallback(&self) -> Choice {
+        if self.start_ms > 0.0 { Choice::Default } else { Choice::Start }
     }
 
     /// The default first, then the neighbours of the best, and their neighbours once those are used up.

@@ -22,7 +22,8 @@ pub struct Lab<'a> {
     inputs: Vec<Value>,
     expected: Vec<Tensor>,
     tolerance: Tolerance,
-    family_of_kernel: HashMap<&'a str, usize>,
+    /// Each step of a kernel may have its own.
+    families_of_kernel: HashMap<&'a str, Vec<usize>>,
 }
 
 /// A context that has made its first call.
@@ -66,12 +67,12 @@ impl<'a> Lab<'a> {
         options.threads = arguments.threads.map(NonZero::from);
         let function = call::choose_function(&first, arguments.function.as_deref())?.clone();
         let inputs = call::read_or_make_up_inputs(&function, &arguments.input)?;
-        let families = subject.families.iter().enumerate();
-        let kernels =
-            families.flat_map(|(number, family)| family.kernels.iter().map(move |name| (name.as_str(), number)));
-        let (family_of_kernel, tolerance) = (kernels.collect(), arguments.tolerance);
+        let (mut families_of_kernel, tolerance) = (HashMap::<&str, Vec<usize>>::new(), arguments.tolerance);
+        for (number, family) in subject.families.iter().enumerate() {
+            family.kernels.iter().for_each(|name| families_of_kernel.entry(name).or_default().push(number));
+        }
         let mut lab =
-            Self { subject, first, options, function, inputs, expected: Vec::new(), tolerance, family_of_kernel };
+            Self { subject, first, options, function, inputs, expected: Vec::new(), tolerance, families_of_kernel };
         lab.expected = lab.first_call(&lab.first)?.1;
         if lab.expected.iter().flat_map(Tensor::numbers).any(|number| is_nan(&number)) {
             report::warning("some results are NaN, which checks a candidate poorly; give other values with --input");
@@ -113,14 +114,14 @@ impl<'a> Lab<'a> {
         }
         let (_, timings) = call.context.profile(call.function.name(), &call.inputs)?;
         let (whole, none) = (milliseconds(began.elapsed()), vec![0.0; self.subject.families.len()]);
-        let (mut times, mut previous) = (Times { whole, own: none.clone(), with_next: none }, None);
+        let (mut times, mut previous) = (Times { whole, own: none.clone(), with_next: none }, &[][..]);
         for timing in timings {
-            let (family, time) =
-                (self.family_of_kernel.get(timing.kernel.as_str()).copied(), milliseconds(timing.time));
-            family.into_iter().for_each(|family| times.own[family] += time);
-            let charged = family.into_iter().chain(previous.filter(|_| previous != family));
-            charged.for_each(|family| times.with_next[family] += time);
-            previous = family;
+            let families = self.families_of_kernel.get(timing.kernel.as_str()).map_or(&[][..], Vec::as_slice);
+            let time = milliseconds(timing.time);
+            families.iter().for_each(|&family| times.own[family] += time);
+            let charged = families.iter().chain(previous.iter().filter(|family| !families.contains(family)));
+            charged.for_each(|&family| times.with_next[family] += time);
+            previous = families;
         }
         Ok(times)
     }

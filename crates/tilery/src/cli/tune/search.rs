@@ -11,7 +11,7 @@ use crate::cli::call::counted;
 use crate::cli::{Failure, Result};
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
-use tilery_compiler::tuning::Choice;
+use tilery_compiler::tuning::{Choice, Family};
 use tilery_runtime::Module;
 
 /// A family with less of a call's time is not worth compiling again.
@@ -80,7 +80,7 @@ impl<'a> Search<'a> {
         let (subject, all) = (self.lab.subject, |choice| vec![choice; self.records.len()]);
         let spec = match kept {
             Kept::Start => subject.first_spec().map_or_else(|| subject.spec(&all(Choice::Start)), String::from),
-            Kept::Default => subject.spec(&all(Choice::Default)),
+            Kept::Default => subject.spec(&self.fallbacks()),
             Kept::Tuned => subject.spec(&self.choices(&[])),
         };
         let (ratio, seconds) = (judged.map(|(_, ratio)| ratio), self.clock.elapsed().as_secs_f64());
@@ -118,6 +118,10 @@ impl<'a> Search<'a> {
                 || record.owes_the_default(&self.lab.subject.families[family])
         };
         (0..self.records.len()).filter(is_wanted).collect()
+    }
+
+    fn fallbacks(&self) -> Vec<Choice> {
+        self.records.iter().map(Record::fallback).collect()
     }
 
     /// The best choices, but for `changes`.
@@ -167,12 +171,23 @@ impl<'a> Search<'a> {
         Race::run(self.lab, self.clock, [self.lab.start(incumbent)?, challenger], true, rounds, time)
     }
 
+    /// What `pick` gives for these families, but for only one of those that share a kernel, and so its time.
+    fn separable(&mut self, families: Vec<usize>, pick: fn(&mut Record, &Family) -> Option<Choice>) -> Changes {
+        let (all, mut changes) = (&self.lab.subject.families, Changes::new());
+        for number in families {
+            if !changes.iter().any(|&(other, _)| all[number].shares_a_kernel(&all[other])) {
+                changes.extend(pick(&mut self.records[number], &all[number]).map(|choice| (number, choice)));
+            }
+        }
+        changes
+    }
+
     /// Times one new candidate for each costly family. Returns whether there was any.
     fn screen(&mut self) -> Result<bool> {
-        let (families, began) = (&self.lab.subject.families, Instant::now());
-        let costly = self.costly();
-        let next = |family: usize| Some((family, self.records[family].next(&families[family])?));
-        let changes: Changes = costly.into_iter().filter_map(next).collect();
+        let began = Instant::now();
+        let mut costly = self.costly();
+        costly.sort_by_key(|&family| self.records[family].trials.len());
+        let changes = self.separable(costly, Record::next);
         if changes.is_empty() {
             return Ok(false);
         }
@@ -191,9 +206,16 @@ impl<'a> Search<'a> {
     }
 
     fn confirm(&mut self) -> Result<()> {
-        let hopeful = |(family, record): (usize, &mut Record)| Some((family, record.hopeful.take()?.0));
-        let (changes, began): (Changes, _) =
-            (self.records.iter_mut().enumerate().filter_map(hopeful).collect(), Instant::now());
+        while !self.clock.is_interrupted() && self.records.iter().any(|record| record.hopeful.is_some()) {
+            let all = (0..self.records.len()).collect();
+            let changes = self.separable(all, |record, _| Some(record.hopeful.take()?.0));
+            self.confirm_together(changes)?;
+        }
+        Ok(())
+    }
+
+    fn confirm_together(&mut self, changes: Changes) -> Result<()> {
+        let began = Instant::now();
         self.clock.show(format!("confirming {}", counted(changes.len(), "candidate")));
         let Some((changes, module, runner)) = self.admit(changes) else { return Ok(()) };
         let race = self.race(&self.incumbent, runner, 7..=21, 4 * began.elapsed())?;
@@ -229,10 +251,11 @@ impl<'a> Search<'a> {
     fn judge(&mut self) -> Result<(Kept, f64)> {
         let (lab, mut challengers) = (self.lab, Vec::new());
         self.clock.show("comparing whole calls".into());
-        if lab.subject.families.iter().any(|family| !family.starts_as_default()) {
-            challengers.push((Kept::Default, lab.build(&vec![Choice::Default; self.records.len()])?));
+        let reached = || lab.subject.families.iter().zip(&self.records).filter(|(_, record)| record.start_ms > 0.0);
+        if reached().any(|(family, _)| !family.starts_as_default()) {
+            challengers.push((Kept::Default, lab.build(&self.fallbacks())?));
         }
-        let bests = || lab.subject.families.iter().zip(&self.records).map(|(family, record)| (family, &record.best));
+        let bests = || reached().map(|(family, record)| (family, &record.best));
         let is_default = bests()
             .all(|(family, best)| *best == Choice::Default || (*best == Choice::Start && family.starts_as_default()));
         if !is_default && bests().any(|(_, best)| *best != Choice::Start) {

@@ -5,9 +5,10 @@ use super::search::{Kept, Outcome};
 use crate::cli::bench::readable;
 use crate::cli::call::counted;
 use serde_json::{Map, Value, json};
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
-use tilery_compiler::tuning::{Choice, Family, Subject};
+use tilery_compiler::tuning::{Choice, Family, LeftOut, Subject};
 
 /// Such as `tile_rows=6 unroll=4`.
 pub fn sizes(family: &Family, choice: &Choice) -> String {
@@ -51,6 +52,9 @@ pub fn write(out: &mut dyn Write, subject: &Subject, outcome: &Outcome, path: &P
         let (old, new, tried) = (record.start_ms, record.milliseconds(), record.trials.len());
         writeln!(out, "{old:10.4} {new:10.4} {tried:6}  {:width$}  {}", family.name(), change(family, &record.best))?;
     }
+    for LeftOut { kernel, reason } in &subject.left_out {
+        writeln!(out, "Left out {kernel}: {reason}.")?;
+    }
     let tried = counted(rows.iter().map(|(_, record)| record.trials.len()).sum(), "candidate");
     let (before, path) = (readable(outcome.start_ms), path.display());
     let gain = |ratio: f64| {
@@ -63,6 +67,20 @@ pub fn write(out: &mut dyn Write, subject: &Subject, outcome: &Outcome, path: &P
         (Some(ratio), Kept::Tuned) => format!("{}; compile with --tuning-spec={path}", gain(ratio)),
     };
     writeln!(out, "Tried {tried} in {:.0} s. {verdict}.", outcome.seconds)
+}
+
+/// How many kernels the spec that was written gives other sizes than they had at the start.
+fn changed_kernels(subject: &Subject, outcome: &Outcome) -> usize {
+    let is_changed = |(family, record): &(&Family, &Record)| {
+        let kept = match outcome.kept {
+            Kept::Start => &Choice::Start,
+            Kept::Default => &record.fallback(),
+            Kept::Tuned => &record.best,
+        };
+        family.sizes(kept) != family.sizes(&Choice::Start)
+    };
+    let changed = subject.families.iter().zip(&outcome.records).filter(is_changed);
+    changed.flat_map(|(family, _)| &family.kernels).collect::<HashSet<_>>().len()
 }
 
 pub fn to_json(subject: &Subject, outcome: &Outcome, path: &Path) -> Value {
@@ -86,7 +104,9 @@ pub fn to_json(subject: &Subject, outcome: &Outcome, path: &Path) -> Value {
         Kept::Default => "default",
         Kept::Tuned => "tuned",
     };
+    let left_out = |LeftOut { kernel, reason }: &LeftOut| json!({ "kernel": kernel, "reason": reason });
     json!({
+        "changed_kernels": changed_kernels(subject, outcome), "left_out": subject.left_out.iter().map(left_out).collect::<Value>(),
         "spec": path.display().to_string(), "kept": kept, "interrupted": outcome.ratio.is_none(), "seconds": outcome.seconds,
         "old_ms": outcome.start_ms, "new_ms": outcome.ratio.map(|ratio| outcome.start_ms * ratio),
         "dispatches": rows(subject, outcome).into_iter().map(row).collect::<Value>(),

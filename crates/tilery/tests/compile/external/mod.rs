@@ -36,6 +36,12 @@ fn kernels_of_one_name_update_copies_and_can_fail() {
 }
 
 #[test]
+fn the_tuner_names_kernels_that_are_in_objects() {
+    let table = with_kernels().succeeds("tune kernels.mlir --function=run --input=3xf32=1 --input=2 --budget=0");
+    assert!(table.contains(": its code is in an object file."), "{table}");
+}
+
+#[test]
 fn kernels_go_into_c_output_without_their_names() {
     let folder = with_kernels();
     folder.ends_with(1, "compile kernels.mlir --emit=c -o m.c", &["no device for a count to ask"]);
