@@ -50,6 +50,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--rounds", type=count, default=7)
     add("--seconds", type=float, default=1.0, help="for which each engine is timed in each round")
     add("--budget", type=float, default=300.0, help="the seconds for which each model is tuned")
+    add("--keep", type=absolute, metavar="DIR", help="keeps the tuner's report and spec for each model")
     add("--folder", type=absolute, default=ROOT / "target/bench", help="keeps the models, a folder for each group")
     add("--tilery", type=absolute, default=ROOT / "target/release/tilery", help="the program")
     add("--generate", type=absolute, help="the program of examples/generate; by default beside --tilery")
@@ -97,7 +98,8 @@ def jobs(arguments: argparse.Namespace) -> Iterator[tuple[list[str], Callable[[]
         return c_program.compare(case_of("minilm", arguments.folder), settings)
 
     def tuned(model: str, start: Path | None) -> Record:
-        return tuning.compare(case_of(model, arguments.folder), start, arguments.budget, settings)
+        keep = arguments.keep / (f"{model}-poor" if start else model) if arguments.keep else None
+        return tuning.compare(case_of(model, arguments.folder), start, arguments.budget, settings, keep)
 
     for model in TITLES:
         if {model, group_of(model)} & set(arguments.models):
