@@ -6,6 +6,7 @@ pub(crate) mod contraction;
 mod convert;
 mod evaluate;
 mod insert;
+mod lowering;
 mod search;
 mod sequential;
 mod smtlib;
@@ -16,6 +17,7 @@ pub(crate) mod winograd;
 pub use convert::CONVERT_CONSTRAINTS_TO_SMT;
 pub use evaluate::{PENDING_SIZES_ATTR, VERIFY_SMT_CONSTRAINTS};
 pub use insert::INSERT_SMT_CONSTRAINTS;
+pub(crate) use lowering::check_levels;
 pub use search::Draws;
 pub use smtlib::to_smtlib;
 

@@ -164,9 +164,14 @@ impl<'a> Emitter<'a> {
         value
     }
 
+    /// Records an error for [`Emitter::finish`].
+    pub fn refuse(&mut self, error: Error) {
+        self.failure.get_or_insert(error);
+    }
+
     /// Records an error, and returns a value with which building can go on.
     fn fail(&mut self, op: Op, message: String, ty: &Type) -> Value {
-        self.failure.get_or_insert(self.b.error(op, message));
+        self.refuse(self.b.error(op, message));
         self.zero(ty)
     }
 

@@ -20,6 +20,7 @@ pub static TILE_AND_DISTRIBUTE: Pass = Pass::new(
 
 /// The later levels of tiling start with this too, since a tile of any size is more than local memory holds.
 pub(super) fn distribute_all(ir: &mut Ir, function: Op) -> Result<()> {
+    super::tensors::make_steps(ir, function)?;
     for holder in tile::holders(ir, function) {
         let Some(kernel) = Kernel::of(ir, holder) else { continue };
         if let Some(export) = kernel::export_of(ir, function).filter(|_| holder == function) {

@@ -1,7 +1,9 @@
-//! The second level of tiling: loops that go through a workgroup's tile, down to tiles of one vector.
+//! The second level of tiling: loops that go through a workgroup's tile, down to tiles of one vector,
+//! or through the blocks of its reduction and its register tiles.
 
 use super::distribute::distribute_all;
-use super::scheme::{Loop, scheme_of};
+use super::parts;
+use super::scheme::{Loop, Scheme, scheme_of};
 use super::tile::{self, Extent};
 use crate::emit::Emitter;
 use crate::kernel;
@@ -11,7 +13,7 @@ use tilery_passes::Pass;
 
 pub static TILE_FOR_CPU: Pass = Pass::new(
     "iree-llvmcpu-tile",
-    "Splits each workgroup's tile into loops over whole vectors, and a tile for what is left",
+    "Splits each workgroup's tile into loops over whole vectors, or over blocks of a reduction and register tiles",
     |ir, root, _| {
         kernel::for_each_function(ir, root, |ir, function| {
             distribute_all(ir, function)?;
@@ -29,8 +31,9 @@ fn split(ir: &mut Ir, holder: Op, tile: Op) -> Result<()> {
     let scheme = scheme_of(&mut e, &kernel)?;
     e.start_before(tile);
     let (extents, loops) = (tile::extents(&mut e, tile, scheme.axes())?, scheme.loops());
-    if loops.iter().any(|each| !extents[each.axis].length.is(1)) {
-        nest(&mut e, &loops, &extents, &kernel.stores);
+    let has_trips = loops.iter().any(|each| !extents[each.axis].length.is(1));
+    if (has_trips || scheme.has_parts()) && parts::loops_in(&e.b, tile).is_empty() {
+        nest(&mut e, &*scheme, &loops, &extents, &kernel.stores);
         e.b.erase(tile);
     }
     e.finish()
@@ -44,16 +47,17 @@ pub(super) fn widths(e: &Emitter, widest: i64) -> Vec<i64> {
 }
 
 /// Loops inside the one on vectors stay in the tile, where they can share what its lanes have computed.
-fn nest(e: &mut Emitter, loops: &[Loop], extents: &[Extent], stores: &[Op]) {
+fn nest(e: &mut Emitter, scheme: &dyn Scheme, loops: &[Loop], extents: &[Extent], stores: &[Op]) {
     let Some((&Loop { axis, width }, inner)) = loops.split_first() else {
-        tile::build(e, extents, stores);
+        let parts = scheme.build_parts(e, extents, stores);
+        parts::build_around(e, extents, &parts, stores);
         return;
     };
     let (whole, inner) = (&extents[axis], if width > 1 { &[] } else { inner });
     let part = |e: &mut Emitter, start: Size, length: Size, most: i64| {
         let mut extents = extents.to_vec();
         extents[axis] = Extent { start: start + &whole.start, length, most };
-        nest(e, inner, &extents, stores);
+        nest(e, scheme, inner, &extents, stores);
     };
     let (mut done, mut most_left) = (Size::default(), whole.most);
     for width in widths(e, width.max(1)) {

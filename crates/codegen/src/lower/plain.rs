@@ -1,5 +1,6 @@
 //! Scalar loops in one workgroup, for any kernel.
 
+use super::parts::Parts;
 use super::scheme::{Grid, Scheme};
 use super::tile::Extent;
 use crate::emit::{Buffer, Emitter, Point};
@@ -23,7 +24,7 @@ impl Scheme for Plan {
         Vec::new()
     }
 
-    fn compute(&self, e: &mut Emitter, kernel: &Kernel, _: &[Extent], _: &[i64]) -> Result<()> {
+    fn compute(&self, e: &mut Emitter, kernel: &Kernel, _: &[Extent], _: &[i64], _: &Parts) -> Result<()> {
         compute_all(e, kernel)
     }
 }

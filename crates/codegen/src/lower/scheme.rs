@@ -1,5 +1,6 @@
 //! What the tiling passes ask of each pipeline.
 
+use super::parts::Parts;
 use super::tile::Extent;
 use super::{attention, contraction, pipeline_of, plain, sequential, vector, winograd};
 use crate::emit::Emitter;
@@ -63,8 +64,18 @@ pub(super) trait Scheme {
         Vec::new()
     }
 
+    /// Whether its tiles gather sums in steps, which [`Scheme::build_parts`] spells out.
+    fn has_parts(&self) -> bool {
+        false
+    }
+
+    /// Builds the loops over those steps for one trip of [`Scheme::loops`], and returns the outermost tiles in them.
+    fn build_parts(&self, _: &mut Emitter, _tile: &[Extent], _stores: &[Op]) -> Vec<Op> {
+        Vec::new()
+    }
+
     /// Computes and stores a tile, with so many `lanes` along each axis.
-    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64]) -> Result<()>;
+    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64], parts: &Parts) -> Result<()>;
 
     /// The lanes along each axis of a whole tile.
     fn lanes(&self) -> Vec<i64> {

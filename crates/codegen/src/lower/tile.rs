@@ -42,13 +42,14 @@ pub(super) fn holders(ir: &Ir, function: Op) -> Vec<Op> {
     steps::of(ir, function).into_iter().chain([function]).collect()
 }
 
-/// The tiles of a function or a step, without those of steps within it.
+/// The tiles of a function or a step, without their parts and the tiles of steps within it.
 pub(super) fn tiles_of(ir: &Ir, holder: Op) -> Vec<Op> {
-    let holder_of = |tile: Op| ir.ancestors(tile).find(|&outer| outer == holder || steps::is_step(ir, outer));
+    let holds_tiles = |outer: Op| outer == holder || steps::is_step(ir, outer) || ir.is(outer, &TILE);
+    let holder_of = |tile: Op| ir.ancestors(tile).find(|&outer| outer != tile && holds_tiles(outer));
     ir.find_all(holder, &TILE).into_iter().filter(|&tile| holder_of(tile) == Some(holder)).collect()
 }
 
-/// The holder's tensor ops with the tile's stores. Whatever else has been put in the tile joins those ops.
+/// The holder's tensor ops with the tile's stores. Whatever else stands after the tile's parts joins those ops.
 pub(super) fn kernel_of(ir: &mut Ir, holder: Op, tile: Op) -> Result<Kernel> {
     let (stores, outermost) =
         (Kernel::of(ir, tile).map_or(Vec::new(), |inner| inner.stores), ir.ancestor_in(tile, ir.body(holder)));
@@ -56,7 +57,7 @@ pub(super) fn kernel_of(ir: &mut Ir, holder: Op, tile: Op) -> Result<Kernel> {
         let error = ir.error(tile, "needs stores of tensors, and a place in the first block of its kernel");
         return Err(error.help("after tiling, run iree-codegen-generic-vectorization before any pass that bufferizes"));
     };
-    for op in ir.ops(ir.body(tile)) {
+    for op in ir.ops(ir.body(tile)).into_iter().skip(super::parts::loops_in(ir, tile).len()) {
         if !stores.contains(&op) {
             ir.move_op(op, InsertPoint::Before(outermost));
         }

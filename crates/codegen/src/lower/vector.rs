@@ -1,5 +1,6 @@
 //! Loops over a kernel's result, shared among workgroups, one of them on vectors.
 
+use super::parts::Parts;
 use super::scheme::{Grid, Loop, Scheme};
 use super::tile::{self, Extent};
 use super::{WIDEST_VECTOR, bad_config, tile_sizes};
@@ -72,7 +73,7 @@ impl Scheme for Plan {
         loops
     }
 
-    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64]) -> Result<()> {
+    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64], _: &Parts) -> Result<()> {
         let (destinations, order) = (e.destinations(kernel), Vec::from_iter(self.loops().iter().map(|each| each.axis)));
         tile::for_points(e, (tile, lanes), &order, &mut vec![Size::default(); tile.len()], &mut |e, indices| {
             for (tensor, buffer) in &destinations {

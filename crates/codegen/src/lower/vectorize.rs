@@ -1,6 +1,7 @@
 //! Chooses the lanes of each tile and reduction, and replaces the tiles by code on vectors.
 
 use super::distribute::distribute_all;
+use super::parts::Parts;
 use super::scheme::{Scheme, scheme_of};
 use super::tile::{self, Extent};
 use super::{WIDEST_VECTOR, nest};
@@ -16,6 +17,7 @@ pub static MATERIALIZE_VECTOR_TILE_SIZES: Pass = Pass::new(
     "Writes down the lanes of each tile, reduction and register tile, narrower where a tile is short",
     |ir, root, _| {
         kernel::for_each_function(ir, root, |ir, function| {
+            super::tensors::make_steps(ir, function)?;
             tile::holders(ir, function).into_iter().try_for_each(|holder| write_lanes(ir, holder))
         })
     },
@@ -84,6 +86,7 @@ fn lanes_of(e: &Emitter, scheme: &dyn Scheme, tile: Op, extents: &[Extent]) -> R
 fn vectorize(ir: &mut Ir, holder: Op) -> Result<()> {
     let tiles = tiled_kernels(ir, holder)?;
     let Some((_, kernel)) = tiles.first() else { return Ok(()) };
+    let parts: Vec<Op> = tiles.iter().flat_map(|&(tile, _)| ir.find_all(tile, &iree_codegen::TILE)).collect();
     let mut e = Emitter::new(ir, holder);
     let (scheme, body) = (scheme_of(&mut e, kernel)?, e.b.body(holder));
     // Trips of an scf.forall share nothing, so nothing is moved out of one.
@@ -98,7 +101,11 @@ fn vectorize(ir: &mut Ir, holder: Op) -> Result<()> {
         compute_tiles(&mut e, &*scheme, &tiles, block)?;
     }
     e.finish()?;
-    tiles.iter().for_each(|&(tile, _)| ir.erase(tile));
+    for tile in parts.into_iter().chain(tiles.iter().map(|&(tile, _)| tile)) {
+        if ir.is_live(tile) {
+            ir.erase(tile);
+        }
+    }
     Ok(())
 }
 
@@ -106,10 +113,10 @@ fn vectorize(ir: &mut Ir, holder: Op) -> Result<()> {
 fn compute_tiles(e: &mut Emitter, scheme: &dyn Scheme, tiles: &[(Op, Kernel)], block: Block) -> Result<()> {
     for op in e.b.ops(block) {
         if let Some((_, kernel)) = tiles.iter().find(|(tile, _)| *tile == op) {
-            e.go_before(op);
+            let parts = Parts::open(e, op);
             let extents = tile::extents(e, op, scheme.axes())?;
             let lanes = lanes_of(e, scheme, op, &extents)?;
-            scheme.compute(e, kernel, &extents, &lanes)?;
+            scheme.compute(e, kernel, &extents, &lanes, &parts)?;
         } else if !e.b.is(op, &FORALL) && tiles.iter().any(|&(tile, _)| e.b.is_within(tile, op)) {
             e.go_before(op);
             for inner in e.b.child_blocks(op).collect::<Vec<_>>() {

@@ -1,5 +1,6 @@
 //! The Winograd transforms, one tile and one vector of channels at a time: down the columns, then along the rows.
 
+use super::parts::Parts;
 use super::scheme::{Grid, Loop, Scheme};
 use super::tile::{self, Extent};
 use super::{WIDEST_VECTOR, bad_config, tile_sizes};
@@ -60,7 +61,7 @@ impl Scheme for Plan {
         (0..3).map(|axis| Loop { axis, width: 1 }).collect()
     }
 
-    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64]) -> Result<()> {
+    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64], _: &Parts) -> Result<()> {
         let (op, Extent { start: first_channel, length: channels, most }) = (self.op, tile[3].clone());
         if most > MOST_CHANNELS || self.lanes > WIDEST_VECTOR {
             return Err(bad_config(

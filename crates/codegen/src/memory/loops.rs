@@ -32,7 +32,7 @@ pub(super) fn lower_all(ir: &mut Ir, function: Op) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn loops_of(ir: &Ir, op: Op) -> Option<Generic> {
+pub(crate) fn loops_of(ir: &Ir, op: Op) -> Option<Generic> {
     if ir.is(op, &linalg::FILL) {
         let (value, buffer, rank) = (ir.operand(op, 0), ir.operand(op, 1), ir.ty(ir.operand(op, 1)).rank());
         let generic = Generic::with_loops(rank, 0).input(value, AffineMap::new(rank, []));

@@ -23,9 +23,9 @@ pub(crate) use bufferize::COMPREHENSIVE_BUFFERIZE;
 pub(crate) use copies::VECTORIZE_MEMREF_COPY;
 pub(crate) use flatten::EXPAND_STRIDED_METADATA;
 pub(crate) use floats::CONVERT_UNSUPPORTED_FLOAT_TO_INT_BUFFERS;
-pub(crate) use loops::LINALG_TO_LOOPS;
+pub(crate) use loops::{LINALG_TO_LOOPS, loops_of};
 pub(crate) use masks::MATERIALIZE_VECTOR_MASKING;
-pub(crate) use raise::RAISE_BUFFER_KERNELS;
+pub(crate) use raise::{RAISE_BUFFER_KERNELS, with_body_of};
 pub(crate) use transfers::VECTOR_TRANSFER_LOWERING;
 
 use tilery_dialects::arith::ArithBuilder;

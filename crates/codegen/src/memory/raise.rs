@@ -87,7 +87,7 @@ fn raise_op(ir: &mut Ir, op: Op) {
 }
 
 /// It keeps what the program says about lowering `op`.
-fn with_body_of(b: &mut Builder, generic: &Generic, op: Op) -> Op {
+pub(crate) fn with_body_of(b: &mut Builder, generic: &Generic, op: Op) -> Op {
     let body = b.regions(op)[0];
     let body = b.take_region(body);
     let (new, def) = (generic.build_with(b, body), b.def(op));

@@ -8,6 +8,8 @@ mod vector;
 mod vmvx;
 mod winograd;
 
+pub(crate) use stated::complete;
+
 use crate::kernel::{self, Kernel};
 use crate::pipeline::Pipeline;
 use tilery_dialects::iree_codegen::{self, Recipe};

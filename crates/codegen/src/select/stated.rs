@@ -29,7 +29,7 @@ pub(super) fn hand_to_steps(ir: &mut Ir, function: Op, steps: &[Op]) {
     }
 }
 
-pub(super) fn complete(ir: &mut Ir, target: &CpuTarget, kernel: &Kernel, may_distribute: bool) -> Result<()> {
+pub(crate) fn complete(ir: &mut Ir, target: &CpuTarget, kernel: &Kernel, may_distribute: bool) -> Result<()> {
     let stated: Vec<Stated> =
         kernel.ops.iter().filter_map(|&op| Stated::of(ir, op).transpose()).collect::<Result<_>>()?;
     let named = named_pipeline(ir, kernel.function)?;

@@ -53,7 +53,7 @@ pub static SPLIT_INTO_STEPS: Pass = Pass::new(
     },
 );
 
-const STEP: &str = "tilery.step";
+pub(crate) const STEP: &str = "tilery.step";
 /// Marks a step that all workgroups of the kernel run together, each taking some of its tiles.
 pub(crate) const SHARED: &str = "tilery.shared_step";
 
@@ -84,7 +84,7 @@ fn statements_of_kind(ir: &Ir, function: Op, def: &tilery_ir::OpDef) -> Vec<Op> 
     statements(ir, function).into_iter().filter(|&op| ir.is(op, def)).collect()
 }
 
-fn tensors_read_by(ir: &Ir, op: Op) -> Vec<Value> {
+pub(crate) fn tensors_read_by(ir: &Ir, op: Op) -> Vec<Value> {
     ir.operands(op).iter().copied().chain(ir.captures(op)).filter(|&value| ir.ty(value).is_tensor()).collect()
 }
 

@@ -26,7 +26,7 @@ pub static STRIP_COMPILATION_INFO: Pass = Pass::new(
     },
 );
 
-fn materialize(ir: &mut Ir, function: Op) -> Result<()> {
+pub(crate) fn materialize(ir: &mut Ir, function: Op) -> Result<()> {
     for op in ir.descendants(function).into_iter().chain([function]) {
         check_kinds(ir, op)?;
         if op == function && stated(ir, op, "lowering_config").is_some() {

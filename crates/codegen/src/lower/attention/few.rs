@@ -3,6 +3,7 @@
 
 use super::{Head, Keys, Sum, greater, weight};
 use crate::emit::{Buffer, Emitter};
+use crate::lower::parts::Parts;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::memref;
 use tilery_dialects::symbolic::Size;
@@ -13,10 +14,10 @@ const LINE_BYTES: i64 = 64;
 /// The `locality` of a prefetch into the second-level cache.
 const SECOND_LEVEL: i32 = 2;
 
-pub(super) fn attend(e: &mut Emitter, heads: &[Head]) {
+pub(super) fn attend(e: &mut Emitter, heads: &[Head], parts: &Parts) {
     let first = &heads[0];
     let weights: Vec<Buffer> = heads.iter().map(|_| e.scratch(&[first.block_keys], Type::F32)).collect();
-    first.for_key_blocks(e, &mut |e, keys| {
+    first.for_key_blocks(e, parts, &mut |e, keys| {
         e.for_each(&first.queries, &[], &mut |e, query, _| {
             score(e, heads, &weights, &query, keys);
             let sum = |(head, weights): (&Head, &Buffer)| Sum {

@@ -2,6 +2,7 @@
 
 use super::{Head, Keys, Sum, greater, masked, weight};
 use crate::emit::{Buffer, Emitter};
+use crate::lower::parts::Parts;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::Size;
 use tilery_ir::{Type, Value};
@@ -21,7 +22,7 @@ struct Tile<'t> {
     number: Size,
 }
 
-pub(super) fn attend(e: &mut Emitter, head: &Head) {
+pub(super) fn attend(e: &mut Emitter, head: &Head, parts: &Parts) {
     let lanes = head.tile_columns;
     let queries = e.scratch(&[head.most_queries / lanes, head.depth, lanes], Type::F32);
     let (weights, factors) = (e.scratch(&[head.block_keys, lanes], Type::F32), e.scratch(&[lanes], Type::F32));
@@ -41,7 +42,7 @@ pub(super) fn attend(e: &mut Emitter, head: &Head) {
     });
     let (rows, values) =
         (e.scratch(&[head.block_keys, head.depth], Type::F32), e.scratch(&[head.block_keys, head.width], Type::F32));
-    head.for_key_blocks(e, &mut |e, keys| {
+    head.for_key_blocks(e, parts, &mut |e, keys| {
         // A head's rows lie far apart, and would crowd a few sets of the cache.
         e.for_each(&keys.1, &[], &mut |e, key, _| {
             e.for_vectors(&head.depth.into(), 4 * lanes, &[], &mut |e, step, _| {

@@ -5,12 +5,14 @@ mod few;
 mod many;
 mod masked;
 
+use super::parts::Parts;
 use super::scheme::{Grid, Scheme};
-use super::tile::Extent;
+use super::tile::{self, Extent};
 use super::{bad_config, tile_sizes};
-use crate::constraints::attention::{LARGEST_REGISTER_TILE, MOST_HEADS_TOGETHER, MOST_LOCAL_ELEMENTS};
+use crate::constraints::check_levels;
 use crate::emit::{Buffer, Emitter, Truth};
 use crate::kernel::Kernel;
+use crate::pipeline::Pipeline;
 use tilery_dialects::arith::{self, ArithBuilder, FloatPredicate};
 use tilery_dialects::linalg::{Attention, Contraction};
 use tilery_dialects::math;
@@ -104,7 +106,21 @@ impl Scheme for Plan {
         tile
     }
 
-    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], _: &[i64]) -> Result<()> {
+    fn has_parts(&self) -> bool {
+        true
+    }
+
+    /// A part for each block of keys.
+    fn build_parts(&self, e: &mut Emitter, _: &[Extent], stores: &[Op]) -> Vec<Op> {
+        let mut blocks = Vec::new();
+        self.build_key_loop(e, &mut |e, keys| {
+            let extent = Extent::new(e, keys.clone());
+            blocks.push(tile::build(e, &[extent], stores));
+        });
+        blocks
+    }
+
+    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], _: &[i64], parts: &Parts) -> Result<()> {
         let (queries, groups) = tile.split_last().expect("the queries are an axis");
         let are_few = queries.most < self.fewest && queries.length == *self.all_queries();
         let fits = |(extent, &(_, group)): (&Extent, &(usize, i64))| extent.length.is(if are_few { group } else { 1 });
@@ -114,12 +130,12 @@ impl Scheme for Plan {
         let place: Vec<Size> = groups.iter().map(|extent| extent.start.clone()).collect();
         if are_few {
             let heads = self.group_at(e, &place);
-            few::attend(e, &heads);
+            few::attend(e, &heads, parts);
             heads.iter().for_each(|head| head.finish(e, kernel));
         } else {
             let queries = (queries.start.clone(), queries.length.clone());
             let head = Head::new(e, self, &place, queries, self.share + self.tile_columns);
-            many::attend(e, &head);
+            many::attend(e, &head, parts);
             head.finish(e, kernel);
         }
         Ok(())
@@ -136,31 +152,14 @@ impl Plan {
         let Attention { query_loop, key_loop, value_loop, .. } = attention;
         let sizes = e.loop_sizes(&attention.output.generic);
         let levels = tile_sizes(&e.b, op, 3, sizes.len())?;
+        check_levels(&e.b, kernel, Pipeline::Attention, &levels)?;
         let (depth, width) =
             (e.loop_sizes(&scores.generic)[scores.k[0]].static_or_dynamic(), sizes[value_loop].static_or_dynamic());
         let (share, block_keys, tile_rows, tile_columns) =
             (levels[0][query_loop], levels[1][key_loop], levels[2][key_loop], levels[2][query_loop]);
-        let local = (share + tile_columns)
-            .saturating_mul(depth + width)
-            .saturating_add(block_keys.saturating_mul(tile_columns + depth + width));
-        if [share, block_keys, tile_rows, tile_columns].contains(&0)
-            || local > MOST_LOCAL_ELEMENTS
-            || tile_rows.saturating_mul(tile_columns) > LARGEST_REGISTER_TILE
-        {
-            return Err(bad_config(
-                &e.b,
-                op,
-                "needs sizes for queries and keys that are not 0 and that fit local memory and registers",
-            ));
-        }
         let outer = attention.output.result_loops().into_iter().filter(|dim| ![query_loop, value_loop].contains(dim));
         let outer: Vec<(usize, i64)> = outer.map(|dim| (dim, levels[2][dim].max(1))).collect();
         let together = outer.iter().fold(1i64, |count, &(_, group)| count.saturating_mul(group));
-        let divides = |&(dim, group): &(usize, i64)| sizes[dim].exact_div(&group.into()).is_some();
-        if together > MOST_HEADS_TOGETHER || !outer.iter().all(divides) {
-            let reason = format!("needs groups of at most {MOST_HEADS_TOGETHER} heads that leave none over");
-            return Err(bad_config(&e.b, op, reason));
-        }
         // A group shares its loads, which pays until the queries fill a good part of a vector.
         let fewest = if together > 1 { (tile_columns / 4).clamp(FEWEST_IN_A_VECTOR, 16) } else { FEWEST_IN_A_VECTOR };
         Ok(Self {
@@ -181,6 +180,26 @@ impl Plan {
 
     fn all_queries(&self) -> &Size {
         &self.sizes[self.attention.query_loop]
+    }
+
+    fn keys(&self) -> &Size {
+        &self.sizes[self.attention.key_loop]
+    }
+
+    fn build_key_loop(&self, e: &mut Emitter, body: &mut dyn FnMut(&mut Emitter, &Keys)) {
+        let count = e.tile_count(self.keys(), self.block_keys);
+        e.for_each(&count, &[], &mut |e, number, _| {
+            let keys = e.tile(self.keys(), self.block_keys, &number);
+            body(e, &keys);
+            Vec::new()
+        });
+    }
+
+    fn for_key_blocks(&self, e: &mut Emitter, parts: &Parts, body: &mut dyn FnMut(&mut Emitter, &Keys)) {
+        if !parts.are_stated() {
+            return self.build_key_loop(e, body);
+        }
+        parts.visit(e, &[self.block_keys], &mut |e, keys, _| body(e, &(keys[0].start.clone(), keys[0].length.clone())));
     }
 
     /// The heads of the group that starts at `place`, each with all of its few queries.
@@ -222,10 +241,6 @@ impl<'p> Head<'p> {
             Vec::new()
         });
         Self { plan, origin, queries, most_queries, maxima, totals, sums }
-    }
-
-    fn keys(&self) -> &Size {
-        &self.sizes[self.attention.key_loop]
     }
 
     /// The query in a lane of the vector that starts at `first`. Lanes past the last query repeat it.
@@ -286,15 +301,6 @@ impl<'p> Head<'p> {
         let (indices, scores) = (self.logit_indices(e, query, key), e.b.result(self.attention.scores));
         let logit = e.element_given(self.attention.logits, &indices, scores, score);
         e.b.cast(&arith::EXTF, logit, &Type::F32)
-    }
-
-    fn for_key_blocks(&self, e: &mut Emitter, body: &mut dyn FnMut(&mut Emitter, &Keys)) {
-        let count = e.tile_count(self.keys(), self.block_keys);
-        e.for_each(&count, &[], &mut |e, number, _| {
-            let keys = e.tile(self.keys(), self.block_keys, &number);
-            body(e, &keys);
-            Vec::new()
-        });
     }
 
     /// Shrinks each of `sums` by its factor, and adds the weighted value of each key.

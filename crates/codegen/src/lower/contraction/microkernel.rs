@@ -33,8 +33,8 @@ pub(crate) fn factor_type(ir: &Ir, op: Op) -> Option<Type> {
 }
 
 /// As [`factor_type`], if the kernel's pipeline and target ask for the microkernel.
-pub(super) fn wanted(e: &Emitter, function: Op, plan: &Plan) -> Option<Type> {
-    (e.target.has_vmvx_microkernels() && vmvx::is_asked_for(&e.b, function)).then(|| factor_type(&e.b, plan.op))?
+pub(super) fn wanted(e: &Emitter, function: Op, op: Op) -> Option<Type> {
+    (e.target.has_vmvx_microkernels() && vmvx::is_asked_for(&e.b, function)).then(|| factor_type(&e.b, op))?
 }
 
 /// A matrix cut into tiles, in local memory.

@@ -17,14 +17,15 @@ pub(crate) use packed::LONGEST_RUN;
 
 pub(super) use plan::Plan;
 
+use super::parts::{self, Parts};
 use super::scheme::{Grid, Loop, Scheme};
-use super::tile::{Extent, for_points};
-use crate::emit::{Buffer, Emitter};
+use super::tile::{self as tiles, Extent, for_points};
+use crate::emit::{Buffer, Emitter, LARGEST};
 use crate::kernel::Kernel;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg;
 use tilery_dialects::symbolic::Size;
-use tilery_ir::{Result, Type};
+use tilery_ir::{Op, Result, Type};
 
 /// Sums of 16-bit floats are kept in f32 until they are complete.
 pub(crate) fn accumulator_type(element: &Type) -> Type {
@@ -36,6 +37,12 @@ pub(crate) fn accumulator_type(element: &Type) -> Type {
 struct Span {
     start: Size,
     length: Size,
+}
+
+impl Span {
+    fn of(extent: &Extent) -> Self {
+        Self { start: extent.start.clone(), length: extent.length.clone() }
+    }
 }
 
 /// What one workgroup computes.
@@ -99,19 +106,46 @@ impl Scheme for Plan {
         (0..self.tiling.batch.len()).map(|axis| Loop { axis, width: 1 }).collect()
     }
 
-    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64]) -> Result<()> {
+    fn has_parts(&self) -> bool {
+        self.microkernel.is_none()
+    }
+
+    /// A part for each block of the reduction loops, and in it one for each register tile.
+    fn build_parts(&self, e: &mut Emitter, tile: &[Extent], stores: &[Op]) -> Vec<Op> {
+        let mut blocks = Vec::new();
+        if let ([.., rows, columns], true) = (tile, self.has_parts()) {
+            for_depths(e, self, &mut |e, depths| {
+                let mut inner = Vec::new();
+                for_register_tiles(e, self, [&rows.length, &columns.length], &mut |e, extents| {
+                    inner.push(tiles::build(e, extents, stores));
+                });
+                blocks.push(parts::build_around(e, depths, &inner, &[]));
+            });
+        }
+        blocks
+    }
+
+    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64], parts: &Parts) -> Result<()> {
         let batch = Vec::from_iter(0..self.tiling.batch.len());
         let (rows, columns) = (&tile[batch.len()], &tile[batch.len() + 1]);
         if rows.most > self.rows || columns.most > self.columns {
             return Err(super::bad_config(&e.b, self.op, "gives workgroups less room than their tile needs"));
         }
-        let span = |extent: &Extent| Span { start: extent.start.clone(), length: extent.length.clone() };
+        if parts.are_stated() && !(self.has_parts() && batch.iter().all(|&axis| tile[axis].length.is(1))) {
+            parts.refuse(e, "can have tiles within it only for one batch, and without a microkernel");
+            return Ok(());
+        }
         let sums = e.scratch(&[self.rows, self.columns], self.accumulator.clone());
         for_points(e, (tile, lanes), &batch, &mut vec![Size::default(); batch.len()], &mut |e, batch| {
-            let block = Block { batch: batch.to_vec(), rows: span(rows), columns: span(columns), sums: sums.clone() };
-            match microkernel::wanted(e, kernel.function, self) {
-                Some(factors) => microkernel::multiply(e, self, &block, &factors),
-                None => sum_block(e, self, &block),
+            let block =
+                Block { batch: batch.to_vec(), rows: Span::of(rows), columns: Span::of(columns), sums: sums.clone() };
+            match &self.microkernel {
+                Some(factors) => microkernel::multiply(e, self, &block, factors),
+                None if parts.are_stated() => {
+                    let bounds = Vec::from_iter(self.depths.iter().map(|&most| if most == 0 { LARGEST } else { most }));
+                    parts.visit(e, &bounds, &mut |e, depths, inner| sum_depth(e, self, &block, depths, inner));
+                }
+                None => for_depths(e, self, &mut |e, depths| sum_depth(e, self, &block, depths, parts)),
             }
             finish_block(e, kernel, self, &block);
         });
@@ -119,40 +153,65 @@ impl Scheme for Plan {
     }
 }
 
-fn sum_block(e: &mut Emitter, plan: &Plan, block: &Block) {
-    let depths = plan.sizes_of(&plan.contraction.k);
+/// How many blocks each reduction loop has. An empty one still starts the sums.
+fn depth_counts(e: &mut Emitter, plan: &Plan) -> Vec<Size> {
     let at_least_one = |(size, &width): (&Size, &i64)| {
         let count = e.tile_count(size, width);
         e.max(&count, &1.into())
     };
-    let counts: Vec<Size> = depths.iter().zip(&plan.depths).map(at_least_one).collect();
+    plan.sizes_of(&plan.contraction.k).iter().zip(&plan.depths).map(at_least_one).collect()
+}
+
+fn for_depths(e: &mut Emitter, plan: &Plan, body: &mut dyn FnMut(&mut Emitter, &[Extent])) {
+    let (sizes, counts) = (plan.sizes_of(&plan.contraction.k), depth_counts(e, plan));
     e.for_nest(&counts, &[], &mut |e, numbers, _| {
-        let spans = depths
-            .iter()
-            .zip(&plan.depths)
-            .zip(numbers)
-            .map(|((size, &width), number)| depth_span(e, size, width, number));
-        let mut depth = Depth {
-            spans: spans.collect(),
-            number: Emitter::linearize(numbers, &counts),
-            count: Size::product(&counts),
-            packed: None,
+        let extent = |((size, &width), number): ((&Size, &i64), &Size)| {
+            let span = depth_span(e, size, width, number);
+            Extent::new(e, (span.start, span.length))
         };
-        if !plan.reads_panels || plan.widens_panels {
-            let packed = operands::panel_memory(e, plan);
-            let fewest_rows = if plan.reads_panels { plan.tile_rows } else { 0 };
-            let mut pack = |e: &mut Emitter| {
-                match &plan.runs {
-                    Some(runs) => runs.unpack(e, plan, block, &depth, &packed),
-                    None => operands::pack_rhs(e, plan, block, &depth, &packed),
-                }
-                Vec::new()
-            };
-            e.where_less(&[((fewest_rows - 1).into(), block.rows.length.clone())], &mut pack, &mut |_| Vec::new());
-            depth.packed = Some(packed);
-        }
-        multiply_block(e, plan, block, &depth, &plan.all_rows());
+        let extents: Vec<Extent> = sizes.iter().zip(&plan.depths).zip(numbers).map(extent).collect();
+        body(e, &extents);
         Vec::new()
+    });
+}
+
+/// Adds one block of the reduction loops to the sums.
+fn sum_depth(e: &mut Emitter, plan: &Plan, block: &Block, extents: &[Extent], parts: &Parts) {
+    let counts = depth_counts(e, plan);
+    let numbers: Vec<Size> =
+        extents.iter().zip(&plan.depths).map(|(it, &width)| e.div(&it.start, &width.into())).collect();
+    let mut depth = Depth {
+        spans: extents.iter().map(Span::of).collect(),
+        number: Emitter::linearize(&numbers, &counts),
+        count: Size::product(&counts),
+        packed: None,
+    };
+    if !plan.reads_panels || plan.widens_panels {
+        let packed = operands::panel_memory(e, plan);
+        let fewest_rows = if plan.reads_panels { plan.tile_rows } else { 0 };
+        let mut pack = |e: &mut Emitter| {
+            match &plan.runs {
+                Some(runs) => runs.unpack(e, plan, block, &depth, &packed),
+                None => operands::pack_rhs(e, plan, block, &depth, &packed),
+            }
+            Vec::new()
+        };
+        e.where_less(&[((fewest_rows - 1).into(), block.rows.length.clone())], &mut pack, &mut |_| Vec::new());
+        depth.packed = Some(packed);
+    }
+    let mut multiply = |e: &mut Emitter, extents: &[Extent]| {
+        let (rows, panel) = (&extents[0], e.div(&extents[1].start, &plan.tile_columns.into()));
+        tile::Tile { plan, block, depth: &depth, row: rows.start.clone(), height: rows.most, panel }.multiply(e);
+    };
+    if !parts.are_stated() {
+        return for_register_tiles(e, plan, [&block.rows.length, &block.columns.length], &mut multiply);
+    }
+    parts.visit(e, &[plan.tile_rows, plan.tile_columns], &mut |e, extents, inner| {
+        let (rows, columns) = (&extents[0], &extents[1]);
+        match rows.most > 0 && rows.length.is(rows.most) && columns.length.is(plan.tile_columns) {
+            true => multiply(e, extents),
+            false => inner.refuse(e, "is a register tile, so it needs a fixed number of rows and a whole panel"),
+        }
     });
 }
 
@@ -181,12 +240,19 @@ fn depth_span(e: &mut Emitter, size: &Size, width: i64, number: &Size) -> Span {
     Span { start, length: e.assume(length, 0, width) }
 }
 
-fn multiply_block(e: &mut Emitter, plan: &Plan, block: &Block, depth: &Depth, all_rows: &Size) {
-    let known = all_rows.as_constant().filter(|&rows| plan.rows % plan.tile_rows == 0 || rows <= plan.rows);
-    let panels = e.ceil_div(&block.columns.length, plan.tile_columns);
-    e.for_row_tiles(&block.rows.length, plan.tile_rows, known, &mut |e, row, height| {
+/// `body` gets each tile's rows and columns, counted within the workgroup's.
+fn for_register_tiles(
+    e: &mut Emitter,
+    plan: &Plan,
+    [rows, columns]: [&Size; 2],
+    body: &mut dyn FnMut(&mut Emitter, &[Extent]),
+) {
+    let known = plan.all_rows().as_constant().filter(|&rows| plan.rows % plan.tile_rows == 0 || rows <= plan.rows);
+    let (panels, width) = (e.ceil_div(columns, plan.tile_columns), plan.tile_columns);
+    e.for_row_tiles(rows, plan.tile_rows, known, &mut |e, row, height| {
         e.for_each(&panels, &[], &mut |e, panel, _| {
-            tile::Tile { plan, block, depth, row: row.clone(), height, panel }.multiply(e);
+            let extents = [(row.clone(), height.into()), (panel * width, width.into())].map(|run| Extent::new(e, run));
+            body(e, &extents);
             Vec::new()
         });
     });

@@ -2,10 +2,12 @@
 
 use super::accumulator_type;
 use super::packed::Runs;
-use crate::constraints::contraction::{FEWEST_WIDENING_TILES, MOST_LOCAL_ELEMENTS, MOST_UNROLLED_VECTORS};
+use crate::constraints::check_levels;
+use crate::constraints::contraction::{FEWEST_WIDENING_TILES, MOST_LOCAL_ELEMENTS};
 use crate::emit::{Emitter, LARGEST};
 use crate::kernel::Kernel;
-use crate::lower::{bad_config, tile_sizes};
+use crate::lower::tile_sizes;
+use crate::pipeline::Pipeline;
 use tilery_dialects::arith;
 use tilery_dialects::linalg::{Contraction, PackedWeights, Tiling};
 use tilery_dialects::symbolic::{Shapes, Size};
@@ -35,6 +37,8 @@ pub(in crate::lower) struct Plan {
     pub widens_panels: bool,
     /// How they are unpacked, if they are quantised and can be taken a word at a time.
     pub(super) runs: Option<Runs>,
+    /// The type of the factors, if a microkernel does the sums.
+    pub microkernel: Option<Type>,
 }
 
 impl Plan {
@@ -49,6 +53,7 @@ impl Plan {
         };
         let sizes = e.loop_sizes(&contraction.generic);
         let levels = tile_sizes(&e.b, op, 3, sizes.len())?;
+        check_levels(&e.b, kernel, Pipeline::Contraction, &levels)?;
         let accumulator = accumulator_type(e.b.ty(e.b.result(op)).element());
         let largest = |dims: &[usize], tile: i64| {
             let most = e.range(&Size::product(dims.iter().map(|&dim| &sizes[dim]))).1.max(1);
@@ -84,17 +89,6 @@ impl Plan {
         let widens_panels = reads_panels && repays && packed <= MOST_LOCAL_ELEMENTS / 4;
         let runs =
             Runs::of(&e.b, &contraction, &tiling, depths[0]).filter(|_| reads_panels && accumulator == Type::F32);
-        let packed = if reads_panels && !widens_panels { 0 } else { packed };
-        if rows.saturating_mul(columns).saturating_add(packed) > MOST_LOCAL_ELEMENTS {
-            return Err(bad_config(
-                &e.b,
-                op,
-                format!("needs more than {MOST_LOCAL_ELEMENTS} elements of local memory"),
-            ));
-        }
-        if tile_rows.saturating_mul(tile_columns / lanes).saturating_mul(unroll) > MOST_UNROLLED_VECTORS {
-            return Err(bad_config(&e.b, op, format!("unrolls to more than {MOST_UNROLLED_VECTORS} vector products")));
-        }
         Ok(Self {
             op,
             batches: tiling.batch.iter().map(|&dim| levels[0][dim]).collect(),
@@ -113,6 +107,7 @@ impl Plan {
             reads_panels,
             widens_panels,
             runs,
+            microkernel: super::microkernel::wanted(e, kernel.function, op),
         })
     }
 

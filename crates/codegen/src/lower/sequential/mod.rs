@@ -8,11 +8,14 @@ mod sort;
 mod suppress;
 mod top_k;
 
+use super::parts::Parts;
 use super::scheme::{Grid, Loop, Scheme};
 use super::tile::{self, Extent};
 use super::{WIDEST_VECTOR, bad_config, tile_sizes};
+use crate::constraints::check_levels;
 use crate::emit::{Buffer, Emitter};
 use crate::kernel::Kernel;
+use crate::pipeline::Pipeline;
 use tilery_dialects::linalg_ext::{self, Scatter};
 use tilery_dialects::symbolic::Size;
 use tilery_ir::{Ir, Op, Result, Value};
@@ -113,10 +116,8 @@ impl Plan {
         let layout = Layout::of(&e.b, op, |_| sizes.clone());
         let rank = layout.sizes.len();
         let mut levels = tile_sizes(&e.b, op, 2, rank)?;
+        check_levels(&e.b, kernel, Pipeline::Sequential, &levels)?;
         let (widths, shares) = (levels.remove(1), levels.remove(0));
-        if let Some(axis) = (0..rank).find(|&axis| shares[axis] != 0 && !layout.is_shared[axis]) {
-            return Err(bad_config(&e.b, op, format!("cannot share axis {axis}, along which windows may overlap")));
-        }
         let widest = |axis| if layout.takes_vectors && layout.innermost() == Some(axis) { WIDEST_VECTOR } else { 1 };
         if let Some(axis) = (0..rank).find(|&axis| widths[axis] > widest(axis)) {
             return Err(bad_config(
@@ -154,7 +155,7 @@ impl Scheme for Plan {
         self.widths.iter().map(|&width| width.max(1)).collect()
     }
 
-    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64]) -> Result<()> {
+    fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], lanes: &[i64], _: &Parts) -> Result<()> {
         take_steps(e, kernel, self, &Share(tile, lanes))
     }
 }

@@ -1,0 +1,126 @@
+//! Functions on plain tensors. Each configured op becomes a step between buffers, which is tiled as a kernel is.
+
+use crate::kernel::{self, Kernel};
+use crate::{memory, select, steps, user};
+use tilery_dialects::iree_codegen::{STORE_TO_BUFFER, load_from_buffer, store_to_buffer};
+use tilery_dialects::linalg::{self, Attention, Generic};
+use tilery_dialects::memref::{self, layout::identity_type};
+use tilery_dialects::target::CpuTarget;
+use tilery_dialects::{bufferization, iree_tensor_ext as ext, scf, symbolic, tensor};
+use tilery_ir::{Attr, Builder, Ir, Mapping, Op, Result, Value};
+use tilery_passes::remove_dead_ops;
+
+/// Does nothing to a kernel, which has stores of its own.
+pub(super) fn make_steps(ir: &mut Ir, function: Op) -> Result<()> {
+    if kernel::export_of(ir, function).is_some() {
+        return Ok(());
+    }
+    let is_store = |op: Op| ir.is(op, &ext::DISPATCH_TENSOR_STORE) || ir.is(op, &STORE_TO_BUFFER);
+    let ops = ir.descendants(function);
+    let configured: Vec<Op> = ops.iter().copied().filter(|&op| is_configured(ir, op)).collect();
+    if configured.is_empty() || ops.into_iter().any(is_store) {
+        return Ok(());
+    }
+    configured.iter().try_for_each(|&op| check(ir, function, op))?;
+    configured.into_iter().for_each(|op| generalize(ir, op));
+    for op in ir.descendants(function).into_iter().filter(|&op| is_configured(ir, op)).collect::<Vec<_>>() {
+        let kernel = make_step(&mut Builder::before(ir, op), op);
+        if let Some(info) = ir.attr(function, "translation_info").cloned() {
+            ir.set_attr(kernel.function, "translation_info", info);
+        }
+        user::materialize(ir, kernel.function)?;
+        select::complete(ir, &CpuTarget::of(ir, function), &kernel, true)?;
+    }
+    remove_dead_ops(ir, function);
+    Ok(())
+}
+
+fn is_configured(ir: &Ir, op: Op) -> bool {
+    ["lowering_config", "compilation_info"].iter().any(|name| ir.attr(op, name).is_some())
+        && ir.results(op).iter().any(|&result| ir.ty(result).is_tensor())
+}
+
+fn check(ir: &Ir, function: Op, op: Op) -> Result<()> {
+    let mut around = ir.ancestors(op).take_while(|&outer| outer != function).filter(|&outer| outer != op);
+    if let Some(outer) = around.find(|&outer| ir.def(outer).dialect() != "scf") {
+        let error = ir.error(op, format!("cannot be tiled within a '{}'", ir.name(outer)));
+        return Err(error.help("run the pass on what `tilery compile --compile-to=executable-configurations` prints"));
+    }
+    let is_plain = |&value: &Value| {
+        let ty = ir.ty(value);
+        ty.element().is_scalar() && (!ty.is_tensor() || memref::layout::tensor_type(&identity_type(ty)) == *ty)
+    };
+    let reason = if memory::loops_of(ir, op).is_none() {
+        "has no loops of its own to tile, as linalg's generic and named ops have"
+    } else if !ir.operands(op).iter().all(is_plain) {
+        "can be tiled only on tensors of real numbers without an encoding"
+    } else {
+        return Ok(());
+    };
+    Err(ir.error(op, reason).help("run --iree-input-transformation-pipeline first, which spells it out"))
+}
+
+fn generalize(ir: &mut Ir, op: Op) {
+    let Some(generic) = memory::loops_of(ir, op).filter(|_| !ir.is(op, &linalg::GENERIC)) else { return };
+    let new = memory::with_body_of(&mut Builder::before(ir, op), &generic, op);
+    let results = ir.results(new).to_vec();
+    ir.replace_op(op, &results);
+}
+
+/// The ops that are computed on the way to `root`, in order, and then `root`.
+fn fused_into(ir: &Ir, root: Op) -> Vec<Op> {
+    let interior = Attention::of(ir, root).map_or(Vec::new(), |attention| attention.interior);
+    let mut fused = vec![root];
+    let earlier = ir.ops(ir.block_of(root).expect("it is in a function")).into_iter().take_while(|&op| op != root);
+    for op in earlier.collect::<Vec<_>>().into_iter().rev() {
+        let users: Vec<Op> = ir.results(op).iter().flat_map(|&result| ir.users(result)).collect();
+        let is_free = ir.is(op, &linalg::FILL) || ir.is(op, &tensor::EMPTY);
+        let is_elementwise = || ir.is(op, &linalg::GENERIC) && Generic::of(ir, op).is_elementwise();
+        let is_cheap = is_free || (users.iter().all(|user| fused.contains(user)) && is_elementwise());
+        if !is_configured(ir, op)
+            && users.iter().any(|user| fused.contains(user))
+            && (is_cheap || interior.contains(&op))
+        {
+            fused.push(op);
+        }
+    }
+    fused.reverse();
+    fused
+}
+
+fn buffer_like(b: &mut Builder, tensor: Value) -> Value {
+    let (ty, sizes) = (identity_type(b.ty(tensor)), symbolic::dims(b, tensor));
+    let dims = symbolic::dynamic_dims(b, &ty, &sizes);
+    b.op(&memref::ALLOC).operands(&dims).operands(&[]).value(ty)
+}
+
+fn make_step(b: &mut Builder, root: Op) -> Kernel {
+    let (fused, mut inputs) = (fused_into(b, root), Vec::<(Value, Value)>::new());
+    for read in fused.iter().flat_map(|&op| steps::tensors_read_by(b, op)).collect::<Vec<_>>() {
+        let is_inside = b.producer(read).is_some_and(|op| fused.contains(&op));
+        if !is_inside && inputs.iter().all(|&(known, _)| known != read) {
+            let buffer = buffer_like(b, read);
+            bufferization::materialize_in_buffer(b, read, buffer);
+            inputs.push((read, buffer));
+        }
+    }
+    let outputs: Vec<Value> = linalg::outputs(b, root).to_vec().into_iter().map(|it| buffer_like(b, it)).collect();
+    let mut stores = Vec::new();
+    let body = b.region(&[], |b, _| {
+        let mut copies = Mapping::default();
+        for &(tensor, buffer) in &inputs {
+            let ty = b.ty(tensor).clone();
+            copies.insert(tensor, load_from_buffer(b, buffer, ty));
+        }
+        let copy = fused.iter().fold(root, |_, &op| b.clone_op(op, &mut copies));
+        for (result, &buffer) in b.results(copy).to_vec().into_iter().zip(&outputs) {
+            stores.push(store_to_buffer(b, result, buffer));
+        }
+        scf::yield_values(b, &[]);
+    });
+    let step = b.op(&scf::EXECUTE_REGION).attr(steps::STEP, Attr::Unit).attr(steps::SHARED, Attr::Unit);
+    let step = step.region(body).build();
+    let results: Vec<Value> = outputs.iter().map(|&buffer| bufferization::to_tensor(b, buffer)).collect();
+    b.replace_op(root, &results);
+    Kernel::with_stores(b, step, stores)
+}
