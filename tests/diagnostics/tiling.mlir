@@ -104,3 +104,29 @@ hal.executable private @e {
     }
   }
 }
+
+// -----
+
+func.func @f(%x: tensor<4x8xf32>) -> tensor<4x8xf32> {
+  // expected-error @below {{has no loops of its own to tile}}
+  %y = linalg.softmax {lowering_config = #iree_codegen.lowering_config<tile_sizes = [[2, 0]]>} dimension(1) ins(%x : tensor<4x8xf32>) outs(%x : tensor<4x8xf32>) -> tensor<4x8xf32>
+  return %y : tensor<4x8xf32>
+}
+
+// -----
+
+// Sizes that selection has not seen.
+func.func @f() attributes {translation_info = #iree_codegen.translation_info<pipeline = #iree_cpu.pipeline<Mmt4dTilingExpert>>} {
+  %buffer = hal.interface.binding.subspan binding(0) : memref<1024x1024xf32>
+  %to = hal.interface.binding.subspan binding(1) : memref<1024x1024xf32>
+  %x = iree_codegen.load_from_buffer %buffer : memref<1024x1024xf32> -> tensor<1024x1024xf32>
+  // expected-error @below {{a workgroup's sums and panels need more than 524288 elements}}
+  %y = linalg.generic {indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>], iterator_types = ["parallel", "parallel", "reduction"], lowering_config = #iree_codegen.lowering_config<tile_sizes = [[0, 0, 0], [0, 0, 0], [4, 8, 1]]>} ins(%x, %x : tensor<1024x1024xf32>, tensor<1024x1024xf32>) outs(%x : tensor<1024x1024xf32>) {
+  ^bb0(%a: f32, %b: f32, %sum: f32):
+    %product = arith.mulf %a, %b : f32
+    %more = arith.addf %sum, %product : f32
+    linalg.yield %more : f32
+  } -> tensor<1024x1024xf32>
+  iree_codegen.store_to_buffer %y, %to : tensor<1024x1024xf32> into memref<1024x1024xf32>
+  return
+}

@@ -24,6 +24,7 @@ mod user;
 mod vmvx;
 
 pub use constraints::VERIFY_SMT_CONSTRAINTS;
+pub use steps::OUTLINE_HOST_STEPS;
 
 use tilery_passes::Pass;
 
@@ -79,6 +80,7 @@ pub static PASSES: &[&Pass] = &[
     &constraints::CONVERT_CONSTRAINTS_TO_SMT,
     &size_bounds::PROPAGATE_DISPATCH_SIZE_BOUNDS,
     &CONFIGURE_PIPELINE,
+    &OUTLINE_HOST_STEPS,
     &lower::TILE_AND_DISTRIBUTE,
     &lower::TILE_FOR_CPU,
     &lower::MATERIALIZE_VECTOR_TILE_SIZES,

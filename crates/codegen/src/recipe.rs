@@ -10,6 +10,7 @@ use tilery_passes::{Pass, PassManager, Step};
 /// These need more than a function, and run on every kernel anyway.
 static ON_EXECUTABLES: &[&Pass] = &[
     &crate::specialize::SPECIALIZE_EXPORTS,
+    &crate::steps::OUTLINE_HOST_STEPS,
     &crate::steps::SPLIT_INTO_STEPS,
     &crate::select::SELECT_LOWERING_STRATEGY,
     &crate::dispatch_config::CREATE_DISPATCH_CONFIG,

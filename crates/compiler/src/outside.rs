@@ -47,6 +47,7 @@ pub(crate) fn set_microkernels_aside(module: &mut Module) -> Result<Option<Modul
     // The phases on tensors take any linalg op for one of theirs, so none may be left.
     const LOWERING: &str =
         "tilery-import-util-functions, inline, symbol-dce, scf-forall-to-for, convert-linalg-to-loops, lower-affine";
+    tilery_codegen::OUTLINE_HOST_STEPS.apply(&mut module.ir, module.root)?;
     let Some(mut aside) = tilery_flow::gather_ukernels(&mut module.ir, module.root)? else { return Ok(None) };
     let steps = Step::parse_pipeline(LOWERING, &crate::passes())?;
     PassManager { verify_each: false, observer: &mut () }.run(&steps, &mut aside.ir, aside.root)?;

@@ -31,6 +31,7 @@ pub(super) fn make_steps(ir: &mut Ir, function: Op) -> Result<()> {
         user::materialize(ir, kernel.function)?;
         select::complete(ir, &CpuTarget::of(ir, function), &kernel, true)?;
     }
+    ir.remove_attr(function, "translation_info");
     remove_dead_ops(ir, function);
     Ok(())
 }

@@ -8,12 +8,14 @@
 mod barriers;
 mod bounds;
 mod carried;
+mod host;
 mod local;
 mod mapped;
 mod operands;
 mod order;
 mod simple;
 
+pub use host::OUTLINE_HOST_STEPS;
 pub(crate) use local::{checked_capacity, local_memory};
 pub(crate) use simple::{follows_from_workload, is_one_nest_of_loops, states_its_count};
 

@@ -63,7 +63,9 @@ crate::define_ops! { OPS:
         .verify(|ir, op| yields_results(ir, op, ir.regions(op)[0], &[]))
         .fold(|b, op| {
             let region = b.regions(op)[0];
-            (b.blocks(region).len() == 1).then(|| inline_region(b, region, &[]))
+            // A step of a kernel holds the configuration of its contents.
+            let is_configured = b.attr(op, "translation_info").is_some();
+            (b.blocks(region).len() == 1 && !is_configured).then(|| inline_region(b, region, &[]))
         });
     CONDITION = OpDef::new("scf.condition", "Goes on to a while loop's second region, or leaves the loop")
         .terminator()
