@@ -2,7 +2,7 @@
 
 use super::{SHARED, is_step};
 use tilery_dialects::iree_codegen::{self, UKERNEL_ATTR, UkernelLevel};
-use tilery_dialects::{bufferization, flow, func, function};
+use tilery_dialects::{bufferization, flow, func, function, linalg, symbolic, tensor};
 use tilery_ir::{Builder, InsertPoint, Ir, Mapping, Op, Result, SymbolTable, Traits, Value};
 use tilery_passes::Pass;
 
@@ -20,7 +20,30 @@ fn is_in_function(ir: &Ir, module: Op, op: Op) -> bool {
     ir.ancestor_in(op, ir.body(module)).is_some_and(|outer| ir.has(outer, Traits::FUNCTION))
 }
 
+/// Leaves outside the step the sizes of its function's tensors, and takes back the fills that `cse` has shared.
+fn part_with_tensors(ir: &mut Ir, step: Op) {
+    for dim in ir.find_all(step, &tensor::DIM) {
+        let source = ir.operand(dim, 0);
+        if let Some(axis) = ir.constant_int(ir.operand(dim, 1)).filter(|_| !ir.is_defined_inside(source, step)) {
+            let b = &mut Builder::before(ir, step);
+            let size = symbolic::dims(b, source)[axis as usize].materialize(b);
+            b.replace_op(dim, &[size]);
+        }
+    }
+    let shared_fill = |ir: &Ir| {
+        let mut producers = ir.captures(step).into_iter().filter_map(|value| ir.producer(value));
+        producers.find(|&op| ir.is(op, &linalg::FILL) || ir.is(op, &tensor::EMPTY))
+    };
+    while let Some(fill) = shared_fill(ir) {
+        let (start, b) = (InsertPoint::start(ir, ir.body(step)), &mut Builder::before(ir, step));
+        let copy = b.at(start).clone_op(fill, &mut Mapping::default());
+        let (old, new) = (b.result(fill), b.result(copy));
+        b.replace_uses_if(old, new, |ir, used| ir.is_within(used.op, step));
+    }
+}
+
 fn outline(ir: &mut Ir, module: Op, step: Op) -> Result<()> {
+    part_with_tensors(ir, step);
     let (constants, passed): (Vec<Value>, Vec<Value>) =
         ir.captures(step).into_iter().partition(|&value| ir.constant_of(value).is_some());
     let (buffers, scalars): (Vec<Value>, Vec<Value>) = passed.into_iter().partition(|&value| ir.ty(value).is_memref());
