@@ -1,6 +1,6 @@
 //! The rules once more, for sizes that selection has not seen: edited text, and `vector_tile_sizes`.
 
-use super::{Describe, Space, attention, contraction, sequential};
+use super::{Describe, Given, Space, attention, contraction, sequential};
 use crate::kernel::Kernel;
 use crate::pipeline::Pipeline;
 use tilery_dialects::symbolic::Shapes;
@@ -15,8 +15,8 @@ pub(crate) fn check_levels(ir: &Ir, kernel: &Kernel, pipeline: Pipeline, levels:
         Pipeline::Sequential => sequential::describe,
         Pipeline::Plain | Pipeline::Vector | Pipeline::Winograd => return Ok(()),
     };
-    let mut space = Space::default();
-    describe(&mut space, ir, &mut Shapes::default(), &CpuTarget::of(ir, kernel.function), kernel);
+    let (mut space, target) = (Space::default(), &CpuTarget::of(ir, kernel.function));
+    describe(&mut space, Given { ir, shapes: &mut Shapes::default(), target, kernel });
     let assignment: Vec<i64> = space.knobs.iter().map(|knob| levels[knob.level][knob.dim]).collect();
     let reasons: Vec<String> = space.check(&assignment).into_iter().map(|violation| violation.message).collect();
     if reasons.is_empty() { Ok(()) } else { Err(space.refusal(ir, space.root(), reasons.join("; "))) }
