@@ -148,12 +148,13 @@ def reduction(results: Record) -> str:
 def tuning(results: Record) -> str:
     titles = {model: TITLES[model] for model in ZOO} | {"poor": f"{TITLES['minilm']}, from a poor spec"}
     rows = [
-        [titles[model], f"{race['budget_s']:.0f}", str(race["candidates"]), f"{race['tilery']['ms']:.1f}"]
-        + [f"{race.get('start', {}).get('ratio', 1):.2f}", f"{race['tuned']['ratio']:.2f}"]
+        [titles[model], f"{race['budget_s']:.0f}", str(race["candidates"]), str(race["changed_kernels"])]
+        + [f"{race['tilery']['ms']:.1f}", f"{race.get('start', {}).get('ratio', 1):.2f}", f"{race['tuned']['ratio']:.2f}"]
         for model, race in in_order(results.get("tuning", {}), titles).items()
         if "ratio" in race["tuned"]
     ]
-    return table(["Model", "Budget, s", "Candidates", "Default, ms", "Start / default", "Tuned / default"], rows)
+    times = ["Default, ms", "Start / default", "Tuned / default"]
+    return table(["Model", "Budget, s", "Candidates", "Kernels changed", *times], rows)
 
 
 def c_program(results: Record) -> str:

@@ -1,6 +1,6 @@
 //! Tiles for attention.
 
-use super::balanced;
+use super::{balanced, ceil_div};
 use crate::emit::gcd;
 use tilery_dialects::access::reshape_groups;
 use tilery_dialects::flow;
@@ -22,6 +22,13 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, op: Op
     let attention = Attention::of(ir, op)?;
     let (sizes, (rows, columns)) = (attention.output.generic.loop_sizes(ir, shapes), target.register_tile(4));
     let (queries, keys) = (attention.query_loop, attention.key_loop);
+    // Whole tiles of queries are computed, so narrower ones pay if they leave out a tenth of the work.
+    let narrower_pays = |size: i64| {
+        let computed = |width: i64| ceil_div(size, width) * width;
+        size > columns && columns >= target.vector_bytes as i64 && computed(columns / 2) <= computed(columns) / 10 * 9
+    };
+    let is_narrow = sizes[queries].as_constant().is_some_and(narrower_pays);
+    let (rows, columns) = if is_narrow { (rows + 2, columns / 2) } else { (rows, columns) };
     let mut levels = vec![vec![0; sizes.len()]; 3];
     attention
         .output

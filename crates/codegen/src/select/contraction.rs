@@ -16,6 +16,10 @@ const WORKGROUP_COLUMNS: i64 = 64;
 /// Enough workgroups to even out the threads' loads, unless each would have fewer multiplications than this.
 const WANTED_WORKGROUPS: i64 = 16;
 const FEWEST_MULTIPLICATIONS: i64 = 1 << 15;
+/// A last reduction loop of up to this many steps is unrolled whole.
+const LONGEST_UNROLLED: i64 = 7;
+/// Among at most this many tiles, one of a single row costs enough to lower them all.
+const FEW_TILES: i64 = 12;
 
 /// `None` if the op is better off as an ordinary reduction, unless the program `insists`.
 pub(super) fn configure(
@@ -37,6 +41,19 @@ pub(super) fn configure(
     let (tile_rows, unroll) = if is_float { (tile_rows, 4) } else { ((tile_rows - 1).max(1), 2) };
     let panel = contraction.panel_width(&tiling);
     let lanes = (target.vector_bytes / element_bytes).max(1) as i64;
+    let last = *contraction.k.last()?;
+    let unroll = sizes[last].as_constant().filter(|size| (1..=LONGEST_UNROLLED).contains(size)).unwrap_or(unroll);
+    let is_static = |dims: &[usize]| product(dims).as_constant().is_some();
+    let slides =
+        || contraction.generic.maps[tiling.lhs].results.iter().any(|e| e.uses_dim(last) && e.as_dim().is_none());
+    let (tile_rows, widest) = match tile_rows {
+        // The rows of a long window share factors, which then stay in registers that the sums must leave free.
+        rows if is_float && unroll > 4 && widest >= 4 * lanes && slides() => (rows + 2, widest / 2),
+        rows @ 5.. if is_static(&tiling.m) && leaves_one_row(m, rows) && !leaves_one_row(m, rows - 1) => {
+            (rows - 1, widest)
+        }
+        rows => (rows, widest),
+    };
     // Packing at run time pays only if several rows use the panel, and if it is mostly full.
     if panel.is_none() && (m < 3 || n < 3) && !insists {
         return None;
@@ -58,10 +75,8 @@ pub(super) fn configure(
         };
         depth = (depth / assumed(&[dim]).max(1)).max(1);
     }
-    let last = *contraction.k.last()?;
-    levels[2][last] = sizes[last].as_constant().filter(|size| (1..=7).contains(size)).unwrap_or(unroll);
+    levels[2][last] = unroll;
 
-    let is_static = |dims: &[usize]| product(dims).as_constant().is_some();
     let mut rows = if is_static(&tiling.m) {
         balanced(m, WORKGROUP_ROWS, tile_rows)
     } else {
@@ -91,4 +106,8 @@ pub(super) fn configure(
     tiling.batch.iter().for_each(|&dim| levels[0][dim] = 1);
     (levels[0][tiling.n], levels[2][tiling.n]) = (columns, tile_columns);
     Some(levels)
+}
+
+fn leaves_one_row(rows: i64, tile_rows: i64) -> bool {
+    rows % tile_rows == 1 && (1..FEW_TILES).contains(&(rows / tile_rows))
 }

@@ -37,7 +37,9 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel
         }
         let mut widths = vec![0; generic.loops()];
         if let Some(dim) = along.filter(|_| lanes > 1 && linalg::combiners(ir, op).is_some()) {
-            widths[dim] = fitting_width(sizes[dim].static_or_dynamic(), 4 * lanes, lanes);
+            // Each result is a chain of its own, and has its lanes to combine at the end.
+            let vectors = if generic.outputs.len() > 1 { 2 } else { 4 };
+            widths[dim] = fitting_width(sizes[dim].static_or_dynamic(), vectors * lanes, lanes);
         }
         configs.push((op, vec![vec![0; generic.loops()], widths]));
     }
@@ -47,7 +49,7 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel
         widths[axis] = match shape[axis] {
             _ if lanes == 1 => 1,
             // Lowering finishes such a row with narrower vectors.
-            size if width > 2 * lanes && size >= width && work > LONGEST_HIDDEN_CHAIN => width,
+            size if width > 2 * lanes && (size >= width || size == DYNAMIC) && work > LONGEST_HIDDEN_CHAIN => width,
             size => fitting_width(size, width, lanes),
         };
     }
