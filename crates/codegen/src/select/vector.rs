@@ -1,9 +1,11 @@
 //! Tiles for elementwise ops and reductions.
 
 use super::{Configs, assumed, balanced};
+use crate::emit::gcd;
 use crate::kernel::Kernel;
 use tilery_dialects::access::{self, Access, Loops};
-use tilery_dialects::linalg::{self, Generic, IteratorKind};
+use tilery_dialects::flow;
+use tilery_dialects::linalg::{self, Generic, IteratorKind, View};
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::target::CpuTarget;
 use tilery_ir::{DYNAMIC, Ir, Op};
@@ -19,6 +21,9 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel
     let lanes = if kernel.can_vectorize(ir) { (target.vector_bytes / 4) as i64 } else { 1 };
     let inner = access::vector_axis(shape);
     let has_axis = |loops: Loops, axis: usize| loops >> axis.min(63) & 1 == 1;
+
+    let run = run_of_joined_rows(ir, kernel, lanes);
+    let within_runs = |width: i64| if width > lanes { gcd(width, run) } else { width };
 
     let (mut configs, mut distributed, mut work, mut width) = (Configs::new(), all, 1i64, 2 * lanes);
     for &op in kernel.ops.iter().filter(|&&op| access::is_reduction(ir, op)) {
@@ -37,9 +42,7 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel
         }
         let mut widths = vec![0; generic.loops()];
         if let Some(dim) = along.filter(|_| lanes > 1 && linalg::combiners(ir, op).is_some()) {
-            // Each result is a chain of its own, and has its lanes to combine at the end.
-            let vectors = if generic.outputs.len() > 1 { 2 } else { 4 };
-            widths[dim] = fitting_width(sizes[dim].static_or_dynamic(), vectors * lanes, lanes);
+            widths[dim] = within_runs(fitting_width(sizes[dim].static_or_dynamic(), 4 * lanes, lanes));
         }
         configs.push((op, vec![vec![0; generic.loops()], widths]));
     }
@@ -50,7 +53,7 @@ pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel
             _ if lanes == 1 => 1,
             // Lowering finishes such a row with narrower vectors.
             size if width > 2 * lanes && (size >= width || size == DYNAMIC) && work > LONGEST_HIDDEN_CHAIN => width,
-            size => fitting_width(size, width, lanes),
+            size => within_runs(fitting_width(size, width, lanes)),
         };
     }
     let sizes = shapes.dims(ir, kernel.result(ir));
@@ -76,6 +79,19 @@ fn fitting_width(size: i64, widest: i64, lanes: i64) -> i64 {
     // LLVM splits other widths into scalars wherever they cross a branch.
     let mut widths = std::iter::successors(Some(widest), |width| Some(width / 2)).take_while(|&width| width >= lanes);
     widths.find(|width| size % width == 0).unwrap_or(if size > 8 * widest { widest } else { widest.min(lanes) })
+}
+
+/// Rows that a reshape joins after a transpose, as attention's heads are, lie apart in memory, so a vector across two is
+/// a gather. This divides the lengths of all such rows that hold whole vectors, and is 0 if there are none.
+fn run_of_joined_rows(ir: &Ir, kernel: &Kernel, lanes: i64) -> i64 {
+    let length = |&reshape: &Op| {
+        let source = ir.is(reshape, &flow::TENSOR_RESHAPE).then(|| ir.operand(reshape, 0))?;
+        let transposes = !View::of(ir, ir.producer(source)?)?.map.is_identity();
+        let (row, joined) = (*ir.ty(source).shape().last()?, *ir.ty(ir.result(reshape)).shape().last()?);
+        (transposes && row > 0 && row % lanes == 0 && joined != row && (joined == DYNAMIC || joined > row))
+            .then_some(row)
+    };
+    kernel.ops.iter().filter_map(length).fold(0, gcd)
 }
 
 /// The reduction loop that runs along the rows of the largest input, if one does.
