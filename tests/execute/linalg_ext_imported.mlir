@@ -77,6 +77,19 @@ func.func @attention(%q: tensor<?x1xf32>, %k: tensor<2x1xf32>, %v: tensor<2x1xf3
   return %result : tensor<3x1xf32>
 }
 
+// With no mask, scores that are all minus infinity have no softmax, as in IREE. With no keys the sum is 0.
+// CALL: unmasked --input="2x1xf32=1 -inf" --input="2x1xf32=1 3.1972246" --input="2x1xf32=4 8" --expected_output="2x1xf32=7 nan"
+// CALL: unmasked --input=2x1xf32=1 --input=0x1xf32=0 --input=0x1xf32=0 --expected_output=2x1xf32=0
+func.func @unmasked(%q: tensor<2x1xf32>, %k: tensor<?x1xf32>, %v: tensor<?x1xf32>) -> tensor<2x1xf32> {
+  %scale = arith.constant 0.5 : f32
+  %result = iree_linalg_ext.attention {indexing_maps = [#q, #k, #v, #scale, #out]}
+      ins(%q, %k, %v, %scale : tensor<2x1xf32>, tensor<?x1xf32>, tensor<?x1xf32>, f32) outs(%q : tensor<2x1xf32>) {
+  ^bb0(%score: f32):
+    iree_linalg_ext.yield %score : f32
+  } -> tensor<2x1xf32>
+  return %result : tensor<2x1xf32>
+}
+
 // The region adds ln 2 for each step along the keys, so the scores are 1 and 2 bits, after one of 0 bits.
 // CALL: online --input=1x1xf32=1 --input=2x1xf32=0.6931472 --input="2x1xf32=4 8" --expected_output=1x1xf32=10.25 --expected_output=1xf32=2 --expected_output=1xf32=1.75
 func.func @online(%q: tensor<1x1xf32>, %k: tensor<2x1xf32>, %v: tensor<2x1xf32>) -> (tensor<1x1xf32>, tensor<1xf32>, tensor<1xf32>) {

@@ -9,6 +9,8 @@ pub struct Options {
     pub target: Option<CpuTarget>,
     /// More targets, each of which gets a variant of every kernel. Their order does not matter.
     pub other_targets: Vec<CpuTarget>,
+    /// A partly compiled program keeps the targets that it has, where other ones would be refused.
+    pub keeps_settled_targets: bool,
     /// Whole shapes, by the name of an input. A negative size leaves its dimension as it is.
     pub shapes: Vec<(String, Vec<i64>)>,
     /// Sizes, by the name of a dimension.

@@ -123,7 +123,7 @@ pub fn resume(module: &mut Module, options: &Options, phase: Phase) -> Result<()
         return Err(too_late(flag, phase));
     }
     let (stated, asked) = (stated_targets(module)?, options.targets());
-    if !stated.is_empty() && !asked.is_empty() && stated != asked {
+    if !stated.is_empty() && !asked.is_empty() && stated != asked && !options.keeps_settled_targets {
         return Err(too_late("another target", phase));
     }
     // Host code alone runs on any CPU, and by now the kernels are machine code that says what it needs.

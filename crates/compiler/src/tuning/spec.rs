@@ -107,7 +107,7 @@ fn apply(ir: &mut Ir, root: Op, recorded: &Attr, stage: Stage) -> Result<()> {
             .map_err(|error| error.help(format!("the tuning spec {file} left this in @{name}")))?;
         // Sizes that were right for the tuned kernel may be wrong for one of another model or release that looks alike.
         if (spec.is_from_tuner() || stage == Stage::Selected)
-            && let Err(error) = check_sizes(&mut trial, stage)
+            && let Err(error) = check_sizes(ir, function, &mut trial, stage)
         {
             let reason = error.diagnostics.first().map_or("", |first| &first.message);
             warnings.push(format!("{file} {NOT_APPLIED} @{name}: {reason}; tune the model again").into());
@@ -135,12 +135,15 @@ fn apply(ir: &mut Ir, root: Op, recorded: &Attr, stage: Stage) -> Result<()> {
     Ok(())
 }
 
-fn check_sizes(Module { ir, root }: &mut Module, stage: Stage) -> Result<()> {
+/// `trial` is a copy of the function's executable.
+fn check_sizes(ir: &Ir, function: Op, trial: &mut Module, stage: Stage) -> Result<()> {
     if stage == Stage::Source {
-        return tilery_codegen::CONFIGURE_PIPELINE.apply(ir, *root);
+        return tilery_codegen::CONFIGURE_PIPELINE.apply(&mut trial.ir, trial.root);
     }
-    constraints::kernels(ir, *root).into_iter().try_for_each(|holder| constraints::verify(ir, holder))?;
-    tilery_codegen::VERIFY_SMT_CONSTRAINTS.apply(ir, *root)
+    constraints::kernels(ir, function).into_iter().try_for_each(|holder| constraints::verify(ir, holder))?;
+    // Other variants may break the program's own constraints until they get their sizes.
+    let mut alone = Module::extract(ir, function);
+    tilery_codegen::VERIFY_SMT_CONSTRAINTS.apply(&mut alone.ir, alone.root)
 }
 
 /// A spec's configuration of an op replaces the program's, in whichever attributes that stands.

@@ -62,7 +62,7 @@ impl Survey {
         let (plain, mut annotated) = (copy(sources), spec::with_spec(sources, first_spec.cloned()));
         MATERIALIZE_TUNING_SPECS.apply(&mut annotated.ir, annotated.root)?;
         let start = Configured::of(copy(&annotated))?;
-        let default = Configured::of(without_sizes(copy(&plain)))?;
+        let default = Configured::of(unconstrained(without_sizes(copy(&plain))))?;
         let (mut early, carries_all) = source_groups(&plain, &annotated.ir, &start, &default);
         if !carries_all {
             warnings
@@ -71,7 +71,7 @@ impl Survey {
 
         // Entries after selection act on top of the first spec's earlier ones, which the new spec keeps.
         annotated.ir.remove_attr(annotated.root, constraints::PENDING_SIZES_ATTR);
-        let base = Configured::of(annotated)?;
+        let base = Configured::of(unconstrained(annotated))?;
         let late = selected_groups(&base, &start, &default, &mut early);
         let is_carried =
             |group: &&Group| group.family.is_none() && group.entry.nests.iter().any(|nest| !nest.1.is_empty());
@@ -98,6 +98,16 @@ fn without_sizes(mut module: Module) -> Module {
         let translation = stated(ir, op, "translation_info").cloned();
         CONFIGURATIONS.iter().for_each(|name| _ = ir.remove_attr(op, name));
         translation.into_iter().for_each(|info| ir.set_attr(op, "translation_info", info));
+    }
+    module
+}
+
+/// For sizes that are only looked at, which the program's own constraints may well exclude.
+fn unconstrained(mut module: Module) -> Module {
+    for constraints in module.ir.find_all(module.root, &iree_codegen::SMT_CONSTRAINTS) {
+        if module.ir.is_live(constraints) {
+            module.ir.erase(constraints);
+        }
     }
     module
 }

@@ -104,7 +104,10 @@ fn features_that_contradict_each_other_are_refused() {
 
 #[test]
 fn a_model_runs_on_vmvx_if_native_code_is_forbidden() {
-    Folder::new().succeeds(&format!("run digits.onnx {DIGITS} --no-native-code"));
+    let folder = Folder::new();
+    folder.succeeds(&format!("run digits.onnx {DIGITS} --no-native-code"));
+    folder.succeeds("compile digits.onnx --target=vmvx+nomicrokernels --compile-to=flow -o flow.mlir");
+    folder.succeeds(&format!("run flow.mlir {DIGITS} --no-native-code"));
 }
 
 #[test]

@@ -224,3 +224,42 @@ fn a_program_whose_sizes_are_settled_is_refused() {
     workspace.succeed(&format!("{CONFIGURE} -o late.mlir"));
     workspace.refuse("tune late.mlir", 1, "tune the model that it was compiled from");
 }
+
+#[test]
+fn late_sizes_are_held_to_the_programs_own_constraints() {
+    let workspace = workspace(VERSION_2);
+    fs::write(workspace.path("model.mlir"), PARTS).unwrap();
+    let sources = workspace.succeed("compile model.mlir --target=x86-64 --compile-to=executable-sources");
+    let constrain = |test: &str| {
+        let constraints = format!(
+            r#"iree_codegen.smt.constraints target = <set = 0>, pipeline = #iree_cpu.pipeline<DoubleTilingExpert>,
+                 knobs = {{workgroup = [#iree_codegen.smt.int_knob<"rows">, #iree_codegen.smt.int_knob<"columns">]}} dims() {{
+                 %rows = iree_codegen.smt.knob "rows" : !smt.int
+                 %three = smt.int.constant 3
+                 %five = smt.int.constant 5
+                 %seven = smt.int.constant 7
+                 %unlisted = smt.distinct %rows, %three, %five, %seven : !smt.int
+                 %holds = {test}
+                 iree_codegen.smt.assert %holds, "{{}} rows are forbidden", %rows : !smt.bool, !smt.int
+               }}"#
+        );
+        let ranges = "iree_codegen.specialization_ranges";
+        let line = sources.lines().find(|line| line.contains(ranges)).unwrap();
+        let marked = line.replace(ranges, &format!("root_op = #iree_codegen.root_op<set = 0>, {ranges}"));
+        fs::write(workspace.path("model.mlir"), sources.replace(line, &format!("{constraints}\n{marked}"))).unwrap();
+    };
+    let line = format!("{CONFIGURE} --tuning-spec=spec.mlir");
+
+    // One variant's tuned sizes break them.
+    constrain("smt.distinct %rows, %five : !smt.int");
+    let (text, warnings) = printed(&workspace, &line);
+    assert!(warnings.contains("_range1: ") && warnings.contains("5 rows are forbidden"), "{warnings}");
+    assert!(text.contains("[[3, 88]") && !text.contains("[[5, 88]") && text.contains("[[7, 88]"), "{text}");
+
+    // Only the tuned sizes satisfy them.
+    constrain("smt.not %unlisted");
+    workspace.refuse(CONFIGURE, 1, "rows are forbidden");
+    assert_eq!(printed(&workspace, &line).1, "");
+    workspace.succeed("tune model.mlir --tuning-spec=spec.mlir --budget=0 --function=variants --input=32x88xf32=1");
+    assert_eq!(printed(&workspace, &format!("{CONFIGURE} --tuning-spec=model.spec.mlir")).1, "");
+}

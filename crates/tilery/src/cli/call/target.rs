@@ -104,6 +104,7 @@ impl Target {
         let mut was_compiled = false;
         let plain = tilery_compiler::Options {
             target: self.no_native_code.then(|| CpuTarget::vmvx(true)),
+            keeps_settled_targets: true,
             object_paths: self.object_path.clone(),
             ..Default::default()
         };

@@ -112,6 +112,7 @@ fn options(arguments: &Arguments, request: &target::Request, output: &Path) -> R
     Ok(Options {
         target: targets.next(),
         other_targets: targets.collect(),
+        keeps_settled_targets: false,
         import: arguments.parameters.import(output)?,
         export: arguments.parameters.export(&arguments.model, output)?,
         shapes: arguments.shape.clone(),

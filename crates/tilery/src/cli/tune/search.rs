@@ -253,7 +253,8 @@ impl<'a> Search<'a> {
         self.clock.show("comparing whole calls".into());
         let reached = || lab.subject.families.iter().zip(&self.records).filter(|(_, record)| record.start_ms > 0.0);
         if reached().any(|(family, _)| !family.starts_as_default()) {
-            challengers.push((Kept::Default, lab.build(&self.fallbacks())?));
+            // The program's own constraints may exclude the default sizes.
+            challengers.extend(lab.build(&self.fallbacks()).ok().map(|module| (Kept::Default, module)));
         }
         let bests = || reached().map(|(family, record)| (family, &record.best));
         let is_default = bests()
