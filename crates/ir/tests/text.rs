@@ -87,6 +87,16 @@ fn reprint(text: &str, generic: bool) -> Option<String> {
     Some(op_to_string(&module.ir, module.root, PrintOptions { generic, ..PrintOptions::default() }))
 }
 
+#[test]
+fn an_inner_op_has_the_names_that_it_has_in_the_whole() {
+    let text = r#"%a = "test.first"() : () -> i32
+                  "test.outer"() ({ %b = "test.inner"(%a) : (i32) -> i32 }) : () -> ()"#;
+    let options = ParseOptions { allow_unregistered: true, ..ParseOptions::default() };
+    let Module { ir, root } = parse_module(&Registry::new([]), text, "test", options).unwrap();
+    let inner = ir.descendants(root).into_iter().find(|&op| ir.name(op) == "test.inner").unwrap();
+    assert_eq!(op_to_string(&ir, inner, PrintOptions::default()), "%1 = \"test.inner\"(%0) : (i32) -> i32\n");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 

@@ -19,8 +19,11 @@ struct Counters {
 }
 
 impl Names {
-    pub fn assign(&mut self, ir: &Ir, root: Op) {
-        self.assign_op(ir, root, &mut Counters::default());
+    /// An inner op gets the names that it has in its function, so that the outer values that it uses have some.
+    pub fn assign(&mut self, ir: &Ir, op: Op) {
+        let stands_alone = |&outer: &Op| ir.has(outer, Traits::ISOLATED) && ir.operands(outer).is_empty();
+        let root = std::iter::once(op).chain(ir.ancestors(op)).find(stands_alone).or(ir.ancestors(op).last());
+        self.assign_op(ir, root.unwrap_or(op), &mut Counters::default());
     }
 
     fn assign_op(&mut self, ir: &Ir, op: Op, counters: &mut Counters) {
