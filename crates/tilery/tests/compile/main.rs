@@ -15,6 +15,7 @@ mod options;
 mod parameters;
 mod phases;
 mod reductions;
+mod selection;
 mod targets;
 mod tied;
 mod vm_target;
