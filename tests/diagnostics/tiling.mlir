@@ -130,3 +130,11 @@ func.func @f() attributes {translation_info = #iree_codegen.translation_info<pip
   iree_codegen.store_to_buffer %y, %to : tensor<1024x1024xf32> into memref<1024x1024xf32>
   return
 }
+
+// -----
+
+func.func @f(%x: tensor<8xui8>) -> tensor<8xui8> {
+  // expected-error @below {{floats or signless integers}}
+  %y = linalg.copy {lowering_config = #iree_codegen.lowering_config<tile_sizes = [[2], [2]]>} ins(%x : tensor<8xui8>) outs(%x : tensor<8xui8>) -> tensor<8xui8>
+  return %y : tensor<8xui8>
+}

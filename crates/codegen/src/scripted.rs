@@ -88,7 +88,7 @@ pub fn retile(ir: &mut Ir, op: Op, levels: &[TilingLevel]) -> Result<Result<()>>
     let function = kernel_around(ir, op)?.function;
     gather_stores(ir, function)?;
     let export = kernel::export_of(ir, function);
-    if export.is_some_and(|export| !steps::is_one_nest_of_loops(ir, export, function)) {
+    if export.is_some_and(|export| !steps::needs_no_order(ir, export, function)) {
         return Err(not_one_nest(ir, op));
     }
     // A lowering_strategy and a tuning spec run before selection.

@@ -43,3 +43,19 @@ func.func @in_a_loop(%x: tensor<3x7xf32>, %first: tensor<3xf32>, %scale: f32) ->
   }
   return %last : tensor<3xf32>
 }
+
+// Tiling keeps the checks of sizes, and a hand-written dispatch beside the op does not stop it.
+// FAILS: "does not fit the other operands" chain --input=2x3xf32=1 --input=2x2xf32=1 --input=2x2xf32=1
+// CALL: window --input="5xf32=1 2 3 4 5" --input="2xf32=1 10" --input=4xf32=0 --expected_output="4xf32=-21 -32 -43 -54"
+// FAILS: "axis 0 of operand 0 does not fit" window --input=4xf32=1 --input=2xf32=1 --input=4xf32=0
+func.func @window(%x: tensor<?xf32>, %w: tensor<2xf32>, %first: tensor<4xf32>) -> tensor<4xf32> {
+  %sums = linalg.conv_1d {lowering_config = #iree_codegen.lowering_config<tile_sizes = [[2, 0]]>}
+      ins(%x, %w : tensor<?xf32>, tensor<2xf32>) outs(%first : tensor<4xf32>) -> tensor<4xf32>
+  %negated = flow.dispatch.workgroups(%sums) : (tensor<4xf32>) -> %sums = (%io: !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xf32>>) {
+    %old = iree_tensor_ext.dispatch.tensor.load %io, offsets = [0], sizes = [4], strides = [1] : !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xf32>> -> tensor<4xf32>
+    %new = arith.negf %old : tensor<4xf32>
+    iree_tensor_ext.dispatch.tensor.store %new, %io, offsets = [0], sizes = [4], strides = [1] : tensor<4xf32> -> !iree_tensor_ext.dispatch.tensor<readwrite:tensor<4xf32>>
+    flow.return
+  }
+  return %negated : tensor<4xf32>
+}

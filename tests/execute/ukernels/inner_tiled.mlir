@@ -99,3 +99,24 @@ func.func @scalable(%a: tensor<1x2x1x1xf32>, %b: tensor<1x2x?x1xf32>, %c: tensor
       semantics = #iree_cpu.mma_semantics<>} : tensor<1x2x1x1xf32>, tensor<1x2x?x1xf32> into tensor<1x1x?x1xf32>
   return %sums : tensor<1x1x?x1xf32>
 }
+
+// CALL: reshaped --input="2xf32=1 2" --input="8xf32=1 2 3 4 5 6 7 8" --input=16xf32=1 --expected_output="16xf32=2 3 4 5 6 7 8 9 3 5 7 9 11 13 15 17"
+func.func @reshaped(%left: vector<2xf32>, %right: vector<8xf32>, %old: vector<16xf32>) -> vector<16xf32> {
+  %a = vector.shape_cast %left : vector<2xf32> to vector<1x1x2x1xf32>
+  %b = vector.shape_cast %right : vector<8xf32> to vector<1x1x8x1xf32>
+  %c = vector.shape_cast %old : vector<16xf32> to vector<1x1x2x8xf32>
+  %sums = iree_codegen.inner_tiled ins(%a, %b) outs(%c) {indexing_maps = #maps, iterator_types = #loops,
+      kind = #iree_cpu.data_tiled_mma_layout<intrinsic = MMA_X86_AVX2_FMA_1x8x1_F32_F32, intrinsics_m = 2>,
+      semantics = #iree_cpu.mma_semantics<>} : vector<1x1x2x1xf32>, vector<1x1x8x1xf32> into vector<1x1x2x8xf32>
+  %flat = vector.shape_cast %sums : vector<1x1x2x8xf32> to vector<16xf32>
+  return %flat : vector<16xf32>
+}
+
+// CALL: configured --input="2x2x2x1xf32=3 3 4 4 4 -3 -4 0" --input="1x2x8x1xf32=-1 4 3 -1 1 1 4 -4 0 2 0 4 4 3 0 3" --input="2x1x2x8xf32=-4 1 -2 -2 2 2 3 -3 3 3 -2 -4 2 3 0 -3 -3 -1 2 -2 -4 2 2 -3 1 -1 0 -4 1 -2 0 -1" --expected_output="2x1x2x8xf32=-7 21 7 11 21 17 15 -3 0 23 7 9 21 18 12 -3 -7 7 14 -22 -16 -6 18 -31 4 -13 -9 -1 -2 -5 -12 11"
+func.func @configured(%a: tensor<?x?x2x1xf32>, %b: tensor<?x?x8x1xf32>, %c: tensor<?x?x2x8xf32>) -> tensor<?x?x2x8xf32> {
+  %sums = iree_codegen.inner_tiled ins(%a, %b) outs(%c) {indexing_maps = #maps, iterator_types = #loops,
+      kind = #iree_cpu.data_tiled_mma_layout<intrinsic = MMA_X86_AVX2_FMA_1x8x1_F32_F32, intrinsics_m = 2>,
+      lowering_config = #iree_cpu.lowering_config<distribution = [1, 1, 0]>,
+      semantics = #iree_cpu.mma_semantics<>} : tensor<?x?x2x1xf32>, tensor<?x?x8x1xf32> into tensor<?x?x2x8xf32>
+  return %sums : tensor<?x?x2x8xf32>
+}

@@ -162,6 +162,10 @@ fn resolve(ir: &mut Ir, function: Op, grid: Op, origin: CountedBy) {
     let values: Vec<Value> = totals.iter().map(|total| total.materialize(b)).collect();
     if is_hinted {
         hint(b, (0..axes.len()).map(|axis| (values[axis], binding_limit(axis))).collect());
+    } else if origin == CountedBy::LongestLoop {
+        // The other loops may have no trips.
+        let one = b.index(1);
+        hint(b, vec![(one, None)]);
     }
 
     let (body, mut numbers) = (b.body(grid), Vec::new());

@@ -2,12 +2,14 @@
 
 use crate::kernel::{self, Kernel};
 use crate::{memory, select, steps, user};
+use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::iree_codegen::{STORE_TO_BUFFER, load_from_buffer, store_to_buffer};
 use tilery_dialects::linalg::{self, Attention, Generic};
 use tilery_dialects::memref::{self, layout::identity_type};
+use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::target::CpuTarget;
-use tilery_dialects::{bufferization, iree_tensor_ext as ext, scf, symbolic, tensor};
-use tilery_ir::{Attr, Builder, Ir, Mapping, Op, Result, Value};
+use tilery_dialects::{bufferization, flow, iree_tensor_ext as ext, scf, symbolic, tensor};
+use tilery_ir::{AffineAtom, AffineExpr, Attr, Builder, Ir, Mapping, Op, Result, Signedness, Type, Value};
 use tilery_passes::remove_dead_ops;
 
 /// Does nothing to a kernel, which has stores of its own.
@@ -16,14 +18,14 @@ pub(super) fn make_steps(ir: &mut Ir, function: Op) -> Result<()> {
         return Ok(());
     }
     let is_store = |op: Op| ir.is(op, &ext::DISPATCH_TENSOR_STORE) || ir.is(op, &STORE_TO_BUFFER);
-    let ops = ir.descendants(function);
+    let ops = own_ops(ir, function);
     let configured: Vec<Op> = ops.iter().copied().filter(|&op| is_configured(ir, op)).collect();
     if configured.is_empty() || ops.into_iter().any(is_store) {
         return Ok(());
     }
     configured.iter().try_for_each(|&op| check(ir, function, op))?;
     configured.into_iter().for_each(|op| generalize(ir, op));
-    for op in ir.descendants(function).into_iter().filter(|&op| is_configured(ir, op)).collect::<Vec<_>>() {
+    for op in own_ops(ir, function).into_iter().filter(|&op| is_configured(ir, op)).collect::<Vec<_>>() {
         let kernel = make_step(&mut Builder::before(ir, op), op);
         if let Some(info) = ir.attr(function, "translation_info").cloned() {
             ir.set_attr(kernel.function, "translation_info", info);
@@ -34,6 +36,12 @@ pub(super) fn make_steps(ir: &mut Ir, function: Op) -> Result<()> {
     ir.remove_attr(function, "translation_info");
     remove_dead_ops(ir, function);
     Ok(())
+}
+
+/// A hand-written dispatch is tiled when it has become a kernel.
+fn own_ops(ir: &Ir, function: Op) -> Vec<Op> {
+    let is_dispatched = |op: Op| ir.ancestors(op).any(|outer| ir.is(outer, &flow::DISPATCH_WORKGROUPS));
+    ir.descendants(function).into_iter().filter(|&op| !is_dispatched(op)).collect()
 }
 
 fn is_configured(ir: &Ir, op: Op) -> bool {
@@ -49,12 +57,15 @@ fn check(ir: &Ir, function: Op, op: Op) -> Result<()> {
     }
     let is_plain = |&value: &Value| {
         let ty = ir.ty(value);
-        ty.element().is_scalar() && (!ty.is_tensor() || memref::layout::tensor_type(&identity_type(ty)) == *ty)
+        let has_sign = matches!(ty.element(), Type::Int(_, Signedness::Signed | Signedness::Unsigned));
+        !has_sign
+            && ty.element().is_scalar()
+            && (!ty.is_tensor() || memref::layout::tensor_type(&identity_type(ty)) == *ty)
     };
     let reason = if memory::loops_of(ir, op).is_none() {
         "has no loops of its own to tile, as linalg's generic and named ops have"
     } else if !ir.operands(op).iter().all(is_plain) {
-        "can be tiled only on tensors of real numbers without an encoding"
+        "can be tiled only on tensors of floats or signless integers, without an encoding"
     } else {
         return Ok(());
     };
@@ -95,8 +106,47 @@ fn buffer_like(b: &mut Builder, tensor: Value) -> Value {
     b.op(&memref::ALLOC).operands(&dims).operands(&[]).value(ty)
 }
 
+/// Loops on buffers trust their sizes, and the input phase will find no op to check.
+fn require_fitting_sizes(b: &mut Builder, op: Op) {
+    let generic = Generic::of(b, op);
+    let loops = generic.loop_sizes(b, &mut Shapes::default());
+    for (number, (operand, map)) in generic.operands().enumerate().filter(|(_, (_, map))| !map.results.is_empty()) {
+        for (axis, (expr, size)) in map.results.iter().zip(symbolic::dims(b, operand)).enumerate() {
+            let complaint = format!("the size of axis {axis} of operand {number} does not fit the other operands");
+            if let Some(dim) = expr.as_dim() {
+                flow::require_equal(b, &size, &loops[dim], &complaint);
+                continue;
+            }
+            let margins = ends(expr, &loops).map(|[lowest, highest]| [lowest, &size - &highest - 1]);
+            for margin in margins.into_iter().flatten().filter(|it| it.as_constant().is_none_or(|known| known < 0)) {
+                let [margin, points, zero] = [margin, Size::product(&loops), 0.into()].map(|it| it.materialize(b));
+                let (fits, is_empty) =
+                    (b.cmpi(IntPredicate::Sge, margin, zero), b.cmpi(IntPredicate::Eq, points, zero));
+                let either = b.binary(&arith::ORI, fits, is_empty);
+                flow::require(b, either, &complaint);
+            }
+        }
+    }
+}
+
+/// The lowest and the highest value of a linear expression, over loops of these sizes.
+fn ends(expr: &AffineExpr, loops: &[Size]) -> Option<[Size; 2]> {
+    let mut ends = [expr.constant_term(); 2].map(Size::constant);
+    for (atom, factor) in expr.terms() {
+        let AffineAtom::Dim(dim) = atom else { return None };
+        let end = &mut ends[usize::from(*factor > 0)];
+        *end = (loops[*dim].clone() - 1) * *factor + &*end;
+    }
+    Some(ends)
+}
+
 fn make_step(b: &mut Builder, root: Op) -> Kernel {
     let (fused, mut inputs) = (fused_into(b, root), Vec::<(Value, Value)>::new());
+    for &op in &fused {
+        if b.is(op, &linalg::GENERIC) {
+            require_fitting_sizes(b, op);
+        }
+    }
     for read in fused.iter().flat_map(|&op| steps::tensors_read_by(b, op)).collect::<Vec<_>>() {
         let is_inside = b.producer(read).is_some_and(|op| fused.contains(&op));
         if !is_inside && inputs.iter().all(|&(known, _)| known != read) {

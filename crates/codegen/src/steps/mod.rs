@@ -17,7 +17,7 @@ mod simple;
 
 pub use host::OUTLINE_HOST_STEPS;
 pub(crate) use local::{checked_capacity, local_memory};
-pub(crate) use simple::{follows_from_workload, is_one_nest_of_loops, states_its_count};
+pub(crate) use simple::{follows_from_workload, needs_no_order, states_its_count};
 
 use crate::kernel;
 use local::Locals;
@@ -33,7 +33,7 @@ use tilery_passes::{Pass, remove_dead_ops};
 
 pub static SPLIT_INTO_STEPS: Pass = Pass::new(
     "tilery-split-kernels-into-steps",
-    "Makes each store of a kernel that shares out or orders its own work a step that is lowered by itself",
+    "Makes each store of a kernel that shares out or orders its own work, or has several nests, a step of its own",
     |ir, root, _| {
         for (export, function) in kernel::exported_functions(ir, root) {
             let is_begun = !of(ir, function).is_empty() || !ir.find_all(function, &iree_codegen::TILE).is_empty();
@@ -43,12 +43,12 @@ pub static SPLIT_INTO_STEPS: Pass = Pass::new(
                 refuse_branches(ir, function)?;
                 mapped::prepare(ir, export, function)?;
                 split(ir, function)?;
-            } else if !simple::is_one_nest_of_loops(ir, export, function) {
+            } else if !simple::needs_no_order(ir, export, function) {
                 refuse_branches(ir, function)?;
                 run_once_along_unread_axes(ir, export, function);
                 split(ir, function)?;
-            } else if simple::states_its_count(ir, export, function) {
-                share_among_workgroups(ir, function);
+            } else {
+                share_among_workgroups(ir, export, function);
             }
         }
         Ok(())
@@ -143,15 +143,22 @@ fn split(ir: &mut Ir, function: Op) -> Result<()> {
     Ok(())
 }
 
-/// Makes one nest of loops a single step, whose tiles go to whatever workgroups the program asks for.
-fn share_among_workgroups(ir: &mut Ir, function: Op) {
-    let stores = statements_of_kind(ir, function, &ext::DISPATCH_TENSOR_STORE);
-    if !stores.is_empty() {
-        resolve_dims(ir, function);
+/// Makes each nest of loops a step, whose tiles go to whatever workgroups there are. A lone nest needs none if it may
+/// count them itself.
+fn share_among_workgroups(ir: &mut Ir, export: Op, function: Op) {
+    let nests = simple::nests(ir, function);
+    if nests.is_empty() || (nests.len() == 1 && !simple::states_its_count(ir, export, function)) {
+        return;
+    }
+    resolve_dims(ir, function);
+    if let Some(whole) = kernel::Kernel::of(ir, function).filter(|_| nests.len() > 1) {
+        crate::flops::annotate(ir, export, &whole);
+    }
+    for stores in nests {
         let step = wrap_in_step(ir, &stores);
         ir.set_attr(step, SHARED, Attr::Unit);
-        remove_dead_ops(ir, function);
     }
+    remove_dead_ops(ir, function);
 }
 
 /// Workgroups that differ only along an axis that the kernel does not read would race to do the same work.

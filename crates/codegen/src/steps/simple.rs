@@ -1,7 +1,7 @@
-//! Tells the kernels that one nest of loops, shared among workgroups in any way, computes rightly.
+//! Tells the kernels that nests of loops, shared among workgroups in any way, compute rightly.
 
 use super::order::{memory_of, reads_in_step};
-use super::{sources, statements, works_in_memory};
+use super::{sources, statements, statements_of_kind, works_in_memory};
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::iree_codegen::FUSION_BARRIER;
 use tilery_dialects::linalg::Attention;
@@ -9,7 +9,7 @@ use tilery_dialects::symbolic::{self, Symbol};
 use tilery_dialects::{access, iree_tensor_ext as ext, linalg_ext, tensor};
 use tilery_ir::{HashSet, Ir, Op, Value};
 
-pub(crate) fn is_one_nest_of_loops(ir: &Ir, export: Op, function: Op) -> bool {
+pub(crate) fn needs_no_order(ir: &Ir, export: Op, function: Op) -> bool {
     let ops = statements(ir, function);
     let stores: Vec<Op> = ops.iter().copied().filter(|&op| ir.is(op, &ext::DISPATCH_TENSOR_STORE)).collect();
     let needs_order =
@@ -33,6 +33,21 @@ pub(crate) fn is_one_nest_of_loops(ir: &Ir, export: Op, function: Op) -> bool {
         && !has_chained_anchors(ir, &ops)
         && !(states_its_count(ir, export, function) && branches_beside_an_anchor(ir, function, &ops))
         && stores.iter().all(|&store| has_memory_to_itself(ir, store, &ops, &stores))
+}
+
+/// The stores of such a kernel, by the op that gives their values.
+pub(super) fn nests(ir: &Ir, function: Op) -> Vec<Vec<Op>> {
+    // Only scalar loops can run these, and those take any stores together.
+    let is_scalar = branches_beside_an_anchor(ir, function, &statements(ir, function));
+    let root = |store: Op| ir.producer(ir.get(store, "value"));
+    let mut nests: Vec<Vec<Op>> = Vec::new();
+    for store in statements_of_kind(ir, function, &ext::DISPATCH_TENSOR_STORE) {
+        match nests.iter_mut().find(|nest| is_scalar || root(nest[0]) == root(store)) {
+            Some(nest) => nest.push(store),
+            None => nests.push(vec![store]),
+        }
+    }
+    nests
 }
 
 pub(crate) fn states_its_count(ir: &Ir, export: Op, function: Op) -> bool {

@@ -44,7 +44,7 @@ fn obstacle(ir: &Ir, op: Op) -> Option<(&'static str, &'static str)> {
     }
     let has_loops = match ir.def(op).dialect() {
         "linalg" | "iree_linalg_ext" | "tosa" => !ir.is(op, &linalg::FILL),
-        "iree_codegen" => in_kernel,
+        "iree_codegen" => in_kernel || ir.is(op, &iree_codegen::INNER_TILED),
         _ => name.strip_prefix("stablehlo.").is_some_and(|name| STABLEHLO_OPS.contains(&name)),
     };
     let types = || ir.operands(op).iter().chain(ir.results(op)).map(|&value| ir.ty(value));

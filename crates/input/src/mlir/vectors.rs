@@ -96,6 +96,7 @@ fn rewrite_for(ir: &Ir, op: Op) -> Option<Rewrite> {
         "tensor.extract_slice" | "tensor.insert_slice" | "tensor.parallel_insert_slice" => widen_slice,
         "iree_tensor_ext.dispatch.tensor.load" | "iree_tensor_ext.dispatch.tensor.store" => widen_slice,
         "tensor.from_elements" => stack,
+        "vector.shape_cast" => regroup_lanes,
         "vector.extract" => extract_lane,
         "vector.insert" => insert_lane,
         "tensor.cast" | "tensor.concat" | "tensor.dim" | "tensor.empty" => only_types_change,
@@ -201,6 +202,12 @@ fn stack(b: &mut Builder, op: Op, lanes: &[i64]) {
         reshape(b, joined, ty.shape())
     };
     b.replace_op(op, &[stacked]);
+}
+
+fn regroup_lanes(b: &mut Builder, op: Op, _: &[i64]) {
+    let (source, shape) = (b.operand(op, 0), b.ty(b.result(op)).shape().to_vec());
+    let reshaped = reshape(b, source, &shape);
+    b.replace_op(op, &[reshaped]);
 }
 
 fn lane(b: &mut Builder, op: Op) -> Value {
