@@ -3,7 +3,7 @@
 use crate::kernel;
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::iree_codegen::{self, DENORMALS_F32, DenormalMode};
-use tilery_dialects::target::{Architecture, CpuTarget};
+use tilery_dialects::target::{Architecture, Target};
 use tilery_ir::{Attr, Builder, HashSet, InsertPoint, Ir, Op, Result, Type, Value};
 use tilery_passes::Pass;
 
@@ -32,7 +32,7 @@ pub(crate) fn settle_mode(ir: &mut Ir, function: Op) -> Result<()> {
 
 fn flush_in_function(ir: &mut Ir, function: Op) -> Result<()> {
     let Some(mode) = ir.attr(function, DENORMALS_F32).and_then(DenormalMode::of) else { return Ok(()) };
-    let keeps_sign = match (mode, CpuTarget::of(ir, function).architecture) {
+    let keeps_sign = match (mode, Target::of(ir, function).architecture) {
         (DenormalMode::Keep | DenormalMode::PositiveZero, Architecture::Vmvx) => {
             let error = ir.error(function, "a VMVX kernel cannot change the processor's mode, which flushes denormals");
             return Err(error.help("use \"preserve-sign\", or compile for a processor"));

@@ -3,7 +3,7 @@
 use crate::kernel::Kernel;
 use crate::pipeline::Pipeline;
 use tilery_dialects::iree_codegen::{self, CHOSEN_PIPELINE, CPU_PIPELINE, Recipe, TRANSLATION_INFO};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{Attr, Attrs, Error, Ir, Op, Parametric, Result};
 use tilery_passes::{Pass, PassManager, Step};
 
@@ -32,11 +32,11 @@ pub(crate) fn follow(ir: &mut Ir, function: Op) -> Result<bool> {
             let error = ir.error(function, "names a transform script that has not been run");
             Err(error.help("run iree-codegen-lower-executable-using-transform-dialect first"))
         }
-        Some(Recipe::Vmvx) if !CpuTarget::of(ir, function).is_vmvx() => {
+        Some(Recipe::Vmvx) if !Target::of(ir, function).is_vmvx() => {
             let error = ir.error(function, "names the vmvx_pipeline, but its target is a processor");
             Err(error.help("compile with --target=vmvx, or name no pipeline to have one chosen"))
         }
-        Some(Recipe::Cpu(_) | Recipe::Vmvx) | None => Ok(true),
+        Some(Recipe::Cpu(_) | Recipe::Gpu(_) | Recipe::Vmvx) | None => Ok(true),
     }
 }
 

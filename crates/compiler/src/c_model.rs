@@ -1,7 +1,7 @@
 //! The other way on from lowered kernels: a model as C and an object file, in place of the phase `hal`.
 
 use crate::compile::{run_phase, run_steps};
-use crate::{CpuTarget, Options, Phase, Progress};
+use crate::{Options, Phase, Progress, Target};
 use std::io::{self, Write};
 use tilery_dialects::hal;
 use tilery_ir::{Error, Module, Result};
@@ -43,7 +43,7 @@ impl CModel {
             let error = Error::new("a model in C has kernels for one target only");
             return Err(error.help("compile it once for each, under different names"));
         }
-        let target = CpuTarget::of(&module.ir, module.root);
+        let target = Target::of(&module.ir, module.root);
         let model = tilery_standalone::convert(&mut module.ir, module.root)?;
         let prefix = tilery_standalone::symbol_prefix(name);
         let object = tilery_llvm::build_object(&module.ir, &model.kernels, &target, &prefix, model.weights.size())?;

@@ -1,14 +1,14 @@
 //! What a user can ask of a compilation.
 
-use crate::{CpuTarget, Export, Import, PassChoice, Phase};
+use crate::{Export, Import, PassChoice, Phase, Target};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// `None` for the target that the program states, or else this machine.
-    pub target: Option<CpuTarget>,
+    pub target: Option<Target>,
     /// More targets, each of which gets a variant of every kernel. Their order does not matter.
-    pub other_targets: Vec<CpuTarget>,
+    pub other_targets: Vec<Target>,
     /// A partly compiled program keeps the targets that it has, where other ones would be refused.
     pub keeps_settled_targets: bool,
     /// Whole shapes, by the name of an input. A negative size leaves its dimension as it is.
@@ -45,13 +45,13 @@ pub struct Options {
 
 impl Options {
     /// With these targets in place of its own.
-    pub fn for_targets(self, targets: Vec<CpuTarget>) -> Self {
+    pub fn for_targets(self, targets: Vec<Target>) -> Self {
         let mut targets = targets.into_iter();
         Self { target: targets.next(), other_targets: targets.collect(), ..self }
     }
 
     /// The targets that are asked for, in the order in which a module tries them.
-    pub(crate) fn targets(&self) -> Vec<CpuTarget> {
+    pub(crate) fn targets(&self) -> Vec<Target> {
         tilery_dialects::variants::best_first(self.target.iter().chain(&self.other_targets).cloned().collect())
     }
 

@@ -1,7 +1,7 @@
 //! What a program records about its own compilation, as attributes of its module: the target, the reflection
 //! that ends up in the `.vmfb`, and the phase at which it was printed.
 
-use crate::{CpuTarget, Options, Phase};
+use crate::{Options, Phase, Target};
 use tilery_abi::variants::{VARIANTS_KEY, Variant};
 use tilery_dialects::target::TARGET_ATTR;
 use tilery_dialects::variants::{self, VARIANTS_ATTR};
@@ -60,9 +60,9 @@ pub fn add_flag(module: &mut Module, flag: &str) {
 }
 
 /// Empty if the module states none.
-fn stated_targets(Module { ir, root }: &Module) -> Result<Vec<CpuTarget>> {
+fn stated_targets(Module { ir, root }: &Module) -> Result<Vec<Target>> {
     let known = |name: &str, attr: &Attr| {
-        let target = CpuTarget::from_attr(attr).ok_or_else(|| {
+        let target = Target::from_attr(attr).ok_or_else(|| {
             let error = ir.error(*root, format!("the attribute {name} is not a CPU that Tilery knows"));
             error.help("remove it, and choose a target with --target")
         })?;
@@ -87,14 +87,14 @@ pub fn record(module: &mut Module, options: &Options) -> Result<()> {
     }
     let (Module { ir, root }, target) = (module, variants::layout_target(&targets).cloned());
     if !keeps_attribute || target.is_none() {
-        ir.set_attr(*root, TARGET_ATTR, target.unwrap_or_else(CpuTarget::host).to_attr());
+        ir.set_attr(*root, TARGET_ATTR, target.unwrap_or_else(Target::host).to_attr());
     }
-    let target = CpuTarget::of(ir, *root);
+    let target = Target::of(ir, *root);
     let mut reflection = ir.attr(*root, REFLECTION_ATTR).and_then(Attr::as_dict).cloned().unwrap_or_default();
     [ARCHITECTURE_KEY, FEATURES_KEY, VARIANTS_KEY].into_iter().for_each(|key| _ = reflection.remove(key));
     let (flags, reflection) = if targets.len() > 1 {
-        ir.set_attr(*root, VARIANTS_ATTR, Attr::array(targets.iter().map(CpuTarget::to_attr)));
-        let names: Vec<String> = targets.iter().map(CpuTarget::name).collect();
+        ir.set_attr(*root, VARIANTS_ATTR, Attr::array(targets.iter().map(Target::to_attr)));
+        let names: Vec<String> = targets.iter().map(Target::name).collect();
         (vec![format!("--target={}", names.join(","))], reflection.with(VARIANTS_KEY, listed(&targets, &names)))
     } else {
         ir.remove_attr(*root, VARIANTS_ATTR);
@@ -107,7 +107,7 @@ pub fn record(module: &mut Module, options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn listed(targets: &[CpuTarget], names: &[String]) -> String {
+fn listed(targets: &[Target], names: &[String]) -> String {
     let described = targets.iter().zip(names).map(|(target, name)| Variant {
         name,
         architecture: target.architecture.name(),
@@ -138,7 +138,7 @@ pub fn resume(module: &mut Module, options: &Options, phase: Phase) -> Result<()
 /// Refuses what only machine code can give, if the target is VMVX.
 pub fn check_output(module: &Module, options: &Options) -> Result<()> {
     let wanted = match options {
-        _ if !CpuTarget::of(&module.ir, module.root).is_vmvx() => return Ok(()),
+        _ if !Target::of(&module.ir, module.root).is_vmvx() => return Ok(()),
         Options { for_c: true, .. } => ("C output needs", "name a CPU with --target, or leave out --emit=c"),
         Options { dump_kernels: Some(_), .. } => {
             ("--dump-kernels writes", "leave it out: `tilery inspect MODULE --disassemble=KERNEL` shows a kernel")
@@ -153,8 +153,8 @@ pub fn too_late(what: &str, phase: Phase) -> Error {
     Error::new(message).help("give it when you compile the original model")
 }
 
-fn target_flags(target: &CpuTarget) -> Vec<String> {
-    match CpuTarget::NAMES.iter().rfind(|name| CpuTarget::named(name).is_ok_and(|named| named == *target)) {
+fn target_flags(target: &Target) -> Vec<String> {
+    match Target::NAMES.iter().rfind(|name| Target::named(name).is_ok_and(|named| named == *target)) {
         Some(name) => vec![format!("--target={name}")],
         None if target.is_vmvx() => vec![format!("--target={}", target.name())],
         None => vec![

@@ -1,6 +1,6 @@
 //! Which CPU features build on which, so that a target that contradicts itself is refused before LLVM sees it.
 
-use crate::target::CpuTarget;
+use crate::target::Target;
 use tilery_ir::{Error, Result};
 
 /// Each feature, and those that LLVM turns on with it.
@@ -30,7 +30,7 @@ fn needs(feature: &str, other: &str) -> bool {
     bases.any(|&base| base == other || needs(base, other))
 }
 
-impl CpuTarget {
+impl Target {
     /// Refuses a feature that needs one of those that were taken away, and a length of vectors without vectors.
     pub fn check_features<'a>(&self, removed: impl IntoIterator<Item = &'a str>) -> Result<()> {
         let among = |test: &dyn Fn(&str) -> bool| {

@@ -20,11 +20,13 @@ pub mod flow;
 pub mod func;
 pub mod function;
 pub mod globals;
+pub mod gpu;
 pub mod hal;
 pub mod hints;
 pub mod imports;
 pub mod io_parameters;
 pub mod iree_codegen;
+pub mod iree_gpu;
 pub mod iree_tensor_ext;
 pub mod linalg;
 pub mod linalg_ext;
@@ -74,10 +76,12 @@ pub fn registry() -> &'static Registry {
             encoding::dialect(),
             flow::dialect(),
             func::dialect(),
+            gpu::dialect(),
             hal::dialect(),
             io_parameters::dialect(),
             iree_tensor_ext::dialect(),
             iree_codegen::dialect(),
+            iree_gpu::dialect(),
             linalg::dialect(),
             linalg_ext::dialect(),
             llvm::dialect(),

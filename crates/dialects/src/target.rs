@@ -1,6 +1,7 @@
-//! The CPU that code is compiled for, and its form as an attribute.
+//! The processor that code is compiled for, and its form as an attribute.
 
 use crate::hal::executable::{TARGET, VARIANT};
+use crate::iree_gpu::Gpu;
 use tilery_ir::{Attr, Attrs, Error, Ir, Op, Result};
 
 /// The module attribute that holds the target. Absent means the host.
@@ -20,10 +21,11 @@ pub enum Architecture {
     X86_64,
     AArch64,
     RiscV64,
+    AmdGpu,
 }
 
 impl Architecture {
-    /// Those with machine code.
+    /// The CPUs.
     pub const ALL: &[Self] = &[Self::X86_64, Self::AArch64, Self::RiscV64];
 
     /// As in a target triple.
@@ -33,6 +35,7 @@ impl Architecture {
             Self::X86_64 => "x86_64",
             Self::AArch64 => "aarch64",
             Self::RiscV64 => "riscv64",
+            Self::AmdGpu => "amdgcn",
         }
     }
 
@@ -43,6 +46,7 @@ impl Architecture {
             Self::X86_64 => "embedded-elf-x86_64",
             Self::AArch64 => "embedded-elf-arm_64",
             Self::RiscV64 => "embedded-elf-riscv_64",
+            Self::AmdGpu => "rocm-hsaco-fb",
         }
     }
 
@@ -52,21 +56,24 @@ impl Architecture {
             Self::X86_64 => "x86_64-unknown-none-elf",
             Self::AArch64 => "aarch64-unknown-none-elf",
             Self::RiscV64 => "riscv64-unknown-none-elf",
+            Self::AmdGpu => "amdgcn-amd-amdhsa",
         }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct CpuTarget {
+pub struct Target {
     pub architecture: Architecture,
     /// LLVM's names without a `+`, sorted.
     pub features: Vec<String>,
+    /// On a GPU, what one thread loads at once.
     pub vector_bytes: usize,
     pub vector_registers: usize,
+    pub gpu: Option<Gpu>,
 }
 
-impl CpuTarget {
-    /// What [`CpuTarget::named`] knows.
+impl Target {
+    /// What [`Target::named`] knows.
     pub const NAMES: &[&str] = &["host", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "aarch64", "riscv64"];
 
     /// Derives the vector registers from the features.
@@ -77,7 +84,7 @@ impl CpuTarget {
         let has = |name: &str| features.iter().any(|feature| feature == name);
         let (vector_bytes, vector_registers) = match architecture {
             Architecture::Vmvx => (4, 32),
-            Architecture::AArch64 => (16, 32),
+            Architecture::AArch64 | Architecture::AmdGpu => (16, 32),
             Architecture::RiscV64 if has("v") && (has("zvl512b") || has("zvl1024b")) => (64, 32),
             Architecture::RiscV64 if has("v") => (if has("zvl256b") { 32 } else { 16 }, 32),
             // Pairs of scalar registers.
@@ -86,7 +93,7 @@ impl CpuTarget {
             Architecture::X86_64 if has("avx") || has("avx2") => (32, 16),
             Architecture::X86_64 => (16, 16),
         };
-        Self { architecture, features, vector_bytes, vector_registers }
+        Self { architecture, features, vector_bytes, vector_registers, gpu: None }
     }
 
     pub fn host() -> Self {
@@ -94,8 +101,11 @@ impl CpuTarget {
         Self::new(architecture.copied().unwrap_or(Architecture::X86_64), tilery_abi::cpu::host_features())
     }
 
-    /// One of [`CpuTarget::NAMES`], and after it any number of `+FEATURE` and `+noFEATURE`.
+    /// One of [`Target::NAMES`], and after it any number of `+FEATURE` and `+noFEATURE`.
     pub fn named(name: &str) -> Result<Self> {
+        if let Some(gpu) = Gpu::named(name) {
+            return Ok(gpu.into());
+        }
         if let Some((base, changes)) = name.split_once('+') {
             let target = changes.split('+').try_fold(Self::named(base)?, Self::changed)?;
             target.check_features(changes.split('+').filter_map(|change| change.strip_prefix("no")))?;
@@ -135,8 +145,11 @@ impl CpuTarget {
         Ok(Self::new(self.architecture, self.features))
     }
 
-    /// The shortest spelling with one of [`CpuTarget::NAMES`] other than `host`, such as `aarch64+dotprod`.
+    /// The shortest spelling with one of [`Target::NAMES`] other than `host`, such as `aarch64+dotprod`.
     pub fn name(&self) -> String {
+        if let Some(gpu) = &self.gpu {
+            return gpu.target_id();
+        }
         let spelled = |name: &&str| {
             let base = Self::named(name).ok().filter(|base| base.architecture == self.architecture)?;
             let added = self.features.iter().filter(|one| !base.has(one)).map(|one| format!("+{one}"));
@@ -154,7 +167,13 @@ impl CpuTarget {
 
     /// Whether code for `other` runs on this CPU.
     pub fn includes(&self, other: &Self) -> bool {
-        self.architecture == other.architecture && other.features.iter().all(|feature| self.has(feature))
+        self.architecture == other.architecture
+            && self.gpu == other.gpu
+            && other.features.iter().all(|feature| self.has(feature))
+    }
+
+    pub fn is_gpu(&self) -> bool {
+        self.gpu.is_some()
     }
 
     pub fn has(&self, feature: &str) -> bool {
@@ -204,7 +223,7 @@ impl CpuTarget {
     }
 
     pub fn has_fma(&self) -> bool {
-        matches!(self.architecture, Architecture::AArch64 | Architecture::RiscV64) || self.has("fma")
+        matches!(self.architecture, Architecture::AArch64 | Architecture::RiscV64) || self.is_gpu() || self.has("fma")
     }
 
     /// Such as `+avx2,+fma`.
@@ -213,6 +232,9 @@ impl CpuTarget {
     }
 
     pub fn to_attr(&self) -> Attr {
+        if let Some(gpu) = &self.gpu {
+            return gpu.to_attr();
+        }
         if self.is_vmvx() {
             return crate::vmvx::to_attr(self);
         }
@@ -225,9 +247,12 @@ impl CpuTarget {
         TARGET.attr(params.with("configuration", configuration))
     }
 
-    /// `None` unless the attribute is an executable target for a CPU that we know.
+    /// `None` unless the attribute is an executable target that we know.
     pub fn from_attr(attr: &Attr) -> Option<Self> {
         let instance = attr.as_instance(&TARGET)?;
+        if let Some(gpu) = Gpu::from_attr(instance) {
+            return Some(gpu.into());
+        }
         if let Some(vmvx) = crate::vmvx::from_attr(instance) {
             return Some(vmvx);
         }
@@ -264,25 +289,25 @@ mod tests {
 
     #[test]
     fn every_named_target_survives_its_attribute() {
-        for name in CpuTarget::NAMES {
-            let target = CpuTarget::named(name).unwrap();
+        for name in Target::NAMES {
+            let target = Target::named(name).unwrap();
             let parsed = tilery_ir::parse::parse_attribute(crate::registry(), &target.to_attr().to_string()).unwrap();
-            assert_eq!(CpuTarget::from_attr(&parsed), Some(target));
+            assert_eq!(Target::from_attr(&parsed), Some(target));
         }
     }
 
     #[test]
     fn names_add_and_remove_features() {
         for name in ["aarch64+dotprod", "riscv64+nov", "x86-64-v4+avx512vnni", "x86-64-v3+nofma", "x86-64"] {
-            assert_eq!(CpuTarget::named(name).unwrap().name(), name);
+            assert_eq!(Target::named(name).unwrap().name(), name);
         }
-        assert_eq!(CpuTarget::named(&CpuTarget::host().name()).ok(), Some(CpuTarget::host()));
-        assert!(CpuTarget::named("aarch64+avx2").is_err() && CpuTarget::named("aarch64+").is_err());
+        assert_eq!(Target::named(&Target::host().name()).ok(), Some(Target::host()));
+        assert!(Target::named("aarch64+avx2").is_err() && Target::named("aarch64+").is_err());
     }
 
     #[test]
     fn registers_follow_the_features() {
-        let registers = |name| CpuTarget::named(name).map(|cpu| (cpu.vector_bytes, cpu.vector_registers)).ok();
+        let registers = |name| Target::named(name).map(|cpu| (cpu.vector_bytes, cpu.vector_registers)).ok();
         assert_eq!(registers("x86-64-v2"), Some((16, 16)));
         assert_eq!(registers("x86-64-v3"), Some((32, 16)));
         assert_eq!(registers("x86-64-v4"), Some((64, 32)));

@@ -1,7 +1,7 @@
 //! Several targets in one module. Each executable has a variant for each, and the module picks one when it starts.
 
 use crate::hal::executable::{self, EXECUTABLE, VARIANT};
-use crate::target::CpuTarget;
+use crate::target::Target;
 use std::cmp::Reverse;
 use tilery_ir::{Attr, Ir, Op, Result};
 
@@ -13,12 +13,12 @@ pub const NEEDS_ATTR: &str = "tilery.needs";
 pub const FALLBACK_ATTR: &str = "tilery.fallback";
 
 /// The targets of a list such as `x86-64-v3,aarch64+dotprod`.
-pub fn parse(list: &str) -> Result<Vec<CpuTarget>> {
-    list.split(',').map(|name| CpuTarget::named(name.trim())).collect()
+pub fn parse(list: &str) -> Result<Vec<Target>> {
+    list.split(',').map(|name| Target::named(name.trim())).collect()
 }
 
 /// Each target once, and before all that it includes. VMVX runs anywhere, so it is last.
-pub fn best_first(mut targets: Vec<CpuTarget>) -> Vec<CpuTarget> {
+pub fn best_first(mut targets: Vec<Target>) -> Vec<Target> {
     targets.sort_by_cached_key(|target| {
         let power = (target.vector_bytes, target.features.len());
         (target.is_vmvx(), target.architecture as u8, Reverse(power), target.features.clone())
@@ -29,20 +29,20 @@ pub fn best_first(mut targets: Vec<CpuTarget>) -> Vec<CpuTarget> {
 
 /// The target that weights are laid out for: the first with the widest tile, since a narrower tile can read a part of
 /// a panel, but a wider one cannot read two.
-pub fn layout_target(targets: &[CpuTarget]) -> Option<&CpuTarget> {
+pub fn layout_target(targets: &[Target]) -> Option<&Target> {
     targets.iter().min_by_key(|target| (target.is_vmvx(), Reverse(target.register_tile(4).1)))
 }
 
 /// The one or more targets of the module at or around `op`.
-pub fn targets(ir: &Ir, op: Op) -> Vec<CpuTarget> {
+pub fn targets(ir: &Ir, op: Op) -> Vec<Target> {
     let listed = std::iter::once(op).chain(ir.ancestors(op)).find_map(|op| ir.attr(op, VARIANTS_ATTR)?.as_array());
-    let known: Vec<CpuTarget> = listed.unwrap_or_default().iter().filter_map(CpuTarget::from_attr).collect();
-    if known.is_empty() { vec![CpuTarget::of(ir, op)] } else { known }
+    let known: Vec<Target> = listed.unwrap_or_default().iter().filter_map(Target::from_attr).collect();
+    if known.is_empty() { vec![Target::of(ir, op)] } else { known }
 }
 
 /// What the variant of each of `targets` is called.
-pub fn symbol_names(targets: &[CpuTarget]) -> Vec<String> {
-    let name = |(position, target): (usize, &CpuTarget)| {
+pub fn symbol_names(targets: &[Target]) -> Vec<String> {
+    let name = |(position, target): (usize, &Target)| {
         let stem = target.architecture.format().replace('-', "_");
         match targets[..position].iter().filter(|earlier| earlier.architecture == target.architecture).count() {
             0 => stem,
@@ -84,7 +84,7 @@ mod tests {
     #[test]
     fn a_target_comes_before_those_that_it_includes() {
         let given = parse("vmvx,aarch64,x86-64-v2,aarch64+dotprod,x86-64-v4,x86-64-v2,x86-64-v4+avx512vnni").unwrap();
-        let names: Vec<String> = best_first(given).iter().map(CpuTarget::name).collect();
+        let names: Vec<String> = best_first(given).iter().map(Target::name).collect();
         assert_eq!(names, ["x86-64-v4+avx512vnni", "x86-64-v4", "x86-64-v2", "aarch64+dotprod", "aarch64", "vmvx"]);
     }
 

@@ -12,7 +12,7 @@ use tilery_dialects::linalg::{
     self, Contraction, Generic, IteratorKind, SMALL_WEIGHTS_ATTR, SMALL_WEIGHTS_LIMIT, Tiling,
 };
 use tilery_dialects::symbolic::{self, Shapes};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::{flow, tensor};
 use tilery_ir::{AffineMap, Attr, Builder, Ir, Op, Type, Value};
 use tilery_passes::Pass;
@@ -22,7 +22,7 @@ pub static MULTIPLY_BYTES: Pass = Pass::new(
     "Multiplies bytes by small signed weights directly, and applies the zero point to the sums",
     |ir, root, _| {
         let constants = ConstantExprs::new(ir, root);
-        let target = CpuTarget::of(ir, root);
+        let target = Target::of(ir, root);
         if target.byte_product().is_some() || target.has_arm_dot_product() {
             for op in ir.find_all(root, &linalg::GENERIC) {
                 if ir.is_live(op) {
@@ -91,7 +91,7 @@ impl Widening {
             && ir.find_all(op, &linalg::INDEX_OP).is_empty()
             && generic.maps[bytes] == generic.output_maps()[0]
             && ir.ty(generic.inputs[bytes]).shape() == ir.ty(value).shape();
-        let origin = if CpuTarget::of(ir, op).has_arm_dot_product() { lowest + 128 } else { lowest };
+        let origin = if Target::of(ir, op).has_arm_dot_product() { lowest + 128 } else { lowest };
         is_plain.then_some(Self { op, generic, bytes, origin, zero_point, padding: None })
     }
 
@@ -129,7 +129,7 @@ fn byte(b: &mut Builder, value: i64) -> Value {
 
 /// The 16-bit weights of `op` as bytes, if the target multiplies those exactly, and whether they are marked as small.
 fn weights_as_bytes(b: &mut Builder, op: Op, weights: Value) -> Option<(Value, bool)> {
-    let (small, target) = (-SMALL_WEIGHTS_LIMIT..=SMALL_WEIGHTS_LIMIT, CpuTarget::of(b, op));
+    let (small, target) = (-SMALL_WEIGHTS_LIMIT..=SMALL_WEIGHTS_LIMIT, Target::of(b, op));
     let never_saturates = target.byte_dot_product().is_some() || target.has_arm_dot_product();
     let allowed = if never_saturates { i8::MIN.into()..=i8::MAX.into() } else { small.clone() };
     let Some(wide) = evaluate_constant(b, weights) else {
@@ -163,7 +163,7 @@ fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
     let mut b = Builder::before(ir, op);
     let (weights, are_small) = weights_as_bytes(&mut b, op, generic.inputs[rhs])?;
     (generic.inputs[lhs], generic.inputs[rhs]) = (widening.shifted_bytes(&mut b), weights);
-    let extension = if CpuTarget::of(&b, op).has_arm_dot_product() { &arith::EXTSI } else { &arith::EXTUI };
+    let extension = if Target::of(&b, op).has_arm_dot_product() { &arith::EXTSI } else { &arith::EXTUI };
     let product = generic.build(&mut b, |b, args| {
         let factors = [b.cast(extension, args[lhs], &Type::I32), b.cast(&arith::EXTSI, args[rhs], &Type::I32)];
         let product = b.apply(&arith::MULI, &factors);

@@ -4,7 +4,7 @@ use crate::objects::{binary_of, not_linked};
 use tilery_abi::cpu::{QUERY_CATEGORY, UNASKED_BY_IREE};
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::hal::host;
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::variants::NEEDS_ATTR;
 use tilery_dialects::{cf, func, util};
 use tilery_ir::{Builder, InsertPoint, Op, Region, Result, Type, Value};
@@ -18,22 +18,22 @@ pub(crate) fn loader_results() -> [Type; 2] {
 pub(crate) fn loader(b: &mut Builder, name: &str, candidates: &[Op]) -> Result<Op> {
     let target_of = |&candidate: &Op| {
         let unknown = || b.error(candidate, format!("an executable among fallbacks needs a CPU as {NEEDS_ATTR}"));
-        b.attr(candidate, NEEDS_ATTR).and_then(CpuTarget::from_attr).ok_or_else(unknown)
+        b.attr(candidate, NEEDS_ATTR).and_then(Target::from_attr).ok_or_else(unknown)
     };
-    let targets: Vec<CpuTarget> = candidates.iter().map(target_of).collect::<Result<_>>()?;
+    let targets: Vec<Target> = candidates.iter().map(target_of).collect::<Result<_>>()?;
     let function = func::build(b, name, &[host::device()], &loader_results());
     b.set_attr(function, "sym_visibility", "private");
     let (entry, region) = (b.body(function), b.regions(function)[0]);
     let mut device = b.args(entry)[0];
     b.point = InsertPoint::End(entry);
-    let numbered: Vec<(Op, &CpuTarget)> = candidates.iter().copied().zip(&targets).collect();
+    let numbered: Vec<(Op, &Target)> = candidates.iter().copied().zip(&targets).collect();
     for family in numbered.chunk_by(|(_, one), (_, next)| one.architecture == next.architecture) {
         device = after_detection(b, region, device, family)?;
     }
     for (position, (&candidate, target)) in candidates.iter().zip(&targets).enumerate() {
         let (fits, mut next) = (can_run(b, device, target), None);
         if position + 1 == candidates.len() {
-            let names = targets.iter().map(CpuTarget::name).collect::<Vec<_>>().join(", ");
+            let names = targets.iter().map(Target::name).collect::<Vec<_>>().join(", ");
             cf::assert(b, fits, format!("no variant of the module fits this CPU ({names}); compile for its --target"));
         } else {
             let [load, otherwise] = [(); 2].map(|()| b.append_block(region, &[]));
@@ -55,7 +55,7 @@ fn create(b: &mut Builder, device: Value, executable: Op) -> Result<Value> {
 /// IREE's runtime denies every feature until it has loaded an executable. So if the device takes the format of one
 /// architecture's variants and admits none of their features, it is given the weakest, whose kernels never run.
 /// Returns the device as a new value, so that no query is merged with one from before.
-fn after_detection(b: &mut Builder, region: Region, device: Value, family: &[(Op, &CpuTarget)]) -> Result<Value> {
+fn after_detection(b: &mut Builder, region: Region, device: Value, family: &[(Op, &Target)]) -> Result<Value> {
     let (Some((_, best)), Some(&(weakest, _))) = (family.first(), family.last()) else { return Ok(device) };
     if best.is_vmvx() || best.features.iter().all(|feature| UNASKED_BY_IREE.contains(&feature.as_str())) {
         return Ok(device);
@@ -77,11 +77,11 @@ fn after_detection(b: &mut Builder, region: Region, device: Value, family: &[(Op
     Ok(b.args(done)[0])
 }
 
-fn takes_format(b: &mut Builder, device: Value, target: &CpuTarget) -> Value {
+fn takes_format(b: &mut Builder, device: Value, target: &Target) -> Value {
     ask(b, device, "hal.executable.format", target.architecture.format(), false)
 }
 
-fn can_run(b: &mut Builder, device: Value, target: &CpuTarget) -> Value {
+fn can_run(b: &mut Builder, device: Value, target: &Target) -> Value {
     let format = takes_format(b, device, target);
     target.features.iter().filter(|_| !target.is_vmvx()).fold(format, |so_far, feature| {
         let has = ask(b, device, QUERY_CATEGORY, feature, UNASKED_BY_IREE.contains(&feature.as_str()));

@@ -6,7 +6,7 @@ use crate::serialize::in_parallel;
 use crate::translate::{objects_called_from, translate_unnamed};
 use tilery_dialects::hal::executable;
 use tilery_dialects::iree_codegen::UKERNEL_OBJECTS_ATTR;
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::{func, llvm};
 use tilery_ir::{Attr, Builder, Ir, Op, Result, SymbolTable};
 use tilery_passes::Pass;
@@ -17,7 +17,7 @@ pub static CONVERT_TO_LLVM: Pass =
     });
 
 fn convert(ir: &mut Ir, variant: Op) -> Result<()> {
-    let target = ir.attr(variant, "target").and_then(CpuTarget::from_attr).filter(|target| !target.is_vmvx());
+    let target = ir.attr(variant, "target").and_then(Target::from_attr).filter(|target| !target.is_vmvx());
     let Some((target, module)) = target.zip(executable::inner_module(ir, variant)) else { return Ok(()) };
     let (symbols, mut kernels) = (SymbolTable::new(ir, module), Vec::new());
     for export in executable::exports(ir, variant).into_iter().filter(|&op| !crate::external::is_external(ir, op)) {

@@ -6,7 +6,7 @@ use object::read::elf::{ElfFile64, FileHeader, SectionHeader as _, Sym as _};
 use object::{LittleEndian, Object as _, ObjectSymbol, SymbolKind, elf};
 use std::mem::offset_of;
 use tilery_dialects::hal::{executable, external};
-use tilery_dialects::target::{Architecture, CpuTarget};
+use tilery_dialects::target::{Architecture, Target};
 use tilery_dialects::variants;
 use tilery_ir::{Attr, Builder, InsertPoint, Ir, Mapping, Op, Result, builtin};
 
@@ -69,7 +69,7 @@ pub struct Externals<'a> {
 }
 
 impl<'a> Externals<'a> {
-    pub fn new(linker: &'a Tool, target: &CpuTarget, prefix: &'a str) -> Self {
+    pub fn new(linker: &'a Tool, target: &Target, prefix: &'a str) -> Self {
         Self { linker, architecture: target.architecture, prefix, lists: Vec::new(), objects: Vec::new() }
     }
 

@@ -12,7 +12,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem::offset_of;
 use tilery_abi::kernel::ALIGNMENT;
 use tilery_dialects::hal::executable;
-use tilery_dialects::target::{Architecture, CpuTarget};
+use tilery_dialects::target::{Architecture, Target};
 use tilery_ir::{Error, Ir, Op, Result, SymbolTable};
 
 type SectionHeader = elf::SectionHeader64<LittleEndian>;
@@ -32,7 +32,7 @@ pub struct Object {
 }
 
 /// Compiles the lowered `exports`. Every symbol is hidden, and starts with `prefix`, which must be a C identifier.
-pub fn build_object(ir: &Ir, exports: &[Op], target: &CpuTarget, prefix: &str, weight_bytes: usize) -> Result<Object> {
+pub fn build_object(ir: &Ir, exports: &[Op], target: &Target, prefix: &str, weight_bytes: usize) -> Result<Object> {
     let (compiler, linker) = (Compiler::new(target)?, toolchain::linker()?);
     let compiled = in_parallel(exports, |number, &export| {
         if external::is_external(ir, export) {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use tilery_dialects::hal::executable;
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{Attr, Builder, Error, InsertPoint, Ir, Op, Result, SymbolTable};
 use tilery_passes::{Options, Pass};
 
@@ -38,8 +38,8 @@ pub(crate) struct Kernel {
     pub text: String,
 }
 
-fn target_of(ir: &Ir, source: &Source) -> Result<CpuTarget> {
-    let target = ir.attr(source.variant, "target").and_then(CpuTarget::from_attr);
+fn target_of(ir: &Ir, source: &Source) -> Result<Target> {
+    let target = ir.attr(source.variant, "target").and_then(Target::from_attr);
     target.ok_or_else(|| {
         ir.error(source.variant, "this variant's target is not a supported CPU")
             .help("the formats are \"embedded-elf-x86_64\", \"embedded-elf-arm_64\" and \"embedded-elf-riscv_64\"")
@@ -56,7 +56,7 @@ pub(crate) fn in_parallel<T: Sync, R: Send>(
 }
 
 /// Numbers the kernels' symbols from `first_number`.
-fn translate_all(ir: &Ir, source: &Source, target: &CpuTarget, first_number: usize) -> Result<Vec<Kernel>> {
+fn translate_all(ir: &Ir, source: &Source, target: &Target, first_number: usize) -> Result<Vec<Kernel>> {
     let functions = SymbolTable::new(ir, source.module);
     in_parallel(&executable::exports(ir, source.variant), |ordinal, &export| {
         let mut entry = Entry::of(ir, export, first_number + ordinal);
@@ -75,7 +75,7 @@ pub(crate) fn compile(ir: &Ir, compiler: &Compiler, kernel: &Kernel, output: Out
     if matches!(output, Output::Object) { crate::ukernels::link(ir, compiler, kernel, code) } else { Ok(code) }
 }
 
-fn build_library(ir: &Ir, name: &str, kernels: &mut [Kernel], target: &CpuTarget) -> Result<Vec<u8>> {
+fn build_library(ir: &Ir, name: &str, kernels: &mut [Kernel], target: &Target) -> Result<Vec<u8>> {
     let (compiler, linker) = (Compiler::new(target)?, toolchain::linker()?);
     let mut externals = Externals::new(&linker, target, "");
     for kernel in kernels.iter_mut().filter(|kernel| kernel.text.is_empty()) {

@@ -6,7 +6,7 @@ use crate::toolchain::{self, Compiler};
 use crate::translate::objects_called_from;
 use object::{Object as _, ObjectSymbol};
 use tilery_dialects::hal::{executable, external::object, external::object_field};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::{iree_codegen, llvm};
 use tilery_ir::{Attr, Blob, Dense, Ir, Op, Result, Type};
 
@@ -17,7 +17,7 @@ pub fn link(ir: &Ir, compiler: &Compiler, kernel: &Kernel, code: Vec<u8>) -> Res
     if called.is_empty() {
         return Ok(code);
     }
-    let (linker, target) = (toolchain::linker()?, CpuTarget::of(ir, export));
+    let (linker, target) = (toolchain::linker()?, Target::of(ir, export));
     let externals = Externals::new(&linker, &target, &prefix);
     let list = Attr::array(compiled_objects(ir, compiler, &externals, export)?);
     let (merged, names) = (externals.merge(ir, export, &list)?, external::describe(&list));
@@ -76,7 +76,7 @@ fn compiled_objects(ir: &Ir, compiler: &Compiler, externals: &Externals, export:
     }
     match refusal.filter(|_| usable.is_empty()) {
         Some(why) => {
-            let architecture = CpuTarget::of(ir, export).architecture;
+            let architecture = Target::of(ir, export).architecture;
             let error = ir.error(export, format!("{why}, but the kernel is for {}", architecture.name()));
             Err(error.help(format!("list one that is compiled for {}", architecture.triple())))
         }

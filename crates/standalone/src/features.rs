@@ -1,6 +1,6 @@
 //! How C asks a CPU for its features.
 
-use tilery_dialects::target::{Architecture, CpuTarget};
+use tilery_dialects::target::{Architecture, Target};
 
 /// The arguments of `tilery_cpu_has`: a leaf of `cpuid` and its part, a register, a bit, and bits of XCR0.
 const X86_64: &[(&str, &str)] = &[
@@ -59,9 +59,9 @@ pub(crate) fn condition(architecture: Architecture) -> String {
 }
 
 /// Statements that return a failure on a CPU that cannot run the kernels.
-pub(crate) fn checks(target: &CpuTarget) -> String {
+pub(crate) fn checks(target: &Target) -> String {
     let known = match target.architecture {
-        Architecture::Vmvx => &[],
+        Architecture::Vmvx | Architecture::AmdGpu => &[],
         Architecture::X86_64 => X86_64,
         Architecture::AArch64 => AARCH64,
         Architecture::RiscV64 => RISCV64,

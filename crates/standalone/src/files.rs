@@ -4,7 +4,7 @@ use crate::typed::Function;
 use crate::{Model, features, support};
 use std::fmt::Write;
 use tilery_c::{Names, SUPPORT_HEADER_NAME, identifier};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::{emitc, stream, vm};
 use tilery_ir::{Error, HashSet, Ir, Op, Result};
 
@@ -53,14 +53,7 @@ struct Writer<'a> {
 
 impl Model {
     /// The texts of `NAME.h` and `NAME.c`, once the host code in `root` has been through the vm pipeline.
-    pub fn to_c(
-        &self,
-        ir: &mut Ir,
-        root: Op,
-        name: &str,
-        target: &CpuTarget,
-        symbols: &Symbols,
-    ) -> Result<[String; 2]> {
+    pub fn to_c(&self, ir: &mut Ir, root: Op, name: &str, target: &Target, symbols: &Symbols) -> Result<[String; 2]> {
         let (prefix, mut names) = (identifier(name), Names::new());
         let words =
             [THREADS, CORE, HEAP].into_iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
@@ -179,7 +172,7 @@ void {deinit}({ty} *model);
         )
     }
 
-    fn lifecycle(&self, target: &CpuTarget, private: &str) -> String {
+    fn lifecycle(&self, target: &Target, private: &str) -> String {
         let Self { model, capitals, host, ty, init, deinit, struct_bytes, .. } = self;
         let Symbols { kernels, weights, .. } = self.symbols;
         let declarations: String = kernels.iter().map(|kernel| format!("extern tilery_kernel {kernel};\n")).collect();

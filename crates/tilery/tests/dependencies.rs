@@ -13,7 +13,7 @@ const COMPILER_ONLY: &[&str] = &["annotate-snippets", "clap", "indicatif", "libl
 fn may_use(user: &str, used: &str) -> bool {
     let among = |list: &str, name: &str| list.split(' ').any(|known| known == name);
     match user {
-        "abi" | "ir" => false,
+        "abi" | "amdgpu-sim" | "ir" => false,
         "parameters" => used == "abi",
         "runtime" => among("abi parameters", used),
         "passes" => used == "ir",

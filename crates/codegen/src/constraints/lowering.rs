@@ -4,7 +4,7 @@ use super::{Describe, Given, Space, attention, contraction, sequential};
 use crate::kernel::Kernel;
 use crate::pipeline::Pipeline;
 use tilery_dialects::symbolic::Shapes;
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{Ir, Result};
 
 /// Refuses the `levels` of the one op that has knobs in this pipeline, if they break a rule.
@@ -15,7 +15,7 @@ pub(crate) fn check_levels(ir: &Ir, kernel: &Kernel, pipeline: Pipeline, levels:
         Pipeline::Sequential => sequential::describe,
         Pipeline::Plain | Pipeline::Vector | Pipeline::Winograd => return Ok(()),
     };
-    let (mut space, target) = (Space::default(), &CpuTarget::of(ir, kernel.function));
+    let (mut space, target) = (Space::default(), &Target::of(ir, kernel.function));
     describe(&mut space, Given { ir, shapes: &mut Shapes::default(), target, kernel });
     let assignment: Vec<i64> = space.knobs.iter().map(|knob| levels[knob.level][knob.dim]).collect();
     let reasons: Vec<String> = space.check(&assignment).into_iter().map(|violation| violation.message).collect();

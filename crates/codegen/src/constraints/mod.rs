@@ -27,7 +27,7 @@ use search::Choices;
 use term::Term;
 use tilery_dialects::iree_codegen;
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{Error, Ir, Op, Result, Traits};
 
 /// Beyond these a tile is a mistake, and would take very long to compile or exhaust memory.
@@ -123,7 +123,7 @@ impl Space {
             Pipeline::Winograd => (winograd::describe, "a Winograd transform"),
             Pipeline::Sequential => (sequential::describe, "a scatter, sort, top-k or scan"),
         };
-        let (mut space, target) = (Self::default(), CpuTarget::of(ir, function));
+        let (mut space, target) = (Self::default(), Target::of(ir, function));
         let given = Given { ir, shapes: &mut Shapes::default(), target: &target, kernel: &kernel };
         if kernel.has_one_nest(ir) && describe(&mut space, given).is_some() {
             return Ok(Some(space));
@@ -221,7 +221,7 @@ type Describe = fn(&mut Space, Given) -> Option<()>;
 struct Given<'a> {
     ir: &'a Ir,
     shapes: &'a mut Shapes,
-    target: &'a CpuTarget,
+    target: &'a Target,
     kernel: &'a Kernel,
 }
 

@@ -21,7 +21,7 @@ pub(crate) use memory::{Buffer, stored_type};
 
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::{Shapes, Size, Symbol};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::{math, vector};
 use tilery_ir::{Block, Builder, Error, HashMap, InsertPoint, Ir, Op, Result, Type, Value};
 
@@ -52,7 +52,7 @@ struct Scope {
 
 pub(crate) struct Emitter<'a> {
     pub b: Builder<'a>,
-    pub target: CpuTarget,
+    pub target: Target,
     shapes: Shapes,
     entry: InsertPoint,
     /// The block of the outermost scope, and those around it.
@@ -70,7 +70,7 @@ pub(crate) struct Emitter<'a> {
 impl<'a> Emitter<'a> {
     /// Builds at the end of `function`, whose tensor ops stay as they are.
     pub fn new(ir: &'a mut Ir, function: Op) -> Self {
-        let (target, end) = (CpuTarget::of(ir, function), ir.terminator(ir.body(function)));
+        let (target, end) = (Target::of(ir, function), ir.terminator(ir.body(function)));
         let (b, entry) = (Builder::before(ir, end), InsertPoint::Before(end));
         let scopes = vec![Scope { point: entry, built: HashMap::default(), lanes: None, is_guard: true }];
         let (shapes, depths, ranges, buffers, current) = Default::default();

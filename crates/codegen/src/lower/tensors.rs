@@ -7,7 +7,7 @@ use tilery_dialects::iree_codegen::{STORE_TO_BUFFER, load_from_buffer, store_to_
 use tilery_dialects::linalg::{self, Attention, Generic};
 use tilery_dialects::memref::{self, layout::identity_type};
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::{bufferization, flow, iree_tensor_ext as ext, scf, symbolic, tensor};
 use tilery_ir::{AffineAtom, AffineExpr, Attr, Builder, Ir, Mapping, Op, Result, Signedness, Type, Value};
 use tilery_passes::remove_dead_ops;
@@ -31,7 +31,7 @@ pub(super) fn make_steps(ir: &mut Ir, function: Op) -> Result<()> {
             ir.set_attr(kernel.function, "translation_info", info);
         }
         user::materialize(ir, kernel.function)?;
-        select::complete(ir, &CpuTarget::of(ir, function), &kernel, true)?;
+        select::complete(ir, &Target::of(ir, function), &kernel, true)?;
     }
     ir.remove_attr(function, "translation_info");
     remove_dead_ops(ir, function);

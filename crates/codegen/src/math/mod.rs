@@ -18,7 +18,7 @@ use Formula::{Binary, Unary};
 use formula::{Site, Term};
 use tilery_dialects::arith;
 use tilery_dialects::hal::executable::EXECUTABLE;
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{Ir, Op, Type, builtin};
 use tilery_passes::Pass;
 
@@ -96,7 +96,7 @@ pub fn expand_math(ir: &mut Ir, root: Op) {
 }
 
 fn expand(ir: &mut Ir, op: Op, formula: Formula) {
-    let target = CpuTarget::of(ir, op);
+    let target = Target::of(ir, op);
     // The virtual machine has these functions, each in one instruction or a few.
     if target.is_vmvx() {
         return;

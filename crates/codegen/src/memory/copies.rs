@@ -4,7 +4,7 @@ use super::{is_same_buffer, load, loop_nest, sizes_of, store, view_at_run_time};
 use crate::kernel;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::Size;
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::vector::Transfer;
 use tilery_dialects::{memref, scf};
 use tilery_ir::{Builder, Ir, Op, Result, Value};
@@ -37,7 +37,7 @@ fn lower(b: &mut Builder, copy: Op) {
     let typed = |(size, &typed): (Size, &i64)| if typed == tilery_ir::DYNAMIC { size } else { typed.into() };
     let mut counts: Vec<Size> = sizes.map(typed).collect();
     let element_bytes = b.ty(source).element().storage_bytes().unwrap_or(usize::MAX);
-    let lanes = (CpuTarget::of(b, copy).vector_bytes / element_bytes) as i64;
+    let lanes = (Target::of(b, copy).vector_bytes / element_bytes) as i64;
     let [from, to] = [source, target].map(|buffer| view_at_run_time(b, buffer).strides);
     let is_dense = |&axis: &usize| lanes > 1 && !counts[axis].is(1) && from[axis].is(1) && to[axis].is(1);
     let Some(axis) = (0..counts.len()).rfind(is_dense) else {

@@ -6,7 +6,7 @@ use tilery_dialects::access::reshape_groups;
 use tilery_dialects::flow;
 use tilery_dialects::linalg::{Attention, Generic, View};
 use tilery_dialects::symbolic::Shapes;
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{AffineAtom, AffineMap, AffineOperator, Ir, Op, Value};
 
 /// A block's scores for one tile of queries stay in the first-level cache.
@@ -18,7 +18,7 @@ const MANY_HEADS: i64 = 6;
 /// Of the heads that share keys and values, at most so many keep their sums in registers together.
 const LARGEST_GROUP: i64 = 8;
 
-pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, op: Op) -> Option<Vec<Vec<i64>>> {
+pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &Target, op: Op) -> Option<Vec<Vec<i64>>> {
     let attention = Attention::of(ir, op)?;
     let (sizes, (rows, columns)) = (attention.output.generic.loop_sizes(ir, shapes), target.register_tile(4));
     let (queries, keys) = (attention.query_loop, attention.key_loop);

@@ -4,7 +4,7 @@ use super::{balanced, ceil_div};
 use crate::lower::contraction::{LONGEST_RUN, accumulator_type};
 use tilery_dialects::linalg::{Contraction, PackedWeights};
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{Ir, Op};
 
 /// Steps of the reduction in one block: a tile's rows of the left-hand side then stay in the first-level cache.
@@ -22,13 +22,7 @@ const LONGEST_UNROLLED: i64 = 7;
 const FEW_TILES: i64 = 12;
 
 /// `None` if the op is better off as an ordinary reduction, unless the program `insists`.
-pub(super) fn configure(
-    ir: &Ir,
-    shapes: &mut Shapes,
-    target: &CpuTarget,
-    op: Op,
-    insists: bool,
-) -> Option<Vec<Vec<i64>>> {
+pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &Target, op: Op, insists: bool) -> Option<Vec<Vec<i64>>> {
     let contraction = Contraction::of(ir, op)?;
     let (tiling, sizes) = (contraction.tiling()?, contraction.generic.loop_sizes(ir, shapes));
     let product = |dims: &[usize]| Size::product(dims.iter().map(|&dim| &sizes[dim]));

@@ -15,7 +15,7 @@ use crate::pipeline::Pipeline;
 use tilery_dialects::iree_codegen::{self, Recipe};
 use tilery_dialects::iree_tensor_ext as ext;
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{Attrs, Ir, Op, Result};
 use tilery_passes::Pass;
 
@@ -51,7 +51,7 @@ fn assumed(ir: &Ir, size: &Size) -> i64 {
 type Configs = Vec<(Op, Vec<Vec<i64>>)>;
 
 fn select(ir: &mut Ir, export: Op, kernel: &Kernel) -> Result<()> {
-    let target = CpuTarget::of(ir, export);
+    let target = Target::of(ir, export);
     // A kernel that counts its own workgroups also shares out its own work, but a step has a grid to itself.
     let may_distribute =
         crate::steps::is_step(ir, kernel.function) || !ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty();
@@ -74,12 +74,12 @@ fn select(ir: &mut Ir, export: Op, kernel: &Kernel) -> Result<()> {
 
 /// Completes the sizes that a script has stated.
 pub(crate) fn complete_stated(ir: &mut Ir, kernel: &Kernel) -> Result<()> {
-    let target = CpuTarget::of(ir, kernel.function);
+    let target = Target::of(ir, kernel.function);
     stated::complete(ir, &target, kernel, true)
 }
 
 /// The pipeline and sizes for one nest of loops, of which the program says nothing.
-fn choose(ir: &Ir, target: &CpuTarget, kernel: &Kernel) -> (Pipeline, Configs) {
+fn choose(ir: &Ir, target: &Target, kernel: &Kernel) -> (Pipeline, Configs) {
     let shapes = &mut Shapes::default();
     if let Some(levels) = sequential::configure(ir, shapes, target, kernel.root(ir)) {
         return (Pipeline::Sequential, vec![(kernel.root(ir), levels)]);
@@ -88,7 +88,7 @@ fn choose(ir: &Ir, target: &CpuTarget, kernel: &Kernel) -> (Pipeline, Configs) {
     anchored.unwrap_or_else(|| (Pipeline::Vector, vector::configure(ir, shapes, target, kernel)))
 }
 
-fn for_anchor(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, anchor: Op) -> Option<(Pipeline, Configs)> {
+fn for_anchor(ir: &Ir, shapes: &mut Shapes, target: &Target, anchor: Op) -> Option<(Pipeline, Configs)> {
     let (pipeline, levels) = if let Some(levels) = winograd::configure(ir, target, anchor) {
         (Pipeline::Winograd, levels)
     } else if let Some(levels) = attention::configure(ir, shapes, target, anchor) {

@@ -4,7 +4,7 @@ use super::{ASSUMED_SIZE, balanced};
 use crate::lower::sequential::Layout;
 use tilery_dialects::linalg_ext;
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{Ir, Op};
 
 /// Steps in one workgroup: some microseconds of work.
@@ -12,7 +12,7 @@ const WORKGROUP_STEPS: i64 = 8192;
 /// Narrower strips of a row would have workgroups write to the same cache lines.
 const NARROWEST_STRIP: i64 = 64;
 
-pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, op: Op) -> Option<Vec<Vec<i64>>> {
+pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &Target, op: Op) -> Option<Vec<Vec<i64>>> {
     linalg_ext::is_structured(ir, op).then_some(())?;
     let layout = Layout::of(ir, op, |tensor| shapes.dims(ir, tensor));
     let assumed = |size: &Size| size.as_constant().unwrap_or(ASSUMED_SIZE).max(1);

@@ -7,7 +7,7 @@ use crate::user::sizes::Stated;
 use tilery_dialects::iree_codegen::{self, Recipe, TilingLevel};
 use tilery_dialects::linalg::{self, Generic, IteratorKind};
 use tilery_dialects::symbolic::Shapes;
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{Attr, Ir, Op, Result};
 
 /// IREE's pipelines for kinds of op that are told apart here by their structure.
@@ -29,7 +29,7 @@ pub(super) fn hand_to_steps(ir: &mut Ir, function: Op, steps: &[Op]) {
     }
 }
 
-pub(crate) fn complete(ir: &mut Ir, target: &CpuTarget, kernel: &Kernel, may_distribute: bool) -> Result<()> {
+pub(crate) fn complete(ir: &mut Ir, target: &Target, kernel: &Kernel, may_distribute: bool) -> Result<()> {
     let stated: Vec<Stated> =
         kernel.ops.iter().filter_map(|&op| Stated::of(ir, op).transpose()).collect::<Result<_>>()?;
     let named = named_pipeline(ir, kernel.function)?;
@@ -76,7 +76,7 @@ fn named_pipeline(ir: &Ir, function: Op) -> Result<Option<Pipeline>> {
 /// The pipeline that does what is stated, and the sizes that selection would give it.
 fn settle(
     ir: &Ir,
-    target: &CpuTarget,
+    target: &Target,
     kernel: &Kernel,
     named: Option<Pipeline>,
     stated: &[Stated],

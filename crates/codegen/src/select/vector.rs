@@ -7,7 +7,7 @@ use tilery_dialects::access::{self, Access, Loops};
 use tilery_dialects::flow;
 use tilery_dialects::linalg::{self, Generic, IteratorKind, View};
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{DYNAMIC, Ir, Op};
 
 /// Elements read by one workgroup: some microseconds of work, so that taking a workgroup costs little.
@@ -15,7 +15,7 @@ const WORKGROUP_ELEMENTS: i64 = 8192;
 /// A processor overlaps chains of sums of up to this length by itself.
 const LONGEST_HIDDEN_CHAIN: i64 = 16;
 
-pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &CpuTarget, kernel: &Kernel) -> Configs {
+pub(super) fn configure(ir: &Ir, shapes: &mut Shapes, target: &Target, kernel: &Kernel) -> Configs {
     let (root, shape) = (kernel.root(ir), ir.ty(kernel.result(ir)).shape());
     let (accesses, all) = (kernel.accesses(ir, shapes), Access::of_result(shape).enclosing);
     let lanes = if kernel.can_vectorize(ir) { (target.vector_bytes / 4) as i64 } else { 1 };

@@ -8,7 +8,7 @@ use crate::vmvx::is_asked_for;
 use tilery_dialects::iree_codegen::{TRANSLATION_INFO, VMVX_PIPELINE, lowering_config, with_cpu_pipeline};
 use tilery_dialects::linalg::{Attention, Contraction};
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{Attrs, Ir, Op};
 
 /// Large enough that packing takes less time than multiplying, and small enough for the second-level cache.
@@ -23,7 +23,7 @@ const WANTED_WORKGROUPS: i64 = 8;
 const FEWEST_MULTIPLICATIONS: i64 = 512;
 
 /// Configures a kernel that states no sizes, if it is driven by a product that the microkernels should do.
-pub(super) fn select(ir: &mut Ir, target: &CpuTarget, kernel: &Kernel) -> bool {
+pub(super) fn select(ir: &mut Ir, target: &Target, kernel: &Kernel) -> bool {
     let (shapes, stated) = (&mut Shapes::default(), ir.attr(kernel.function, "translation_info").cloned());
     let is_asked = is_asked_for(ir, kernel.function);
     let is_open =

@@ -8,7 +8,7 @@ use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::linalg::{self, Contraction};
 use tilery_dialects::symbolic;
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::{iree_codegen, iree_tensor_ext as ext};
 use tilery_ir::{Builder, Error, Ir, Op, Result, Type, Value};
 use tilery_passes::{Options, Pass};
@@ -49,7 +49,7 @@ fn for_each_product(ir: &mut Ir, root: Op, options: &Options, run: fn(&mut Ir, O
     }
     let is_asked = |name: &str| asked.split(',').any(|given| given == name || given == "all");
     for function in kernel::functions(ir, root) {
-        let target = CpuTarget::of(ir, function);
+        let target = Target::of(ir, function);
         let is_on = |product: &Product| match (product.form, target.is_vmvx()) {
             (Form::Plain, is_vmvx) => !is_vmvx && is_asked("matmul"),
             (Form::Packed(_), false) => is_asked("mmt4d"),
@@ -134,7 +134,7 @@ fn lower(ir: &mut Ir, function: Op, op: Op, Candidate { product, batch, .. }: Ca
         || !ir.find_all(function, &hal::WORKGROUP_ID).is_empty()
         || !ir.find_all(function, &iree_codegen::WORKGROUP_COUNT_HINT).is_empty();
     let Some(module) = ir.enclosing_symbol_table(op).filter(|_| is_tile && batch.is_empty()) else { return };
-    let (target, operands, b) = (CpuTarget::of(ir, op), ir.operands(op).to_vec(), &mut Builder::before(ir, op));
+    let (target, operands, b) = (Target::of(ir, op), ir.operands(op).to_vec(), &mut Builder::before(ir, op));
     let sizes =
         [(2, 0), (2, 1), (0, 1)].map(|(operand, axis)| symbolic::dims(b, operands[operand])[axis].materialize(b));
     let mut others = sizes.to_vec();

@@ -5,7 +5,7 @@
 
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::symbolic::Size;
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::{func, math, memref, scf, vector};
 use tilery_ir::{Builder, DYNAMIC, InsertPoint, Op, Type, Value};
 
@@ -32,7 +32,7 @@ pub(super) fn has_types(factor: &Type, sum: &Type) -> bool {
 }
 
 /// Adds the microkernel to `module`, unless it is there, and returns its name.
-pub(super) fn define(b: &mut Builder, module: Op, product: &Product, target: &CpuTarget) -> String {
+pub(super) fn define(b: &mut Builder, module: Op, product: &Product, target: &Target) -> String {
     let Product { form, factors: [left, right], sum } = product;
     let factor = if left == right { left.to_string() } else { format!("{left}_{right}") };
     let name = match form {

@@ -8,7 +8,7 @@ use tilery_abi::vmvx::Microkernel;
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::hal::executable::BINDING_SUBSPAN;
 use tilery_dialects::symbolic::{Size, Symbol};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::{memref, scf};
 use tilery_ir::{Builder, HashMap, InsertPoint, Ir, Mapping, Op, Type, Value};
 use tilery_passes::{Pass, hoist_loop_invariants, remove_dead_ops};
@@ -18,7 +18,7 @@ pub static LOOPS_TO_MICROKERNELS: Pass = Pass::new(
     "Has VMVX's microkernels do the loops that copy, fill or compute element by element",
     |ir, root, _| {
         kernel::for_each_function(ir, root, |ir, function| {
-            if CpuTarget::of(ir, function).has_vmvx_microkernels() {
+            if Target::of(ir, function).has_vmvx_microkernels() {
                 hoist_loop_invariants(ir, function);
                 remove_dead_ops(ir, function);
                 for op in ir.find_all(function, &scf::FOR) {

@@ -14,7 +14,7 @@ use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::iree_codegen::{self, Recipe, UKERNEL_SYMBOL_ATTR};
 use tilery_dialects::memref::layout::{Layout, memory_space, with_memory_space};
 use tilery_dialects::memref::strided::REINTERPRET_CAST;
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{Attr, Attrs, Builder, DYNAMIC, Ir, Op, Type, Value};
 use tilery_passes::{Pass, remove_dead_ops};
 
@@ -24,7 +24,7 @@ pub static CALL_MICROKERNELS_FOR_LOOPS: Pass = Pass::new(
     "Hands a lowered VMVX kernel's loops to microkernels, and lowers those to calls on flat memory",
     |ir, root, _| {
         kernel::for_each_function(ir, root, |ir, function| {
-            if CpuTarget::of(ir, function).has_vmvx_microkernels() {
+            if Target::of(ir, function).has_vmvx_microkernels() {
                 let passes = [&LOOPS_TO_MICROKERNELS, &LOWER_UKERNEL_OPS_TO_CALLS, &EXPAND_STRIDED_METADATA];
                 passes.into_iter().try_for_each(|pass| pass.apply(ir, function))?;
                 remove_dead_ops(ir, function);

@@ -6,7 +6,7 @@ use tilery_abi::vmvx::{Microkernel, flags};
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::encoding::ProductRole;
 use tilery_dialects::iree_codegen::{QUERY_TILE_SIZES, UKERNEL_GENERIC};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{Attr, Builder, Op, Result, Type, Value};
 use tilery_passes::Pass;
 
@@ -31,7 +31,7 @@ fn answer(b: &mut Builder, query: Op) -> Result<Vec<Value>> {
         return Err(error
             .help("give the type an #iree_encoding.encoding with operand_index, op_type = matmul and element_types"));
     };
-    let target = CpuTarget::of(b, query);
+    let target = Target::of(b, query);
     let is_known = matches!(role.types, [Type::F32, Type::F32, Type::F32] | [Type::I8, Type::I8, Type::I32]);
     if let Some(factors) = type_flag(&role.types[0]).filter(|_| is_known && target.has_vmvx_microkernels()) {
         let given =

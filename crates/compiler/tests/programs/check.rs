@@ -3,7 +3,7 @@
 use crate::program::Program;
 use std::num::NonZero;
 use tilery_compiler::{
-    CpuTarget, Options, PassChoice, Phase, Source, compile, compile_to_bytes, on_compiler_threads, write_text,
+    Options, PassChoice, Phase, Source, Target, compile, compile_to_bytes, on_compiler_threads, write_text,
 };
 use tilery_global_opt::constants::evaluate_function;
 use tilery_ir::parse::{ParseOptions, parse_module};
@@ -14,7 +14,7 @@ fn source(text: &str) -> Source {
     Source::in_memory("program.mlir", text.into())
 }
 
-pub fn compile_to(text: &str, phase: Phase, target: &CpuTarget) -> String {
+pub fn compile_to(text: &str, phase: Phase, target: &Target) -> String {
     let options = Options { target: Some(target.clone()), to: Some(phase), ..Options::default() };
     let module = on_compiler_threads(|| compile(&source(text), &options, &mut ())).unwrap();
     let mut printed = Vec::new();
@@ -23,22 +23,22 @@ pub fn compile_to(text: &str, phase: Phase, target: &CpuTarget) -> String {
 }
 
 /// The program after a phase, to be edited and given to [`resume`].
-pub fn parsed_at(program: &Program, phase: Phase, target: &CpuTarget) -> tilery_ir::Module {
+pub fn parsed_at(program: &Program, phase: Phase, target: &Target) -> tilery_ir::Module {
     let text = compile_to(&program.text(), phase, target);
     parse_module(tilery_compiler::dialects(), &text, "edited.mlir", ParseOptions::default()).unwrap()
 }
 
-pub fn resume(module: &tilery_ir::Module, target: &CpuTarget) -> Result<Vec<u8>> {
+pub fn resume(module: &tilery_ir::Module, target: &Target) -> Result<Vec<u8>> {
     let mut text = Vec::new();
     write_text(module, &mut text).unwrap();
     compile_module(std::str::from_utf8(&text).unwrap(), target)
 }
 
-pub fn compile_module(text: &str, target: &CpuTarget) -> Result<Vec<u8>> {
+pub fn compile_module(text: &str, target: &Target) -> Result<Vec<u8>> {
     compile_switched(text, target, Vec::new())
 }
 
-pub fn compile_switched(text: &str, target: &CpuTarget, passes: Vec<PassChoice>) -> Result<Vec<u8>> {
+pub fn compile_switched(text: &str, target: &Target, passes: Vec<PassChoice>) -> Result<Vec<u8>> {
     compile_to_bytes(&source(text), &Options { target: Some(target.clone()), passes, ..Options::default() }, &mut ())
 }
 

@@ -6,7 +6,7 @@ use crate::{check, for_programs};
 use std::io::Write;
 use std::process::Command;
 use tilery_codegen::constraints::{self, Assignment, Draws, Space};
-use tilery_compiler::{CpuTarget, Phase};
+use tilery_compiler::{Phase, Target};
 use tilery_dialects::iree_codegen;
 use tilery_ir::{Attrs, Ir, Module, Op};
 
@@ -22,9 +22,9 @@ fn name_another_pipeline(ir: &mut Ir, kernel: Op, name: &str) {
     }
 }
 
-fn with_drawn_configurations(program: &mut Program, target: &CpuTarget) {
+fn with_drawn_configurations(program: &mut Program, target: &Target) {
     let is_narrowed = target.has("avx512f") && program.random.percent(50);
-    let target = &if is_narrowed { CpuTarget::named("x86-64-v3").unwrap() } else { target.clone() };
+    let target = &if is_narrowed { Target::named("x86-64-v3").unwrap() } else { target.clone() };
     let (mut module, mut draws) =
         (check::parsed_at(program, Phase::ExecutableConfigurations, target), Draws(program.random.bits()));
     let ir = &mut module.ir;
@@ -104,7 +104,7 @@ fn probes(space: &Space, draws: &mut Draws) -> Vec<Assignment> {
 }
 
 /// The space, the evaluator of its IR and z3 agree on each probe, and the space allows z3's own solution.
-fn with_z3(program: &mut Program, target: &CpuTarget) {
+fn with_z3(program: &mut Program, target: &Target) {
     let (mut module, mut draws) =
         (check::parsed_at(program, Phase::ExecutableConfigurations, target), Draws(program.random.bits()));
     constraints::INSERT_SMT_CONSTRAINTS.apply(&mut module.ir, module.root).unwrap();

@@ -3,7 +3,7 @@
 use crate::check::compile_to;
 use crate::products::THREE_BY_THREE;
 use crate::program::{Program, Tensor, fixed};
-use tilery_compiler::{CpuTarget, Phase};
+use tilery_compiler::{Phase, Target};
 use tilery_ir::Type;
 
 const VECTOR: &str = "DoubleTilingExpert";
@@ -17,7 +17,7 @@ fn expect_kernels(expected: &[&str], build: impl Fn(&mut Program) -> Tensor) {
         (p.open_percent, p.disguise_percent) = (seed as usize % 2 * 100, 0);
         let result = build(&mut p);
         p.results.push(result);
-        let text = compile_to(&p.text(), Phase::ExecutableConfigurations, &CpuTarget::named("x86-64-v3").unwrap());
+        let text = compile_to(&p.text(), Phase::ExecutableConfigurations, &Target::named("x86-64-v3").unwrap());
         let found: Vec<&str> =
             text.split("#iree_cpu.pipeline<").skip(1).filter_map(|rest| rest.split('>').next()).collect();
         assert_eq!(found, expected, "for\n{}", p.text());
@@ -62,7 +62,7 @@ fn attention_is_one_dispatch() {
 fn a_decoder_writes_its_rows_into_the_cache_and_attends_to_it_there() {
     let source = include_str!("../../../../tests/execute/cached-attention.mlir");
     let step = |phase| {
-        let text = compile_to(source, phase, &CpuTarget::named("x86-64-v3").unwrap());
+        let text = compile_to(source, phase, &Target::named("x86-64-v3").unwrap());
         let body = text.split("func.func @step(").nth(1).unwrap().split("func.func").next().unwrap().to_string();
         (text, body)
     };

@@ -2,7 +2,7 @@
 
 use crate::as_selected;
 use crate::program::{Program, Tensor};
-use tilery_compiler::CpuTarget;
+use tilery_compiler::Target;
 use tilery_ir::Type;
 
 /// `combine` gets many tensors, each with open sizes of its own.
@@ -15,7 +15,7 @@ fn check_many(combine: impl Fn(&mut Program, &[Tensor]) -> Tensor) {
     let arguments: Vec<Tensor> = (0..20).map(argument).collect();
     let result = combine(&mut p, &arguments);
     p.results.push(result);
-    as_selected(&mut p, &CpuTarget::host());
+    as_selected(&mut p, &Target::host());
 }
 
 #[test]

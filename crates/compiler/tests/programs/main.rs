@@ -24,7 +24,7 @@ use program::{Program, list};
 use random::Random;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use tilery_compiler::{CpuTarget, Phase};
+use tilery_compiler::{Phase, Target};
 
 fn seeds(usual: u64) -> Range<u64> {
     let Ok(text) = std::env::var("TILERY_SEEDS") else { return 0..usual };
@@ -34,14 +34,14 @@ fn seeds(usual: u64) -> Range<u64> {
 
 /// This machine, the narrowest vectors without fused multiplication, or the tiles of AVX-512 on this machine.
 /// `TILERY_TARGET` names another for all seeds.
-fn target(seed: u64) -> CpuTarget {
+fn target(seed: u64) -> Target {
     if let Ok(name) = std::env::var("TILERY_TARGET") {
-        return CpuTarget::named(&name).unwrap();
+        return Target::named(&name).unwrap();
     }
     match seed % 3 {
-        1 if cfg!(target_arch = "x86_64") => CpuTarget::named("x86-64-v2").unwrap(),
-        2 => CpuTarget { vector_bytes: 64, vector_registers: 32, ..CpuTarget::host() },
-        _ => CpuTarget::host(),
+        1 if cfg!(target_arch = "x86_64") => Target::named("x86-64-v2").unwrap(),
+        2 => Target { vector_bytes: 64, vector_registers: 32, ..Target::host() },
+        _ => Target::host(),
     }
 }
 
@@ -51,7 +51,7 @@ fn generate(name: &str, seed: u64, family: Family) -> Program {
     program
 }
 
-fn for_programs(name: &str, usual: u64, family: Family, check: fn(&mut Program, &CpuTarget)) {
+fn for_programs(name: &str, usual: u64, family: Family, check: fn(&mut Program, &Target)) {
     let fails = |&seed: &u64| {
         println!("{name} {seed}, for vectors of {} bytes", target(seed).vector_bytes);
         let mut program = generate(name, seed, family);
@@ -65,12 +65,12 @@ fn for_programs(name: &str, usual: u64, family: Family, check: fn(&mut Program, 
     assert!(failed.is_empty(), "the seeds {failed:?} fail: see {}/{name}-SEED.mlir", env!("CARGO_TARGET_TMPDIR"));
 }
 
-fn as_selected(program: &mut Program, target: &CpuTarget) {
+fn as_selected(program: &mut Program, target: &Target) {
     let module = check::compile_module(&program.text(), target).unwrap_or_else(|error| panic!("{error}"));
     check::expect_same(program, module);
 }
 
-fn with_other_tiles(program: &mut Program, target: &CpuTarget) {
+fn with_other_tiles(program: &mut Program, target: &Target) {
     const START: &str = "tile_sizes = [[";
     let configured = check::compile_to(&program.text(), Phase::ExecutableConfigurations, target);
     let mut parts = configured.split(START);
@@ -155,7 +155,7 @@ fn convolutions() {
 
 #[test]
 fn on_vmvx() {
-    for_programs("vmvx", 12, families::any, |program, _| as_selected(program, &CpuTarget::vmvx(true)));
+    for_programs("vmvx", 12, families::any, |program, _| as_selected(program, &Target::vmvx(true)));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::check::{compile_module, expect_same};
 use crate::program::{Program, fixed};
 use tilery_abi::scalar::ScalarOp;
-use tilery_compiler::CpuTarget;
+use tilery_compiler::Target;
 use tilery_dialects::arith::scalar_type;
 use tilery_ir::{FloatKind, Type};
 use tilery_runtime::{Context, Module, Options, Tensor};
@@ -76,7 +76,7 @@ fn check(context: &mut Context, number: usize, Case(op, from, to, operands): &Ca
 fn kernels_convert_and_round_every_value() {
     let cases: Vec<Case> = kinds().flat_map(cases).collect();
     let text: String = cases.iter().enumerate().map(|(number, case)| function(number, case)).collect();
-    let module = Module::from_bytes(compile_module(&text, &CpuTarget::host()).unwrap()).unwrap();
+    let module = Module::from_bytes(compile_module(&text, &Target::host()).unwrap()).unwrap();
     let mut context = Context::new(&module, &Options::default()).unwrap();
     cases.iter().enumerate().for_each(|(number, case)| check(&mut context, number, case));
 }
@@ -103,7 +103,7 @@ fn narrow_weights_stay_narrow_in_the_module() {
         let (x, weights) = (p.argument(&[depth], &Type::F32, 1.0), p.constant(&[depth, columns], &element, 1.0));
         let y = p.contract_from_zero(&[columns, depth], [x.at([1]), weights.at([1, 0])], &[0]);
         p.results.push(y);
-        let module = compile_module(&p.text(), &CpuTarget::host()).unwrap();
+        let module = compile_module(&p.text(), &Target::host()).unwrap();
         let packed = weights.count() as usize * element.bits().unwrap() as usize / 8;
         assert!((packed..packed + 40_000).contains(&module.len()), "{element} takes {} bytes", module.len());
         expect_same(&p, module);

@@ -3,7 +3,7 @@
 use crate::families::{self, Family};
 use crate::program::Program;
 use crate::{check, for_programs};
-use tilery_compiler::{CpuTarget, PassChoice, optional_passes};
+use tilery_compiler::{PassChoice, Target, optional_passes};
 
 /// Options that let a pass do more.
 const OPTIONS: [(&str, &str); 2] = [
@@ -11,7 +11,7 @@ const OPTIONS: [(&str, &str); 2] = [
     ("iree-dispatch-creation-fuse-horizontal-contractions", "variable-weights"),
 ];
 
-fn with_random_switches(program: &mut Program, target: &CpuTarget) {
+fn with_random_switches(program: &mut Program, target: &Target) {
     let on_percent = program.random.pick(&[30, 60, 90]);
     let choose = |name: &str| match OPTIONS.iter().find(|(pass, _)| *pass == name) {
         _ if !program.random.percent(on_percent) => PassChoice::disable(name),

@@ -4,7 +4,7 @@ use crate::families::{self, Family};
 use crate::program::{Program, list};
 use crate::{check, for_programs};
 use tilery_codegen::constraints;
-use tilery_compiler::{CpuTarget, Phase};
+use tilery_compiler::{Phase, Target};
 use tilery_dialects::iree_codegen::SPECIALIZATION_RANGES;
 use tilery_dialects::linalg::{GENERIC, Generic};
 use tilery_dialects::symbolic::{Shapes, Size};
@@ -27,7 +27,7 @@ func.func @main(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
 
 #[test]
 fn the_workload_chooses_the_variant() {
-    let target = CpuTarget::host();
+    let target = Target::host();
     let configured = check::compile_to(SOURCE, Phase::ExecutableConfigurations, &target);
     assert_eq!(configured.matches(MARK).count(), 4, "{configured}");
     // Each variant now adds its own number.
@@ -53,7 +53,7 @@ fn the_workload_chooses_the_variant() {
 }
 
 /// Ranges about the sizes of the program's arguments, so that they often hold.
-fn with_random_ranges(program: &mut Program, target: &CpuTarget) {
+fn with_random_ranges(program: &mut Program, target: &Target) {
     let mut module = check::parsed_at(program, Phase::ExecutableSources, target);
     let sizes: Vec<i64> = program.arguments.iter().flat_map(|it| it.ty().shape()).copied().chain([1]).collect();
     let mut range = |length: &Size| {

@@ -3,7 +3,7 @@
 use super::executable::{CONTAINER, NAME, RETURN, TARGET, VISIBILITY, parse_count, print_count, verify_container};
 use super::host;
 use crate::flow::syntax::{SHAPED_FUNCTION_TYPE, verify_dims, verify_ties};
-use crate::target::CpuTarget;
+use crate::target::Target;
 use tilery_ir::definition::{ANY, AttrKind, Directive, I1, INDEX, TypeRule, Verdict, attr, many, one, optional_attr};
 use tilery_ir::parse::{OpState, Parser};
 use tilery_ir::print::Printer;
@@ -137,8 +137,8 @@ pub fn objects_by_target(ir: &Ir, source: Op) -> Vec<(&Attr, &Attr)> {
 }
 
 /// The first of those whose code `cpu` can run.
-pub fn objects_that_run_on<'a>(ir: &'a Ir, source: Op, cpu: &CpuTarget) -> Option<(&'a Attr, &'a Attr)> {
-    let runs = |target: &Attr| CpuTarget::from_attr(target).is_some_and(|given| cpu.includes(&given));
+pub fn objects_that_run_on<'a>(ir: &'a Ir, source: Op, cpu: &Target) -> Option<(&'a Attr, &'a Attr)> {
+    let runs = |target: &Attr| Target::from_attr(target).is_some_and(|given| cpu.includes(&given));
     objects_by_target(ir, source).into_iter().find(|(target, _)| runs(target))
 }
 

@@ -36,6 +36,8 @@ fn parse_passes(parser: &mut Parser) -> Result<Attr> {
 pub enum Recipe<'a> {
     /// The list of passes that the CPU back end has under this name.
     Cpu(&'a str),
+    /// The same for the GPU back end.
+    Gpu(&'a str),
     Vmvx,
     /// A pipeline in MLIR's syntax.
     Passes(&'a str),
@@ -54,6 +56,9 @@ impl PipelineAttr for Parametric {
     fn recipe(&self) -> Option<Recipe<'_>> {
         if self.is(&CPU_PIPELINE) {
             return self.get("value")?.as_str().map(Recipe::Cpu);
+        }
+        if self.is(&crate::iree_gpu::PIPELINE) {
+            return self.get("value")?.as_str().map(Recipe::Gpu);
         }
         if self.is(&PASS_PIPELINE) {
             return self.get("pipeline")?.as_str().map(Recipe::Passes);

@@ -1,5 +1,6 @@
 //! An op's tile sizes, by level.
 
+use crate::iree_gpu;
 use tilery_ir::definition::{AttrKind, attr};
 use tilery_ir::parse::Parser;
 use tilery_ir::print::Printer;
@@ -83,13 +84,17 @@ impl LoweringConfigAttr for Attr {
         if let Some(config) = self.as_instance(&LOWERING_CONFIG) {
             return config.get("tile_sizes")?.as_array()?.iter().map(TilingLevel::read).collect();
         }
+        if let Some(entries) = iree_gpu::entries(self) {
+            let level = |name| entries.get(name).and_then(Attr::to_ints).unwrap_or_default().into();
+            return Some(iree_gpu::LEVELS.map(level).into());
+        }
         let entries = cpu_entries(self)?;
         let level = |name| TilingLevel::read(entries.get(name)?.as_instance(&LOWERING_CONFIG_LEVEL)?.get("level")?);
         Some(CPU_LEVELS.into_iter().map(|name| level(name).unwrap_or_default()).collect())
     }
 
     fn lowering_strategy(&self) -> Option<&str> {
-        cpu_entries(self)?.str("lowering_strategy")
+        cpu_entries(self).or(iree_gpu::entries(self))?.str("lowering_strategy")
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::TileInstruction;
 use crate::arith::{self, ArithBuilder};
-use crate::target::{Architecture, CpuTarget};
+use crate::target::{Architecture, Target};
 use crate::{llvm, math, vector};
 use tilery_ir::{Builder, Ir, Op, Signedness, Type, Value};
 
@@ -48,7 +48,7 @@ impl X86Instruction {
 
 impl TileInstruction for X86Instruction {
     fn is_available(&self, ir: &Ir, op: Op) -> bool {
-        let target = CpuTarget::of(ir, op);
+        let target = Target::of(ir, op);
         target.architecture == Architecture::X86_64 && self.features().iter().all(|feature| target.has(feature))
     }
 

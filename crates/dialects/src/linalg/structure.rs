@@ -2,7 +2,7 @@
 
 use super::{GENERIC, Generic, IteratorKind};
 use crate::arith;
-use crate::target::CpuTarget;
+use crate::target::Target;
 use tilery_ir::{AffineAtom, AffineMap, Attr, Ir, Op, OpDef, Type, Value};
 
 /// The values that a generic's body yields.
@@ -163,7 +163,7 @@ impl Contraction {
     }
 
     /// How many steps of the reduction the target can multiply and add in each 32-bit lane, if more than one.
-    pub fn steps_per_lane(&self, ir: &Ir, op: Op, target: &CpuTarget) -> Option<i64> {
+    pub fn steps_per_lane(&self, ir: &Ir, op: Op, target: &Target) -> Option<i64> {
         match self.narrow_factors(ir, op)? {
             (4, [false, false] | [_, true]) if target.has_arm_dot_product() => Some(4),
             (4, [false, true]) => {

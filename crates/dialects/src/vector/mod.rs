@@ -33,17 +33,19 @@ pub enum CombiningKind {
 }
 
 impl CombiningKind {
-    const WORDS: &[&str] = &[
+    pub const ALL: [Self; 13] = {
+        use CombiningKind::*;
+        [Add, Mul, MinUI, MinSI, MinNumF, MaxUI, MaxSI, MaxNumF, And, Or, Xor, MinimumF, MaximumF]
+    };
+    pub(crate) const WORDS: &[&str] = &[
         "add", "mul", "minui", "minsi", "minnumf", "maxui", "maxsi", "maxnumf", "and", "or", "xor", "minimumf",
         "maximumf",
     ];
 
     /// The kind of a verified reduction.
     pub fn of(ir: &Ir, op: Op) -> Self {
-        use CombiningKind::*;
         let case = ir.attr(op, "kind").and_then(|kind| kind.as_instance(&KIND)?.get("value")?.as_int());
-        [Add, Mul, MinUI, MinSI, MinNumF, MaxUI, MaxSI, MaxNumF, And, Or, Xor, MinimumF, MaximumF]
-            [case.expect("a reduction has a kind") as usize]
+        Self::ALL[case.expect("a reduction has a kind") as usize]
     }
 }
 

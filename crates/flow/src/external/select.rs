@@ -4,7 +4,7 @@ use super::dispatches;
 use std::path::{Path, PathBuf};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::hal::{executable, external, host};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::variants::targets;
 use tilery_ir::{Attr, Blob, Builder, Dense, Error, InsertPoint, Ir, Op, Result, Type};
 
@@ -37,10 +37,10 @@ fn variants(ir: &Ir, holder: Op) -> Vec<Op> {
 
 /// Whether every CPU that is compiled for can run code for the target.
 fn fits(ir: &Ir, op: Op, target: &Attr) -> bool {
-    CpuTarget::from_attr(target).is_some_and(|given| targets(ir, op).iter().all(|wanted| wanted.includes(&given)))
+    Target::from_attr(target).is_some_and(|given| targets(ir, op).iter().all(|wanted| wanted.includes(&given)))
 }
 
-fn nothing_fits(ir: &Ir, op: Op, cpu: &CpuTarget) -> Error {
+fn nothing_fits(ir: &Ir, op: Op, cpu: &Target) -> Error {
     let format = cpu.architecture.format();
     ir.error(op, format!("this kernel has no objects for {format}")).help(format!(
         "list some under #hal.executable.target<\"llvm-cpu\", \"{format}\">, with no condition and no CPU feature \
@@ -71,7 +71,7 @@ fn source_of_variant(ir: &mut Ir, holder: Op) -> Result<Op> {
 
 fn embed(ir: &mut Ir, source: Op, folders: &[PathBuf]) -> Result<()> {
     let for_cpu =
-        |cpu: &CpuTarget| external::objects_that_run_on(ir, source, cpu).ok_or_else(|| nothing_fits(ir, source, cpu));
+        |cpu: &Target| external::objects_that_run_on(ir, source, cpu).ok_or_else(|| nothing_fits(ir, source, cpu));
     let mut chosen = targets(ir, source).iter().map(for_cpu).collect::<Result<Vec<_>>>()?;
     // In the source's order, so that each target finds the same objects again.
     let mut entries = Vec::new();

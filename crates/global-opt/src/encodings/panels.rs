@@ -3,7 +3,7 @@
 use tilery_dialects::encoding::{Layout, Part};
 use tilery_dialects::iree_codegen::stated_vector_size;
 use tilery_dialects::linalg::{Contraction, Tiling, WIDEST_PANEL};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{AffineExpr, Ir, Op, Type};
 
 /// Narrower panels than this would be mostly padding.
@@ -12,14 +12,14 @@ pub(crate) const FEWEST_COLUMNS: i64 = 3;
 /// What each row of a register tile costs besides its products, in products of vectors.
 const ROW_COST: f64 = 0.4;
 
-pub(crate) fn panel_width(target: &CpuTarget, sum: &Type, columns: i64) -> Option<i64> {
+pub(crate) fn panel_width(target: &Target, sum: &Type, columns: i64) -> Option<i64> {
     let (_, widest) =
         target.register_tile(if sum.is_float() { sum.storage_bytes()?.max(4) } else { sum.storage_bytes()? });
     Some(widest.min((columns as u64).next_power_of_two() as i64))
 }
 
 /// A panel of fewer vectors, if that saves more padding than it costs in loads for each product.
-fn least_padded_width(target: &CpuTarget, widest: i64, columns: i64) -> i64 {
+fn least_padded_width(target: &Target, widest: i64, columns: i64) -> i64 {
     let lanes = (target.vector_bytes / 4).max(1) as i64;
     let cost = |width: i64| {
         let padded = (columns as f64 / width as f64).ceil() * width as f64;
@@ -31,7 +31,7 @@ fn least_padded_width(target: &CpuTarget, widest: i64, columns: i64) -> i64 {
 
 /// The number of the right-hand side, and its axes `[batch…, panel, reduction…, column]`. For the integer
 /// instructions that take several steps of the reduction at once, those lie side by side in each column.
-pub(super) fn panels_of(ir: &Ir, target: &CpuTarget, op: Op) -> Option<(usize, Layout)> {
+pub(super) fn panels_of(ir: &Ir, target: &Target, op: Op) -> Option<(usize, Layout)> {
     let contraction = Contraction::of(ir, op)?;
     let (Contraction { generic, k }, Tiling { lhs, rhs, n, .. }) = (&contraction, contraction.tiling()?);
     let (shape, map) = (ir.ty(generic.inputs[rhs]).shape(), &generic.maps[rhs]);

@@ -10,7 +10,7 @@ use crate::widen::widened_from;
 use rayon::prelude::*;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg::{self, Contraction, Generic, PackedWeights, Tiling};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{AffineAtom, AffineExpr, AffineMap, AffineOperator, Attr, Blob, Builder, Dense, Ir, Op, Type, Value};
 use tilery_passes::Pass;
 
@@ -18,7 +18,7 @@ pub static PACK_QUANTIZED_WEIGHTS: Pass = Pass::new(
     "tilery-pack-quantized-weights",
     "Packs the codes of dequantised weights into words, which their product unpacks",
     |ir, root, _| {
-        let (constants, target) = (ConstantExprs::new(ir, root), CpuTarget::of(ir, root));
+        let (constants, target) = (ConstantExprs::new(ir, root), Target::of(ir, root));
         for op in ir.find_all(root, &linalg::GENERIC) {
             pack(&mut Builder::before(ir, op), &constants, &target, op);
         }
@@ -242,7 +242,7 @@ impl Panels {
     }
 }
 
-fn pack(b: &mut Builder, constants: &ConstantExprs, target: &CpuTarget, op: Op) -> Option<()> {
+fn pack(b: &mut Builder, constants: &ConstantExprs, target: &Target, op: Op) -> Option<()> {
     let contraction = Contraction::of(b, op)?;
     let (Tiling { lhs, rhs, n, .. }, Contraction { mut generic, k }) = (contraction.tiling()?, contraction);
     let (weights, map, ty) = (generic.inputs[rhs], &generic.maps[rhs], b.ty(generic.inputs[rhs]));

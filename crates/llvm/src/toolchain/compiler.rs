@@ -5,7 +5,7 @@ use super::api::{Api, Handle};
 use std::ffi::{CStr, CString, c_int};
 use std::ptr::null_mut;
 use std::sync::Mutex;
-use tilery_dialects::target::{Architecture, CpuTarget};
+use tilery_dialects::target::{Architecture, Target};
 use tilery_ir::{Error, Result};
 
 /// Kernels arrive tiled, vectorised and unrolled, so little is left to do before the back end.
@@ -45,9 +45,10 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    pub fn new(target: &CpuTarget) -> Result<Self> {
+    pub fn new(target: &Target) -> Result<Self> {
         let (api, tool) = super::find::llvm()?;
         let (cpu, tuning) = match target.architecture {
+            Architecture::AmdGpu => return Err(Error::new("a GPU's kernels have no back end")),
             Architecture::Vmvx => return Err(Error::new("VMVX has no machine code").help("name a CPU with --target")),
             // Without the tuning flag a gather becomes a branch for each lane.
             Architecture::X86_64 if target.has("avx2") => (c"x86-64", ",+fast-gather"),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Write};
 use std::rc::Rc;
-use tilery_dialects::target::{Architecture, CpuTarget};
+use tilery_dialects::target::{Architecture, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scalar {
@@ -146,7 +146,7 @@ impl Display for Label {
 }
 
 pub struct Emitter<'a> {
-    pub target: &'a CpuTarget,
+    pub target: &'a Target,
     /// The text of each block, by label.
     blocks: Vec<String>,
     /// The labels in the order in which they are laid out.
@@ -160,7 +160,7 @@ impl<'a> Emitter<'a> {
     /// Holds the stack slots and reads the dispatch. It stays open until the end.
     const PROLOGUE: Label = Label(0);
 
-    pub fn new(target: &'a CpuTarget) -> Self {
+    pub fn new(target: &'a Target) -> Self {
         let (blocks, layout) = (vec![String::new(); 2], vec![Self::PROLOGUE, Label(1)]);
         Self { target, blocks, layout, current: Label(1), registers: 0, declarations: BTreeSet::new() }
     }

@@ -1,7 +1,7 @@
 //! Kernels that choose for themselves whether the processor flushes denormal numbers.
 
 use tilery_dialects::iree_codegen::{DENORMALS_F32, DenormalMode};
-use tilery_dialects::target::{Architecture, CpuTarget};
+use tilery_dialects::target::{Architecture, Target};
 use tilery_ir::{Ir, Op};
 
 const PARAMETERS: &str = "(ptr %environment, ptr %dispatch, ptr %workgroup)";
@@ -10,7 +10,7 @@ const X86_FLUSH: u32 = 0x8040;
 const ARM_FLUSH: u64 = 1 << 24;
 
 /// The definition of the kernel `symbol`. If it has a mode, it sets that, and restores its caller's afterwards.
-pub(super) fn define(ir: &Ir, function: Op, target: &CpuTarget, symbol: &str, body: &str) -> String {
+pub(super) fn define(ir: &Ir, function: Op, target: &Target, symbol: &str, body: &str) -> String {
     let plain = |body: &str| format!("define hidden i32 @{symbol}{PARAMETERS} nounwind {{\n{body}}}\n");
     let Some(mode) = ir.attr(function, DENORMALS_F32).and_then(DenormalMode::of) else { return plain(body) };
     // To flush to +0, the kernel's own code must see the denormal result.

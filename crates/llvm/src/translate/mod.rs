@@ -17,7 +17,7 @@ pub use calls::objects_called_from;
 
 use crate::library::Entry;
 use emitter::{Emitter, Scalar, Ty, Val};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::{iree_codegen, llvm};
 use tilery_ir::{Attr, Error, FloatKind, HashMap, Ir, Op, Result, Type, Value};
 
@@ -34,7 +34,7 @@ pub struct Translation {
 const SYMBOL: &str = "@kernel";
 
 /// `function` may have been converted already.
-pub fn translate(ir: &Ir, function: Op, entry: &Entry, target: &CpuTarget) -> Result<Translation> {
+pub fn translate(ir: &Ir, function: Op, entry: &Entry, target: &Target) -> Result<Translation> {
     let Translation { text, local_memory } =
         match ir.str_attr(function, "text").filter(|_| ir.is(function, &llvm::LLVM_IR)) {
             Some(text) => {
@@ -46,7 +46,7 @@ pub fn translate(ir: &Ir, function: Op, entry: &Entry, target: &CpuTarget) -> Re
     Ok(Translation { text: text.replace(SYMBOL, &format!("@{}", entry.symbol)), local_memory })
 }
 
-pub fn translate_unnamed(ir: &Ir, function: Op, entry: &Entry, target: &CpuTarget) -> Result<Translation> {
+pub fn translate_unnamed(ir: &Ir, function: Op, entry: &Entry, target: &Target) -> Result<Translation> {
     let (out, memory) = (Emitter::new(target), memory::Memory::default());
     let mut translator = Translator { ir, entry, out, values: HashMap::default(), memory, callers: Vec::new() };
     translator.function_body(function)?;

@@ -5,7 +5,7 @@ use tilery_abi::scalar::ScalarOp;
 use tilery_abi::scalar::ScalarType::{self, BF16, F16, F32, F64, Int};
 use tilery_codegen::math::error_bound;
 use tilery_dialects::arith::{FloatPredicate, IntPredicate};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{OpDef, Type};
 
 const INTS: [&str; 6] = ["i1", "i8", "i16", "i32", "i64", "index"];
@@ -153,7 +153,7 @@ impl Case {
     }
 
     /// Describes the worst result, if that is beyond the bound. With `flushes`, denormal numbers may be zero.
-    pub fn complaint(&self, columns: &[Vec<u64>], actual: &[u64], target: &CpuTarget, flushes: bool) -> Option<String> {
+    pub fn complaint(&self, columns: &[Vec<u64>], actual: &[u64], target: &Target, flushes: bool) -> Option<String> {
         let (types, result, count) = (self.types(), scalar(self.result), columns[0].len());
         assert_eq!(actual.len(), count);
         let name = self.predicate.map_or(self.name.to_string(), |(word, _)| format!("{} {word}", self.name));

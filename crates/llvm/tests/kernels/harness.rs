@@ -4,21 +4,21 @@
 use std::ptr::{null, null_mut};
 use tilery_abi::kernel::{self, Dispatch, LIBRARY_VERSION, LOCAL_MEMORY_PAGE, QUERY_SYMBOL, Query, Workgroup};
 use tilery_dialects::hal::executable::BINARY;
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::parse::{ParseOptions, parse_module};
 use tilery_ir::{Module, Result};
 
-pub fn target(name: &str) -> CpuTarget {
-    CpuTarget::named(name).unwrap()
+pub fn target(name: &str) -> Target {
+    Target::named(name).unwrap()
 }
 
-pub fn runs_here(target: &CpuTarget) -> bool {
-    let host = CpuTarget::host();
+pub fn runs_here(target: &Target) -> bool {
+    let host = Target::host();
     host.architecture == target.architecture && target.features.iter().all(|feature| host.has(feature))
 }
 
 /// An executable for each body. Its kernel has four bindings, and finds its one constant in `%n`.
-pub fn lowered(target: &CpuTarget, bodies: &[String]) -> Module {
+pub fn lowered(target: &Target, bodies: &[String]) -> Module {
     let executable = |(number, body): (usize, &String)| {
         format!(
             "hal.executable private @e{number} {{ hal.executable.variant @cpu target({}) {{
@@ -42,7 +42,7 @@ pub fn lowered(target: &CpuTarget, bodies: &[String]) -> Module {
     module
 }
 
-pub fn elf(target: &CpuTarget, bodies: &[String]) -> Result<Vec<u8>> {
+pub fn elf(target: &Target, bodies: &[String]) -> Result<Vec<u8>> {
     let Module { mut ir, root } = lowered(target, bodies);
     tilery_llvm::PIPELINE.apply(&mut ir, root)?;
     tilery_ir::verify(&ir, root)?;
@@ -51,7 +51,7 @@ pub fn elf(target: &CpuTarget, bodies: &[String]) -> Result<Vec<u8>> {
 }
 
 /// `extension` is `ll` or `s`.
-pub fn dumped(target: &CpuTarget, body: &str, extension: &str) -> String {
+pub fn dumped(target: &Target, body: &str, extension: &str) -> String {
     let (module, folder) = (lowered(target, &[body.to_string()]), tempfile::tempdir().unwrap());
     tilery_llvm::dump_kernels(&module.ir, module.root, folder.path()).unwrap();
     std::fs::read_to_string(folder.path().join("k0_f0").with_extension(extension)).unwrap()
@@ -68,7 +68,7 @@ struct Page(#[allow(dead_code)] [u8; LOCAL_MEMORY_PAGE]);
 
 impl Loaded {
     /// Compiles for any target, but returns `None` if this CPU cannot run the code.
-    pub fn new(target: &CpuTarget, bodies: &[String]) -> Option<Self> {
+    pub fn new(target: &Target, bodies: &[String]) -> Option<Self> {
         let file = tempfile::NamedTempFile::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         std::fs::write(&file, elf(target, bodies).unwrap()).unwrap();
         // SAFETY: our libraries have no initializers.

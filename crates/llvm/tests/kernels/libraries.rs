@@ -6,7 +6,7 @@ use object::{Object, ObjectSymbol};
 use std::ffi::CStr;
 use tilery_abi::kernel::QUERY_SYMBOL;
 use tilery_dialects::hal::executable::EXPORT;
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::Module;
 
 /// Loops that LLVM's usual passes would turn into `memset` and `memcpy`, and wide vectors.
@@ -30,7 +30,7 @@ fn fills_and_copies() -> Vec<String> {
 
 #[test]
 fn a_library_has_one_export_and_no_import() {
-    for name in CpuTarget::NAMES {
+    for name in Target::NAMES {
         let bytes = elf(&target(name), &fills_and_copies()).unwrap();
         let file = object::File::parse(&bytes[..]).unwrap();
         let symbols: Vec<_> = file.dynamic_symbols().map(|s| (s.name().unwrap(), s.is_definition())).collect();

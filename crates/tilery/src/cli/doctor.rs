@@ -2,11 +2,11 @@
 
 use super::Result;
 use std::io::{self, Write};
-use tilery_compiler::{CpuTarget, Tool};
+use tilery_compiler::{Target, Tool};
 use tilery_ir::Error;
 
 pub fn execute() -> Result<()> {
-    let (toolchain, host) = (tilery_compiler::toolchain(), CpuTarget::host());
+    let (toolchain, host) = (tilery_compiler::toolchain(), Target::host());
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let mut out = io::stdout().lock();
     for (what, found) in [

@@ -3,7 +3,7 @@
 use super::accept_if;
 use crate::interpreter::{Handle, Interpreter, Outcome};
 use tilery_dialects::linalg::{self, Generic, IteratorKind};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::{access, iree_codegen, iree_tensor_ext as ext};
 use tilery_ir::{Attr, Attrs, Ir, Op, OpDef, Traits, Value};
 
@@ -56,7 +56,7 @@ pub(crate) fn kernel(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Out
 
 /// What `transform.tilery.match.target` knows the target around `op` by: all that tile sizes depend on most.
 pub fn target_facts(ir: &Ir, op: Op) -> Attrs {
-    let target = CpuTarget::of(ir, op);
+    let target = Target::of(ir, op);
     Attrs::default()
         .with("architecture", target.architecture.name())
         .with("vector_bytes", target.vector_bytes as i64)

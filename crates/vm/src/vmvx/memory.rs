@@ -4,7 +4,7 @@ use super::kernel::{Kernel, parts};
 use tilery_abi::kernel::{ALIGNMENT, LOCAL_MEMORY_PAGE};
 use tilery_abi::vmvx::Microkernel;
 use tilery_dialects::arith::{self, ArithBuilder};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_dialects::{func, function, vm};
 use tilery_ir::{Builder, HashMap, InsertPoint, Op, Result, Signedness, Type, Value};
 
@@ -128,7 +128,7 @@ impl Kernel<'_> {
                 ir.error(op, format!("a VMVX kernel cannot call {name}, which is none of the runtime's microkernels"));
             return Err(error.help("docs/vmvx.md lists them; for one of your own, name a CPU with --target"));
         };
-        if !CpuTarget::of(ir, op).has_vmvx_microkernels() {
+        if !Target::of(ir, op).has_vmvx_microkernels() {
             return Err(ir
                 .error(op, format!("{name} is a microkernel, and those are off"))
                 .help("compile with --target=vmvx"));

@@ -11,7 +11,7 @@ use crate::{constants, convert, discards, ordinals};
 use tilery_abi::vmvx::{FORMAT, NAME};
 use tilery_dialects::hal::executable::{self, EXECUTABLE, VARIANT};
 use tilery_dialects::hal::references::{Renames, host_ops, name_of};
-use tilery_dialects::target::CpuTarget;
+use tilery_dialects::target::Target;
 use tilery_ir::{Attr, Builder, Error, InsertPoint, Ir, Module, Op, Result, SymbolTable};
 use tilery_passes::{CANONICALIZE, CSE, Pass};
 
@@ -32,7 +32,7 @@ pub static SERIALIZE_VMVX_EXECUTABLES: Pass = Pass::new(
 fn variants(ir: &Ir, root: Op) -> Vec<Op> {
     let executables = ir.iter_ops(ir.body(root)).filter(|&op| ir.is(op, &EXECUTABLE));
     let members = executables.flat_map(|executable| ir.iter_ops(ir.body(executable)));
-    members.filter(|&op| ir.is(op, &VARIANT) && CpuTarget::of(ir, op).is_vmvx()).collect()
+    members.filter(|&op| ir.is(op, &VARIANT) && Target::of(ir, op).is_vmvx()).collect()
 }
 
 fn compile(ir: &Ir, variant: Op) -> Result<Module> {

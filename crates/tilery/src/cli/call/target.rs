@@ -9,7 +9,7 @@ use std::num::NonZero;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use tilery_abi::module::looks_like_module;
-use tilery_compiler::{CpuTarget, Source};
+use tilery_compiler::Source;
 use tilery_runtime::{DebugEvent, DeviceKind, Module, Options};
 use tilery_see::Report;
 
@@ -103,7 +103,7 @@ impl Target {
         let last = paths.pop().expect("one of them is required");
         let mut was_compiled = false;
         let plain = tilery_compiler::Options {
-            target: self.no_native_code.then(|| CpuTarget::vmvx(true)),
+            target: self.no_native_code.then(|| tilery_compiler::Target::vmvx(true)),
             keeps_settled_targets: true,
             object_paths: self.object_path.clone(),
             ..Default::default()

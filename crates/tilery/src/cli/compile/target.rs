@@ -2,7 +2,7 @@
 
 use super::unavailable;
 use crate::cli::{Failure, Result};
-use tilery_compiler::{Architecture, CpuTarget};
+use tilery_compiler::{Architecture, Target};
 
 /// LLVM's names of processors, by the highest of our targets that they can run. A `*` ends a prefix.
 const PROCESSORS: &[(&str, &str)] = &[
@@ -31,7 +31,7 @@ pub struct Request {
 
 impl Request {
     /// Empty if nothing was asked for.
-    pub fn resolve(&self) -> Result<Vec<CpuTarget>> {
+    pub fn resolve(&self) -> Result<Vec<Target>> {
         let Some(list) = self.name.as_deref().filter(|list| list.contains(',')) else {
             return self.resolve_one().map(Vec::from_iter);
         };
@@ -42,9 +42,9 @@ impl Request {
         list.split(',').map(|name| named(name.trim())).collect()
     }
 
-    fn resolve_one(&self) -> Result<Option<CpuTarget>> {
+    fn resolve_one(&self) -> Result<Option<Target>> {
         let architecture = self.triple.as_deref().map(architecture_of).transpose()?;
-        let host = CpuTarget::host();
+        let host = Target::host();
         let base = match (self.name.as_deref(), self.features.as_deref()) {
             (None, None) if architecture.is_none() => return Ok(None),
             (_, Some("host")) => host,
@@ -66,22 +66,23 @@ fn is_among(patterns: &str, name: &str) -> bool {
     patterns.split(' ').any(matches)
 }
 
-fn named(name: &str) -> Result<CpuTarget> {
+fn named(name: &str) -> Result<Target> {
     if is_among(UNAVAILABLE, name) {
-        let known = CpuTarget::NAMES.join(", ");
+        let known = Target::NAMES.join(", ");
         return Err(unavailable(&format!("the target '{name}'")).help(format!("choose one of: {known}")));
     }
     let (base, changes) = name.split_at(name.find('+').unwrap_or(name.len()));
     let level = PROCESSORS.iter().find(|(_, processors)| is_among(processors, base)).map_or(base, |(level, _)| *level);
-    CpuTarget::named(&format!("{level}{changes}")).map_err(Failure::Usage)
+    Target::named(&format!("{level}{changes}")).map_err(Failure::Usage)
 }
 
-fn baseline(architecture: Architecture) -> Result<CpuTarget> {
+fn baseline(architecture: Architecture) -> Result<Target> {
     named(match architecture {
         Architecture::Vmvx => "vmvx",
         Architecture::X86_64 => "x86-64",
         Architecture::AArch64 => "aarch64",
         Architecture::RiscV64 => "riscv64+nov",
+        Architecture::AmdGpu => "gfx942",
     })
 }
 
@@ -96,7 +97,7 @@ fn architecture_of(triple: &str) -> Result<Architecture> {
     }
 }
 
-fn with_features(base: CpuTarget, list: &str) -> Result<CpuTarget> {
+fn with_features(base: Target, list: &str) -> Result<Target> {
     let mut features = base.features;
     for entry in list.split_terminator(',').map(str::trim) {
         let is_name =
@@ -110,7 +111,7 @@ fn with_features(base: CpuTarget, list: &str) -> Result<CpuTarget> {
             }
         }
     }
-    let target = CpuTarget::new(base.architecture, features);
+    let target = Target::new(base.architecture, features);
     target
         .check_features(list.split(',').filter_map(|entry| entry.trim().strip_prefix('-')))
         .map_err(Failure::Usage)?;

@@ -1,0 +1,44 @@
+//! What the simulator reports.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The file is no code object, or is damaged.
+    InvalidCodeObject,
+    /// The code object is for a processor that is not simulated.
+    UnsupportedArch,
+    InvalidLaunch,
+    OutOfMemory,
+    /// An access outside every allocation, the workgroup's LDS or the thread's scratch.
+    OutOfBounds,
+    /// Two waves use one byte of LDS, one of them writing, and no barrier orders them.
+    LdsRace,
+    /// A register or LDS is used while a load into it may be in flight.
+    MissingWait,
+    UnknownInstruction,
+    /// A workgroup used up its instructions.
+    Endless,
+    /// The kernel ran `s_trap`.
+    Trap,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub message: String,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
+        Error { kind, message: message.into() }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,18 @@
+//! A simulator of AMD's gfx90a, gfx942 and gfx950 that executes a code object's machine code, wave by wave.
+//!
+//! It models what a program computes and whether it is entitled to that result. It does not model time.
+
+mod arch;
+mod counters;
+mod device;
+mod error;
+mod loader;
+mod memory;
+pub mod valu;
+pub mod wave;
+
+pub use arch::Arch;
+pub use counters::Counters;
+pub use device::{Device, Launch};
+pub use error::{Error, ErrorKind};
+pub use loader::{Argument, Kernel, Module};

@@ -1,0 +1,84 @@
+//! What the threads of a workgroup share, whoever made the GPU.
+
+use crate::vector::CombiningKind;
+use tilery_ir::definition::{ANY, AttrKind, I1, I32, INDEX, attr, one, optional_attr, same_as};
+use tilery_ir::{Attr, Attrs, Builder, Dialect, Ir, Op, OpDef, ParametricDef, Shaped, Traits, Type, Value, ensure};
+
+pub const AXES: &[&str] = &["x", "y", "z"];
+
+pub static ADDRESS_SPACE: ParametricDef = ParametricDef::new("gpu.address_space", "Which threads see a memref")
+    .params(&[attr("value", AttrKind::OneOf(&["global", "workgroup", "private"]))])
+    .format("`<` $value `>`");
+
+crate::define_ops! { OPS:
+    THREAD_ID = OpDef::new("gpu.thread_id", "This thread's place in its workgroup")
+        .pure()
+        .attrs(&[attr("dimension", AttrKind::OneOf(AXES)), optional_attr("upper_bound", AttrKind::Index)])
+        .results(&[one("result", INDEX)])
+        .format("$dimension (`upper_bound` $upper_bound^)? attr-dict");
+    BARRIER = OpDef::new("gpu.barrier", "Waits for all threads of the workgroup, and for what they have written")
+        .format("attr-dict");
+    /// Which lanes take part depends on where it stands, so it is never merged or moved.
+    SHUFFLE = OpDef::new("gpu.shuffle", "A value from another lane of the subgroup")
+        .with(Traits::ERASABLE)
+        .attrs(&[attr("mode", AttrKind::OneOf(&["xor", "up", "down", "idx"]))])
+        .operands(&[one("value", ANY), one("offset", I32), one("width", I32)])
+        .results(&[one("shuffleResult", same_as("value")), one("valid", I1)])
+        .format("$mode $value `,` $offset `,` $width attr-dict `:` type($value)");
+    SUBGROUP_REDUCE = OpDef::new("gpu.subgroup_reduce", "Combines a value over the lanes of a subgroup, or of each cluster")
+        .with(Traits::ERASABLE)
+        .attrs(&[
+            attr("op", AttrKind::Enum(CombiningKind::WORDS)),
+            optional_attr("uniform", AttrKind::Unit),
+            optional_attr("cluster_size", AttrKind::I32),
+        ])
+        .operands(&[one("value", ANY)])
+        .results(&[one("result", ANY)])
+        .format(
+            "$op $value (`uniform` $uniform^)? (`cluster` `(` `size` `=` $cluster_size^ `)`)? attr-dict `:` \
+             functional-type($value, $result)",
+        )
+        .verify(|ir, op| {
+            ensure!(ir.ty(ir.operands(op)[0]) == ir.ty(ir.results(op)[0]), "needs a result of its operand's type");
+            let cluster = ir.int_attr(op, "cluster_size").unwrap_or(1);
+            ensure!(cluster > 0 && cluster.count_ones() == 1, "needs a cluster size that is a power of two");
+            Ok(())
+        });
+}
+
+/// The thread's number in a workgroup of `threads` along x.
+pub fn thread_id(b: &mut Builder, threads: i64) -> Value {
+    b.op(&THREAD_ID).attr("dimension", "x").attr("upper_bound", Attr::index(threads)).value(Type::Index)
+}
+
+pub fn barrier(b: &mut Builder) {
+    b.op(&BARRIER).build();
+}
+
+/// Every lane of each `cluster` of neighbours gets the cluster's total. All lanes must come here together.
+pub fn subgroup_reduce(b: &mut Builder, kind: CombiningKind, value: Value, cluster: i64) -> Value {
+    let ty = b.ty(value).clone();
+    let reduce = b.op(&SUBGROUP_REDUCE).operand(value).attr("op", kind as i64);
+    reduce.attr("cluster_size", Attr::int(cluster, Type::I32)).value(ty)
+}
+
+pub fn reduction_kind(ir: &Ir, reduce: Op) -> CombiningKind {
+    CombiningKind::ALL[ir.int_attr(reduce, "op").expect("the verifier checks the attribute") as usize]
+}
+
+fn workgroup_space() -> Attr {
+    ADDRESS_SPACE.attr(Attrs::default().with("value", "workgroup"))
+}
+
+/// The type of memory that the threads of a workgroup share.
+pub fn workgroup_memref(shape: impl Into<Vec<i64>>, element: Type) -> Type {
+    Type::MemRef(Shaped { shape: shape.into(), element, extras: vec![workgroup_space()] }.into())
+}
+
+pub fn is_workgroup_memory(ty: &Type) -> bool {
+    ty.is_memref() && ty.shaped().is_some_and(|shaped| shaped.extras.contains(&workgroup_space()))
+}
+
+pub(crate) fn dialect() -> Dialect {
+    Dialect { ops: OPS.to_vec(), attrs: vec![&ADDRESS_SPACE], ..Dialect::default() }
+}

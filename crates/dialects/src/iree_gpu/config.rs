@@ -1,0 +1,45 @@
+//! How a kernel is lowered for a GPU, and what is known of an index across lanes.
+
+use tilery_ir::definition::{AttrKind, attr};
+use tilery_ir::{Attr, Attrs, Ir, Op, ParametricDef, ensure};
+
+pub static PIPELINE: ParametricDef = ParametricDef::new("iree_gpu.pipeline", "A way to lower a dispatch for a GPU")
+    .params(&[attr("value", AttrKind::Keyword)])
+    .format("`<` $value `>`");
+
+pub static LOWERING_CONFIG: ParametricDef =
+    ParametricDef::new("iree_gpu.lowering_config", "An op's tile sizes for a GPU, and how its operands are read")
+        .params(&[attr("attributes", AttrKind::Dict)])
+        .format("`<` $attributes `>`");
+
+pub static LANE_CONSTANT: ParametricDef =
+    ParametricDef::new("iree_gpu.lane_constant", "An index that is the same within each group of so many lanes")
+        .params(&[attr("group_size", AttrKind::I64)])
+        .format("`<` $group_size `>`")
+        .verify(|params| {
+            ensure!(params.int("group_size").unwrap_or(0) > 0, "needs a positive group size");
+            Ok(())
+        });
+
+pub(super) static ATTRS: &[&ParametricDef] = &[&PIPELINE, &LOWERING_CONFIG, &LANE_CONSTANT];
+
+/// The entries of a [`LOWERING_CONFIG`] that hold tile sizes, from the outermost.
+pub const LEVELS: [&str; 4] = ["workgroup", "reduction", "subgroup", "thread"];
+
+pub fn pipeline(name: &str) -> Attr {
+    PIPELINE.attr(Attrs::default().with("value", name))
+}
+
+pub fn lowering_config(entries: Attrs) -> Attr {
+    LOWERING_CONFIG.attr(Attrs::default().with("attributes", entries))
+}
+
+/// The entries of a [`LOWERING_CONFIG`].
+pub fn entries(config: &Attr) -> Option<&Attrs> {
+    config.as_instance(&LOWERING_CONFIG)?.get("attributes")?.as_dict()
+}
+
+/// The entries of the op's `lowering_config`, if that is for a GPU.
+pub fn config_of(ir: &Ir, op: Op) -> Option<&Attrs> {
+    entries(ir.attr(op, "lowering_config")?)
+}
