@@ -4,6 +4,7 @@
 
 pub mod access;
 pub mod affine;
+pub mod amdgpu;
 pub mod arith;
 pub mod bits;
 pub mod bufferization;
@@ -66,6 +67,7 @@ pub fn registry() -> &'static Registry {
         Registry::new([
             // One per line, in alphabetical order.
             affine::dialect(),
+            amdgpu::dialect(),
             arith::dialect(),
             bufferization::dialect(),
             cf::dialect(),
