@@ -8,6 +8,7 @@ mod denormals;
 mod dispatch_config;
 mod emit;
 mod flops;
+mod hints;
 mod kernel;
 mod lower;
 pub mod math;
@@ -96,6 +97,11 @@ pub static PASSES: &[&Pass] = &[
     &memory::FOLD_MEMREF_ALIAS_OPS,
     &memory::EXPAND_STRIDED_METADATA,
     &memory::CONVERT_UNSUPPORTED_FLOAT_TO_INT_BUFFERS,
+    &hints::FLATTEN_SWIZZLED_ALLOCS,
+    &hints::ABSORB_SWIZZLE_HINTS,
+    &hints::REINSERT_SWIZZLE_HINTS,
+    &hints::RESOLVE_SWIZZLE_HINTS,
+    &hints::REMOVE_INDEX_HINTS,
     &lower::RECONCILE_TRANSLATION_INFO,
     &lower::LOWER_EXECUTABLE_TARGET,
     &counts::RESOLVE_WORKGROUP_COUNT_HINTS,

@@ -47,6 +47,10 @@ pub(crate) static STAGES: &[&Pass] = &[
     &MATERIALIZE_VECTOR_TILE_SIZES,
     &GENERIC_VECTORIZATION,
 
+    // Swizzles wait on their allocations.
+    &crate::hints::FLATTEN_SWIZZLED_ALLOCS,
+    &crate::hints::ABSORB_SWIZZLE_HINTS,
+
     // The remaining tensors, and microkernels on memory.
     &memory::COMPREHENSIVE_BUFFERIZE,
     &crate::vmvx::RESOLVE_TILE_SIZE_QUERIES,
@@ -62,6 +66,11 @@ pub(crate) static STAGES: &[&Pass] = &[
     &memory::FOLD_MEMREF_ALIAS_OPS,
     &memory::EXPAND_STRIDED_METADATA,
     &memory::CONVERT_UNSUPPORTED_FLOAT_TO_INT_BUFFERS,
+
+    // Hints.
+    &crate::hints::REINSERT_SWIZZLE_HINTS,
+    &crate::hints::RESOLVE_SWIZZLE_HINTS,
+    &crate::hints::REMOVE_INDEX_HINTS,
 
     // The grid.
     &RECONCILE_TRANSLATION_INFO,

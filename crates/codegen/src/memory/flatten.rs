@@ -8,12 +8,12 @@ use crate::emit::stored_type;
 use crate::kernel;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::hal::executable as hal;
-use tilery_dialects::iree_codegen;
 use tilery_dialects::lowering::lower_affine;
-use tilery_dialects::memref::layout::memory_space;
+use tilery_dialects::memref::layout::{memory_space, with_memory_space};
 use tilery_dialects::memref::view::{View, root_of, viewed};
 use tilery_dialects::memref::{self, strided, views};
 use tilery_dialects::symbolic::{Shapes, Size};
+use tilery_dialects::{gpu, iree_codegen};
 use tilery_ir::{Builder, DYNAMIC, HashMap, InsertPoint, Ir, Op, Result, Traits, Type, Value};
 use tilery_passes::{Pass, cse, remove_dead_ops};
 
@@ -103,11 +103,17 @@ struct Flattening {
 }
 
 pub(super) fn flat_type(buffer: &Type) -> Type {
-    Type::memref([DYNAMIC], stored_type(buffer.element()))
+    stored_like(buffer, &[DYNAMIC])
+}
+
+/// Dense memory for the buffer's elements. Of all memory spaces, only that of a GPU's workgroup has addresses of its own.
+fn stored_like(buffer: &Type, shape: &[i64]) -> Type {
+    let space = memory_space(buffer).filter(|_| gpu::is_workgroup_memory(buffer));
+    with_memory_space(Type::memref(shape, stored_type(buffer.element())), space)
 }
 
 fn is_flat(ty: &Type) -> bool {
-    ty.rank() == 1 && *ty == Type::memref(ty.shape(), stored_type(ty.element()))
+    ty.rank() == 1 && *ty == stored_like(ty, ty.shape())
 }
 
 /// Whether it is memory that a loop, a branch or a select hands on.
@@ -230,8 +236,10 @@ fn allocate(b: &mut Builder, function: Op, op: Op, whole: &View) -> Result<Value
         return Err(b.error(op, format!("{ty} is too large for a workgroup's memory")));
     }
     let capacity = crate::steps::checked_capacity(b, function, &sizes, ty.element());
-    let (def, alignment) = (if is_local { &memref::ALLOC } else { b.def(op) }, b.attr(op, "alignment").cloned());
-    let new = b.op(def).results([Type::memref([capacity], stored_type(ty.element()))]).build();
-    alignment.into_iter().for_each(|alignment| b.set_attr(new, "alignment", alignment));
+    let def = if is_local { &memref::ALLOC } else { b.def(op) };
+    let new = b.op(def).results([stored_like(&ty, &[capacity])]).build();
+    for name in ["alignment", crate::hints::SWIZZLE] {
+        b.attr(op, name).cloned().into_iter().for_each(|kept| b.set_attr(new, name, kept));
+    }
     Ok(b.result(new))
 }

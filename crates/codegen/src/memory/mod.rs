@@ -169,7 +169,7 @@ fn declared_callee(ir: &Ir, op: Op) -> Option<Op> {
 /// The type that a declared function's parameter has once its callers' memory is flat and holds no narrow floats.
 pub(crate) fn lowered_parameter(ty: &Type) -> Type {
     match floats::holder(ty) {
-        Some(integer) => Type::memref([DYNAMIC], integer),
+        Some(integer) => flatten::flat_type(&ty.with_element(integer)),
         None if ty.is_memref() => flatten::flat_type(ty),
         None => ty.clone(),
     }
