@@ -1,7 +1,7 @@
 //! The kinds of `inner_tiled` for CPUs: grids of one matrix instruction, under IREE's names and in its layouts.
 
 use super::x86_mma::X86Instruction;
-use super::{InnerTile, InnerTileDesc, InnerTiledSemantics, TileInstruction};
+use super::{InnerTile, InnerTileDesc, TileInstruction, verify_product_maps};
 use crate::arith::{self, ArithBuilder};
 use crate::linalg::IteratorKind::{self, Parallel, Reduction};
 use tilery_ir::definition::{AttrKind, Verdict, attr, optional_attr};
@@ -60,18 +60,6 @@ pub static CPU_MMA_LAYOUT: ParametricDef =
 pub static CPU_MMA_SEMANTICS: ParametricDef =
     ParametricDef::new("iree_cpu.mma_semantics", "Tiles that are whole, and have exactly their kind's shape")
         .format("`<` `>`");
-
-pub struct CpuMmaSemantics;
-
-impl InnerTiledSemantics for CpuMmaSemantics {
-    fn is_opaque(&self) -> bool {
-        false
-    }
-
-    fn tiles(&self, kind: &dyn InnerTileDesc) -> Vec<InnerTile> {
-        kind.tiles()
-    }
-}
 
 /// Each array is for M, N and K, or for the left factor, the right one and the sum.
 pub struct CpuMma {
@@ -144,12 +132,7 @@ impl InnerTileDesc for CpuMma {
     }
 
     fn verify_maps(&self, maps: &[AffineMap]) -> Verdict {
-        let is_shared = |dim| maps.iter().filter(|map| map.uses_dim(dim)).count() > 1;
-        tilery_ir::ensure!(
-            (0..maps[0].dims).all(is_shared),
-            "needs each loop to index two operands, as a product's do"
-        );
-        Ok(())
+        verify_product_maps(maps)
     }
 
     /// M, N and K across instructions and then within one; last, the rows and columns within a block.
@@ -194,8 +177,9 @@ impl InnerTileDesc for CpuMma {
         vec![b.binary(add, elements[2], product)]
     }
 
-    fn instruction_loops(&self) -> [Vec<usize>; 2] {
-        [vec![3, if self.is_blocked() { 7 } else { 4 }], vec![5]]
+    /// An output has an element for each lane, and an input one for each step of each.
+    fn register_loops(&self, operand: usize) -> Vec<usize> {
+        [3, if self.is_blocked() { 7 } else { 4 }].into_iter().chain((operand < 2).then_some(5)).collect()
     }
 
     fn instruction(&self) -> Option<&dyn TileInstruction> {

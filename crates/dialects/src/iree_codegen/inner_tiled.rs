@@ -1,9 +1,13 @@
 //! `inner_tiled`: a nest of loops whose body updates whole tiles, as its kind describes.
 
-use super::{CPU_MMA_LAYOUT, CPU_MMA_SEMANTICS, CpuMma, CpuMmaSemantics};
+use super::{CPU_MMA_LAYOUT, CPU_MMA_SEMANTICS, CpuMma};
+use crate::iree_gpu::{Mma, TiledMma, mma_semantics};
 use crate::linalg::{self, Generic, IteratorKind};
+use crate::{flow, symbolic};
 use tilery_ir::definition::{AttrKind, TypeRule, Verdict, attr, many, optional_attr, same_as};
-use tilery_ir::{AffineExpr, AffineMap, Attr, Attrs, Builder, Dialect, Ir, Op, OpDef, Type, Value, ensure};
+use tilery_ir::{
+    AffineExpr, AffineMap, Attr, Attrs, Builder, Dialect, InsertPoint, Ir, Op, OpDef, Type, Value, ensure,
+};
 
 /// On a generic that was an `inner_tiled`: how many of its loops, the first ones, lie outside the tiles.
 pub const OUTER_LOOPS_ATTR: &str = "tilery.outer_loops";
@@ -29,33 +33,61 @@ pub trait InnerTileDesc {
     fn tiles(&self) -> Vec<InnerTile>;
     /// The outputs' new elements at one point of those loops, from an element of each operand.
     fn update(&self, b: &mut Builder, elements: &[Value]) -> Vec<Value>;
-    /// The loops that one instruction runs: those along the lanes of its results, and those that each lane sums over.
-    fn instruction_loops(&self) -> [Vec<usize>; 2];
+    /// The loops along one instruction's register of an operand.
+    fn register_loops(&self, operand: usize) -> Vec<usize>;
+    /// The instruction with which one thread updates its tiles.
     fn instruction(&self) -> Option<&dyn TileInstruction>;
+    /// The instruction with which a GPU's subgroup does.
+    fn subgroup_instruction(&self) -> Option<&Mma> {
+        None
+    }
+    /// The part of the work that each lane of that subgroup has.
+    fn distributed(&self) -> Option<Box<dyn InnerTileDesc>> {
+        None
+    }
 }
 
 /// The machine instruction that a kind names.
 pub trait TileInstruction {
     /// Whether the target that `op` is compiled for has it.
     fn is_available(&self, ir: &Ir, op: Op) -> bool;
-    /// The outputs' new registers. An output's has an element for each lane, and an input's one for each step of each.
+    /// The outputs' new registers, from those of all operands.
     fn issue(&self, b: &mut Builder, registers: &[Value]) -> Vec<Value>;
 }
 
-/// An attribute that says how far an `inner_tiled` has been lowered.
-pub trait InnerTiledSemantics {
+/// What an attribute says of how far an `inner_tiled` has been lowered.
+#[derive(Clone, Copy, Default)]
+pub struct InnerTiledSemantics {
     /// Whether a tile may have any shape with the right number of elements.
-    fn is_opaque(&self) -> bool;
-    /// The part of each of the kind's tiles that the op holds.
-    fn tiles(&self, kind: &dyn InnerTileDesc) -> Vec<InnerTile>;
+    pub is_opaque: bool,
+    /// Whether the op holds only one lane's part of each tile.
+    pub is_distributed: bool,
 }
 
 pub fn inner_tile_desc(attr: &Attr) -> Option<Box<dyn InnerTileDesc>> {
-    Some(Box::new(CpuMma::of(attr.as_instance(&CPU_MMA_LAYOUT)?)?))
+    match attr.as_instance(&CPU_MMA_LAYOUT) {
+        Some(params) => Some(Box::new(CpuMma::of(params)?)),
+        None => Some(Box::new(TiledMma::of(attr)?)),
+    }
 }
 
-pub fn inner_tiled_semantics(attr: &Attr) -> Option<&'static dyn InnerTiledSemantics> {
-    attr.as_instance(&CPU_MMA_SEMANTICS).map(|_| &CpuMmaSemantics as _)
+pub fn inner_tiled_semantics(attr: &Attr) -> Option<InnerTiledSemantics> {
+    attr.as_instance(&CPU_MMA_SEMANTICS).map(|_| InnerTiledSemantics::default()).or_else(|| mma_semantics(attr))
+}
+
+/// The kind as the op holds its tiles, from the op's attributes or its [`TILES_ATTR`].
+pub fn held_kind(attrs: &Attrs) -> Result<Box<dyn InnerTileDesc>, String> {
+    let kind = attrs.get("kind").and_then(inner_tile_desc).ok_or("needs a kind")?;
+    match attrs.get("semantics").and_then(inner_tiled_semantics).ok_or("needs semantics")?.is_distributed {
+        true => kind.distributed().ok_or_else(|| "has a kind that no lanes share, so it cannot be distributed".into()),
+        false => Ok(kind),
+    }
+}
+
+pub(crate) fn verify_product_maps(maps: &[AffineMap]) -> Verdict {
+    let is_shared = |dim| maps.iter().filter(|map| map.uses_dim(dim)).count() > 1;
+    ensure!((0..maps[0].dims).all(is_shared), "needs each loop to index two operands, as a product's do");
+    Ok(())
 }
 
 const TILED: TypeRule = TypeRule::Such("a ranked tensor or a vector", |ty| ty.is_tensor() || ty.is_vector());
@@ -84,14 +116,13 @@ fn kind_of(ir: &Ir, op: Op) -> Box<dyn InnerTileDesc> {
     ir.attr(op, "kind").and_then(inner_tile_desc).expect("the verifier checks the attribute")
 }
 
-fn semantics_of(ir: &Ir, op: Op) -> &'static dyn InnerTiledSemantics {
+fn semantics_of(ir: &Ir, op: Op) -> InnerTiledSemantics {
     ir.attr(op, "semantics").and_then(inner_tiled_semantics).expect("the verifier checks the attribute")
 }
 
 /// The tile of each operand, with its axes in the operand's order, from the op's attributes or its [`TILES_ATTR`].
 pub fn permuted_tiles(attrs: &Attrs) -> Result<Vec<InnerTile>, String> {
-    let kind = attrs.get("kind").and_then(inner_tile_desc).ok_or("needs a kind")?;
-    let mut tiles = attrs.get("semantics").and_then(inner_tiled_semantics).ok_or("needs semantics")?.tiles(&*kind);
+    let mut tiles = held_kind(attrs)?.tiles();
     let Some(permutations) = attrs.get("permutations").and_then(Attr::as_array) else { return Ok(tiles) };
     ensure!(permutations.len() == tiles.len(), "needs a permutation for each of its {} operands", tiles.len());
     for (number, (tile, order)) in tiles.iter_mut().zip(permutations).enumerate() {
@@ -101,6 +132,10 @@ pub fn permuted_tiles(attrs: &Attrs) -> Result<Vec<InnerTile>, String> {
         tile.axes = order.iter().map(|&axis| tile.axes[axis as usize].clone()).collect();
     }
     Ok(tiles)
+}
+
+fn long_axes(shape: &[i64]) -> Vec<i64> {
+    shape.iter().copied().filter(|&size| size != 1).collect()
 }
 
 fn verify(ir: &Ir, op: Op) -> Verdict {
@@ -122,11 +157,10 @@ fn verify(ir: &Ir, op: Op) -> Verdict {
     }
     ensure!(!bounds.contains(&None), "has a loop that indexes no operand");
     kind.verify_maps(&outer.maps)?;
-    let long_axes = |shape: &[i64]| shape.iter().copied().filter(|&size| size != 1).collect::<Vec<_>>();
     for (number, ((value, map), tile)) in outer.operands().zip(permuted_tiles(ir.attrs(op))?).enumerate() {
         let found = Type::tensor(&ir.ty(value).shape()[map.results.len()..], ir.ty(value).element().clone());
         let wanted = Type::tensor(tile.axes.iter().map(|&(size, _)| size).collect::<Vec<_>>(), tile.element);
-        let fits = match semantics_of(ir, op).is_opaque() {
+        let fits = match semantics_of(ir, op).is_opaque {
             true => found.has_static_shape() && found.element_count() == wanted.element_count(),
             false => long_axes(found.shape()) == long_axes(wanted.shape()),
         };
@@ -137,9 +171,15 @@ fn verify(ir: &Ir, op: Op) -> Verdict {
 }
 
 /// Replaces an `inner_tiled` on tensors by the `linalg.generic` over its own loops and those of its kind.
-pub fn generalize_inner_tiled(ir: &mut Ir, op: Op) -> Op {
+pub fn generalize_inner_tiled(ir: &mut Ir, op: Op) -> tilery_ir::Result<()> {
+    if semantics_of(ir, op).is_distributed {
+        let error = ir.error(op, "is distributed, so it needs vectors in a GPU kernel that is written on buffers");
+        return Err(error.help("give it whole tiles, with distributed = false"));
+    }
+    let tiles = permuted_tiles(ir.attrs(op)).expect("the op is verified");
+    shape_opaque_tiles(&mut Builder::before(ir, op), op, &tiles);
     let (kind, mut generic) = (kind_of(ir, op), Generic::of(ir, op));
-    let (tiles, outer_loops) = (permuted_tiles(ir.attrs(op)).expect("the op is verified"), generic.loops());
+    let outer_loops = generic.loops();
     // The maps decide what is summed, whatever the iterator types say.
     let is_kept = |dim| generic.output_maps().iter().any(|map| map.uses_dim(dim));
     let iterator = |dim| if is_kept(dim) { IteratorKind::Parallel } else { IteratorKind::Reduction };
@@ -170,10 +210,11 @@ pub fn generalize_inner_tiled(ir: &mut Ir, op: Op) -> Op {
         ir.set_attr(new, name.to_string(), value.clone());
     }
     let has_microkernel = super::requested_ukernel(ir, op).is_some();
-    if has_microkernel || kind.instruction().is_some() {
+    let has_instruction = kind.instruction().is_some() || kind.subgroup_instruction().is_some();
+    if has_microkernel || has_instruction {
         ir.set_attr(new, OUTER_LOOPS_ATTR, outer_loops as i64);
     }
-    if !has_microkernel && kind.instruction().is_some() {
+    if !has_microkernel && has_instruction {
         let mut kept = Attrs::default();
         for name in ["kind", "semantics", "permutations"] {
             ir.attr(op, name).into_iter().for_each(|value| kept.set(name, value.clone()));
@@ -182,7 +223,28 @@ pub fn generalize_inner_tiled(ir: &mut Ir, op: Op) -> Op {
     }
     let results = ir.results(new).to_vec();
     ir.replace_op(op, &results);
-    new
+    Ok(())
+}
+
+/// Reshapes each operand whose tile has another shape than its kind's, and such a result back.
+fn shape_opaque_tiles(b: &mut Builder, op: Op, tiles: &[InnerTile]) {
+    let outer = Generic::of(b, op);
+    for (number, ((value, map), tile)) in outer.operands().zip(tiles).enumerate() {
+        let (rank, wanted) = (map.results.len(), Vec::from_iter(tile.axes.iter().map(|&(size, _)| size)));
+        if long_axes(&b.ty(value).shape()[rank..]) == long_axes(&wanted) {
+            continue;
+        }
+        let given = symbolic::dims(b, value);
+        let sizes = Vec::from_iter(given[..rank].iter().cloned().chain(wanted.into_iter().map(Into::into)));
+        let shaped = flow::reshape(b, value, &sizes);
+        b.set_operand(op, number, shaped);
+        let Some(result) = number.checked_sub(outer.inputs.len()).map(|output| b.results(op)[output]) else { continue };
+        let (users, stated, ty) = (b.users(result), b.ty(result).clone(), b.ty(shaped).clone());
+        b.set_type(result, ty);
+        let after = InsertPoint::after(b, op);
+        let back = flow::reshape_to(&mut b.at(after), result, stated, &given);
+        b.replace_uses_if(result, back, |_, used| users.contains(&used.op));
+    }
 }
 
 /// The kind and the tiles that a [`TILES_ATTR`] states, if the op's operands still end in those tiles.
@@ -190,9 +252,8 @@ pub fn marked_tiles(ir: &Ir, op: Op) -> Option<(Box<dyn InnerTileDesc>, Vec<Inne
     let attrs = ir.attr(op, TILES_ATTR)?.as_dict()?;
     let (kind, tiles) = (inner_tile_desc(attrs.get("kind")?)?, permuted_tiles(attrs).ok()?);
     let ends_in = |(&operand, tile): (&Value, &InnerTile)| {
-        let long = |sizes: Vec<i64>| sizes.into_iter().filter(|&size| size != 1).collect::<Vec<_>>();
-        let (ty, sizes) = (ir.ty(operand), tile.axes.iter().map(|&(size, _)| size).collect());
-        ty.is_tensor() && *ty.element() == tile.element && long(ty.shape().to_vec()).ends_with(&long(sizes))
+        let (ty, sizes) = (ir.ty(operand), Vec::from_iter(tile.axes.iter().map(|&(size, _)| size)));
+        ty.is_tensor() && *ty.element() == tile.element && long_axes(ty.shape()).ends_with(&long_axes(&sizes))
     };
     let fits = ir.operands(op).len() == tiles.len() && ir.operands(op).iter().zip(&tiles).all(ends_in);
     fits.then_some((kind, tiles))

@@ -1,7 +1,7 @@
 //! The matrix instructions of GPUs, under IREE's names.
 
 use tilery_ir::definition::{AttrKind, attr, optional_attr};
-use tilery_ir::{Attr, Attrs, ParametricDef, Type};
+use tilery_ir::{Attr, Attrs, FloatKind, ParametricDef, Type};
 
 pub static MMA_LAYOUT: ParametricDef =
     ParametricDef::new("iree_gpu.mma_layout", "One instruction with which a subgroup multiplies matrices")
@@ -42,16 +42,76 @@ const INTRINSICS: &[&str] = &[
     "WMMAR3_I32_16x16x16_I8",
 ];
 
+/// An `inner_tiled` of these kinds is computed without them.
+const ONLY_DESCRIBED: &[&str] = &[
+    "MFMA_F32_16x16x32_F8E4M3FNUZ",
+    "MFMA_F32_32x32x16_F8E4M3FNUZ",
+    "MFMA_F32_16x16x32_F8E5M2FNUZ",
+    "MFMA_F32_32x32x16_F8E5M2FNUZ",
+    "MFMA_F32_16x16x32_F8E4M3FN",
+    "MFMA_F32_32x32x16_F8E4M3FN",
+    "MFMA_F32_16x16x32_F8E5M2",
+    "MFMA_F32_32x32x16_F8E5M2",
+];
+
+/// How one axis of an operand lies over a subgroup. Lane `l` is at place `p = l / lane_stride % lanes`, and holds the
+/// positions `(o * lanes + p) * run + r`, for each `o` below `outer` and `r` below `run`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spread {
+    pub outer: i64,
+    pub lanes: i64,
+    pub lane_stride: i64,
+    pub run: i64,
+}
+
+impl Spread {
+    pub fn size(&self) -> i64 {
+        self.outer * self.lanes * self.run
+    }
+
+    /// How many positions each lane holds.
+    pub fn held(&self) -> i64 {
+        self.outer * self.run
+    }
+
+    /// Position number `number` among those that a lane at place 0 holds.
+    pub fn position(&self, number: i64) -> i64 {
+        number / self.run * self.lanes * self.run + number % self.run
+    }
+}
+
 impl Mma {
     pub fn named(name: &str) -> Option<Self> {
-        let name = *INTRINSICS.iter().find(|&&known| known == name)?;
+        Self::spelled(name).filter(|_| INTRINSICS.contains(&name))
+    }
+
+    /// Also an instruction that we cannot issue, if its name tells its layouts.
+    pub(super) fn spelled(name: &str) -> Option<Self> {
+        let name = *INTRINSICS.iter().chain(ONLY_DESCRIBED).find(|&&known| known == name)?;
         let [_, sum, sizes, factor] = name.split('_').collect::<Vec<_>>()[..] else { return None };
         let sizes = sizes.split('x').map(|size| size.parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()?;
         let ty = |word: &str| {
-            let types = [Type::F64, Type::F32, Type::F16, Type::BF16, Type::I32, Type::I8];
-            types.into_iter().find(|ty| ty.to_string().eq_ignore_ascii_case(word))
+            let mut types = [Type::I32, Type::I8].into_iter().chain(FloatKind::ALL.map(Type::Float));
+            types.find(|ty| ty.to_string().eq_ignore_ascii_case(word))
         };
         Some(Self { name, sizes, factor: ty(factor)?, sum: ty(sum)? })
+    }
+
+    /// The lanes that issue it together.
+    pub fn subgroup_size(&self) -> i64 {
+        if self.name.starts_with("MFMA") { 64 } else { 32 }
+    }
+
+    /// Where the lanes hold the left factor along M and K, the right one along N and K, and the sum along M and N.
+    /// A register is ordered by the second axis's `outer`, the first's `outer`, the first's `run` and the second's `run`.
+    pub fn layouts(&self) -> [[Spread; 2]; 3] {
+        let ([side, _, depth], is_mfma) = (self.sizes, self.name.starts_with("MFMA"));
+        let (across, groups) = (Spread { outer: 1, lanes: side, lane_stride: 1, run: 1 }, self.subgroup_size() / side);
+        // On RDNA3 both halves of a wave hold all of each factor.
+        let sharers = if is_mfma { groups } else { 1 };
+        let factor = [across, Spread { outer: 1, lanes: sharers, lane_stride: side, run: depth / sharers }];
+        let run = if is_mfma && self.sum != Type::F64 { 4 } else { 1 };
+        [factor, factor, [Spread { outer: side / (groups * run), lanes: groups, lane_stride: side, run }, across]]
     }
 
     /// `None` unless the attribute is an [`MMA_LAYOUT`] of an instruction that we can issue.

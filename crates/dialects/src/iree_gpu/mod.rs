@@ -4,15 +4,17 @@ mod chips;
 mod config;
 mod mma;
 mod target;
+mod tiled_mma;
 
 pub use chips::*;
 pub use config::*;
 pub use mma::*;
 pub use target::*;
+pub use tiled_mma::*;
 
 use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
-    let attrs = [config::ATTRS, mma::ATTRS, target::ATTRS].concat();
+    let attrs = [config::ATTRS, mma::ATTRS, target::ATTRS, tiled_mma::ATTRS].concat();
     Dialect { attrs, ..Dialect::default() }
 }

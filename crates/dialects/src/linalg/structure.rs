@@ -128,6 +128,18 @@ impl Contraction {
         Some(found)
     }
 
+    /// The casts between input number `side` of `op` and the product, in order.
+    pub fn conversions(ir: &Ir, op: Op, side: usize) -> Vec<Op> {
+        let product = combiners(ir, op).and_then(|sums| ir.producer(sums[0].1)).expect("it is a contraction");
+        let chain = |&factor: &Value| {
+            let mut casts: Vec<Op> =
+                std::iter::successors(ir.producer(factor), |&cast| ir.producer(ir.operand(cast, 0))).collect();
+            casts.reverse();
+            (casts.first().map_or(factor, |&cast| ir.operand(cast, 0)) == ir.args(ir.body(op))[side]).then_some(casts)
+        };
+        ir.operands(product).iter().find_map(chain).expect("each input is a factor")
+    }
+
     /// The parallel loops in the order of the result's axes.
     pub fn result_loops(&self) -> Vec<usize> {
         self.generic.maps[2].as_projection().expect("a contraction is regular")

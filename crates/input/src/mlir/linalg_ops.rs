@@ -16,7 +16,7 @@ pub static GENERALIZE_NAMED_OPS: Pass =
     Pass::new("linalg-generalize-named-ops", "Turns named linalg ops into linalg.generic", |ir, root, _| {
         for op in ir.find_all(root, &iree_codegen::INNER_TILED) {
             if ir.operands(op).iter().all(|&operand| ir.ty(operand).is_tensor()) {
-                iree_codegen::generalize_inner_tiled(ir, op);
+                iree_codegen::generalize_inner_tiled(ir, op)?;
             }
         }
         for op in ir.descendants(root) {

@@ -181,7 +181,8 @@ impl Factor<'_> {
 
     fn in_place(&self, e: &mut Emitter) -> Option<View> {
         let (generic, [span]) = (&self.plan.contraction.generic, self.spans) else { return None };
-        let is_converted = self.element.is_float() && !operands::conversions(e, self.plan, self.side).is_empty();
+        let is_converted =
+            self.element.is_float() && !Contraction::conversions(&e.b, self.plan.op, self.side).is_empty();
         (e.b.ty(generic.inputs[self.side]).element() == self.element && !is_converted).then_some(())?;
         let (line, step) = (e.any_position(), e.any_position());
         let mut locate = |line: &Size, step: &Size| {

@@ -4,32 +4,19 @@ use super::plan::Plan;
 use super::{Block, Depth};
 use crate::emit::{Buffer, Emitter};
 use tilery_dialects::arith::{self, ArithBuilder};
-use tilery_dialects::linalg;
+use tilery_dialects::linalg::Contraction;
 use tilery_dialects::symbolic::Size;
-use tilery_ir::{Op, Value};
+use tilery_ir::Value;
 
 /// The element of input number `side` at `loops`, after the conversions that the op's body applies to it.
 pub(super) fn factor(e: &mut Emitter, plan: &Plan, side: usize, loops: &[Size]) -> Value {
     let generic = &plan.contraction.generic;
     let element = e.mapped_element(generic.inputs[side], &generic.maps[side], loops);
-    let converted = conversions(e, plan, side).into_iter().fold(element, |value, cast| {
+    let converted = Contraction::conversions(&e.b, plan.op, side).into_iter().fold(element, |value, cast| {
         let (def, ty) = (e.b.def(cast), e.b.ty(e.b.result(cast)).clone());
         e.b.cast(def, value, &ty)
     });
     e.b.cast(&arith::EXTF, converted, &plan.accumulator)
-}
-
-/// The casts between an input and the product, in order.
-pub(super) fn conversions(e: &Emitter, plan: &Plan, side: usize) -> Vec<Op> {
-    let ir = &e.b;
-    let product = linalg::combiners(ir, plan.op).and_then(|sums| ir.producer(sums[0].1)).expect("it is a contraction");
-    let chain = |&factor: &Value| {
-        let mut casts: Vec<Op> =
-            std::iter::successors(ir.producer(factor), |&cast| ir.producer(ir.operand(cast, 0))).collect();
-        casts.reverse();
-        (casts.first().map_or(factor, |&cast| ir.operand(cast, 0)) == ir.args(ir.body(plan.op))[side]).then_some(casts)
-    };
-    ir.operands(product).iter().find_map(chain).expect("each input is a factor")
 }
 
 /// Local memory for the block's part of the right-hand side: `[panel, reduction…, column]`.

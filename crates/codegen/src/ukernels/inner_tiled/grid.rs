@@ -41,25 +41,24 @@ impl<'a> Grid<'a> {
     /// For the target of `op`. `None` if it would take too many instructions, or the tiles have no fixed size.
     pub fn new(ir: &Ir, op: Op, kind: &'a dyn InnerTileDesc, tiles: Vec<InnerTile>) -> Option<Self> {
         let sizes: Vec<i64> = kind.loops().into_iter().map(|(size, _)| size).collect();
-        let [lanes, steps] = kind.instruction_loops();
-        let across: Vec<usize> = (0..sizes.len()).filter(|dim| !lanes.contains(dim) && !steps.contains(dim)).collect();
+        let registers: Vec<Vec<usize>> = (0..tiles.len()).map(|operand| kind.register_loops(operand)).collect();
+        let across: Vec<usize> = (0..sizes.len()).filter(|dim| !registers.concat().contains(dim)).collect();
         let count = across.iter().try_fold(1_i64, |count, &dim| count.checked_mul(sizes[dim]))?;
         if count > MOST_INSTRUCTIONS || sizes.iter().any(|&size| size < 1) {
             return None;
         }
         let (inputs, mut sums, mut instructions) = (kind.operand_counts().0, Vec::new(), Vec::new());
         for origin in points(&vec![0; sizes.len()], &across, &sizes) {
-            let (read, written) =
-                (points(&origin, &[&lanes[..], &steps].concat(), &sizes), points(&origin, &lanes, &sizes));
+            let register = |operand: usize| places(&tiles[operand], &points(&origin, &registers[operand], &sizes));
             let number_of = |operand: usize| {
-                let sum = (operand, places(&tiles[operand], &written));
+                let sum = (operand, register(operand));
                 sums.iter().position(|known| *known == sum).unwrap_or_else(|| {
                     sums.push(sum);
                     sums.len() - 1
                 })
             };
             let outputs = (inputs..tiles.len()).map(number_of).collect();
-            instructions.push((tiles[..inputs].iter().map(|tile| places(tile, &read)).collect(), outputs));
+            instructions.push(((0..inputs).map(register).collect(), outputs));
         }
         let native = kind.instruction().filter(|instruction| instruction.is_available(ir, op));
         Some(Self { kind, native, tiles, sums, instructions })

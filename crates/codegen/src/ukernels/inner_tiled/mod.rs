@@ -18,7 +18,7 @@ pub(crate) static LOWER_INNER_TILED: Pass = Pass::new(
     |ir, root, _| {
         for op in ir.find_all(root, &INNER_TILED) {
             if ir.operands(op).iter().all(|&operand| ir.ty(operand).is_tensor()) {
-                iree_codegen::generalize_inner_tiled(ir, op);
+                iree_codegen::generalize_inner_tiled(ir, op)?;
             }
         }
         let mut marked = ir.descendants(root);

@@ -51,8 +51,12 @@ fn flatten(ir: &mut Ir, op: Op) {
     }
 }
 
+fn shaped(b: &mut Builder, vector: Value, ty: Type) -> Value {
+    if *b.ty(vector) == ty { vector } else { b.op(&SHAPE_CAST).operand(vector).value(ty) }
+}
+
 fn lower(b: &mut Builder, op: Op) -> Result<()> {
-    let kind = b.attr(op, "kind").and_then(iree_codegen::inner_tile_desc).expect("the op is verified");
+    let kind = iree_codegen::held_kind(b.attrs(op)).expect("the op is verified");
     let (tiles, outer) = (iree_codegen::permuted_tiles(b.attrs(op)).expect("the op is verified"), Generic::of(b, op));
     let (types, mut sizes) = (b.types(b.operands(op)), vec![1; outer.loops()]);
     let axes: Vec<Vec<usize>> = outer.maps.iter().map(|map| map.as_projection().expect("it is verified")).collect();
@@ -66,8 +70,14 @@ fn lower(b: &mut Builder, op: Op) -> Result<()> {
         let error = b.error(op, format!("on vectors it can be at most {MOST_INSTRUCTIONS} instructions"));
         error.help("loop over smaller vectors, or give it tensors")
     })?;
+    if let Some(mma) = kind.instruction().and(kind.subgroup_instruction()).filter(|_| !grid.is_native()) {
+        let error = b.error(op, format!("is distributed, but its target lacks {}", mma.name));
+        return Err(
+            error.help("name one of the target's instructions, or give it whole tiles, with distributed = false")
+        );
+    }
     let mut vectors: Vec<Value> =
-        outer.operands().zip(&types).map(|((value, _), ty)| b.op(&SHAPE_CAST).operand(value).value(flat(ty))).collect();
+        outer.operands().zip(&types).map(|((value, _), ty)| shaped(b, value, flat(ty))).collect();
     let in_vector = |operand: usize, point: &[i64], places: &[i64]| -> Vec<i64> {
         let number = axes[operand].iter().fold(0, |number, &dim| number * sizes[dim] + point[dim]);
         let length: i64 = grid.tiles[operand].axes.iter().map(|(size, _)| size).product();
@@ -87,11 +97,12 @@ fn lower(b: &mut Builder, op: Op) -> Result<()> {
             let length = b.ty(given[*operand]).shape()[0];
             let mut lanes: Vec<i64> = (0..length).collect();
             (length..).zip(in_vector(*operand, &tile, places)).for_each(|(new, place)| lanes[place as usize] = new);
-            vectors[*operand] = vector::shuffle(b, vectors[*operand], sum, &lanes);
+            let is_whole = lanes.iter().copied().eq(length..2 * length);
+            vectors[*operand] = if is_whole { sum } else { vector::shuffle(b, vectors[*operand], sum, &lanes) };
         }
     }
     let outputs = vectors.into_iter().zip(types).skip(outer.inputs.len());
-    let results: Vec<Value> = outputs.map(|(vector, ty)| b.op(&SHAPE_CAST).operand(vector).value(ty)).collect();
+    let results: Vec<Value> = outputs.map(|(vector, ty)| shaped(b, vector, ty)).collect();
     b.replace_op(op, &results);
     Ok(())
 }
