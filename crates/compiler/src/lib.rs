@@ -25,6 +25,7 @@ pub use switches::{PassChoice, optional_passes};
 pub use threads::on_compiler_threads;
 pub use tilery_c as c;
 pub use tilery_codegen::constraints::to_smtlib;
+pub use tilery_dialects::iree_gpu::{Container, Gpu, GpuOptions};
 pub use tilery_dialects::target::{Architecture, Target};
 pub use tilery_dialects::variants::parse as parse_targets;
 pub use tilery_input::map_file;

@@ -3,6 +3,7 @@
 
 use crate::{Options, Phase, Target};
 use tilery_abi::variants::{VARIANTS_KEY, Variant};
+use tilery_dialects::iree_gpu::Gpu;
 use tilery_dialects::target::TARGET_ATTR;
 use tilery_dialects::variants::{self, VARIANTS_ATTR};
 use tilery_ir::{Attr, Error, Module, Result};
@@ -13,6 +14,8 @@ const REFLECTION_ATTR: &str = "iree.reflection";
 const FLAGS_KEY: &str = "tilery.flags";
 const ARCHITECTURE_KEY: &str = "tilery.cpu.architecture";
 const FEATURES_KEY: &str = "tilery.cpu.features";
+/// In place of those two, the target id of each GPU, in the order in which they are tried.
+const GPUS_KEY: &str = "tilery.gpu.targets";
 
 pub fn record_phase(module: &mut Module, phase: Phase) {
     module.ir.set_attr(module.root, PHASE_ATTR, phase.name());
@@ -66,6 +69,7 @@ fn stated_targets(Module { ir, root }: &Module) -> Result<Vec<Target>> {
             let error = ir.error(*root, format!("the attribute {name} is not a CPU that Tilery knows"));
             error.help("remove it, and choose a target with --target")
         })?;
+        target.gpu.iter().try_for_each(|gpu| Gpu::parse(&gpu.target_id()).map(drop))?;
         target.check_features([]).map(|()| target)
     };
     let one = ir.attr(*root, TARGET_ATTR).map(|attr| known(TARGET_ATTR, attr)).transpose()?;
@@ -85,19 +89,27 @@ pub fn record(module: &mut Module, options: &Options) -> Result<()> {
     if targets.is_empty() {
         targets = stated_targets(module)?;
     }
+    variants::check_together(&targets)?;
     let (Module { ir, root }, target) = (module, variants::layout_target(&targets).cloned());
     if !keeps_attribute || target.is_none() {
         ir.set_attr(*root, TARGET_ATTR, target.unwrap_or_else(Target::host).to_attr());
     }
     let target = Target::of(ir, *root);
     let mut reflection = ir.attr(*root, REFLECTION_ATTR).and_then(Attr::as_dict).cloned().unwrap_or_default();
-    [ARCHITECTURE_KEY, FEATURES_KEY, VARIANTS_KEY].into_iter().for_each(|key| _ = reflection.remove(key));
-    let (flags, reflection) = if targets.len() > 1 {
+    [ARCHITECTURE_KEY, FEATURES_KEY, VARIANTS_KEY, GPUS_KEY].into_iter().for_each(|key| _ = reflection.remove(key));
+    if targets.len() > 1 {
         ir.set_attr(*root, VARIANTS_ATTR, Attr::array(targets.iter().map(Target::to_attr)));
-        let names: Vec<String> = targets.iter().map(Target::name).collect();
-        (vec![format!("--target={}", names.join(","))], reflection.with(VARIANTS_KEY, listed(&targets, &names)))
     } else {
         ir.remove_attr(*root, VARIANTS_ATTR);
+    }
+    let names: Vec<String> = targets.iter().map(Target::name).collect();
+    let by_names = vec![format!("--target={}", names.join(","))];
+    let (flags, reflection) = if let Some(gpu) = &target.gpu {
+        let ids: Vec<String> = targets.iter().flat_map(|target| &target.gpu).map(Gpu::target_id).collect();
+        ([by_names, gpu.option_flags()].concat(), reflection.with(GPUS_KEY, ids.join(",")))
+    } else if targets.len() > 1 {
+        (by_names, reflection.with(VARIANTS_KEY, listed(&targets, &names)))
+    } else {
         let reflection = reflection.with(ARCHITECTURE_KEY, target.architecture.name());
         (target_flags(&target), reflection.with(FEATURES_KEY, target.features.join(",")))
     };
@@ -135,10 +147,15 @@ pub fn resume(module: &mut Module, options: &Options, phase: Phase) -> Result<()
     }
 }
 
-/// Refuses what only machine code can give, if the target is VMVX.
+/// Refuses what only machine code can give if the target is VMVX, and C if it is a GPU.
 pub fn check_output(module: &Module, options: &Options) -> Result<()> {
+    let target = Target::of(&module.ir, module.root);
+    if options.for_c && target.is_gpu() {
+        let error = Error::new(format!("C output calls its kernels on the CPU, so it cannot be for {}", target.name()));
+        return Err(error.help("name a CPU with --target, or leave out --emit=c"));
+    }
     let wanted = match options {
-        _ if !Target::of(&module.ir, module.root).is_vmvx() => return Ok(()),
+        _ if !target.is_vmvx() => return Ok(()),
         Options { for_c: true, .. } => ("C output needs", "name a CPU with --target, or leave out --emit=c"),
         Options { dump_kernels: Some(_), .. } => {
             ("--dump-kernels writes", "leave it out: `tilery inspect MODULE --disassemble=KERNEL` shows a kernel")

@@ -101,10 +101,10 @@ impl Target {
         Self::new(architecture.copied().unwrap_or(Architecture::X86_64), tilery_abi::cpu::host_features())
     }
 
-    /// One of [`Target::NAMES`], and after it any number of `+FEATURE` and `+noFEATURE`.
+    /// One of [`Target::NAMES`], and after it any number of `+FEATURE` and `+noFEATURE`. Or a GPU.
     pub fn named(name: &str) -> Result<Self> {
-        if let Some(gpu) = Gpu::named(name) {
-            return Ok(gpu.into());
+        if Gpu::is_amd_name(name) {
+            return Gpu::parse(name).map(Self::from);
         }
         if let Some((base, changes)) = name.split_once('+') {
             let target = changes.split('+').try_fold(Self::named(base)?, Self::changed)?;
@@ -123,7 +123,8 @@ impl Target {
             "riscv64" => Self::new(Architecture::RiscV64, ["v"]),
             _ => {
                 let known = Self::NAMES.join(", ");
-                return Err(Error::new(format!("unknown CPU '{name}'")).help(format!("choose one of: {known}, vmvx")));
+                return Err(Error::new(format!("unknown CPU '{name}'"))
+                    .help(format!("choose one of: {known}, vmvx, or a GPU such as gfx942")));
             }
         })
     }
@@ -148,7 +149,7 @@ impl Target {
     /// The shortest spelling with one of [`Target::NAMES`] other than `host`, such as `aarch64+dotprod`.
     pub fn name(&self) -> String {
         if let Some(gpu) = &self.gpu {
-            return gpu.target_id();
+            return gpu.name();
         }
         let spelled = |name: &&str| {
             let base = Self::named(name).ok().filter(|base| base.architecture == self.architecture)?;
@@ -168,12 +169,17 @@ impl Target {
     /// Whether code for `other` runs on this CPU.
     pub fn includes(&self, other: &Self) -> bool {
         self.architecture == other.architecture
-            && self.gpu == other.gpu
+            && self.gpu.iter().zip(&other.gpu).all(|(own, other)| own.includes(other))
             && other.features.iter().all(|feature| self.has(feature))
     }
 
     pub fn is_gpu(&self) -> bool {
         self.gpu.is_some()
+    }
+
+    /// What a device is told that an executable for it is.
+    pub fn binary_format(&self) -> String {
+        self.gpu.as_ref().map_or_else(|| self.architecture.format().into(), Gpu::binary_format)
     }
 
     pub fn has(&self, feature: &str) -> bool {
@@ -215,6 +221,11 @@ impl Target {
             (Architecture::X86_64, 32) if self.has("avxvnni") => Some("llvm.x86.avx512.vpdpbusd.256"),
             _ => None,
         }
+    }
+
+    /// Whether one instruction adds up many products of signed bytes, exactly.
+    pub fn multiplies_signed_bytes(&self) -> bool {
+        self.has_arm_dot_product() || self.is_gpu()
     }
 
     /// Whether `sdot` and `udot` add to each i32 lane the products of four bytes, all signed or all unsigned.

@@ -3,7 +3,7 @@
 use crate::hal::executable::{self, EXECUTABLE, VARIANT};
 use crate::target::Target;
 use std::cmp::Reverse;
-use tilery_ir::{Attr, Ir, Op, Result};
+use tilery_ir::{Attr, Error, Ir, Op, Result};
 
 /// On a module with several targets: all of them, in the order in which they are tried.
 pub const VARIANTS_ATTR: &str = "tilery.variants";
@@ -21,10 +21,27 @@ pub fn parse(list: &str) -> Result<Vec<Target>> {
 pub fn best_first(mut targets: Vec<Target>) -> Vec<Target> {
     targets.sort_by_cached_key(|target| {
         let power = (target.vector_bytes, target.features.len());
-        (target.is_vmvx(), target.architecture as u8, Reverse(power), target.features.clone())
+        let gpu = target.gpu.as_ref().map(|gpu| (Reverse(gpu.target_id()), gpu.name()));
+        (target.is_vmvx(), target.architecture as u8, Reverse(power), target.features.clone(), gpu)
     });
     targets.dedup();
     targets
+}
+
+/// Refuses targets that cannot be the variants of one module.
+pub fn check_together(targets: &[Target]) -> Result<()> {
+    if let Some((gpu, cpu)) = targets.iter().find(|it| it.is_gpu()).zip(targets.iter().find(|it| !it.is_gpu())) {
+        let error = Error::new(format!("one module cannot be for both {} and {}", gpu.name(), cpu.name()));
+        return Err(error.help("a GPU needs other weights and dispatches than a CPU, so compile a module for each"));
+    }
+    let gpus: Vec<_> = targets.iter().filter_map(|target| target.gpu.as_ref()).collect();
+    match gpus.windows(2).find(|pair| pair[0].target_id() == pair[1].target_id()) {
+        Some([one, other]) => {
+            let message = format!("{} and {} are both {}", one.name(), other.name(), one.target_id());
+            Err(Error::new(message).help("a module tells GPUs apart by their target ids, so leave one out"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The target that weights are laid out for: the first with the widest tile, since a narrower tile can read a part of

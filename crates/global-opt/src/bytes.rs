@@ -1,6 +1,7 @@
 //! Multiplies quantised operands as bytes where that is exact. Without VNNI, x86 adds pairs of byte products in 16
 //! bits, and saturates; weights of a reduced range, which quantisers offer for that reason, never get that far. All
-//! others stay 16-bit factors. AArch64's dot product takes any weights, and signed bytes on both sides.
+//! others stay 16-bit factors. AArch64's dot product and a GPU's matrix instructions take any weights, and signed bytes
+//! on both sides.
 
 use crate::constants::{ConstantExprs, evaluate_constant, require_range};
 use crate::ranges::{self, Range, lies_within};
@@ -23,7 +24,7 @@ pub static MULTIPLY_BYTES: Pass = Pass::new(
     |ir, root, _| {
         let constants = ConstantExprs::new(ir, root);
         let target = Target::of(ir, root);
-        if target.byte_product().is_some() || target.has_arm_dot_product() {
+        if target.byte_product().is_some() || target.multiplies_signed_bytes() {
             for op in ir.find_all(root, &linalg::GENERIC) {
                 if ir.is_live(op) {
                     convert(ir, &constants, op);
@@ -91,7 +92,7 @@ impl Widening {
             && ir.find_all(op, &linalg::INDEX_OP).is_empty()
             && generic.maps[bytes] == generic.output_maps()[0]
             && ir.ty(generic.inputs[bytes]).shape() == ir.ty(value).shape();
-        let origin = if Target::of(ir, op).has_arm_dot_product() { lowest + 128 } else { lowest };
+        let origin = if Target::of(ir, op).multiplies_signed_bytes() { lowest + 128 } else { lowest };
         is_plain.then_some(Self { op, generic, bytes, origin, zero_point, padding: None })
     }
 
@@ -130,7 +131,7 @@ fn byte(b: &mut Builder, value: i64) -> Value {
 /// The 16-bit weights of `op` as bytes, if the target multiplies those exactly, and whether they are marked as small.
 fn weights_as_bytes(b: &mut Builder, op: Op, weights: Value) -> Option<(Value, bool)> {
     let (small, target) = (-SMALL_WEIGHTS_LIMIT..=SMALL_WEIGHTS_LIMIT, Target::of(b, op));
-    let never_saturates = target.byte_dot_product().is_some() || target.has_arm_dot_product();
+    let never_saturates = target.byte_dot_product().is_some() || target.multiplies_signed_bytes();
     let allowed = if never_saturates { i8::MIN.into()..=i8::MAX.into() } else { small.clone() };
     let Some(wide) = evaluate_constant(b, weights) else {
         (b.ty(weights).has_static_shape() && lies_within(&ranges::likely(b, weights, true), &allowed)).then_some(())?;
@@ -163,7 +164,7 @@ fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
     let mut b = Builder::before(ir, op);
     let (weights, are_small) = weights_as_bytes(&mut b, op, generic.inputs[rhs])?;
     (generic.inputs[lhs], generic.inputs[rhs]) = (widening.shifted_bytes(&mut b), weights);
-    let extension = if Target::of(&b, op).has_arm_dot_product() { &arith::EXTSI } else { &arith::EXTUI };
+    let extension = if Target::of(&b, op).multiplies_signed_bytes() { &arith::EXTSI } else { &arith::EXTUI };
     let product = generic.build(&mut b, |b, args| {
         let factors = [b.cast(extension, args[lhs], &Type::I32), b.cast(&arith::EXTSI, args[rhs], &Type::I32)];
         let product = b.apply(&arith::MULI, &factors);

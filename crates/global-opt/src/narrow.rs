@@ -17,8 +17,8 @@ pub static NARROW_WEIGHTS: Pass = Pass::new(
     "Stores f32 weights as bf16 or f16 where every value is exact there",
     |ir, root, _| {
         let target = Target::of(ir, root);
-        // Widening takes the virtual machine longer than reading would.
-        if target.is_vmvx() {
+        // Widening takes the virtual machine longer than reading would. A GPU's matrix instructions take factors of one type.
+        if target.is_vmvx() || target.is_gpu() {
             return Ok(());
         }
         let widens_f16 = target.has("f16c") || target.architecture == Architecture::AArch64;

@@ -1,21 +1,24 @@
 //! CPUs multiply 16-bit floats as f32, and converting a factor each time that it is used costs more than the
 //! product. So factors are widened beforehand, mostly as the tail of whatever makes them. Weights are narrowed
 //! again once they have their final form.
+//!
+//! A GPU multiplies 16-bit floats as they are, so there only the sums are widened.
 
 use crate::constants::ConstantExprs;
-use crate::views;
+use crate::{quantized, views};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::iree_codegen::{copy_steering, is_steered};
 use tilery_dialects::linalg::{self, Contraction, Generic};
+use tilery_dialects::target::Target;
 use tilery_dialects::{flow, symbolic};
 use tilery_ir::{AffineMap, Builder, Ir, Op, OpDef, Type, Value};
 use tilery_passes::Pass;
 
 pub static WIDEN_FACTORS: Pass =
     Pass::new("tilery-widen-factors", "Gives contractions of f16 and bf16 their factors as f32", |ir, root, _| {
-        let constants = ConstantExprs::new(ir, root);
+        let (constants, is_for_gpu) = (ConstantExprs::new(ir, root), Target::of(ir, root).is_gpu());
         for op in ir.find_all(root, &linalg::GENERIC) {
-            widen(&mut Builder::before(ir, op), &constants, op);
+            widen(&mut Builder::before(ir, op), &constants, is_for_gpu, op);
         }
         Ok(())
     });
@@ -24,18 +27,22 @@ fn is_half(element: &Type) -> bool {
     [Type::F16, Type::BF16].contains(element)
 }
 
-fn widen(b: &mut Builder, constants: &ConstantExprs, op: Op) -> Option<()> {
+fn widen(b: &mut Builder, constants: &ConstantExprs, is_for_gpu: bool, op: Op) -> Option<()> {
     let contraction = Contraction::of(b, op)?;
     let (rhs, mut generic) = (contraction.tiling().map(|tiling| tiling.rhs), contraction.generic);
     let is_f32_or_half = |&value: &Value| *b.ty(value).element() == Type::F32 || is_half(b.ty(value).element());
     let is_constant = |side: usize| constants.is_constant(generic.inputs[side]);
     // A right-hand side that is only passed in may be large and used once, and is widened as it is packed anyway.
     let stays = rhs.filter(|&rhs| !is_constant(0) && !is_constant(1) && !is_computed(b, generic.inputs[rhs]));
-    let sides: Vec<usize> =
-        (0..2).filter(|&side| Some(side) != stays && is_half(b.ty(generic.inputs[side]).element())).collect();
+    // Quantised weights are unpacked to f32.
+    let is_packed = |rhs: usize| is_constant(rhs) && quantized::is_dequantized(b, generic.inputs[rhs]);
+    let keeps_factors = is_for_gpu && !rhs.is_some_and(is_packed);
+    let is_widened = |&side: &usize| Some(side) != stays && is_half(b.ty(generic.inputs[side]).element());
+    let sides: Vec<usize> = (0..2).filter(|side| !keeps_factors && is_widened(side)).collect();
+    let changes = if keeps_factors { is_half(b.ty(b.result(op)).element()) } else { !sides.is_empty() };
     let is_plain = b.operands(op).iter().all(is_f32_or_half)
         && b.descendants(op).iter().all(|&inner| b.results(inner).iter().all(is_f32_or_half));
-    (is_plain && !sides.is_empty() && !constants.is_constant(b.result(op))).then_some(())?;
+    (is_plain && changes && !constants.is_constant(b.result(op))).then_some(())?;
 
     let result = b.ty(b.result(op)).element().clone();
     sides

@@ -19,7 +19,7 @@ pub static CONVERT_TO_WINOGRAD: Pass = Pass::new(
         let (constants, target) = (ConstantExprs::new(ir, root), Target::of(ir, root));
         for op in ir.find_all(root, &linalg::GENERIC) {
             let Some(convolution) = Convolution::of(ir, &constants, op) else { continue };
-            if let Some(tile) = convolution.best_tile(&target).filter(|_| !target.is_vmvx()) {
+            if let Some(tile) = convolution.best_tile(&target).filter(|_| !target.is_vmvx() && !target.is_gpu()) {
                 let result = convolution.build(&mut Builder::before(ir, op), tile);
                 ir.replace_op(op, &[result]);
             }

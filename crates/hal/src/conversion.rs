@@ -2,7 +2,7 @@
 
 use crate::commands::{convert_execute, wait_for};
 use crate::objects::Objects;
-use crate::parameters;
+use crate::{parameters, staging};
 use tilery_abi::hal::element;
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::hal::words;
@@ -34,11 +34,14 @@ fn convert(ir: &mut Ir, module: Op, _: &Options) -> Result<()> {
     executes.into_iter().rev().try_for_each(|execute| convert_execute(ir, &mut objects, execute))?;
     for op in others.into_iter().rev() {
         objects.select_device(ir, op);
-        let renamed =
-            [(&stream::RESOURCE_STORE, &host::BUFFER_STORE), (&stream::TENSOR_TRACE, &host::BUFFER_VIEW_TRACE)];
-        if let Some((_, def)) = renamed.into_iter().find(|(old, _)| ir.is(op, old)) {
+        if let (true, &[word, buffer, offset]) = (ir.is(op, &stream::RESOURCE_STORE), ir.operands(op)) {
+            staging::store_word(&mut Builder::before(ir, op), &mut objects, word, [buffer, offset]);
+            ir.erase(op);
+            continue;
+        }
+        if ir.is(op, &stream::TENSOR_TRACE) {
             let (operands, attrs) = (ir.operands(op).to_vec(), ir.attrs(op).clone());
-            Builder::before(ir, op).op(def).operands(&operands).attrs(attrs).build();
+            Builder::before(ir, op).op(&host::BUFFER_VIEW_TRACE).operands(&operands).attrs(attrs).build();
             ir.erase(op);
             continue;
         }
@@ -78,7 +81,7 @@ fn convert_op(b: &mut Builder, objects: &mut Objects, op: Op) -> Result<Value> {
         "stream.resource.constant" => constant_pool(b, objects, op),
         "stream.resource.subview" => b.op(&host::BUFFER_SUBSPAN).operands(&operands).value(host::buffer()),
         "stream.resource.size" => b.op(&host::BUFFER_LENGTH).operands(&operands).value(Type::Index),
-        "stream.resource.load" => load(b, op)?,
+        "stream.resource.load" => load(b, objects, op)?,
         "stream.tensor.dim" => {
             let (view, index) = (buffer_view(b, op, operands[0])?, b.int_attr(op, "index").unwrap_or_default());
             b.op(&hal::BUFFER_VIEW_DIM).operand(view).attr("index", Attr::index(index)).value(Type::Index)
@@ -131,10 +134,12 @@ fn constant_pool(b: &mut Builder, objects: &mut Objects, op: Op) -> Value {
     b.add_arg(done, host::buffer())
 }
 
-fn load(b: &mut Builder, op: Op) -> Result<Value> {
+fn load(b: &mut Builder, objects: &mut Objects, op: Op) -> Result<Value> {
     let (buffer, start, ty) = (b.get(op, "source"), b.get(op, "offset"), b.ty(b.result(op)).clone());
     let count = words::count(&ty).ok_or_else(|| b.error(op, format!("the host cannot read {ty} from a tensor")))?;
-    let length = Attr::i32(ty.storage_bytes().unwrap_or_default().min(4) as i32);
+    let bytes = ty.storage_bytes().unwrap_or_default();
+    let ([buffer, start], length) =
+        (staging::readable(b, objects, [buffer, start], bytes), Attr::i32(bytes.min(4) as i32));
     let word = |word: usize| {
         let step = b.index(4 * word as i64);
         let offset = b.binary(&arith::ADDI, start, step);

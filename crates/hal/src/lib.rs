@@ -9,6 +9,7 @@ mod loop_scalars;
 mod objects;
 mod parameters;
 mod recording;
+mod staging;
 mod variants;
 
 pub use loop_scalars::PASS_LOOP_SCALARS_IN_MEMORY;

@@ -1,12 +1,14 @@
 //! A command buffer holds its push constants, so a loop's counter would have it recorded again on every trip, and the
 //! length of a growing global on every call. Kernels read such scalars from a small buffer instead, which the host fills
-//! before each run.
+//! before each run. A GPU keeps its push constants: launching a kernel costs more than recording it, and a buffer that the
+//! host can fill is slow for a kernel to read.
 
 use tilery_abi::hal::MAX_DISPATCH_BINDINGS;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::hal::words;
 use tilery_dialects::iree_tensor_ext::Access;
+use tilery_dialects::target::Target;
 use tilery_dialects::{iree_codegen, memref, stream, util, variants};
 use tilery_ir::{Attr, Block, Builder, DYNAMIC, HashMap, HashSet, Ir, Op, SymbolTable, Traits, Type, Value};
 use tilery_passes::Pass;
@@ -15,7 +17,9 @@ pub static PASS_LOOP_SCALARS_IN_MEMORY: Pass = Pass::new(
     "tilery-pass-loop-scalars-in-memory",
     "Makes kernels read the scalars that change in a loop or a global from a buffer, so that commands are recorded once",
     |ir, module, _| {
-        run(ir, module);
+        if !Target::of(ir, module).is_gpu() {
+            run(ir, module);
+        }
         Ok(())
     },
 );

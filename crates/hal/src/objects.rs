@@ -1,9 +1,10 @@
 //! The device, executables and kernel ids, which one initializer makes and globals keep.
 
-use crate::variants;
+use crate::{staging, variants};
 use tilery_abi::hal::DEBUG_GROUPS_QUERY;
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::hal::{channel, executable, host};
+use tilery_dialects::target::Target;
 use tilery_dialects::variants::with_fallbacks;
 use tilery_dialects::{cf, func, placement, util};
 use tilery_ir::{Attr, Builder, HashMap, InsertPoint, Ir, Op, OpDef, Result, SymbolTable, Type, Value};
@@ -29,6 +30,7 @@ struct OnDevice {
     /// The value in the initializer, and its global.
     device: Option<(Value, Global)>,
     allocator: Option<Global>,
+    staging: Option<Global>,
     labellers: Option<[String; 2]>,
     executables: HashMap<Op, (Value, Global)>,
     /// For an executable with fallbacks, the position of the one that was loaded.
@@ -37,6 +39,7 @@ struct OnDevice {
 }
 
 pub(crate) struct Objects {
+    pub target: Target,
     symbols: SymbolTable,
     /// Comes before every other initializer.
     initializer: Op,
@@ -56,7 +59,8 @@ impl Objects {
             exports.extend(executable::exports(ir, holder).into_iter().map(|export| (reference(export), export)));
         }
         let (current, others, channels) = Default::default();
-        Self { symbols: SymbolTable::new(ir, module), initializer, current, others, channels, exports }
+        let (target, symbols) = (Target::of(ir, module), SymbolTable::new(ir, module));
+        Self { target, symbols, initializer, current, others, channels, exports }
     }
 
     /// Makes the device of `op` the one that is meant from now on.
@@ -120,6 +124,22 @@ impl Objects {
         let query = |b: &mut Builder| b.op(&host::DEVICE_ALLOCATOR).operand(device).value(host::allocator());
         let allocator = self.current.allocator.take().unwrap_or_else(|| self.initialized(b, "__allocator", query).1);
         self.current.allocator.insert(allocator).load(b)
+    }
+
+    /// A small buffer that the host can map. `None` if it can map all.
+    pub fn staging(&mut self, b: &mut Builder) -> Option<Value> {
+        self.target.is_gpu().then_some(())?;
+        let (device, _) = self.made_device(b);
+        let allocate = |b: &mut Builder| {
+            let allocator = b.op(&host::DEVICE_ALLOCATOR).operand(device).value(host::allocator());
+            let operands = [allocator, b.index(staging::BYTES)];
+            b.op(&host::ALLOCATOR_ALLOCATE)
+                .operands(&operands)
+                .attr(host::STAGING_ATTR, Attr::Unit)
+                .value(host::buffer())
+        };
+        let staging = self.current.staging.take().unwrap_or_else(|| self.initialized(b, "__staging", allocate).1);
+        Some(self.current.staging.insert(staging).load(b))
     }
 
     /// The default channel of a group.
@@ -204,7 +224,9 @@ impl Objects {
         let binary = binary_of(ir, holder).ok_or_else(|| not_linked(ir, holder))?;
         let (candidates, (device, _)) = (with_fallbacks(ir, holder), self.made_device(ir));
         let made = if candidates.len() == 1 {
+            let gpu = Some(self.target.clone()).filter(Target::is_gpu);
             self.initialized(ir, "__executable", |b| {
+                gpu.iter().for_each(|gpu| variants::require_fit(b, device, gpu));
                 b.op(&host::EXECUTABLE_CREATE).operand(device).attr("target", binary).value(host::executable())
             })
         } else {

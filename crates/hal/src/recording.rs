@@ -2,11 +2,11 @@
 
 use crate::objects::Objects;
 use crate::{barriers, variants};
-use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::hal::words;
 use tilery_dialects::hal::{executable, host};
 use tilery_dialects::stream::{self, BoundRange};
-use tilery_dialects::{func, iree_codegen, util};
+use tilery_dialects::{cf, func, iree_codegen, util};
 use tilery_ir::{Attr, Builder, HashMap, Location, LocationKind, Mapping, Op, Result, Type, Value};
 
 pub(crate) struct Recording {
@@ -157,11 +157,24 @@ impl Recorder<'_, '_> {
     fn chosen_counts(&mut self, dispatch: Op, export: Op) -> Result<Vec<Value>> {
         let exports = self.objects.in_each_variant(self.b, export)?;
         let mut counts: Vec<Vec<Value>> =
-            exports.into_iter().map(|export| self.workgroup_counts(dispatch, export)).collect::<Result<_>>()?;
+            exports.iter().map(|&export| self.workgroup_counts(dispatch, export)).collect::<Result<_>>()?;
+        exports.iter().zip(&counts).for_each(|(&export, counts)| self.check_counts(export, counts));
         Ok(match self.objects.chosen_variant(self.b, export)? {
             Some(chosen) => variants::select(self.b, chosen, counts),
             None => counts.swap_remove(0),
         })
+    }
+
+    /// A GPU also numbers the threads along each axis in 32 bits.
+    fn check_counts(&mut self, export: Op, counts: &[Value]) {
+        let (Some(gpu), b) = (&self.objects.target.gpu, &mut *self.b) else { return };
+        let sizes = b.attr(export, "workgroup_size").and_then(Attr::to_ints).unwrap_or_default();
+        for (axis, (&count, most)) in counts.iter().zip(gpu.max_workgroup_counts()).enumerate() {
+            let most = most.min(i64::from(u32::MAX) / sizes.get(axis).map_or(1, |&size| size.max(1)));
+            let (limit, label) = (b.index(most), source_label(&b.loc));
+            let fits = b.cmpi(IntPredicate::Ule, count, limit);
+            cf::assert(b, fits, format!("{label}: the GPU runs at most {most} of these workgroups along axis {axis}"));
+        }
     }
 
     fn workgroup_counts(&mut self, dispatch: Op, export: Op) -> Result<Vec<Value>> {

@@ -1,4 +1,4 @@
-//! The host code that picks one of several linked executables by asking the device about its CPU.
+//! The host code that picks one of several linked executables by asking the device about its processor.
 
 use crate::objects::{binary_of, not_linked};
 use tilery_abi::cpu::{QUERY_CATEGORY, UNASKED_BY_IREE};
@@ -8,6 +8,9 @@ use tilery_dialects::target::Target;
 use tilery_dialects::variants::NEEDS_ATTR;
 use tilery_dialects::{cf, func, util};
 use tilery_ir::{Builder, InsertPoint, Op, Region, Result, Type, Value};
+
+/// The category of the query whether a GPU runs code for a target id.
+const GPU_QUERY_CATEGORY: &str = "hal.device.architecture";
 
 /// What the function of [`loader`] returns.
 pub(crate) fn loader_results() -> [Type; 2] {
@@ -33,8 +36,7 @@ pub(crate) fn loader(b: &mut Builder, name: &str, candidates: &[Op]) -> Result<O
     for (position, (&candidate, target)) in candidates.iter().zip(&targets).enumerate() {
         let (fits, mut next) = (can_run(b, device, target), None);
         if position + 1 == candidates.len() {
-            let names = targets.iter().map(Target::name).collect::<Vec<_>>().join(", ");
-            cf::assert(b, fits, format!("no variant of the module fits this CPU ({names}); compile for its --target"));
+            cf::assert(b, fits, nothing_fits(&targets));
         } else {
             let [load, otherwise] = [(); 2].map(|()| b.append_block(region, &[]));
             cf::cond_br(b, fits, (load, &[]), (otherwise, &[]));
@@ -45,6 +47,21 @@ pub(crate) fn loader(b: &mut Builder, name: &str, candidates: &[Op]) -> Result<O
         b.point = next.map_or(b.point, InsertPoint::End);
     }
     Ok(function)
+}
+
+/// Fails in words on a device that would refuse the executable.
+pub(crate) fn require_fit(b: &mut Builder, device: Value, target: &Target) {
+    let fits = can_run(b, device, target);
+    cf::assert(b, fits, nothing_fits(std::slice::from_ref(target)));
+}
+
+fn nothing_fits(targets: &[Target]) -> String {
+    let names = targets.iter().map(Target::name).collect::<Vec<_>>().join(", ");
+    if targets.iter().any(Target::is_gpu) {
+        format!("the module needs an AMD GPU ({names}) that this device is not; choose another --device or --target")
+    } else {
+        format!("no variant of the module fits this CPU ({names}); compile for its --target")
+    }
 }
 
 fn create(b: &mut Builder, device: Value, executable: Op) -> Result<Value> {
@@ -78,11 +95,16 @@ fn after_detection(b: &mut Builder, region: Region, device: Value, family: &[(Op
 }
 
 fn takes_format(b: &mut Builder, device: Value, target: &Target) -> Value {
-    ask(b, device, "hal.executable.format", target.architecture.format(), false)
+    ask(b, device, "hal.executable.format", &target.binary_format(), false)
 }
 
 fn can_run(b: &mut Builder, device: Value, target: &Target) -> Value {
     let format = takes_format(b, device, target);
+    // IREE's runtime does not say which GPU it has, and the driver compiles SPIR-V for any.
+    if let Some(gpu) = target.gpu.as_ref().filter(|gpu| !gpu.is_spirv()) {
+        let is_chip = ask(b, device, GPU_QUERY_CATEGORY, &gpu.target_id(), true);
+        return b.binary(&arith::ANDI, format, is_chip);
+    }
     target.features.iter().filter(|_| !target.is_vmvx()).fold(format, |so_far, feature| {
         let has = ask(b, device, QUERY_CATEGORY, feature, UNASKED_BY_IREE.contains(&feature.as_str()));
         b.binary(&arith::ANDI, so_far, has)

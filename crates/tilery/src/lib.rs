@@ -42,7 +42,8 @@ pub struct CompileOptions {
 }
 
 impl CompileOptions {
-    /// The CPU, named as for `tilery compile --target`, such as `x86-64-v3`, or a list such as `x86-64-v3,aarch64`.
+    /// The CPU or GPU, named as for `tilery compile --target`, such as `x86-64-v3` or `gfx942`, or a list such as
+    /// `x86-64-v3,aarch64`.
     pub fn target(self, name: &str) -> Self {
         Self { target: Some(name.into()), ..self }
     }

@@ -31,6 +31,9 @@ object_types! {
     FILE file "hal.file" "Bytes that a device can read into a buffer"
 }
 
+/// On an allocation, asks for memory that the host can read and write, whatever the device.
+pub const STAGING_ATTR: &str = "staging";
+
 const fn object(name: &'static str, ty: fn() -> Type) -> Port {
     one(name, TypeRule::Exactly(ty))
 }
@@ -113,12 +116,25 @@ crate::define_ops! { OPS:
     QUEUE_READ = OpDef::new("hal.device.queue.read", "Starts to copy the first bytes of a file into a buffer")
         .operands(&[ON_DEVICE, object("signal", fence), object("file", file), ON_BUFFER, one("length", INDEX)])
         .format("$device `signal` `(` $signal `)` $file `to` $buffer `for` $length attr-dict");
+    QUEUE_COPY = OpDef::new("hal.device.queue.copy", "Starts to copy bytes from one buffer to another")
+        .operands(&[
+            ON_DEVICE,
+            object("signal", fence),
+            object("source", buffer),
+            one("source_offset", INDEX),
+            object("target", buffer),
+            one("target_offset", INDEX),
+            one("length", INDEX),
+        ])
+        .format("$device `signal` `(` $signal `)` $source `[` $source_offset `]` `to` $target `[` $target_offset `]` \
+                 `for` $length attr-dict");
     QUEUE_EXECUTE_INDIRECT = OpDef::new("hal.device.queue.execute.indirect", "Starts commands, with a buffer for each slot")
         .operands(&[ON_DEVICE, object("signal", fence), ON_COMMANDS, many("bindings", TypeRule::Exactly(buffer))])
         .format("$device `signal` `(` $signal `)` $commands `bindings` `(` $bindings `)` attr-dict");
 
     ALLOCATOR_ALLOCATE = OpDef::new("hal.allocator.allocate", "A new buffer with undefined contents")
         .with(Traits::ERASABLE)
+        .attrs(&[optional_attr(STAGING_ATTR, AttrKind::Unit)])
         .operands(&[ON_ALLOCATOR, one("size", INDEX)])
         .results(&[object("result", buffer)])
         .format("$allocator attr-dict `:` type($result) `{` $size `}`");

@@ -1,10 +1,18 @@
-//! The GPUs that `--target` knows.
+//! The AMD GPUs that `--target` knows, by the names of chips, of their families and of products.
 
-use super::{GPU_TARGET, Gpu, Mma, TARGET_INFO, TARGET_WGP};
-use tilery_ir::{Attr, Attrs};
+use super::{GPU_TARGET, Gpu, Mma, TARGET_CHIP, TARGET_INFO, TARGET_WGP};
+use tilery_ir::{Attr, Attrs, Error, Result};
 
 pub struct Chip {
     pub arch: &'static str,
+    family: &'static str,
+    /// Each with the number of its units that run workgroups.
+    products: &'static [(&'static str, i64)],
+    /// The modes that a target id may fix, in the order in which it lists them.
+    modes: &'static [&'static str],
+    pub(super) waves_per_eu: i64,
+    /// The vector registers that one lane can address, accumulators included.
+    registers: i64,
     subgroup_sizes: &'static [i64],
     workgroup_memory_bytes: i64,
     banks: i64,
@@ -12,9 +20,19 @@ pub struct Chip {
     mmas: &'static str,
 }
 
+const CDNA_MODES: &[&str] = &["sramecc", "xnack"];
+
+/// How the names of AMD's chips, families and products begin.
+const AMD_PREFIXES: [&str; 8] = ["gfx", "cdna", "rdna", "mi", "rx", "w", "r", "v"];
+
 pub const CHIPS: &[Chip] = &[
     Chip {
         arch: "gfx90a",
+        family: "cdna2",
+        products: &[("mi210", 104), ("mi250", 208), ("mi250x", 220)],
+        modes: CDNA_MODES,
+        waves_per_eu: 8,
+        registers: 512,
         subgroup_sizes: &[64],
         workgroup_memory_bytes: 64 << 10,
         banks: 32,
@@ -23,6 +41,11 @@ pub const CHIPS: &[Chip] = &[
     },
     Chip {
         arch: "gfx942",
+        family: "cdna3",
+        products: &[("mi300a", 228), ("mi300x", 304), ("mi308x", 80), ("mi325x", 304)],
+        modes: CDNA_MODES,
+        waves_per_eu: 8,
+        registers: 512,
         subgroup_sizes: &[64],
         workgroup_memory_bytes: 64 << 10,
         banks: 32,
@@ -31,6 +54,11 @@ pub const CHIPS: &[Chip] = &[
     },
     Chip {
         arch: "gfx950",
+        family: "cdna4",
+        products: &[("mi350x", 256), ("mi355x", 256)],
+        modes: CDNA_MODES,
+        waves_per_eu: 8,
+        registers: 512,
         subgroup_sizes: &[64],
         workgroup_memory_bytes: 160 << 10,
         banks: 64,
@@ -41,6 +69,11 @@ pub const CHIPS: &[Chip] = &[
     },
     Chip {
         arch: "gfx1100",
+        family: "rdna3",
+        products: &[("rx7900xt", 42), ("rx7900xtx", 48), ("w7800", 35), ("w7900", 48)],
+        modes: &[],
+        waves_per_eu: 16,
+        registers: 256,
         subgroup_sizes: &[32, 64],
         workgroup_memory_bytes: 64 << 10,
         banks: 64,
@@ -48,24 +81,88 @@ pub const CHIPS: &[Chip] = &[
     },
 ];
 
-impl Gpu {
-    pub fn named(name: &str) -> Option<Self> {
-        let chip = CHIPS.iter().find(|chip| chip.arch == name)?;
-        let mmas = chip.mmas.split_whitespace().filter_map(Mma::named).map(|mma| mma.to_attr());
+impl Chip {
+    fn limits(&self) -> Attr {
+        let mmas = self.mmas.split_whitespace().filter_map(Mma::named).map(|mma| mma.to_attr());
         let limits = Attrs::default()
             .with("compute", "fp64|fp32|fp16|int64|int32|int16|int8")
             .with("storage", "b64|b32|b16|b8")
             .with("subgroup", "shuffle|arithmetic")
             .with("mma", Attr::array(mmas))
-            .with("subgroup_size_choices", Attr::i64_array(chip.subgroup_sizes.iter().copied()))
+            .with("subgroup_size_choices", Attr::i64_array(self.subgroup_sizes.iter().copied()))
             .with("max_workgroup_sizes", Attr::i64_array([1024; 3]))
             .with("max_thread_count_per_workgroup", 1024)
-            .with("max_workgroup_memory_bytes", chip.workgroup_memory_bytes)
+            .with("max_workgroup_memory_bytes", self.workgroup_memory_bytes)
             .with("max_workgroup_counts", Attr::i64_array([i32::MAX.into(); 3]))
-            .with("workgroup_memory_bank_count", chip.banks);
-        let info = Attrs::default().with("arch", chip.arch).with("features", "").with("wgp", TARGET_WGP.attr(limits));
-        let configuration = Attrs::default().with(TARGET_INFO, GPU_TARGET.attr(info)).with("ukernels", "none");
-        Some(Self { format: "rocm-hsaco-fb".into(), configuration })
+            .with("max_load_instruction_bits", 128)
+            .with("simds_per_wgp", 4)
+            .with("vgpr_space_bits", 32 * self.registers)
+            .with("workgroup_memory_bank_count", self.banks);
+        TARGET_WGP.attr(limits)
+    }
+
+    /// From the parts of a target id, such as `xnack-`, to a list such as `-xnack`.
+    fn features<'a>(&self, suffixes: impl Iterator<Item = &'a str>) -> Result<String> {
+        let mut signs = vec![None; self.modes.len()];
+        for suffix in suffixes {
+            let split = ['+', '-'].into_iter().find_map(|sign| Some((suffix.strip_suffix(sign)?, sign)));
+            let found = split.and_then(|(mode, sign)| Some((self.modes.iter().position(|&it| it == mode)?, sign)));
+            let Some((position, sign)) = found else {
+                let help = match self.modes {
+                    [] => "it has none, so leave that out".into(),
+                    _ => format!("write any of sramecc and xnack with a sign, as in {}:sramecc+:xnack-", self.arch),
+                };
+                return Err(Error::new(format!("'{suffix}' is not a feature of {}", self.arch)).help(help));
+            };
+            if signs[position].replace(sign).is_some() {
+                return Err(Error::new(format!("the feature {} is given twice", self.modes[position])));
+            }
+        }
+        let features = self.modes.iter().zip(signs).filter_map(|(mode, sign)| Some(format!("{}{mode}", sign?)));
+        Ok(features.collect::<Vec<_>>().join(","))
+    }
+
+    fn described(&self) -> String {
+        let aliases: Vec<&str> =
+            [self.family].into_iter().chain(self.products.iter().map(|product| product.0)).collect();
+        format!("{} ({})", self.arch, aliases.join(", "))
+    }
+}
+
+impl Gpu {
+    /// Whether it looks like the name of any AMD GPU, even one that [`Gpu::parse`] refuses.
+    pub fn is_amd_name(name: &str) -> bool {
+        let goes_on_with_digit = |rest: &str| rest.starts_with(|next: char| next.is_ascii_digit());
+        AMD_PREFIXES.iter().any(|prefix| name.to_ascii_lowercase().strip_prefix(prefix).is_some_and(goes_on_with_digit))
+    }
+
+    /// A chip, a family or a product, and after it any features, as in `mi300x:sramecc+:xnack-`.
+    pub fn parse(name: &str) -> Result<Self> {
+        let lowercase = name.to_ascii_lowercase();
+        let mut parts = lowercase.split(':');
+        let base = parts.next().unwrap_or_default();
+        let product_of = |chip: &Chip| chip.products.iter().copied().find(|product| product.0 == base);
+        let is_meant = |chip: &&Chip| [chip.arch, chip.family].contains(&base) || product_of(chip).is_some();
+        let Some(chip) = CHIPS.iter().find(is_meant) else {
+            let known = CHIPS.iter().map(Chip::described).collect::<Vec<_>>().join(", ");
+            return Err(Error::new(format!("Tilery does not compile for the GPU '{base}'"))
+                .help(format!("choose one of {known}; features follow a colon, as in gfx942:xnack-")));
+        };
+        let info = Attrs::default().with("arch", chip.arch).with("features", chip.features(parts)?);
+        let mut info = info.with("wgp", chip.limits());
+        if let Some((sku, units)) = product_of(chip) {
+            info.set("chip", TARGET_CHIP.attr(Attrs::default().with("wgp_count", units).with("sku", sku)));
+        }
+        Ok(Self::plain(Attrs::default().with(TARGET_INFO, GPU_TARGET.attr(info))))
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::parse(name).ok()
+    }
+
+    /// `None` if a program states an architecture that we do not compile for.
+    pub fn chip(&self) -> Option<&'static Chip> {
+        CHIPS.iter().find(|chip| chip.arch == self.arch())
     }
 }
 
@@ -82,6 +179,28 @@ mod tests {
             assert_eq!(Target::from_attr(&parsed).as_ref(), Some(&target));
             assert_eq!(target.name(), chip.arch);
             assert_eq!(target.gpu.unwrap().mmas().len(), chip.mmas.split_whitespace().count());
+        }
+    }
+
+    #[test]
+    fn every_alias_names_its_chip() {
+        for chip in CHIPS {
+            assert_eq!(Target::named(chip.family).unwrap().name(), chip.arch);
+            for &(product, units) in chip.products {
+                let target = Target::named(product).unwrap();
+                assert_eq!(target.name(), product);
+                let gpu = target.gpu.unwrap();
+                assert_eq!((gpu.arch(), gpu.workgroup_processors()), (chip.arch, Some(units)));
+            }
+        }
+    }
+
+    #[test]
+    fn target_ids_have_one_order() {
+        let gpu = Gpu::parse("MI300X:xnack-:sramecc+").unwrap();
+        assert_eq!((gpu.features(), &*gpu.target_id()), ("+sramecc,-xnack", "gfx942:sramecc+:xnack-"));
+        for wrong in ["gfx942:", "gfx942:xnack", "gfx942:xnack+:xnack-", "gfx1100:xnack+", "gfx908", "gfx942+xnack"] {
+            assert!(Target::named(wrong).is_err(), "{wrong}");
         }
     }
 }

@@ -3,12 +3,14 @@
 mod chips;
 mod config;
 mod mma;
+mod options;
 mod target;
 mod tiled_mma;
 
 pub use chips::*;
 pub use config::*;
 pub use mma::*;
+pub use options::*;
 pub use target::*;
 pub use tiled_mma::*;
 

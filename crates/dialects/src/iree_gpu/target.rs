@@ -138,8 +138,28 @@ impl Gpu {
 
     /// Such as `gfx942:sramecc+:xnack-`.
     pub fn target_id(&self) -> String {
+        self.with_feature_suffixes(self.arch())
+    }
+
+    /// The product, such as `mi300x`, if the target is one.
+    pub fn sku(&self) -> Option<&str> {
+        self.info("chip")?.as_instance(&TARGET_CHIP)?.get("sku")?.as_str()
+    }
+
+    /// As `--target` spells it.
+    pub fn name(&self) -> String {
+        self.with_feature_suffixes(self.sku().unwrap_or(self.arch()))
+    }
+
+    /// Whether code for `other` runs wherever code for this does.
+    pub fn includes(&self, other: &Self) -> bool {
+        let has = |feature: &str| self.features().split(',').any(|own| own == feature);
+        self.arch() == other.arch() && other.features().split_terminator(',').all(has)
+    }
+
+    fn with_feature_suffixes(&self, base: &str) -> String {
         let suffix = |feature: &str| Some(format!(":{}{}", feature.get(1..)?, feature.get(..1)?));
-        std::iter::once(self.arch().to_string()).chain(self.features().split(',').filter_map(suffix)).collect()
+        std::iter::once(base.to_string()).chain(self.features().split(',').filter_map(suffix)).collect()
     }
 
     /// The lanes of a subgroup, unless a kernel asks for another of the target's choices.

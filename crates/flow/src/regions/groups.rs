@@ -338,7 +338,9 @@ fn attention_of(ir: &Ir, op: Op) -> Option<Attention> {
     let attention = access::is_anchor(ir, op).then(|| Attention::of(ir, op))??;
     let is_other = matches!(iree_codegen::stated_recipe(ir, op), Some(Recipe::Cpu(name)) if name != iree_codegen::ATTENTION_PIPELINE);
     // VMVX's microkernels do its products sooner than bytecode would, though the scores then go through memory.
-    let prefers_products = !is_steered(ir, op) && tilery_dialects::target::Target::of(ir, op).has_vmvx_microkernels();
+    // A GPU has no kernel for the whole.
+    let target = tilery_dialects::target::Target::of(ir, op);
+    let prefers_products = target.is_gpu() || (!is_steered(ir, op) && target.has_vmvx_microkernels());
     (!is_other && !prefers_products && !attention.interior.iter().any(|&step| is_steered(ir, step)))
         .then_some(attention)
 }

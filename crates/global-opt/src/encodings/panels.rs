@@ -32,7 +32,8 @@ fn least_padded_width(target: &Target, widest: i64, columns: i64) -> i64 {
 /// The number of the right-hand side, and its axes `[batch…, panel, reduction…, column]`. For the integer
 /// instructions that take several steps of the reduction at once, those lie side by side in each column.
 pub(super) fn panels_of(ir: &Ir, target: &Target, op: Op) -> Option<(usize, Layout)> {
-    let contraction = Contraction::of(ir, op)?;
+    // A GPU brings tiles into the order that it needs on their way through workgroup memory.
+    let contraction = Contraction::of(ir, op).filter(|_| !target.is_gpu())?;
     let (Contraction { generic, k }, Tiling { lhs, rhs, n, .. }) = (&contraction, contraction.tiling()?);
     let (shape, map) = (ir.ty(generic.inputs[rhs]).shape(), &generic.maps[rhs]);
     let is_plain = |expr: &AffineExpr| expr.as_dim().is_some() || expr.as_constant().is_some();

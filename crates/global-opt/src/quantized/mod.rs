@@ -172,6 +172,12 @@ fn parts(ir: &Ir, weights: Value, map: &AffineMap) -> Option<[Source; 3]> {
     })
 }
 
+/// Whether the tensor is a matrix of the form that this pass keeps quantised.
+pub(crate) fn is_dequantized(ir: &Ir, weights: Value) -> bool {
+    let orders = [[STEP, COLUMN], [COLUMN, STEP]].map(|order| AffineMap::projection(2, order));
+    ir.ty(weights).rank() == 2 && orders.iter().any(|map| parts(ir, weights, map).is_some())
+}
+
 /// Codes are stored as how far they lie above `base`, in `bits` bits.
 struct Coding {
     base: i64,
@@ -260,7 +266,8 @@ fn pack(b: &mut Builder, constants: &ConstantExprs, target: &Target, op: Op) -> 
     let block = parts[1].block.or(parts[2].block).unwrap_or(depth);
     (block >= SHORTEST_BLOCK && parts[2].block.is_none_or(|other| other == block)).then_some(())?;
 
-    let width = panel_width(target, &Type::F32, columns)?;
+    // Neighbouring threads of a GPU read neighbouring words of one wide panel.
+    let width = if target.is_gpu() { columns } else { panel_width(target, &Type::F32, columns)? };
     let panels = Panels { depth, columns, width };
     let ([words, zeros, scales], bits) = match parts.each_ref().map(|source| source.evaluate(b)) {
         [Some(codes), Some(zeros), Some(scales)] => {
@@ -271,7 +278,11 @@ fn pack(b: &mut Builder, constants: &ConstantExprs, target: &Target, op: Op) -> 
     };
     generic.inputs[rhs] = PackedWeights { words, zeros, scales, bits, block }.unpack(b, depth);
     let [step, column] = [k[0], n].map(AffineExpr::dim);
-    generic.maps[rhs] = AffineMap::new(generic.loops(), [column.clone().floor_div(width), step, column.modulo(width)]);
+    let indices = match target.is_gpu() {
+        true => [AffineExpr::constant(0), step, column],
+        false => [column.clone().floor_div(width), step, column.modulo(width)],
+    };
+    generic.maps[rhs] = AffineMap::new(generic.loops(), indices);
     views::update(b, op, &generic);
     Some(())
 }

@@ -21,6 +21,8 @@ enum Arg {
     Int(u32),
     Long(i64),
     IntAttr(&'static str),
+    /// The first for a staging buffer, and else the second.
+    IfStaging(u32, u32),
     /// The bytes of an attribute.
     Bytes(&'static str),
     /// The bytes of an attribute of the binary that `target` names.
@@ -29,6 +31,9 @@ enum Arg {
     /// One tuple for each value of the port.
     List(&'static str, &'static [Arg]),
 }
+
+/// Mapped for a while, and accessed in any order.
+const USAGE_MAPPING: u32 = 0x900_0000;
 
 const QUEUE: Arg = Long(ANY_QUEUE);
 const NO_FLAGS: Arg = Long(0);
@@ -52,11 +57,18 @@ static CALLS: &[(&OpDef, &[Arg])] = &[
         Port("device"), QUEUE, NO_WAIT, Port("signal"), Port("file"), START, Port("buffer"), START, Port("length"),
         NO_FLAGS,
     ]),
+    (&host::QUEUE_COPY, &[
+        Port("device"), QUEUE, NO_WAIT, Port("signal"), Port("source"), Port("source_offset"), Port("target"),
+        Port("target_offset"), Port("length"), NO_FLAGS,
+    ]),
     (&host::QUEUE_EXECUTE_INDIRECT, &[
         Port("device"), QUEUE, NO_WAIT, Port("signal"), Port("commands"), NO_FLAGS,
         List("bindings", &[Port("bindings"), START, Long(WHOLE_BUFFER)]),
     ]),
-    (&host::ALLOCATOR_ALLOCATE, &[Port("allocator"), QUEUE, MEMORY, Int(USAGE_DEFAULT), Port("size")]),
+    (&host::ALLOCATOR_ALLOCATE, &[
+        Port("allocator"), QUEUE, IfStaging(MEMORY_HOST_STAGING, MEMORY_DEVICE_LOCAL),
+        IfStaging(USAGE_DEFAULT | USAGE_MAPPING, USAGE_DEFAULT), Port("size"),
+    ]),
     (&host::ALLOCATOR_IMPORT, &[
         Port("allocator"), ONLY_TRY, QUEUE, MEMORY, Int(USAGE_DEFAULT | USAGE_IMMUTABLE), Port("data"), START,
         Port("length"),
@@ -113,7 +125,7 @@ impl Arg {
                 Some(TypeRule::Exactly(ty)) => register_type(&ty()).expect("a register can hold it"),
                 _ => panic!("{} has no operand {name} of one type", def.name),
             },
-            Narrow(_) | Slot(_) | Int(_) | IntAttr(_) => Type::I32,
+            Narrow(_) | Slot(_) | Int(_) | IntAttr(_) | IfStaging(..) => Type::I32,
             Long(_) => Type::I64,
             Direct(_) => vm::ref_to(host::buffer()),
             Bytes(_) | OfBinary(_) => vm::buffer(),
@@ -185,6 +197,10 @@ impl Imports {
             },
             Slot(_) => e.int(0, Type::I32),
             Int(value) => e.int(value.into(), Type::I32),
+            IfStaging(staging, other) => {
+                let value = if e.attr(op, host::STAGING_ATTR).is_some() { staging } else { other };
+                e.int(value.into(), Type::I32)
+            }
             Long(value) => e.int(value, Type::I64),
             IntAttr(name) => e.int(e.int_attr(op, name).unwrap_or_default(), Type::I32),
             Direct(_) | Null(_) => {

@@ -1,7 +1,8 @@
 //! The targets that IREE's flags for devices and back ends stand for.
 
 use super::target::Request;
-use crate::cli::report;
+use crate::cli::{Failure, Result, report};
+use tilery_compiler::{Container, Gpu};
 
 pub const MICROKERNELS_FLAG: &str = "iree-vmvx-enable-microkernels";
 
@@ -9,6 +10,9 @@ pub const MICROKERNELS_FLAG: &str = "iree-vmvx-enable-microkernels";
 pub struct Backends {
     has_cpu: bool,
     has_vmvx: bool,
+    has_local_device: bool,
+    has_gpu: bool,
+    has_amdgpu_device: bool,
     pub microkernels: Option<bool>,
 }
 
@@ -18,13 +22,50 @@ impl Backends {
         match name {
             "llvm-cpu" | "cpu" => self.has_cpu = true,
             "vmvx" => self.has_vmvx = true,
-            _ => return name == "local",
+            "local" => self.has_local_device = true,
+            "hip" | "rocm" => self.has_gpu = true,
+            "amdgpu" => (self.has_gpu, self.has_amdgpu_device) = (true, true),
+            _ => return false,
         }
         true
     }
 
+    pub fn apply(self, request: &mut Request) -> Result<()> {
+        self.choose_gpu(request)?;
+        self.choose_vmvx(request);
+        Ok(())
+    }
+
+    /// As in IREE, the name of a chip counts for nothing if only other devices are asked for.
+    fn choose_gpu(&self, request: &mut Request) -> Result<()> {
+        let Request { name: names, gpu, .. } = request;
+        let is_local = self.has_cpu || self.has_vmvx || self.has_local_device;
+        if let Some(name) = gpu.name.as_ref().filter(|_| self.has_gpu || !is_local) {
+            if let Some(other) = names.replace(name.clone()).filter(|other| other != name) {
+                return Err(Failure::usage(format!("two targets are given: '{other}' and '{name}'")));
+            } else if !Gpu::is_amd_name(name) {
+                return Gpu::parse(name).map(drop).map_err(Failure::Usage);
+            }
+        }
+        let listed: Vec<&str> = names.iter().flat_map(|list| list.split(',')).map(str::trim).collect();
+        let names_gpu = listed.iter().any(|name| Gpu::is_amd_name(name));
+        if is_local && (self.has_gpu || names_gpu) {
+            let failure = Failure::usage("one module cannot be for both a GPU and a CPU");
+            return Err(failure.help("compile a module for each"));
+        } else if self.has_gpu && !names_gpu {
+            let failure = Failure::usage("a GPU is asked for, but not which");
+            return Err(failure.help("name it, as in --target=gfx942 or --iree-rocm-target=mi300x"));
+        } else if names_gpu {
+            let with_features =
+                |name: &&str| format!("{name}{}", if Gpu::is_amd_name(name) { &*gpu.suffixes } else { "" });
+            *names = Some(listed.iter().map(with_features).collect::<Vec<_>>().join(","));
+        }
+        gpu.options.container = gpu.options.container.or(self.has_amdgpu_device.then_some(Container::Amdgpu));
+        Ok(())
+    }
+
     /// VMVX joins any CPU that is asked for, as its last variant.
-    pub fn apply(self, request: &mut Request) {
+    fn choose_vmvx(&self, request: &mut Request) {
         let mut names: Vec<&str> = request.name.iter().flat_map(|list| list.split(',')).collect();
         let has_native = names.iter().any(|name| !name.starts_with("vmvx"));
         if self.has_vmvx && !self.has_cpu && has_native {

@@ -1,5 +1,6 @@
 //! IREE's spellings of flags, so that its users' command lines keep working.
 
+use super::gpu::IreeFlag;
 use super::iree_backends::{self, Backends};
 use super::target::Request;
 use super::{Arguments, iree_debug_targets, iree_passes, unavailable};
@@ -9,7 +10,7 @@ use std::ffi::OsString;
 use tilery_compiler::Phase;
 
 enum Meaning {
-    /// Chooses a device or a back end: fine if it is the CPU or VMVX.
+    /// Chooses a device or a back end: fine if Tilery has it.
     Backend,
     Cpu,
     CpuFeatures,
@@ -23,8 +24,8 @@ enum Meaning {
     ImportParameters,
     ImportedKeys,
     MostImportedBytes,
-    /// Asks for a GPU.
-    Gpu,
+    /// Asks for a GPU that Tilery has no back end for.
+    OtherGpu,
     /// Has no effect, for this reason.
     Nothing(&'static str),
 }
@@ -34,14 +35,13 @@ const FOR_SPLATS: &str = "`tilery params create --for=MODULE -o FILE` writes zer
 /// The flags that take a value. Any other `--iree-…` has no effect.
 const FLAGS: &[(&str, Meaning)] = &[
     ("iree-codegen-tuning-spec-path", Meaning::TuningSpec),
-    ("iree-cuda-target", Meaning::Gpu),
+    ("iree-cuda-target", Meaning::OtherGpu),
     ("iree-hal-dump-executable-files-to", Meaning::DumpKernels),
     ("iree-hal-dump-executable-intermediates-to", Meaning::DumpKernels),
     ("iree-hal-executable-object-search-path", Meaning::ObjectPath),
     ("iree-hal-local-target-device-backends", Meaning::Backend),
     ("iree-hal-target-backends", Meaning::Backend),
     ("iree-hal-target-device", Meaning::Backend),
-    ("iree-hip-target", Meaning::Gpu),
     ("iree-input-type", Meaning::Nothing("Tilery tells the kind of input from its content")),
     ("iree-llvmcpu-target-cpu", Meaning::Cpu),
     ("iree-llvmcpu-target-cpu-features", Meaning::CpuFeatures),
@@ -59,9 +59,7 @@ const FLAGS: &[(&str, Meaning)] = &[
     ("iree-parameter-import-keys", Meaning::ImportedKeys),
     ("iree-parameter-import-maximum-size", Meaning::MostImportedBytes),
     ("iree-parameter-splat", Meaning::Nothing(FOR_SPLATS)),
-    ("iree-rocm-target", Meaning::Gpu),
-    ("iree-rocm-target-features", Meaning::Gpu),
-    ("iree-vulkan-target", Meaning::Gpu),
+    ("iree-vulkan-target", Meaning::OtherGpu),
     ("output-format", Meaning::OutputFormat),
 ];
 
@@ -82,8 +80,10 @@ pub fn gather_iree_flags(words: Vec<OsString>) -> Vec<OsString> {
             continue;
         }
         let mut spelled = OsString::from(format!("--iree={flag}"));
-        let takes_value =
-            meaning(flag).is_some() || flag == "iree-vm-target-index-bits" || flag == super::graph::FILE_FLAG;
+        let takes_value = meaning(flag).is_some()
+            || IreeFlag::named(flag).is_some_and(IreeFlag::takes_value)
+            || flag == "iree-vm-target-index-bits"
+            || flag == super::graph::FILE_FLAG;
         if let Some(value) = words.next_if(|_| takes_value) {
             spelled.extend(["=".into(), value]);
         }
@@ -102,6 +102,10 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
         }
         let (name, value) = flag.split_once('=').unwrap_or((&flag, ""));
         if arguments.graph.apply(name, value)? {
+            continue;
+        }
+        if let Some(flag) = IreeFlag::named(name) {
+            target.gpu.take(flag, name, value)?;
             continue;
         }
         if name == "iree-vm-bytecode-module-strip-source-map" {
@@ -123,8 +127,10 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
             Some(Meaning::CpuFeatures) => target.features = Some(value.into()),
             Some(_) if value.is_empty() => return Err(Failure::usage(format!("--{name} needs a value"))),
             Some(Meaning::Backend) if value.split(',').all(|choice| backends.add(choice)) => {}
-            Some(Meaning::Backend | Meaning::Gpu) => {
-                return Err(unavailable(&format!("--{flag}")).help("it compiles for CPUs; leave the flag out"));
+            Some(Meaning::Backend | Meaning::OtherGpu) => {
+                return Err(
+                    unavailable(&format!("--{flag}")).help("it compiles for CPUs and AMD GPUs; leave the flag out")
+                );
             }
             Some(Meaning::ObjectPath) => arguments.object_path.push(value.into()),
             Some(Meaning::Cpu) => {
@@ -149,8 +155,7 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
             Some(Meaning::OutputFormat) => set_output_format(arguments, value)?,
         }
     }
-    backends.apply(target);
-    Ok(())
+    backends.apply(target)
 }
 
 fn set_output_format(arguments: &mut Arguments, format: &str) -> Result<()> {

@@ -1,6 +1,7 @@
 //! `tilery compile`: a model to a module, or to the MLIR of one phase.
 
 mod c_files;
+mod gpu;
 mod graph;
 mod iree_backends;
 mod iree_debug_targets;
@@ -30,8 +31,8 @@ pub struct Arguments {
     /// Where to write [default: MODEL.vmfb in the current folder; MLIR goes to standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The CPU: host, x86-64, x86-64-v2, x86-64-v3, x86-64-v4, aarch64 or riscv64, with any +FEATURE, or vmvx. Of several, the
-    /// module picks the best when it is loaded [default: host]
+    /// The CPU: host, x86-64, x86-64-v2, x86-64-v3, x86-64-v4, aarch64 or riscv64, with any +FEATURE, or vmvx. Or an AMD GPU:
+    /// gfx90a, gfx942, gfx950, gfx1100, or a product such as mi300x. Of several, the module picks the best when it is loaded [default: host]
     #[arg(long)]
     target: Vec<String>,
     /// Fix the shape of an input, such as input_ids=1x128; a ? stays dynamic
@@ -80,6 +81,8 @@ pub struct Arguments {
     /// Write the kernels' LLVM IR and assembly into this folder
     #[arg(long, value_name = "FOLDER")]
     dump_kernels: Option<PathBuf>,
+    #[command(flatten)]
+    gpu: gpu::Arguments,
 }
 
 fn phase_parser() -> impl TypedValueParser<Value = Phase> {
@@ -132,8 +135,7 @@ fn options(arguments: &Arguments, request: &target::Request, output: &Path) -> R
 }
 
 pub fn execute(mut arguments: Arguments) -> Result<()> {
-    let name = (!arguments.target.is_empty()).then(|| arguments.target.join(","));
-    let mut request = target::Request { name, ..target::Request::default() };
+    let mut request = target::Request::new(&arguments);
     iree_flags::apply(&mut arguments, &mut request)?;
     tilery_compiler::parse_vm_options(&arguments.vm_options).map_err(Failure::Usage)?;
     if arguments.dump_kernels.is_some() && arguments.compile_to.is_some_and(|last| last < Phase::Hal) {

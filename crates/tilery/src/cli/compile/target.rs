@@ -1,6 +1,6 @@
-//! Works out the CPU from `--target` and from IREE's flags for it.
+//! Works out the target from `--target` and from IREE's flags for it.
 
-use super::unavailable;
+use super::{Arguments, gpu, unavailable};
 use crate::cli::{Failure, Result};
 use tilery_compiler::{Architecture, Target};
 
@@ -18,20 +18,29 @@ const PROCESSORS: &[(&str, &str)] = &[
 ];
 
 /// Targets of the command line that have no back end in this version.
-const UNAVAILABLE: &str = "vulkan gfx* mi1* mi2* mi3* sm_*";
+const UNAVAILABLE: &str = "vulkan sm_*";
 
-#[derive(Default)]
 pub struct Request {
     /// One target, or several with commas between them.
     pub name: Option<String>,
     pub triple: Option<String>,
     /// `host`, or a list such as `+avx2,-fma`.
     pub features: Option<String>,
+    pub gpu: gpu::Request,
 }
 
 impl Request {
+    pub fn new(arguments: &Arguments) -> Self {
+        let name = (!arguments.target.is_empty()).then(|| arguments.target.join(","));
+        Self { name, triple: None, features: None, gpu: gpu::Request::new(&arguments.gpu) }
+    }
+
     /// Empty if nothing was asked for.
     pub fn resolve(&self) -> Result<Vec<Target>> {
+        self.gpu.apply(self.resolve_names()?)
+    }
+
+    fn resolve_names(&self) -> Result<Vec<Target>> {
         let Some(list) = self.name.as_deref().filter(|list| list.contains(',')) else {
             return self.resolve_one().map(Vec::from_iter);
         };
@@ -51,6 +60,11 @@ impl Request {
             (None | Some("generic"), _) => baseline(architecture.unwrap_or(host.architecture))?,
             (Some(name), _) => named(name)?,
         };
+        if base.is_gpu() {
+            let refusal =
+                || Failure::usage(format!("a CPU's triple or features cannot go with the GPU {}", base.name()));
+            return if self.triple.is_some() || self.features.is_some() { Err(refusal()) } else { Ok(Some(base)) };
+        }
         if let Some(asked) = architecture.filter(|&asked| asked != base.architecture) {
             let (asked, found) = (asked.name(), base.architecture.name());
             return Err(Failure::usage(format!(
@@ -69,7 +83,8 @@ fn is_among(patterns: &str, name: &str) -> bool {
 fn named(name: &str) -> Result<Target> {
     if is_among(UNAVAILABLE, name) {
         let known = Target::NAMES.join(", ");
-        return Err(unavailable(&format!("the target '{name}'")).help(format!("choose one of: {known}")));
+        return Err(unavailable(&format!("the target '{name}'"))
+            .help(format!("choose one of: {known}, or an AMD GPU such as gfx942")));
     }
     let (base, changes) = name.split_at(name.find('+').unwrap_or(name.len()));
     let level = PROCESSORS.iter().find(|(_, processors)| is_among(processors, base)).map_or(base, |(level, _)| *level);

@@ -7,8 +7,7 @@ use tilery_compiler::{Options, Source};
 
 /// The model, how to compile it, and where its spec goes.
 pub fn prepare_for_tuning(arguments: &mut Arguments) -> Result<(Source, Options, PathBuf)> {
-    let name = (!arguments.target.is_empty()).then(|| arguments.target.join(","));
-    let mut request = target::Request { name, ..target::Request::default() };
+    let mut request = target::Request::new(arguments);
     iree_flags::apply(arguments, &mut request)?;
     if arguments.compile_to.is_some() || arguments.emit.is_some() || arguments.dump_kernels.is_some() {
         let failure =
@@ -21,5 +20,10 @@ pub fn prepare_for_tuning(arguments: &mut Arguments) -> Result<(Source, Options,
     let output = arguments.output.clone().unwrap_or_else(usual);
     files::check_output(&output, &arguments.model)?;
     let options = options(arguments, &request, &output)?;
+    if let Some(gpu) = options.target.iter().chain(&options.other_targets).find(|target| target.is_gpu()) {
+        let failure =
+            Failure::usage(format!("`tilery tune` times kernels on this CPU, so it cannot tune for {}", gpu.name()));
+        return Err(failure.help("write a spec by hand, and give it to `tilery compile` with --tuning-spec"));
+    }
     Ok((model::open(&arguments.model)?, options, output))
 }

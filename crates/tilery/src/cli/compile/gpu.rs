@@ -1,0 +1,166 @@
+//! The flags that shape the code for a GPU, in our spellings and IREE's.
+
+use crate::cli::{Failure, Result, report};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tilery_compiler::{Container, GpuOptions, Target};
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "For a GPU")]
+pub struct Arguments {
+    /// What holds the kernels: the container of IREE's hip or amdgpu driver, or none [default: hip]
+    #[arg(long, value_name = "KIND", value_parser = container_parser())]
+    gpu_container: Option<Container>,
+    /// Store SPIR-V, which the HIP library compiles when it loads the module
+    #[arg(long)]
+    gpu_spirv: bool,
+    /// Use so few registers that each execution unit holds at least this many waves
+    #[arg(long, value_name = "N")]
+    waves_per_eu: Option<i64>,
+    /// Use these microkernels: all, none, or some of argmax and multi_mma [default: none]
+    #[arg(long, value_name = "LIST")]
+    gpu_ukernels: Option<String>,
+    /// Use the built-in tensor microkernels for the products that they fit
+    #[arg(long)]
+    gpu_tensor_ukernels: bool,
+    /// Give products of dynamic shapes versions for ranges of sizes
+    #[arg(long)]
+    gpu_specialize: bool,
+    /// Apply the chip's built-in tuning spec
+    #[arg(long)]
+    gpu_default_tuning: bool,
+    /// Link this LLVM bitcode into the kernels
+    #[arg(long, value_name = "FILE", value_delimiter = ',')]
+    link_bitcode: Vec<String>,
+    /// The folder of ROCm's device libraries
+    #[arg(long, value_name = "FOLDER")]
+    bitcode_dir: Option<String>,
+}
+
+fn container_parser() -> impl TypedValueParser<Value = Container> {
+    PossibleValuesParser::new(Container::ALL.map(Container::name))
+        .map(|name| Container::named(&name).expect("it is listed"))
+}
+
+#[derive(Clone, Copy)]
+pub enum IreeFlag {
+    Target,
+    Features,
+    Container,
+    Spirv,
+    WavesPerEu,
+    Ukernels,
+    TensorUkernels,
+    Specialize,
+    DefaultTuning,
+    LinkBitcode,
+    BitcodeDir,
+}
+
+impl IreeFlag {
+    pub fn named(name: &str) -> Option<Self> {
+        let of_backend = ["iree-rocm-", "iree-hip-"].into_iter().find_map(|prefix| name.strip_prefix(prefix));
+        Some(match of_backend.unwrap_or(name) {
+            "iree-codegen-enable-default-tuning-specs" => Self::DefaultTuning,
+            "iree-link-bitcode" => Self::LinkBitcode,
+            _ if of_backend.is_none() => return None,
+            "target" => Self::Target,
+            "target-features" => Self::Features,
+            "container-type" => Self::Container,
+            "use-spirv" => Self::Spirv,
+            "waves-per-eu" => Self::WavesPerEu,
+            "enable-ukernels" => Self::Ukernels,
+            "enable-tensor-ukernels" => Self::TensorUkernels,
+            "specialize-dispatches" => Self::Specialize,
+            "bc-dir" => Self::BitcodeDir,
+            _ => return None,
+        })
+    }
+
+    pub fn takes_value(self) -> bool {
+        !matches!(self, Self::Spirv | Self::TensorUkernels | Self::Specialize | Self::DefaultTuning)
+    }
+}
+
+#[derive(Default)]
+pub struct Request {
+    pub options: GpuOptions,
+    /// IREE's way to name the GPU.
+    pub name: Option<String>,
+    /// IREE's features as they follow a name, such as `:xnack-`.
+    pub suffixes: String,
+    has_own_flags: bool,
+    iree_flags: Vec<String>,
+}
+
+impl Request {
+    pub fn new(arguments: &Arguments) -> Self {
+        let options = GpuOptions {
+            container: arguments.gpu_container,
+            spirv: arguments.gpu_spirv,
+            waves_per_eu: arguments.waves_per_eu,
+            link_bitcode: arguments.link_bitcode.clone(),
+            bitcode_dir: arguments.bitcode_dir.clone(),
+            ukernels: arguments.gpu_ukernels.clone(),
+            tensor_ukernels: arguments.gpu_tensor_ukernels,
+            specialize: arguments.gpu_specialize,
+            default_tuning: arguments.gpu_default_tuning,
+        };
+        Self { has_own_flags: options != GpuOptions::default(), options, ..Self::default() }
+    }
+
+    pub fn take(&mut self, flag: IreeFlag, name: &str, value: &str) -> Result<()> {
+        let needs = |what: &str| Failure::usage(format!("--{name} takes {what}"));
+        let switch = || match value {
+            "" | "true" | "1" => Ok(true),
+            "false" | "0" => Ok(false),
+            _ => Err(needs("true or false")),
+        };
+        let options = &mut self.options;
+        match flag {
+            IreeFlag::Features => {
+                let suffix = |feature: &str| match feature.trim().split_at_checked(1) {
+                    Some((sign @ ("+" | "-"), mode)) => Ok(format!(":{mode}{sign}")),
+                    _ => Err(needs("a list such as +sramecc,-xnack")),
+                };
+                self.suffixes = value.split_terminator(',').map(suffix).collect::<Result<_>>()?;
+            }
+            _ if flag.takes_value() && value.is_empty() => return Err(needs("a value")),
+            IreeFlag::Target => self.name = Some(value.into()),
+            IreeFlag::Container if value == "auto" => {}
+            IreeFlag::Container => {
+                options.container = Some(Container::named(value).ok_or_else(|| needs("auto, hip, amdgpu or hsaco"))?);
+            }
+            IreeFlag::Spirv => options.spirv = switch()?,
+            IreeFlag::WavesPerEu => {
+                options.waves_per_eu = Some(value.parse().map_err(|_| needs("a number"))?).filter(|&waves| waves != 0);
+            }
+            IreeFlag::Ukernels => options.ukernels = Some(value.into()),
+            IreeFlag::TensorUkernels => options.tensor_ukernels = switch()?,
+            IreeFlag::Specialize => options.specialize = switch()?,
+            IreeFlag::DefaultTuning => options.default_tuning = switch()?,
+            IreeFlag::LinkBitcode => options.link_bitcode.extend(value.split(',').map(String::from)),
+            IreeFlag::BitcodeDir => options.bitcode_dir = Some(value.into()),
+        }
+        self.iree_flags.push(name.into());
+        Ok(())
+    }
+
+    /// Gives each GPU among the targets the options.
+    pub fn apply(&self, targets: Vec<Target>) -> Result<Vec<Target>> {
+        if !targets.iter().any(Target::is_gpu) {
+            if self.has_own_flags {
+                let failure = Failure::usage("the flags for a GPU need one as the target");
+                return Err(failure.help("add one, such as --target=gfx942"));
+            }
+            for name in &self.iree_flags {
+                report::warning(&format!("--{name} has no effect: no GPU is chosen as the target"));
+            }
+        }
+        let with_options = |target: Target| match target.gpu {
+            Some(gpu) => gpu.with_options(&self.options).map(Target::from).map_err(Failure::Usage),
+            None => Ok(target),
+        };
+        targets.into_iter().map(with_options).collect()
+    }
+}
