@@ -37,8 +37,10 @@ pub mod math;
 pub mod memref;
 pub mod ml_program;
 pub mod parameter;
+pub mod pdl;
 pub mod placement;
 pub mod quant;
+pub mod rocm;
 pub mod scf;
 pub mod sdy;
 pub mod sharing;
@@ -90,7 +92,9 @@ pub fn registry() -> &'static Registry {
             math::dialect(),
             memref::dialect(),
             ml_program::dialect(),
+            pdl::dialect(),
             quant::dialect(),
+            rocm::dialect(),
             scf::dialect(),
             sdy::dialect(),
             smt::dialect(),

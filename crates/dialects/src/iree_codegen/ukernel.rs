@@ -161,8 +161,11 @@ pub fn ukernel_provider(ir: &Ir, op: Op) -> Result<&'static dyn UkernelProvider,
         let configuration = target.as_instance(&crate::hal::executable::TARGET)?.get("configuration")?;
         configuration.as_dict()?.get(UKERNEL_PROVIDER_ATTR)
     };
+    // Built-in functions are embedded among the symbols before they are looked for.
+    let provides =
+        |attr: &Attr| attr.as_instance(&SYMBOLIC_UKERNEL_PROVIDER).is_some() || crate::rocm::is_ukernel_provider(attr);
     match ir.ancestors(op).find_map(named_by) {
-        Some(other) if other.as_instance(&SYMBOLIC_UKERNEL_PROVIDER).is_none() => Err(other),
+        Some(other) if !provides(other) => Err(other),
         _ => Ok(&Symbolic),
     }
 }

@@ -110,6 +110,7 @@ impl Gpu {
         for (key, value) in entries {
             value.into_iter().for_each(|value| self.configuration.set(key, value));
         }
+        crate::rocm::name_builtins(&mut self);
         Ok(self)
     }
 

@@ -138,6 +138,20 @@ impl TiledMma {
         grid
     }
 
+    /// The axes of a data-tiled operand's tile, from the outermost: the size of each, whether it is a part of the
+    /// matrix's rows (0) or columns (1), and a rank that orders those parts from the coarsest. The right factor is N by K.
+    pub fn swizzle(&self, operand: usize) -> Vec<(i64, usize, usize)> {
+        let side = |dim: usize| usize::from(AXES[operand][1] == dim);
+        let place = |(size, axis): (i64, Axis)| match axis {
+            Axis::Subgroups(dim) => (size, side(dim), 0),
+            Axis::Intrinsics(dim) => (size, side(dim), 1),
+            Axis::Outer(axis) => (size, axis, 2),
+            Axis::Lanes(axis) => (size, axis, 3),
+            Axis::Run(axis) => (size, axis, 4),
+        };
+        self.axes(operand).into_iter().map(place).collect()
+    }
+
     /// How a data-tiled kind splits M, N and K into loops: as the operands that cannot merge any do.
     fn splits(&self) -> [Spread; 3] {
         let [[_, k], _, [m, n]] = self.mma.layouts();
