@@ -12,9 +12,10 @@
 //! Each `PARAMETERS` line holds arguments of `tilery params create`, and makes a file that every call is given.
 //! A `PREPARE` line holds flags of `tilery opt`, whose output is compiled instead of the file.
 //! Each `COMPILE` line holds flags, perhaps none, with which the program is compiled and all calls are made.
-//! `TILERY_TARGET=vmvx` compiles for that target each program and case that names none.
+//! `TILERY_TARGET=vmvx` compiles for that target each program and case that names none. What is compiled for a GPU
+//! runs on `hip-sim`, and `TILERY_TARGET=gfx942` leaves out each program that has a line `// CPU ONLY: reason`.
 
-use crate::{Outcome, folder_of, succeed, tilery, words};
+use crate::{Outcome, folder_of, gpu, succeed, tilery, words};
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
@@ -23,13 +24,14 @@ use tempfile::TempDir;
 struct Compiled<'a> {
     source: &'a Path,
     folder: TempDir,
-    /// The flags that supply parameters.
-    parameters: Vec<String>,
+    /// The flags that choose the device and supply parameters.
+    run_flags: Vec<String>,
 }
 
 impl<'a> Compiled<'a> {
-    fn new(source: &'a Path, flags: &str) -> Outcome<Self> {
-        let compiled = Self { source, folder: TempDir::new()?, parameters: Vec::new() };
+    /// `None` if LLVM is too old for the target, which the compiler must then say.
+    fn new(source: &'a Path, flags: &str) -> Outcome<Option<Self>> {
+        let mut compiled = Self { source, folder: TempDir::new()?, run_flags: Vec::new() };
         let mut program = source.display().to_string();
         let bytes = fs::read(source)?;
         if let Some(passes) = String::from_utf8_lossy(&bytes).lines().find_map(|line| line.strip_prefix("// PREPARE:"))
@@ -41,8 +43,17 @@ impl<'a> Compiled<'a> {
         let mut command = vec!["compile".into(), program, "-o".into(), compiled.module()];
         let target = std::env::var("TILERY_TARGET").ok().filter(|_| !flags.contains("target"));
         command.extend(target.map(|target| format!("--target={target}")));
-        succeed(folder_of(source), &[command, words(flags)?].concat(), "")?;
-        Ok(compiled)
+        command.extend(words(flags)?);
+        let outcome = succeed(folder_of(source), &command, "");
+        if let Some(gpu) = gpu::named_in(&command) {
+            compiled.run_flags.push("--device=hip-sim".into());
+            let is_refusal = |why: &str| why.contains("exit status: 1\n") && why.contains("LLVM 19");
+            let is_refused = outcome.as_ref().is_err_and(|why| why.message().is_some_and(is_refusal));
+            if is_refused && gpu::is_too_new(&gpu, folder_of(source))? {
+                return Ok(None);
+            }
+        }
+        outcome.map(|_| Some(compiled))
     }
 
     fn module(&self) -> String {
@@ -53,16 +64,16 @@ impl<'a> Compiled<'a> {
     fn supply(&mut self, line: &str) -> Outcome {
         let Some(rest) = line.trim_start().strip_prefix("// PARAMETERS") else { return Ok(()) };
         let (scope, values) = rest.split_once(':').ok_or("the line has no colon")?;
-        let file = self.folder.path().join(format!("{}.irpa", self.parameters.len())).display().to_string();
+        let file = self.folder.path().join(format!("{}.irpa", self.run_flags.len())).display().to_string();
         let command = [vec!["params".into(), "create".into(), "-o".into(), file.clone()], words(values)?].concat();
-        self.parameters.push(format!("--parameters={}={file}", scope.trim_matches(['(', ')'])));
+        self.run_flags.push(format!("--parameters={}={file}", scope.trim_matches(['(', ')'])));
         succeed(folder_of(self.source), &command, "").map(drop)
     }
 
     /// `call` is a function's name and flags of `tilery run`.
     fn command(&self, call: &[String]) -> Outcome<Vec<String>> {
         let (function, flags) = call.split_first().ok_or("the line names no function")?;
-        Ok([&["run".into(), self.module(), format!("--function={function}")], &self.parameters[..], flags].concat())
+        Ok([&["run".into(), self.module(), format!("--function={function}")], &self.run_flags[..], flags].concat())
     }
 
     fn expect_results(&self, line: &str) -> Outcome {
@@ -92,7 +103,7 @@ pub fn calls(path: &Path) -> Outcome {
 }
 
 fn calls_with(path: &Path, text: &str, flags: &str) -> Outcome {
-    let mut compiled = Compiled::new(path, flags)?;
+    let Some(mut compiled) = Compiled::new(path, flags)? else { return Ok(()) };
     text.lines().try_for_each(|line| compiled.supply(line))?;
     let run = |line: &str| match line.trim_start().split_once(':')? {
         ("// CALL", call) => Some(compiled.expect_results(call)),
@@ -110,6 +121,15 @@ fn calls_with(path: &Path, text: &str, flags: &str) -> Outcome {
 /// Calls `model` with the `input_N.npy` beside it, and expects the `output_N.npy`.
 pub fn case(model: &Path) -> Outcome {
     case_with(model, "")
+}
+
+/// A case, or a program's calls, with no flag but the target.
+pub fn on_target(path: &Path, target: &str) -> Outcome {
+    let flag = format!("--target={target}");
+    if path.file_stem().is_some_and(|stem| stem == "model") {
+        return case_with(path, &flag);
+    }
+    calls_with(path, &fs::read_to_string(path)?, &flag)
 }
 
 /// As [`case`], and again on VMVX, and with each optional pass before the phase `flow` the other way from its default.
@@ -135,8 +155,14 @@ fn case_with(model: &Path, switches: &str) -> Outcome {
     if outputs.is_empty() {
         return Err("the case has no output_0.npy".into());
     }
-    let compiled = Compiled::new(model, switches)?;
-    let command = [vec!["run".into(), compiled.module()], flags("input", "input"), outputs, tolerances(folder)?];
+    let Some(compiled) = Compiled::new(model, switches)? else { return Ok(()) };
+    let command = [
+        vec!["run".into(), compiled.module()],
+        compiled.run_flags.clone(),
+        flags("input", "input"),
+        outputs,
+        tolerances(folder)?,
+    ];
     succeed(folder, &command.concat(), "").map(drop)
 }
 

@@ -3,8 +3,10 @@
 //! - `execute/**/*.mlir` is compiled and its functions are called: see [`execute`]. It must also print and parse back.
 //! - A folder under `cases/` holds a model with its inputs and outputs: see [`execute::case`].
 //! - Any other `.mlir` file names a command and holds what that prints: see [`snapshot`].
+//! - Some programs and cases run again on simulated GPUs, with the chip before their names: see [`gpu`].
 
 mod execute;
+mod gpu;
 mod snapshot;
 
 use libtest_mimic::{Arguments, Failed, Trial};
@@ -28,9 +30,16 @@ fn main() {
             _ if is_mlir => snapshot::check,
             _ => return None,
         };
-        Some(Trial::test(relative.display().to_string(), move || test(&path)))
+        let on_chip = |chip: &'static str| {
+            let path = path.clone();
+            Trial::test(format!("{chip}/{}", relative.display()), move || execute::on_target(&path, chip))
+        };
+        let mut trials: Vec<Trial> = gpu::chips_for(relative).map(on_chip).collect();
+        let (name, is_left_out) = (relative.display().to_string(), gpu::is_left_out(&path));
+        trials.push(Trial::test(name, move || test(&path)).with_ignored_flag(is_left_out));
+        Some(trials)
     });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+    libtest_mimic::run(&Arguments::from_args(), trials.flatten().collect()).exit();
 }
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {

@@ -57,6 +57,7 @@ pub fn gather(module: &format::Module, verified: &Module, file: &[u8]) -> Value 
         "bytecode_version": format!("{}.{}", major, minor),
         "compiler": compiler,
         "target": {"architecture": attributes.get("tilery.cpu.architecture"), "features": features},
+        "gpus": Value::from_iter(attributes.get("tilery.gpu.targets").unwrap_or(&"").split_terminator(',')),
         "variants": variants(&attributes),
         "executables": executables,
         "kernels": constants::kernel_names(module),

@@ -48,11 +48,12 @@ pub fn lines(facts: &Value) -> Vec<String> {
     });
     let features = target["features"].is_array().then(|| each(&target["features"], text).join(" "));
     let [global_bytes, global_refs] = ["bytes", "refs"].map(|key| facts["globals"][key].as_u64().unwrap_or(0) as usize);
+    let gpus = each(&facts["gpus"], text).join(", ");
     let header = [
         ("Module", format!("{name}, version {version}, bytecode {bytecode}")),
         ("Compiler", compiler["version"].as_str().map_or(UNKNOWN.into(), |version| format!("Tilery {version}"))),
         ("Flags", text(&compiler["flags"])),
-        ("Target", text(&target["architecture"])),
+        ("Target", if gpus.is_empty() { text(&target["architecture"]) } else { gpus.clone() }),
         ("CPU features", features.unwrap_or(UNKNOWN.into())),
         ("Kernels", shortened(kernels).join(", ")),
         ("Size", format!("{}: {}", size(&sizes["file"]), parts.join(", "))),
@@ -61,7 +62,11 @@ pub fn lines(facts: &Value) -> Vec<String> {
     let variants = each(&facts["variants"], |one| {
         format!("{}{}", text(&one["name"]), if one["chosen_here"] == true { " (chosen on this CPU)" } else { "" })
     });
-    let applies = |(label, _): &&(&str, String)| variants.is_empty() || !["Target", "CPU features"].contains(label);
+    let applies = |(label, _): &&(&str, String)| match *label {
+        "Target" => variants.is_empty(),
+        "CPU features" => variants.is_empty() && gpus.is_empty(),
+        _ => true,
+    };
     let row = |(label, value): &(&str, String)| format!("{label:14}{}", if value.is_empty() { "none" } else { value });
     let mut lines: Vec<String> = header.iter().filter(applies).map(row).collect();
 

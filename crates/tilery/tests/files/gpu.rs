@@ -1,0 +1,50 @@
+//! Which of the programs and cases also run on a simulated GPU.
+
+use crate::{Outcome, succeed};
+use std::path::Path;
+use tilery_compiler::Gpu;
+
+/// Each chip, with the starts of the paths that every test run gives it.
+const USUAL: &[(&str, &[&str])] = &[
+    (
+        "gfx942",
+        &[
+            "cases/kernels/",
+            "cases/narrow-products/",
+            "cases/onnx/encoder/",
+            "execute/counted-while.mlir",
+            "execute/degenerate-tensors.mlir",
+            "execute/host-control-flow.mlir",
+            "execute/masked-attention.mlir",
+            "execute/small-loops.mlir",
+            "execute/structured.mlir",
+            "execute/tensor-globals.mlir",
+        ],
+    ),
+    ("gfx950", &["cases/kernels/matmul-f16/", "cases/kernels/matmul-i8/", "cases/kernels/softmax/"]),
+    ("gfx90a", &["cases/kernels/matmul-bf16/", "cases/kernels/matmul-i8/", "cases/kernels/layernorm/"]),
+];
+
+pub fn chips_for(relative: &Path) -> impl Iterator<Item = &'static str> {
+    let is_listed = |starts: &[&str]| starts.iter().any(|start| relative.starts_with(start));
+    USUAL.iter().filter(move |(_, starts)| is_listed(starts)).map(|(chip, _)| *chip)
+}
+
+/// The first GPU that these arguments of `tilery compile` name.
+pub fn named_in(arguments: &[String]) -> Option<Gpu> {
+    let lists = arguments.iter().filter_map(|word| Some(word.split_once("target=")?.1));
+    lists.flat_map(|list| list.split(',')).find_map(Gpu::named)
+}
+
+/// Whether `TILERY_TARGET` names a GPU, and the program says that it is not for one.
+pub fn is_left_out(path: &Path) -> bool {
+    let is_for_cpus = |text: String| text.lines().any(|line| line.starts_with("// CPU ONLY: "));
+    std::env::var("TILERY_TARGET").is_ok_and(|name| Gpu::is_amd_name(&name))
+        && std::fs::read_to_string(path).is_ok_and(is_for_cpus)
+}
+
+/// Whether the chip is newer than the LLVM in use.
+pub fn is_too_new(gpu: &Gpu, folder: &Path) -> Outcome<bool> {
+    let is_oldest = |line: &str| line.strip_prefix("LLVM").is_some_and(|rest| rest.trim_start().starts_with("19."));
+    Ok(gpu.arch() == "gfx950" && succeed(folder, &["doctor".into()], "")?.lines().any(is_oldest))
+}
