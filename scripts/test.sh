@@ -4,7 +4,7 @@
 #
 # Debian's packages are installed with apt-get, through sudo unless this runs as root. Elsewhere, install Python 3.11
 # or newer, C and C++ compilers with the sanitizers, Open MPI and LLVM 19 yourself, and set LLVM_19 to its libLLVM
-# library and LLD_19 to its ld.lld program.
+# library and LLD_19 to its ld.lld program, which needs llc, llvm-mc and llvm-objdump beside it.
 # The tests also run z3, Graphviz's dot, chromium or the browser that CHROMIUM names, qemu-user, and GCC for AArch64 and
 # RISC-V.
 set -euo pipefail
@@ -24,7 +24,7 @@ fail() {
 }
 
 has_llvm_19() {
-    [ -f "$llvm_19" ] && [ -x "$lld_19" ]
+    [ -f "$llvm_19" ] && [ -x "$lld_19" ] && [ -x "$(dirname "$lld_19")/llvm-mc" ]
 }
 
 # C output is tested under the sanitizers, whose libraries a compiler may lack.
@@ -35,7 +35,7 @@ has_c_compilers() {
 
 install_packages() {
     local missing=() as_root=()
-    has_llvm_19 || missing+=(libllvm19 lld-19)
+    has_llvm_19 || missing+=(libllvm19 lld-19 llvm-19)
     has_c_compilers || missing+=(gcc g++ libc6-dev)
     command -v mpirun >/dev/null || missing+=(openmpi-bin)
     command -v qemu-riscv64 >/dev/null || missing+=(qemu-user)
@@ -50,7 +50,7 @@ install_packages() {
     [ "$(id -u)" = 0 ] || as_root=(sudo)
     "${as_root[@]}" apt-get update -q
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends "${missing[@]}"
-    has_llvm_19 || fail "$llvm_19 or $lld_19 is missing; set LLVM_19 and LLD_19 to where they are"
+    has_llvm_19 || fail "$llvm_19, $lld_19 or llvm-mc beside it is missing; set LLVM_19 and LLD_19 to where they are"
     has_c_compilers || fail "cc with the address and undefined-behaviour sanitizers, or c++, is missing"
 }
 
