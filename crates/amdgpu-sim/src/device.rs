@@ -1,7 +1,8 @@
 //! A simulated device: its memory, its code objects and launches.
 
 use crate::memory::Memory;
-use crate::{Counters, Error, ErrorKind, Kernel, Module};
+use crate::start::{Start, launch_block, launch_block_bytes};
+use crate::{Counters, Error, ErrorKind, Kernel, Module, grid};
 use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 /// It runs each code object as the processor that the object was built for. Every call finishes before it returns.
@@ -96,7 +97,16 @@ impl Device {
     }
 
     /// Runs a kernel to its end, or to the first mistake of the first workgroup that makes one.
-    pub fn launch(&self, _kernel: &Kernel, _launch: &Launch) -> Result<Counters, Error> {
-        Err(Error::new(ErrorKind::InvalidLaunch, "the simulator cannot launch kernels yet"))
+    pub fn launch(&self, kernel: &Kernel, launch: &Launch) -> Result<Counters, Error> {
+        grid::check(kernel, launch)?;
+        if self.allocation_of(kernel.program.base).is_none() {
+            let message = format!("kernel '{}' cannot be launched: its module is not loaded", kernel.name);
+            return Err(Error::new(ErrorKind::InvalidLaunch, message));
+        }
+        let address = self.allocate(launch_block_bytes(kernel) as u64)?;
+        let block = launch_block(kernel, launch, address);
+        self.write(address, &block)?;
+        let counters = grid::run(&Start::new(kernel, launch, &block, address), &self.memory());
+        self.free(address).and(counters)
     }
 }

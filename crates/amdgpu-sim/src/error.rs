@@ -42,3 +42,22 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// An instruction's mistake, before it is said where it happened.
+pub(crate) struct Fault {
+    pub error: Error,
+    pub lane: Option<usize>,
+}
+
+/// Boxed, since every instruction returns one.
+pub(crate) type Outcome<T = ()> = Result<T, Box<Fault>>;
+
+impl Fault {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Box<Fault> {
+        Box::new(Fault { error: Error::new(kind, message), lane: None })
+    }
+
+    pub fn in_lane(lane: usize, kind: ErrorKind, message: impl Into<String>) -> Box<Fault> {
+        Box::new(Fault { error: Error::new(kind, message), lane: Some(lane) })
+    }
+}

@@ -1,14 +1,18 @@
 //! Reads a code object: its image, its relocations, and each kernel's descriptor and metadata.
 
 use crate::memory::Memory;
+use crate::program::{ListedInstruction, Program};
 use crate::{Arch, Error, ErrorKind};
 use object::elf::{self, FileHeader64};
 use object::read::elf::{ElfFile64, FileHeader, ProgramHeader};
 use object::{LittleEndian as Le, Object, ObjectSymbol, ObjectSymbolTable, RelocationFlags, RelocationTarget};
 use rmpv::Value;
+use std::ops::Range;
 use std::sync::Arc;
 
 const NT_AMDGPU_METADATA: u32 = 32;
+const SRAM_ECC_FLAGS: u32 = 0xc00;
+const SRAM_ECC_OFF: u32 = 0x800;
 const R_AMDGPU_ABS64: u32 = 3;
 const R_AMDGPU_RELATIVE64: u32 = 13;
 /// Bounds on what a damaged file can make the loader allocate.
@@ -47,7 +51,16 @@ pub struct Kernel {
     pub(crate) has_dynamic_stack: bool,
     /// The 64 bytes that tell the hardware how to start a wave.
     pub(crate) descriptor: [u32; 16],
-    pub(crate) entry: u64,
+    /// The addresses of its function in `program`.
+    pub(crate) code: Range<u64>,
+    pub(crate) program: Arc<Program>,
+}
+
+impl Kernel {
+    /// The instructions of the kernel's own function, in order.
+    pub fn instructions(&self) -> Vec<ListedInstruction> {
+        self.program.list(self.code.clone())
+    }
 }
 
 fn invalid(why: impl std::fmt::Display) -> Error {
@@ -131,7 +144,28 @@ fn relocate(file: &ElfFile64<Le>, image: &mut [u8], address: u64) -> Result<(), 
     Ok(())
 }
 
+fn program_of(file: &ElfFile64<Le>, address: u64, arch: Arch) -> Result<Program, Error> {
+    let has_sram_ecc = file.elf_header().e_flags(Le) & SRAM_ECC_FLAGS != SRAM_ECC_OFF;
+    let mut segments = file.elf_program_headers().iter();
+    let (start, file_offset, code) =
+        match segments.find(|segment| segment.p_type(Le) == elf::PT_LOAD && segment.p_flags(Le) & elf::PF_X != 0) {
+            Some(segment) => (segment.p_vaddr(Le), segment.p_offset(Le), segment.data(Le, file.data())),
+            None => (0, 0, Ok(&[][..])),
+        };
+    let code = code.map_err(|()| invalid("its code lies outside the file"))?;
+    Ok(Program::new(arch, address, has_sram_ecc, start, file_offset as usize, code))
+}
+
+/// The function that a descriptor at `address` points to. One without a size reaches to the end of the code.
+fn code_of(file: &ElfFile64<Le>, descriptor: &[u32; 16], address: u64) -> Range<u64> {
+    let entry = address.wrapping_add(u64::from(descriptor[4]) | u64::from(descriptor[5]) << 32);
+    let mut symbols = file.dynamic_symbols().chain(file.symbols());
+    let size = symbols.find(|symbol| symbol.address() == entry && symbol.size() != 0).map(|symbol| symbol.size());
+    entry..entry.saturating_add(size.unwrap_or(u64::MAX))
+}
+
 fn kernels_of(file: &ElfFile64<Le>, image: &[u8], address: u64, arch: Arch) -> Result<Vec<Arc<Kernel>>, Error> {
+    let program = Arc::new(program_of(file, address, arch)?);
     let mut kernels = Vec::new();
     for metadata in metadata_of(file)? {
         for entry in metadata["amdhsa.kernels"].as_array().into_iter().flatten() {
@@ -141,7 +175,8 @@ fn kernels_of(file: &ElfFile64<Le>, image: &[u8], address: u64, arch: Arch) -> R
             let bytes = image.get(offset as usize..).and_then(|rest| rest.first_chunk::<64>());
             let words = bytes.ok_or_else(|| invalid(format!("'{symbol}' lies outside the image")))?.as_chunks().0;
             let descriptor = std::array::from_fn(|index| u32::from_le_bytes(words[index]));
-            kernels.push(Arc::new(kernel_of(entry, descriptor, address + offset, arch)?));
+            let code = code_of(file, &descriptor, offset);
+            kernels.push(Arc::new(kernel_of(entry, descriptor, code, program.clone())?));
         }
     }
     Ok(kernels)
@@ -160,7 +195,7 @@ fn metadata_of(file: &ElfFile64<Le>) -> Result<Vec<Value>, Error> {
     if documents.is_empty() { Err(invalid("it has no metadata note")) } else { Ok(documents) }
 }
 
-fn kernel_of(entry: &Value, descriptor: [u32; 16], descriptor_address: u64, arch: Arch) -> Result<Kernel, Error> {
+fn kernel_of(entry: &Value, descriptor: [u32; 16], code: Range<u64>, program: Arc<Program>) -> Result<Kernel, Error> {
     let number = |value: &Value| value.as_u64().map_or(0, |number| u32::try_from(number).unwrap_or(u32::MAX));
     let name = entry[".name"].as_str().ok_or_else(|| invalid("a kernel has no name"))?.to_string();
     let argument_bytes = number(&entry[".kernarg_segment_size"]);
@@ -181,7 +216,7 @@ fn kernel_of(entry: &Value, descriptor: [u32; 16], descriptor_address: u64, arch
     let required_block = [0, 1, 2].map(|axis| number(&entry[".reqd_workgroup_size"][axis]));
     Ok(Kernel {
         name,
-        arch,
+        arch: program.arch,
         arguments,
         lds_bytes: descriptor[0],
         scratch_bytes: descriptor[1],
@@ -194,6 +229,7 @@ fn kernel_of(entry: &Value, descriptor: [u32; 16], descriptor_address: u64, arch
         argument_bytes,
         has_dynamic_stack: entry[".uses_dynamic_stack"].as_bool() == Some(true),
         descriptor,
-        entry: descriptor_address.wrapping_add(u64::from(descriptor[4]) | u64::from(descriptor[5]) << 32),
+        code,
+        program,
     })
 }

@@ -3,6 +3,7 @@
 use crate::{Error, ErrorKind};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// What fresh memory and registers hold: a NaN as f32, f16 and bf16, so that using it shows.
 pub(crate) const POISON: u32 = 0xffad_ffad;
@@ -11,6 +12,13 @@ pub(crate) const POISON: u32 = 0xffad_ffad;
 const FIRST_ADDRESS: u64 = 0x9000_0000_0000;
 const GAP: u64 = 1 << 20;
 const ALIGNMENT: usize = 256;
+/// Words after an allocation that a widened load may read.
+const SLACK: usize = 17;
+
+/// The length is a multiple of 4.
+pub(crate) fn fill_with_poison(bytes: &mut [u8]) {
+    bytes.as_chunks_mut().0.fill(POISON.to_le_bytes());
+}
 
 pub(crate) struct Allocation {
     pub address: u64,
@@ -31,8 +39,14 @@ impl Allocation {
     }
 
     /// The word around an address.
-    pub fn word(&self, address: u64) -> &AtomicU32 {
+    fn word(&self, address: u64) -> &AtomicU32 {
         &self.words[self.position(address) / 4]
+    }
+
+    /// The words from an aligned address on.
+    #[inline]
+    pub fn words_from(&self, address: u64) -> impl Iterator<Item = u32> {
+        self.words[self.position(address) / 4..].iter().map(|word| word.load(Relaxed))
     }
 
     /// Loads 1 to 4 bytes, at any alignment.
@@ -82,6 +96,7 @@ pub(crate) struct Memory {
     allocations: BTreeMap<u64, Allocation>,
     /// Addresses are never used twice, so that a use after freeing shows.
     used: u64,
+    atomics: Mutex<()>,
 }
 
 impl Memory {
@@ -89,7 +104,7 @@ impl Memory {
     pub fn allocate(&mut self, size: u64, is_host_visible: bool) -> Result<&Allocation, Error> {
         let refused =
             || Error::new(ErrorKind::OutOfMemory, format!("the simulated device cannot allocate {size} bytes"));
-        let count = usize::try_from(size / 4).map_err(|_| refused())?.saturating_add(ALIGNMENT / 4 + 1);
+        let count = usize::try_from(size / 4).map_err(|_| refused())?.saturating_add(ALIGNMENT / 4 + SLACK);
         let mut words = Vec::new();
         words.try_reserve_exact(count).map_err(|_| refused())?;
         words.resize_with(count, || AtomicU32::new(POISON));
@@ -105,7 +120,18 @@ impl Memory {
         self.allocations.remove(&address).map(drop).ok_or_else(unknown)
     }
 
+    /// Held during an atomic instruction, which may span two words.
+    pub fn lock_atomics(&self) -> MutexGuard<'_, ()> {
+        self.atomics.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The allocation that holds all of these bytes.
+    pub fn holding(&self, address: u64, bytes: u64) -> Option<&Allocation> {
+        let (_, allocation) = self.allocations.range(..=address).next_back()?;
+        allocation.holds(address, bytes).then_some(allocation)
+    }
+
+    /// As `holding`, or else says where the bytes are.
     pub fn find(&self, address: u64, bytes: u64) -> Result<&Allocation, Error> {
         let place = match self.allocations.range(..=address).next_back() {
             Some((_, allocation)) if allocation.holds(address, bytes) => return Ok(allocation),
