@@ -6,18 +6,28 @@ use crate::serialize::in_parallel;
 use crate::translate::{objects_called_from, translate_unnamed};
 use tilery_dialects::hal::executable;
 use tilery_dialects::iree_codegen::UKERNEL_OBJECTS_ATTR;
-use tilery_dialects::target::Target;
+use tilery_dialects::target::{Architecture, Target};
 use tilery_dialects::{func, llvm};
 use tilery_ir::{Attr, Builder, Ir, Op, Result, SymbolTable};
 use tilery_passes::Pass;
 
 pub static CONVERT_TO_LLVM: Pass =
     Pass::new("iree-convert-to-llvm", "Translates each lowered kernel for a CPU to LLVM IR", |ir, root, _| {
-        ir.find_all(root, &executable::VARIANT).into_iter().try_for_each(|variant| convert(ir, variant))
+        convert_all(ir, root, Architecture::ALL)
     });
 
-fn convert(ir: &mut Ir, variant: Op) -> Result<()> {
-    let target = ir.attr(variant, "target").and_then(Target::from_attr).filter(|target| !target.is_vmvx());
+pub static CONVERT_TO_ROCDL: Pass =
+    Pass::new("iree-convert-to-rocdl", "Translates each lowered kernel for an AMD GPU to LLVM IR", |ir, root, _| {
+        convert_all(ir, root, &[Architecture::AmdGpu])
+    });
+
+fn convert_all(ir: &mut Ir, root: Op, architectures: &[Architecture]) -> Result<()> {
+    ir.find_all(root, &executable::VARIANT).into_iter().try_for_each(|variant| convert(ir, variant, architectures))
+}
+
+fn convert(ir: &mut Ir, variant: Op, architectures: &[Architecture]) -> Result<()> {
+    let target = ir.attr(variant, "target").and_then(Target::from_attr);
+    let target = target.filter(|target| architectures.contains(&target.architecture));
     let Some((target, module)) = target.zip(executable::inner_module(ir, variant)) else { return Ok(()) };
     let (symbols, mut kernels) = (SymbolTable::new(ir, module), Vec::new());
     for export in executable::exports(ir, variant).into_iter().filter(|&op| !crate::external::is_external(ir, op)) {
@@ -25,7 +35,7 @@ fn convert(ir: &mut Ir, variant: Op) -> Result<()> {
     }
     kernels.retain(|&(_, function)| !ir.is(function, &llvm::LLVM_IR));
     let translations = in_parallel(&kernels, |_, &(export, function)| {
-        translate_unnamed(ir, function, &Entry::of(ir, export, 0), &target)
+        translate_unnamed(ir, export, function, &Entry::of(ir, export, 0), &target)
     })?;
     for (&(_, function), translation) in kernels.iter().zip(translations) {
         let (name, objects) =

@@ -21,7 +21,7 @@ pub const SYMBOL_ATTR: &str = "tilery.symbol";
 
 const HOW_TO_COMPILE: &str = "compile it with `cc -c -fPIC -ffreestanding -fno-stack-protector`";
 
-fn objects_of(ir: &Ir, export: Op) -> Option<&Attr> {
+pub fn objects_of(ir: &Ir, export: Op) -> Option<&Attr> {
     let of_source = || Some(external::objects_by_target(ir, ir.parent(export)?).first()?.1);
     ir.attr(export, OBJECTS_ATTR).or_else(of_source)
 }
@@ -84,7 +84,7 @@ impl<'a> Externals<'a> {
             self.objects.push(renamed.ok_or_else(|| ir.error(export, format!("{} is damaged", describe(list))))?);
             self.lists.push(list);
         }
-        let name = ir.str_attr(export, SYMBOL_ATTR).map_or_else(|| name_of(ir, export), str::to_string);
+        let name = symbol_of(ir, export);
         if !name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_') {
             return Err(ir.error(export, format!("'{name}' cannot be a kernel's name")).help("use a C identifier"));
         }
@@ -103,11 +103,7 @@ impl<'a> Externals<'a> {
         let refuse = |what: String, help: &str| ir.error(export, what).help(help);
         let mut files = Vec::new();
         for object in list.as_array().unwrap_or_default() {
-            let (name, data) =
-                (name_of_object(object), external::object_field(object, "data").and_then(Attr::as_dense));
-            let data = data.ok_or_else(|| refuse(format!("{name} has not been read"), "use `tilery compile`"))?.data();
-            // The reader needs aligned bytes, which those in a program's text are not.
-            let data = data.to_vec();
+            let (name, data) = (name_of_object(object), bytes_of_object(ir, export, object)?);
             self.check(&data).map_err(|(what, help)| refuse(format!("{name} {what}"), &help))?;
             files.push(data);
         }
@@ -160,6 +156,18 @@ impl<'a> Externals<'a> {
 
 pub fn name_of_object(object: &Attr) -> &str {
     external::object_field(object, "path").and_then(Attr::as_str).unwrap_or("the inline object")
+}
+
+/// A copy, since the reader needs aligned bytes, which those in a program's text are not.
+pub fn bytes_of_object(ir: &Ir, export: Op, object: &Attr) -> Result<Vec<u8>> {
+    let data = external::object_field(object, "data").and_then(Attr::as_dense).map(|data| data.data().to_vec());
+    let unread = || ir.error(export, format!("{} has not been read", name_of_object(object)));
+    data.ok_or_else(|| unread().help("use `tilery compile`"))
+}
+
+/// The name that an external export's objects know it by.
+pub fn symbol_of(ir: &Ir, export: Op) -> String {
+    ir.str_attr(export, SYMBOL_ATTR).map_or_else(|| name_of(ir, export), str::to_string)
 }
 
 pub fn describe(list: &Attr) -> String {

@@ -30,6 +30,16 @@ impl Entry {
             local_memory: ir.int_attr(export, "workgroup_local_memory").unwrap_or_default() as usize,
         }
     }
+
+    /// The symbol of a kernel that a runtime finds by name: its export's, if that is plain.
+    pub fn public_symbol(&self) -> &str {
+        let is_plain = self.name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$".contains(&byte));
+        if is_plain && self.name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
+            &self.name
+        } else {
+            &self.symbol
+        }
+    }
 }
 
 /// The inside of an LLVM string literal.

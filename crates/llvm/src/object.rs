@@ -42,7 +42,8 @@ pub fn build_object(ir: &Ir, exports: &[Op], target: &Target, prefix: &str, weig
         let module = module.ok_or_else(|| ir.error(export, "this kernel has no source"))?;
         let mut entry = Entry::of(ir, export, number);
         entry.symbol.insert_str(0, prefix);
-        let translation = translate(ir, function_of(ir, &SymbolTable::new(ir, module), export)?, &entry, target)?;
+        let translation =
+            translate(ir, export, function_of(ir, &SymbolTable::new(ir, module), export)?, &entry, target)?;
         entry.local_memory = translation.local_memory;
         let kernel = Kernel { export, entry, text: translation.text };
         Ok((compile(ir, &compiler, &kernel, Output::Object)?, kernel.entry))

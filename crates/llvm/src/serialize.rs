@@ -1,5 +1,6 @@
 //! Replaces each executable's source with machine code.
 
+use crate::amd;
 use crate::external::{self, Externals};
 use crate::library::{self, Entry};
 use crate::link::{Source, function_of, sources, sources_by_executable};
@@ -63,7 +64,7 @@ fn translate_all(ir: &Ir, source: &Source, target: &Target, first_number: usize)
         if external::is_external(ir, export) {
             return Ok(Kernel { export, entry, text: String::new() });
         }
-        let translation = translate(ir, function_of(ir, &functions, export)?, &entry, target)?;
+        let translation = translate(ir, export, function_of(ir, &functions, export)?, &entry, target)?;
         entry.local_memory = translation.local_memory;
         Ok(Kernel { export, entry, text: translation.text })
     })
@@ -97,7 +98,10 @@ fn serialize(ir: &mut Ir, source: &Source, renames: &mut Renames) -> Result<()> 
     let (name, variant_name) = (name_of(ir, source.executable), name_of(ir, source.variant));
     let target = target_of(ir, source)?;
     let mut kernels = translate_all(ir, source, &target, 0)?;
-    let elf = build_library(ir, &name, &mut kernels, &target)?;
+    let (format, bytes) = match &target.gpu {
+        Some(gpu) => (gpu.binary_format().to_string(), amd::build(ir, &kernels, gpu)?),
+        None => (target.architecture.format().to_string(), build_library(ir, &name, &mut kernels, &target)?),
+    };
 
     for (ordinal, Kernel { export, entry, .. }) in kernels.into_iter().enumerate() {
         ir.set_attr(export, "ordinal", Attr::index(ordinal as i64));
@@ -108,7 +112,7 @@ fn serialize(ir: &mut Ir, source: &Source, renames: &mut Renames) -> Result<()> 
         ir.move_op(export, InsertPoint::Before(source.variant));
         renames.add(&[&name, &variant_name, &entry.name], &[&name, &entry.name]);
     }
-    let binary = executable::binary(&mut Builder::before(ir, source.variant), "", target.architecture.format(), elf);
+    let binary = executable::binary(&mut Builder::before(ir, source.variant), "", &format, bytes);
     ir.erase(source.variant);
     let binary_name = SymbolTable::new(ir, source.executable).insert(ir, binary, &variant_name);
     renames.add(&[&name, &variant_name], &[&name, &binary_name]);
@@ -116,7 +120,7 @@ fn serialize(ir: &mut Ir, source: &Source, renames: &mut Renames) -> Result<()> 
 }
 
 /// Writes the LLVM IR (`.ll`) and assembly (`.s`) of each lowered kernel in `root` into `folder`, which is
-/// created if need be. The executables may be linked, but not serialized.
+/// created if need be, and for a GPU also its code object. The executables may be linked, but not serialized.
 pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
     let failure = |error: std::io::Error| Error::new(format!("cannot write into {}: {error}", folder.display()));
     std::fs::create_dir_all(folder).map_err(failure)?;
@@ -135,14 +139,21 @@ pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
         if target.is_vmvx() {
             continue;
         }
-        let (kernels, compiler) = (translate_all(ir, &source, &target, dumped)?, Compiler::new(&target)?);
+        let kernels = translate_all(ir, &source, &target, dumped)?;
         let generated: Vec<&Kernel> = kernels.iter().filter(|kernel| !kernel.text.is_empty()).collect();
         let suffix = if is_among_variants { format!(".{}", target.name()) } else { String::new() };
-        in_parallel(&generated, |_, kernel| {
-            write_whole(format!("{}{suffix}.ll", kernel.entry.symbol), kernel.text.as_bytes()).map_err(failure)?;
-            let assembly = compile(ir, &compiler, kernel, Output::Assembly)?;
-            write_whole(format!("{}{suffix}.s", kernel.entry.symbol), &assembly).map_err(failure)
-        })?;
+        let write = |kernel: &Kernel, extension: &str, bytes: &[u8]| {
+            write_whole(format!("{}{suffix}.{extension}", kernel.entry.symbol), bytes).map_err(failure)
+        };
+        generated.iter().try_for_each(|kernel| write(kernel, "ll", kernel.text.as_bytes()))?;
+        if let Some(gpu) = &target.gpu {
+            amd::dump(ir, &generated, gpu, write)?;
+        } else {
+            let compiler = Compiler::new(&target)?;
+            in_parallel(&generated, |_, kernel| {
+                write(kernel, "s", &compile(ir, &compiler, kernel, Output::Assembly)?)
+            })?;
+        }
         dumped += kernels.len();
     }
     Ok(())

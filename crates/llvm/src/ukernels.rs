@@ -3,16 +3,16 @@
 use crate::external::{self, Externals};
 use crate::serialize::Kernel;
 use crate::toolchain::{self, Compiler};
-use crate::translate::objects_called_from;
+use crate::translate::{CALLS, objects_called_from};
 use object::{Object as _, ObjectSymbol};
-use tilery_dialects::hal::{executable, external::object, external::object_field};
+use tilery_dialects::hal::{executable, external::object};
 use tilery_dialects::target::Target;
 use tilery_dialects::{iree_codegen, llvm};
 use tilery_ir::{Attr, Blob, Dense, Ir, Op, Result, Type};
 
 /// `code` is the kernel's object, which is returned as it is if it calls nothing.
 pub fn link(ir: &Ir, compiler: &Compiler, kernel: &Kernel, code: Vec<u8>) -> Result<Vec<u8>> {
-    let (export, prefix) = (kernel.export, format!("{}.calls.", kernel.entry.symbol));
+    let (export, prefix) = (kernel.export, format!("{}{CALLS}", kernel.entry.symbol));
     let called = called_by(&code, &prefix);
     if called.is_empty() {
         return Ok(code);
@@ -38,7 +38,7 @@ fn called_by(code: &[u8], prefix: &str) -> Vec<String> {
     undefined.filter_map(|symbol| symbol.name().ok()?.strip_prefix(prefix)).map(String::from).collect()
 }
 
-fn listed_objects(ir: &Ir, export: Op) -> Vec<Attr> {
+pub fn listed_objects(ir: &Ir, export: Op) -> Vec<Attr> {
     let module = ir.parent(export).and_then(|variant| executable::inner_module(ir, variant));
     match module.zip(ir.symbol_name(export)).and_then(|(module, name)| ir.find_symbol(module, name)) {
         Some(converted) if ir.is(converted, &llvm::LLVM_IR) => iree_codegen::ukernel_objects(ir, converted),
@@ -50,10 +50,7 @@ fn listed_objects(ir: &Ir, export: Op) -> Vec<Attr> {
 fn compiled_objects(ir: &Ir, compiler: &Compiler, externals: &Externals, export: Op) -> Result<Vec<Attr>> {
     let (mut usable, mut refusal) = (Vec::new(), None);
     for listed in listed_objects(ir, export) {
-        let name = external::name_of_object(&listed);
-        let data = object_field(&listed, "data").and_then(Attr::as_dense).map(|data| data.data().to_vec());
-        let data =
-            data.ok_or_else(|| ir.error(export, format!("{name} has not been read")).help("use `tilery compile`"))?;
+        let (name, data) = (external::name_of_object(&listed), external::bytes_of_object(ir, export, &listed)?);
         let code = match data.starts_with(&object::elf::ELFMAG) {
             true => Ok(data),
             false => compiler.compile_foreign(&data).map_err(|why| {

@@ -55,6 +55,30 @@ api! {
     dispose_pass_options = LLVMDisposePassBuilderOptions(Handle);
     run_passes = LLVMRunPasses(Handle, Text, Handle, Handle) -> Handle;
     emit = LLVMTargetMachineEmitToMemoryBuffer(Handle, Handle, c_int, *mut Message, *mut Handle) -> c_int;
+    set_diagnostic_handler = LLVMContextSetDiagnosticHandler(Handle, unsafe extern "C" fn(Handle, Handle), Handle);
+    diagnostic_severity = LLVMGetDiagInfoSeverity(Handle) -> c_int;
+    diagnostic_text = LLVMGetDiagInfoDescription(Handle) -> Message;
+    print_module = LLVMPrintModuleToString(Handle) -> Message;
+    link_modules = LLVMLinkModules2(Handle, Handle) -> c_int;
+    first_function = LLVMGetFirstFunction(Handle) -> Handle;
+    next_function = LLVMGetNextFunction(Handle) -> Handle;
+    first_global = LLVMGetFirstGlobal(Handle) -> Handle;
+    next_global = LLVMGetNextGlobal(Handle) -> Handle;
+    first_use = LLVMGetFirstUse(Handle) -> Handle;
+    name = LLVMGetValueName2(Handle, *mut usize) -> *const u8;
+    set_name = LLVMSetValueName2(Handle, Text, usize);
+    is_declaration = LLVMIsDeclaration(Handle) -> c_int;
+    intrinsic_id = LLVMGetIntrinsicID(Handle) -> c_uint;
+    linkage = LLVMGetLinkage(Handle) -> c_int;
+    set_linkage = LLVMSetLinkage(Handle, c_int);
+    calling_convention = LLVMGetFunctionCallConv(Handle) -> c_uint;
+    value_type = LLVMGlobalGetValueType(Handle) -> Handle;
+    print_type = LLVMPrintTypeToString(Handle) -> Message;
+    attribute_kind = LLVMGetEnumAttributeKindForName(Text, usize) -> c_uint;
+    create_attribute = LLVMCreateEnumAttribute(Handle, c_uint, u64) -> Handle;
+    add_attribute = LLVMAddAttributeAtIndex(Handle, c_uint, Handle);
+    remove_attribute = LLVMRemoveEnumAttributeAtIndex(Handle, c_uint, c_uint);
+    remove_named_attribute = LLVMRemoveStringAttributeAtIndex(Handle, c_uint, Text, c_uint);
 }
 
 impl Api {
@@ -72,8 +96,8 @@ impl Api {
         if major < OLDEST_VERSION {
             return Err(format!("version {major} is older than {OLDEST_VERSION}"));
         }
-        for backend in ["X86", "AArch64", "RISCV"] {
-            for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter"] {
+        for backend in ["X86", "AArch64", "RISCV", "AMDGPU", "SPIRV"] {
+            for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
                 let name = format!("LLVMInitialize{backend}{part}");
                 // SAFETY: these functions take and return nothing, and no other thread uses the library yet.
                 // A backend that is missing is reported when it is asked for.
@@ -105,6 +129,8 @@ impl Api {
 /// LLVM cannot return from such an error, and would otherwise abort.
 unsafe extern "C" fn report_fatal_error(reason: Text) {
     // SAFETY: LLVM passes a C string.
-    eprintln!("error: LLVM cannot compile a kernel: {}", unsafe { CStr::from_ptr(reason) }.to_string_lossy());
+    let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
+    super::guard::abandon_if_guarded(&reason);
+    eprintln!("error: LLVM cannot compile a kernel: {reason}");
     std::process::exit(1);
 }

@@ -14,7 +14,7 @@ const PASSES: &CStr = c"function(early-cse,loop-mssa(licm))";
 const DEFAULT_OPTIMIZATION: c_int = 2;
 const POSITION_INDEPENDENT: c_int = 2;
 const DEFAULT_CODE_MODEL: c_int = 0;
-const RETURN_STATUS: c_int = 2;
+pub(super) const RETURN_STATUS: c_int = 2;
 
 #[derive(Clone, Copy)]
 pub enum Output {
@@ -23,7 +23,7 @@ pub enum Output {
 }
 
 /// An LLVM object, and the function that frees it.
-struct Owned(Handle, unsafe extern "C" fn(Handle));
+pub(super) struct Owned(pub Handle, unsafe extern "C" fn(Handle));
 
 // SAFETY: LLVM's objects may be used on any thread, by one at a time.
 unsafe impl Send for Owned {}
@@ -35,10 +35,19 @@ impl Drop for Owned {
     }
 }
 
+/// A processor in LLVM's words.
+pub struct Machine<'a> {
+    pub triple: &'a str,
+    pub cpu: &'a str,
+    pub features: &'a str,
+    /// What an error calls it.
+    pub name: &'a str,
+}
+
 pub struct Compiler {
-    api: &'static Api,
-    triple: CString,
-    cpu: &'static CStr,
+    pub(super) api: &'static Api,
+    pub(super) triple: CString,
+    cpu: CString,
     features: CString,
     /// Target machines are slow to set up and cannot be shared, so they are lent out.
     idle_machines: Mutex<Vec<Owned>>,
@@ -46,29 +55,34 @@ pub struct Compiler {
 
 impl Compiler {
     pub fn new(target: &Target) -> Result<Self> {
-        let (api, tool) = super::find::llvm()?;
         let (cpu, tuning) = match target.architecture {
-            Architecture::AmdGpu => return Err(Error::new("a GPU's kernels have no back end")),
+            Architecture::AmdGpu => return Err(Error::new("a GPU's kernels can go only into a module")),
             Architecture::Vmvx => return Err(Error::new("VMVX has no machine code").help("name a CPU with --target")),
             // Without the tuning flag a gather becomes a branch for each lane.
-            Architecture::X86_64 if target.has("avx2") => (c"x86-64", ",+fast-gather"),
-            Architecture::X86_64 => (c"x86-64", ""),
+            Architecture::X86_64 if target.has("avx2") => ("x86-64", ",+fast-gather"),
+            Architecture::X86_64 => ("x86-64", ""),
             // Apple's systems, Windows and Android keep that register for themselves.
-            Architecture::AArch64 => (c"generic", ",+reserve-x18"),
+            Architecture::AArch64 => ("generic", ",+reserve-x18"),
             // RV64GC, which Linux asks for. With doubles, the calling convention is its LP64D too.
-            Architecture::RiscV64 => (c"generic-rv64", ",+m,+a,+f,+d,+c"),
+            Architecture::RiscV64 => ("generic-rv64", ",+m,+a,+f,+d,+c"),
         };
-        let c_string = |text: String| CString::new(text).map_err(|_| Error::new("a CPU feature holds a zero byte"));
-        let (triple, features) = (c_string(target.architecture.triple().into())?, target.feature_string() + tuning);
-        let compiler = Self { api, triple, cpu, features: c_string(features)?, idle_machines: Mutex::default() };
+        let (triple, name) = (target.architecture.triple(), target.architecture.name());
+        Self::for_machine(&Machine { triple, cpu, features: &(target.feature_string() + tuning), name })
+    }
+
+    pub fn for_machine(&Machine { triple, cpu, features, name }: &Machine) -> Result<Self> {
+        let (api, tool) = super::find::llvm()?;
+        let c_string = |text: &str| CString::new(text).map_err(|_| Error::new("a CPU feature holds a zero byte"));
+        let (triple, cpu, features) = (c_string(triple)?, c_string(cpu)?, c_string(features)?);
+        let compiler = Self { api, triple, cpu, features, idle_machines: Mutex::default() };
         let machine = compiler.machine().map_err(|why| {
-            Error::new(format!("{} cannot compile for {}: {why}", tool.path.display(), target.architecture.name()))
+            Error::new(format!("{} cannot compile for {name}: {why}", tool.path.display()))
                 .help("set TILERY_LLVM to an LLVM that was built with that target")
         })?;
         Ok(Self { idle_machines: Mutex::new(vec![machine]), ..compiler })
     }
 
-    fn machine(&self) -> Result<Owned, String> {
+    pub(super) fn machine(&self) -> Result<Owned, String> {
         if let Some(machine) = self.idle_machines.lock().ok().and_then(|mut idle| idle.pop()) {
             return Ok(machine);
         }
@@ -102,16 +116,20 @@ impl Compiler {
     pub fn compile_foreign(&self, source: &[u8]) -> Result<Result<Vec<u8>, String>, String> {
         let context = self.context();
         let module = self.parse(&context, source)?;
+        self.foreign_triple(module)
+            .map_or_else(|| self.finish(module, Output::Object).map(Ok), |triple| Ok(Err(triple)))
+    }
+
+    /// The triple of a module from [`Self::parse`], if that is of another architecture.
+    pub(super) fn foreign_triple(&self, module: Handle) -> Option<String> {
         // SAFETY: the module is live, and its triple is a C string that is copied at once.
         let triple = unsafe { CStr::from_ptr((self.api.get_triple)(module)) }.to_string_lossy().into_owned();
         let (stated, own) = (triple.split('-').next().unwrap_or_default(), self.triple.to_string_lossy());
-        if !["", "unknown"].contains(&stated) && own.split('-').next() != Some(&stated.replace("arm64", "aarch64")) {
-            return Ok(Err(triple));
-        }
-        self.finish(module, Output::Object).map(Ok)
+        let is_own = own.split('-').next() == Some(&stated.replace("arm64", "aarch64"));
+        (!["", "unknown"].contains(&stated) && !is_own).then_some(triple)
     }
 
-    fn context(&self) -> Owned {
+    pub(super) fn context(&self) -> Owned {
         // SAFETY: creating a context has no precondition.
         Owned(unsafe { (self.api.create_context)() }, self.api.dispose_context)
     }
@@ -121,17 +139,22 @@ impl Compiler {
         let machine = self.machine()?;
         // SAFETY: the module is verified, and lives as long as its context.
         let bytes = unsafe {
-            self.optimize(module, &machine)?;
+            self.adopt(module, &machine);
+            self.run_passes(module, &machine, PASSES)?;
             self.emit(module, &machine, output)?
         };
-        if let Ok(mut idle) = self.idle_machines.lock() {
-            idle.push(machine);
-        }
+        self.give_back(machine);
         Ok(bytes)
     }
 
+    pub(super) fn give_back(&self, machine: Owned) {
+        if let Ok(mut idle) = self.idle_machines.lock() {
+            idle.push(machine);
+        }
+    }
+
     /// A verified module, which the context owns.
-    fn parse(&self, context: &Owned, text: &[u8]) -> Result<Handle, String> {
+    pub(super) fn parse(&self, context: &Owned, text: &[u8]) -> Result<Handle, String> {
         let (api, mut module, mut message) = (self.api, null_mut(), null_mut());
         // SAFETY: the text is copied, parsing frees the copy, and the module is used only if it was parsed.
         unsafe {
@@ -143,17 +166,28 @@ impl Compiler {
         }
     }
 
+    /// Gives the module our triple and data layout.
+    ///
     /// # Safety
-    /// `module` is live and verified.
-    unsafe fn optimize(&self, module: Handle, machine: &Owned) -> Result<(), String> {
+    /// `module` is live.
+    pub(super) unsafe fn adopt(&self, module: Handle, machine: &Owned) {
         let api = self.api;
-        // SAFETY: all handles are live; reading the error's message frees the error.
+        // SAFETY: all handles are live.
         unsafe {
             let layout = Owned((api.create_layout)(machine.0), api.dispose_layout);
             (api.set_triple)(module, self.triple.as_ptr());
             (api.set_layout)(module, layout.0);
+        }
+    }
+
+    /// # Safety
+    /// `module` is live and verified.
+    pub(super) unsafe fn run_passes(&self, module: Handle, machine: &Owned, passes: &CStr) -> Result<(), String> {
+        let api = self.api;
+        // SAFETY: all handles are live; reading the error's message frees the error.
+        unsafe {
             let options = Owned((api.create_pass_options)(), api.dispose_pass_options);
-            let error = (api.run_passes)(module, PASSES.as_ptr(), machine.0, options.0);
+            let error = (api.run_passes)(module, passes.as_ptr(), machine.0, options.0);
             if error.is_null() {
                 return Ok(());
             }
@@ -166,7 +200,7 @@ impl Compiler {
 
     /// # Safety
     /// `module` is live and verified.
-    unsafe fn emit(&self, module: Handle, machine: &Owned, output: Output) -> Result<Vec<u8>, String> {
+    pub(super) unsafe fn emit(&self, module: Handle, machine: &Owned, output: Output) -> Result<Vec<u8>, String> {
         let (api, mut buffer, mut message) = (self.api, null_mut(), null_mut());
         // SAFETY: all handles are live, and the bytes are copied before their buffer is freed.
         unsafe {

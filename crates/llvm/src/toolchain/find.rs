@@ -45,8 +45,9 @@ fn load_llvm() -> Result<(Api, Tool)> {
     }
     let found = folders(|sysroot| vec![sysroot.join("lib")], system_library_folders)
         .find_map(|(folder, origin)| libraries_in(&folder).into_iter().find_map(|file| load(file, origin)));
-    found
-        .ok_or_else(|| Error::new(format!("compiling for a CPU needs LLVM, and none was found{refusals}")).help(advice))
+    found.ok_or_else(|| {
+        Error::new(format!("compiling to machine code needs LLVM, and none was found{refusals}")).help(advice)
+    })
 }
 
 pub fn linker() -> Result<Tool> {
@@ -63,7 +64,7 @@ pub fn linker() -> Result<Tool> {
     let found = folders(in_sysroot, system_program_folders)
         .find_map(|(folder, origin)| Some(tool(linker_in(&folder)?, origin)));
     found.ok_or_else(|| {
-        Error::new("compiling for a CPU needs LLVM's linker, and none was found").help(
+        Error::new("compiling to machine code needs LLVM's linker, and none was found").help(
             "install it (`apt install lld-19`, or Rust through rustup), and set TILERY_LLD to `ld.lld` or its folder \
              if it is in an unusual place",
         )

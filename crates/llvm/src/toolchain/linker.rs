@@ -9,6 +9,9 @@ use tilery_ir::{Error, Result};
 const FLAGS: &[&str] =
     &["-shared", "--no-undefined", "--hash-style=sysv", "--build-id=none", "--strip-all", "-znorelro", "--threads=1"];
 
+/// A GPU's loader looks kernels up by their symbols.
+const CODE_OBJECT_FLAGS: &[&str] = &["-shared", "--no-undefined", "--build-id=none", "--threads=1"];
+
 const MERGE_FLAGS: &[&str] = &["--relocatable", "--threads=1"];
 
 fn run(linker: &Tool, configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<Output> {
@@ -40,6 +43,11 @@ pub fn merge(linker: &Tool, objects: &[Vec<u8>]) -> Result<Vec<u8>> {
 /// As [`link`], for the user's objects: the inner error is what the linker says against them.
 pub fn try_link(linker: &Tool, objects: &[Vec<u8>]) -> Result<Result<Vec<u8>, String>> {
     try_with(FLAGS, linker, objects)
+}
+
+/// Links a GPU's objects, in the way of [`try_link`].
+pub fn link_code_object(linker: &Tool, objects: &[Vec<u8>]) -> Result<Result<Vec<u8>, String>> {
+    try_with(CODE_OBJECT_FLAGS, linker, objects)
 }
 
 /// As [`merge`], in the way of [`try_link`].

@@ -3,11 +3,14 @@
 mod api;
 mod compiler;
 mod find;
+mod guard;
 mod linker;
+mod program;
 
-pub use compiler::{Compiler, Output};
+pub use compiler::{Compiler, Machine, Output};
 pub use find::linker;
-pub use linker::{link, merge, try_link, try_merge};
+pub use linker::{link, link_code_object, merge, try_link, try_merge};
+pub use program::{Library, Program};
 
 use std::path::PathBuf;
 use tilery_ir::Result;
@@ -29,10 +32,11 @@ pub struct Toolchain {
     pub linker: Result<Tool>,
 }
 
+pub fn llvm() -> Result<&'static Tool> {
+    find::llvm().map(|(_, tool)| tool)
+}
+
 /// Loads LLVM, and asks the linker for its version.
 pub fn describe() -> Toolchain {
-    Toolchain {
-        llvm: find::llvm().map(|(_, tool)| tool.clone()),
-        linker: find::linker().and_then(linker::with_version),
-    }
+    Toolchain { llvm: llvm().cloned(), linker: find::linker().and_then(linker::with_version) }
 }

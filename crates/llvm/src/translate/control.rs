@@ -13,7 +13,7 @@ impl Translator<'_> {
         if !plain || !self.block(blocks[0], &[])?.is_empty() {
             return Err(ir.error(function, "a kernel must be a function of one block, without arguments or results"));
         }
-        self.out.statement(format_args!("ret i32 0"));
+        self.out.statement(format_args!("ret {}", if self.thread.is_some() { "void" } else { "i32 0" }));
         Ok(())
     }
 
@@ -22,7 +22,7 @@ impl Translator<'_> {
         let (ir, end) = (self.ir, self.ir.terminator(block));
         self.bind(ir.args(block), args);
         ir.iter_ops(block).take_while(|&op| op != end).try_for_each(|op| self.operation(op))?;
-        Ok(self.all(ir.operands(end)))
+        Ok(self.all_joinable(ir.operands(end)))
     }
 
     pub(super) fn control_op(&mut self, op: Op) -> Result<Vec<Val>> {
@@ -34,7 +34,12 @@ impl Translator<'_> {
                 let (failed, passed) = (self.out.label(), self.out.label());
                 self.out.branch(&self.operand(op, 0), passed, failed);
                 self.out.start(failed);
-                self.out.statement(format_args!("ret i32 1"));
+                if self.thread.is_some() {
+                    self.out.call_void("llvm.trap", &[], "");
+                    self.out.statement(format_args!("unreachable"));
+                } else {
+                    self.out.statement(format_args!("ret i32 1"));
+                }
                 self.out.start(passed);
                 Ok(Vec::new())
             }
@@ -47,7 +52,7 @@ impl Translator<'_> {
     }
 
     /// Starts `block`, and returns the merged values of its predecessors.
-    fn merge(&mut self, block: Label, edges: &[(Label, Vec<Val>)]) -> Vec<Val> {
+    pub(super) fn merge(&mut self, block: Label, edges: &[(Label, Vec<Val>)]) -> Vec<Val> {
         let merged = self.registers_like(&edges[0].1);
         self.out.start(block);
         self.out.phis(block, &merged, edges);
@@ -57,8 +62,9 @@ impl Translator<'_> {
     /// The test comes last in the body, which is the form that LLVM's back end wants.
     fn for_loop(&mut self, op: Op) -> Result<Vec<Val>> {
         let ir = self.ir;
-        let (lower, upper, step) = (self.operand(op, 0), self.operand(op, 1), self.operand(op, 2));
-        let initial = self.all(&ir.operands(op)[3..]);
+        let [lower, upper, step] =
+            self.narrow_loop(op).unwrap_or_else(|| [0, 1, 2].map(|index| self.operand(op, index)));
+        let initial = self.all_joinable(&ir.operands(op)[3..]);
         let unsigned = ir.attr(op, "unsignedCmp").is_some();
         let (preheader, body, exit) = (self.out.label(), self.out.label(), self.out.label());
 
@@ -78,7 +84,8 @@ impl Translator<'_> {
         self.out.start(body);
         let first = [vec![lower], initial].concat();
         let carried = self.registers_like(&first);
-        let yielded = self.block(ir.body(op), &carried)?;
+        let counter = self.counter_in_body(ir.args(ir.body(op))[0], &carried[0]);
+        let yielded = self.block(ir.body(op), &[&[counter], &carried[1..]].concat())?;
         let (next, again) = if ir.ty(ir.operand(op, 0)).is_index() && !unsigned {
             let next = self.out.binary("add nsw", &carried[0], &step);
             (next.clone(), self.out.compare("icmp slt", &next, &upper))
@@ -110,7 +117,7 @@ impl Translator<'_> {
     fn while_loop(&mut self, op: Op) -> Result<Vec<Val>> {
         let ir = self.ir;
         let (entry, head, body, exit) = (self.out.current, self.out.label(), self.out.label(), self.out.label());
-        let initial = self.all(ir.operands(op));
+        let initial = self.all_joinable(ir.operands(op));
         let carried = self.registers_like(&initial);
         self.out.jump(head);
 

@@ -36,7 +36,7 @@ impl Translator<'_> {
 
 impl Emitter<'_> {
     fn converts_f16(&self) -> bool {
-        self.target.architecture == Architecture::AArch64 || self.target.has("f16c")
+        self.target.architecture == Architecture::AArch64 || self.target.is_gpu() || self.target.has("f16c")
     }
 
     /// A value of `element` as f32 or f64, exactly.

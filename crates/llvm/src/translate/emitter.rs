@@ -12,7 +12,8 @@ pub enum Scalar {
     BF16,
     F32,
     F64,
-    Pointer,
+    /// Into this address space.
+    Pointer(u32),
 }
 
 /// A scalar, or a vector of them.
@@ -26,7 +27,7 @@ impl Ty {
     pub const I1: Self = Self::of(Scalar::Int(1));
     pub const I32: Self = Self::of(Scalar::Int(32));
     pub const I64: Self = Self::of(Scalar::Int(64));
-    pub const POINTER: Self = Self::of(Scalar::Pointer);
+    pub const POINTER: Self = Self::of(Scalar::Pointer(0));
 
     pub const fn of(scalar: Scalar) -> Self {
         Self { scalar, lanes: None }
@@ -54,7 +55,7 @@ impl Ty {
             Scalar::Int(bits) => bits,
             Scalar::F16 | Scalar::BF16 => 16,
             Scalar::F32 => 32,
-            Scalar::F64 | Scalar::Pointer => 64,
+            Scalar::F64 | Scalar::Pointer(_) => 64,
         }
     }
 
@@ -64,7 +65,7 @@ impl Ty {
         match self.scalar {
             Scalar::Int(bits) => format!("{lanes}i{bits}"),
             Scalar::BF16 => format!("{lanes}bf16"),
-            Scalar::Pointer => format!("{lanes}p0"),
+            Scalar::Pointer(space) => format!("{lanes}p{space}"),
             _ => format!("{lanes}f{}", self.bits()),
         }
     }
@@ -113,7 +114,8 @@ impl Display for Ty {
             (None, Scalar::BF16) => f.write_str("bfloat"),
             (None, Scalar::F32) => f.write_str("float"),
             (None, Scalar::F64) => f.write_str("double"),
-            (None, Scalar::Pointer) => f.write_str("ptr"),
+            (None, Scalar::Pointer(0)) => f.write_str("ptr"),
+            (None, Scalar::Pointer(space)) => write!(f, "ptr addrspace({space})"),
         }
     }
 }
@@ -193,9 +195,13 @@ impl<'a> Emitter<'a> {
         self.current = label;
     }
 
-    pub fn register(&mut self, ty: Ty) -> Val {
+    pub fn unique_number(&mut self) -> usize {
         self.registers += 1;
-        ty.named(format!("%v{}", self.registers))
+        self.registers
+    }
+
+    pub fn register(&mut self, ty: Ty) -> Val {
+        ty.named(format!("%v{}", self.unique_number()))
     }
 
     pub fn statement(&mut self, text: fmt::Arguments) {

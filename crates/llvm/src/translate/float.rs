@@ -27,9 +27,9 @@ impl Translator<'_> {
     pub(super) fn float_op(&mut self, op: Op) -> Option<Val> {
         let ir = self.ir;
         let compute: fn(&mut Self, Op, &[Val]) -> Val = match ir.name(op) {
-            "arith.addf" => |this, _, x| this.out.binary("fadd contract", &x[0], &x[1]),
-            "arith.subf" => |this, _, x| this.out.binary("fsub contract", &x[0], &x[1]),
-            "arith.mulf" => |this, _, x| this.out.binary("fmul contract", &x[0], &x[1]),
+            "arith.addf" => |this, op, x| this.fusable("fadd", op, x),
+            "arith.subf" => |this, op, x| this.fusable("fsub", op, x),
+            "arith.mulf" => |this, op, x| this.fusable("fmul", op, x),
             "arith.divf" => |this, _, x| this.out.binary("fdiv", &x[0], &x[1]),
             "arith.negf" => |this, _, x| this.out.instruction(x[0].ty, format_args!("fneg {}", x[0])),
             "arith.maximumf" => |this, op, x| this.extremum(Extremum::Maximum, op, x),
@@ -39,7 +39,9 @@ impl Translator<'_> {
             "arith.cmpf" => |this, op, x| {
                 this.out.compare(&format!("fcmp {}", FloatPredicate::of(this.ir, op).word()), &x[0], &x[1])
             },
-            "math.fma" => |this, _, x| this.out.intrinsic("fmuladd", &[&x[0], &x[1], &x[2]]),
+            "math.fma" => |this, _, x| {
+                this.out.intrinsic(if this.thread.is_some() { "fma" } else { "fmuladd" }, &[&x[0], &x[1], &x[2]])
+            },
             "math.sqrt" => |this, _, x| this.out.intrinsic("sqrt", &[&x[0]]),
             "math.absf" => |this, _, x| this.out.intrinsic("fabs", &[&x[0]]),
             "math.copysign" => |this, _, x| this.out.intrinsic("copysign", &[&x[0], &x[1]]),
@@ -62,12 +64,23 @@ impl Translator<'_> {
         })
     }
 
+    /// A GPU computes in f16 where that gives the same, and would then fuse across a rounding that a CPU makes.
+    fn fusable(&mut self, opcode: &str, op: Op, operands: &[Val]) -> Val {
+        let must_round = self.thread.is_some() && self.result_type(op).bits() == 16;
+        self.out.binary(&format!("{opcode}{}", if must_round { "" } else { " contract" }), &operands[0], &operands[1])
+    }
+
     fn extremum(&mut self, kind: Extremum, op: Op, operands: &[Val]) -> Val {
         let is_number = |constant: &Attr| constant.as_float().is_some_and(|value| !value.is_nan());
         let bound = (0..2).find(|&index| self.is_constant(self.ir.operand(op, index), is_number));
         // A reduction with the other kinds starts from NaN, whatever its flags promise of the elements.
         let relaxed = kind.propagates_nan() && ["nnan", "nsz"].iter().all(|flag| self.has_flag(op, "fastmath", flag));
-        match bound.or(relaxed.then_some(0)).filter(|_| self.out.is_x86()) {
+        if relaxed && bound.is_none() && self.thread.is_some() {
+            let kind = if kind == Extremum::Maximum { Extremum::MaxNum } else { Extremum::MinNum };
+            return self.out.extremum(kind, &operands[0], &operands[1]);
+        }
+        let compares = self.out.is_x86() || (self.thread.is_some() && kind.propagates_nan());
+        match bound.or(relaxed.then_some(0)).filter(|_| compares) {
             // One instruction. Against a zero, the other zero may win: the maximum of -0 and the constant 0 is -0.
             Some(bound) if kind.propagates_nan() => self.out.better(kind, &operands[bound], &operands[1 - bound]),
             Some(bound) => self.out.better(kind, &operands[1 - bound], &operands[bound]),

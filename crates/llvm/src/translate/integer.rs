@@ -73,7 +73,7 @@ impl Translator<'_> {
     }
 
     /// Dividing by zero gives zero, and the least integer divided by -1 wraps.
-    fn divide(&mut self, opcode: &str, op: Op) -> Val {
+    pub(super) fn divide(&mut self, opcode: &str, op: Op) -> Val {
         let (dividend, divisor) = (self.operand(op, 0), self.operand(op, 1));
         let (ty, signed, is_remainder) = (dividend.ty, opcode.starts_with('s'), opcode.ends_with("rem"));
         if ty.bits() == 1 {

@@ -58,24 +58,34 @@ impl Memory {
 
 impl Emitter<'_> {
     /// Not `inbounds`: a masked or prefetched address may be anywhere.
-    fn address(&mut self, base: &Val, element: Ty, index: &Val) -> Val {
-        self.instruction(index.ty.with(Scalar::Pointer), format_args!("getelementptr {element}, {base}, {index}"))
+    pub fn address(&mut self, base: &Val, element: Ty, index: &Val) -> Val {
+        self.instruction(index.ty.with(base.ty.scalar), format_args!("getelementptr {element}, {base}, {index}"))
     }
 
     fn byte_address(&mut self, base: &Val, offset: usize) -> Val {
         self.address(base, Ty::of(Scalar::Int(8)), &Ty::I64.int(offset as i64))
     }
 
-    fn load(&mut self, ty: Ty, address: &Val, metadata: &str) -> Val {
+    pub fn load(&mut self, ty: Ty, address: &Val, metadata: &str) -> Val {
+        self.load_aligned(ty, address, 1, metadata)
+    }
+
+    /// Any address is aligned as its elements are, even if `alignment` is less.
+    fn load_aligned(&mut self, ty: Ty, address: &Val, alignment: usize, metadata: &str) -> Val {
         // AArch64 has no vector of four bytes, so LLVM would widen the group of a dot product and narrow it again.
         if self.target.has_arm_dot_product() && ty == Ty::of(Scalar::Int(8)).times(4) {
             let word = self.instruction(Ty::I32, format_args!("load i32, {address}, align 1{metadata}"));
             return self.cast_to("bitcast", &word, ty);
         }
-        self.instruction(ty, format_args!("load {ty}, {address}, align {}{metadata}", ty.bits() / 8))
+        let alignment = alignment.max(ty.bits() as usize / 8);
+        self.instruction(ty, format_args!("load {ty}, {address}, align {alignment}{metadata}"))
     }
 
     fn store(&mut self, value: &Val, address: &Val, metadata: &str) {
+        self.store_aligned(value, address, 1, metadata);
+    }
+
+    fn store_aligned(&mut self, value: &Val, address: &Val, alignment: usize, metadata: &str) {
         // LLVM for AArch64 stores the wrong bytes if these three were narrowed from 64 bits.
         if self.target.architecture == Architecture::AArch64 && value.ty == Ty::of(Scalar::Int(8)).times(3) {
             for lane in 0..3 {
@@ -84,7 +94,8 @@ impl Emitter<'_> {
             }
             return;
         }
-        self.statement(format_args!("store {value}, {address}, align {}{metadata}", value.ty.bits() / 8));
+        let alignment = alignment.max(value.ty.bits() as usize / 8);
+        self.statement(format_args!("store {value}, {address}, align {alignment}{metadata}"));
     }
 
     /// Reads a field of a structure that stays as it is while the kernel runs.
@@ -187,21 +198,25 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn slot(&self, op: Op, attr: &str, count: i64, what: &str) -> Result<usize> {
+    pub(super) fn slot(&self, op: Op, attr: &str, count: i64, what: &str) -> Result<usize> {
         match self.ir.int_attr(op, attr).unwrap_or_default() {
             slot if slot < count => Ok(slot as usize),
             slot => Err(self.ir.error(op, format!("{attr}({slot}) is beyond the export's {what}({count})"))),
         }
     }
 
-    fn allocate(&mut self, op: Op, workgroup: &Val) -> Result<Val> {
-        let (ir, memory) = (self.ir, &mut self.memory);
+    pub(super) fn allocated_bytes(&self, op: Op) -> Result<usize> {
+        let ir = self.ir;
         let ty = ir.ty(ir.result(op));
         let count = ty.element_count().ok_or_else(|| ir.error(op, "memory in a kernel must have a static size"))?;
         if ir.int_attr(op, "alignment").is_some_and(|alignment| alignment > ALIGNMENT as i64) {
             return Err(ir.error(op, format!("memory in a kernel is aligned to at most {ALIGNMENT} bytes")));
         }
-        let bytes = (count as usize).saturating_mul(ty.element().storage_bytes().unwrap_or(1));
+        Ok((count as usize).saturating_mul(ty.element().storage_bytes().unwrap_or(1)))
+    }
+
+    fn allocate(&mut self, op: Op, workgroup: &Val) -> Result<Val> {
+        let (ir, bytes, memory) = (self.ir, self.allocated_bytes(op)?, &mut self.memory);
         memory.assign(ir.result(op), Owner::Allocation(op));
         if ir.name(op) == "memref.alloca" && bytes <= MOST_STACK_BYTES - memory.stack_bytes {
             memory.stack_bytes += bytes;
@@ -216,14 +231,16 @@ impl Translator<'_> {
         Ok(self.out.in_prologue(|out| out.byte_address(&base, offset)))
     }
 
-    fn element_type(&self, memref: Value) -> Ty {
+    pub(super) fn element_type(&self, memref: Value) -> Ty {
         Ty::of(scalar_type(self.ir.ty(memref).element()).expect("the types of results are checked first"))
     }
 
     /// The address that the op's memref and index name, and the annotation for an access there.
     fn element_address(&mut self, op: Op, port: &str) -> (Val, String) {
         let memref = self.ir.get(op, port);
-        let address = self.out.address(&self.value(memref), self.element_type(memref), &self.port(op, "indices"));
+        let (base, element, index) = (self.value(memref), self.element_type(memref), self.ir.get(op, "indices"));
+        let narrow = self.narrow_address(&base, element, index);
+        let address = narrow.unwrap_or_else(|| self.out.address(&base, element, &self.value(index)));
         (address, self.memory.annotation(memref))
     }
 
@@ -235,12 +252,12 @@ impl Translator<'_> {
 
     fn plain_load(&mut self, op: Op, port: &str) -> Val {
         let (address, metadata) = self.element_address(op, port);
-        self.out.load(self.result_type(op), &address, &metadata)
+        self.out.load_aligned(self.result_type(op), &address, self.alignment(op, port), &metadata)
     }
 
     fn plain_store(&mut self, op: Op, value: &str, port: &str) {
         let (address, metadata) = self.element_address(op, port);
-        self.out.store(&self.port(op, value), &address, &metadata);
+        self.out.store_aligned(&self.port(op, value), &address, self.alignment(op, port), &metadata);
     }
 
     fn masks_nothing(&self, op: Op) -> bool {
@@ -285,6 +302,11 @@ impl Translator<'_> {
             return self.plain_load(op, "base");
         }
         let ((address, metadata), rest) = (self.element_address(op, "base"), self.port(op, "pass_thru"));
+        if self.thread.is_some() {
+            let whole = |this: &mut Self| vec![this.plain_load(op, "base")];
+            let partial = |this: &mut Self| vec![this.masked_read("load", op, &address, &metadata)];
+            return self.unless_masked(op, whole, partial, vec![rest]).expect("both ways load a vector");
+        }
         let ty = rest.ty;
         let Some(count) = self.count_for_loop(op, ty) else { return self.masked_read("load", op, &address, &metadata) };
         let partial = |out: &mut Emitter, slot: &Val| {
@@ -301,6 +323,18 @@ impl Translator<'_> {
             return self.plain_store(op, "valueToStore", "base");
         }
         let ((address, metadata), value) = (self.element_address(op, "base"), self.port(op, "valueToStore"));
+        if self.thread.is_some() {
+            let whole = |this: &mut Self| {
+                this.plain_store(op, "valueToStore", "base");
+                Vec::new()
+            };
+            let partial = |this: &mut Self| {
+                this.masked_write("store", op, &address, &metadata);
+                Vec::new()
+            };
+            self.unless_masked(op, whole, partial, Vec::new());
+            return;
+        }
         let Some(count) = self.count_for_loop(op, value.ty) else {
             return self.masked_write("store", op, &address, &metadata);
         };

@@ -9,16 +9,18 @@ mod convert;
 mod emitter;
 mod float;
 mod float_mode;
+mod gpu;
 mod integer;
 mod memory;
 mod vector;
 
-pub use calls::objects_called_from;
+pub use calls::{CALLS, objects_called_from};
+pub use gpu::Launch;
 
 use crate::library::Entry;
 use emitter::{Emitter, Scalar, Ty, Val};
 use tilery_dialects::target::Target;
-use tilery_dialects::{iree_codegen, llvm};
+use tilery_dialects::{gpu::ADDRESS_SPACE, iree_codegen, llvm};
 use tilery_ir::{Attr, Error, FloatKind, HashMap, Ir, Op, Result, Type, Value};
 
 /// LLVM's code generator counts lanes in 16 bits.
@@ -34,24 +36,43 @@ pub struct Translation {
 const SYMBOL: &str = "@kernel";
 
 /// `function` may have been converted already.
-pub fn translate(ir: &Ir, function: Op, entry: &Entry, target: &Target) -> Result<Translation> {
+pub fn translate(ir: &Ir, export: Op, function: Op, entry: &Entry, target: &Target) -> Result<Translation> {
     let Translation { text, local_memory } =
         match ir.str_attr(function, "text").filter(|_| ir.is(function, &llvm::LLVM_IR)) {
             Some(text) => {
                 let local_memory = ir.int_attr(function, "local_memory").unwrap_or_default() as usize;
                 Translation { text: format!("{text}\n"), local_memory }
             }
-            None => translate_unnamed(ir, function, entry, target)?,
+            None => translate_unnamed(ir, export, function, entry, target)?,
         };
-    Ok(Translation { text: text.replace(SYMBOL, &format!("@{}", entry.symbol)), local_memory })
+    let symbol = if target.is_gpu() { entry.public_symbol() } else { &entry.symbol };
+    Ok(Translation { text: text.replace(SYMBOL, &format!("@{symbol}")), local_memory })
 }
 
-pub fn translate_unnamed(ir: &Ir, function: Op, entry: &Entry, target: &Target) -> Result<Translation> {
+pub fn translate_unnamed(ir: &Ir, export: Op, function: Op, entry: &Entry, target: &Target) -> Result<Translation> {
+    match &target.gpu {
+        Some(gpu) => {
+            gpu::with_thread(ir, export, gpu, |thread| translate_as(ir, function, entry, target, Some(thread)))
+        }
+        None => translate_as(ir, function, entry, target, None),
+    }
+}
+
+fn translate_as(
+    ir: &Ir,
+    function: Op,
+    entry: &Entry,
+    target: &Target,
+    thread: Option<gpu::Thread>,
+) -> Result<Translation> {
     let (out, memory) = (Emitter::new(target), memory::Memory::default());
-    let mut translator = Translator { ir, entry, out, values: HashMap::default(), memory, callers: Vec::new() };
+    let mut translator = Translator { ir, entry, out, values: HashMap::default(), memory, callers: Vec::new(), thread };
     translator.function_body(function)?;
-    let ((body, declarations), metadata) = (translator.out.finish(), translator.memory.metadata());
-    let definition = float_mode::define(ir, function, target, &SYMBOL[1..], &body);
+    let (body, declarations) = translator.out.finish();
+    let (definition, metadata) = match &translator.thread {
+        Some(thread) => (thread.define(ir, function, entry, &body), String::new()),
+        None => (float_mode::define(ir, function, target, &SYMBOL[1..], &body), translator.memory.metadata()),
+    };
     let text = format!("{definition}\n{declarations}{metadata}");
     Ok(Translation { text, local_memory: translator.memory.local_bytes })
 }
@@ -64,6 +85,8 @@ struct Translator<'a> {
     memory: memory::Memory,
     /// The functions whose bodies are being translated in place of a call.
     callers: Vec<Op>,
+    /// `None` for a CPU.
+    thread: Option<gpu::Thread<'a>>,
 }
 
 fn scalar_type(ty: &Type) -> Option<Scalar> {
@@ -82,9 +105,12 @@ fn llvm_type(ty: &Type) -> Option<Ty> {
         return Some(Ty::POINTER);
     }
     let element = Ty::of(scalar_type(ty.element())?);
+    let is_space = |extra: &Attr| extra.as_instance(&ADDRESS_SPACE).is_some();
     match (ty, ty.shape()) {
         (Type::Vector(_), &[lanes @ 1..=MOST_LANES]) => Some(element.times(lanes as usize)),
-        (Type::MemRef(memref), [_]) if memref.extras.is_empty() && matches!(element.bits(), 8 | 16 | 32 | 64) => {
+        (Type::MemRef(memref), [_])
+            if memref.extras.iter().all(is_space) && matches!(element.bits(), 8 | 16 | 32 | 64) =>
+        {
             Some(Ty::POINTER)
         }
         _ => ty.is_scalar().then_some(element),
@@ -95,9 +121,13 @@ impl Translator<'_> {
     fn operation(&mut self, op: Op) -> Result<()> {
         let ir = self.ir;
         if let Some(ty) = ir.results(op).iter().map(|&result| ir.ty(result)).find(|ty| llvm_type(ty).is_none()) {
-            return Err(ir.error(op, format!("a CPU kernel cannot hold the {ty} that '{}' makes", ir.name(op))).help(
+            return Err(ir.error(op, format!("a {} kernel cannot hold the {ty} that '{}' makes", self.device(), ir.name(op))).help(
                 "kernels hold integers of up to 64 bits, f16, bf16, f32 and f64, and flat vectors and memrefs of them",
             ));
+        }
+        if let Some(results) = self.gpu_op(op)? {
+            self.bind(ir.results(op), &results);
+            return Ok(());
         }
         let families = [Self::common_op, Self::float_op, Self::integer_op, Self::conversion, Self::vector_op];
         if let Some(result) = families.iter().find_map(|family| family(self, op)) {
@@ -113,8 +143,13 @@ impl Translator<'_> {
         Ok(())
     }
 
+    fn device(&self) -> &'static str {
+        if self.thread.is_some() { "GPU" } else { "CPU" }
+    }
+
     fn unsupported(&self, op: Op) -> Error {
-        let error = self.ir.error(op, format!("'{}' cannot be compiled in a CPU kernel", self.ir.name(op)));
+        let error =
+            self.ir.error(op, format!("'{}' cannot be compiled in a {} kernel", self.ir.name(op), self.device()));
         if self.ir.def(op).dialect() == "math" || self.ir.name(op) == "arith.remf" {
             return error.help("expand it first with --iree-codegen-math-transform");
         }
@@ -132,7 +167,10 @@ impl Translator<'_> {
                     None => ty.bits_constant(value.bits()?),
                 }
             }
-            "arith.select" => self.out.select(&self.operand(op, 0), &self.operand(op, 1), &self.operand(op, 2)),
+            "arith.select" => {
+                let [if_true, if_false] = [1, 2].map(|index| self.joinable(self.ir.operand(op, index)));
+                self.out.select(&self.operand(op, 0), &if_true, &if_false)
+            }
             "arith.bitcast" | "vector.bitcast" => {
                 self.out.cast_to("bitcast", &self.operand(op, 0), self.result_type(op))
             }
@@ -145,8 +183,8 @@ impl Translator<'_> {
     fn call_intrinsic(&mut self, op: Op) -> Val {
         let ir = self.ir;
         let declared = |value: Value, held: Ty| match *ir.ty(value).element() {
-            Type::F16 if held != Ty::POINTER => held.with(Scalar::F16),
-            Type::BF16 if held != Ty::POINTER => held.with(Scalar::BF16),
+            Type::F16 if !ir.ty(value).is_memref() => held.with(Scalar::F16),
+            Type::BF16 if !ir.ty(value).is_memref() => held.with(Scalar::BF16),
             _ => held,
         };
         let mut args = self.all(ir.operands(op));
@@ -168,6 +206,10 @@ impl Translator<'_> {
 
     fn all(&self, values: &[Value]) -> Vec<Val> {
         values.iter().map(|&value| self.value(value)).collect()
+    }
+
+    fn all_joinable(&mut self, values: &[Value]) -> Vec<Val> {
+        values.iter().map(|&value| self.joinable(value)).collect()
     }
 
     fn operand(&self, op: Op, index: usize) -> Val {

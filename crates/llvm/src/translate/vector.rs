@@ -1,13 +1,27 @@
 //! The vector ops that touch no memory.
 
 use super::Translator;
-use super::emitter::{Emitter, Ty, Val};
+use super::emitter::{Emitter, Scalar, Ty, Val};
 use super::float::Extremum;
 use tilery_dialects::vector::CombiningKind;
 use tilery_ir::Op;
 
 fn lane_numbers(ty: Ty) -> Val {
     ty.lanes_of((0..ty.lane_count()).map(|lane| ty.element().int(lane as i64)))
+}
+
+fn integer_opcode(kind: CombiningKind) -> &'static str {
+    match kind {
+        CombiningKind::Add => "add",
+        CombiningKind::Mul => "mul",
+        CombiningKind::And => "and",
+        CombiningKind::Or => "or",
+        CombiningKind::Xor => "xor",
+        CombiningKind::MinUI => "umin",
+        CombiningKind::MinSI => "smin",
+        CombiningKind::MaxUI => "umax",
+        _ => "smax",
+    }
 }
 
 impl Translator<'_> {
@@ -70,23 +84,12 @@ impl Translator<'_> {
     }
 
     fn integer_reduction(&mut self, op: Op) -> Val {
-        let name = match CombiningKind::of(self.ir, op) {
-            CombiningKind::Add => "add",
-            CombiningKind::Mul => "mul",
-            CombiningKind::And => "and",
-            CombiningKind::Or => "or",
-            CombiningKind::Xor => "xor",
-            CombiningKind::MinUI => "umin",
-            CombiningKind::MinSI => "smin",
-            CombiningKind::MaxUI => "umax",
-            _ => "smax",
-        };
-        let vector = self.operand(op, 0);
+        let (kind, vector) = (CombiningKind::of(self.ir, op), self.operand(op, 0));
+        let name = integer_opcode(kind);
         let intrinsic = format!("llvm.vector.reduce.{name}.{}", vector.ty.suffix());
         let reduced = self.out.call(vector.ty.element(), &intrinsic, &[&vector], "");
         match self.all(self.ir.port(op, "acc")).first() {
-            Some(acc) if name.ends_with("min") || name.ends_with("max") => self.out.intrinsic(name, &[acc, &reduced]),
-            Some(acc) => self.out.binary(name, acc, &reduced),
+            Some(acc) => self.out.combine(kind, acc, &reduced),
             None => reduced,
         }
     }
@@ -121,7 +124,14 @@ impl Emitter<'_> {
         self.intrinsic("smin", &[&positive, &Ty::I64.int(lanes as i64)])
     }
 
-    fn combine(&mut self, kind: CombiningKind, lhs: &Val, rhs: &Val) -> Val {
+    /// Floats of 16 bits must have been widened.
+    pub fn combine(&mut self, kind: CombiningKind, lhs: &Val, rhs: &Val) -> Val {
+        if matches!(lhs.ty.scalar, Scalar::Int(_)) {
+            return match integer_opcode(kind) {
+                name if name.ends_with("min") || name.ends_with("max") => self.intrinsic(name, &[lhs, rhs]),
+                name => self.binary(name, lhs, rhs),
+            };
+        }
         match kind {
             CombiningKind::Add => self.binary("fadd", lhs, rhs),
             CombiningKind::Mul => self.binary("fmul", lhs, rhs),

@@ -1,0 +1,125 @@
+//! The address spaces of a GPU, and the cheapest ways to reach them.
+
+use super::super::emitter::{Emitter, Scalar, Ty, Val};
+use super::super::{SYMBOL, Translator};
+use super::Space;
+use tilery_dialects::{gpu, vector};
+use tilery_ir::{Op, Result, Value};
+
+/// Of the memory that a kernel allocates. No instruction moves more at once.
+const ALIGNMENT: usize = 16;
+
+impl Translator<'_> {
+    /// Memory is a thread's own unless its type says that the workgroup shares it.
+    pub(super) fn allocate_on_gpu(&mut self, op: Op) -> Result<Val> {
+        let ir = self.ir;
+        let bytes = self.allocated_bytes(op)?.clamp(1, usize::MAX / 4).next_multiple_of(ALIGNMENT);
+        let stated = ir.int_attr(op, "alignment").unwrap_or(0).max(1) as usize;
+        let (alignment, thread) = (stated.next_power_of_two().max(ALIGNMENT), self.thread_mut());
+        if gpu::is_workgroup_memory(ir.ty(ir.result(op))) {
+            let (offset, most) = (thread.workgroup_bytes, thread.gpu.max_workgroup_memory_bytes());
+            thread.workgroup_bytes += bytes;
+            if thread.workgroup_bytes > most as usize {
+                let (needed, arch) = (thread.workgroup_bytes, thread.gpu.arch());
+                let message = format!("this kernel needs {needed} bytes of workgroup memory, but {arch} has {most}");
+                return Err(ir.error(op, message).help("use smaller tiles"));
+            }
+            let (space, name) = (thread.vendor.address_space(Space::Workgroup), format!("{SYMBOL}.shared.{offset}"));
+            let storage = format!("addrspace({space}) global [{bytes} x i8] undef, align {alignment}");
+            self.out.declare_line(format!("{name} = internal unnamed_addr {storage}\n"));
+            return Ok(Ty::of(Scalar::Pointer(space)).named(name));
+        }
+        thread.private_bytes += bytes;
+        let (needed, most) = (thread.private_bytes, thread.vendor.most_private_bytes());
+        if needed > most {
+            let arch = thread.gpu.arch();
+            let message = format!("a thread of this kernel needs {needed} bytes of memory, but {arch} gives it {most}");
+            return Err(ir.error(op, message).help("use smaller tiles"));
+        }
+        let (space, pointer) = (thread.vendor.address_space(Space::Private), thread.pointer(Space::Private));
+        let slot = format!("alloca [{bytes} x i8], align {alignment}, addrspace({space})");
+        Ok(self.out.in_prologue(|out| out.instruction(pointer, format_args!("{slot}"))))
+    }
+
+    /// `value` in a type that it shares with any other that may take its place, as after a branch.
+    pub(in super::super) fn joinable(&mut self, value: Value) -> Val {
+        let (held, ty) = (self.value(value), self.ir.ty(value));
+        match self.thread.as_ref().filter(|_| matches!(held.ty.scalar, Scalar::Pointer(_))) {
+            Some(thread) => {
+                let space = if gpu::is_workgroup_memory(ty) { Space::Workgroup } else { Space::Generic };
+                self.out.cast_to("addrspacecast", &held, thread.pointer(space))
+            }
+            None => held,
+        }
+    }
+
+    /// Whether the kernel allocated this memory.
+    fn is_own(&self, base: &Val) -> bool {
+        let is_in = |space| self.thread.as_ref().is_some_and(|thread| base.ty == thread.pointer(space));
+        is_in(Space::Workgroup) || is_in(Space::Private)
+    }
+
+    /// A load adds 32 bits of each lane's own to a base that the lanes share, so that form needs no wide arithmetic.
+    pub(in super::super) fn narrow_address(&mut self, base: &Val, element: Ty, index: Value) -> Option<Val> {
+        self.thread.as_ref()?;
+        let (facts, shift) = (self.facts(index), (element.bits() / 8).trailing_zeros());
+        if self.is_own(base) {
+            let word = self.low_word(index);
+            return Some(self.out.address(base, element, &word));
+        } else if !facts.is_natural() || facts.most << shift > i32::MAX.into() {
+            return None;
+        }
+        let word = self.low_word(index);
+        let bytes = self.out.with_int("shl nuw nsw", &word, shift.into());
+        let offset = self.out.cast("zext nneg", &bytes, Scalar::Int(64));
+        Some(self.out.address(base, Ty::of(Scalar::Int(8)), &offset))
+    }
+
+    /// What the address of a load or store is known to be a multiple of. Wide accesses to workgroup memory need that.
+    pub(in super::super) fn alignment(&self, op: Op, port: &str) -> usize {
+        let memref = self.ir.get(op, port);
+        if !self.is_own(&self.value(memref)) {
+            return 1;
+        }
+        let element = self.element_type(memref).bits() as usize / 8;
+        (element << self.facts(self.ir.get(op, "indices")).zeros.min(ALIGNMENT.ilog2())).min(ALIGNMENT)
+    }
+
+    /// LLVM branches for each lane of a masked access, so one that masks nothing at run time goes around that.
+    /// `partial` is left out if the mask is the same for all lanes. `skipped` is the result if no lane is allowed.
+    pub(in super::super) fn unless_masked(
+        &mut self,
+        op: Op,
+        whole: impl FnOnce(&mut Self) -> Vec<Val>,
+        partial: impl FnOnce(&mut Self) -> Vec<Val>,
+        skipped: Vec<Val>,
+    ) -> Option<Val> {
+        let (ir, mask) = (self.ir, self.ir.get(op, "mask"));
+        let lanes = self.type_of(mask).lane_count();
+        let is_uniform = lanes == 1 || ir.produced_by(mask, &vector::BROADCAST).is_some();
+        let is_whole = if is_uniform || ir.produced_by(mask, &vector::CREATE_MASK).is_some() {
+            self.out.extract(&self.value(mask), &Ty::I32.int(lanes as i64 - 1))
+        } else {
+            self.out.all_lanes(&self.value(mask))
+        };
+        let (all, some, exit) = (self.out.label(), self.out.label(), self.out.label());
+        self.out.branch(&is_whole, all, some);
+        self.out.start(all);
+        let from_whole = whole(self);
+        self.out.jump(exit);
+        self.out.start(some);
+        let from_partial = if is_uniform { skipped } else { partial(self) };
+        self.out.jump(exit);
+        self.merge(exit, &[(all, from_whole), (some, from_partial)]).pop()
+    }
+}
+
+impl Emitter<'_> {
+    /// Lane by lane: LLVM would pack the mask into an integer first, which a GPU is slow at.
+    fn all_lanes(&mut self, mask: &Val) -> Val {
+        (0..mask.ty.lane_count()).fold(Ty::I1.int(1), |all, lane| {
+            let allowed = self.extract(mask, &Ty::I32.int(lane as i64));
+            self.binary("and", &all, &allowed)
+        })
+    }
+}

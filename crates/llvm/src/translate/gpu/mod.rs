@@ -1,0 +1,189 @@
+//! What a kernel for any GPU has beyond one for a CPU. It is the code of one thread.
+
+mod amd;
+mod indices;
+mod memory;
+mod subgroup;
+
+use super::emitter::{Emitter, Scalar, Ty, Val, joined};
+use super::{SYMBOL, Translator};
+use crate::library::Entry;
+use indices::Facts;
+use tilery_dialects::gpu;
+use tilery_dialects::hal::executable::UPPER_BOUND;
+use tilery_dialects::iree_gpu::Gpu;
+use tilery_ir::{HashMap, Ir, Op, Result, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Space {
+    /// Reaches any of the others, more slowly.
+    Generic,
+    Global,
+    Workgroup,
+    Private,
+}
+
+/// How one maker's GPUs spell in LLVM IR what all have. Ids, counts and words are `i32`.
+pub trait Vendor {
+    fn address_space(&self, space: Space) -> u32;
+    fn most_private_bytes(&self) -> usize;
+    /// The kernel `symbol`, and whatever else its module needs.
+    fn define(&self, ir: &Ir, function: Op, symbol: &str, parameters: &str, body: &str) -> String;
+    /// `range` is the metadata for the result.
+    fn thread_id(&self, out: &mut Emitter, axis: usize, range: &str) -> Val;
+    fn workgroup_id(&self, out: &mut Emitter, axis: usize, range: &str) -> Val;
+    fn workgroup_count(&self, out: &mut Emitter, axis: usize, range: &str) -> Val;
+    fn lane_id(&self, out: &mut Emitter) -> Val;
+    fn barrier(&self, out: &mut Emitter);
+    /// The word of the lane that each lane names.
+    fn word_of_lane(&self, out: &mut Emitter, word: &Val, lane: &Val) -> Val;
+    /// The word of the neighbouring group of `lanes` lanes. All lanes of such a group hold the same.
+    fn word_of_neighbours(&self, out: &mut Emitter, word: &Val, lanes: i64) -> Val;
+    /// The result of an op of the maker's own dialect, or `None` for any other op.
+    fn own_op(&self, translator: &mut Translator, op: Op) -> Result<Option<Val>>;
+}
+
+/// The shape in which a kernel is launched.
+#[derive(Clone, Copy)]
+pub struct Launch {
+    pub workgroup_size: [i64; 3],
+    pub subgroup_size: i64,
+    /// Along each axis, no dispatch has more.
+    most_workgroups: [i64; 3],
+}
+
+impl Launch {
+    pub fn of(ir: &Ir, export: Op, gpu: &Gpu) -> Result<Self> {
+        let sizes = ir.attr(export, "workgroup_size").map_or(Some(Vec::new()), |sizes| sizes.to_ints());
+        let fits = |sizes: &Vec<i64>| {
+            let threads = sizes.iter().fold(1, |all: i64, &size| all.saturating_mul(size));
+            sizes.len() <= 3 && sizes.iter().all(|&size| size > 0) && threads <= gpu.max_threads()
+        };
+        let sizes = sizes.filter(fits).ok_or_else(|| {
+            let (most, arch) = (gpu.max_threads(), gpu.arch());
+            ir.error(
+                export,
+                format!("{arch} needs a workgroup_size of three positive sizes and at most {most} threads"),
+            )
+        })?;
+        let subgroup_size = ir.int_attr(export, "subgroup_size").filter(|&size| size != 0);
+        let (subgroup_size, choices) = (subgroup_size.unwrap_or(gpu.subgroup_size()), gpu.subgroup_size_choices());
+        if !choices.contains(&subgroup_size) {
+            let error = ir.error(export, format!("{} has no subgroups of {subgroup_size} lanes", gpu.arch()));
+            return Err(error.help(format!("choose from: {}", joined(choices))));
+        }
+        let most_workgroups = |axis: usize| {
+            let blocks = ir.blocks(ir.regions(export)[0]);
+            let stated =
+                if let [only] = blocks { ir.constant_int(ir.operand(ir.terminator(*only), axis)) } else { None };
+            stated.unwrap_or(i64::MAX).clamp(1, i32::MAX.into())
+        };
+        Ok(Self {
+            workgroup_size: std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1)),
+            subgroup_size,
+            most_workgroups: std::array::from_fn(most_workgroups),
+        })
+    }
+
+    pub fn threads(&self) -> i64 {
+        self.workgroup_size.iter().product()
+    }
+}
+
+/// What the translator keeps for a GPU's kernel.
+pub struct Thread<'a> {
+    gpu: &'a Gpu,
+    launch: Launch,
+    vendor: &'a dyn Vendor,
+    facts: HashMap<Value, Facts>,
+    workgroup_bytes: usize,
+    private_bytes: usize,
+}
+
+/// Calls `translate` with the state for the export's kernel.
+pub fn with_thread<T>(ir: &Ir, export: Op, gpu: &Gpu, translate: impl FnOnce(Thread) -> Result<T>) -> Result<T> {
+    let launch = Launch::of(ir, export, gpu)?;
+    let vendor = &amd::Amd { gpu, launch };
+    translate(Thread { gpu, launch, vendor, facts: HashMap::default(), workgroup_bytes: 0, private_bytes: 0 })
+}
+
+impl Thread<'_> {
+    fn pointer(&self, space: Space) -> Ty {
+        Ty::of(Scalar::Pointer(self.vendor.address_space(space)))
+    }
+
+    /// As in IREE, a kernel takes a pointer for each binding and then its constants.
+    pub fn define(&self, ir: &Ir, function: Op, entry: &Entry, body: &str) -> String {
+        let pointer = self.pointer(Space::Global);
+        let bindings = (0..entry.bindings).map(|number| format!("{pointer} noalias %binding{number}"));
+        let constants = (0..entry.constants).map(|number| format!("i32 %constant{number}"));
+        self.vendor.define(ir, function, SYMBOL, &joined(bindings.chain(constants)), body)
+    }
+}
+
+impl<'a> Translator<'a> {
+    fn thread(&self) -> &Thread<'a> {
+        self.thread.as_ref().expect("the kernel is for a GPU")
+    }
+
+    fn thread_mut(&mut self) -> &mut Thread<'a> {
+        self.thread.as_mut().expect("the kernel is for a GPU")
+    }
+
+    /// The results of an op that a GPU translates in its own way.
+    pub(super) fn gpu_op(&mut self, op: Op) -> Result<Option<Vec<Val>>> {
+        let (ir, Some(&Thread { vendor, .. })) = (self.ir, self.thread.as_ref()) else { return Ok(None) };
+        self.learn_facts(op);
+        Ok(Some(match ir.name(op) {
+            "gpu.thread_id" | "hal.interface.workgroup.id" | "hal.interface.workgroup.count" => vec![self.place(op)],
+            "gpu.barrier" => {
+                vendor.barrier(&mut self.out);
+                Vec::new()
+            }
+            "gpu.shuffle" => self.shuffle_lanes(op)?,
+            "gpu.subgroup_reduce" => vec![self.reduce_lanes(op)?],
+            "hal.interface.constant.load" => {
+                let ordinal = self.slot(op, "ordinal", self.entry.constants, "constants")?;
+                vec![Ty::I32.named(format!("%constant{ordinal}"))]
+            }
+            "hal.interface.binding.subspan" if ir.ty(ir.result(op)).is_memref() => {
+                let binding = self.slot(op, "binding", self.entry.bindings, "bindings")?;
+                vec![self.thread().pointer(Space::Global).named(format!("%binding{binding}"))]
+            }
+            "memref.alloc" | "memref.alloca" => vec![self.allocate_on_gpu(op)?],
+            "memref.dealloc" | "memref.prefetch" => Vec::new(),
+            "llvm.call_intrinsic" if is_for_a_cpu(ir.str_attr(op, "intrin").unwrap_or_default()) => {
+                return Err(ir.error(op, "a GPU kernel cannot call an intrinsic of a CPU"));
+            }
+            _ => return Ok(vendor.own_op(self, op)?.or_else(|| self.narrow_op(op)).map(|result| vec![result])),
+        }))
+    }
+
+    /// An id or a count along one axis.
+    fn place(&mut self, op: Op) -> Val {
+        let (ir, &Thread { vendor, launch, .. }) = (self.ir, self.thread());
+        let is_thread = ir.is(op, &gpu::THREAD_ID);
+        let named = gpu::AXES.iter().position(|&axis| ir.str_attr(op, "dimension") == Some(axis));
+        let axis = named.unwrap_or_else(|| ir.int_attr(op, "dimension").unwrap_or_default() as usize);
+        let stated = ir.int_attr(op, UPPER_BOUND).unwrap_or(i64::MAX).max(1);
+        let count = if is_thread { launch.workgroup_size[axis] } else { launch.most_workgroups[axis].min(stated) };
+        let least = i64::from(ir.name(op).ends_with("count"));
+        self.thread_mut().facts.insert(ir.result(op), Facts::between(least, least + count - 1));
+        if count == 1 {
+            return Ty::I64.int(least);
+        }
+        let range = format!(", !range !{{{}, {}}}", Ty::I32.int(least), Ty::I32.int(least + count));
+        self.out.in_prologue(|out| {
+            let word = match (is_thread, least) {
+                (true, _) => vendor.thread_id(out, axis, &range),
+                (false, 0) => vendor.workgroup_id(out, axis, &range),
+                (false, _) => vendor.workgroup_count(out, axis, &range),
+            };
+            out.cast_to("zext", &word, Ty::I64)
+        })
+    }
+}
+
+fn is_for_a_cpu(intrinsic: &str) -> bool {
+    matches!(intrinsic.split('.').nth(1), Some("x86" | "aarch64" | "arm" | "riscv"))
+}

@@ -1,0 +1,91 @@
+//! Values that cross between the lanes of a subgroup, which they do a word at a time.
+
+use super::super::Translator;
+use super::super::emitter::{Emitter, Scalar, Ty, Val};
+use super::Thread;
+use tilery_dialects::gpu;
+use tilery_dialects::vector::CombiningKind::{self, MaxNumF, MaximumF, MinNumF, MinimumF};
+use tilery_ir::{Op, Result};
+
+/// Of a vector that crosses. Each of its words takes an instruction.
+const MOST_LANES: usize = 1 << 10;
+
+impl Emitter<'_> {
+    fn by_words(&mut self, value: &Val, mut exchange: impl FnMut(&mut Self, &Val) -> Val) -> Val {
+        let bits = value.ty.bits() * value.ty.lane_count() as u32;
+        let (whole, count) = (self.cast_to("bitcast", value, Ty::of(Scalar::Int(bits))), bits.div_ceil(32));
+        let padded = self.resize("zext", &whole, 32 * count);
+        let exchanged = if count == 1 {
+            exchange(self, &padded)
+        } else {
+            let mut words = self.cast_to("bitcast", &padded, Ty::I32.times(count as usize));
+            for place in (0..count).map(|place| Ty::I32.int(place.into())) {
+                let own = self.extract(&words, &place);
+                let other = exchange(self, &own);
+                words = self.insert(&words, &other, &place);
+            }
+            self.cast_to("bitcast", &words, padded.ty)
+        };
+        let whole = self.resize("zext", &exchanged, bits);
+        self.cast_to("bitcast", &whole, value.ty)
+    }
+}
+
+impl Translator<'_> {
+    fn crossing_value(&self, op: Op) -> Result<Val> {
+        let value = self.operand(op, 0);
+        if matches!(value.ty.scalar, Scalar::Pointer(_)) || value.ty.lane_count() > MOST_LANES {
+            let ty = self.ir.ty(self.ir.operand(op, 0));
+            return Err(self
+                .ir
+                .error(op, format!("a {ty} cannot pass between lanes"))
+                .help("pass a scalar or a short vector"));
+        }
+        Ok(value)
+    }
+
+    /// A lane that names one beyond its run of `width` lanes keeps its own value.
+    pub(super) fn shuffle_lanes(&mut self, op: Op) -> Result<Vec<Val>> {
+        let (value, offset, width) = (self.crossing_value(op)?, self.operand(op, 1), self.operand(op, 2));
+        let (vendor, out) = (self.thread().vendor, &mut self.out);
+        let lane = out.in_prologue(|out| vendor.lane_id(out));
+        let source = match self.ir.str_attr(op, "mode").unwrap_or_default() {
+            "xor" => out.binary("xor", &lane, &offset),
+            "up" => out.binary("sub", &lane, &offset),
+            "down" => out.binary("add", &lane, &offset),
+            _ => offset,
+        };
+        let width = out.intrinsic("umax", &[&width, &Ty::I32.int(1)]);
+        let place = out.binary("urem", &lane, &width);
+        let start = out.binary("sub", &lane, &place);
+        let end = out.binary("add", &start, &width);
+        let is_valid = out.compare("icmp ult", &source, &end);
+        let source = out.select(&is_valid, &source, &lane);
+        Ok(vec![out.by_words(&value, |out, word| vendor.word_of_lane(out, word, &source)), is_valid])
+    }
+
+    /// Groups of 1, 2, 4 and more lanes combine with their neighbours, so every lane computes the same tree.
+    pub(super) fn reduce_lanes(&mut self, op: Op) -> Result<Val> {
+        let (ir, &Thread { vendor, launch, .. }) = (self.ir, self.thread());
+        let (kind, element) = (gpu::reduction_kind(ir, op), ir.ty(ir.result(op)).element());
+        let is_for_floats = matches!(kind, MaxNumF | MaximumF | MinNumF | MinimumF);
+        if !matches!(kind, CombiningKind::Add | CombiningKind::Mul) && is_for_floats != element.is_float() {
+            return Err(ir.error(op, format!("this kind of reduction is not for {element}")));
+        }
+        let (lanes, threads) = (launch.subgroup_size, launch.threads());
+        let cluster = ir.int_attr(op, "cluster_size").unwrap_or(lanes);
+        if cluster > lanes {
+            return Err(ir.error(op, format!("a cluster of {cluster} lanes is more than a subgroup of {lanes}")));
+        } else if threads % cluster != 0 && !(threads < cluster && threads.count_ones() == 1) {
+            let error =
+                ir.error(op, format!("a workgroup of {threads} threads is not whole clusters of {cluster} lanes"));
+            return Err(error.help("change its workgroup_size"));
+        }
+        let mut total = self.out.widen(&self.crossing_value(op)?, element);
+        for group in (0..cluster.min(threads).ilog2()).map(|step| 1 << step) {
+            let other = self.out.by_words(&total, |out, word| vendor.word_of_neighbours(out, word, group));
+            total = self.out.combine(kind, &total, &other);
+        }
+        Ok(if element.is_float() { self.out.convert_float(&total, element) } else { total })
+    }
+}
