@@ -10,6 +10,17 @@ pub const DEBUG_GROUPS_QUERY: (&str, &str) = ("tilery.commands", "debug_groups")
 pub const DEVICE_COUNT_KEY: &str = "tilery.devices";
 pub const MAX_DEVICES: usize = 64;
 
+/// The device that runs the code of a GPU's architecture or executable format, or that has this id.
+pub fn gpu_device(name: &str) -> Option<&'static str> {
+    let is_target_id = name.strip_prefix("gfx").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    (is_target_id || matches!(name, "hip" | "amdgpu" | "rocm-hsaco-fb" | "rocm-spirv-fb")).then_some("hip")
+}
+
+/// Whether executables of this format run on some CPU.
+pub fn is_cpu_format(name: &str) -> bool {
+    name == crate::vmvx::FORMAT || name.starts_with("embedded-elf-") || name.starts_with("system-elf-")
+}
+
 /// A function of the `hal` module.
 #[derive(Debug)]
 pub struct Import {

@@ -1,12 +1,13 @@
 //! A module's state and the threads that work for it.
 
 use crate::error::{Result, ensure};
-use crate::hal::Device;
+use crate::hal::{self, Device};
 use crate::invocation::{self, Suspended};
 use crate::limits::Budget;
+use crate::memory::Buffer;
 use crate::parameters::Store;
 use crate::vm::{Entry, Linkage, Machine, SharedGlobals};
-use crate::{DeviceKind, Hooks, Limits, Module, NativeModule, Parameters, Timing, Value, cpu};
+use crate::{DeviceKind, Gpu, Hooks, Limits, Module, NativeModule, Parameters, Timing, Value, cpu};
 use std::num::NonZero;
 use std::sync::Arc;
 use std::{fmt, thread};
@@ -22,8 +23,10 @@ pub struct Options {
     /// By default there is one for each core that the process may use; the ranks of an MPI job share those out.
     pub threads: Option<NonZero<usize>>,
     /// The devices that modules run on, by number. The last stands for any more that a module is placed on, and by
-    /// default all are [`DeviceKind::LocalTask`].
+    /// default all are [`DeviceKind::LocalTask`], or GPUs if [`Self::gpus`] has any.
     pub devices: Vec<DeviceKind>,
+    /// The GPUs that the devices of the kind [`DeviceKind::Gpu`] are, in order. The last stands for any more.
+    pub gpus: Vec<Gpu>,
     /// Whether the module's machine code may be loaded, and whether it may write parameters. On by default.
     pub native_code: bool,
     /// The weights that the module does not hold itself. None by default.
@@ -44,6 +47,7 @@ impl Default for Options {
         Self {
             threads: None,
             devices: Vec::new(),
+            gpus: Vec::new(),
             native_code: true,
             parameters: Parameters::default(),
             modules: Vec::new(),
@@ -95,15 +99,18 @@ impl Context {
         let budget = Budget::new(options.limits);
         let machine = Machine::new(&linkage, &options.native_modules, &budget)?;
         let cores = crate::ranks::share_of_cores(thread::available_parallelism().map_or(1, NonZero::get));
-        let kinds = device_kinds(&modules, &options.devices)?;
+        let kinds = device_kinds(&modules, options)?;
         let threads =
             if kinds.contains(&DeviceKind::LocalTask) { options.threads.map_or(cores, NonZero::get) } else { 1 };
         let workers = cpu::Workers::new(threads, cores)?;
-        let device = Device::new(&kinds, workers, options.native_code, Store::new(&options.parameters), budget)?;
+        let mut device = Device::new(&kinds, workers, options.native_code, Store::new(&options.parameters), budget)?;
+        device.gpus = hal::attach(&kinds, &options.gpus, options.native_code)?;
+        let placement = device.gpus.as_ref().map_or(0, |gpus| gpus.placement());
         let mut context = Self { linkage, machine, device, suspended: None, started: 0 };
         for (index, module) in modules.iter().enumerate() {
             // What it computes from parameters that an earlier module has written is no use to other contexts.
-            let slot = module.slot(&options.parameters).filter(|_| !modules[..index].iter().copied().any(writes));
+            let slot =
+                module.slot(&options.parameters, placement).filter(|_| !modules[..index].iter().copied().any(writes));
             let lock = slot.as_ref().map(|slot| slot.lock());
             let adopted = lock.as_deref().cloned().flatten();
             let to_fill = lock.filter(|_| adopted.is_none());
@@ -145,7 +152,12 @@ impl Context {
     #[doc(hidden)]
     pub fn global_buffers(&self) -> Vec<(usize, usize)> {
         let buffers = self.machine.global_refs().filter_map(|global| global.buffer().ok());
-        buffers.map(|buffer| (buffer.whole().start().addr(), buffer.len())).collect()
+        let address = |buffer: &Buffer| {
+            buffer
+                .device_place()
+                .map_or(buffer.position(), |(allocation, offset)| (allocation.id << 40 | offset) as usize)
+        };
+        buffers.map(|buffer| (address(buffer), buffer.len())).collect()
     }
 
     /// The number of threads that run kernels, the caller among them.
@@ -156,10 +168,10 @@ impl Context {
     /// Calls an exported function, and returns when its results are ready. It runs through any `vm.yield`.
     /// A function of one of [`Options::modules`] is named as `module.function`.
     ///
-    /// Tensors are not copied in or out. The memory of results is used again once they are dropped.
+    /// Tensors are copied in and out only for a GPU. The memory of results is used again once they are dropped.
     pub fn call(&mut self, function: &str, inputs: &[Value]) -> Result<Vec<Value>> {
         let (entry, signature) = invocation::find(&self.linkage, function, inputs)?;
-        let (arguments, done) = invocation::arguments(&self.suspended, signature, inputs)?;
+        let (arguments, done) = invocation::arguments(&mut self.device, &self.suspended, signature, inputs)?;
         let outcome = self.machine.call(&self.linkage, &mut self.device, entry, arguments);
         invocation::results(&mut self.device, signature, inputs, done, outcome)
             .map_err(|error| self.explain_state(error))
@@ -178,11 +190,13 @@ impl Context {
     }
 }
 
-fn device_kinds(modules: &[&Module], given: &[DeviceKind]) -> Result<Vec<DeviceKind>> {
+fn device_kinds(modules: &[&Module], options: &Options) -> Result<Vec<DeviceKind>> {
+    let given = &options.devices;
+    let usual = if options.gpus.is_empty() { DeviceKind::LocalTask } else { DeviceKind::Gpu };
     let wanted = modules.iter().filter_map(|module| module.attribute(DEVICE_COUNT_KEY)?.parse().ok());
     let count = wanted.chain([1, given.len()]).max().unwrap_or(1);
     ensure!(count <= MAX_DEVICES, "a context cannot have {count} devices, only {MAX_DEVICES}");
-    let rest = std::iter::repeat(given.last().copied().unwrap_or_default());
+    let rest = std::iter::repeat(given.last().copied().unwrap_or(usual));
     Ok(given.iter().copied().chain(rest).take(count).collect())
 }
 

@@ -22,7 +22,7 @@ impl Context {
     /// call until [`Self::resume`] has brought this one to its end, or it is [abandoned](Self::abandon).
     pub fn begin(&mut self, function: &str, inputs: &[Value]) -> Result<Poll<Vec<Value>>> {
         let (entry, signature) = find(&self.linkage, function, inputs)?;
-        let (arguments, done) = arguments(&self.suspended, signature, inputs)?;
+        let (arguments, done) = arguments(&mut self.device, &self.suspended, signature, inputs)?;
         self.proceed(Suspended { function: function.into(), inputs: inputs.into(), done }, Some((entry, arguments)))
     }
 
@@ -55,7 +55,7 @@ impl Context {
 
     /// The inputs must fit the signature, which is one of the module at this place.
     pub(crate) fn invoke(&mut self, module: usize, signature: &Signature, inputs: &[Value]) -> Result<Vec<Value>> {
-        let (arguments, done) = arguments(&self.suspended, signature, inputs)?;
+        let (arguments, done) = arguments(&mut self.device, &self.suspended, signature, inputs)?;
         let entry = Entry { module, function: signature.function };
         let outcome = self.machine.call(&self.linkage, &mut self.device, entry, arguments);
         results(&mut self.device, signature, inputs, done, outcome)
@@ -79,6 +79,7 @@ pub fn find<'a>(linkage: &'a Linkage, name: &str, inputs: &[Value]) -> Result<(E
 /// Also gives the fence that the function signals, if it takes one.
 #[inline]
 pub fn arguments(
+    device: &mut Device,
     suspended: &Option<Suspended>,
     signature: &Signature,
     inputs: &[Value],
@@ -87,6 +88,7 @@ pub fn arguments(
         return Err(error!("a call of {} is suspended; resume or abandon it first", call.function));
     }
     let mut arguments = inputs.iter().map(|input| input.to_item(signature.packing)).collect::<Result<Vec<_>>>()?;
+    device.upload(&mut arguments)?;
     let done = signature.takes_fences.then(Arc::<Fence>::default);
     if let Some(done) = &done {
         arguments.extend([Item::Ref(Ref::Null), Item::Ref(Ref::Fence(done.clone()))]);
@@ -106,6 +108,9 @@ pub fn results(
         done.map_or(Ok(()), |done| done.wait())?;
         let value = |(item, output): (Item, &Parameter)| match item {
             Item::Bits(bits) => Ok(Value::from_bits(bits, output.kind)),
+            Item::Ref(Ref::View(view)) if view.buffer.is_on_device() => {
+                signature.packing.tensor(&view.on_host(&|length| device.pool().allocate(length))?).map(Value::Tensor)
+            }
             Item::Ref(held) => {
                 let is_as_recorded = output.shape().is_none() || matches!(held, Ref::View(_));
                 ensure!(is_as_recorded, "the result '{}' is {}, not a tensor", output.name(), held.type_name());

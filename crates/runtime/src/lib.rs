@@ -23,6 +23,8 @@
 mod backtrace;
 mod context;
 mod cpu;
+#[doc(hidden)]
+pub mod driver;
 mod element;
 mod error;
 mod hal;
@@ -51,7 +53,7 @@ pub use backtrace::Frame;
 pub use context::{Context, Options};
 pub use element::{Element, ElementType};
 pub use error::{Error, Result};
-pub use hal::DeviceKind;
+pub use hal::{DeviceKind, Gpu};
 pub use hooks::{DebugEvent, Hooks};
 pub use limits::Limits;
 pub use module::Module;

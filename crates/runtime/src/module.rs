@@ -135,6 +135,12 @@ impl Module {
         [Function::Load, Function::Gather, Function::Scatter].into_iter().any(|import| self.program().uses(import))
     }
 
+    /// The bytes of each constant, among which are its executables and the names of their formats.
+    #[doc(hidden)]
+    pub fn constants(&self) -> impl Iterator<Item = &[u8]> {
+        self.program().rodata.iter().map(|constant| constant.bytes())
+    }
+
     pub(crate) fn check_versions(&self) -> Result<()> {
         self.0.versions.clone()
     }
@@ -152,11 +158,11 @@ impl Module {
     }
 
     /// Where the contexts that have these parameters keep what they share, if the module lets them share anything.
-    pub(crate) fn slot(&self, parameters: &Parameters) -> Option<Arc<Slot>> {
+    pub(crate) fn slot(&self, parameters: &Parameters, placement: u64) -> Option<Arc<Slot>> {
         static WITHOUT_PARAMETERS: Slots = Slots::new();
         let program = self.program();
         let theirs = parameters.slots().filter(|_| self.uses_parameters()).unwrap_or(&WITHOUT_PARAMETERS);
-        program.startup.shares().then(|| Slots::common(&self.0.slots, theirs))
+        program.startup.shares().then(|| Slots::common(&self.0.slots, theirs, placement))
     }
 
     /// The name and the convention of each of [`Self::functions`].

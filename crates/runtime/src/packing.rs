@@ -2,6 +2,7 @@
 
 use crate::error::{Result, ensure};
 use crate::hal::View;
+use crate::memory::Buffer;
 use crate::{ElementType, Tensor};
 use std::sync::Arc;
 use tilery_abi::hal::element::is_packed;
@@ -33,6 +34,9 @@ impl Packing {
     }
 
     pub fn tensor(self, view: &View) -> Result<Tensor> {
+        if view.buffer.is_on_device() {
+            return self.tensor(&view.on_host(&Buffer::zeroed)?);
+        }
         let Some(bits) = self.shared_width(view.element_type) else { return Tensor::from_view(view) };
         let count = view.shape.iter().fold(1usize, |count, &size| count.saturating_mul(size));
         let (size, packed) = (count.div_ceil(8 / bits), view.buffer.bytes());

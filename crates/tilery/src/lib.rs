@@ -20,6 +20,8 @@ use tilery_compiler::{Export, Exported, Options, Source};
 
 /// Loads and runs modules. A program that only does that needs just the crate `tilery-runtime`.
 pub use tilery_runtime as runtime;
+/// Opens GPUs for the runtime. It is also the crate `tilery-runtime-gpu`.
+pub use tilery_runtime_gpu as gpu;
 
 /// Why a model could not be compiled. It displays as what is wrong, where, and how to mend it.
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@
 
 mod debug;
 mod read;
-mod table;
+pub mod table;
 mod write;
 
 use std::borrow::Cow;

@@ -1,13 +1,16 @@
 //! Command buffers: recorded once, and run any number of times with a table of buffers.
 
 use super::Executable;
-use crate::error::{Result, ensure, error};
+use crate::driver::Prepared;
+use crate::error::{Error, Result, ensure, error};
 use crate::limits::{Budget, Charge};
 use crate::memory::{Buffer, Region};
 use crate::ranks::Collective;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use tilery_abi::hal::WHOLE_BUFFER;
 
 /// A range of a buffer that is known when it is recorded, or else of the table's buffer in `slot`.
+#[derive(Clone)]
 pub struct Binding {
     pub buffer: Option<Arc<Buffer>>,
     pub slot: u32,
@@ -17,12 +20,14 @@ pub struct Binding {
 
 pub type Table<'a> = [Option<Region<'a>>];
 
+#[derive(Clone)]
 pub enum Workgroups {
     Fixed([u32; 3]),
     /// Read when the dispatch runs.
     Indirect(Binding),
 }
 
+#[derive(Clone)]
 pub struct Dispatch {
     pub executable: Arc<Executable>,
     pub export: usize,
@@ -41,6 +46,7 @@ impl Dispatch {
 }
 
 /// Each command ends before the next starts, so barriers need no record.
+#[derive(Clone)]
 pub enum Command {
     Dispatch(Dispatch),
     Fill { target: Binding, pattern: u64, width: u32 },
@@ -51,6 +57,10 @@ pub enum Command {
 /// The text of a debug group.
 pub type Label = Option<Arc<Buffer>>;
 
+pub fn text(label: &Label) -> String {
+    label.as_ref().map(|label| String::from_utf8_lossy(label.bytes()).into_owned()).unwrap_or_default()
+}
+
 #[derive(Default)]
 pub struct Recording {
     /// Each with its innermost debug group.
@@ -59,6 +69,8 @@ pub struct Recording {
     pub finished: bool,
     /// The one that it was made for.
     pub device: u8,
+    /// What a GPU's driver has made of it, the latest first, each with the buffers that it is for.
+    pub prepared: Vec<(Vec<u64>, Prepared)>,
     charge: Charge,
 }
 
@@ -71,6 +83,16 @@ impl Recording {
 }
 
 impl Command {
+    /// Says in an error of this command which one it is.
+    #[cold]
+    pub fn blame(&self, label: &Label, error: Error) -> Error {
+        match (self, text(label)) {
+            (_, source) if !source.is_empty() => error.within(source),
+            (Self::Dispatch(dispatch), _) => error.within(dispatch.describe().0),
+            _ => error,
+        }
+    }
+
     /// The bytes that its record takes, with a handle for each buffer that it may keep alive.
     fn size(&self) -> usize {
         let binding = size_of::<Binding>() + size_of::<Buffer>();
@@ -85,6 +107,10 @@ impl Command {
 pub struct CommandBuffer(Mutex<Recording>);
 
 impl Binding {
+    pub fn whole(buffer: Buffer) -> Self {
+        Self { buffer: Some(Arc::new(buffer)), slot: 0, offset: 0, length: WHOLE_BUFFER }
+    }
+
     #[inline]
     pub fn resolve<'a>(&'a self, table: &Table<'a>) -> Result<Region<'a>> {
         let whole = match &self.buffer {

@@ -1,18 +1,20 @@
-//! The CPU as a device: what it answers about itself, and how it runs commands.
+//! A context's devices: what they answer about themselves, and how the CPU runs commands.
 
 use super::DeviceKind;
-use super::commands::{Command, CommandBuffer, Dispatch, Label, Table, Workgroups};
+use super::commands::{Binding, Command, CommandBuffer, Dispatch, Label, Recording, Table, Workgroups, text};
 use super::executable::{Code, Executable};
+use super::gpu::Offload;
 use crate::cpu::{self, FlushDenormals, Launcher, Workers};
-use crate::error::{Error, Result, ensure, error};
+use crate::error::{Error, Help, Result, ensure, error};
 use crate::limits::Budget;
 use crate::memory::{Arena, Buffer, Pool, Region};
 use crate::parameters::Store;
 use crate::profile::{self, Timing};
-use crate::vm::Ref;
+use crate::vm::{Item, Ref};
 use crate::vmvx;
 use std::ops::Range;
-use std::time::Instant;
+use std::sync::MutexGuard;
+use std::time::{Duration, Instant};
 use tilery_abi::hal::{DEBUG_GROUPS_QUERY, USAGE_IMMUTABLE};
 
 /// Transfers are shared among the threads in pieces of this size, a multiple of every fill pattern's.
@@ -29,6 +31,8 @@ struct Member {
 pub struct Device {
     pub budget: Budget,
     members: Vec<Member>,
+    /// Present if any of them is a GPU.
+    pub gpus: Option<Box<dyn Offload>>,
     /// The one that was last asked for something.
     current: u8,
     pub parameters: Store,
@@ -47,12 +51,8 @@ pub struct Device {
 }
 
 /// `pattern` may end in `*`.
-fn matches(pattern: &str, name: &str) -> bool {
+pub fn matches(pattern: &str, name: &str) -> bool {
     pattern.strip_suffix('*').map_or(pattern == name, |prefix| name.starts_with(prefix))
-}
-
-fn text(label: &Label) -> String {
-    label.as_ref().map(|label| String::from_utf8_lossy(label.bytes()).into_owned()).unwrap_or_default()
 }
 
 impl Device {
@@ -72,6 +72,7 @@ impl Device {
         Ok(Self {
             budget,
             members,
+            gpus: None,
             current: 0,
             parameters,
             arena,
@@ -98,12 +99,46 @@ impl Device {
         self.current
     }
 
+    pub fn current(&self) -> u8 {
+        self.current
+    }
+
+    /// The GPUs, if the current device is one of them.
+    #[inline]
+    fn current_gpu(&mut self) -> Option<&mut Box<dyn Offload>> {
+        self.gpus.as_mut().filter(|gpus| gpus.is_gpu(self.current))
+    }
+
+    /// `None` if there are no GPUs. During the work, this device is the CPU alone.
+    #[inline]
+    pub fn with_gpus<T>(&mut self, work: impl FnOnce(&mut dyn Offload, &mut Self) -> T) -> Option<T> {
+        self.gpus.as_ref()?;
+        let mut gpus = self.gpus.take()?;
+        let outcome = work(&mut *gpus, self);
+        self.gpus = Some(gpus);
+        Some(outcome)
+    }
+
+    /// Moves a call's arguments to where they will be used.
+    #[inline]
+    pub fn upload(&mut self, arguments: &mut [Item]) -> Result<()> {
+        self.gpus.as_mut().map_or(Ok(()), |gpus| gpus.upload(arguments))
+    }
+
+    /// If the current device is a GPU, its copy of bytes that never change.
+    pub fn constant(&mut self, bytes: &Buffer) -> Result<Option<Buffer>> {
+        let device = self.current;
+        self.current_gpu().map(|gpus| gpus.constant(device, bytes)).transpose()
+    }
+
+    /// Of the host's memory.
     pub fn pool(&self) -> &Pool {
         &self.members[usize::from(self.current)].pool
     }
 
     pub fn end_call(&mut self) {
         self.members.iter_mut().for_each(|member| member.pool.end_call());
+        self.gpus.iter_mut().for_each(|gpus| gpus.end_call());
     }
 
     fn workers(&mut self) -> &mut Workers {
@@ -126,14 +161,16 @@ impl Device {
         self.arena = None;
         self.budget.cycles.collect();
         self.members.iter_mut().for_each(|member| member.pool.trim());
+        self.gpus.iter_mut().for_each(|gpus| gpus.trim());
     }
 
     /// What `__init` allocates as immutable is a weight, and stays out of the pool.
     pub fn allocate(&mut self, length: usize, usage: u32) -> Result<Buffer> {
         // One buffer keeps a whole chunk of the arena alive, which a limit could not account for.
         let is_weight = usage & USAGE_IMMUTABLE != 0 && !self.budget.limits_memory();
-        self.budget.buffer(length, |length| match &mut self.arena {
-            Some(arena) if is_weight => arena.allocate(length),
+        self.budget.buffer(length, |length| match (&mut self.gpus, &mut self.arena) {
+            (Some(gpus), _) if gpus.is_gpu(self.current) => gpus.allocate(self.current, length, is_weight),
+            (_, Some(arena)) if is_weight => arena.allocate(length),
             _ => self.members[usize::from(self.current)].pool.allocate(length),
         })
     }
@@ -143,7 +180,11 @@ impl Device {
     }
 
     pub fn query(&mut self, category: &str, key: &str) -> Option<i64> {
+        let device = self.current;
+        let of_gpu = self.current_gpu().map(|gpus| gpus.query(device, category, key));
         let found = match (category, key) {
+            ("hal.device.id" | "hal.executable.format", _) if of_gpu.is_some() => of_gpu == Some(Some(1)),
+            _ if of_gpu.is_some() => return of_gpu.flatten(),
             ("hal.device.id", _) => ["local", "local-task", "local-sync"].iter().any(|name| matches(key, name)),
             ("hal.executable.format", _) => key == tilery_abi::vmvx::FORMAT || (key == cpu::FORMAT && self.native_code),
             (tilery_abi::cpu::QUERY_CATEGORY, _) => return tilery_abi::cpu::host_has(key).map(i64::from),
@@ -157,10 +198,16 @@ impl Device {
 
     /// A module that finds no device to its liking fails with a message that does not say what it was offered.
     pub fn explain(&self, error: Error) -> Error {
-        self.lacked.as_deref().filter(|_| !error.has_help()).map_or(error, other_target)
+        let explain = |lacked| self.gpus.as_ref().map_or_else(|| other_target(lacked), |gpus| gpus.explain(lacked));
+        self.lacked.as_deref().filter(|_| !error.has_help()).map_or(error, explain)
     }
 
-    pub fn load(&self, format: &str, code: &[u8], constants: &[u8]) -> Result<Executable> {
+    pub fn load(&mut self, format: &str, code: &[u8], constants: &[u8]) -> Result<Executable> {
+        if let Some(gpus) = self.gpus.as_ref().filter(|gpus| gpus.is_gpu(self.current)) {
+            // It has found a format to its liking, so what it lacked before explains no failure.
+            self.lacked = None;
+            return gpus.load(self.current, format, code, constants);
+        }
         if format == tilery_abi::vmvx::FORMAT {
             return Ok(Executable {
                 device: self.current,
@@ -174,54 +221,64 @@ impl Device {
         Ok(Executable { device: self.current, code: Code::Native(cpu::Executable::load(code, constants)?) })
     }
 
-    pub fn execute(&mut self, commands: &CommandBuffer, table: &Table) -> Result<()> {
+    /// Checks that the current device can run the commands now, and counts them.
+    #[inline]
+    pub fn admit<'a>(&mut self, commands: &'a CommandBuffer) -> Result<MutexGuard<'a, Recording>> {
         ensure!(!self.parameters.has_problems(), "its parameters are not in order");
+        let (recording, device) = (commands.finished()?, self.current);
+        ensure!(recording.device == device, "device {device} cannot run commands of device {}", recording.device);
+        self.budget.spend(recording.commands.len())?;
+        Ok(recording)
+    }
+
+    #[inline]
+    pub fn check_owner(&self, executable: &Executable) -> Result<()> {
+        let owner = executable.device;
+        ensure!(owner == self.current, "device {} cannot run a kernel of device {owner}", self.current);
+        Ok(())
+    }
+
+    pub fn execute(&mut self, commands: &CommandBuffer, table: &Table) -> Result<()> {
+        let mut recording = self.admit(commands)?;
+        self.run_all(&mut recording.commands, table)
+    }
+
+    /// On the CPU.
+    pub fn run_all(&mut self, commands: &mut [(Command, Label)], table: &Table) -> Result<()> {
         let _mode = FlushDenormals::new();
-        let (mut recording, device) = (commands.finished()?, usize::from(self.current));
-        ensure!(recording.device == self.current, "device {device} cannot run commands of device {}", recording.device);
-        let commands = &mut recording.commands;
-        self.budget.spend(commands.len())?;
         for (command, label) in commands {
             let began = self.timings.is_some().then(Instant::now);
-            let workgroups = self.run(command, table).map_err(|error| match (&*command, text(label)) {
-                (_, source) if !source.is_empty() => error.within(source),
-                (Command::Dispatch(dispatch), _) => error.within(dispatch.describe().0),
-                _ => error,
-            })?;
-            if let (Some(timings), Some(began)) = (&mut self.timings, began) {
-                let time = began.elapsed();
-                let (kernel, flops) = match command {
-                    Command::Dispatch(dispatch) => {
-                        let ((name, tag), Dispatch { constants, bindings, .. }) = (dispatch.describe(), &*dispatch);
-                        let in_memory = |index: u16| {
-                            Some(
-                                bindings
-                                    .last()?
-                                    .resolve(table)
-                                    .ok()?
-                                    .part((8 * u32::from(index)).into(), 8)
-                                    .ok()?
-                                    .load(),
-                            )
-                        };
-                        (name, profile::flops(tag, constants, in_memory))
-                    }
-                    Command::Fill { .. } => ("(fill)", None),
-                    Command::Copy { .. } => ("(copy)", None),
-                    Command::Collective { collective, .. } => (collective.operation.kind.word(), None),
-                };
-                timings.push(Timing {
-                    kernel: kernel.to_string(),
-                    source: text(label),
-                    workgroups,
-                    flops,
-                    began,
-                    time,
-                    device,
-                });
+            let workgroups = self.run(command, table).map_err(|error| command.blame(label, error))?;
+            if let Some(began) = began {
+                let read_word =
+                    |binding: &Binding, offset| Some(binding.resolve(table).ok()?.part(offset, 8).ok()?.load());
+                self.note(command, label, workgroups, (began, began.elapsed()), &read_word);
             }
         }
         Ok(())
+    }
+
+    /// Adds a command that has run to the profile.
+    pub fn note(
+        &mut self,
+        command: &Command,
+        label: &Label,
+        workgroups: [u32; 3],
+        (began, time): (Instant, Duration),
+        read_word: &dyn Fn(&Binding, i64) -> Option<u64>,
+    ) {
+        let Some(timings) = &mut self.timings else { return };
+        let (kernel, flops) = match command {
+            Command::Dispatch(dispatch) => {
+                let ((name, tag), Dispatch { constants, bindings, .. }) = (dispatch.describe(), dispatch);
+                (name, profile::flops(tag, constants, |index| read_word(bindings.last()?, 8 * i64::from(index))))
+            }
+            Command::Fill { .. } => ("(fill)", None),
+            Command::Copy { .. } => ("(copy)", None),
+            Command::Collective { collective, .. } => (collective.operation.kind.word(), None),
+        };
+        let (kernel, source, device) = (kernel.to_string(), text(label), self.current.into());
+        timings.push(Timing { kernel, source, workgroups, flops, began, time, device });
     }
 
     /// Returns the counts of workgroups.
@@ -241,8 +298,7 @@ impl Device {
     }
 
     fn dispatch(&mut self, dispatch: &mut Dispatch, table: &Table) -> Result<[u32; 3]> {
-        let owner = dispatch.executable.device;
-        ensure!(owner == self.current, "device {} cannot run a kernel of device {owner}", self.current);
+        self.check_owner(&dispatch.executable)?;
         let counts = match &dispatch.workgroups {
             Workgroups::Fixed(counts) => *counts,
             Workgroups::Indirect(binding) => {
@@ -251,7 +307,7 @@ impl Device {
             }
         };
         let bindings = dispatch.bindings.iter().map(|binding| binding.resolve(table));
-        let workers = self.members[usize::from(owner)].workers.as_mut().unwrap_or(&mut self.workers);
+        let workers = self.members[usize::from(self.current)].workers.as_mut().unwrap_or(&mut self.workers);
         let (constants, brief) = (&dispatch.constants, &mut dispatch.brief);
         match &dispatch.executable.code {
             Code::Native(code) => {
@@ -262,6 +318,7 @@ impl Device {
                 let (resources, kernel) = ((workers, &mut self.budget), (code, dispatch.export));
                 self.interpreters.launch(resources, kernel, counts, constants, bindings, brief)?;
             }
+            Code::Gpu(_) => unreachable!("a GPU runs its own kernels"),
         }
         Ok(counts)
     }
@@ -299,6 +356,12 @@ impl Device {
         Ok(())
     }
 
+    /// Wherever the two are.
+    pub fn copy_buffer(&mut self, source: &Buffer, target: &Buffer) -> Result<()> {
+        let copied = self.with_gpus(|gpus, device| gpus.copy(device, source, target));
+        copied.unwrap_or_else(|| self.copy(source.whole(), target.whole()))
+    }
+
     fn in_chunks(&mut self, region: Region, work: impl Fn(usize) + Sync) {
         let count = region.len().div_ceil(TRANSFER_CHUNK) as u32;
         self.workers().run(count, &|_, chunks: Range<u32>| chunks.for_each(|index| work(index as usize)), &mut false);
@@ -306,6 +369,11 @@ impl Device {
 }
 
 fn other_target(target: &str) -> Error {
+    if tilery_abi::hal::gpu_device(target).is_some() {
+        let library = "open one with the crate tilery-runtime-gpu, and add it to Options::gpus".into();
+        let help = Help { library, command_line: "leave out --device, or compile it for the CPU".into() };
+        return error!("it was compiled for a GPU ({target}), and no device is one").help(help);
+    }
     if target == cpu::FORMAT {
         return error!("it holds machine code, and that is turned off");
     }

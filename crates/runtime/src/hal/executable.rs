@@ -1,5 +1,6 @@
-//! Loaded kernels, of either kind.
+//! Loaded kernels, of any kind.
 
+use crate::driver::Program;
 use crate::error::{Result, error};
 use crate::{cpu, vmvx};
 
@@ -12,6 +13,7 @@ pub struct Executable {
 pub enum Code {
     Native(cpu::Executable),
     Bytecode(vmvx::Executable),
+    Gpu(Box<dyn Program>),
 }
 
 impl Executable {
@@ -20,6 +22,7 @@ impl Executable {
         match &self.code {
             Code::Native(code) => code.exports.get(kernel).map(|export| (&*export.name, &*export.tag)),
             Code::Bytecode(code) => code.kernels.get(kernel).map(|kernel| (&*kernel.name, &*kernel.tag)),
+            Code::Gpu(code) => code.kernels().get(kernel).map(|kernel| (&*kernel.name, &*kernel.flops)),
         }
     }
 
@@ -27,6 +30,7 @@ impl Executable {
         let found = match &self.code {
             Code::Native(code) => code.lookup(name),
             Code::Bytecode(code) => code.kernels.iter().position(|kernel| kernel.name == name),
+            Code::Gpu(code) => code.kernels().iter().position(|kernel| kernel.name == name),
         };
         found.ok_or_else(|| error!("the executable has no kernel '{name}'"))
     }

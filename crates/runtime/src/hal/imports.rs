@@ -7,7 +7,7 @@ use super::{CommandBuffer, Device, Fence, View};
 use crate::ElementType;
 use crate::error::{Result, ensure, error};
 use crate::limits::Budget;
-use crate::memory::{Buffer, Region};
+use crate::memory::Buffer;
 use crate::packing::Packing;
 use crate::vm::{Arguments, Item, Ref};
 use std::io::{self, Write};
@@ -75,8 +75,14 @@ fn answer(
             allocate(device, args.skip(2).u32(), args.i64())
         }
         AllocatorImport => {
-            let may_fail = args.skip(1).u32() != 0;
+            device.select(args.reference());
+            let may_fail = args.u32() != 0;
             let buffer = args.skip(3).reference().bytes()?.part(args.i64(), args.i64())?;
+            if !buffer.is_writable()
+                && let Some(copy) = device.constant(&buffer)?
+            {
+                return object(Ref::Buffer(Arc::new(copy)));
+            }
             ensure!(may_fail || buffer.is_aligned(), "the memory is not aligned for kernels");
             object(if buffer.is_aligned() { Ref::Buffer(Arc::new(buffer)) } else { Ref::Null })
         }
@@ -94,10 +100,22 @@ fn answer(
         BufferAllocationDiscard | BufferAllocationIsTerminal => args.reference().buffer().and_then(|_| number(0u32)),
         BufferLength => number(args.reference().buffer()?.len() as u64),
         BufferSubspan => object(Ref::Buffer(subspan(args)?)),
-        BufferLoad => number(word(args)?.load()),
+        BufferLoad => {
+            let (buffer, offset, length) = word(args)?;
+            if buffer.is_on_device() {
+                let mut bytes = [0; 4];
+                buffer.part(offset, length)?.read(&mut bytes[..length as usize])?;
+                return number(u32::from_le_bytes(bytes));
+            }
+            number(buffer.region(offset, length)?.load())
+        }
         BufferStore => {
-            let value = args.u32();
-            word(args)?.writable()?.fill(value.into(), 4);
+            let (value, (buffer, offset, length)) = (args.u32(), word(args)?);
+            if buffer.is_on_device() {
+                buffer.part(offset, length)?.write(&value.to_le_bytes()[..length as usize])?;
+            } else {
+                buffer.region(offset, length)?.writable()?.fill(value.into(), 4);
+            }
             Ok(None)
         }
 
@@ -212,10 +230,11 @@ fn subspan(args: &mut Arguments) -> Result<Arc<Buffer>> {
     Ok(if whole { buffer.clone() } else { Arc::new(buffer.part(offset, length)?) })
 }
 
-fn word<'a>(args: &mut Arguments<'a>) -> Result<Region<'a>> {
+/// A buffer, an offset and a length.
+fn word<'a>(args: &mut Arguments<'a>) -> Result<(&'a Buffer, i64, i64)> {
     let (buffer, offset, length) = (args.reference().buffer()?, args.i64(), args.u32());
     ensure!(length <= 4, "{length} bytes do not fit in a word");
-    buffer.region(offset, length.into())
+    Ok((buffer, offset, length.into()))
 }
 
 /// A null fence counts as signalled.
@@ -247,10 +266,7 @@ fn command(function: Function, args: &mut Arguments, budget: &mut Budget) -> Res
             budget.work_on(source.len())?;
             let copy = budget.buffer(source.len(), Buffer::zeroed)?;
             copy.whole().writable()?.copy_from(source);
-            Command::Copy {
-                source: Binding { buffer: Some(Arc::new(copy)), slot: 0, offset: 0, length: WHOLE_BUFFER },
-                target,
-            }
+            Command::Copy { source: Binding::whole(copy), target }
         }
         CommandBufferCopyBuffer => {
             let (slot, target_slot, buffer, offset) = (args.u32(), args.u32(), bound(args)?, args.i64());
@@ -289,20 +305,19 @@ fn dispatch(function: Function, args: &mut Arguments) -> Result<Dispatch> {
 
 /// The work of a queue operation, whose fences have been read.
 fn queued<'a>(device: &mut Device, function: Function, args: &mut Arguments<'a>) -> Result<Option<Item>> {
+    if function == DeviceQueueAlloca {
+        return allocate(device, args.skip(2).u32(), args.i64());
+    }
+    if let Some(outcome) = device.with_gpus(|gpus, device| gpus.queued(device, function, args)) {
+        return outcome.map(|()| None);
+    }
     match function {
-        DeviceQueueAlloca => return allocate(device, args.skip(2).u32(), args.i64()),
         DeviceQueueFill => {
             let target = args.reference().buffer()?.region(args.i64(), args.i64())?;
             device.timed("(fill)", |device| device.fill(target, args.i64() as u64, args.u32()))?;
         }
         DeviceQueueUpdate | DeviceQueueCopy | DeviceQueueRead | DeviceQueueWrite => {
-            let (source, offset, target) = (args.reference(), args.i64(), args.reference());
-            let (source, target) = match function {
-                DeviceQueueUpdate => (source.bytes()?, target.buffer()?),
-                DeviceQueueRead => (source.file()?, target.buffer()?),
-                DeviceQueueWrite => (source.buffer()?, target.file()?),
-                _ => (source.buffer()?, target.buffer()?),
-            };
+            let (source, offset, target) = transfer_ends(function, args)?;
             let target = target.region(args.i64(), args.i64())?;
             device.timed("(copy)", |device| device.copy(source.region(offset, target.len() as i64)?, target))?;
         }
@@ -322,6 +337,18 @@ fn queued<'a>(device: &mut Device, function: Function, args: &mut Arguments<'a>)
         _ => {}
     }
     Ok(None)
+}
+
+/// The source of a queue's transfer, the offset in that, and its target.
+pub(super) fn transfer_ends<'a>(function: Function, args: &mut Arguments<'a>) -> Result<(&'a Buffer, i64, &'a Buffer)> {
+    let (source, offset, target) = (args.reference(), args.i64(), args.reference());
+    let (source, target) = match function {
+        DeviceQueueUpdate => (source.bytes()?, target.buffer()?),
+        DeviceQueueRead => (source.file()?, target.buffer()?),
+        DeviceQueueWrite => (source.buffer()?, target.file()?),
+        _ => (source.buffer()?, target.buffer()?),
+    };
+    Ok((source, offset, target))
 }
 
 /// Writes tensors to standard error, as the module's author asked.

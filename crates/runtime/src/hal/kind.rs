@@ -9,4 +9,6 @@ pub enum DeviceKind {
     LocalTask,
     /// The CPU, on the calling thread alone.
     LocalSync,
+    /// The next of [`Options::gpus`](crate::Options::gpus).
+    Gpu,
 }

@@ -1,4 +1,4 @@
-//! The `hal` module, on the CPU.
+//! The `hal` module, on the CPU and on GPUs.
 //!
 //! Work runs when it is submitted, so a fence only records that this has happened.
 
@@ -7,6 +7,7 @@ mod commands;
 mod device;
 mod executable;
 mod fence;
+mod gpu;
 mod imports;
 mod kind;
 mod view;
@@ -15,6 +16,7 @@ pub use commands::CommandBuffer;
 pub use device::Device;
 pub use executable::Executable;
 pub use fence::Fence;
+pub use gpu::{Gpu, attach};
 pub use imports::{call, fence};
 pub use kind::DeviceKind;
 pub use view::View;

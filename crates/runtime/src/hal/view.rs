@@ -15,6 +15,11 @@ pub struct View {
 }
 
 impl View {
+    /// With a copy of its buffer if that is on a GPU.
+    pub fn on_host(&self, allocate: &dyn Fn(usize) -> Result<Buffer>) -> Result<Self> {
+        Ok(Self { buffer: Arc::new(self.buffer.on_host(allocate)?), shape: self.shape.clone(), ..*self })
+    }
+
     /// The check that a module makes of the input `name`.
     pub fn assert(&self, name: &str, element_type: ElementType, shape: &[i64]) -> Result<()> {
         // Kind 0 is opaque: any type of that width.

@@ -7,12 +7,14 @@
 
 mod arena;
 mod block;
+mod device;
 mod pages;
 mod pool;
 
 pub use arena::Arena;
 pub use block::Block;
-pub use pool::Pool;
+pub use device::{Allocation, Resident};
+pub use pool::{Loan, Pool, Pooled, rounded};
 
 use crate::error::{Error, Result, error};
 use crate::limits::Charge;
@@ -32,10 +34,11 @@ enum Owner {
     File(Mmap),
     Constant(Vec<u8>),
     Block(Block),
-    Pooled(pool::Loan),
+    Pooled(Loan<Block>),
     Frozen(Buffer),
     Pages(pages::Pages),
     Charged(Buffer, Charge),
+    Device(Arc<dyn Resident>),
 }
 
 /// A range of bytes, and a share in what holds them.
@@ -45,6 +48,8 @@ pub struct Buffer {
     start: *mut u8,
     length: usize,
     writable: bool,
+    /// If so, `start` is no address.
+    is_on_device: bool,
 }
 
 // SAFETY: the pointer is into memory that `owner` keeps, and that belongs to no thread.
@@ -56,15 +61,20 @@ impl Buffer {
     /// About the bytes that it takes to keep track of an allocation.
     pub const OVERHEAD: usize = 256;
 
+    /// In the host's memory.
+    fn new(start: *mut u8, length: usize, writable: bool, owner: Owner) -> Self {
+        Self { owner: Arc::new(owner), start, length, writable, is_on_device: false }
+    }
+
     pub fn zeroed(length: usize) -> Result<Self> {
         let block = Block::new(length)?;
-        Ok(Self { start: block.start(), length, writable: true, owner: Arc::new(Owner::Block(block)) })
+        Ok(Self::new(block.start(), length, true, Owner::Block(block)))
     }
 
     /// Keeps the charge with the memory. It must be a new buffer, since the result is another [allocation](Self::allocation).
     pub fn charged(self, charge: Charge) -> Self {
-        let Self { start, length, writable, .. } = self;
-        Self { owner: Arc::new(Owner::Charged(self, charge)), start, length, writable }
+        let Self { start, length, writable, is_on_device, .. } = self;
+        Self { owner: Arc::new(Owner::Charged(self, charge)), start, length, writable, is_on_device }
     }
 
     /// A read-only view of a file, or else a copy of it.
@@ -83,12 +93,7 @@ impl Buffer {
         // Weights stream faster from huge pages, where the file system has them.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Self {
-            start: map.as_ptr().cast_mut(),
-            length: map.len(),
-            writable: false,
-            owner: Arc::new(Owner::File(map)),
-        })
+        Ok(Self::new(map.as_ptr().cast_mut(), map.len(), false, Owner::File(map)))
     }
 
     /// A read-only buffer. The bytes are aligned inside their own vector, so that they never exist twice.
@@ -98,12 +103,7 @@ impl Buffer {
         let shift = bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
         bytes.resize(length + shift, 0);
         bytes.copy_within(..length, shift);
-        Self {
-            start: bytes.as_mut_ptr().wrapping_add(shift),
-            length,
-            writable: false,
-            owner: Arc::new(Owner::Constant(bytes)),
-        }
+        Self::new(bytes.as_mut_ptr().wrapping_add(shift), length, false, Owner::Constant(bytes))
     }
 
     /// The same bytes, read-only.
@@ -135,9 +135,11 @@ impl Buffer {
         Arc::as_ptr(&self.owner).addr()
     }
 
+    /// Empty if it is on a GPU.
     #[inline]
     pub fn whole(&self) -> Region<'_> {
-        Region { start: self.start, length: self.length, writable: self.is_writable(), buffer: PhantomData }
+        let length = if self.is_on_device { 0 } else { self.length };
+        Region { start: self.start, length, writable: self.is_writable(), buffer: PhantomData }
     }
 
     pub fn region(&self, offset: i64, length: i64) -> Result<Region<'_>> {
@@ -145,7 +147,7 @@ impl Buffer {
     }
 
     pub fn part(&self, offset: i64, length: i64) -> Result<Self> {
-        let Region { start, length, .. } = self.region(offset, length)?;
+        let Region { start, length, .. } = Region { length: self.length, ..self.whole() }.part(offset, length)?;
         Ok(Self { owner: self.owner.clone(), start, length, ..*self })
     }
 
@@ -155,7 +157,7 @@ impl Buffer {
     ///
     /// The result's bytes must not be used beyond the life of the region.
     pub unsafe fn lend(&self, Region { start, length, writable, .. }: Region) -> Self {
-        Self { owner: self.owner.clone(), start, length, writable }
+        Self { owner: self.owner.clone(), start, length, writable, is_on_device: false }
     }
 
     /// The buffer for a slice of [`Self::bytes`].
@@ -167,9 +169,9 @@ impl Buffer {
         self.whole().bytes()
     }
 
-    /// `None` if the memory is shared or read-only.
+    /// `None` if the memory is shared, read-only or on a GPU.
     pub fn bytes_mut(&mut self) -> Option<&mut [u8]> {
-        let ours = self.is_writable() && Arc::get_mut(&mut self.owner).is_some();
+        let ours = self.is_writable() && !self.is_on_device && Arc::get_mut(&mut self.owner).is_some();
         // SAFETY: the range is valid and writable, and nothing else refers to it.
         ours.then(|| unsafe { slice::from_raw_parts_mut(self.start, self.length) })
     }

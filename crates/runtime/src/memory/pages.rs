@@ -7,7 +7,7 @@ use std::sync::Arc;
 const LARGEST_PAGE: usize = 2 << 20;
 
 /// A range of a file that stops being resident when this is dropped. It is read again if something else uses it.
-pub struct Pages(Buffer);
+pub struct Pages(pub(super) Buffer);
 
 impl Buffer {
     /// The same bytes, read-only. If they are a file's, their pages are given back with the last clone.

@@ -5,6 +5,7 @@
 use super::{Block, Buffer, Owner};
 use crate::error::Result;
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 const SPARE_BYTES: usize = 8 << 20;
@@ -13,13 +14,32 @@ const POOLED_FROM: usize = 1024;
 /// A block that this many calls have left alone is freed.
 const IDLE_CALLS: u64 = 64;
 
-#[derive(Default)]
-pub struct Pool(Arc<Mutex<Shelves>>);
+/// A block of the host's memory, or of a GPU's.
+pub trait Pooled: Sized {
+    fn size(&self) -> usize;
 
-#[derive(Default)]
-struct Shelves {
+    /// Orders free blocks of one size. The last is lent first.
+    fn arrange(_shelf: &mut [(Self, u64)]) {}
+}
+
+impl Pooled for Block {
+    fn size(&self) -> usize {
+        Block::size(self)
+    }
+}
+
+pub struct Pool<B = Block>(Arc<Mutex<Shelves<B>>>);
+
+impl<B> Default for Pool<B> {
+    fn default() -> Self {
+        let shelves = Shelves { free: BTreeMap::new(), free_bytes: 0, lent_bytes: 0, peak_bytes: 0, call: 0 };
+        Self(Arc::new(Mutex::new(shelves)))
+    }
+}
+
+struct Shelves<B> {
     /// By size, each with the call that gave it back. The last on a shelf is the likeliest to be in a cache.
-    free: BTreeMap<usize, Vec<(Block, u64)>>,
+    free: BTreeMap<usize, Vec<(B, u64)>>,
     free_bytes: usize,
     lent_bytes: usize,
     peak_bytes: usize,
@@ -27,14 +47,20 @@ struct Shelves {
 }
 
 /// A block that goes back to its pool, if that still exists.
-pub struct Loan(Option<Block>, Weak<Mutex<Shelves>>);
+pub struct Loan<B: Pooled>(Option<B>, Weak<Mutex<Shelves<B>>>);
 
-fn lock(shelves: &Mutex<Shelves>) -> MutexGuard<'_, Shelves> {
+impl<B: Pooled> Loan<B> {
+    pub fn block(&self) -> &B {
+        self.0.as_ref().expect("only dropping takes it")
+    }
+}
+
+fn lock<B>(shelves: &Mutex<Shelves<B>>) -> MutexGuard<'_, Shelves<B>> {
     shelves.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Eight sizes to each doubling, so that a tensor that grows from call to call mostly fits its old block.
-fn rounded(length: usize) -> usize {
+pub fn rounded(length: usize) -> usize {
     length.checked_next_multiple_of(1 << (length.ilog2() - 3)).unwrap_or(length)
 }
 
@@ -44,14 +70,16 @@ impl Pool {
         if length < POOLED_FROM {
             return Buffer::zeroed(length);
         }
-        let block = lock(&self.0).lend(rounded(length))?;
-        let start = block.start();
-        Ok(Buffer {
-            owner: Arc::new(Owner::Pooled(Loan(Some(block), Arc::downgrade(&self.0)))),
-            start,
-            length,
-            writable: true,
-        })
+        let size = rounded(length);
+        let loan = self.lend(size..=size.saturating_add(size / 2), Block::new)?;
+        Ok(Buffer::new(loan.block().start(), length, true, Owner::Pooled(loan)))
+    }
+}
+
+impl<B: Pooled> Pool<B> {
+    /// A free block of one of these sizes, or else one of the least from `make`.
+    pub fn lend(&self, sizes: RangeInclusive<usize>, make: impl FnOnce(usize) -> Result<B>) -> Result<Loan<B>> {
+        Ok(Loan(Some(lock(&self.0).lend(sizes, make)?), Arc::downgrade(&self.0)))
     }
 
     pub fn end_call(&self) {
@@ -70,9 +98,10 @@ impl Pool {
     }
 }
 
-impl Shelves {
-    fn lend(&mut self, size: usize) -> Result<Block> {
-        let fitting = self.free.range_mut(size..=size.saturating_add(size / 2)).find_map(|(_, shelf)| shelf.pop());
+impl<B: Pooled> Shelves<B> {
+    fn lend(&mut self, sizes: RangeInclusive<usize>, make: impl FnOnce(usize) -> Result<B>) -> Result<B> {
+        let size = *sizes.start();
+        let fitting = self.free.range_mut(sizes).find_map(|(_, shelf)| shelf.pop());
         let block = match fitting {
             Some((block, _)) => {
                 self.free_bytes -= block.size();
@@ -80,7 +109,7 @@ impl Shelves {
             }
             None => {
                 self.make_room(size);
-                Block::new(size)?
+                make(size)?
             }
         };
         self.lent_bytes += block.size();
@@ -108,14 +137,16 @@ impl Shelves {
     }
 }
 
-impl Drop for Loan {
+impl<B: Pooled> Drop for Loan<B> {
     fn drop(&mut self) {
         let (Some(block), Some(shelves)) = (self.0.take(), self.1.upgrade()) else { return };
         let mut shelves = lock(&shelves);
         shelves.lent_bytes -= block.size();
         shelves.free_bytes += block.size();
         let call = shelves.call;
-        shelves.free.entry(block.size()).or_default().push((block, call));
+        let shelf = shelves.free.entry(block.size()).or_default();
+        shelf.push((block, call));
+        B::arrange(shelf);
     }
 }
 

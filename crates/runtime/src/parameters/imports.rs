@@ -4,7 +4,7 @@ use super::entry::{Data, Name};
 use super::store::Span;
 use crate::error::{Error, Result, ensure, error};
 use crate::hal::{self, Device};
-use crate::memory::{Buffer, Region};
+use crate::memory::Buffer;
 use crate::vm::{Arguments, Item, List, Ref};
 use std::sync::Arc;
 use tilery_abi::hal::USAGE_IMMUTABLE;
@@ -18,7 +18,8 @@ type Transfer<'a> = (Span<'a>, u64);
 
 /// Adds the function's results to `results`.
 pub fn call(device: &mut Device, function: Function, mut args: Arguments, results: &mut Vec<Item>) -> Result<()> {
-    let (wait, signal) = (hal::fence(args.skip(2))?, hal::fence(&mut args)?);
+    device.select(args.reference());
+    let (wait, signal) = (hal::fence(args.skip(1))?, hal::fence(&mut args)?);
     wait.map_or(Ok(()), |wait| wait.wait())?;
     match function {
         Function::Load => {
@@ -41,8 +42,8 @@ pub fn call(device: &mut Device, function: Function, mut args: Arguments, result
             let (scope, target) = (args.text()?, args.reference().buffer()?);
             let transfers = transfers(function, &scope, &mut args)?;
             if admit(device, &transfers, false)? {
-                for (span, region) in regions(&transfers, target)? {
-                    read(device, span, region).map_err(about(span))?;
+                for (span, part) in parts(&transfers, target)? {
+                    read(device, span, &part).map_err(about(span))?;
                 }
             }
         }
@@ -50,9 +51,9 @@ pub fn call(device: &mut Device, function: Function, mut args: Arguments, result
             let (source, scope) = (args.reference().buffer()?, args.text()?);
             let transfers = transfers(function, &scope, &mut args)?;
             if admit(device, &transfers, true)? {
-                for (span, region) in regions(&transfers, source)? {
-                    device.budget.work_on(region.len())?;
-                    device.parameters.write(span, region).map_err(about(span))?;
+                for (span, part) in parts(&transfers, source)? {
+                    device.budget.work_on(part.len())?;
+                    device.parameters.write(span, part.on_host(&Buffer::zeroed)?.whole()).map_err(about(span))?;
                 }
             }
         }
@@ -97,15 +98,21 @@ fn admit(device: &mut Device, transfers: &[Transfer], writes: bool) -> Result<bo
 }
 
 /// Checks every range of the buffer before any is used.
-fn regions<'a, 'b>(transfers: &[Transfer<'a>], buffer: &'b Buffer) -> Result<Vec<(Span<'a>, Region<'b>)>> {
-    let region = |&(span, offset): &Transfer<'a>| {
+fn parts<'a>(transfers: &[Transfer<'a>], buffer: &Buffer) -> Result<Vec<(Span<'a>, Buffer)>> {
+    let part = |&(span, offset): &Transfer<'a>| {
         let [offset, length] = [offset, span.length].map(|count| count.min(i64::MAX as u64) as i64);
-        Ok((span, buffer.region(offset, length).map_err(about(span))?))
+        Ok((span, buffer.part(offset, length).map_err(about(span))?))
     };
-    transfers.iter().map(region).collect()
+    transfers.iter().map(part).collect()
 }
 
 fn load(device: &mut Device, span: Span, is_immutable: bool) -> Result<Buffer> {
+    if let (true, Some(Data::Bytes(bytes))) =
+        (is_immutable, device.parameters.entry(span.name).map(|entry| &entry.data))
+        && let Some(copy) = device.constant(&bytes.part(span.offset as i64, span.length as i64)?)?
+    {
+        return Ok(copy);
+    }
     let entry = device.parameters.entry(span.name).expect("the span was admitted");
     let is_worth_copying = device.is_starting() && entry.origin.is_some() && span.length < SMALL_BYTES;
     if let (true, Data::Bytes(bytes)) = (is_immutable && !is_worth_copying, &entry.data) {
@@ -116,15 +123,20 @@ fn load(device: &mut Device, span: Span, is_immutable: bool) -> Result<Buffer> {
         }
     }
     let copy = device.allocate(span.length as usize, 0)?;
-    read(device, span, copy.whole()).map(|()| copy)
+    read(device, span, &copy).map(|()| copy)
 }
 
-fn read(device: &mut Device, span: Span, target: Region) -> Result<()> {
+fn read(device: &mut Device, span: Span, target: &Buffer) -> Result<()> {
     let entry = device.parameters.entry(span.name).expect("the span was admitted");
     let source = entry.source(span.offset as usize, target.len())?;
     let _pages = source.as_ref().filter(|_| device.is_starting()).map(Buffer::passing);
     match (&entry.data, source) {
-        (Data::Bytes(_), Some(source)) => device.copy(source.whole(), target),
-        _ => device.budget.work_on(target.len()).and_then(|()| entry.read(span.offset as usize, target.writable()?)),
+        (Data::Bytes(_), Some(source)) => device.copy_buffer(&source, target),
+        _ => {
+            device.budget.work_on(target.len())?;
+            let made = if target.is_on_device() { Buffer::zeroed(target.len())? } else { target.clone() };
+            entry.read(span.offset as usize, made.whole().writable()?)?;
+            if target.is_on_device() { target.write(made.bytes()) } else { Ok(()) }
+        }
     }
 }

@@ -14,6 +14,7 @@ const CHUNK: usize = 512 << 10;
 /// Up to this many bytes, every rank reduces all of them, which saves a round of messages.
 const SMALL: usize = 8 << 10;
 
+#[derive(Clone)]
 pub struct Collective {
     channel: Arc<Channel>,
     pub operation: Operation,

@@ -301,7 +301,7 @@ impl Machine {
                 |global: &Ref| matches!(global, Ref::Buffer(held) if held.allocation() == view.buffer.allocation());
             if view.buffer.is_writable() && self.instances[module].global_refs.iter().any(holds) {
                 let buffer = Arc::new(device.allocate(view.buffer.len(), 0)?);
-                device.copy(view.buffer.whole(), buffer.whole())?;
+                device.copy_buffer(&view.buffer, &buffer)?;
                 let copy = View { buffer, element_type: view.element_type, shape: view.shape.clone() };
                 registers.set_ref(register, Ref::View(Arc::new(copy)));
             }

@@ -16,6 +16,8 @@ pub fn execute() -> Result<()> {
         ("CPU", format!("{} {}", host.architecture.name(), host.features.join(" "))),
         ("VMVX", "built in, with microkernels: --target=vmvx needs neither LLVM nor a linker".into()),
         ("Devices", format!("local-task (threads: {threads}), local-sync")),
+        ("hip", gpus("hip")),
+        ("hip-sim", gpus("hip-sim")),
     ] {
         writeln!(out, "{what:8} {found}")?;
     }
@@ -25,6 +27,17 @@ pub fn execute() -> Result<()> {
         writeln!(out, "\nThis machine can run compiled modules, but compile models only with --target=vmvx.")?;
     }
     Ok(Error::all([toolchain.llvm.err(), toolchain.linker.err()].into_iter().flatten())?)
+}
+
+/// A machine without GPUs lacks nothing, so this is never an error.
+fn gpus(device: &str) -> String {
+    match tilery_runtime_gpu::list(device) {
+        Ok(gpus) => {
+            let lines = gpus.iter().enumerate().map(|(place, gpu)| format!("{device}://{place} is {gpu}"));
+            lines.collect::<Vec<_>>().join("\n         ")
+        }
+        Err(error) => format!("none: {}", error.for_command_line().0),
+    }
 }
 
 fn describe(tool: &Result<Tool, Error>) -> String {

@@ -4,6 +4,7 @@ mod bench;
 mod call;
 mod check;
 mod compile;
+mod counters;
 mod doctor;
 mod failure;
 mod files;

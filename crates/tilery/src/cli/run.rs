@@ -1,6 +1,6 @@
 //! `tilery run`.
 
-use super::{Failure, Result, call, files};
+use super::{Failure, Result, call, counters, files};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -10,10 +10,14 @@ pub struct Arguments {
     /// Afterwards, save the module's state to this safetensors file
     #[arg(long, value_name = "FILE")]
     save_state: Option<PathBuf>,
+    #[command(flatten)]
+    counters: counters::Arguments,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let (mut call, repeat) = (arguments.call.prepare(arguments.save_state.as_deref())?, arguments.call.repeat.get());
+    let others = arguments.call.files().into_iter().chain(arguments.save_state.as_deref());
+    arguments.counters.start(&call, &others.collect::<Vec<_>>())?;
     let progress = call::progress("running", repeat as u64);
     for _ in 1..repeat {
         call.once()?;
@@ -21,6 +25,7 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     }
     let results = call.once()?;
     drop(progress);
+    arguments.counters.report()?;
     let stage = |path: &PathBuf| {
         let snapshot = call.context.snapshot()?;
         files::stage(path, |out| snapshot.write(out))

@@ -4,13 +4,14 @@ mod profile;
 mod rewind;
 mod seeing;
 
-use super::Result;
 use super::call::{self, Call};
+use super::{Result, report};
 use profile::Profile;
 pub use rewind::Rewind;
 use serde_json::json;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
+use tilery_runtime::Gpu;
 
 /// The warm-up lasts this share of the timed part, and at least one call.
 const WARM_UP_SHARE: f64 = 0.1;
@@ -97,6 +98,11 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     arguments.seeing.check(&arguments.call)?;
     let mut page = None;
     let mut call = arguments.call.prepare_and_report(None, arguments.seeing.report.is_some().then_some(&mut page))?;
+    if call.gpus.iter().any(Gpu::is_simulated) {
+        report::warning(
+            "these are the simulator's times, which say nothing about a GPU's; `run --counters` counts its work",
+        );
+    }
     // The first results are those that `run` gives, also for a module with state.
     let (rewind, results) = Rewind::learn(&mut call)?;
     call.outputs.deliver_as_asked(&results)?;
@@ -127,6 +133,10 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
             "function": name, "threads": threads, "runs": runs,
             "median_ms": median, "mean_ms": mean, "min_ms": min, "max_ms": max,
         });
+        if let Some(gpu) = call.gpus.first() {
+            report["gpu"] =
+                json!({"name": gpu.name(), "architecture": gpu.architecture(), "simulated": gpu.is_simulated()});
+        }
         if arguments.profile {
             report["dispatches"] = profile.to_json();
         }
@@ -134,7 +144,8 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     }
     let ([median, min, max], runs, threads) =
         ([median, min, max].map(readable), call::counted(runs, "run"), call::counted(threads, "thread"));
-    writeln!(out, "{name}: median {median}, min {min}, max {max} ({runs}, {threads})")?;
+    let place = call.gpus.first().map_or(threads, |gpu| format!("on {gpu}"));
+    writeln!(out, "{name}: median {median}, min {min}, max {max} ({runs}, {place})")?;
     if arguments.profile {
         profile.write_tables(&mut out)?;
     }

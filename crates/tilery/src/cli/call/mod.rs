@@ -1,5 +1,6 @@
 //! What `run` and `bench` share: their flags, and a function that is ready to be called with its inputs.
 
+mod devices;
 mod inputs;
 mod limits;
 mod outputs;
@@ -20,7 +21,7 @@ use parameters::Saves;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use tilery_abi::state::{LENGTH_KEY, RESET_KEY, TRUNCATE_KEY};
-use tilery_runtime::{Context, Module, Options, Signature, Value};
+use tilery_runtime::{Context, Gpu, Module, Options, Signature, Value};
 use tilery_see::Report;
 
 #[derive(clap::Args)]
@@ -60,6 +61,7 @@ fn parse_repeat(text: &str) -> Result<NonZero<usize>, &'static str> {
 pub struct Call {
     pub module: Module,
     pub context: Context,
+    pub gpus: Vec<Gpu>,
     pub function: Signature,
     pub inputs: Vec<Value>,
     pub outputs: Outputs,
@@ -100,7 +102,8 @@ impl Arguments {
             outputs.check_files(path)?;
             self.save_parameters.iter().try_for_each(|file| files::check_output(&file.path, path))?;
         }
-        let mut call = Call { context: Context::new(&module, &options)?, module, function, inputs, outputs, saves };
+        let context = Context::new(&module, &options)?;
+        let mut call = Call { context, gpus: options.gpus, module, function, inputs, outputs, saves };
         if let Some(path) = save_state {
             let parameter_files = self.target.parameters.iter().chain(&self.save_parameters).map(|file| &*file.path);
             state::check_destination(&call, path, &parameter_files.chain(modules).collect::<Vec<_>>())?;
@@ -125,7 +128,15 @@ impl Call {
         let (outputs, saves) =
             (Outputs::new(function, &[], &[], tolerance)?, Saves::new(&[], &[], &options.parameters, &[])?);
         let context = Context::new(module, options)?;
-        Ok(Self { module: module.clone(), context, function: function.clone(), inputs, outputs, saves })
+        Ok(Self {
+            module: module.clone(),
+            context,
+            gpus: options.gpus.clone(),
+            function: function.clone(),
+            inputs,
+            outputs,
+            saves,
+        })
     }
 
     pub fn once(&mut self) -> Result<Vec<Value>> {

@@ -1,7 +1,8 @@
 //! The flags that say which module to run, and where.
 
+use super::devices::{self, Device};
 use super::parameters::{self, ScopedFile};
-use crate::cli::{Failure, Result, files, model, report, switches};
+use crate::cli::{Failure, Result, compile, files, model, report, switches};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -10,7 +11,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use tilery_abi::module::looks_like_module;
 use tilery_compiler::Source;
-use tilery_runtime::{DebugEvent, DeviceKind, Module, Options};
+use tilery_runtime::{DebugEvent, Module, Options};
 use tilery_see::Report;
 
 #[derive(clap::Args)]
@@ -33,8 +34,12 @@ pub struct Target {
     /// For a model: apply this tuning spec
     #[arg(long, value_name = "FILE")]
     tuning_spec: Option<PathBuf>,
-    /// Where kernels run. For a module with several devices, one for each; the last stands for the rest
-    #[arg(long, value_name = "D", default_value = "local-task")]
+    /// For a model: compile it for this CPU or GPU [default: the one of --device]
+    #[arg(long, value_name = "T", value_delimiter = ',')]
+    target: Vec<String>,
+    /// Where kernels run: local-task, local-sync, hip (or amdgpu), hip://N or hip-sim. For a module with several
+    /// devices, one for each; the last stands for the rest [default: what the module was compiled for]
+    #[arg(long, value_name = "D", value_parser = devices::parse)]
     device: Vec<Device>,
     /// For a model: look in this folder for the object files of external kernels
     #[arg(long, value_name = "FOLDER")]
@@ -53,38 +58,29 @@ pub fn parse_threads(text: &str) -> Result<NonZero<u8>, &'static str> {
     text.parse().map_err(|_| "it must be a whole number from 1 to 255")
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Device {
-    /// The CPU's cores
-    #[value(alias = "local")]
-    LocalTask,
-    /// The calling thread alone
-    LocalSync,
-}
-
 impl Target {
     fn options(&self) -> Result<Options> {
         let mut options = Options::default();
         options.native_code = !self.no_native_code;
         options.limits = self.limits.limits();
-        let kind = |device: &Device| match device {
-            Device::LocalTask => DeviceKind::LocalTask,
-            Device::LocalSync => DeviceKind::LocalSync,
-        };
-        options.devices = self.device.iter().map(kind).collect();
-        options.threads = match (options.devices.contains(&DeviceKind::LocalTask), self.threads.map(NonZero::from)) {
-            (true, threads) => threads,
-            (false, None | Some(NonZero::<usize>::MIN)) => Some(NonZero::<usize>::MIN),
-            (false, Some(_)) => {
-                return Err(Failure::usage("local-sync has one thread").help("leave out --device or --threads"));
-            }
-        };
+        options.threads = self.threads.map(NonZero::from);
+        devices::check(&self.device, options.threads, options.native_code)?;
         options.parameters = parameters::open(&self.parameters)?;
         options.hooks.on_trace(|event| tell("trace", event)).on_print(|event| tell("print", event)).on_break(|event| {
             tell("break", event);
             ControlFlow::Continue(())
         });
         Ok(options)
+    }
+
+    /// What a model is compiled for. Empty for this machine's CPU.
+    fn targets(&self) -> Result<Vec<tilery_compiler::Target>> {
+        let names = match &self.target[..] {
+            [] if self.no_native_code => return Ok(vec![tilery_compiler::Target::vmvx(true)]),
+            [] => devices::gpu_target(&self.device)?.into_iter().collect(),
+            given => given.to_vec(),
+        };
+        names.iter().map(|name| compile::target::named(name.trim())).collect()
     }
 
     /// Those of all modules, in order.
@@ -103,7 +99,6 @@ impl Target {
         let last = paths.pop().expect("one of them is required");
         let mut was_compiled = false;
         let plain = tilery_compiler::Options {
-            target: self.no_native_code.then(|| tilery_compiler::Target::vmvx(true)),
             keeps_settled_targets: true,
             object_paths: self.object_path.clone(),
             ..Default::default()
@@ -132,10 +127,11 @@ impl Target {
             .chain(chosen.passes.iter().map(ToString::to_string))
             .find(|flag| !flags.contains(&format!("{flag} ")))
             .or_else(|| self.tuning_spec.as_ref().filter(|_| !is_model).map(|_| "--tuning-spec".into()))
+            .or_else(|| (!self.target.is_empty() && !was_compiled).then(|| "--target".into()))
         {
             Some(flag) => Err(Failure::usage(format!("{flag} cannot change a module that is compiled"))
                 .help("give it to `tilery compile`")),
-            None => Ok((options, module)),
+            None => devices::choose(&self.device, &module, &mut options).map(|()| (options, module)),
         }
     }
 
@@ -149,7 +145,8 @@ impl Target {
         let compile = |source| {
             *was_compiled = true;
             let title = page.is_some().then(|| model::title(path));
-            let (bytes, report) = model::compile_to_bytes(&source, options, &self.parameters, title.as_deref())?;
+            let options = options.clone().for_targets(self.targets()?);
+            let (bytes, report) = model::compile_to_bytes(&source, &options, &self.parameters, title.as_deref())?;
             if let Some(page) = page {
                 *page = report;
             }

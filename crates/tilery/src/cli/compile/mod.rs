@@ -8,7 +8,7 @@ mod iree_debug_targets;
 mod iree_flags;
 mod iree_passes;
 mod parameters;
-mod target;
+pub mod target;
 mod tuning;
 
 pub use iree_flags::gather_iree_flags;

@@ -80,7 +80,7 @@ fn is_among(patterns: &str, name: &str) -> bool {
     patterns.split(' ').any(matches)
 }
 
-fn named(name: &str) -> Result<Target> {
+pub fn named(name: &str) -> Result<Target> {
     if is_among(UNAVAILABLE, name) {
         let known = Target::NAMES.join(", ");
         return Err(unavailable(&format!("the target '{name}'"))

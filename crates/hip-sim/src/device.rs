@@ -1,0 +1,130 @@
+//! The devices, what they say of themselves, and each thread's current one.
+
+use crate::memory;
+use crate::objects::Handle;
+use crate::status::{Code, Outcome, give};
+use std::cell::RefCell;
+use std::ffi::c_int;
+use tilery_amdgpu_sim::Arch;
+
+const ARCHS: [Arch; 3] = [Arch::Gfx942, Arch::Gfx950, Arch::Gfx90a];
+const NAME: &str = "Tilery's simulator";
+const MOST_THREADS: c_int = 1024;
+const WAVE_SIZE: c_int = 64;
+
+/// As HIP does, it takes a list of places from `HIP_VISIBLE_DEVICES`, up to the first entry that is none.
+fn visible() -> Vec<Arch> {
+    let Some(list) = std::env::var("HIP_VISIBLE_DEVICES").ok().filter(|list| !list.is_empty()) else {
+        return ARCHS.into();
+    };
+    list.split(',').map_while(|place| ARCHS.get(place.trim().parse::<usize>().ok()?).copied()).collect()
+}
+
+pub fn count() -> Outcome<c_int> {
+    match visible().len() {
+        0 => Err(Code::NoDevice.because("HIP_VISIBLE_DEVICES hides every device")),
+        count => Ok(count as c_int),
+    }
+}
+
+pub fn arch(device: c_int) -> Outcome<Arch> {
+    let arch = usize::try_from(device).ok().and_then(|place| visible().get(place).copied());
+    arch.ok_or_else(|| Code::InvalidDevice.because(format!("there is no device {device}")))
+}
+
+pub fn checked(device: c_int) -> Outcome<c_int> {
+    arch(device).map(|_| device)
+}
+
+/// The first `N` bytes of a text, with zeros after it.
+fn padded<const N: usize>(text: &str) -> [u8; N] {
+    std::array::from_fn(|index| text.as_bytes().get(index).copied().unwrap_or(0))
+}
+
+pub unsafe fn name(place: *mut u8, room: c_int, device: c_int) -> Outcome {
+    arch(device)?;
+    let bytes = NAME.bytes().take(room.max(1) as usize - 1).chain([0]).take(room.max(0) as usize);
+    // SAFETY: the caller has room for that many bytes.
+    bytes.enumerate().try_for_each(|(index, byte)| unsafe { give(place.wrapping_add(index), byte) })
+}
+
+pub fn uuid(device: c_int) -> Outcome<[u8; 16]> {
+    Ok(padded(&format!("tilery-{}", arch(device)?.name())))
+}
+
+/// Those of an MI300X, an MI350X and one die of an MI250X.
+fn compute_units(arch: Arch) -> c_int {
+    match arch {
+        Arch::Gfx942 => 304,
+        Arch::Gfx950 => 256,
+        Arch::Gfx90a => 110,
+    }
+}
+
+/// By the numbers of `hipDeviceAttribute_t`. What is not listed, the device does not have.
+pub fn attribute(attribute: c_int, device: c_int) -> Outcome<c_int> {
+    const CAN_MAP_HOST_MEMORY: c_int = 3;
+    const CONCURRENT_MANAGED_ACCESS: c_int = 9;
+    const MANAGED_MEMORY: c_int = 24;
+    const MAX_BLOCK_X: c_int = 26;
+    const MAX_BLOCK_Z: c_int = 28;
+    const MAX_GRID_X: c_int = 29;
+    const MAX_GRID_Z: c_int = 31;
+    const MAX_THREADS_PER_BLOCK: c_int = 56;
+    const MULTIPROCESSOR_COUNT: c_int = 63;
+    const MAX_SHARED_MEMORY_PER_BLOCK: c_int = 74;
+    const WARP_SIZE: c_int = 87;
+    const MEMORY_POOLS: c_int = 88;
+    let arch = arch(device)?;
+    Ok(match attribute {
+        CAN_MAP_HOST_MEMORY | CONCURRENT_MANAGED_ACCESS | MANAGED_MEMORY | MEMORY_POOLS => 1,
+        MAX_BLOCK_X..=MAX_BLOCK_Z | MAX_THREADS_PER_BLOCK => MOST_THREADS,
+        MAX_GRID_X..=MAX_GRID_Z => c_int::MAX,
+        MULTIPROCESSOR_COUNT => compute_units(arch),
+        // Every device loads the code of every processor, and a launch checks the limit of its own.
+        MAX_SHARED_MEMORY_PER_BLOCK => ARCHS.map(Arch::lds_bytes).into_iter().max().unwrap_or(0) as c_int,
+        WARP_SIZE => WAVE_SIZE,
+        _ => 0,
+    })
+}
+
+/// The bytes of a `hipDeviceProp_tR0000`.
+pub type Properties = [u8; 792];
+
+pub fn properties(device: c_int) -> Outcome<Properties> {
+    let (arch, mut properties) = (arch(device)?, padded(NAME));
+    let mut set = |offset: usize, bytes: &[u8]| properties[offset..][..bytes.len()].copy_from_slice(bytes);
+    set(256, [memory::capacity()?, arch.lds_bytes().into()].map(u64::to_le_bytes).as_flattened());
+    let (block, grid) = (MOST_THREADS, c_int::MAX);
+    set(276, [WAVE_SIZE, block, block, block, block, grid, grid, grid].map(c_int::to_le_bytes).as_flattened());
+    set(336, &compute_units(arch).to_le_bytes());
+    set(396, arch.name().as_bytes());
+    Ok(properties)
+}
+
+thread_local! {
+    /// The last is the current one.
+    static CONTEXTS: RefCell<Vec<Handle>> = const { RefCell::new(Vec::new()) };
+}
+
+pub fn primary_context(device: c_int) -> Outcome<Handle> {
+    Ok(checked(device)? as Handle + 1)
+}
+
+pub fn current_context() -> Handle {
+    CONTEXTS.with_borrow(|contexts| contexts.last().copied().unwrap_or(0))
+}
+
+pub fn push_context(context: Handle) -> Outcome {
+    _ = CONTEXTS.try_with(|contexts| contexts.borrow_mut().push(context));
+    Ok(())
+}
+
+pub fn pop_context() -> Handle {
+    CONTEXTS.try_with(|contexts| contexts.borrow_mut().pop()).ok().flatten().unwrap_or(0)
+}
+
+pub fn set_context(context: Handle) -> Outcome {
+    pop_context();
+    push_context(context)
+}

@@ -1,0 +1,109 @@
+//! Graphs. A node can depend only on earlier ones, so they run in the order in which they were added.
+
+use crate::kernels::Launch;
+use crate::memory;
+use crate::objects::{self, Handle, Table, fresh_handle};
+use crate::status::{Outcome, unsupported};
+use std::ffi::c_int;
+
+#[derive(Clone)]
+pub enum Node {
+    Empty,
+    Record(Handle),
+    Launch(Launch),
+    Fill(FillParameters),
+    Copy(CopyParameters),
+}
+
+/// Those that are instantiated too.
+pub static GRAPHS: Table<Vec<Node>> = Table::new("graph");
+
+/// `hipKernelNodeParams`.
+#[repr(C)]
+pub struct LaunchParameters {
+    block: [u32; 3],
+    extra: *const usize,
+    kernel: Handle,
+    grid: [u32; 3],
+    pointers: *const *const u8,
+    dynamic_lds_bytes: u32,
+}
+
+/// `hipMemsetParams`.
+#[derive(Clone)]
+#[repr(C)]
+pub struct FillParameters {
+    address: u64,
+    element_bytes: u32,
+    rows: u64,
+    pitch: u64,
+    value: u32,
+    columns: u64,
+}
+
+/// `HIP_MEMCPY3D`.
+#[derive(Clone)]
+#[repr(C)]
+pub struct CopyParameters {
+    source: CopyEnd,
+    target: CopyEnd,
+    size: [u64; 3],
+}
+
+#[derive(Clone)]
+#[repr(C)]
+struct CopyEnd {
+    origin: [u64; 3],
+    _level: u64,
+    memory_type: c_int,
+    host: u64,
+    device: u64,
+    _array: Handle,
+    _pitch_and_rows: [u64; 2],
+}
+
+impl CopyEnd {
+    fn address(&self) -> u64 {
+        const HOST_MEMORY: c_int = 1;
+        if self.memory_type == HOST_MEMORY { self.host } else { self.device }.wrapping_add(self.origin[0])
+    }
+}
+
+impl Node {
+    pub unsafe fn launch(parameters: LaunchParameters) -> Outcome<Self> {
+        let LaunchParameters { block, extra, kernel, grid, pointers, dynamic_lds_bytes } = parameters;
+        // SAFETY: the caller's promise.
+        unsafe { Launch::new(kernel, [grid, block], dynamic_lds_bytes, pointers, extra) }.map(Self::Launch)
+    }
+
+    unsafe fn run(&self) -> Outcome {
+        match self {
+            Self::Empty => Ok(()),
+            Self::Record(event) => objects::record(*event),
+            Self::Launch(launch) => launch.run(),
+            Self::Fill(fill) => (0..fill.rows).try_for_each(|row| {
+                memory::fill(fill.address + row * fill.pitch, fill.value, fill.element_bytes as usize, fill.columns)
+            }),
+            Self::Copy(CopyParameters { source, target, size }) => {
+                if size[1..] != [1, 1] || [source, target].iter().any(|end| end.origin[1..] != [0, 0]) {
+                    return unsupported("copies in two or three dimensions");
+                }
+                // SAFETY: the pointers of a graph's nodes are valid when it is launched.
+                unsafe { memory::copy(target.address(), source.address(), size[0], memory::BY_ADDRESS) }
+            }
+        }
+    }
+}
+
+pub fn add(graph: Handle, node: Node) -> Outcome<Handle> {
+    GRAPHS.with(graph, |nodes| nodes.push(node)).map(|()| fresh_handle())
+}
+
+pub fn instantiate(graph: Handle) -> Outcome<Handle> {
+    Ok(GRAPHS.add(GRAPHS.with(graph, |nodes| nodes.clone())?))
+}
+
+pub unsafe fn launch(graph: Handle) -> Outcome {
+    // SAFETY: the caller's promise.
+    GRAPHS.with(graph, |nodes| nodes.clone())?.iter().try_for_each(|node| unsafe { node.run() })
+}

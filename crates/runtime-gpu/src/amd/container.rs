@@ -1,0 +1,209 @@
+//! The three forms of an executable: IREE's HIP container, its AMDGPU container, and a code object alone.
+//!
+//! A container is a header of 64 bytes and a FlatBuffer.
+
+use super::code_object::{self, Argument, CodeObject};
+use tilery_abi::hal::{MAX_DISPATCH_BINDINGS, MAX_DISPATCH_CONSTANTS};
+use tilery_abi::module::ReadError;
+use tilery_abi::module::table::{Buffer, Table};
+use tilery_runtime::driver::Kernel;
+
+const HEADER_BYTES: usize = 64;
+const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+const READ_ONLY: u8 = 1;
+/// Tilery's own field of an export, well after IREE's.
+const FLOPS_SLOT: u16 = 15;
+
+/// Where a container keeps its fields.
+struct Layout {
+    magic: &'static [u8],
+    name: &'static str,
+    exports: u16,
+    images: u16,
+    // Of an export. Its bindings follow its count of constants.
+    image: Option<u16>,
+    kernel: u16,
+    workgroup_size: u16,
+    constants: u16,
+}
+
+const LAYOUTS: [Layout; 2] = [
+    Layout {
+        magic: b"HIP1",
+        name: "hip",
+        exports: 0,
+        images: 1,
+        image: Some(0),
+        kernel: 1,
+        workgroup_size: 2,
+        constants: 4,
+    },
+    Layout {
+        magic: b"AMD1",
+        name: "amdgpu",
+        exports: 1,
+        images: 2,
+        image: None,
+        kernel: 0,
+        workgroup_size: 1,
+        constants: 2,
+    },
+];
+
+pub struct Executable<'a> {
+    /// `hip`, `amdgpu` or `hsaco`.
+    pub container: &'static str,
+    pub images: Vec<Image<'a>>,
+    pub exports: Vec<Export>,
+}
+
+pub struct Image<'a> {
+    pub bytes: &'a [u8],
+    /// `None` for a bundle of SPIR-V, which HIP compiles as it loads it.
+    pub object: Option<CodeObject>,
+}
+
+pub struct Export {
+    pub kernel: Kernel,
+    pub image: usize,
+    pub workgroup_size: [u32; 3],
+}
+
+impl<'a> Executable<'a> {
+    /// The error says what is wrong with "it".
+    pub fn read(bytes: &'a [u8]) -> Result<Self, String> {
+        let mut executable = match LAYOUTS.iter().find(|layout| bytes.starts_with(layout.magic)) {
+            Some(layout) => Self::contained(bytes, layout)?,
+            None => Self::raw(bytes)?,
+        };
+        for export in &mut executable.exports {
+            export.bind(&executable.images).map_err(|why| format!("its kernel {:?} {why}", export.kernel.name))?;
+        }
+        Ok(executable)
+    }
+
+    /// The target id of its machine code, if it has any.
+    pub fn target(&self) -> Option<&str> {
+        self.images.iter().find_map(|image| Some(&*image.object.as_ref()?.target))
+    }
+
+    /// What its code object says of an export.
+    pub fn resources(&self, export: &Export) -> Option<&code_object::Kernel> {
+        self.images[export.image].object.as_ref()?.kernels.iter().find(|kernel| kernel.name == export.kernel.name)
+    }
+
+    fn raw(bytes: &'a [u8]) -> Result<Self, String> {
+        let object = CodeObject::read(bytes)?;
+        let export = |kernel: &code_object::Kernel| {
+            let unstated = || {
+                format!("its kernel {:?} states no reqd_work_group_size, and it has no container to do so", kernel.name)
+            };
+            let writes: Vec<bool> =
+                (kernel.arguments.iter())
+                    .map_while(|argument| {
+                        if let Argument::Pointer { is_read_only } = argument { Some(!is_read_only) } else { None }
+                    })
+                    .collect();
+            let (name, constants) = (kernel.name.clone(), kernel.arguments.len() - writes.len());
+            let workgroup_size = kernel.workgroup_size.ok_or_else(unstated)?;
+            Ok(Export { kernel: Kernel { name, flops: String::new(), writes, constants }, image: 0, workgroup_size })
+        };
+        let exports = object.kernels.iter().map(export).collect::<Result<_, String>>()?;
+        Ok(Self { container: "hsaco", images: vec![Image { bytes, object: Some(object) }], exports })
+    }
+
+    fn contained(bytes: &'a [u8], layout: &Layout) -> Result<Self, String> {
+        let (header, rest) = bytes.split_at_checked(HEADER_BYTES).ok_or("its header is cut short")?;
+        if header[4..8] != [0; 4] {
+            return Err("its container has a later version than this runtime reads".into());
+        }
+        let length = number_at(header, 8).and_then(|length| usize::try_from(length).ok());
+        let buffer = Buffer::new(length.and_then(|length| rest.get(..length)).ok_or("its container is cut short")?);
+        let tables = || {
+            let root = buffer.root()?;
+            let images = root.each(layout.images, |image| image.vector(0, 1))?;
+            Ok((images, root.each(layout.exports, |export| layout.export(export))?))
+        };
+        let (images, exports) = tables().map_err(|_: ReadError| "a table of its container is out of place")?;
+        let images =
+            images.into_iter().map(|bytes| Image::read(bytes.unwrap_or_default())).collect::<Result<_, _>>()?;
+        Ok(Self { container: layout.name, images, exports })
+    }
+}
+
+impl Layout {
+    fn export(&self, table: Table) -> Result<Export, ReadError> {
+        let (sizes, flags) = (table.scalar::<12>(self.workgroup_size)?, table.vector(self.constants + 1, 8)?);
+        let kernel = Kernel {
+            name: table.text(self.kernel)?,
+            flops: table.text(FLOPS_SLOT)?,
+            writes: flags.unwrap_or_default().iter().step_by(8).map(|flags| flags & READ_ONLY == 0).collect(),
+            constants: table.u32(self.constants)? as usize,
+        };
+        let image = self.image.map_or(Ok(0), |slot| table.u32(slot))? as usize;
+        Ok(Export {
+            kernel,
+            image,
+            workgroup_size: [0, 1, 2].map(|axis| u32::from_le_bytes(sizes.as_chunks().0[axis])),
+        })
+    }
+}
+
+fn number_at(bytes: &[u8], offset: usize) -> Option<u64> {
+    bytes.get(offset..)?.first_chunk().copied().map(u64::from_le_bytes)
+}
+
+impl<'a> Image<'a> {
+    fn read(bytes: &'a [u8]) -> Result<Self, String> {
+        if !bytes.starts_with(BUNDLE_MAGIC) {
+            return Ok(Self { bytes, object: Some(CodeObject::read(bytes)?) });
+        }
+        check_bundle(bytes).ok_or("a part of its bundle lies outside it")?;
+        Ok(Self { bytes, object: None })
+    }
+}
+
+/// A bundle has a count, and for each entry an offset, a size, and a name after its length.
+fn check_bundle(bytes: &[u8]) -> Option<()> {
+    let mut at = BUNDLE_MAGIC.len() + 8;
+    for _ in 0..number_at(bytes, BUNDLE_MAGIC.len())? {
+        let [offset, size, name] = [0, 8, 16].map(|field| usize::try_from(number_at(bytes, at + field)?).ok());
+        bytes.get(offset?..)?.get(..size?)?;
+        at += 24 + bytes.get(at + 24..)?.get(..name?)?.len();
+    }
+    Some(())
+}
+
+impl Export {
+    /// Finds its kernel, and checks that this takes what a launch will give it.
+    fn bind(&mut self, images: &[Image]) -> Result<(), String> {
+        let (bindings, constants, size) = (self.kernel.writes.len(), self.kernel.constants, self.workgroup_size);
+        if bindings > MAX_DISPATCH_BINDINGS || constants > MAX_DISPATCH_CONSTANTS || size.contains(&0) {
+            return Err(format!("cannot have {bindings} bindings, {constants} constants and workgroups of {size:?}"));
+        }
+        if images.get(self.image).ok_or("is in no code object")?.object.is_none() {
+            return Ok(());
+        }
+        // The AMDGPU container names a descriptor, which may be in any of its images.
+        let kernels = images.iter().enumerate().skip(self.image).flat_map(|(place, image)| {
+            image.object.iter().flat_map(|object| &object.kernels).map(move |kernel| (place, kernel))
+        });
+        let found = kernels.into_iter().find(|(_, kernel)| [&kernel.name, &kernel.symbol].contains(&&self.kernel.name));
+        let (image, kernel) = found.ok_or("is in no code object")?;
+        (self.image, self.kernel.name) = (image, kernel.name.clone());
+        let is_as_stated = |(place, argument): (usize, &Argument)| match argument {
+            Argument::Pointer { .. } => place < bindings,
+            other => *other == Argument::Word && place >= bindings,
+        };
+        if kernel.arguments.len() != bindings + constants || !kernel.arguments.iter().enumerate().all(is_as_stated) {
+            return Err(format!(
+                "must take {bindings} pointers and then {constants} integers of 32 bits, but does not"
+            ));
+        }
+        let threads = size.iter().fold(1u64, |threads, &size| threads.saturating_mul(size.into()));
+        if threads > kernel.most_threads || kernel.workgroup_size.is_some_and(|assumed| assumed != size) {
+            return Err(format!("was not compiled for workgroups of {size:?}"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,74 @@
+//! `--device`: which devices a context gets, and what a model is compiled for to run on them.
+
+use crate::cli::{Failure, Result};
+use std::num::NonZero;
+use tilery_runtime::{DeviceKind, Module, Options};
+use tilery_runtime_gpu as gpu;
+
+#[derive(Clone, PartialEq)]
+pub enum Device {
+    LocalTask,
+    LocalSync,
+    /// As the drivers name it.
+    Gpu(String),
+}
+
+pub fn parse(text: &str) -> Result<Device, String> {
+    match text.split_once("://").map_or(text, |(driver, _)| driver) {
+        driver if gpu::DEVICES.contains(&driver) => Ok(Device::Gpu(text.into())),
+        _ if matches!(text, "local-task" | "local") => Ok(Device::LocalTask),
+        _ if text == "local-sync" => Ok(Device::LocalSync),
+        _ => Err(format!("the devices are local-task, local-sync, {}", gpu::DEVICES.join(", "))),
+    }
+}
+
+fn gpus(devices: &[Device]) -> impl Iterator<Item = &str> {
+    devices.iter().filter_map(|device| if let Device::Gpu(name) = device { Some(name.as_str()) } else { None })
+}
+
+fn machine_code_is_off() -> Failure {
+    Failure::new("a GPU runs only machine code, and that is turned off")
+        .help("leave out --no-native-code, or compile the model with --target=vmvx and run it on the CPU")
+}
+
+/// Finds what is wrong with the flags before a model is compiled.
+pub fn check(devices: &[Device], threads: Option<NonZero<usize>>, native_code: bool) -> Result<()> {
+    let is_only_sync = !devices.is_empty() && devices.iter().all(|device| *device == Device::LocalSync);
+    if is_only_sync && threads.is_some_and(|threads| threads.get() > 1) {
+        return Err(Failure::usage("local-sync has one thread").help("leave out --device or --threads"));
+    }
+    if !native_code && gpus(devices).next().is_some() { Err(machine_code_is_off()) } else { Ok(()) }
+}
+
+/// The target of the first GPU among the devices.
+pub fn gpu_target(devices: &[Device]) -> Result<Option<String>> {
+    Ok(gpus(devices).next().map(gpu::open).transpose()?.map(|gpu| gpu.architecture().into()))
+}
+
+/// Gives the options their devices: those that were named, or else the ones that the modules were compiled for.
+pub fn choose(devices: &[Device], module: &Module, options: &mut Options) -> Result<()> {
+    let modules = || options.modules.iter().chain([module]);
+    let for_gpu = modules().filter_map(|module| Some((module, gpu::device_of(module)?))).next_back();
+    let mut devices = devices.to_vec();
+    if let (true, Some((module, device))) = (devices.is_empty(), for_gpu) {
+        // One that also has kernels for the CPU may do without its GPU, and says so itself if it cannot.
+        let is_optional = gpu::has_cpu_kernels(module);
+        if !is_optional && !options.native_code {
+            return Err(machine_code_is_off());
+        }
+        if !is_optional || (options.native_code && gpu::open_for(device, module).is_ok()) {
+            devices.push(Device::Gpu(device.into()));
+        }
+        devices.extend(modules().any(gpu::has_cpu_kernels).then_some(Device::LocalTask));
+    }
+    let opened = gpus(&devices).map(|device| gpu::open_for(device, for_gpu.map_or(module, |(module, _)| module)));
+    options.gpus = opened.collect::<Result<_, _>>()?;
+    let kind = |device: &Device| match device {
+        Device::LocalTask => DeviceKind::LocalTask,
+        Device::LocalSync => DeviceKind::LocalSync,
+        Device::Gpu(_) => DeviceKind::Gpu,
+    };
+    options.devices = devices.iter().map(kind).collect();
+    gpu::simulator::set_threads(options.threads.map_or(0, NonZero::get));
+    Ok(())
+}
