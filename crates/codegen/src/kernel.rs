@@ -55,7 +55,8 @@ impl Kernel {
     pub fn of(ir: &Ir, function: Op) -> Option<Self> {
         let body = *ir.blocks(ir.regions(function)[0]).first()?;
         // A kernel that is written on buffers keeps its own order, unless it names a pipeline.
-        let is_configured = || ir.ancestors(ir.terminator(body)).any(|op| iree_codegen::cpu_pipeline(ir, op).is_some());
+        let names_pipeline = |op: Op| iree_codegen::cpu_pipeline(ir, op).is_some() || crate::gpu::is_tiled(ir, op);
+        let is_configured = || ir.ancestors(ir.terminator(body)).any(names_pipeline);
         let is_store = |&op: &Op| {
             ir.is(op, &ext::DISPATCH_TENSOR_STORE) || (ir.is(op, &iree_codegen::STORE_TO_BUFFER) && is_configured())
         };

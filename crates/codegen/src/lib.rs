@@ -8,6 +8,7 @@ mod denormals;
 mod dispatch_config;
 mod emit;
 mod flops;
+mod gpu;
 mod hints;
 mod kernel;
 mod lower;
@@ -47,6 +48,7 @@ pub static CONFIGURE_PIPELINE: Pass = Pass::pipeline(
         &steps::SPLIT_INTO_STEPS,
         &ukernels::LOWER_MEMREF_UKERNELS,
         &select::SELECT_LOWERING_STRATEGY,
+        &gpu::SELECT_LOWERING_STRATEGY,
         &constraints::INSERT_SMT_CONSTRAINTS,
         &VERIFY_SMT_CONSTRAINTS,
     ],
@@ -59,6 +61,7 @@ pub static LOWER_PIPELINE: Pass = Pass::pipeline(
         &size_bounds::PROPAGATE_DISPATCH_SIZE_BOUNDS,
         &dispatch_config::CREATE_DISPATCH_CONFIG,
         &lower::LOWER_EXECUTABLE_TARGET,
+        &lower::LOWER_GPU_EXECUTABLE_TARGET,
         &counts::RESOLVE_WORKGROUP_COUNT_HINTS,
         &dispatch_config::PROPAGATE_DISPATCH_CONFIG,
         &denormals::FLUSH_DENORMALS,
@@ -102,6 +105,13 @@ pub static PASSES: &[&Pass] = &[
     &hints::REINSERT_SWIZZLE_HINTS,
     &hints::RESOLVE_SWIZZLE_HINTS,
     &hints::REMOVE_INDEX_HINTS,
+    &gpu::SELECT_LOWERING_STRATEGY,
+    &gpu::TILE,
+    &gpu::VECTOR_DISTRIBUTE,
+    &gpu::DISTRIBUTE,
+    &gpu::PLACE_MEMORY,
+    &gpu::GUARD_SERIAL_KERNELS,
+    &lower::LOWER_GPU_EXECUTABLE_TARGET,
     &lower::RECONCILE_TRANSLATION_INFO,
     &lower::LOWER_EXECUTABLE_TARGET,
     &counts::RESOLVE_WORKGROUP_COUNT_HINTS,

@@ -3,6 +3,7 @@
 use crate::kernel::Kernel;
 use crate::pipeline::Pipeline;
 use tilery_dialects::iree_codegen::{self, CHOSEN_PIPELINE, CPU_PIPELINE, Recipe, TRANSLATION_INFO};
+use tilery_dialects::iree_gpu;
 use tilery_dialects::target::Target;
 use tilery_ir::{Attr, Attrs, Error, Ir, Op, Parametric, Result};
 use tilery_passes::{Pass, PassManager, Step};
@@ -13,6 +14,7 @@ static ON_EXECUTABLES: &[&Pass] = &[
     &crate::steps::OUTLINE_HOST_STEPS,
     &crate::steps::SPLIT_INTO_STEPS,
     &crate::select::SELECT_LOWERING_STRATEGY,
+    &crate::gpu::SELECT_LOWERING_STRATEGY,
     &crate::dispatch_config::CREATE_DISPATCH_CONFIG,
     &crate::counts::RESOLVE_WORKGROUP_COUNT_HINTS,
     &crate::dispatch_config::PROPAGATE_DISPATCH_CONFIG,
@@ -43,11 +45,16 @@ pub(crate) fn follow(ir: &mut Ir, function: Op) -> Result<bool> {
 /// Replaces the function's own pipeline, which is about to run, by the one that selection chose for its stages.
 pub fn take_over(ir: &mut Ir, function: Op) {
     let chosen = iree_codegen::cpu_pipeline(ir, function).map_or(Pipeline::Plain.name(), |(name, _)| name);
+    let chosen = match iree_gpu::pipeline_of(ir, function) {
+        Some(name) => iree_gpu::pipeline(name),
+        None => CPU_PIPELINE.attr(Attrs::default().with("value", chosen)),
+    };
     let Some(Parametric::Registered { params, .. }) = iree_codegen::translation(ir, function) else { return };
-    let mut params = params.clone().with("pipeline", CPU_PIPELINE.attr(Attrs::default().with("value", chosen)));
+    let mut params = params.clone().with("pipeline", chosen);
     params.remove("codegen_spec");
     let mut settings = params.remove("configuration").as_ref().and_then(Attr::as_dict).cloned().unwrap_or_default();
     settings.remove(CHOSEN_PIPELINE);
+    settings.remove(iree_gpu::CHOSEN_PIPELINE);
     if !settings.is_empty() {
         params.set("configuration", settings);
     }

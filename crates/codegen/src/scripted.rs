@@ -21,7 +21,7 @@ pub fn lower_to(ir: &mut Ir, root: Op, stage: Stage) -> Result<()> {
     let last = match stage {
         Stage::Vectors => &lower::GENERIC_VECTORIZATION,
         Stage::Buffers => &memory::COMPREHENSIVE_BUFFERIZE,
-        Stage::Workgroups => return lower::LOWER_EXECUTABLE_TARGET.apply(ir, root),
+        Stage::Workgroups => return kernel::for_each_function(ir, root, lower::lower_function),
     };
     let count = lower::STAGES.iter().position(|&stage| std::ptr::eq(stage, last)).expect("it is a stage") + 1;
     lower::STAGES[..count].iter().try_for_each(|stage| stage.apply(ir, root))

@@ -4,8 +4,8 @@ use crate::emit::LARGEST;
 use crate::kernel;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::hal::executable as hal;
-use tilery_dialects::iree_codegen;
 use tilery_dialects::symbolic::{Size, Symbol};
+use tilery_dialects::{gpu, iree_codegen};
 use tilery_ir::{Attr, Builder, Ir, Op, Value};
 use tilery_passes::Pass;
 
@@ -66,6 +66,7 @@ pub(crate) fn of_value(ir: &Ir, value: Value) -> (i64, i64) {
     };
     let first = (ir.constant_int(inner).filter(|&number| known(number)).map(|number| (number, number)))
         .or_else(|| stated(&hal::WORKGROUP_ID).map(|count| (0, count - 1)))
+        .or_else(|| stated(&gpu::THREAD_ID).map(|count| (0, count - 1)))
         .or_else(|| stated(&hal::WORKGROUP_COUNT).map(|count| (1, count)))
         .or_else(|| unsigned_limit().map(|limit| (0, limit)));
     clamps.into_iter().rfold(first.unwrap_or((-LARGEST, LARGEST)), |(low, high), (clamp, limit)| {

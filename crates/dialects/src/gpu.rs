@@ -1,7 +1,7 @@
 //! What the threads of a workgroup share, whoever made the GPU.
 
 use crate::vector::CombiningKind;
-use tilery_ir::definition::{ANY, AttrKind, I1, I32, INDEX, attr, one, optional_attr, same_as};
+use tilery_ir::definition::{ANY, AttrKind, AttrSpec, I1, I32, INDEX, attr, one, optional_attr, same_as};
 use tilery_ir::{Attr, Attrs, Builder, Dialect, Ir, Op, OpDef, ParametricDef, Shaped, Traits, Type, Value, ensure};
 
 pub const AXES: &[&str] = &["x", "y", "z"];
@@ -9,6 +9,24 @@ pub const AXES: &[&str] = &["x", "y", "z"];
 pub static ADDRESS_SPACE: ParametricDef = ParametricDef::new("gpu.address_space", "Which threads see a memref")
     .params(&[attr("value", AttrKind::OneOf(&["global", "workgroup", "private"]))])
     .format("`<` $value `>`");
+
+pub static THREAD_MAPPING: ParametricDef = mapping("gpu.thread", "Gives a loop's trips to the threads of a workgroup");
+pub static WARP_MAPPING: ParametricDef = mapping("gpu.warp", "Gives a loop's trips to the subgroups of a workgroup");
+
+const MAPPING_ID: &[AttrSpec] = &[attr("value", AttrKind::Keyword)];
+
+const fn mapping(name: &'static str, summary: &'static str) -> ParametricDef {
+    ParametricDef::new(name, summary).params(MAPPING_ID).format("`<` $value `>`").verify(|params| {
+        ensure!(params.str("value").and_then(mapping_rank).is_some(), "must be x, y, z or linear_dim_N");
+        Ok(())
+    })
+}
+
+/// The counter of rank 0 varies fastest from one thread or subgroup to the next.
+pub(crate) fn mapping_rank(id: &str) -> Option<i64> {
+    let linear = || id.strip_prefix("linear_dim_")?.parse::<u8>().ok().map(i64::from);
+    AXES.iter().position(|&axis| axis == id).map(|axis| axis as i64).or_else(linear)
+}
 
 crate::define_ops! { OPS:
     THREAD_ID = OpDef::new("gpu.thread_id", "This thread's place in its workgroup")
@@ -48,7 +66,11 @@ crate::define_ops! { OPS:
 
 /// The thread's number in a workgroup of `threads` along x.
 pub fn thread_id(b: &mut Builder, threads: i64) -> Value {
-    b.op(&THREAD_ID).attr("dimension", "x").attr("upper_bound", Attr::index(threads)).value(Type::Index)
+    thread_id_along(b, 0, threads)
+}
+
+pub fn thread_id_along(b: &mut Builder, axis: usize, threads: i64) -> Value {
+    b.op(&THREAD_ID).attr("dimension", AXES[axis]).attr("upper_bound", Attr::index(threads)).value(Type::Index)
 }
 
 pub fn barrier(b: &mut Builder) {
@@ -80,5 +102,5 @@ pub fn is_workgroup_memory(ty: &Type) -> bool {
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), attrs: vec![&ADDRESS_SPACE], ..Dialect::default() }
+    Dialect { ops: OPS.to_vec(), attrs: vec![&ADDRESS_SPACE, &THREAD_MAPPING, &WARP_MAPPING], ..Dialect::default() }
 }

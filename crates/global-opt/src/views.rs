@@ -6,6 +6,8 @@ use tilery_dialects::symbolic::{self, Shapes, Size};
 use tilery_dialects::{access, flow, tensor};
 use tilery_ir::{AffineExpr, AffineMap, Attr, Builder, HashSet, Ir, Op, Type, Value};
 
+pub(crate) use linalg::{slice_within, splat_of};
+
 /// A list in a new order: entry `n` is `list[order[n]]`.
 pub(crate) fn reordered<T: Clone>(list: &[T], order: &[usize]) -> Vec<T> {
     order.iter().map(|&place| list[place].clone()).collect()
@@ -88,14 +90,6 @@ pub(crate) fn update(ir: &mut Ir, op: Op, generic: &Generic) {
     ir.set_attr(op, "indexing_maps", Attr::array(generic.maps.iter().cloned()));
 }
 
-/// The scalar constant that fills a tensor, if one does.
-pub(crate) fn splat_of(ir: &Ir, tensor: Value) -> Option<Attr> {
-    match ir.produced_by(tensor, &linalg::FILL) {
-        Some(fill) => ir.constant_of(ir.operand(fill, 0)).cloned(),
-        None => ir.constant_of(tensor)?.as_dense().filter(|dense| dense.ty().element().is_scalar())?.splat_value(),
-    }
-}
-
 /// The ops within `root` that are steps of an attention.
 pub(crate) fn attention_ops(ir: &Ir, root: Op) -> HashSet<Op> {
     let anchors = ir.find_all(root, &linalg::GENERIC).into_iter().filter(|&op| access::is_anchor(ir, op));
@@ -105,16 +99,4 @@ pub(crate) fn attention_ops(ir: &Ir, root: Op) -> HashSet<Op> {
 pub(crate) fn is_in_dispatch(ir: &Ir, op: Op) -> bool {
     let holders = [&flow::DISPATCH_REGION, &flow::DISPATCH_WORKGROUPS, &flow::EXECUTABLE];
     ir.ancestors(op).any(|outer| holders.contains(&ir.def(outer)))
-}
-
-/// The ops inside `outer` that `values` depend on, in textual order, without going past any of `known`.
-pub(crate) fn slice_within(ir: &Ir, outer: Op, values: &[Value], known: &[Value]) -> Vec<Op> {
-    let (mut pending, mut needed) = (values.to_vec(), HashSet::default());
-    while let Some(value) = pending.pop() {
-        let producer = ir.producer(value).filter(|_| ir.is_defined_inside(value, outer) && !known.contains(&value));
-        if let Some(op) = producer.filter(|&op| needed.insert(op)) {
-            pending.extend(ir.operands(op).iter().copied().chain(ir.captures(op)));
-        }
-    }
-    ir.descendants(outer).into_iter().filter(|op| needed.contains(op)).collect()
 }

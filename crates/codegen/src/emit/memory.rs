@@ -3,14 +3,14 @@
 use super::Emitter;
 use crate::memory::Owner;
 use tilery_dialects::arith::{self, ArithBuilder};
-use tilery_dialects::iree_codegen;
 use tilery_dialects::memref::layout::{is_identity, memory_space, with_memory_space};
 use tilery_dialects::memref::view::{View, root_of, row_major_strides};
 use tilery_dialects::memref::{self, strided};
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::vector::{self, Transfer};
+use tilery_dialects::{gpu, iree_codegen};
 use tilery_ir::builtin::UNREALIZED_CONVERSION_CAST;
-use tilery_ir::{Attr, Attrs, DYNAMIC, Op, Type, Value};
+use tilery_ir::{Attr, Attrs, DYNAMIC, Op, OpDef, Type, Value};
 
 /// A tensor's elements in flat memory.
 #[derive(Clone)]
@@ -36,11 +36,22 @@ pub(crate) fn stored_type(element: &Type) -> Type {
 }
 
 impl Emitter<'_> {
-    /// Workgroup-local memory of this shape. Its contents are undefined when a workgroup starts.
+    /// Memory of this shape for one thread, which on a CPU runs a whole workgroup. Its contents start undefined.
     pub fn scratch(&mut self, shape: &[i64], element: Type) -> Buffer {
+        if self.target.is_gpu() {
+            return self.allocate(&memref::ALLOCA, None, shape, element);
+        }
+        self.allocate(&memref::ALLOC, Some(&iree_codegen::WORKGROUP_LOCAL.attr(Attrs::default())), shape, element)
+    }
+
+    /// Memory that the threads of a GPU's workgroup share.
+    pub fn workgroup_memory(&mut self, shape: &[i64], element: Type) -> Buffer {
+        self.allocate(&memref::ALLOC, memory_space(&gpu::workgroup_memref([], element.clone())), shape, element)
+    }
+
+    fn allocate(&mut self, def: &'static OpDef, space: Option<&Attr>, shape: &[i64], element: Type) -> Buffer {
         let flat = Type::memref([shape.iter().product::<i64>().max(1)], stored_type(&element));
-        let ty = with_memory_space(flat, Some(&iree_codegen::WORKGROUP_LOCAL.attr(Attrs::default())));
-        let memory = self.b.at(self.entry).op(&memref::ALLOC).value(ty);
+        let memory = self.b.at(self.entry).op(def).value(with_memory_space(flat, space));
         let sizes: Vec<Size> = shape.iter().map(|&size| size.into()).collect();
         Buffer { memory, element, offset: 0.into(), strides: row_major_strides(&sizes) }
     }

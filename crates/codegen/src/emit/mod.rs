@@ -14,10 +14,12 @@ mod memory;
 mod reduction;
 mod resume;
 mod tail;
+mod team;
 
 pub(crate) use body::Point;
 pub(crate) use index::{LARGEST, Truth, gcd};
 pub(crate) use memory::{Buffer, stored_type};
+pub(crate) use team::can_reorder;
 
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::{Shapes, Size, Symbol};
@@ -53,6 +55,8 @@ struct Scope {
 pub(crate) struct Emitter<'a> {
     pub b: Builder<'a>,
     pub target: Target,
+    /// On a GPU, how many threads run this code together and share the lanes of its reductions.
+    pub team: Option<i64>,
     shapes: Shapes,
     entry: InsertPoint,
     /// The block of the outermost scope, and those around it.
@@ -75,7 +79,7 @@ impl<'a> Emitter<'a> {
         let scopes = vec![Scope { point: entry, built: HashMap::default(), lanes: None, is_guard: true }];
         let (shapes, depths, ranges, buffers, current) = Default::default();
         let given = vec![entry.block(&b)];
-        Self { b, target, shapes, entry, given, scopes, depths, ranges, buffers, current, failure: None }
+        Self { b, target, team: None, shapes, entry, given, scopes, depths, ranges, buffers, current, failure: None }
     }
 
     pub fn finish(self) -> Result<()> {

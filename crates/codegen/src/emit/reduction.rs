@@ -3,14 +3,24 @@
 use super::body::Point;
 use super::{Emitter, Request};
 use tilery_dialects::arith::ArithBuilder;
-use tilery_dialects::iree_codegen;
 use tilery_dialects::linalg::{self, Generic, IteratorKind};
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::vector::{self, CombiningKind};
+use tilery_dialects::{iree_codegen, iree_gpu};
 use tilery_ir::{Op, Type, Value};
 
 /// A window, or else a row of one, is unrolled if it has at most this many elements.
 const MOST_UNROLLED: i64 = 9;
+
+/// The loops of a reduction on vectors: the counts of those outside, and of those whose steps are the lanes.
+pub(super) struct Walk {
+    pub outer: Vec<Size>,
+    pub joined: Vec<Size>,
+    pub width: i64,
+}
+
+/// From a position in each loop of a [`Walk`] and the carried values to the next ones.
+pub(super) type Step<'f> = &'f dyn Fn(&mut Emitter, &[Size], &[Value]) -> Vec<Value>;
 
 impl Emitter<'_> {
     pub(super) fn generic_element(&mut self, op: Op, result: usize, indices: &[Size]) -> Value {
@@ -36,11 +46,49 @@ impl Emitter<'_> {
         values[result]
     }
 
+    /// The reduction loops that go on vectors as one, and the lanes of those.
+    fn loops_on_vectors(&self, op: Op, dims: &[usize]) -> Option<(Vec<usize>, i64)> {
+        if iree_gpu::config_of(&self.b, op).is_some() {
+            return self.loops_of_team(op, dims);
+        }
+        let configured = iree_codegen::tile_sizes(&self.b, op).and_then(|levels| levels.get(1).cloned());
+        let chosen = self.b.attr(op, iree_codegen::VECTOR_TILE_SIZES_ATTR).and_then(|sizes| sizes.to_ints());
+        let widths = configured.map(|configured| chosen.unwrap_or(configured))?;
+        let dim = dims.iter().copied().find(|&dim| widths.get(dim).is_some_and(|&width| width > 1))?;
+        linalg::combiners(&self.b, op).map(|_| (vec![dim], widths[dim]))
+    }
+
+    /// Carries vectors through the loops of a reduction.
+    pub(super) fn walk(&mut self, walk: &Walk, starts: &[Value], step: Step) -> Vec<Value> {
+        self.for_nest(&walk.outer, starts, &mut |e, outer, carried| {
+            e.for_vectors(&Size::product(&walk.joined), walk.width, carried, &mut |e, place, carried| {
+                let inner = e.delinearize(&place, &walk.joined);
+                step(e, &[outer, &inner].concat(), carried)
+            })
+        })
+    }
+
+    fn combine_lanes(&mut self, walk: &Walk, combiners: &[(Op, Value)], inits: &[Value], step: Step) -> Vec<Value> {
+        let neutral = |(&(combiner, _), &init): (&(Op, Value), &Value)| {
+            let ty = Type::vector([walk.width], self.b.ty(init).clone());
+            let neutral = linalg::neutral_element(self.b.name(combiner), ty.element());
+            self.b.constant(neutral.splat_to(&ty))
+        };
+        let partial: Vec<Value> = combiners.iter().zip(inits).map(neutral).collect();
+        let partial = self.walk(walk, &partial, step);
+        let finish = |(number, &(combiner, _)): (usize, &(Op, Value))| {
+            let (kind, def) = (kind_of(self.b.name(combiner)), self.b.def(combiner));
+            let total = vector::reduction(&mut self.b, kind, partial[number]);
+            self.b.binary(def, inits[number], total)
+        };
+        combiners.iter().enumerate().map(finish).collect()
+    }
+
     fn reduce(&mut self, op: Op, generic: &Generic, parallel: &[Size], sizes: &[Size]) -> Vec<Value> {
         let outputs = generic.outputs.iter().zip(generic.output_maps());
         let inits: Vec<Value> = outputs.map(|(&output, map)| self.mapped_element(output, map, parallel)).collect();
         let mut dims = generic.loops_of(IteratorKind::Reduction);
-        let step = |e: &mut Self, dims: &[usize], positions: &[Size], carried: &[Value]| {
+        let step = |e: &mut Emitter, dims: &[usize], positions: &[Size], carried: &[Value]| {
             let mut loops = parallel.to_vec();
             dims.iter().zip(positions).for_each(|(&dim, position)| loops[dim] = position.clone());
             e.generic_body(op, generic, &Point { loops: &loops, sizes }, Some(carried))
@@ -48,34 +96,14 @@ impl Emitter<'_> {
         let counts = |dims: &[usize]| dims.iter().map(|&dim| sizes[dim].clone()).collect::<Vec<_>>();
         let varies = parallel.iter().any(|index| self.varies(index))
             || inits.iter().any(|&init| self.lane_count(init).is_some());
-        let configured = iree_codegen::tile_sizes(&self.b, op).and_then(|levels| levels.get(1).cloned());
-        let chosen = self.b.attr(op, iree_codegen::VECTOR_TILE_SIZES_ATTR).and_then(|sizes| sizes.to_ints());
-        let widths = configured.map(|configured| chosen.unwrap_or(configured)).unwrap_or_default();
-        let vector_loop =
-            dims.iter().position(|&dim| widths.get(dim).is_some_and(|&width| width > 1)).filter(|_| !varies);
-        if let Some((position, combiners)) = vector_loop.zip(linalg::combiners(&self.b, op)) {
-            let inner = dims.remove(position);
-            let (outer, width) = (counts(&dims), widths[inner]);
-            dims.push(inner);
-            let kinds: Vec<CombiningKind> =
-                combiners.iter().map(|&(combiner, _)| kind_of(self.b.name(combiner))).collect();
-            let neutral = |(&(combiner, _), &init): (&(Op, Value), &Value)| {
-                let ty = Type::vector([width], self.b.ty(init).clone());
-                let neutral = linalg::neutral_element(self.b.name(combiner), ty.element());
-                self.b.constant(neutral.splat_to(&ty))
-            };
-            let partial: Vec<Value> = combiners.iter().zip(&inits).map(neutral).collect();
-            let partial = self.for_nest(&outer, &partial, &mut |e, positions, carried| {
-                e.for_vectors(&sizes[inner], width, carried, &mut |e, position, carried| {
-                    step(e, &dims, &[positions, &[position]].concat(), carried)
-                })
-            });
-            let finish = |number: usize| {
-                let (total, def) =
-                    (vector::reduction(&mut self.b, kinds[number], partial[number]), self.b.def(combiners[number].0));
-                self.b.binary(def, inits[number], total)
-            };
-            return (0..inits.len()).map(finish).collect();
+        if let Some((joined, width)) = self.loops_on_vectors(op, &dims).filter(|_| !varies) {
+            dims.retain(|dim| !joined.contains(dim));
+            let walk = Walk { outer: counts(&dims), joined: counts(&joined), width };
+            dims.extend(joined);
+            if let Some(combiners) = linalg::combiners(&self.b, op) {
+                return self.combine_lanes(&walk, &combiners, &inits, &|e, at, carried| step(e, &dims, at, carried));
+            }
+            return self.select_among_lanes(op, &walk, &inits, &|e, at, carried| step(e, &dims, at, carried));
         }
         let inits: Vec<Value> = match self.lanes().filter(|_| varies) {
             Some(lanes) => inits.iter().map(|&init| self.spread(init, lanes.count)).collect(),

@@ -19,7 +19,7 @@ pub static TILE_AND_DISTRIBUTE: Pass = Pass::new(
 );
 
 /// The later levels of tiling start with this too, since a tile of any size is more than local memory holds.
-pub(super) fn distribute_all(ir: &mut Ir, function: Op) -> Result<()> {
+pub(crate) fn distribute_all(ir: &mut Ir, function: Op) -> Result<()> {
     super::tensors::make_steps(ir, function)?;
     for holder in tile::holders(ir, function) {
         let Some(kernel) = Kernel::of(ir, holder) else { continue };
@@ -52,7 +52,7 @@ fn distribute(ir: &mut Ir, kernel: &Kernel, workers: Workers) -> Result<()> {
 }
 
 /// The loop, and a trip's place in the grid. An axis of one workgroup gets no counter.
-fn build_forall(e: &mut Emitter, grid: &Grid, workers: Workers) -> (Op, Vec<Size>) {
+pub(crate) fn build_forall(e: &mut Emitter, grid: &Grid, workers: Workers) -> (Op, Vec<Size>) {
     let used: Vec<usize> = grid.order.iter().copied().filter(|&axis| !grid.counts[axis].is(1)).collect();
     let mut counts: Vec<Size> = used.iter().map(|&axis| grid.counts[axis].clone()).collect();
     if let Some(is_chosen) = grid.condition {

@@ -5,27 +5,30 @@ pub(crate) mod contraction;
 mod distribute;
 mod nest;
 mod parts;
-mod plain;
+pub(crate) mod plain;
 mod reconcile;
 mod scheme;
 pub(crate) mod sequential;
 mod tensors;
-mod tile;
-mod vector;
+pub(crate) mod tile;
+pub(crate) mod vector;
 mod vectorize;
-mod winograd;
+pub(crate) mod winograd;
 
-pub(crate) use distribute::TILE_AND_DISTRIBUTE;
+pub(crate) use distribute::{TILE_AND_DISTRIBUTE, build_forall, distribute_all};
 pub(crate) use nest::TILE_FOR_CPU;
-pub(crate) use reconcile::RECONCILE_TRANSLATION_INFO;
+pub(crate) use parts::Parts;
+pub(crate) use reconcile::{RECONCILE_TRANSLATION_INFO, counters};
+pub(crate) use scheme::{Grid, Scheme};
+pub(crate) use tile::Extent;
 pub(crate) use vectorize::{GENERIC_VECTORIZATION, MATERIALIZE_VECTOR_TILE_SIZES};
 
 use crate::constraints::{LARGEST_TILE, WIDEST_VECTOR};
-use crate::kernel;
-use crate::memory;
 use crate::pipeline::Pipeline;
+use crate::{gpu, kernel, memory};
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::iree_codegen;
+use tilery_dialects::target::Target;
 use tilery_ir::{Error, Ir, Op, Result};
 use tilery_passes::{Pass, transform_in_parallel};
 
@@ -44,8 +47,13 @@ pub(crate) static STAGES: &[&Pass] = &[
 
     // Loops and vectors.
     &TILE_FOR_CPU,
+    &gpu::TILE,
     &MATERIALIZE_VECTOR_TILE_SIZES,
     &GENERIC_VECTORIZATION,
+
+    // The code of one thread.
+    &gpu::VECTOR_DISTRIBUTE,
+    &gpu::DISTRIBUTE,
 
     // Swizzles wait on their allocations.
     &crate::hints::FLATTEN_SWIZZLED_ALLOCS,
@@ -66,6 +74,7 @@ pub(crate) static STAGES: &[&Pass] = &[
     &memory::FOLD_MEMREF_ALIAS_OPS,
     &memory::EXPAND_STRIDED_METADATA,
     &memory::CONVERT_UNSUPPORTED_FLOAT_TO_INT_BUFFERS,
+    &gpu::PLACE_MEMORY,
 
     // Hints.
     &crate::hints::REINSERT_SWIZZLE_HINTS,
@@ -74,6 +83,7 @@ pub(crate) static STAGES: &[&Pass] = &[
 
     // The grid.
     &RECONCILE_TRANSLATION_INFO,
+    &gpu::GUARD_SERIAL_KERNELS,
 
     // Finished loops that VMVX has microkernels for.
     &crate::vmvx::CALL_MICROKERNELS_FOR_LOOPS,
@@ -82,16 +92,30 @@ pub(crate) static STAGES: &[&Pass] = &[
 pub static LOWER_EXECUTABLE_TARGET: Pass = Pass::new(
     "iree-llvmcpu-lower-executable-target",
     "Tiles, vectorises and bufferizes each kernel as its translation_info and lowering_config say",
-    |ir, root, _| {
-        let lower_all = |ir: &mut Ir, root: Op| kernel::for_each_function(ir, root, lower_function);
-        match &ir.find_all(root, &hal::VARIANT)[..] {
-            [] => lower_all(ir, root),
-            variants => transform_in_parallel(ir, variants, lower_all),
-        }
-    },
+    |ir, root, _| lower_targets(ir, root, false),
 );
 
-fn lower_function(ir: &mut Ir, function: Op) -> Result<()> {
+pub static LOWER_GPU_EXECUTABLE_TARGET: Pass = Pass::new(
+    "iree-llvmgpu-lower-executable-target",
+    "Makes each kernel for a GPU the code of one thread, as its translation_info and lowering_config say",
+    |ir, root, _| lower_targets(ir, root, true),
+);
+
+fn lower_targets(ir: &mut Ir, root: Op, of_gpus: bool) -> Result<()> {
+    let is_due = |ir: &Ir, op: Op| (Target::of(ir, op).is_gpu() || gpu::is_configured(ir, op)) == of_gpus;
+    let mut variants = ir.find_all(root, &hal::VARIANT);
+    if variants.is_empty() {
+        return kernel::for_each_function(
+            ir,
+            root,
+            |ir, it| if is_due(ir, it) { lower_function(ir, it) } else { Ok(()) },
+        );
+    }
+    variants.retain(|&variant| is_due(ir, variant));
+    transform_in_parallel(ir, &variants, |ir, variant| kernel::for_each_function(ir, variant, lower_function))
+}
+
+pub(crate) fn lower_function(ir: &mut Ir, function: Op) -> Result<()> {
     if !crate::recipe::follow(ir, function)? {
         return Ok(());
     }
@@ -121,7 +145,7 @@ fn tile_sizes(ir: &Ir, op: Op, levels: usize, loops: usize) -> Result<Vec<Vec<i6
     Ok(sizes)
 }
 
-fn bad_config(ir: &Ir, op: Op, reason: impl std::fmt::Display) -> Error {
+pub(crate) fn bad_config(ir: &Ir, op: Op, reason: impl std::fmt::Display) -> Error {
     let error = ir.error(op, format!("has a lowering_config that cannot work: it {reason}"));
     error.help("mend the sizes, or remove the function's translation_info and resume from executable-sources")
 }

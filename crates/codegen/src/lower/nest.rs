@@ -18,6 +18,9 @@ pub static TILE_FOR_CPU: Pass = Pass::new(
         kernel::for_each_function(ir, root, |ir, function| {
             distribute_all(ir, function)?;
             for holder in tile::holders(ir, function) {
+                if crate::gpu::is_configured(ir, holder) {
+                    continue;
+                }
                 tile::tiles_of(ir, holder).into_iter().try_for_each(|tile| split(ir, holder, tile))?;
             }
             Ok(())

@@ -9,7 +9,7 @@ use tilery_ir::{InsertPoint, Ir, Op};
 type Visitor<'f> = &'f mut dyn FnMut(&mut Emitter, &[Extent], &Parts);
 
 /// The loops that tiling has put in a tile. Where there are none, vectorisation builds them.
-pub(super) struct Parts {
+pub(crate) struct Parts {
     ops: Vec<Op>,
     tile: Op,
 }

@@ -9,7 +9,7 @@ use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::symbolic::Size;
 use tilery_ir::{Op, Result, Value};
 
-pub(super) struct Plan;
+pub(crate) struct Plan;
 
 impl Scheme for Plan {
     fn axes(&self) -> usize {

@@ -24,6 +24,7 @@ pub static RECONCILE_TRANSLATION_INFO: Pass = Pass::new(
 fn reconcile(ir: &mut Ir, function: Op) -> Result<()> {
     let export = kernel::export_of(ir, function);
     agree_on_sizes(ir, function, export)?;
+    crate::gpu::distribute_all(ir, function)?;
     resolve_mapped_loops(ir, function, export)?;
     for holder in tile::holders(ir, function) {
         // Later passes still need the attributes of what has not been lowered.
@@ -99,6 +100,9 @@ fn resolve_mapped_loops(ir: &mut Ir, function: Op, export: Option<Op>) -> Result
         hint(b, vec![(one, None)]);
     }
     grids.into_iter().for_each(|grid| resolve(ir, function, grid, origin));
+    for local in ir.find_all(function, &FORALL) {
+        crate::gpu::separate_trips(ir, local);
+    }
     lower_parallel_loops_except(ir, function, |ir, op| !ir.results(op).is_empty());
     Ok(())
 }
@@ -112,15 +116,15 @@ enum CountedBy {
 }
 
 /// One counter of a mapped loop.
-struct Counter {
-    position: usize,
-    lower: Size,
-    step: Size,
-    trips: Size,
+pub(crate) struct Counter {
+    pub position: usize,
+    pub lower: Size,
+    pub step: Size,
+    pub trips: Size,
 }
 
 /// From the one that varies most slowly.
-fn counters(b: &mut Builder, grid: Op) -> Vec<Counter> {
+pub(crate) fn counters(b: &mut Builder, grid: Op) -> Vec<Counter> {
     let [lower, upper, step] =
         FORALL_BOUNDS.map(|(_, port, name)| Shapes::default().mixed(b, b.array_attr(grid, name), b.port(grid, port)));
     let order = iree_codegen::counters_by_rank(b, grid);
@@ -143,6 +147,8 @@ fn resolve(ir: &mut Ir, function: Op, grid: Op, origin: CountedBy) {
     let scope = setting(ir, grid, iree_codegen::SCOPE_ATTR).and_then(|scope| iree_codegen::is_linearized(&scope));
     let target = setting(ir, grid, iree_codegen::TARGET_INFO_ATTR).and_then(|info| iree_codegen::target_info(&info));
     let limits = target.map_or([None; 3], |target| target.maximum_workgroup_count());
+    let most = crate::gpu::most_workgroups(ir, function);
+    let limits = limits.map(|limit| limit.into_iter().chain(most).min());
     let always_runs = ir.ancestors(grid).take_while(|&outer| outer != function).all(|outer| steps::is_step(ir, outer));
     let b = &mut Builder::before(ir, grid);
     let counters = counters(b, grid);
@@ -183,6 +189,7 @@ fn resolve(ir: &mut Ir, function: Op, grid: Op, origin: CountedBy) {
                 first
             }
             false => {
+                crate::gpu::separate_trips(b, grid);
                 let mut inside = None;
                 scf::for_loop(b, first, values[axis], stride, &[], |b, number, _| {
                     inside = Some((number, b.point.block(b)));

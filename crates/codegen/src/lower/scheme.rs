@@ -11,7 +11,7 @@ use tilery_dialects::symbolic::Size;
 use tilery_ir::{Ir, Op, Result, Value};
 
 /// The workgroups of a kernel.
-pub(super) struct Grid {
+pub(crate) struct Grid {
     /// Along each axis. Neighbours along the fastest run on the same thread where they can.
     pub counts: Vec<Size>,
     /// Where sizes choose among several grids at run time: whether this one is chosen.
@@ -43,14 +43,14 @@ impl From<Vec<Size>> for Grid {
 
 /// One loop within a workgroup.
 #[derive(Clone, Copy)]
-pub(super) struct Loop {
+pub(crate) struct Loop {
     pub axis: usize,
     /// The positions that a trip takes, as the lanes of a vector.
     pub width: i64,
 }
 
 /// A kernel's pipeline with its `lowering_config`, checked.
-pub(super) trait Scheme {
+pub(crate) trait Scheme {
     /// How many axes its tiles have.
     fn axes(&self) -> usize;
 
@@ -86,6 +86,9 @@ pub(super) trait Scheme {
 }
 
 pub(super) fn scheme_of(e: &mut Emitter, kernel: &Kernel) -> Result<Box<dyn Scheme>> {
+    if crate::gpu::is_configured(&e.b, kernel.function) {
+        return Ok(crate::gpu::Plan::of(e, kernel)?.scheme);
+    }
     let pipeline = pipeline_of(&e.b, kernel.function)?;
     if pipeline != Pipeline::Plain && !kernel.has_one_nest(&e.b) {
         let error = e.b.error(kernel.function, "stores tensors that no one nest of loops can compute");

@@ -1,14 +1,14 @@
 //! Functions on plain tensors. Each configured op becomes a step between buffers, which is tiled as a kernel is.
 
 use crate::kernel::{self, Kernel};
-use crate::{memory, select, steps, user};
+use crate::{gpu, memory, select, steps, user};
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::iree_codegen::{STORE_TO_BUFFER, load_from_buffer, store_to_buffer};
 use tilery_dialects::linalg::{self, Attention, Generic};
 use tilery_dialects::memref::{self, layout::identity_type};
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::target::Target;
-use tilery_dialects::{bufferization, flow, iree_tensor_ext as ext, scf, symbolic, tensor};
+use tilery_dialects::{bufferization, flow, iree_gpu, iree_tensor_ext as ext, scf, symbolic, tensor};
 use tilery_ir::{AffineAtom, AffineExpr, Attr, Builder, Ir, Mapping, Op, Result, Signedness, Type, Value};
 use tilery_passes::remove_dead_ops;
 
@@ -31,7 +31,10 @@ pub(super) fn make_steps(ir: &mut Ir, function: Op) -> Result<()> {
             ir.set_attr(kernel.function, "translation_info", info);
         }
         user::materialize(ir, kernel.function)?;
-        select::complete(ir, &Target::of(ir, function), &kernel, true)?;
+        match kernel.ops.iter().any(|&op| iree_gpu::config_of(ir, op).is_some()) && !Target::of(ir, function).is_gpu() {
+            true => gpu::take_as_stated(ir, kernel.function),
+            false => select::complete_stated(ir, &kernel)?,
+        }
     }
     ir.remove_attr(function, "translation_info");
     remove_dead_ops(ir, function);

@@ -9,7 +9,7 @@ use tilery_ir::{Attr, InsertPoint, Ir, Mapping, Op, Result, Value};
 
 /// A tile's run of positions along one axis.
 #[derive(Clone)]
-pub(super) struct Extent {
+pub(crate) struct Extent {
     pub start: Size,
     pub length: Size,
     /// The most that the length can be, or [`LARGEST`].
@@ -38,19 +38,19 @@ impl Extent {
 }
 
 /// The function's steps and then the function: whatever may have stores and a `translation_info` of its own.
-pub(super) fn holders(ir: &Ir, function: Op) -> Vec<Op> {
+pub(crate) fn holders(ir: &Ir, function: Op) -> Vec<Op> {
     steps::of(ir, function).into_iter().chain([function]).collect()
 }
 
 /// The tiles of a function or a step, without their parts and the tiles of steps within it.
-pub(super) fn tiles_of(ir: &Ir, holder: Op) -> Vec<Op> {
+pub(crate) fn tiles_of(ir: &Ir, holder: Op) -> Vec<Op> {
     let holds_tiles = |outer: Op| outer == holder || steps::is_step(ir, outer) || ir.is(outer, &TILE);
     let holder_of = |tile: Op| ir.ancestors(tile).find(|&outer| outer != tile && holds_tiles(outer));
     ir.find_all(holder, &TILE).into_iter().filter(|&tile| holder_of(tile) == Some(holder)).collect()
 }
 
 /// The holder's tensor ops with the tile's stores. Whatever else stands after the tile's parts joins those ops.
-pub(super) fn kernel_of(ir: &mut Ir, holder: Op, tile: Op) -> Result<Kernel> {
+pub(crate) fn kernel_of(ir: &mut Ir, holder: Op, tile: Op) -> Result<Kernel> {
     let (stores, outermost) =
         (Kernel::of(ir, tile).map_or(Vec::new(), |inner| inner.stores), ir.ancestor_in(tile, ir.body(holder)));
     let Some(outermost) = outermost.filter(|_| !stores.is_empty()) else {
@@ -69,7 +69,7 @@ pub(super) fn kernel_of(ir: &mut Ir, holder: Op, tile: Op) -> Result<Kernel> {
 }
 
 /// Builds a tile with copies of the stores.
-pub(super) fn build(e: &mut Emitter, extents: &[Extent], stores: &[Op]) -> Op {
+pub(crate) fn build(e: &mut Emitter, extents: &[Extent], stores: &[Op]) -> Op {
     let (offsets, static_offsets) = index_list(e, extents.iter().map(|extent| &extent.start));
     let (sizes, static_sizes) = index_list(e, extents.iter().map(|extent| &extent.length));
     let bounds = extents.iter().map(|extent| if extent.most >= LARGEST / 2 { -1 } else { extent.most });
@@ -78,13 +78,13 @@ pub(super) fn build(e: &mut Emitter, extents: &[Extent], stores: &[Op]) -> Op {
     op.attr("static_sizes", Attr::i64_array(static_sizes)).attr("bounds", Attr::i64_array(bounds)).region(body).build()
 }
 
-pub(super) fn index_list<'s>(e: &mut Emitter, list: impl Iterator<Item = &'s Size> + Clone) -> (Vec<Value>, Vec<i64>) {
+pub(crate) fn index_list<'s>(e: &mut Emitter, list: impl Iterator<Item = &'s Size> + Clone) -> (Vec<Value>, Vec<i64>) {
     let values = list.clone().filter(|size| size.as_constant().is_none()).map(|size| e.index(size)).collect();
     (values, list.map(Size::static_or_dynamic).collect())
 }
 
 /// The extents of a tile, before which the emitter stands.
-pub(super) fn extents(e: &mut Emitter, tile: Op, axes: usize) -> Result<Vec<Extent>> {
+pub(crate) fn extents(e: &mut Emitter, tile: Op, axes: usize) -> Result<Vec<Extent>> {
     let bounds = e.b.array_attr(tile, "bounds").to_vec();
     if bounds.len() != axes {
         return Err(e.b.error(tile, format!("needs {axes} axes for its kernel's pipeline, but has {}", bounds.len())));
@@ -103,7 +103,7 @@ pub(super) fn extents(e: &mut Emitter, tile: Op, axes: usize) -> Result<Vec<Exte
 }
 
 /// The lanes that have been chosen for each of an op's loops, if there is a sensible number for each.
-pub(super) fn vector_sizes(ir: &Ir, op: Op, loops: usize) -> Result<Option<Vec<i64>>> {
+pub(crate) fn vector_sizes(ir: &Ir, op: Op, loops: usize) -> Result<Option<Vec<i64>>> {
     let Some(stated) = ir.attr(op, VECTOR_TILE_SIZES_ATTR) else { return Ok(None) };
     let fit =
         |sizes: &Vec<i64>| sizes.len() == loops && sizes.iter().all(|size| (1..=super::LARGEST_TILE).contains(size));
@@ -112,7 +112,7 @@ pub(super) fn vector_sizes(ir: &Ir, op: Op, loops: usize) -> Result<Option<Vec<i
 }
 
 /// Runs `body` at each point of a tile, through the axes in `order`, of which those with `lanes` are on vectors.
-pub(super) fn for_points<'a>(
+pub(crate) fn for_points<'a>(
     e: &mut Emitter<'a>,
     (extents, lanes): (&[Extent], &[i64]),
     order: &[usize],

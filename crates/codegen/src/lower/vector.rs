@@ -11,7 +11,7 @@ use tilery_dialects::symbolic::Size;
 use tilery_ir::{Ir, Op, Result};
 
 /// By axis of the result.
-pub(super) struct Plan {
+pub(crate) struct Plan {
     root: Op,
     dims: Vec<usize>,
     sizes: Vec<Size>,
@@ -20,7 +20,7 @@ pub(super) struct Plan {
 }
 
 /// The loop of each axis of the op's result, and how many loops it has.
-fn loops_of(ir: &Ir, op: Op) -> (Vec<usize>, usize) {
+pub(crate) fn loops_of(ir: &Ir, op: Op) -> (Vec<usize>, usize) {
     if !ir.is(op, &linalg::GENERIC) {
         let rank = ir.ty(ir.results(op)[0]).rank();
         return ((0..rank).collect(), rank);
@@ -50,7 +50,12 @@ impl Plan {
         let (dims, loops) = loops_of(&e.b, root);
         let levels = tile_sizes(&e.b, root, 2, loops)?;
         let [shares, widths] = [0, 1].map(|level| dims.iter().map(|&dim| levels[level][dim]).collect());
-        Ok(Self { root, dims, sizes: e.dims(kernel.result(&e.b)), shares, widths })
+        Ok(Self::new(e, kernel, shares, widths))
+    }
+
+    pub fn new(e: &mut Emitter, kernel: &Kernel, shares: Vec<i64>, widths: Vec<i64>) -> Self {
+        let root = kernel.root(&e.b);
+        Self { root, dims: loops_of(&e.b, root).0, sizes: e.dims(kernel.result(&e.b)), shares, widths }
     }
 }
 

@@ -8,6 +8,7 @@ use super::{WIDEST_VECTOR, nest};
 use crate::emit::Emitter;
 use crate::kernel::{self, Kernel};
 use tilery_dialects::iree_codegen::{self, VECTOR_TILE_SIZES_ATTR};
+use tilery_dialects::iree_gpu;
 use tilery_dialects::scf::parallel::FORALL;
 use tilery_ir::{Attr, Block, Ir, Op, Result};
 use tilery_passes::{Pass, cse, remove_dead_ops};
@@ -29,6 +30,7 @@ pub static GENERIC_VECTORIZATION: Pass = Pass::new(
     |ir, root, _| {
         kernel::for_each_function(ir, root, |ir, function| {
             distribute_all(ir, function)?;
+            crate::gpu::tile_all(ir, function)?;
             if ir.find_all(function, &iree_codegen::TILE).is_empty() {
                 return Ok(());
             }
@@ -57,7 +59,10 @@ fn write_lanes(ir: &mut Ir, holder: Op) -> Result<()> {
             e.b.set_attr(tile, VECTOR_TILE_SIZES_ATTR, Attr::i64_array(lanes));
         }
     }
-    for op in ir.ops(ir.body(holder)) {
+    // A GPU's last level is a thread's tile, which says more than its lanes.
+    for op in
+        ir.ops(ir.body(holder)).into_iter().filter(|&op| iree_gpu::config_of(ir, op).is_none()).collect::<Vec<_>>()
+    {
         let last_level =
             iree_codegen::tile_sizes(ir, op).filter(|levels| levels.len() > 1).and_then(|mut all| all.pop());
         if let Some(sizes) = last_level.filter(|_| ir.attr(op, VECTOR_TILE_SIZES_ATTR).is_none()) {

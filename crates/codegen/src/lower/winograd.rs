@@ -25,11 +25,16 @@ struct Transform<'k> {
 }
 
 /// Its axes are the batch, the rows and columns of tiles, and the channels.
-pub(super) struct Plan {
+pub(crate) struct Plan {
     op: Op,
     sizes: Vec<Size>,
     shares: Vec<i64>,
     lanes: i64,
+}
+
+/// The sizes of those axes, among the sizes of a tensor of tiles.
+pub(crate) fn axes_of(tiles: &[Size]) -> Vec<Size> {
+    [0, 1, 2, 5].map(|axis| tiles[axis].clone()).to_vec()
 }
 
 impl Plan {
@@ -38,9 +43,12 @@ impl Plan {
         let Some(op) = kernel.anchor(&e.b, &mut Shapes::default()).filter(is_transform) else {
             return Err(e.b.error(kernel.function, "names the Winograd pipeline, but no Winograd transform drives it"));
         };
-        let (levels, shape) = (tile_sizes(&e.b, op, 2, 4)?, e.dims(winograd::tiles(&e.b, op)));
-        let sizes = [0, 1, 2, 5].map(|axis| shape[axis].clone()).to_vec();
-        Ok(Self { op, sizes, shares: levels[0].clone(), lanes: levels[1][3] })
+        let levels = tile_sizes(&e.b, op, 2, 4)?;
+        Ok(Self::new(e, op, levels[0].clone(), levels[1][3]))
+    }
+
+    pub fn new(e: &mut Emitter, op: Op, shares: Vec<i64>, lanes: i64) -> Self {
+        Self { op, sizes: axes_of(&e.dims(winograd::tiles(&e.b, op))), shares, lanes }
     }
 }
 
@@ -72,7 +80,8 @@ impl Scheme for Plan {
         }
         let step = winograd::tile_size(&e.b, op);
         // One more cache line in each row keeps the rows from sharing a set of the cache.
-        let finished = e.scratch(&[step + 2, step + 2, most + 16], Type::F32);
+        let padding = if e.target.is_gpu() { 0 } else { 16 };
+        let finished = e.scratch(&[step + 2, step + 2, most + padding], Type::F32);
         let transform = Transform { kernel, op, step, lanes: self.lanes, first_channel, channels, finished };
         let point = &mut vec![Size::default(); 3];
         tile::for_points(e, (tile, lanes), &[0, 1, 2], point, &mut |e, point| transform.tile(e, point));

@@ -13,6 +13,7 @@ use tilery_dialects::memref::layout::{memory_space, with_memory_space};
 use tilery_dialects::memref::view::{View, root_of, viewed};
 use tilery_dialects::memref::{self, strided, views};
 use tilery_dialects::symbolic::{Shapes, Size};
+use tilery_dialects::target::Target;
 use tilery_dialects::{gpu, iree_codegen};
 use tilery_ir::{Builder, DYNAMIC, HashMap, InsertPoint, Ir, Op, Result, Traits, Type, Value};
 use tilery_passes::{Pass, cse, remove_dead_ops};
@@ -237,7 +238,11 @@ fn allocate(b: &mut Builder, function: Op, op: Op, whole: &View) -> Result<Value
     }
     let capacity = crate::steps::checked_capacity(b, function, &sizes, ty.element());
     let def = if is_local { &memref::ALLOC } else { b.def(op) };
-    let new = b.op(def).results([stored_like(&ty, &[capacity])]).build();
+    let flat = match is_local && Target::of(b, function).is_gpu() {
+        true => gpu::workgroup_memref([capacity], stored_type(ty.element())),
+        false => stored_like(&ty, &[capacity]),
+    };
+    let new = b.op(def).results([flat]).build();
     for name in ["alignment", crate::hints::SWIZZLE] {
         b.attr(op, name).cloned().into_iter().for_each(|kept| b.set_attr(new, name, kept));
     }

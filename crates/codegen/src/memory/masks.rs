@@ -4,7 +4,7 @@ use crate::kernel;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg;
 use tilery_dialects::vector::{self, CombiningKind, Transfer};
-use tilery_ir::{Builder, InsertPoint, Ir, Op, Result};
+use tilery_ir::{Builder, InsertPoint, Ir, Op, Result, Value};
 use tilery_passes::Pass;
 
 pub static MATERIALIZE_VECTOR_MASKING: Pass = Pass::new(
@@ -21,11 +21,7 @@ fn lower(b: &mut Builder, op: Op) -> Result<()> {
     let (mask, masked) = (b.get(op, "mask"), b.first_op(b.body(op)).expect("the verifier checks the region"));
     let mut results = b.results(masked).to_vec();
     if b.is(masked, &vector::REDUCTION) {
-        let (vector, combiner) = (b.operand(masked, 0), combiner_of(b, masked));
-        let neutral = linalg::neutral_element(combiner, b.ty(vector).element()).splat_to(b.ty(vector));
-        let neutral = b.constant(neutral);
-        let chosen = b.select(mask, vector, neutral);
-        b.set_operand(masked, 0, chosen);
+        reduce_only(b, masked, mask);
     } else {
         let transfer = Transfer::of(b, masked);
         if transfer.axis.is_none() {
@@ -42,24 +38,11 @@ fn lower(b: &mut Builder, op: Op) -> Result<()> {
     Ok(())
 }
 
-/// The scalar op that a reduction applies.
-fn combiner_of(ir: &Ir, reduction: Op) -> &'static str {
-    let is_float = ir.ty(ir.result(reduction)).is_float();
-    match CombiningKind::of(ir, reduction) {
-        CombiningKind::Add if is_float => "addf",
-        CombiningKind::Add => "addi",
-        CombiningKind::Mul if is_float => "mulf",
-        CombiningKind::Mul => "muli",
-        CombiningKind::MinUI => "minui",
-        CombiningKind::MinSI => "minsi",
-        CombiningKind::MinNumF => "minnumf",
-        CombiningKind::MaxUI => "maxui",
-        CombiningKind::MaxSI => "maxsi",
-        CombiningKind::MaxNumF => "maxnumf",
-        CombiningKind::And => "andi",
-        CombiningKind::Or => "ori",
-        CombiningKind::Xor => "xori",
-        CombiningKind::MinimumF => "minimumf",
-        CombiningKind::MaximumF => "maximumf",
-    }
+/// Has a `vector.reduction` leave out the lanes that the mask does.
+pub(crate) fn reduce_only(b: &mut Builder, reduction: Op, mask: Value) {
+    let vector = b.operand(reduction, 0);
+    let (ty, kind) = (b.ty(vector).clone(), CombiningKind::of(b, reduction));
+    let neutral = b.constant(linalg::neutral_element(kind.combiner(ty.element()).name, ty.element()).splat_to(&ty));
+    let chosen = b.select(mask, vector, neutral);
+    b.set_operand(reduction, 0, chosen);
 }

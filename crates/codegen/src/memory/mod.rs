@@ -24,7 +24,7 @@ pub(crate) use copies::VECTORIZE_MEMREF_COPY;
 pub(crate) use flatten::EXPAND_STRIDED_METADATA;
 pub(crate) use floats::CONVERT_UNSUPPORTED_FLOAT_TO_INT_BUFFERS;
 pub(crate) use loops::{LINALG_TO_LOOPS, loops_of};
-pub(crate) use masks::MATERIALIZE_VECTOR_MASKING;
+pub(crate) use masks::{MATERIALIZE_VECTOR_MASKING, reduce_only};
 pub(crate) use raise::{RAISE_BUFFER_KERNELS, with_body_of};
 pub(crate) use transfers::VECTOR_TRANSFER_LOWERING;
 
@@ -154,7 +154,7 @@ fn store(b: &mut Builder, value: Value, buffer: Value, indices: &[Value]) {
 }
 
 /// The results of the ops in `function`, and the arguments of its blocks and theirs.
-fn values_in(ir: &Ir, function: Op) -> Vec<Value> {
+pub(crate) fn values_in(ir: &Ir, function: Op) -> Vec<Value> {
     let ops = std::iter::once(function).chain(ir.descendants(function));
     let of_op = |op: Op| ir.results(op).iter().chain(ir.child_blocks(op).flat_map(|block| ir.args(block)));
     ops.flat_map(of_op).copied().collect()
@@ -176,7 +176,7 @@ pub(crate) fn lowered_parameter(ty: &Type) -> Type {
 }
 
 /// Gives the declarations of the kernel's callees the types that it now calls them with.
-fn redeclare_callees(ir: &mut Ir, kernel: Op) {
+pub(crate) fn redeclare_callees(ir: &mut Ir, kernel: Op) {
     for call in ir.descendants(kernel) {
         if let Some(callee) = declared_callee(ir, call) {
             function::set_signature(ir, callee, ir.types(ir.operands(call)), ir.types(ir.results(call)));

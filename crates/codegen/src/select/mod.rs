@@ -8,7 +8,7 @@ mod vector;
 mod vmvx;
 mod winograd;
 
-pub(crate) use stated::complete;
+pub(crate) use vector::contiguous_reduction_loop;
 
 use crate::kernel::{self, Kernel};
 use crate::pipeline::Pipeline;
@@ -24,9 +24,10 @@ pub static SELECT_LOWERING_STRATEGY: Pass = Pass::new(
     "Gives each kernel a translation_info, and its ops their tile sizes, as far as the program states none",
     |ir, root, _| {
         for (export, function) in kernel::exported_functions(ir, root) {
-            if iree_codegen::recipe(ir, function) == Some(Recipe::Nothing) {
+            if iree_codegen::recipe(ir, function) == Some(Recipe::Nothing) || Target::of(ir, export).is_gpu() {
                 continue;
             }
+            crate::user::keep_only_for_target(ir, function);
             let steps = crate::steps::of(ir, function);
             stated::hand_to_steps(ir, function, &steps);
             for holder in std::iter::once(function).chain(steps) {
@@ -42,7 +43,7 @@ pub(crate) const ASSUMED_SIZE: i64 = 256;
 
 /// The size if it is known, and else the nearest to [`ASSUMED_SIZE`] that its bounds allow. It is positive, and
 /// small enough to compute with.
-fn assumed(ir: &Ir, size: &Size) -> i64 {
+pub(crate) fn assumed(ir: &Ir, size: &Size) -> i64 {
     let (least, most) = crate::size_bounds::of_size(ir, size);
     ASSUMED_SIZE.max(least).min(most).clamp(1, 1 << 40)
 }
@@ -72,10 +73,13 @@ fn select(ir: &mut Ir, export: Op, kernel: &Kernel) -> Result<()> {
     Ok(())
 }
 
-/// Completes the sizes that a script has stated.
+/// Completes the sizes that a script, or a function on plain tensors, has stated.
 pub(crate) fn complete_stated(ir: &mut Ir, kernel: &Kernel) -> Result<()> {
     let target = Target::of(ir, kernel.function);
-    stated::complete(ir, &target, kernel, true)
+    match &target.gpu {
+        Some(gpu) => crate::gpu::configure(ir, gpu, kernel),
+        None => stated::complete(ir, &target, kernel, true),
+    }
 }
 
 /// The pipeline and sizes for one nest of loops, of which the program says nothing.
@@ -99,7 +103,7 @@ fn for_anchor(ir: &Ir, shapes: &mut Shapes, target: &Target, anchor: Op) -> Opti
     Some((pipeline, vec![(anchor, levels)]))
 }
 
-fn ceil_div(size: i64, divisor: i64) -> i64 {
+pub(crate) fn ceil_div(size: i64, divisor: i64) -> i64 {
     (size + divisor - 1) / divisor
 }
 

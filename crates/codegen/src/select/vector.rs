@@ -95,7 +95,7 @@ fn run_of_joined_rows(ir: &Ir, kernel: &Kernel, lanes: i64) -> i64 {
 }
 
 /// The reduction loop that runs along the rows of the largest input, if one does.
-fn contiguous_reduction_loop(ir: &Ir, generic: &Generic, sizes: &[Size]) -> Option<usize> {
+pub(crate) fn contiguous_reduction_loop(ir: &Ir, generic: &Generic, sizes: &[Size]) -> Option<usize> {
     let loops_used =
         |map: &tilery_ir::AffineMap| (0..sizes.len()).filter(|&dim| map.uses_dim(dim) && !sizes[dim].is(1)).count();
     let inputs = generic.operands().take(generic.inputs.len());

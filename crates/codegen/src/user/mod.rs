@@ -4,8 +4,10 @@ pub(crate) mod sizes;
 
 use crate::kernel;
 use tilery_dialects::iree_codegen::{
-    COMPILATION_INFO, CONFIGURATIONS, DENORMALS_F32, LoweringConfigAttr, TRANSLATION_INFO, stated,
+    self, COMPILATION_INFO, CONFIGURATIONS, DENORMALS_F32, LoweringConfigAttr, Recipe, TRANSLATION_INFO, stated,
 };
+use tilery_dialects::iree_gpu;
+use tilery_dialects::target::Target;
 use tilery_ir::{Attr, Ir, Op, Result};
 use tilery_passes::Pass;
 
@@ -51,6 +53,32 @@ pub(crate) fn materialize(ir: &mut Ir, function: Op) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A program may be compiled for CPUs and GPUs, and each heeds only the pipelines and sizes of its own kind.
+pub(crate) fn keep_only_for_target(ir: &mut Ir, function: Op) {
+    let is_gpu = Target::of(ir, function).is_gpu();
+    let is_foreign = |ir: &Ir, op: Op| match iree_codegen::recipe(ir, op) {
+        Some(Recipe::Cpu(_) | Recipe::Vmvx) => is_gpu,
+        Some(Recipe::Gpu(_)) => !is_gpu,
+        _ => false,
+    };
+    for op in ir.descendants(function) {
+        let Some(config) = ir.attr(op, "lowering_config") else { continue };
+        let (for_cpu, for_gpu) = (iree_codegen::cpu_entries(config).is_some(), iree_gpu::entries(config).is_some());
+        let is_own = if is_gpu { for_gpu } else { for_cpu };
+        if !is_own && (for_cpu || for_gpu || ir.ancestors(op).any(|outer| is_foreign(ir, outer))) {
+            ir.remove_attr(op, "lowering_config");
+        }
+    }
+    for holder in crate::steps::of(ir, function).into_iter().chain([function]) {
+        if is_foreign(ir, holder) {
+            let settings = iree_codegen::translation(ir, holder).and_then(|info| info.get("configuration")?.as_dict());
+            let mode = settings.and_then(|settings| settings.get(DENORMALS_F32)).cloned();
+            mode.into_iter().for_each(|mode| ir.set_attr(function, DENORMALS_F32, mode));
+            ir.remove_attr(holder, "translation_info");
+        }
+    }
 }
 
 fn check_kinds(ir: &Ir, op: Op) -> Result<()> {

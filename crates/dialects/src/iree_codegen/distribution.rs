@@ -2,6 +2,7 @@
 
 use crate::scf::parallel::{FORALL, IN_PARALLEL};
 use crate::tensor::{DYNAMIC_INDEX_LIST, verify_index_list};
+use crate::{gpu, iree_gpu};
 use tilery_ir::definition::{AttrKind, INDEX, Verdict, attr, many, optional_attr};
 use tilery_ir::{Attr, Attrs, Builder, DYNAMIC, Dialect, Ir, Op, OpDef, ParametricDef, Traits, Type, Value, ensure};
 
@@ -92,8 +93,11 @@ impl TargetInfo for SimpleTarget {
 }
 
 pub fn target_info(attr: &Attr) -> Option<Box<dyn TargetInfo>> {
-    let limits = attr.as_instance(&SIMPLE_TARGET)?.get("max_workgroup_count").and_then(Attr::to_ints);
-    Some(Box::new(SimpleTarget(limits.unwrap_or_default())))
+    let limits = match attr.as_instance(&iree_gpu::GPU_TARGET) {
+        Some(gpu) => gpu.get("wgp")?.as_instance(&iree_gpu::TARGET_WGP)?.get("max_workgroup_counts"),
+        None => attr.as_instance(&SIMPLE_TARGET)?.get("max_workgroup_count"),
+    };
+    Some(Box::new(SimpleTarget(limits.and_then(Attr::to_ints).unwrap_or_default())))
 }
 
 /// Whether a `workgroup_scope` numbers its workgroups along one axis.
@@ -107,6 +111,10 @@ pub enum Workers {
     Workgroups,
     /// The workgroup that comes to it, in order.
     Local,
+    /// Those of the GPU's workgroup that comes to it.
+    Subgroups,
+    /// Those of the GPU's workgroup, or of the subgroup, that comes to it.
+    Threads,
 }
 
 /// Who runs a counter's trips, and its rank: 0 varies fastest. The ranks of workgroups are x, y, z, z:1 and so on.
@@ -114,13 +122,21 @@ fn decode(mapping: &Attr) -> Option<(Workers, i64)> {
     if let Some(local) = mapping.as_instance(&LOCAL_MAPPING) {
         return Some((Workers::Local, local.get("dim")?.as_int()?));
     }
+    for (def, workers) in [(&gpu::THREAD_MAPPING, Workers::Threads), (&gpu::WARP_MAPPING, Workers::Subgroups)] {
+        if let Some(params) = mapping.as_instance(def) {
+            return Some((workers, gpu::mapping_rank(params.get("value")?.as_str()?)?));
+        }
+    }
     let params = mapping.as_instance(&WORKGROUP_MAPPING)?;
     let part = params.get("delinearized_dim").and_then(Attr::as_int).unwrap_or(0);
     Some((Workers::Workgroups, params.get("id")?.as_int()?.saturating_add(part)))
 }
 
 fn encode(workers: Workers, rank: i64) -> Attr {
+    let linear = || Attrs::default().with("value", format!("linear_dim_{rank}"));
     match workers {
+        Workers::Threads => gpu::THREAD_MAPPING.attr(linear()),
+        Workers::Subgroups => gpu::WARP_MAPPING.attr(linear()),
         Workers::Local => LOCAL_MAPPING.attr(Attrs::default().with("dim", rank)),
         Workers::Workgroups if rank <= 2 => WORKGROUP_MAPPING.attr(Attrs::default().with("id", rank)),
         Workers::Workgroups => {

@@ -6,7 +6,7 @@ use super::{
     compilation_info, cpu_entries,
 };
 use crate::linalg::{self, Contraction};
-use crate::{access, linalg_ext};
+use crate::{access, iree_gpu, linalg_ext};
 use tilery_ir::{Attr, Attrs, Block, Error, Ir, Op, Result};
 
 /// The names of the attributes that hold tile sizes or a pipeline.
@@ -53,9 +53,13 @@ pub fn names_script(ir: &Ir, op: Op) -> bool {
 
 /// Leaves the op's configuration as it is to be once its strategy has run.
 pub fn remove_strategy(ir: &mut Ir, op: Op) {
-    let Some(mut entries) = stated(ir, op, "lowering_config").and_then(cpu_entries).cloned() else { return };
+    let Some(old) = stated(ir, op, "lowering_config") else { return };
+    let Some(mut entries) = cpu_entries(old).or(iree_gpu::entries(old)).cloned() else { return };
     entries.remove("lowering_strategy");
-    let config = CPU_LOWERING_CONFIG.attr(Attrs::default().with("config", entries));
+    let config = match iree_gpu::entries(old) {
+        Some(_) => iree_gpu::lowering_config(entries),
+        None => CPU_LOWERING_CONFIG.attr(Attrs::default().with("config", entries)),
+    };
     match stated(ir, op, "translation_info").filter(|_| ir.attr(op, "lowering_config").is_none()) {
         Some(info) => ir.set_attr(op, "compilation_info", compilation_info(config, info.clone())),
         None => ir.set_attr(op, "lowering_config", config),

@@ -30,6 +30,20 @@ pub fn pipeline(name: &str) -> Attr {
     PIPELINE.attr(Attrs::default().with("value", name))
 }
 
+/// As [`crate::iree_codegen::CHOSEN_PIPELINE`], for a GPU.
+pub const CHOSEN_PIPELINE: &str = "gpu_pipeline";
+
+/// The GPU pipeline that the `translation_info` of a function or a step names, or has among its settings.
+pub fn pipeline_of(ir: &Ir, holder: Op) -> Option<&str> {
+    let info = crate::iree_codegen::translation(ir, holder)?;
+    let chosen = || info.get("configuration")?.as_dict()?.get(CHOSEN_PIPELINE)?.as_instance(&PIPELINE);
+    info.get("pipeline")?.as_instance(&PIPELINE).or_else(chosen)?.get("value")?.as_str()
+}
+
+pub fn lane_constant(group_size: i64) -> Attr {
+    LANE_CONSTANT.attr(Attrs::default().with("group_size", group_size))
+}
+
 pub fn lowering_config(entries: Attrs) -> Attr {
     LOWERING_CONFIG.attr(Attrs::default().with("attributes", entries))
 }

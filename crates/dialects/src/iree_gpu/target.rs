@@ -171,6 +171,16 @@ impl Gpu {
         self.limit("subgroup_size_choices").and_then(Attr::to_ints).unwrap_or_default()
     }
 
+    /// Whether a kernel may count on the size of its subgroups, and reduce across their lanes.
+    pub fn has_subgroup_arithmetic(&self) -> bool {
+        self.limit("subgroup").and_then(Attr::as_str).is_some_and(|bits| bits.split('|').any(|bit| bit == "arithmetic"))
+    }
+
+    /// The most threads along x, y and z.
+    pub fn max_workgroup_sizes(&self) -> Vec<i64> {
+        self.limit("max_workgroup_sizes").and_then(Attr::to_ints).unwrap_or_default()
+    }
+
     pub fn max_threads(&self) -> i64 {
         self.limit("max_thread_count_per_workgroup").and_then(Attr::as_int).unwrap_or(1)
     }

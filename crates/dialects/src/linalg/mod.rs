@@ -7,6 +7,7 @@ pub mod destination;
 mod generic;
 mod named;
 mod packed;
+mod selection;
 mod structure;
 mod syntax;
 mod verify;
@@ -17,6 +18,7 @@ pub use body::{index_expr, inline_body};
 pub use generic::{Generic, IteratorKind, elementwise, fill, filled, index, inputs, outputs, yield_values};
 pub use named::as_generic;
 pub use packed::PackedWeights;
+pub use selection::{Selection, Tie, slice_within, splat_of};
 pub use structure::{
     Contraction, SMALL_WEIGHTS_ATTR, SMALL_WEIGHTS_LIMIT, Tiling, View, WIDEST_PANEL, combiners, is_zero,
     neutral_element, yielded,

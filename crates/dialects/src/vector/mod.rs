@@ -42,6 +42,28 @@ impl CombiningKind {
         "maximumf",
     ];
 
+    /// The scalar op that it applies to elements of this type.
+    pub fn combiner(self, element: &Type) -> &'static OpDef {
+        use crate::arith;
+        match self {
+            Self::Add if element.is_float() => &arith::ADDF,
+            Self::Add => &arith::ADDI,
+            Self::Mul if element.is_float() => &arith::MULF,
+            Self::Mul => &arith::MULI,
+            Self::MinUI => &arith::MINUI,
+            Self::MinSI => &arith::MINSI,
+            Self::MinNumF => &arith::MINNUMF,
+            Self::MaxUI => &arith::MAXUI,
+            Self::MaxSI => &arith::MAXSI,
+            Self::MaxNumF => &arith::MAXNUMF,
+            Self::And => &arith::ANDI,
+            Self::Or => &arith::ORI,
+            Self::Xor => &arith::XORI,
+            Self::MinimumF => &arith::MINIMUMF,
+            Self::MaximumF => &arith::MAXIMUMF,
+        }
+    }
+
     /// The kind of a verified reduction.
     pub fn of(ir: &Ir, op: Op) -> Self {
         let case = ir.attr(op, "kind").and_then(|kind| kind.as_instance(&KIND)?.get("value")?.as_int());

@@ -2,7 +2,6 @@
 //! share, and a small one of their results.
 
 mod rows;
-mod selection;
 mod sizes;
 mod tiles;
 

@@ -1,10 +1,9 @@
 //! Splits a reduction into tiles. What its steps take in becomes a tensor, which is padded to whole tiles with values
 //! that change nothing. That tensor is never in memory: it fuses into the dispatch that reduces each tile.
 
-use super::selection::Selection;
 use crate::views::{is_in_dispatch, reordered, slice_within};
 use tilery_dialects::arith::{self, ArithBuilder, FloatPredicate};
-use tilery_dialects::linalg::{self, Generic, IteratorKind, SPLIT_ATTR};
+use tilery_dialects::linalg::{self, Generic, IteratorKind, SPLIT_ATTR, Selection};
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::{flow, tensor};
 use tilery_ir::{AffineMap, Attr, Builder, Ir, Mapping, Op, Result, Value};

@@ -97,7 +97,7 @@ impl Row<'_> {
     }
 }
 
-pub(super) struct Plan {
+pub(crate) struct Plan {
     op: Op,
     layout: Layout,
     shares: Vec<i64>,
@@ -112,8 +112,7 @@ impl Plan {
         if !linalg_ext::is_structured(&e.b, op) {
             return Err(e.b.error(op, "is no scatter, sort, top-k or scan, which the kernel's pipeline is for"));
         }
-        let sizes = e.dims(e.b.operand(op, 0));
-        let layout = Layout::of(&e.b, op, |_| sizes.clone());
+        let Self { layout, .. } = Self::new(e, op, Vec::new(), Vec::new());
         let rank = layout.sizes.len();
         let mut levels = tile_sizes(&e.b, op, 2, rank)?;
         check_levels(&e.b, kernel, Pipeline::Sequential, &levels)?;
@@ -126,7 +125,13 @@ impl Plan {
                 format!("needs a vector size of at most {} along axis {axis}", widest(axis)),
             ));
         }
-        Ok(Self { op, layout, shares, widths, is_scatter: e.b.is(op, &linalg_ext::SCATTER) })
+        Ok(Self::new(e, op, shares, widths))
+    }
+
+    pub fn new(e: &mut Emitter, op: Op, shares: Vec<i64>, widths: Vec<i64>) -> Self {
+        let sizes = e.dims(e.b.operand(op, 0));
+        let layout = Layout::of(&e.b, op, |_| sizes.clone());
+        Self { op, layout, shares, widths, is_scatter: e.b.is(op, &linalg_ext::SCATTER) }
     }
 }
 

@@ -1,12 +1,12 @@
 //! Recognises a reduction that keeps the best value and its position, as an argmax does, whatever its spelling. The
 //! body only compares and selects, so running it on a few values shows all that it can do.
 
-use crate::views::{slice_within, splat_of};
-use tilery_dialects::arith::{FloatPredicate, IntPredicate};
-use tilery_dialects::linalg;
-use tilery_ir::{Attr, Builder, HashMap, Ir, Mapping, Op, Value};
+use crate::arith::{FloatPredicate, IntPredicate};
+use crate::linalg;
+use crate::vector::CombiningKind;
+use tilery_ir::{Attr, Builder, HashMap, HashSet, Ir, Mapping, Op, Value};
 
-pub(super) struct Selection {
+pub struct Selection {
     /// By result: the state, what each step offers, and the next state.
     kept: [Value; 2],
     pub offered: [Value; 2],
@@ -18,6 +18,30 @@ pub(super) struct Selection {
     pub value: usize,
     /// Whether a NaN becomes the value and ends the search, but leaves the position of the best before it.
     pub stops_at_nan: bool,
+    /// What gives the best of many values.
+    pub best: CombiningKind,
+    /// Among equal numbers, and among NaNs.
+    pub ties: [Tie; 2],
+    pub has_signed_positions: bool,
+}
+
+/// Which of the positions with the best value is kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tie {
+    /// The one that was offered first.
+    First,
+    Lowest,
+    Highest,
+}
+
+impl From<Choice> for Tie {
+    fn from(choice: Choice) -> Self {
+        match choice {
+            [true, false] => Self::Lowest,
+            [false, true] => Self::Highest,
+            _ => Self::First,
+        }
+    }
 }
 
 /// Whether a step takes the offered position, if that is before and if it is after the kept one.
@@ -43,8 +67,20 @@ impl Selection {
         let steps = is_independent.then(|| slice_within(ir, op, &next, &offered))?;
         let starts = [0, 1].map(|result| splat_of(ir, linalg::outputs(ir, op)[result]));
         let starts = [starts[0].clone()?, starts[1].clone()?];
-        let mut found = Self { kept, offered, next, steps, starts, value: 0, stops_at_nan: false };
-        (found.value, found.stops_at_nan) = (0..2).find_map(|value| Some((value, found.order_by(ir, value)?)))?;
+        let (best, ties) = (CombiningKind::MaxSI, [Tie::First; 2]);
+        let mut found = Self {
+            kept,
+            offered,
+            next,
+            steps,
+            starts,
+            value: 0,
+            stops_at_nan: false,
+            best,
+            ties,
+            has_signed_positions: true,
+        };
+        (0..2).find_map(|value| found.order_by(ir, value))?;
         Some(found)
     }
 
@@ -57,13 +93,13 @@ impl Selection {
         copies.get_all(&self.next)
     }
 
-    /// `None` unless steps keep the best of a total order in this result. Else whether they stop at a NaN.
-    fn order_by(&self, ir: &Ir, value: usize) -> Option<bool> {
-        let has_one_sign = (0..2).all(|result| {
+    /// Records the order. `None` unless steps keep the best of a total order in this result.
+    fn order_by(&mut self, ir: &Ir, value: usize) -> Option<()> {
+        let signs = [value, 1 - value].map(|result| {
             let users = self.steps.iter().filter(|&&op| ir.operands(op).contains(&self.kept[result]));
-            let signs: Vec<bool> = users.filter_map(|&op| is_signed(ir, op)).collect();
-            signs.windows(2).all(|pair| pair[0] == pair[1])
+            users.filter_map(|&op| is_signed(ir, op)).collect::<Vec<bool>>()
         });
+        let has_one_sign = signs.iter().all(|signs| signs.windows(2).all(|pair| pair[0] == pair[1]));
         (has_one_sign && !ir.ty(self.kept[1 - value]).is_float()).then_some(())?;
         // The value that a step leaves, and how it chooses the position.
         let outcome = |kept: f64, offered: f64| -> Option<(f64, Choice)> {
@@ -79,18 +115,26 @@ impl Selection {
         let (larger, smaller) = (outcome(1.0, 2.0)?, outcome(1.0, 0.0)?);
         let is_ordered = [((2.0, TAKE), (1.0, KEEP)), ((1.0, KEEP), (0.0, TAKE))].contains(&(larger, smaller));
         // Each part starts from the same state, which must not win a tie against an earlier part.
-        (is_ordered && outcome(1.0, 1.0)?.1 != TAKE).then_some(())?;
-        if !ir.ty(self.kept[value]).is_float() {
-            return Some(false);
-        }
-        let (offered, kept, both) = (outcome(1.0, f64::NAN)?, outcome(f64::NAN, 1.0)?, outcome(f64::NAN, f64::NAN)?.1);
-        match ((offered.0.is_nan(), offered.1), (kept.0.is_nan(), kept.1), both) {
-            (_, _, TAKE) => None,
-            ((true, TAKE), (true, KEEP), _) | ((false, KEEP), (false, TAKE), _) => Some(false),
-            ((false, KEEP), (true, KEEP), KEEP) => Some(false),
-            ((true, KEEP), (true, KEEP), KEEP) => Some(true),
-            _ => None,
-        }
+        let equal = outcome(1.0, 1.0).filter(|&(_, choice)| is_ordered && choice != TAKE)?.1;
+        use CombiningKind::*;
+        let (kinds, both, stops_at_nan) = if ir.ty(self.kept[value]).is_float() {
+            let (offered, kept) = (outcome(1.0, f64::NAN)?, outcome(f64::NAN, 1.0)?);
+            let both = outcome(f64::NAN, f64::NAN)?.1;
+            match ((offered.0.is_nan(), offered.1), (kept.0.is_nan(), kept.1), both) {
+                (_, _, TAKE) => return None,
+                ((true, TAKE), (true, KEEP), _) => ([MinimumF, MaximumF], both, false),
+                ((false, KEEP), (false, TAKE), _) | ((false, KEEP), (true, KEEP), KEEP) => {
+                    ([MinNumF, MaxNumF], both, false)
+                }
+                ((true, KEEP), (true, KEEP), KEEP) => ([MinimumF, MaximumF], both, true),
+                _ => return None,
+            }
+        } else {
+            (if signs[0].contains(&false) { [MinUI, MaxUI] } else { [MinSI, MaxSI] }, equal, false)
+        };
+        (self.value, self.stops_at_nan, self.best) = (value, stops_at_nan, kinds[usize::from(larger.1 == TAKE)]);
+        (self.ties, self.has_signed_positions) = ([equal.into(), both.into()], !signs[1].contains(&false));
+        Some(())
     }
 
     /// One step on small numbers. `None` if it does anything but compare like with like, and select.
@@ -166,4 +210,24 @@ fn holds(predicate: &str, (one, other): (f64, f64)) -> bool {
         "ge" => order.is_ge(),
         _ => ["ord", "true"].contains(&predicate),
     }
+}
+
+/// The scalar constant that fills a tensor, if one does.
+pub fn splat_of(ir: &Ir, tensor: Value) -> Option<Attr> {
+    match ir.produced_by(tensor, &linalg::FILL) {
+        Some(fill) => ir.constant_of(ir.operand(fill, 0)).cloned(),
+        None => ir.constant_of(tensor)?.as_dense().filter(|dense| dense.ty().element().is_scalar())?.splat_value(),
+    }
+}
+
+/// The ops inside `outer` that `values` depend on, in textual order, without going past any of `known`.
+pub fn slice_within(ir: &Ir, outer: Op, values: &[Value], known: &[Value]) -> Vec<Op> {
+    let (mut pending, mut needed) = (values.to_vec(), HashSet::default());
+    while let Some(value) = pending.pop() {
+        let producer = ir.producer(value).filter(|_| ir.is_defined_inside(value, outer) && !known.contains(&value));
+        if let Some(op) = producer.filter(|&op| needed.insert(op)) {
+            pending.extend(ir.operands(op).iter().copied().chain(ir.captures(op)));
+        }
+    }
+    ir.descendants(outer).into_iter().filter(|op| needed.contains(op)).collect()
 }
