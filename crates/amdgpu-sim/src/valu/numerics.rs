@@ -23,7 +23,8 @@ macro_rules! precision {
                 let signals = |value: $float| ieee & value.is_nan() & (value.to_bits() & QUIET == 0);
                 let ordered = if a == b { $float::from_bits(a.to_bits() | b.to_bits()) } else { b };
                 let lower = if (a < b) | b.is_nan() { a } else { ordered };
-                if signals(a) | signals(b) { a + b } else { lower }
+                let quieted = $float::from_bits(if signals(a) { a } else { b }.to_bits() | QUIET);
+                if signals(a) | signals(b) { quieted } else { lower }
             }
 
             #[inline(always)]
