@@ -8,3 +8,4 @@ mod harness;
 mod instructions;
 mod launches;
 mod malformed;
+mod vector;

@@ -1,6 +1,7 @@
 //! Each operation of LLVM IR on each type, compiled by LLVM, run on the simulator and compared with Rust.
 
-use crate::{llvm, random_numbers};
+use super::{llvm, random_numbers};
+use crate::harness;
 use half::{bf16, f16};
 use tilery_amdgpu_sim::{Device, Launch};
 
@@ -290,7 +291,7 @@ fn check(cases: Vec<Case>) {
     let inputs: Vec<_> = INTEGERS.into_iter().chain(FLOATS).map(upload).collect();
     let mut wrong = Vec::new();
     for arch in llvm::ARCHES {
-        let loaded = device.load(&llvm::compile(arch, &module)).unwrap();
+        let loaded = device.load(&harness::compile(arch, &[], &module)).unwrap();
         for (index, (width, case)) in kernels.iter().enumerate() {
             let place = format!("{} of {width} x {} to {} on {arch:?}", case.text, case.from.name(), case.to.name());
             let (_, operands, [a, b, c]) = inputs.iter().find(|(ty, ..)| *ty == case.from).unwrap();

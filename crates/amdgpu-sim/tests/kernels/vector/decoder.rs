@@ -1,6 +1,6 @@
 //! The decoder against LLVM's disassembler, and on words that are no instructions.
 
-use crate::{llvm, random_numbers};
+use super::{llvm, random_numbers};
 use std::collections::BTreeSet;
 use tilery_amdgpu_sim::wave::{AGPR0, EXEC, REGISTERS, Registers, VCC, VGPR0, Wave};
 use tilery_amdgpu_sim::{Arch, valu};

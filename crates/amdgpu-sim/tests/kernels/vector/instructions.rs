@@ -1,6 +1,6 @@
 //! Single instructions: modifiers, modes, lanes, and the ops that compiled scalar code seldom has.
 
-use crate::llvm;
+use super::llvm;
 use tilery_amdgpu_sim::wave::{LANES, Lanes, Wave};
 use tilery_amdgpu_sim::{Arch, valu};
 
@@ -17,7 +17,7 @@ pub fn execute(wave: &mut Wave, mut words: &[u32]) {
 }
 
 fn run(wave: &mut Wave, text: &str) {
-    let words = llvm::assemble(wave.arch.min(Arch::Gfx942), text);
+    let words = llvm::assemble(wave.arch, text);
     execute(wave, &words);
 }
 

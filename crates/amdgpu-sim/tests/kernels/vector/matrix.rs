@@ -1,7 +1,7 @@
 //! The matrix instructions against the formulas that AMD's manuals give for where each element lies.
 
-use crate::instructions::execute;
-use crate::random_numbers;
+use super::instructions::execute;
+use super::random_numbers;
 use tilery_abi::small_float::SmallFloat;
 use tilery_amdgpu_sim::wave::Wave;
 use tilery_amdgpu_sim::{Arch, valu};
@@ -162,6 +162,6 @@ fn the_addend_may_be_a_constant_and_the_result_in_agprs() {
     let mut wave = Wave::new(Arch::Gfx942);
     wave.vgprs[0].fill(2f32.to_bits());
     wave.vgprs[256].fill(3f32.to_bits());
-    execute(&mut wave, &crate::llvm::assemble(Arch::Gfx942, "v_mfma_f32_16x16x4_f32 a[0:3], v0, a0, 0.5"));
+    execute(&mut wave, &super::llvm::assemble(Arch::Gfx942, "v_mfma_f32_16x16x4_f32 a[0:3], v0, a0, 0.5"));
     assert_eq!(wave.vgprs[256..260], [[24.5f32.to_bits(); 64]; 4]);
 }
