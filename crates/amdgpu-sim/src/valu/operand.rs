@@ -1,7 +1,7 @@
 //! Reading a source and writing a result, with their selections and modifiers.
 
 use super::dpp::Dpp;
-use super::numerics::{double, flush_half, narrow, single, widen};
+use super::numerics::{bfloat_bits, bfloat_value, double, flush_half, half_bits, half_value, narrow, single, widen};
 use super::op::Type;
 use crate::wave::{LANES, LITERAL, Lanes, Registers, VGPR0, Wave};
 
@@ -231,8 +231,14 @@ impl Destination {
             value if value > 0.0 => value.min(1.0),
             _ => 0.0,
         };
+        let single = |value: f32| modified(value.into()) as f32;
+        let mut pairs = |value: fn(u32) -> f32, bits: fn(f32) -> u32| {
+            map(low, |word| bits(single(value(word))) | bits(single(value(word >> 16))) << 16);
+        };
         match self.ty {
-            Type::F16 | Type::F32 => map(low, |word| (modified(f32::from_bits(word).into()) as f32).to_bits()),
+            Type::PairF16 => pairs(half_value, half_bits),
+            Type::PairBf16 => pairs(bfloat_value, bfloat_bits),
+            Type::F16 | Type::F32 => map(low, |word| single(f32::from_bits(word)).to_bits()),
             Type::F64 => map_doubles(low, high, modified),
             _ => {}
         }

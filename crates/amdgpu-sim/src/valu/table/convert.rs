@@ -32,10 +32,12 @@ pub fn find(opcode: u16, arch: Arch) -> Option<Op> {
         0x14f => op!(cvt_f32_f64(a: F64) -> F32 => a as f32),
         0x150 => op!(cvt_f64_f32(a: F32) -> F64 => a.into()),
         0x19b if arch == Gfx950 => op!(cvt_f32_bf16(a: Bf16) -> F32 => bfloat_value(a.into())),
-        0x2a0 => op!(pack_b32_f16(a: RawF16, b: RawF16) -> U32 => pair(a.into(), b.into())),
-        0x296 => op!(cvt_pkrtz_f16_f32(a: F32, b: F32) -> U32 => pair(half_towards_zero(a), half_towards_zero(b))),
-        0x267 if arch == Gfx950 => op!(cvt_pk_f16_f32(a: F32, b: F32) -> U32 => pair(half_bits(a), half_bits(b))),
-        0x268 if arch == Gfx950 => op!(cvt_pk_bf16_f32(a: F32, b: F32) -> U32 => pair(bfloat_bits(a), bfloat_bits(b))),
+        0x2a0 => op!(pack_b32_f16(a: RawF16, b: RawF16) -> PairF16 => pair(a.into(), b.into())),
+        0x296 => op!(cvt_pkrtz_f16_f32(a: F32, b: F32) -> PairF16 => pair(half_towards_zero(a), half_towards_zero(b))),
+        0x267 if arch == Gfx950 => op!(cvt_pk_f16_f32(a: F32, b: F32) -> PairF16 => pair(half_bits(a), half_bits(b))),
+        0x268 if arch == Gfx950 => {
+            op!(cvt_pk_bf16_f32(a: F32, b: F32) -> PairBf16 => pair(bfloat_bits(a), bfloat_bits(b)))
+        }
 
         0x18d => op!(cvt_norm_i16_f16(a: F16) -> U16 => signed_norm(a) as u16),
         0x18e => op!(cvt_norm_u16_f16(a: F16) -> U16 => unsigned_norm(a) as u16),

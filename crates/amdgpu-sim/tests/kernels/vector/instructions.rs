@@ -213,6 +213,7 @@ fn gfx950_has_more_ops() {
             (".long 0xd2340500, 0x4c0e0501 // v_bitop3_b32 bitop3:0x6a", &[0xf0, 0xcc, 0xaa], 0x6a),
             (".long 0xd2680000, 0x00020501 // v_cvt_pk_bf16_f32", &[0x3f80_8000, 0x3f81_8000], 0x3f82_3f80),
             (".long 0xd2670000, 0x00020501 // v_cvt_pk_f16_f32", &[f(1.5), f(-2.0)], h(1.5, -2.0)),
+            (".long 0xd2678000, 0x00020501 // v_cvt_pk_f16_f32 clamp", &[f(-2.0), f(1.5)], h(0.0, 1.0)),
             (".long 0xd2a80000, 0x040e0501 // v_minimum3_f32", &[f(1.0), NAN, f(0.0)], NAN),
             (".long 0xd2a90000, 0x040e0501 // v_maximum3_f32", &[f(-1.0), f(-0.0), 0], 0),
             (".long 0xd2650000, 0x040e0501 // v_ashr_pk_i8_i32", &[1000, -20i32 as u32, 2], 0xaaaa_fb7f),
