@@ -156,6 +156,7 @@ fn rewrite(b: &mut Builder, op: Op, share: Share) {
         "memref.store" => {
             let (number, zero) = (share.launch.number_in(b, share.team), b.index(0));
             let is_first = b.cmpi(IntPredicate::Eq, number, zero);
+            b.point = InsertPoint::after(b, op);
             scf::if_then(b, is_first, |b| b.ir.move_op(op, b.point));
         }
         "arith.constant" if share.whole > 0 => {

@@ -7,7 +7,7 @@ use tilery_dialects::access::{self, Access, Loops};
 use tilery_dialects::linalg::{Generic, IteratorKind};
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::{iree_codegen, iree_tensor_ext as ext};
-use tilery_ir::{HashMap, Ir, Op};
+use tilery_ir::{AffineMap, HashMap, Ir, Op, Value};
 
 /// The most that one instruction moves for a thread.
 const ACCESS_BYTES: i64 = 16;
@@ -83,8 +83,16 @@ impl Reduction {
         let (sizes, mut dims) = (generic.loop_sizes(ir, shapes), generic.loops_of(IteratorKind::Reduction));
         let along = contiguous_reduction_loop(ir, &generic, &sizes);
         dims.sort_by_key(|&dim| (!sizes[dim].is(1), Some(dim) == along));
+        // The factors of a product may lie in different directions, and then threads do better along the result's rows.
+        let lies_across = |(input, map): (Value, &AffineMap)| {
+            let last = ir.ty(input).shape().iter().rposition(|&size| size != 1).map(|axis| &map.results[axis]);
+            let is_long = |dim: usize| !sizes[dim].is(1);
+            dims.iter().any(|&dim| is_long(dim) && map.uses_dim(dim))
+                && last.is_some_and(|last| !dims.iter().any(|&dim| last.uses_dim(dim)))
+        };
+        let is_contiguous = along.is_some() && !generic.operands().take(generic.inputs.len()).any(lies_across);
         let steps = dims.iter().map(|&dim| assumed(ir, &sizes[dim])).fold(1, i64::saturating_mul);
-        Self { op, sizes, dims, is_contiguous: along.is_some(), steps }
+        Self { op, sizes, dims, is_contiguous, steps }
     }
 }
 

@@ -13,6 +13,7 @@ const TRANSPOSED_SIDE: i64 = 32;
 const SHORTEST_SIDE: i64 = 16;
 /// With fewer elements than this, work on each is better spread over more threads than done on vectors.
 const FEWEST_FOR_VECTORS: i64 = 1 << 16;
+const FEW_THREADS: i64 = 1 << 15;
 /// One long row has one tail, which costs less than narrow accesses.
 const LONG_ROW: i64 = 1024;
 
@@ -35,7 +36,13 @@ pub(super) fn choose(
     }
     let thread = stated.thread.clone().unwrap_or_else(|| thread_tile(ir, nest, reads));
     let workgroup = stated.workgroup.clone().or(stated.subgroup.clone());
-    let workgroup = workgroup.unwrap_or_else(|| workgroup_tile(ir, nest, &thread, request));
+    let workgroup = workgroup.unwrap_or_else(|| {
+        // Where threads are few and each has much to do, small workgroups spread them over more processors.
+        let is_busy = nest.kind != Kind::Elements || !reads.reductions.is_empty();
+        let are_few = trips(ir, nest, &vec![0; axes], &thread) < FEW_THREADS;
+        let threads = if is_busy && are_few { request.threads_for(1) } else { request.most_threads() };
+        workgroup_tile(ir, nest, &thread, threads, request.subgroup_size)
+    });
     let threads = match &stated.subgroup {
         Some(subgroup) => trips(ir, nest, &workgroup, subgroup).saturating_mul(request.subgroup_size),
         None => trips(ir, nest, &workgroup, &thread),
@@ -81,12 +88,12 @@ fn thread_tile(ir: &Ir, nest: &Nest, reads: &Reads) -> Vec<i64> {
 }
 
 /// Spends the threads on the axes from the last to the first.
-fn workgroup_tile(ir: &Ir, nest: &Nest, thread: &[i64], request: &Request) -> Vec<i64> {
-    let (mut tile, mut threads) = (vec![0; thread.len()], request.most_threads());
+fn workgroup_tile(ir: &Ir, nest: &Nest, thread: &[i64], mut threads: i64, subgroup_size: i64) -> Vec<i64> {
+    let mut tile = vec![0; thread.len()];
     let is_split = |axis: usize| thread[axis] != 0 && !nest.sizes[axis].is(1);
     for axis in (0..thread.len()).rev().filter(|&axis| thread[axis] != 0) {
         let most = size_bounds::of_size(ir, &nest.sizes[axis]).1.clamp(1, 1 << 40);
-        let (needed, unit) = (ceil_div(most, thread[axis]), request.subgroup_size.min(threads));
+        let (needed, unit) = (ceil_div(most, thread[axis]), subgroup_size.min(threads));
         let taken = match nest.sizes[axis].as_constant() {
             Some(_) if needed > threads => balanced(needed, threads, unit),
             // A row of unknown length may be short.
