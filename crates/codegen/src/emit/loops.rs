@@ -216,6 +216,15 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// As [`Emitter::where_less`], for code that gives no values.
+    pub fn when_less(&mut self, pairs: &[(Size, Size)], then: &mut dyn FnMut(&mut Self)) {
+        let mut then = |e: &mut Self| {
+            then(e);
+            Vec::new()
+        };
+        self.where_less(pairs, &mut then, &mut |_| Vec::new());
+    }
+
     /// Runs `build` with only the `chosen` lanes active, and not at all if there is none.
     fn in_lanes(&mut self, chosen: Value, build: Branch<'_, 'a>) -> Vec<Value> {
         let lanes = self.lanes().expect("a condition varies only in a vector loop");

@@ -54,6 +54,7 @@ pub(crate) static STAGES: &[&Pass] = &[
     // The code of one thread.
     &gpu::VECTOR_DISTRIBUTE,
     &gpu::DISTRIBUTE,
+    &crate::ukernels::LOWER_INNER_TILED,
 
     // Swizzles wait on their allocations.
     &crate::hints::FLATTEN_SWIZZLED_ALLOCS,

@@ -4,6 +4,7 @@ mod chips;
 mod config;
 mod mma;
 mod options;
+mod promotion;
 mod target;
 mod tiled_mma;
 
@@ -11,12 +12,13 @@ pub use chips::*;
 pub use config::*;
 pub use mma::*;
 pub use options::*;
+pub use promotion::*;
 pub use target::*;
 pub use tiled_mma::*;
 
 use tilery_ir::Dialect;
 
 pub(crate) fn dialect() -> Dialect {
-    let attrs = [config::ATTRS, mma::ATTRS, target::ATTRS, tiled_mma::ATTRS].concat();
+    let attrs = [config::ATTRS, mma::ATTRS, promotion::ATTRS, target::ATTRS, tiled_mma::ATTRS].concat();
     Dialect { attrs, ..Dialect::default() }
 }

@@ -23,9 +23,9 @@ use super::tile::{self as tiles, Extent, for_points};
 use crate::emit::{Buffer, Emitter, LARGEST};
 use crate::kernel::Kernel;
 use tilery_dialects::arith::{self, ArithBuilder};
-use tilery_dialects::linalg;
+use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::symbolic::Size;
-use tilery_ir::{Op, Result, Type};
+use tilery_ir::{Op, Result, Type, Value};
 
 /// Sums of 16-bit floats are kept in f32 until they are complete.
 pub(crate) fn accumulator_type(element: &Type) -> Type {
@@ -259,23 +259,26 @@ fn for_register_tiles(
 }
 
 fn finish_block(e: &mut Emitter, kernel: &Kernel, plan: &Plan, block: &Block) {
-    let (generic, result_type) = (&plan.contraction.generic, e.b.ty(e.b.result(plan.op)).element().clone());
-    let starts_at_zero = linalg::is_zero(&e.b, generic.outputs[0]);
     e.for_each(&block.rows.length, &[], &mut |e, row, _| {
         e.for_vectors(&block.columns.length, plan.tile_columns.min(2 * plan.lanes), &[], &mut |e, column, _| {
             let loops =
                 plan.loops(e, &block.batch, &(&block.rows.start + &row), &(&block.columns.start + &column), &[]);
-            let (mut sum, indices) =
-                (e.load(&block.sums, &[row.clone(), column]), e.apply_map(&generic.maps[2], &loops));
-            if !starts_at_zero {
-                let first = e.element(generic.outputs[0], &indices);
-                let first = e.b.cast(&arith::EXTF, first, &plan.accumulator);
-                let both = e.unify(&[first, sum]);
-                sum = e.b.apply(plan.addition(), &both);
-            }
-            let sum = e.b.cast(&arith::TRUNCF, sum, &result_type);
-            e.finish_element(kernel, plan.op, &indices, sum);
+            let sum = e.load(&block.sums, &[row.clone(), column]);
+            finish_sum(e, kernel, plan.op, &plan.contraction.generic, &loops, sum);
             Vec::new()
         })
     });
+}
+
+/// Adds the output's first value to the sum of the products at `loops`, and sends that through the kernel's tail.
+pub(crate) fn finish_sum(e: &mut Emitter, kernel: &Kernel, op: Op, generic: &Generic, loops: &[Size], mut sum: Value) {
+    let (indices, result_type) = (e.apply_map(&generic.maps[2], loops), e.b.ty(e.b.result(op)).element().clone());
+    if !linalg::is_zero(&e.b, generic.outputs[0]) {
+        let first = e.element(generic.outputs[0], &indices);
+        let first = e.b.cast(&arith::EXTF, first, &accumulator_type(&result_type));
+        let both = e.unify(&[first, sum]);
+        sum = e.b.apply(if result_type.is_float() { &arith::ADDF } else { &arith::ADDI }, &both);
+    }
+    let sum = e.b.cast(&arith::TRUNCF, sum, &result_type);
+    e.finish_element(kernel, op, &indices, sum);
 }

@@ -5,11 +5,12 @@ mod in_memory;
 mod on_vectors;
 
 use grid::Grid;
-use tilery_dialects::func;
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::iree_codegen::{self, INNER_TILED, OUTER_LOOPS_ATTR, Recipe, TILES_ATTR, UkernelLevel};
 use tilery_dialects::linalg::{self, Generic};
-use tilery_ir::{Attr, Builder, Ir, Op, Result};
+use tilery_dialects::target::Target;
+use tilery_dialects::{func, iree_gpu};
+use tilery_ir::{Attr, Attrs, Builder, Ir, Op, Result};
 use tilery_passes::Pass;
 
 pub(crate) static LOWER_INNER_TILED: Pass = Pass::new(
@@ -45,6 +46,11 @@ fn lower_on_tensors(ir: &mut Ir, op: Op) -> Result<()> {
     let function = ir.ancestors(op).find(|&outer| ir.is(outer, &func::FUNC));
     let recipe = function.and_then(|function| iree_codegen::recipe(ir, function));
     let has_usual_pipeline = matches!(recipe, None | Some(Recipe::Cpu(_)));
+    let mmas = Target::of(ir, op).gpu.map_or(Vec::new(), |gpu| gpu.mmas());
+    let is_open = recipe.is_none() && ir.attr(op, "lowering_config").is_none();
+    if let Some(mma) = kind.subgroup_instruction().filter(|&mma| is_open && mmas.contains(mma)) {
+        ir.set_attr(op, "lowering_config", iree_gpu::lowering_config(Attrs::default().with("mma_kind", mma.to_attr())));
+    }
     let grid = Grid::new(ir, op, &*kind, tiles).filter(|grid| grid.is_native() && has_usual_pipeline);
     if let Some((grid, module)) = grid.zip(ir.enclosing_symbol_table(op)) {
         let outer_axes = |map: &tilery_ir::AffineMap| {

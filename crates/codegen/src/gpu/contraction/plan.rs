@@ -1,0 +1,207 @@
+//! A complete configuration, checked, and what follows from it: which lane has which row, column and step.
+//!
+//! An instruction does not care which rows and steps it gets, as long as its operands agree. So they are dealt out
+//! such that what one lane needs for neighbouring instructions lies together, and takes one wide access.
+
+use super::config::{Config, Read};
+use super::product::{COLUMNS, Product, ROWS, widest_dividing};
+use crate::constraints::WIDEST_VECTOR;
+use crate::emit::{Emitter, gcd};
+use crate::kernel::Kernel;
+use tilery_dialects::iree_gpu::{Gpu, Mma, Spread};
+use tilery_dialects::symbolic::Size;
+use tilery_ir::{Attr, Ir, Type, ensure};
+
+/// The widest load or store.
+pub const ACCESS_BYTES: i64 = 16;
+
+/// All of these are written out for a thread, so more would take too long to compile.
+const MOST_SUMS: i64 = 256;
+const MOST_INSTRUCTIONS: i64 = 2048;
+const MOST_COPIED: i64 = 512;
+
+/// A matrix instruction, or one thread's multiply-add as the smallest of them.
+#[derive(Clone)]
+pub struct Instruction {
+    pub mma: Option<Mma>,
+    /// The threads that issue it together: a *team*.
+    pub lanes: i64,
+    /// As [`Mma::sizes`] and [`Mma::layouts`].
+    pub sizes: [i64; 3],
+    pub layouts: [[Spread; 2]; 3],
+    pub factor: Type,
+    pub sum: Type,
+}
+
+impl Instruction {
+    pub fn new(product: &Product, mma: Option<Mma>) -> Self {
+        let Some(issued) = mma.clone() else {
+            let (whole, ty) = (Spread { outer: 1, lanes: 1, lane_stride: 1, run: 1 }, product.accumulator.clone());
+            return Self { mma, lanes: 1, sizes: [1; 3], layouts: [[whole; 2]; 3], factor: ty.clone(), sum: ty };
+        };
+        let (lanes, layouts) = (issued.subgroup_size(), issued.layouts());
+        Self { mma, lanes, layouts, sizes: issued.sizes, factor: issued.factor, sum: issued.sum }
+    }
+
+    pub fn factor_bytes(&self) -> i64 {
+        bytes_of(&self.factor)
+    }
+
+    /// The factors in the widest access.
+    pub fn widest(&self) -> i64 {
+        ACCESS_BYTES / self.factor_bytes()
+    }
+}
+
+fn bytes_of(element: &Type) -> i64 {
+    element.storage_bytes().unwrap_or(1) as i64
+}
+
+/// The rows or the columns, with their factor.
+pub struct Side {
+    /// A workgroup has so many teams along it, each with `count` instructions of `unit` positions.
+    pub teams: i64,
+    pub count: i64,
+    pub unit: i64,
+    /// So many neighbouring positions go to the same place in as many instructions.
+    pub interleave: i64,
+    pub read: Read,
+    pub is_promoted: bool,
+    pub swizzle: Option<Attr>,
+    /// Whether unsigned factors are lowered by half their range, for an instruction that takes signed ones.
+    pub is_biased: bool,
+}
+
+impl Side {
+    pub fn tile(&self) -> i64 {
+        self.teams * self.count * self.unit
+    }
+
+    /// Within a team's part, where instruction number `number` has its position `within`.
+    pub fn position(&self, number: i64, within: i64) -> i64 {
+        (number / self.interleave * self.unit + within) * self.interleave + number % self.interleave
+    }
+}
+
+pub struct Plan {
+    pub product: Product,
+    pub instruction: Instruction,
+    pub sides: [Side; 2],
+    /// A block of the reduction has so many instructions, of which each `joined` read their factors together.
+    pub steps: i64,
+    pub joined: i64,
+    /// The columns that a thread finishes at once.
+    pub store_width: i64,
+}
+
+impl Plan {
+    /// `Err` has the reason why the configuration cannot work.
+    pub fn new(ir: &Ir, kernel: &Kernel, product: Product, config: Config, gpu: &Gpu) -> Result<Self, String> {
+        let incomplete = || "lacks entries that selection fills in".to_string();
+        let instruction = Instruction::new(&product, config.mma.ok_or_else(incomplete)?);
+        if let Some(mma) = &instruction.mma {
+            ensure!(gpu.mmas().contains(mma), "names {}, which {} lacks", mma.name, gpu.arch());
+            ensure!(product.suits(mma), "names {}, whose types cannot hold the op's factors and sums", mma.name);
+        }
+        let (steps, reads) = config.steps.zip(config.reads).ok_or_else(incomplete)?;
+        let has_vectors = kernel.can_vectorize(ir);
+        let mut inwards = product.generic.maps[2].as_projection().unwrap_or_default();
+        inwards.reverse();
+        let widest_store = if has_vectors { ACCESS_BYTES / bytes_of(ir.ty(kernel.result(ir)).element()) } else { 1 };
+        let widest_store = widest_dividing(&product.run_along(COLUMNS, &inwards), widest_store);
+        let side = |side: usize| {
+            let (tile, count) = config.workgroup[side].zip(config.counts[side]).ok_or_else(incomplete)?;
+            let (name, unit, read) = (["rows", "columns"][side], instruction.sizes[side], reads[side]);
+            let part = count * unit;
+            ensure!(tile % part == 0, "gives a workgroup {tile} {name}, which are no whole number of parts of {part}");
+            let length = if read.is_along_depth { steps * instruction.sizes[2] } else { tile };
+            ensure!(
+                read.width <= WIDEST_VECTOR && length % read.width == 0,
+                "reads vectors of {}, which must divide the block's {length} and be at most {WIDEST_VECTOR}",
+                read.width
+            );
+            ensure!(has_vectors || read.width == 1, "reads vectors, but the kernel has control flow");
+            let together = match read.is_along_depth {
+                true if side == COLUMNS => widest_store,
+                true => 1,
+                false => instruction.widest(),
+            };
+            let factor = &product.factors[side];
+            Ok(Side {
+                teams: tile / part,
+                count,
+                unit,
+                interleave: gcd(count, together),
+                read,
+                is_promoted: config.promoted.unwrap_or_default()[side],
+                swizzle: config.swizzles.as_ref().and_then(|swizzles| swizzles[side].clone()),
+                is_biased: instruction.mma.is_some() && factor.is_unsigned,
+            })
+        };
+        let sides = [side(ROWS)?, side(COLUMNS)?];
+        let joined = gcd(steps, (instruction.widest() / instruction.layouts[ROWS][1].run).max(1));
+        let store_width = gcd(sides[COLUMNS].interleave, widest_store);
+        let plan = Self { product, instruction, sides, steps, joined, store_width };
+        plan.check_limits(gpu).map(|()| plan)
+    }
+
+    fn check_limits(&self, gpu: &Gpu) -> Result<(), String> {
+        let ([rows, columns], [_, _, [down, across]]) = (&self.sides, self.instruction.layouts);
+        let product = |numbers: &[i64]| numbers.iter().fold(1_i64, |all, &number| all.saturating_mul(number));
+        let (threads, most) = (product(&[rows.teams, columns.teams, self.instruction.lanes]), gpu.max_threads());
+        ensure!(threads <= most, "needs {threads} threads in a workgroup, of at most {most}");
+        let sums = product(&[rows.count, columns.count, down.held(), across.held()]);
+        ensure!(sums <= MOST_SUMS, "gives a thread {sums} sums, of at most {MOST_SUMS}");
+        let issued = product(&[rows.count, columns.count, self.steps]);
+        ensure!(issued <= MOST_INSTRUCTIONS, "has {issued} instructions for a block, of at most {MOST_INSTRUCTIONS}");
+        let staged: i64 =
+            self.sides.iter().filter(|side| side.is_promoted).map(|side| side.tile() * self.depth()).sum();
+        let (bytes, most) = (staged * self.instruction.factor_bytes(), gpu.max_workgroup_memory_bytes());
+        ensure!(bytes <= most, "needs {bytes} bytes of workgroup memory, of at most {most}");
+        let copied = staged / threads;
+        ensure!(copied <= MOST_COPIED, "has a thread copy {copied} elements of a block, of at most {MOST_COPIED}");
+        Ok(())
+    }
+
+    pub fn check_launch(&self, threads: Option<i64>, subgroup_size: i64) -> Result<(), String> {
+        let (needed, lanes) = (self.threads(), self.instruction.lanes);
+        let threads = threads.unwrap_or(needed);
+        ensure!(lanes == 1 || lanes == subgroup_size, "needs subgroups of {lanes} lanes, but has {subgroup_size}");
+        ensure!(threads == needed, "has work for {needed} threads, but a workgroup has {threads}");
+        Ok(())
+    }
+
+    pub fn threads(&self) -> i64 {
+        self.sides[ROWS].teams * self.sides[COLUMNS].teams * self.instruction.lanes
+    }
+
+    /// The elements in a block of the reduction.
+    pub fn depth(&self) -> i64 {
+        self.steps * self.instruction.sizes[2]
+    }
+
+    /// The neighbours along the reduction that a lane holds for the steps that are joined.
+    pub fn depth_run(&self) -> i64 {
+        self.instruction.layouts[ROWS][1].run * self.joined
+    }
+
+    /// Within a block, where the instruction of `step` has its position `within` along the reduction.
+    pub fn depth_position(&self, step: i64, within: i64) -> i64 {
+        let run = self.instruction.layouts[ROWS][1].run;
+        let first = step / self.joined * self.joined * self.instruction.sizes[2];
+        first + within / run * self.depth_run() + step % self.joined * run + within % run
+    }
+
+    /// How far a thread's rows or columns of an operand with this `spread` are from those of the first thread.
+    pub fn offset(&self, e: &mut Emitter, thread: &Size, side: usize, spread: Spread) -> Size {
+        let (team, own) = (e.div(thread, &self.instruction.lanes.into()), &self.sides[side]);
+        let teams = e.delinearize(&team, &self.sides.each_ref().map(|side| side.teams.into()));
+        teams[side].clone() * (own.count * own.unit) + place_in(e, thread, spread) * (spread.run * own.interleave)
+    }
+}
+
+/// The thread's place along an axis with this `spread`.
+pub fn place_in(e: &mut Emitter, thread: &Size, spread: Spread) -> Size {
+    let [place, whole] = [1, spread.lanes].map(|lanes| e.div(thread, &(spread.lane_stride * lanes).into()));
+    place - whole * spread.lanes
+}

@@ -1,0 +1,113 @@
+//! A thread's sums: a register for each of its team's instructions, from zero until they go through the kernel's tail.
+
+use super::Place;
+use super::plan::Plan;
+use super::product::{COLUMNS, ROWS};
+use super::staging::{Operand, from_scalars, on_lanes};
+use crate::emit::Emitter;
+use crate::kernel::Kernel;
+use crate::lower::contraction::finish_sum;
+use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::symbolic::Size;
+use tilery_dialects::{iree_gpu, vector};
+use tilery_ir::{Type, Value};
+
+pub struct Sums<'p> {
+    pub plan: &'p Plan,
+    pub place: &'p Place,
+}
+
+impl Sums<'_> {
+    /// The registers along the rows and the columns. A biased side's last has what the bias adds to the others.
+    fn shape(&self) -> [usize; 2] {
+        self.plan.sides.each_ref().map(|side| side.count as usize + usize::from(side.is_biased))
+    }
+
+    pub fn zeros(&self, e: &mut Emitter) -> Vec<Value> {
+        let (instruction, [down, across]) = (&self.plan.instruction, self.plan.instruction.layouts[2]);
+        let register = Type::vector([down.held() * across.held()], instruction.sum.clone());
+        vec![
+            e.zero(if instruction.mma.is_some() { &register } else { &instruction.sum });
+            self.shape().iter().product()
+        ]
+    }
+
+    pub fn add_block(&self, e: &mut Emitter, operands: &[Operand; 2], block: &Size, sums: &[Value]) -> Vec<Value> {
+        let (plan, mut sums) = (self.plan, sums.to_vec());
+        for first in (0..plan.steps).step_by(plan.joined as usize) {
+            let [rows, columns] = operands.each_ref().map(|it| it.registers(e, block, first..first + plan.joined));
+            for (rows, columns) in rows.iter().zip(&columns) {
+                let pairs = rows.iter().flat_map(|&row| columns.iter().map(move |&column| [row, column]));
+                for (sum, factors) in sums.iter_mut().zip(pairs) {
+                    *sum = match &plan.instruction.mma {
+                        Some(mma) => iree_gpu::multiply_in_lanes(&mut e.b, mma, factors, *sum),
+                        None => e.multiply_add(factors[ROWS], factors[COLUMNS], *sum),
+                    };
+                }
+            }
+        }
+        sums
+    }
+
+    /// The registers by row and column, less what the biases added.
+    fn unbiased(&self, e: &mut Emitter, sums: &[Value]) -> Vec<Vec<Value>> {
+        let mut rows: Vec<Vec<Value>> = sums.chunks(self.shape()[COLUMNS]).map(<[Value]>::to_vec).collect();
+        let mut subtract = |sum: &mut Value, bias: Value| *sum = e.b.binary(&arith::SUBI, *sum, bias);
+        if let Some(biases) = rows.pop_if(|_| self.plan.sides[ROWS].is_biased) {
+            rows.iter_mut().flat_map(|row| row.iter_mut().zip(&biases)).for_each(|(sum, &bias)| subtract(sum, bias));
+        }
+        for row in &mut rows {
+            if let Some(bias) = row.pop_if(|_| self.plan.sides[COLUMNS].is_biased) {
+                row.iter_mut().for_each(|sum| subtract(sum, bias));
+            }
+        }
+        rows
+    }
+
+    pub fn store(&self, e: &mut Emitter, kernel: &Kernel, sums: &[Value]) {
+        let (plan, registers) = (self.plan, self.unbiased(e, sums));
+        let ([down, across], width) = (plan.instruction.layouts[2], plan.store_width);
+        // Along one side: every `step`th instruction, each position that this lane holds of it, and where that is.
+        let mut held = |side: usize, step: i64| {
+            let (own, spread) = (&plan.sides[side], plan.instruction.layouts[2][side]);
+            let offset = plan.offset(e, &self.place.thread, side, spread);
+            let numbers = (0..own.count).step_by(step as usize);
+            let all = numbers.flat_map(|number| (0..spread.held()).map(move |held| (number, held)));
+            Vec::from_iter(
+                all.map(|(n, held)| (n as usize, held, offset.clone() + own.position(n, spread.position(held)))),
+            )
+        };
+        let (rows, columns) = (held(ROWS, 1), held(COLUMNS, width));
+        let is_inside = |side: usize, position: &Size| [(position.clone(), self.place.tile[side].length.clone())];
+        for (first, j, column) in &columns {
+            e.when_less(&is_inside(COLUMNS, column), &mut |e| {
+                for (number, i, row) in &rows {
+                    let lane = ((j / across.run * down.held() + i) * across.run + j % across.run) as usize;
+                    let neighbours = &registers[*number][*first..][..width as usize];
+                    e.when_less(&is_inside(ROWS, row), &mut |e| {
+                        self.finish(e, kernel, neighbours, lane, [row, column])
+                    });
+                }
+            });
+        }
+    }
+
+    /// Finishes neighbouring columns of a row, which are one `lane` of each of the registers.
+    fn finish(&self, e: &mut Emitter, kernel: &Kernel, registers: &[Value], lane: usize, within: [&Size; 2]) {
+        let product = &self.plan.product;
+        let element = |&register: &Value| match self.plan.instruction.mma {
+            Some(_) => vector::extract(&mut e.b, register, lane),
+            None => register,
+        };
+        let sums = match &Vec::from_iter(registers.iter().map(element))[..] {
+            &[sum] => sum,
+            several => from_scalars(&mut e.b, several),
+        };
+        let sums = e.b.cast(&arith::TRUNCI, sums, &product.accumulator);
+        let [row, column] = [ROWS, COLUMNS].map(|side| &self.place.tile[side].start + within[side]);
+        on_lanes(e, registers.len() as i64, |e, lane| {
+            let loops = product.loops(e, &self.place.batch, [&row, &(column + lane), &Size::default()]);
+            finish_sum(e, kernel, product.op, &product.generic, &loops, sums);
+        });
+    }
+}
