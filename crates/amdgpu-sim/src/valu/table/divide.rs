@@ -5,7 +5,11 @@ use crate::valu::numerics::{double, frexp, power_of_two};
 use crate::valu::op::Form::Merges;
 use crate::valu::op::{Op, op};
 
-pub fn find(opcode: u16, arch: Arch) -> Option<Op> {
+pub fn find(opcode: u16, _: Arch) -> Option<Op> {
+    let fixup = || {
+        op!(div_fixup_f32(quotient: F32, denominator: F32, numerator: F32) -> F32 =>
+        fix_up(quotient.into(), denominator.into(), numerator.into()) as f32)
+    };
     Some(match opcode {
         0x1e0 => op!(div_scale_f32(a: F32, denominator: F32, numerator: F32) -> F32, Mask => {
             let (scaled, must_undo) = SINGLE.scale(a.into(), denominator.into(), numerator.into());
@@ -17,12 +21,11 @@ pub fn find(opcode: u16, arch: Arch) -> Option<Op> {
             (double::odd_sum(f64::from(a) * f64::from(b), c.into()) * SINGLE.undoing(c.into(), must_undo)) as f32),
         0x1e3 => op!(div_fmas_f64(a: F64, b: F64, c: F64, must_undo: Mask) -> F64 =>
             scaled_fma(a, b, c, DOUBLE.undoing(c, must_undo))),
-        0x1de => op!(div_fixup_f32(quotient: F32, denominator: F32, numerator: F32) -> F32 =>
-            fix_up(quotient.into(), denominator.into(), numerator.into()) as f32),
+        0x1de => fixup(),
         0x1df => op!(div_fixup_f64(quotient: F64, denominator: F64, numerator: F64) -> F64 =>
             fix_up(quotient, denominator, numerator)),
-        0x1ef => find(0x1de, arch)?.halved().named("div_fixup_legacy_f16"),
-        0x207 => find(0x1de, arch)?.halved().with(Merges),
+        0x1ef => fixup().halved().named("div_fixup_legacy_f16"),
+        0x207 => fixup().halved().with(Merges),
         _ => return None,
     })
 }

@@ -242,7 +242,8 @@ impl Case {
             )
         };
         let text = format!(
-            "define amdgpu_kernel void @{name}(ptr addrspace(1) %as, ptr addrspace(1) %bs, ptr addrspace(1) %cs, ptr addrspace(1) %rs) {{
+            "define amdgpu_kernel void @{name}(ptr addrspace(1) %as, ptr addrspace(1) %bs,
+                 ptr addrspace(1) %cs, ptr addrspace(1) %rs) {{
                %group = call i32 @llvm.amdgcn.workgroup.id.x()
                %thread = call i32 @llvm.amdgcn.workitem.id.x()
                %start = mul i32 %group, 64

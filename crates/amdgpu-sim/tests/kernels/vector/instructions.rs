@@ -231,7 +231,8 @@ fn gfx950_has_more_ops() {
 
 #[test]
 fn dpp_reads_other_lanes() {
-    let cases: [(&str, fn(u32) -> Option<u32>); 12] = [
+    type Origin = fn(u32) -> Option<u32>;
+    let cases: [(&str, Origin); 12] = [
         ("quad_perm:[1,2,3,0]", |lane| Some(lane / 4 * 4 + (lane + 1) % 4)),
         ("row_shl:3", |lane| (lane % 16 < 13).then_some(lane + 3)),
         ("row_shr:3", |lane| (lane % 16 >= 3).then(|| lane - 3)),
