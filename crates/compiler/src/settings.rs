@@ -66,7 +66,7 @@ pub fn add_flag(module: &mut Module, flag: &str) {
 fn stated_targets(Module { ir, root }: &Module) -> Result<Vec<Target>> {
     let known = |name: &str, attr: &Attr| {
         let target = Target::from_attr(attr).ok_or_else(|| {
-            let error = ir.error(*root, format!("the attribute {name} is not a CPU that Tilery knows"));
+            let error = ir.error(*root, format!("the attribute {name} is not a target that Tilery knows"));
             error.help("remove it, and choose a target with --target")
         })?;
         target.gpu.iter().try_for_each(|gpu| Gpu::parse(&gpu.target_id()).map(drop))?;

@@ -173,6 +173,14 @@ impl Target {
             && other.features.iter().all(|feature| self.has(feature))
     }
 
+    /// Whether objects that are listed under this executable target run here.
+    pub fn runs_objects_of(&self, listed: &Attr) -> bool {
+        match Self::from_attr(listed) {
+            Some(given) => self.includes(&given),
+            None => self.gpu.as_ref().zip(listed.as_instance(&TARGET)).is_some_and(|(gpu, brief)| gpu.fits(brief)),
+        }
+    }
+
     pub fn is_gpu(&self) -> bool {
         self.gpu.is_some()
     }

@@ -136,10 +136,9 @@ pub fn objects_by_target(ir: &Ir, source: Op) -> Vec<(&Attr, &Attr)> {
     entries.map(pairs).unwrap_or_default()
 }
 
-/// The first of those whose code `cpu` can run.
-pub fn objects_that_run_on<'a>(ir: &'a Ir, source: Op, cpu: &Target) -> Option<(&'a Attr, &'a Attr)> {
-    let runs = |target: &Attr| Target::from_attr(target).is_some_and(|given| cpu.includes(&given));
-    objects_by_target(ir, source).into_iter().find(|(target, _)| runs(target))
+/// The first of those whose code `target` can run.
+pub fn objects_that_run_on<'a>(ir: &'a Ir, source: Op, target: &Target) -> Option<(&'a Attr, &'a Attr)> {
+    objects_by_target(ir, source).into_iter().find(|(listed, _)| target.runs_objects_of(listed))
 }
 
 pub fn objects_for(target: Attr, objects: Attr) -> Attr {

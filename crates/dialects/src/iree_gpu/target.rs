@@ -157,6 +157,13 @@ impl Gpu {
         self.arch() == other.arch() && other.features().split_terminator(',').all(has)
     }
 
+    /// Whether an executable target without a [`TARGET_INFO`] allows this GPU. It may name a `target_arch`.
+    pub(crate) fn fits(&self, target: &Parametric) -> bool {
+        let arch = target.get("configuration").and_then(|entries| entries.as_dict()?.str("target_arch"));
+        target.get("backend").and_then(Attr::as_str) == Some("rocm")
+            && arch.is_none_or(|name| Self::named(name).is_some_and(|named| self.includes(&named)))
+    }
+
     fn with_feature_suffixes(&self, base: &str) -> String {
         let suffix = |feature: &str| Some(format!(":{}{}", feature.get(1..)?, feature.get(..1)?));
         std::iter::once(base.to_string()).chain(self.features().split(',').filter_map(suffix)).collect()

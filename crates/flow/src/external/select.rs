@@ -35,13 +35,18 @@ fn variants(ir: &Ir, holder: Op) -> Vec<Op> {
     ir.iter_ops(ir.body(holder)).filter(|&op| ir.is(op, &executable::VARIANT)).collect()
 }
 
-/// Whether every CPU that is compiled for can run code for the target.
+/// Whether every processor that is compiled for can run code for the target.
 fn fits(ir: &Ir, op: Op, target: &Attr) -> bool {
-    Target::from_attr(target).is_some_and(|given| targets(ir, op).iter().all(|wanted| wanted.includes(&given)))
+    targets(ir, op).iter().all(|wanted| wanted.runs_objects_of(target))
 }
 
-fn nothing_fits(ir: &Ir, op: Op, cpu: &Target) -> Error {
-    let format = cpu.architecture.format();
+fn nothing_fits(ir: &Ir, op: Op, target: &Target) -> Error {
+    let format = target.architecture.format();
+    if let Some(arch) = target.gpu.as_ref().map(|gpu| gpu.arch()) {
+        return ir.error(op, format!("this kernel has no objects for {arch}")).help(format!(
+            "list some under #hal.executable.target<\"rocm\", \"{format}\", {{target_arch = \"{arch}\"}}>, with no condition"
+        ));
+    }
     ir.error(op, format!("this kernel has no objects for {format}")).help(format!(
         "list some under #hal.executable.target<\"llvm-cpu\", \"{format}\">, with no condition and no CPU feature \
          that the --target lacks"
