@@ -37,7 +37,8 @@ fn flush_in_function(ir: &mut Ir, function: Op) -> Result<()> {
             let error = ir.error(function, "a VMVX kernel cannot change the processor's mode, which flushes denormals");
             return Err(error.help("use \"preserve-sign\", or compile for a processor"));
         }
-        (DenormalMode::Keep, _) | (DenormalMode::PreserveSign, Architecture::X86_64 | Architecture::AArch64) => {
+        (DenormalMode::Keep, _)
+        | (DenormalMode::PreserveSign, Architecture::X86_64 | Architecture::AArch64 | Architecture::AmdGpu) => {
             return Ok(());
         }
         (mode, _) => mode == DenormalMode::PreserveSign,

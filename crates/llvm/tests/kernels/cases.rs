@@ -161,7 +161,7 @@ impl Case {
         reference.apply_all(&columns.iter().map(Vec::as_slice).collect::<Vec<_>>(), &mut expected);
         let row = |place: usize| columns.iter().map(|column| column[place]).collect::<Vec<_>>();
         if self.name == "math.fma" {
-            let fuses = target.has("fma") || target.has("neon");
+            let fuses = target.has("fma") || target.has("neon") || target.is_gpu();
             expected = (0..count).map(|place| multiply_add(result, &row(place), fuses)).collect();
         }
         let is_flushed = |place: usize| {

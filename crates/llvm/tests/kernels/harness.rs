@@ -19,11 +19,16 @@ pub fn runs_here(target: &Target) -> bool {
 
 /// An executable for each body. Its kernel has four bindings, and finds its one constant in `%n`.
 pub fn lowered(target: &Target, bodies: &[String]) -> Module {
+    lowered_with(target, bodies, "", "")
+}
+
+/// As [`lowered`], with `attributes` on each export and `declarations` before each kernel.
+pub fn lowered_with(target: &Target, bodies: &[String], attributes: &str, declarations: &str) -> Module {
     let executable = |(number, body): (usize, &String)| {
         format!(
             "hal.executable private @e{number} {{ hal.executable.variant @cpu target({}) {{
-               hal.executable.export @f{number} constants(1) bindings(4)
-               builtin.module {{ func.func @f{number}() {{
+               hal.executable.export @f{number} constants(1) bindings(4) attributes {{{attributes}}}
+               builtin.module {{ {declarations} func.func @f{number}() {{
                  %c0 = arith.constant 0 : index
                  %c1 = arith.constant 1 : index
                  %word = hal.interface.constant.load ordinal(0) : i32
@@ -43,7 +48,10 @@ pub fn lowered(target: &Target, bodies: &[String]) -> Module {
 }
 
 pub fn elf(target: &Target, bodies: &[String]) -> Result<Vec<u8>> {
-    let Module { mut ir, root } = lowered(target, bodies);
+    binary(lowered(target, bodies))
+}
+
+pub fn binary(Module { mut ir, root }: Module) -> Result<Vec<u8>> {
     tilery_llvm::PIPELINE.apply(&mut ir, root)?;
     tilery_ir::verify(&ir, root)?;
     let [binary] = ir.find_all(root, &BINARY)[..] else { panic!("there should be one library") };

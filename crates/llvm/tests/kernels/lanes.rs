@@ -1,8 +1,9 @@
 //! Vector ops, memory and control flow, on known values.
 
+use crate::gpu::{self, Simulated};
 use crate::harness::{Loaded, packed, target, unpacked};
 
-/// Runs `body` on two targets, for each `%n`, and expects the first elements of `%out`.
+/// Runs `body` on each target, for each `%n`, and expects the first elements of `%out`.
 ///
 /// `%in` holds 10 to 25, of which `%low` and `%high` are the halves, and `%out` starts as sixteen 99s.
 /// `T` stands for `ty`, `!m` for its memref and `!v` for eight lanes of it.
@@ -18,14 +19,32 @@ fn check(ty: &str, body: &str, expected: &[(i32, &[u64])]) {
          {body}"
     );
     let body = body.replace("!m", "memref<16xT>").replace("!v", "vector<8xT>").replace('T', ty);
-    for cpu in ["host", "x86-64-v2", "x86-64-v4", "aarch64", "riscv64"] {
-        let Some(library) = Loaded::new(&target(cpu), std::slice::from_ref(&body)) else { continue };
+    let compare = |name: &str, call: &dyn Fn(i32, &mut [Vec<u8>])| {
         for &(n, expected) in expected {
             let mut bindings = [packed(&Vec::from_iter(10..26), width), packed(&[99; 16], width)];
-            assert_eq!(library.call(0, n, &mut bindings), 0);
-            assert_eq!(unpacked(&bindings[1], width)[..expected.len()], *expected, "{cpu}, {ty}, n = {n}");
+            call(n, &mut bindings);
+            assert_eq!(unpacked(&bindings[1], width)[..expected.len()], *expected, "{name}, {ty}, n = {n}");
         }
+    };
+    for cpu in ["host", "x86-64-v2", "x86-64-v4", "aarch64", "riscv64"] {
+        let Some(library) = Loaded::new(&target(cpu), std::slice::from_ref(&body)) else { continue };
+        compare(cpu, &|n, bindings| assert_eq!(library.call(0, n, bindings), 0));
     }
+    let simulated = Simulated::new(&gpu::gfx942(), &[in_one_workgroup(&body)], 1);
+    compare("gfx942", &|n, bindings| simulated.launch(0, [4, 5, 6], n, bindings).unwrap());
+}
+
+/// Runs `body` only in the workgroup that [`Loaded::call`] runs.
+fn in_one_workgroup(body: &str) -> String {
+    (0..3).fold(body.into(), |inner, axis| {
+        format!(
+            "%id{axis} = hal.interface.workgroup.id[{axis}] : index
+             %wanted{axis} = arith.constant {} : index
+             %is{axis} = arith.cmpi eq, %id{axis}, %wanted{axis} : index
+             scf.if %is{axis} {{ {inner} }}",
+            axis + 1
+        )
+    })
 }
 
 /// As [`check`], for a body that makes eight lanes in `%y`.

@@ -1,7 +1,8 @@
-//! Compiles hand-written kernels, reads their machine code, and runs them where this CPU can.
+//! Compiles hand-written kernels, reads their machine code, and runs them where this CPU or the simulator can.
 #![cfg(target_os = "linux")]
 
 mod cases;
+mod gpu;
 mod harness;
 mod lanes;
 mod libraries;

@@ -1,11 +1,13 @@
 //! Every case as a kernel of its own, which runs with denormal numbers kept.
 
 use crate::cases::{Case, cases, scalar, width};
+use crate::gpu::{self, Simulated};
 use crate::harness::{Loaded, packed, runs_here, target, unpacked};
 use crate::samples::{decode, encode};
+use tilery_dialects::target::Target;
 
-/// Applies the op to `%n` elements. One lane means scalars.
-fn kernel(case: &Case, lanes: usize) -> String {
+/// Applies the op to `%n` elements, on a GPU if it has several threads. One lane means scalars.
+fn kernel(case: &Case, lanes: usize, threads: usize) -> String {
     let shaped = |ty: &str| if lanes == 1 { ty.to_string() } else { format!("vector<{lanes}x{ty}>") };
     let stored = |ty: &'static str| if ty == "i1" { "i8" } else { ty };
     let access = |binding: usize, ty: &'static str| match lanes {
@@ -17,7 +19,9 @@ fn kernel(case: &Case, lanes: usize) -> String {
     for (n, &ty) in case.operands.iter().chain([&case.result]).enumerate() {
         lines.push(format!("%b{n} = hal.interface.binding.subspan binding({n}) : memref<?x{}>{{%n}}", stored(ty)));
     }
-    lines.push(format!("%lanes = arith.constant {lanes} : index\nscf.for %i = %c0 to %n step %lanes {{"));
+    lines.push(format!("%thread = {}", if threads > 1 { "gpu.thread_id x" } else { "arith.constant 0 : index" }));
+    lines.push(format!("%lanes = arith.constant {lanes} : index\n%step = arith.constant {} : index", lanes * threads));
+    lines.push("%first = arith.muli %thread, %lanes : index\nscf.for %i = %first to %n step %step {".into());
     for (n, &ty) in case.operands.iter().enumerate() {
         lines.push(match case.constant.filter(|_| n + 1 == count) {
             Some(bits) if lanes == 1 => format!("%x{n} = arith.constant {bits:#X} : {ty}"),
@@ -43,14 +47,28 @@ fn kernel(case: &Case, lanes: usize) -> String {
 /// Where this CPU cannot run the target's code, linking shows at least that no op became a library call.
 fn check_all(name: &str, lanes: usize) {
     let (target, cases) = (target(name), cases());
-    let kernels: Vec<String> = cases.iter().map(|case| kernel(case, lanes)).collect();
+    let kernels: Vec<String> = cases.iter().map(|case| kernel(case, lanes, 1)).collect();
     let Some(library) = Loaded::new(&target, &kernels) else { return assert!(!runs_here(&target)) };
+    check_cases(&target, &cases, lanes, |ordinal, n, bindings| assert_eq!(library.call(ordinal, n, bindings), 0));
+}
+
+/// LLVM takes long over a GPU's kernel, so only every `stride`th case runs, unless `TILERY_SAMPLES` asks for more.
+fn check_simulated(name: &str, lanes: usize, stride: usize) {
+    let Some(target) = gpu::chip(name) else { return };
+    let stride = if std::env::var_os("TILERY_SAMPLES").is_some() { 1 } else { stride };
+    let cases: Vec<Case> = cases().into_iter().step_by(stride).collect();
+    let kernels: Vec<String> = cases.iter().map(|case| kernel(case, lanes, 64)).collect();
+    let simulated = Simulated::new(&target, &kernels, 64);
+    check_cases(&target, &cases, lanes, |ordinal, n, bindings| simulated.call(ordinal, n, bindings));
+}
+
+fn check_cases(target: &Target, cases: &[Case], lanes: usize, call: impl Fn(usize, i32, &mut [Vec<u8>])) {
     let check = |(ordinal, case): (usize, &Case)| {
         let columns = case.samples(lanes);
         let mut bindings: Vec<_> = columns.iter().zip(&case.operands).map(|(xs, ty)| packed(xs, width(ty))).collect();
         bindings.push(vec![0; columns[0].len() * width(case.result)]);
-        assert_eq!(library.call(ordinal, columns[0].len() as i32, &mut bindings), 0);
-        case.complaint(&columns, &unpacked(&bindings[columns.len()], width(case.result)), &target, false)
+        call(ordinal, columns[0].len() as i32, &mut bindings);
+        case.complaint(&columns, &unpacked(&bindings[columns.len()], width(case.result)), target, false)
     };
     let complaints: Vec<String> = cases.iter().enumerate().filter_map(check).collect();
     assert!(complaints.is_empty(), "{}", complaints.join("\n"));
@@ -91,6 +109,21 @@ fn riscv64_vectors() {
     check_all("riscv64", 4);
 }
 
+#[test]
+fn gfx942_scalars() {
+    check_simulated("gfx942", 1, 1);
+}
+
+#[test]
+fn gfx950_vectors() {
+    check_simulated("gfx950", 4, 7);
+}
+
+#[test]
+fn gfx90a_odd_vectors() {
+    check_simulated("gfx90a", 3, 11);
+}
+
 /// Programs round such results to integers or compare them, so an error within the bound would show.
 #[test]
 fn whole_results_are_exact() {
@@ -112,7 +145,7 @@ fn whole_results_are_exact() {
         for (cpu, ty) in [("host", "f32"), ("host", "f64"), ("x86-64-v2", "f32"), ("x86-64-v2", "f64")] {
             let operands = vec![ty; rows[0].0.len()];
             let case = Case { name, predicate: None, operands, result: ty, constant: None };
-            let Some(library) = Loaded::new(&target(cpu), &[kernel(&case, 1)]) else { continue };
+            let Some(library) = Loaded::new(&target(cpu), &[kernel(&case, 1, 1)]) else { continue };
             for (inputs, expected) in &rows {
                 let slots = inputs.iter().chain(&[f64::NAN]);
                 let mut bindings: Vec<_> = slots.map(|&x| packed(&[encode(scalar(ty), x)], width(ty))).collect();

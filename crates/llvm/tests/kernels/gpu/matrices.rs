@@ -1,0 +1,69 @@
+//! Every matrix instruction of every chip.
+
+use super::{Simulated, chip, code_object, gfx942};
+use crate::harness::{packed, unpacked};
+use tilery_dialects::amdgpu::elements_per_lane;
+use tilery_dialects::iree_gpu::{Mma, Spread};
+
+/// Bindings 0, 1 and 2 hold each lane's part of A, B and C in turn, as i32. The result takes the place of C.
+pub fn product(mma: &Mma) -> String {
+    let (factors, sums) = elements_per_lane(mma, mma.subgroup_size());
+    let (into, back) = if mma.sum.is_float() { ("sitofp", "fptosi") } else { ("trunci", "bitcast") };
+    let mut lines = vec!["%lane = gpu.thread_id x".to_string()];
+    let types = [(factors, &mma.factor), (factors, &mma.factor), (sums, &mma.sum)].map(|(count, element)| {
+        let (number, ty) = (lines.len() - 1, format!("vector<{count}x{element}>"));
+        lines.push(format!(
+            "%b{number} = hal.interface.binding.subspan binding({number}) : memref<?xi32>{{%n}}
+             %count{number} = arith.constant {count} : index
+             %at{number} = arith.muli %lane, %count{number} : index
+             %words{number} = vector.load %b{number}[%at{number}] : memref<?xi32>, vector<{count}xi32>
+             %m{number} = arith.{} %words{number} : vector<{count}xi32> to {ty}",
+            if element.to_string() == "i32" { "bitcast" } else { into }
+        ));
+        ty
+    });
+    let ([m, n, k], op) = (mma.sizes, mma.name[..4].to_lowercase());
+    lines.push(format!(
+        "%sum = amdgpu.{op} {m}x{n}x{k} %m0 * %m1 + %m2 : {}
+         %result = arith.{back} %sum : {} to vector<{sums}xi32>
+         vector.store %result, %b2[%at2] : memref<?xi32>, vector<{sums}xi32>",
+        types.join(", "),
+        types[2]
+    ));
+    lines.join("\n")
+}
+
+/// The elements of a matrix, lane after lane.
+fn spread(axes: [Spread; 2], element: impl Fn(i64, i64) -> i64) -> Vec<u64> {
+    let held = |axis: Spread, lane: i64| {
+        (0..axis.held()).map(move |number| lane / axis.lane_stride % axis.lanes * axis.run + axis.position(number))
+    };
+    let places =
+        (0..64).flat_map(|lane| held(axes[0], lane).flat_map(move |i| held(axes[1], lane).map(move |j| (i, j))));
+    places.map(|(i, j)| u64::from(element(i, j) as u32)).collect()
+}
+
+#[test]
+fn every_mfma_multiplies() {
+    let (a, b, c) = (|m, k| (m * 3 + k * 5) % 7 - 3, |n, k| (n * 7 + k * k) % 11 - 5, |m, n| m - 2 * n);
+    for target in ["gfx90a", "gfx942", "gfx950"].into_iter().filter_map(chip) {
+        let mmas = target.gpu.as_ref().unwrap().mmas();
+        let simulated = Simulated::new(&target, &Vec::from_iter(mmas.iter().map(product)), 64);
+        for (ordinal, mma) in mmas.iter().enumerate() {
+            let [left, right, sum] = mma.layouts();
+            let mut bindings = [spread(left, a), spread(right, b), spread(sum, c)].map(|words| packed(&words, 4));
+            simulated.call(ordinal, 0, &mut bindings);
+            let expected = spread(sum, |m, n| c(m, n) + (0..mma.sizes[2]).map(|k| a(m, k) * b(n, k)).sum::<i64>());
+            assert_eq!(unpacked(&bindings[2], 4), expected, "{} on {}", mma.name, target.name());
+        }
+    }
+}
+
+#[test]
+fn an_instruction_needs_its_chip_and_whole_subgroups() {
+    let refusal = |name, threads| code_object(&gfx942(), &[product(&Mma::named(name).unwrap())], threads).unwrap_err();
+    assert!(
+        refusal("MFMA_F32_16x16x32_F16", 64).to_string().contains("gfx942 has no instruction MFMA_F32_16x16x32_F16")
+    );
+    assert!(refusal("MFMA_F32_16x16x16_F16", 32).to_string().contains("not for whole subgroups of 64 lanes"));
+}
