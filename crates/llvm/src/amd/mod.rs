@@ -8,12 +8,11 @@ pub use metadata::{KernelUsage, kernel_usage};
 
 use crate::external;
 use crate::serialize::{Kernel, in_parallel};
-use crate::toolchain::{self, Compiler, Library, Machine, Output, Program};
+use crate::toolchain::{self, Compiler, Library, Machine, Output, Pipeline, Program};
 use crate::translate::Launch;
 use container::Export;
 use object::elf;
-use std::ffi::CStr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use tilery_dialects::iree_gpu::Gpu;
 use tilery_dialects::target::Architecture;
 use tilery_ir::{Error, HashMap, Ir, Op, Result};
@@ -23,10 +22,13 @@ pub const CODE_OBJECT_VERSION: u32 = 500;
 
 const SPIRV_TRIPLE: &str = "spirv64-amd-amdhsa";
 /// Microkernels come in first, since LLVM learns only from their bodies that their lanes must stay together.
-const PASSES: &CStr = c"always-inline,globaldce,default<O3>";
-/// The driver optimises SPIR-V when it knows the chip.
-const SPIRV_PASSES: &CStr =
-    c"always-inline,globaldce,function(sroa,early-cse,scalarize-masked-mem-intrin,scalarizer<load-store>,dce)";
+const NATIVE: Pipeline = Pipeline { passes: c"always-inline,globaldce,default<O3>", preamble: "" };
+/// The driver optimises SPIR-V, with the flags in that variable. SPIR-V has only some lengths of vectors.
+const SPIRV: Pipeline = Pipeline {
+    passes:
+        c"always-inline,globaldce,function(sroa,expand-reductions,scalarizer<load-store>,early-cse,dce,simplifycfg)",
+    preamble: "@llvm.cmdline = private addrspace(1) constant [4 x i8] c\"-O3\\00\", section \".llvmcmd\", align 1",
+};
 /// The chips that the oldest LLVM that we load lacks, with the first version that has each.
 const NEWER_CHIPS: &[(&str, u32)] = &[("gfx950", 20)];
 
@@ -34,15 +36,15 @@ const NEWER_CHIPS: &[(&str, u32)] = &[("gfx950", 20)];
 struct Backend<'a> {
     ir: &'a Ir,
     gpu: &'a Gpu,
-    /// By subgroup size.
+    /// By subgroup size. None for SPIR-V.
     compilers: HashMap<i64, Arc<Compiler>>,
     libraries: libraries::Shared,
 }
 
 impl<'a> Backend<'a> {
     fn new(ir: &'a Ir, gpu: &'a Gpu) -> Result<Self> {
-        let compiler = |lanes| Ok((lanes, if gpu.is_spirv() { spirv_compiler()? } else { chip_compiler(gpu, lanes)? }));
-        let compilers = gpu.subgroup_size_choices().into_iter().map(compiler).collect::<Result<_>>()?;
+        let sizes = gpu.subgroup_size_choices().into_iter().filter(|_| !gpu.is_spirv());
+        let compilers = sizes.map(|lanes| Ok((lanes, chip_compiler(gpu, lanes)?))).collect::<Result<_>>()?;
         Ok(Self { ir, gpu, compilers, libraries: libraries::Shared::read(gpu)? })
     }
 
@@ -72,9 +74,16 @@ impl<'a> Backend<'a> {
     fn compile(&self, kernels: &[&Kernel], output: Option<Output>) -> Result<Vec<u8>> {
         let (ir, first) = (self.ir, kernels[0]);
         let programs = kernels.iter().map(|kernel| self.program(kernel)).collect::<Result<_>>()?;
-        let compiler = &self.compilers[&Launch::of(ir, first.export, self.gpu)?.subgroup_size];
-        let passes = if self.gpu.is_spirv() { SPIRV_PASSES } else { PASSES };
-        compiler.compile_programs(programs, passes, output).map_err(|why| {
+        let compiled = if self.gpu.is_spirv() {
+            // That back end keeps a module's state in its machine and in statics.
+            static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+            let _turn = ONE_AT_A_TIME.lock();
+            spirv_compiler()?.compile_programs(programs, &SPIRV, output)
+        } else {
+            self.compilers[&Launch::of(ir, first.export, self.gpu)?.subgroup_size]
+                .compile_programs(programs, &NATIVE, output)
+        };
+        compiled.map_err(|why| {
             let name = if kernels.len() == 1 { format!("@{}", first.entry.name) } else { "the kernels".into() };
             let error = ir.error(first.export, format!("LLVM cannot compile {name} for {}: {why}", self.gpu.arch()));
             if why.starts_with("nothing defines") { error.help(libraries::HOW_TO_DEFINE) } else { error }
@@ -90,6 +99,15 @@ impl<'a> Backend<'a> {
             let compile = || self.compile(&[kernel], Some(Output::Object));
             if kernel.text.is_empty() { compile() } else { crate::memo::object(&kernel.text, compile) }
         })?;
+        // LLVM silently leaves out a function that needs a feature which the chip lacks.
+        let is_empty = |object: &[u8]| !kernel_usage(object).is_ok_and(|found| !found.is_empty());
+        if let Some((kernel, _)) = kernels.iter().zip(&objects).find(|(_, object)| is_empty(object)) {
+            let message = format!("LLVM made no kernel of @{} for {}", kernel.entry.name, self.gpu.target_id());
+            return Err(self
+                .ir
+                .error(kernel.export, message)
+                .help("check the target's features, and that it is an amdgpu_kernel"));
+        }
         link(self.ir, kernels[0].export, &objects)
     }
 }
@@ -111,12 +129,13 @@ fn chip_compiler(gpu: &Gpu, lanes: i64) -> Result<Arc<Compiler>> {
     if let Some((_, first)) = NEWER_CHIPS.iter().find(|&&(chip, first)| chip == arch && version < first) {
         return Err(unknown(format!("LLVM {first} or newer")));
     }
-    // Mixed-precision multiply-adds skip roundings that the program states.
-    let features = [&format!("-fma-mix-insts,+wavefrontsize{lanes}"), gpu.features()].join(",");
+    // Mixed-precision multiply-adds skip roundings that the program states. Later chips are lost without them.
+    let unmixed = if arch.starts_with("gfx9") { "-fma-mix-insts," } else { "" };
+    let features = format!("{unmixed}+wavefrontsize{lanes},{}", gpu.features());
     let (triple, features) = (Architecture::AmdGpu.triple(), features.trim_end_matches(','));
     let compiler = Arc::new(Compiler::for_machine(&Machine { triple, cpu: arch, features, name: arch })?);
     // For a name that it does not know, LLVM warns and goes on with no chip at all.
-    match compiler.compile_programs(Vec::new(), PASSES, Some(Output::Object)) {
+    match compiler.compile_programs(Vec::new(), &NATIVE, Some(Output::Object)) {
         Ok(empty) if metadata::names_a_chip(&empty) => Ok(compiler),
         _ => Err(unknown("a newer LLVM, or correct the name".into())),
     }

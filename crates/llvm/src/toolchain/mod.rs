@@ -10,7 +10,7 @@ mod program;
 pub use compiler::{Compiler, Machine, Output};
 pub use find::linker;
 pub use linker::{link, link_code_object, merge, try_link, try_merge};
-pub use program::{Library, Program};
+pub use program::{Library, Pipeline, Program};
 
 use std::path::PathBuf;
 use tilery_ir::Result;

@@ -35,18 +35,24 @@ pub struct Program {
     pub libraries: Vec<Library>,
 }
 
+pub struct Pipeline {
+    pub passes: &'static CStr,
+    /// LLVM IR that the file holds once, beside its kernels.
+    pub preamble: &'static str,
+}
+
 impl Compiler {
     /// Compiles the programs into one file. Without an `output`, that is the optimised IR. Errors are in words.
     pub fn compile_programs(
         self: &Arc<Self>,
         programs: Vec<Program>,
-        passes: &'static CStr,
+        pipeline: &'static Pipeline,
         output: Option<Output>,
     ) -> Result<Vec<u8>, String> {
         let compiler = Arc::clone(self);
         guarded(move || {
             let (errors, machine) = (Errors::default(), compiler.machine()?);
-            let bytes = Session::new(&compiler, &machine, &errors).compile(&programs, passes, output)?;
+            let bytes = Session::new(&compiler, &machine, &errors).compile(&programs, pipeline, output)?;
             compiler.give_back(machine);
             Ok(bytes)
         })
@@ -97,10 +103,10 @@ impl<'a> Session<'a> {
         self.errors.take().into_iter().next().map_or(Ok(()), Err)
     }
 
-    fn compile(&self, programs: &[Program], passes: &CStr, output: Option<Output>) -> Result<Vec<u8>, String> {
-        let (api, whole) = (self.compiler.api, self.parse(b"")?);
+    fn compile(&self, programs: &[Program], pipeline: &Pipeline, output: Option<Output>) -> Result<Vec<u8>, String> {
+        let (api, whole) = (self.compiler.api, self.parse(pipeline.preamble.as_bytes())?);
         for program in programs {
-            self.link(whole, self.complete(program, passes)?)?;
+            self.link(whole, self.complete(program, pipeline.passes)?)?;
         }
         // SAFETY: the module is live, and made of verified ones.
         let bytes = unsafe {

@@ -81,7 +81,7 @@ impl Emitter<'_> {
         self.instruction(ty, format_args!("load {ty}, {address}, align {alignment}{metadata}"))
     }
 
-    fn store(&mut self, value: &Val, address: &Val, metadata: &str) {
+    pub fn store(&mut self, value: &Val, address: &Val, metadata: &str) {
         self.store_aligned(value, address, 1, metadata);
     }
 
@@ -236,7 +236,7 @@ impl Translator<'_> {
     }
 
     /// The address that the op's memref and index name, and the annotation for an access there.
-    fn element_address(&mut self, op: Op, port: &str) -> (Val, String) {
+    pub(super) fn element_address(&mut self, op: Op, port: &str) -> (Val, String) {
         let memref = self.ir.get(op, port);
         let (base, element, index) = (self.value(memref), self.element_type(memref), self.ir.get(op, "indices"));
         let narrow = self.narrow_address(&base, element, index);
@@ -250,17 +250,17 @@ impl Translator<'_> {
         (self.out.address(&start, element, &self.port(op, "index_vec")), metadata)
     }
 
-    fn plain_load(&mut self, op: Op, port: &str) -> Val {
+    pub(super) fn plain_load(&mut self, op: Op, port: &str) -> Val {
         let (address, metadata) = self.element_address(op, port);
         self.out.load_aligned(self.result_type(op), &address, self.alignment(op, port), &metadata)
     }
 
-    fn plain_store(&mut self, op: Op, value: &str, port: &str) {
+    pub(super) fn plain_store(&mut self, op: Op, value: &str, port: &str) {
         let (address, metadata) = self.element_address(op, port);
         self.out.store_aligned(&self.port(op, value), &address, self.alignment(op, port), &metadata);
     }
 
-    fn masks_nothing(&self, op: Op) -> bool {
+    pub(super) fn masks_nothing(&self, op: Op) -> bool {
         self.is_constant(self.ir.get(op, "mask"), |lane: &Attr| lane.as_int() == Some(1))
     }
 
@@ -302,11 +302,6 @@ impl Translator<'_> {
             return self.plain_load(op, "base");
         }
         let ((address, metadata), rest) = (self.element_address(op, "base"), self.port(op, "pass_thru"));
-        if self.thread.is_some() {
-            let whole = |this: &mut Self| vec![this.plain_load(op, "base")];
-            let partial = |this: &mut Self| vec![this.masked_read("load", op, &address, &metadata)];
-            return self.unless_masked(op, whole, partial, vec![rest]).expect("both ways load a vector");
-        }
         let ty = rest.ty;
         let Some(count) = self.count_for_loop(op, ty) else { return self.masked_read("load", op, &address, &metadata) };
         let partial = |out: &mut Emitter, slot: &Val| {
@@ -323,18 +318,6 @@ impl Translator<'_> {
             return self.plain_store(op, "valueToStore", "base");
         }
         let ((address, metadata), value) = (self.element_address(op, "base"), self.port(op, "valueToStore"));
-        if self.thread.is_some() {
-            let whole = |this: &mut Self| {
-                this.plain_store(op, "valueToStore", "base");
-                Vec::new()
-            };
-            let partial = |this: &mut Self| {
-                this.masked_write("store", op, &address, &metadata);
-                Vec::new()
-            };
-            self.unless_masked(op, whole, partial, Vec::new());
-            return;
-        }
         let Some(count) = self.count_for_loop(op, value.ty) else {
             return self.masked_write("store", op, &address, &metadata);
         };

@@ -85,32 +85,78 @@ impl Translator<'_> {
         (element << self.facts(self.ir.get(op, "indices")).zeros.min(ALIGNMENT.ilog2())).min(ALIGNMENT)
     }
 
-    /// LLVM branches for each lane of a masked access, so one that masks nothing at run time goes around that.
-    /// `partial` is left out if the mask is the same for all lanes. `skipped` is the result if no lane is allowed.
-    pub(in super::super) fn unless_masked(
-        &mut self,
-        op: Op,
-        whole: impl FnOnce(&mut Self) -> Vec<Val>,
-        partial: impl FnOnce(&mut Self) -> Vec<Val>,
-        skipped: Vec<Val>,
-    ) -> Option<Val> {
+    /// A masked load or store, a gather or a scatter. Returns what it loads.
+    pub(super) fn masked_access(&mut self, op: Op) -> Vec<Val> {
         let (ir, mask) = (self.ir, self.ir.get(op, "mask"));
-        let lanes = self.type_of(mask).lane_count();
+        let loads = !ir.results(op).is_empty();
+        let vector = self.port(op, if loads { "pass_thru" } else { "valueToStore" });
+        let (lanes, skipped) = (vector.ty.lane_count(), Vec::from_iter(loads.then(|| vector.clone())));
         let is_uniform = lanes == 1 || ir.produced_by(mask, &vector::BROADCAST).is_some();
-        let is_whole = if is_uniform || ir.produced_by(mask, &vector::CREATE_MASK).is_some() {
-            self.out.extract(&self.value(mask), &Ty::I32.int(lanes as i64 - 1))
-        } else {
-            self.out.all_lanes(&self.value(mask))
+        let is_contiguous = matches!(ir.name(op), "vector.maskedload" | "vector.maskedstore");
+        let whole = |this: &mut Self| match (is_contiguous, loads) {
+            (true, true) => vec![this.plain_load(op, "base")],
+            (true, false) => {
+                this.plain_store(op, "valueToStore", "base");
+                Vec::new()
+            }
+            (false, _) => this.lane_by_lane(op, &vector, is_contiguous, None),
         };
-        let (all, some, exit) = (self.out.label(), self.out.label(), self.out.label());
-        self.out.branch(&is_whole, all, some);
-        self.out.start(all);
-        let from_whole = whole(self);
+        if self.masks_nothing(op) {
+            return whole(self);
+        }
+        let allowed = self.value(mask);
+        let is_whole = if is_uniform || ir.produced_by(mask, &vector::CREATE_MASK).is_some() {
+            self.out.extract(&allowed, &Ty::I32.int(lanes as i64 - 1))
+        } else {
+            self.out.all_lanes(&allowed)
+        };
+        let partial = |this: &mut Self| {
+            if is_uniform { skipped } else { this.lane_by_lane(op, &vector, is_contiguous, Some(&allowed)) }
+        };
+        self.either(&is_whole, whole, partial)
+    }
+
+    fn lane_by_lane(&mut self, op: Op, vector: &Val, is_contiguous: bool, mask: Option<&Val>) -> Vec<Val> {
+        let ((start, _), element) = (self.element_address(op, "base"), vector.ty.element());
+        let mut loaded = Vec::from_iter(self.ir.results(op).first().map(|_| vector.clone()));
+        for lane in (0..vector.ty.lane_count()).map(|lane| Ty::I32.int(lane as i64)) {
+            let access = |this: &mut Self| {
+                let offset =
+                    if is_contiguous { lane.clone() } else { this.out.extract(&this.port(op, "index_vec"), &lane) };
+                let (address, out) = (this.out.address(&start, element, &offset), &mut this.out);
+                let Some(before) = loaded.first() else {
+                    let scalar = out.extract(vector, &lane);
+                    out.store(&scalar, &address, "");
+                    return Vec::new();
+                };
+                let scalar = out.load(element, &address, "");
+                vec![out.insert(before, &scalar, &lane)]
+            };
+            loaded = match mask.map(|mask| self.out.extract(mask, &lane)) {
+                Some(is_allowed) => self.either(&is_allowed, access, |_| loaded.clone()),
+                None => access(self),
+            };
+        }
+        loaded
+    }
+
+    /// Branches, and returns the values of the arm that ran.
+    fn either(
+        &mut self,
+        condition: &Val,
+        if_true: impl FnOnce(&mut Self) -> Vec<Val>,
+        if_false: impl FnOnce(&mut Self) -> Vec<Val>,
+    ) -> Vec<Val> {
+        let (first, second, exit) = (self.out.label(), self.out.label(), self.out.label());
+        self.out.branch(condition, first, second);
+        self.out.start(first);
+        let from_first = if_true(self);
+        let first_edge = (self.out.current, from_first);
         self.out.jump(exit);
-        self.out.start(some);
-        let from_partial = if is_uniform { skipped } else { partial(self) };
+        self.out.start(second);
+        let from_second = if_false(self);
         self.out.jump(exit);
-        self.merge(exit, &[(all, from_whole), (some, from_partial)]).pop()
+        self.merge(exit, &[first_edge, (self.out.current, from_second)])
     }
 }
 

@@ -151,6 +151,7 @@ impl<'a> Translator<'a> {
                 vec![self.thread().pointer(Space::Global).named(format!("%binding{binding}"))]
             }
             "memref.alloc" | "memref.alloca" => vec![self.allocate_on_gpu(op)?],
+            "vector.maskedload" | "vector.maskedstore" | "vector.gather" | "vector.scatter" => self.masked_access(op),
             "memref.dealloc" | "memref.prefetch" => Vec::new(),
             "llvm.call_intrinsic" if is_for_a_cpu(ir.str_attr(op, "intrin").unwrap_or_default()) => {
                 return Err(ir.error(op, "a GPU kernel cannot call an intrinsic of a CPU"));

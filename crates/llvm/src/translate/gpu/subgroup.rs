@@ -11,23 +11,25 @@ use tilery_ir::{Op, Result};
 const MOST_LANES: usize = 1 << 10;
 
 impl Emitter<'_> {
-    fn by_words(&mut self, value: &Val, mut exchange: impl FnMut(&mut Self, &Val) -> Val) -> Val {
-        let bits = value.ty.bits() * value.ty.lane_count() as u32;
-        let (whole, count) = (self.cast_to("bitcast", value, Ty::of(Scalar::Int(bits))), bits.div_ceil(32));
-        let padded = self.resize("zext", &whole, 32 * count);
-        let exchanged = if count == 1 {
-            exchange(self, &padded)
+    fn by_words(&mut self, value: &Val, exchange: &dyn Fn(&mut Self, &Val) -> Val) -> Val {
+        let (ty, bits) = (value.ty, value.ty.bits() as usize * value.ty.lane_count());
+        if ty == Ty::I32 {
+            exchange(self, value)
+        } else if bits.is_multiple_of(32) && ty.bits() >= 8 && ty.scalar != Scalar::Int(32) {
+            let words = self.cast_to("bitcast", value, if bits == 32 { Ty::I32 } else { Ty::I32.times(bits / 32) });
+            let exchanged = self.by_words(&words, exchange);
+            self.cast_to("bitcast", &exchanged, ty)
+        } else if let Some(lanes) = ty.lanes {
+            (0..lanes).map(|lane| Ty::I32.int(lane as i64)).fold(value.clone(), |vector, lane| {
+                let own = self.extract(value, &lane);
+                let other = self.by_words(&own, exchange);
+                self.insert(&vector, &other, &lane)
+            })
         } else {
-            let mut words = self.cast_to("bitcast", &padded, Ty::I32.times(count as usize));
-            for place in (0..count).map(|place| Ty::I32.int(place.into())) {
-                let own = self.extract(&words, &place);
-                let other = exchange(self, &own);
-                words = self.insert(&words, &other, &place);
-            }
-            self.cast_to("bitcast", &words, padded.ty)
-        };
-        let whole = self.resize("zext", &exchanged, bits);
-        self.cast_to("bitcast", &whole, value.ty)
+            let padded = self.resize("zext", value, ty.bits().next_multiple_of(32));
+            let exchanged = self.by_words(&padded, exchange);
+            self.cast_to("trunc", &exchanged, ty)
+        }
     }
 }
 
@@ -61,7 +63,7 @@ impl Translator<'_> {
         let end = out.binary("add", &start, &width);
         let is_valid = out.compare("icmp ult", &source, &end);
         let source = out.select(&is_valid, &source, &lane);
-        Ok(vec![out.by_words(&value, |out, word| vendor.word_of_lane(out, word, &source)), is_valid])
+        Ok(vec![out.by_words(&value, &|out, word| vendor.word_of_lane(out, word, &source)), is_valid])
     }
 
     /// Groups of 1, 2, 4 and more lanes combine with their neighbours, so every lane computes the same tree.
@@ -83,7 +85,7 @@ impl Translator<'_> {
         }
         let mut total = self.out.widen(&self.crossing_value(op)?, element);
         for group in (0..cluster.min(threads).ilog2()).map(|step| 1 << step) {
-            let other = self.out.by_words(&total, |out, word| vendor.word_of_neighbours(out, word, group));
+            let other = self.out.by_words(&total, &|out, word| vendor.word_of_neighbours(out, word, group));
             total = self.out.combine(kind, &total, &other);
         }
         Ok(if element.is_float() { self.out.convert_float(&total, element) } else { total })
