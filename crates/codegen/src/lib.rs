@@ -18,8 +18,8 @@ mod pipeline;
 pub mod recipe;
 pub mod scripted;
 mod select;
-mod size_bounds;
-mod specialize;
+pub mod size_bounds;
+pub mod specialize;
 mod steps;
 mod ukernels;
 mod user;
@@ -27,18 +27,28 @@ mod vmvx;
 
 pub use constraints::VERIFY_SMT_CONSTRAINTS;
 pub use steps::OUTLINE_HOST_STEPS;
+pub use ukernels::cooperative;
 
 use tilery_passes::Pass;
 
-pub static CONFIGURE_PIPELINE: Pass = Pass::pipeline(
-    "iree-hal-configure-executables",
-    "Chooses a pipeline and tile sizes for each kernel",
+/// It changes nothing when it runs again.
+pub static PREPARE_PIPELINE: Pass = Pass::pipeline(
+    "tilery-prepare-kernels-pipeline",
+    "Puts what a program states about its kernels in place, and makes their variants",
     &[
         &memory::RAISE_BUFFER_KERNELS,
         &user::MATERIALIZE_USER_CONFIGS,
         // A count that the program states there decides how the kernel shares out its work.
         &dispatch_config::PROPAGATE_DISPATCH_CONFIG,
         &specialize::SPECIALIZE_EXPORTS,
+    ],
+);
+
+pub static CONFIGURE_PIPELINE: Pass = Pass::pipeline(
+    "iree-hal-configure-executables",
+    "Chooses a pipeline and tile sizes for each kernel",
+    &[
+        &PREPARE_PIPELINE,
         &ukernels::LOWER_INNER_TILED,
         &ukernels::CPU_PREPARE_UKERNELS,
         &ukernels::CPU_LOWER_TO_UKERNELS,
@@ -83,6 +93,7 @@ pub static PASSES: &[&Pass] = &[
     &VERIFY_SMT_CONSTRAINTS,
     &constraints::CONVERT_CONSTRAINTS_TO_SMT,
     &size_bounds::PROPAGATE_DISPATCH_SIZE_BOUNDS,
+    &PREPARE_PIPELINE,
     &CONFIGURE_PIPELINE,
     &OUTLINE_HOST_STEPS,
     &lower::TILE_AND_DISTRIBUTE,

@@ -75,7 +75,7 @@ pub(crate) fn of_value(ir: &Ir, value: Value) -> (i64, i64) {
 }
 
 /// The least and the most that a tensor's size may be, for choosing tiles.
-pub(crate) fn of_size(ir: &Ir, size: &Size) -> (i64, i64) {
+pub fn of_size(ir: &Ir, size: &Size) -> (i64, i64) {
     let of_symbol =
         |symbol: &Symbol| if let Symbol::Value(value) = symbol { of_value(ir, *value) } else { (0, LARGEST) };
     let [(product, factor @ 1..)] = size.terms() else {

@@ -8,7 +8,7 @@ use crate::kernel::{self, Kernel};
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::iree_codegen::{self, CONDITION_ATTR, SPECIALIZATION_RANGES, SizeRange};
 use tilery_dialects::iree_tensor_ext as ext;
-use tilery_dialects::linalg::Generic;
+use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::symbolic::{Shapes, Size, Symbol};
 use tilery_ir::{AffineExpr, AffineMap, AffineOperator, Builder, InsertPoint, Ir, Mapping, Op, Result};
 use tilery_passes::Pass;
@@ -58,6 +58,18 @@ fn specialize(ir: &mut Ir, export: Op, function: Op) -> Result<()> {
         [export, function] = copies;
     }
     Ok(())
+}
+
+/// Whether some loop of the op has a dynamic size, and the host can compute each such from its kernel's workload.
+/// Outside an executable, nothing speaks against that.
+pub fn can_specialize(ir: &Ir, op: Op) -> bool {
+    let generic =
+        crate::ukernels::has_loops(ir, op).then(|| Generic::of(ir, op)).or_else(|| linalg::as_generic(ir, op));
+    let sizes = generic.map_or(Vec::new(), |generic| generic.loop_sizes(ir, &mut Shapes::default()));
+    let export = ir.ancestors(op).find_map(|function| kernel::export_of(ir, function));
+    let workload = |export: Op| ir.child_blocks(export).next().map_or(0, |count| ir.args(count).len());
+    sizes.iter().any(|size| size.as_constant().is_none())
+        && export.is_none_or(|export| sizes.iter().all(|size| in_workload(ir, size, workload(export)).is_some()))
 }
 
 /// One for each of the op's lists that can hold.

@@ -39,7 +39,9 @@ static PHASES: [Row; 10] = [
             &tilery_codegen::VERIFY_SMT_CONSTRAINTS,
             &tilery_global_opt::MATERIALIZE_ENCODINGS,
             &tilery_flow::ISOLATE_COUNTED_REGIONS,
+            &tilery_rocm::KEEP_DATA_LAYOUTS,
             &tilery_input::PIPELINE,
+            &tilery_rocm::SELECT_UKERNELS,
             &tilery_flow::ISOLATE_UKERNEL_OPS,
             &tilery_input::KEEP_STATE,
             &tilery_input::ADD_STATE_ACCESSORS,
@@ -62,6 +64,7 @@ static PHASES: [Row; 10] = [
         &[
             &crate::tuning::spec::MATERIALIZE_TUNING_SPECS,
             &tilery_transform::LOWERING_CONFIG_INTERPRETER,
+            &tilery_rocm::CONFIGURE_PIPELINE,
             &tilery_codegen::CONFIGURE_PIPELINE,
             &crate::tuning::spec::APPLY_TUNED_SIZES,
         ],

@@ -30,6 +30,7 @@ pub fn passes() -> Vec<&'static Pass> {
         tilery_hal::PASSES,
         tilery_standalone::PASSES,
         tilery_codegen::PASSES,
+        tilery_rocm::PASSES,
         tilery_llvm::PASSES,
         tilery_vm::PASSES,
         tilery_c::PASSES,

@@ -15,7 +15,7 @@ mod scales;
 mod simplify;
 mod split;
 mod tied;
-mod views;
+pub mod views;
 mod widen;
 mod winograd;
 

@@ -9,11 +9,11 @@ use tilery_ir::{AffineExpr, AffineMap, Attr, Builder, HashSet, Ir, Op, Type, Val
 pub(crate) use linalg::{slice_within, splat_of};
 
 /// A list in a new order: entry `n` is `list[order[n]]`.
-pub(crate) fn reordered<T: Clone>(list: &[T], order: &[usize]) -> Vec<T> {
+pub fn reordered<T: Clone>(list: &[T], order: &[usize]) -> Vec<T> {
     order.iter().map(|&place| list[place].clone()).collect()
 }
 
-pub(crate) fn inverse(order: &[usize]) -> Vec<usize> {
+pub fn inverse(order: &[usize]) -> Vec<usize> {
     (0..order.len()).map(|place| order.iter().position(|&known| known == place).expect("it is a permutation")).collect()
 }
 
@@ -23,7 +23,7 @@ pub(crate) fn empty(b: &mut Builder, ty: Type, sizes: &[Size]) -> Value {
 }
 
 /// The tensor whose axis `n` is the source's axis `order[n]`.
-pub(crate) fn transpose(b: &mut Builder, source: Value, order: &[usize]) -> Value {
+pub fn transpose(b: &mut Builder, source: Value, order: &[usize]) -> Value {
     if order.is_sorted() {
         return source;
     }

@@ -1,5 +1,6 @@
 //! Replaces each op that has a `ukernel_descriptor` by its microkernel, at the level that the descriptor states.
 
+use super::cooperative;
 use super::tiles::{Nest, has_loops};
 use crate::{kernel, memory};
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
@@ -44,6 +45,7 @@ const TILE_WIDTH: i64 = 64;
 fn tile(ir: &mut Ir, function: Op) -> Result<()> {
     let is_on_tensors = |&op: &Op| {
         (ir.is(op, &UKERNEL_GENERIC) || ir.attr(op, UKERNEL_ATTR).is_some())
+            && cooperative::function_of(ir, op).is_none()
             && ir.operands(op).iter().any(|&operand| ir.ty(operand).is_tensor())
     };
     let Some(op) = ir.descendants(function).into_iter().find(is_on_tensors) else { return Ok(()) };
@@ -191,6 +193,9 @@ fn size_of(b: &mut Builder, shaped: Value, axis: usize) -> Size {
 }
 
 fn inline(b: &mut Builder, op: Op, name: &str) -> Result<()> {
+    if let Some(callee) = cooperative::function_of(b, op) {
+        return cooperative::inline(b, op, callee);
+    }
     let callee = iree_codegen::find_ukernel(b, op, name)?;
     let (operands, signature) = (b.operands(op).to_vec(), function::signature(b, callee).clone());
     let mismatch = |b: &Builder| -> Error {

@@ -5,6 +5,7 @@
 
 mod builtin;
 mod calls;
+pub mod cooperative;
 mod descriptors;
 mod inner_tiled;
 mod library;

@@ -30,7 +30,7 @@ struct Span {
 }
 
 /// Whether it is a generic, or the call that stands for one and has kept its maps.
-pub(crate) fn has_loops(ir: &Ir, op: Op) -> bool {
+pub fn has_loops(ir: &Ir, op: Op) -> bool {
     let is_whole = || {
         let generic = Generic::of(ir, op);
         let fits = |(value, map): (Value, &AffineMap)| {

@@ -4,7 +4,7 @@ use crate::{Options, Phase, settings};
 use std::path::{Path, PathBuf};
 use tilery_codegen::constraints::{self, PENDING_SIZES_ATTR};
 use tilery_dialects::hal::executable as hal;
-use tilery_dialects::iree_codegen::{CONFIGURATIONS, SCRIPTS_ATTR, names_script};
+use tilery_dialects::iree_codegen::{CONFIGURATIONS, SCRIPTS_ATTR, is_steered, names_script};
 use tilery_ir::{Attr, Attrs, Error, Ir, Module, Op, Result};
 use tilery_passes::Pass;
 use tilery_transform::specs::{Spec, Stage};
@@ -17,12 +17,13 @@ pub(super) const NOT_APPLIED: &str = "is not applied to";
 
 pub(crate) static MATERIALIZE_TUNING_SPECS: Pass = Pass::new(
     "iree-codegen-materialize-tuning-specs",
-    "Links a tuning spec, from a file or from the module, and has it annotate each kernel",
+    "Links a tuning spec, from a file or from the module, and has it and then the target's own annotate each kernel",
     |ir, root, options| {
         let path = options.get("tuning-spec-path", PathBuf::new())?;
         let recorded = ir.remove_attr(root, SPEC_ATTR);
         let spec = if path.as_os_str().is_empty() { recorded } else { Some(read(&path)?) };
-        spec.map_or(Ok(()), |spec| apply(ir, root, &spec, Stage::Source))
+        spec.map_or(Ok(()), |spec| apply(ir, root, &spec, Stage::Source))?;
+        apply_defaults(ir, root)
     },
 )
 .options(&["tuning-spec-path"]);
@@ -76,13 +77,29 @@ pub(super) fn kernels(ir: &Ir, root: Op) -> Vec<(Op, Op)> {
     let mut found = Vec::new();
     for executable in ir.find_all(root, &hal::EXECUTABLE) {
         for variant in ir.find_all(executable, &hal::VARIANT) {
-            let function = |export: Op| ir.find_symbol(hal::inner_module(ir, variant)?, ir.symbol_name(export)?);
-            found.extend(
-                hal::exports(ir, variant).into_iter().filter_map(function).map(|function| (executable, function)),
-            );
+            found.extend(functions_of(ir, variant).into_iter().map(|function| (executable, function)));
         }
     }
     found
+}
+
+fn functions_of(ir: &Ir, variant: Op) -> Vec<Op> {
+    let function = |export: Op| ir.find_symbol(hal::inner_module(ir, variant)?, ir.symbol_name(export)?);
+    hal::exports(ir, variant).into_iter().filter_map(function).collect()
+}
+
+/// Applies the spec that each variant's target names to the kernels that nothing has configured.
+fn apply_defaults(ir: &mut Ir, root: Op) -> Result<()> {
+    for variant in ir.find_all(root, &hal::VARIANT) {
+        let Some((name, builtin)) = tilery_rocm::default_tuning_spec(ir, variant)? else { continue };
+        let mut spec = Spec::new(Module::extract(&builtin.ir, builtin.root), name)?;
+        for function in functions_of(ir, variant) {
+            if !std::iter::once(function).chain(ir.descendants(function)).any(|op| is_steered(ir, op)) {
+                spec.apply(Stage::Source, ir, function)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Leaves warnings on the module.

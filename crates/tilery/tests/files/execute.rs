@@ -3,7 +3,9 @@
 //! ```text
 //! // CALL: function --input="2xf32=1 2" --expected_output="2xf32=2 4"
 //! // FAILS: "part of the message" function --input=0xf32=
+//! // LAUNCHES: _general function --input=3xf32=1 --expected_output=3xf32=2
 //! // COMPILE: --disable-pass=iree-dispatch-creation-annotate-data-tiling-hints
+//! // HOLDS: part of the text
 //! // PREPARE: --transform-interpreter
 //! // PARAMETERS: "w=2xf32=1 2" b=@b.npy
 //! // PARAMETERS(scope): w=2xf32=3
@@ -12,6 +14,8 @@
 //! Each `PARAMETERS` line holds arguments of `tilery params create`, and makes a file that every call is given.
 //! A `PREPARE` line holds flags of `tilery opt`, whose output is compiled instead of the file.
 //! Each `COMPILE` line holds flags, perhaps none, with which the program is compiled and all calls are made.
+//! Each `HOLDS` line right below it is a part of what those flags leave after the phase `executable-targets`.
+//! A `LAUNCHES` line is a call on a GPU that must also run a kernel with this in its name.
 //! `TILERY_TARGET=vmvx` compiles for that target each program and case that names none. What is compiled for a GPU
 //! runs on `hip-sim`, and `TILERY_TARGET=gfx942` leaves out each program that has a line `// CPU ONLY: reason`.
 
@@ -80,6 +84,18 @@ impl<'a> Compiled<'a> {
         succeed(folder_of(self.source), &self.command(&words(line)?)?, "").map(drop)
     }
 
+    fn expect_launch(&self, line: &str) -> Outcome {
+        let words = words(line)?;
+        let (kernel, call) = words.split_first().ok_or("the line names no kernel")?;
+        let output = tilery(folder_of(self.source), &[self.command(call)?, vec!["--counters".into()]].concat(), "")?;
+        let counters = String::from_utf8_lossy(&output.stderr);
+        if output.status.success() && counters.contains(kernel) {
+            return Ok(());
+        }
+        Err(format!("this should succeed with that kernel:{line}\nbut it ended with {}\n{counters}", output.status)
+            .into())
+    }
+
     fn expect_failure(&self, line: &str) -> Outcome {
         let words = words(line)?;
         let (message, call) = words.split_first().ok_or("the line has no message")?;
@@ -97,9 +113,23 @@ pub fn calls(path: &Path) -> Outcome {
     let listed: Vec<&str> = text.lines().filter_map(|line| line.trim_start().strip_prefix("// COMPILE:")).collect();
     let all_flags = if listed.is_empty() { vec![""] } else { listed };
     all_flags.into_iter().try_for_each(|flags| {
-        calls_with(path, &text, flags)
+        check_kernels(path, &text, flags)
+            .and_then(|()| calls_with(path, &text, flags))
             .map_err(|why| format!("compiled with [{flags}]: {}", why.message().unwrap_or_default()).into())
     })
+}
+
+fn check_kernels(path: &Path, text: &str, flags: &str) -> Outcome {
+    let below = text.lines().skip_while(|line| line.strip_prefix("// COMPILE:") != Some(flags)).skip(1);
+    let wanted: Vec<&str> = below.map_while(|line| line.strip_prefix("// HOLDS: ")).collect();
+    if wanted.is_empty() {
+        return Ok(());
+    }
+    let command =
+        ["compile", &path.display().to_string(), "--compile-to=executable-targets", "-o", "-"].map(String::from);
+    let printed = succeed(folder_of(path), &[command.to_vec(), words(flags)?].concat(), "")?;
+    let missing = wanted.into_iter().find(|part| !printed.contains(part));
+    missing.map_or(Ok(()), |part| Err(format!("its kernels do not hold: {part}").into()))
 }
 
 fn calls_with(path: &Path, text: &str, flags: &str) -> Outcome {
@@ -107,6 +137,7 @@ fn calls_with(path: &Path, text: &str, flags: &str) -> Outcome {
     text.lines().try_for_each(|line| compiled.supply(line))?;
     let run = |line: &str| match line.trim_start().split_once(':')? {
         ("// CALL", call) => Some(compiled.expect_results(call)),
+        ("// LAUNCHES", call) => Some(compiled.expect_launch(call)),
         ("// FAILS", call) => Some(compiled.expect_failure(call)),
         _ => None,
     };

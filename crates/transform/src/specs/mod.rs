@@ -47,7 +47,10 @@ pub struct Spec {
 
 impl Spec {
     pub fn parse(text: &str, file: &str) -> Result<Self> {
-        let Module { mut ir, root } = parse_module(tilery_dialects::registry(), text, file, ParseOptions::default())?;
+        Self::new(parse_module(tilery_dialects::registry(), text, file, ParseOptions::default())?, file)
+    }
+
+    pub fn new(Module { mut ir, root }: Module, file: &str) -> Result<Self> {
         let ops: Vec<Op> = [vec![root], ir.descendants(root)].concat();
         let versions: Vec<(Op, i64)> =
             ops.into_iter().filter_map(|op| Some((op, ir.int_attr(op, VERSION_ATTR)?))).collect();
