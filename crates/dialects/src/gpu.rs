@@ -10,16 +10,15 @@ pub static ADDRESS_SPACE: ParametricDef = ParametricDef::new("gpu.address_space"
     .params(&[attr("value", AttrKind::OneOf(&["global", "workgroup", "private"]))])
     .format("`<` $value `>`");
 
+static BLOCK_MAPPING: ParametricDef =
+    mapping("gpu.block", "Asks for a workgroup for each of a loop's trips; it is ignored");
 pub static THREAD_MAPPING: ParametricDef = mapping("gpu.thread", "Gives a loop's trips to the threads of a workgroup");
 pub static WARP_MAPPING: ParametricDef = mapping("gpu.warp", "Gives a loop's trips to the subgroups of a workgroup");
 
 const MAPPING_ID: &[AttrSpec] = &[attr("value", AttrKind::Keyword)];
 
 const fn mapping(name: &'static str, summary: &'static str) -> ParametricDef {
-    ParametricDef::new(name, summary).params(MAPPING_ID).format("`<` $value `>`").verify(|params| {
-        ensure!(params.str("value").and_then(mapping_rank).is_some(), "must be x, y, z or linear_dim_N");
-        Ok(())
-    })
+    ParametricDef::new(name, summary).params(MAPPING_ID).format("`<` $value `>`")
 }
 
 /// The counter of rank 0 varies fastest from one thread or subgroup to the next.
@@ -102,5 +101,9 @@ pub fn is_workgroup_memory(ty: &Type) -> bool {
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect { ops: OPS.to_vec(), attrs: vec![&ADDRESS_SPACE, &THREAD_MAPPING, &WARP_MAPPING], ..Dialect::default() }
+    Dialect {
+        ops: OPS.to_vec(),
+        attrs: vec![&ADDRESS_SPACE, &BLOCK_MAPPING, &THREAD_MAPPING, &WARP_MAPPING],
+        ..Dialect::default()
+    }
 }

@@ -28,8 +28,9 @@ func.func @positive(%x: tensor<5xi32>, %factor: tensor<5xf32>) -> tensor<5xi32> 
   return %bits : tensor<5xi32>
 }
 
-// The next kernel flushes again.
-// CALL: restored --input=1xi32=8388608 --input=1xf32=0.5 --expected_output=1xi32=4194304 --expected_output=1xi32=0
+// The next kernel has its target's own mode again: a CPU flushes, and a GPU does not.
+// CALL: restored --input=1xi32=8388608 --input=1xf32=0.5 --expected_output=1xi32=4194304 --expected_output=1xi32=0 # on a CPU
+// CALL: restored --input=1xi32=8388608 --input=1xf32=0.5 --expected_output=1xi32=4194304 --expected_output=1xi32=8388608 # on a GPU
 func.func @restored(%x: tensor<1xi32>, %factor: tensor<1xf32>) -> (tensor<1xi32>, tensor<1xi32>) {
   %floats = arith.bitcast %x : tensor<1xi32> to tensor<1xf32>
   %0 = linalg.mul {iree_codegen.denormal_fp_math_f32 = #iree_codegen.denormal_fp_math<none>}

@@ -22,7 +22,7 @@ func.func @by_tiles(%x: tensor<?xf32>) -> tensor<?xf32> {
 // CALL: in_place --input=50 --input=1 --input=7 --expected_output=i32=3 --expected_output=i32=3
 // FAILS: "no workgroup along y" in_place --input=4 --input=0 --input=1
 // FAILS: "no workgroup along x" in_place --input=-1 --input=1 --input=1
-// FAILS: "workgroups are too many" in_place --input=1 --input=1 --input=65536
+// FAILS: "workgroups are too many" in_place --input=1 --input=1 --input=65536 # on a CPU
 func.func @in_place(%x: index, %y: index, %z: index) -> (tensor<i32>, tensor<i32>) {
   %twos = util.unfoldable_constant dense<2> : tensor<1000003xi32>
   %ones = arith.constant dense<1> : tensor<1000000xi32>

@@ -165,7 +165,8 @@ func.func @every_scalar(%a: i1, %b: i8, %c: i16, %d: i64, %e: f32, %f0: tensor<f
 
 // CALL: too_many --input="4xf32=1 2 3 4" --input=2 --expected_output="4xf32=-1 -2 -3 -4"
 // CALL: too_many --input="4xf32=1 2 3 4" --input=0 --expected_output="4xf32=1 2 3 4"
-// FAILS: "a tile lies inside its tensor" too_many --input="4xf32=1 2 3 4" --input=3
+// FAILS: "a tile lies inside its tensor" too_many --input="4xf32=1 2 3 4" --input=3 # on a CPU
+// FAILS: "the kernel trapped" too_many --input="4xf32=1 2 3 4" --input=3 # on a GPU
 // FAILS: "larger than it is" too_many --input="3xf32=1 2 3" --input=1
 func.func @too_many(%x: tensor<?xf32>, %tiles: index) -> tensor<?xf32> {
   %c0 = arith.constant 0 : index

@@ -67,7 +67,11 @@ pub fn expect_same(program: &Program, module: Vec<u8>) {
     let expected = evaluate(program).unwrap_or_else(|error| panic!("the evaluator fails: {error}"));
     let mut options = tilery_runtime::Options::default();
     options.threads = NonZero::new(2);
-    let mut context = Context::new(&Module::from_bytes(module).unwrap(), &options).unwrap();
+    let module = Module::from_bytes(module).unwrap();
+    if tilery_runtime_gpu::device_of(&module).is_some() {
+        options.gpus = vec![tilery_runtime_gpu::open_for("hip-sim", &module).unwrap()];
+    }
+    let mut context = Context::new(&module, &options).unwrap();
     let inputs: Vec<Value> = program.arguments.iter().map(|dense| to_tensor(dense).into()).collect();
     // The second call finds used memory, and shows whether the first changed its arguments.
     for _ in 0..2 {

@@ -9,6 +9,7 @@ mod constraints;
 mod control;
 mod families;
 mod fusion;
+mod gpu_kernels;
 mod limits;
 mod moves;
 mod products;

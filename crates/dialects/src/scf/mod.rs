@@ -80,11 +80,7 @@ crate::define_ops! { OPS:
 }
 
 pub(crate) fn dialect() -> Dialect {
-    Dialect {
-        ops: [OPS, parallel::PARALLEL_OPS].concat(),
-        attrs: parallel::MAPPINGS.iter().collect(),
-        ..Dialect::default()
-    }
+    Dialect { ops: [OPS, parallel::PARALLEL_OPS].concat(), ..Dialect::default() }
 }
 
 pub fn yield_values(b: &mut Builder, values: &[Value]) -> Op {

@@ -5,12 +5,10 @@ use super::syntax::{parse_assignments, parse_results, print_assignments, print_r
 use super::{takes, verify_yields};
 use crate::tensor::DYNAMIC_INDEX_TUPLE;
 use crate::tensor::imported::PARALLEL_INSERT_SLICE;
-use tilery_ir::definition::{ANY, AttrKind, AttrSpec, Directive, INDEX, TENSOR, Verdict, attr, many, one, same_as};
+use tilery_ir::definition::{ANY, AttrKind, Directive, INDEX, TENSOR, Verdict, attr, many, one, same_as};
 use tilery_ir::parse::{Argument, OpState, Parser};
 use tilery_ir::print::Printer;
-use tilery_ir::{
-    Attr, Attrs, Builder, DYNAMIC, InsertPoint, Ir, Location, Op, OpDef, ParametricDef, Result, Traits, Type, ensure,
-};
+use tilery_ir::{Attr, Attrs, Builder, DYNAMIC, InsertPoint, Ir, Location, Op, OpDef, Result, Traits, Type, ensure};
 
 /// The word before each list of a loop's head, its values and its constants.
 pub const FORALL_BOUNDS: [(&str, &str, &str); 3] = [
@@ -19,15 +17,6 @@ pub const FORALL_BOUNDS: [(&str, &str, &str); 3] = [
     ("step", "dynamicStep", "staticStep"),
 ];
 pub const PARALLEL_BOUNDS: [(&str, &str); 3] = [("=", "lowerBound"), ("to", "upperBound"), ("step", "step")];
-
-const fn mapping(name: &'static str) -> ParametricDef {
-    const AXIS: &[AttrSpec] = &[attr("axis", AttrKind::Keyword)];
-    ParametricDef::new(name, "Who should run a loop's trips on a GPU; it is ignored")
-        .params(AXIS)
-        .format("`<` $axis `>`")
-}
-
-pub(super) static MAPPINGS: [ParametricDef; 3] = [mapping("gpu.block"), mapping("gpu.thread"), mapping("gpu.warp")];
 
 const NESTS: Traits = Traits::RECURSIVE_EFFECTS.and(Traits::SINGLE_BLOCK);
 const DIRECTIVES: &[Directive] = &[

@@ -18,6 +18,7 @@
 //! A `LAUNCHES` line is a call on a GPU that must also run a kernel with this in its name.
 //! `TILERY_TARGET=vmvx` compiles for that target each program and case that names none. What is compiled for a GPU
 //! runs on `hip-sim`, and `TILERY_TARGET=gfx942` leaves out each program that has a line `// CPU ONLY: reason`.
+//! A call that ends in `# on a CPU` or `# on a GPU` is made only there.
 
 use crate::{Outcome, folder_of, gpu, succeed, tilery, words};
 use std::collections::BTreeMap;
@@ -135,7 +136,9 @@ fn check_kernels(path: &Path, text: &str, flags: &str) -> Outcome {
 fn calls_with(path: &Path, text: &str, flags: &str) -> Outcome {
     let Some(mut compiled) = Compiled::new(path, flags)? else { return Ok(()) };
     text.lines().try_for_each(|line| compiled.supply(line))?;
+    let is_simulated = compiled.run_flags.iter().any(|flag| flag == "--device=hip-sim");
     let run = |line: &str| match line.trim_start().split_once(':')? {
+        _ if line.ends_with(if is_simulated { "# on a CPU" } else { "# on a GPU" }) => None,
         ("// CALL", call) => Some(compiled.expect_results(call)),
         ("// LAUNCHES", call) => Some(compiled.expect_launch(call)),
         ("// FAILS", call) => Some(compiled.expect_failure(call)),

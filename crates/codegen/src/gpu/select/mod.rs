@@ -76,15 +76,19 @@ fn sizes_of(ir: &Ir, export: Option<Op>, holders: &[Op]) -> Sizes {
 }
 
 fn select(ir: &mut Ir, gpu: &Gpu, export: Op, function: Op) -> Result<()> {
-    if iree_codegen::recipe(ir, function) == Some(Recipe::Nothing) {
+    let has_tiles = !ir.find_all(function, &iree_codegen::TILE).is_empty();
+    if iree_codegen::recipe(ir, function) == Some(Recipe::Nothing) || is_settled(ir, function, has_tiles) {
         return Ok(());
     }
-    user::keep_only_for_target(ir, function);
+    // What has been tiled for a CPU stays so, and one thread runs it.
+    if !has_tiles {
+        user::keep_only_for_target(ir, function);
+    }
     let (steps, named) = (steps::of(ir, function), Pipeline::of(ir, function)?);
     let (size, subgroup_size) = sizes_of(ir, Some(export), &[&[function], &steps[..]].concat());
     let is_written_for_threads = named == Some(Pipeline::BaseLowering) || tells_threads_apart(ir, function);
     let kernel = Kernel::of(ir, function).filter(|_| steps.is_empty() && !is_written_for_threads);
-    let is_shared = !is_written_for_threads && leaves_writes_to_stores(ir, function, size.is_some());
+    let is_shared = !is_written_for_threads && !has_tiles && leaves_writes_to_stores(ir, function, size.is_some());
     if let Some(kernel) = kernel {
         let counts_workgroups = !ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty();
         let named = if counts_workgroups && is_shared { named } else { Some(Pipeline::Default) };
@@ -119,6 +123,13 @@ fn select(ir: &mut Ir, gpu: &Gpu, export: Op, function: Op) -> Result<()> {
     };
     pipeline.write(ir, function, launch.to_attrs());
     Ok(())
+}
+
+/// Whether lowering has begun, and has all that it needs.
+fn is_settled(ir: &Ir, function: Op, has_tiles: bool) -> bool {
+    let (steps, is_configured) = (steps::of(ir, function), |op: Op| ir.attr(op, "translation_info").is_some());
+    let is_begun = has_tiles || (!steps.is_empty() && tells_threads_apart(ir, function));
+    is_begun && is_configured(function) && steps.into_iter().all(is_configured)
 }
 
 /// Whether all threads may run the function's own code, because only stores of tensors write memory. A microkernel
