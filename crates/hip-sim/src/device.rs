@@ -8,27 +8,30 @@ use std::ffi::c_int;
 use tilery_amdgpu_sim::Arch;
 
 const ARCHS: [Arch; 3] = [Arch::Gfx942, Arch::Gfx950, Arch::Gfx90a];
+const GPUS_VARIABLE: &str = "TILERY_HIP_SIM_GPUS";
 const NAME: &str = "Tilery's simulator";
 const MOST_THREADS: c_int = 1024;
 const WAVE_SIZE: c_int = 64;
 
-/// As HIP does, it takes a list of places from `HIP_VISIBLE_DEVICES`, up to the first entry that is none.
-fn visible() -> Vec<Arch> {
-    let Some(list) = std::env::var("HIP_VISIBLE_DEVICES").ok().filter(|list| !list.is_empty()) else {
-        return ARCHS.into();
+fn present() -> Outcome<Vec<Arch>> {
+    let named = |name: &str| {
+        let known = ARCHS.map(Arch::name).join(", ");
+        Arch::named(name.trim())
+            .ok_or_else(|| Code::InvalidValue.because(format!("{GPUS_VARIABLE} takes {known} or none, not '{name}'")))
     };
-    list.split(',').map_while(|place| ARCHS.get(place.trim().parse::<usize>().ok()?).copied()).collect()
-}
-
-pub fn count() -> Outcome<c_int> {
-    match visible().len() {
-        0 => Err(Code::NoDevice.because("HIP_VISIBLE_DEVICES hides every device")),
-        count => Ok(count as c_int),
+    match &*std::env::var(GPUS_VARIABLE).unwrap_or_default() {
+        "" => Ok(ARCHS.into()),
+        "none" => Err(Code::NoDevice.because(format!("{GPUS_VARIABLE} is none"))),
+        list => list.split(',').map(named).collect(),
     }
 }
 
+pub fn count() -> Outcome<c_int> {
+    Ok(present()?.len() as c_int)
+}
+
 pub fn arch(device: c_int) -> Outcome<Arch> {
-    let arch = usize::try_from(device).ok().and_then(|place| visible().get(place).copied());
+    let arch = present()?.get(device as usize).copied();
     arch.ok_or_else(|| Code::InvalidDevice.because(format!("there is no device {device}")))
 }
 

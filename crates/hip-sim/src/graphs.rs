@@ -107,3 +107,49 @@ pub unsafe fn launch(graph: Handle) -> Outcome {
     // SAFETY: the caller's promise.
     GRAPHS.with(graph, |nodes| nodes.clone())?.iter().try_for_each(|node| unsafe { node.run() })
 }
+
+#[test]
+fn a_graph_works_on_registered_memory_when_it_is_launched() {
+    assert_eq!(
+        [size_of::<LaunchParameters>(), size_of::<FillParameters>(), size_of::<CopyParameters>()],
+        [64, 48, 184]
+    );
+    let mut bytes = [0u8; 8];
+    let host = bytes.as_mut_ptr().expose_provenance() as u64;
+    let run = || -> Outcome {
+        memory::register(host, 8)?;
+        let (registered, device, graph) =
+            (memory::device_address(host)?, memory::allocate(4, false)?, GRAPHS.add(Vec::new()));
+        let end = |device, x| CopyEnd {
+            origin: [x, 0, 0],
+            _level: 0,
+            memory_type: 2,
+            host: 0,
+            device,
+            _array: 0,
+            _pitch_and_rows: [0; 2],
+        };
+        add(
+            graph,
+            Node::Fill(FillParameters {
+                address: device,
+                element_bytes: 2,
+                rows: 1,
+                pitch: 0,
+                value: 0x201,
+                columns: 2,
+            }),
+        )?;
+        add(graph, Node::Copy(CopyParameters { source: end(device, 0), target: end(registered, 3), size: [4, 1, 1] }))?;
+        let instance = instantiate(graph)?;
+        GRAPHS.remove(graph)?;
+        // SAFETY: the nodes hold only the simulator's addresses, and the registered bytes are alive.
+        unsafe {
+            assert!(launch(graph).is_err());
+            launch(instance)?;
+        }
+        memory::unregister(host)
+    };
+    assert_eq!(crate::status::code_of(run), 0);
+    assert_eq!(bytes, [0, 0, 0, 1, 2, 1, 2, 0]);
+}

@@ -83,6 +83,7 @@ impl Context {
             1 => error,
             _ => error.within(format_args!("in the module {}", module.name())),
         };
+        let kinds = device_kinds(&modules, options)?;
         for module in &modules {
             let [architecture, features] =
                 ["tilery.cpu.architecture", "tilery.cpu.features"].map(|key| module.attribute(key));
@@ -90,6 +91,10 @@ impl Context {
             let runs_here =
                 runs_here.and_then(|()| cpu::check_variants(module.attribute(VARIANTS_KEY), options.native_code));
             runs_here.map_err(|error| about(module, error))?;
+            if let Some(targets) = module.attribute("tilery.gpu.targets").filter(|_| !kinds.contains(&DeviceKind::Gpu))
+            {
+                return Err(about(module, hal::other_target(targets)));
+            }
             ensure!(
                 options.native_code || !writes(module),
                 "the module writes parameters, and that is turned off with native code"
@@ -99,7 +104,6 @@ impl Context {
         let budget = Budget::new(options.limits);
         let machine = Machine::new(&linkage, &options.native_modules, &budget)?;
         let cores = crate::ranks::share_of_cores(thread::available_parallelism().map_or(1, NonZero::get));
-        let kinds = device_kinds(&modules, options)?;
         let threads =
             if kinds.contains(&DeviceKind::LocalTask) { options.threads.map_or(cores, NonZero::get) } else { 1 };
         let workers = cpu::Workers::new(threads, cores)?;

@@ -48,7 +48,8 @@ fn open_all(api: Api, is_simulated: bool) -> Result<Vec<Gpu>> {
     let counted = unsafe { api.hipInit(0).and_then(|()| api.hipGetDeviceCount(&mut count)) };
     if counted.is_err() || count <= 0 {
         let why = counted.err().map_or(String::new(), |why| format!(": {why}"));
-        return Err(error(format!("HIP finds no AMD GPU{why}; check that /dev/kfd exists and that you may use it")));
+        let advice = if is_simulated { "" } else { "; check that /dev/kfd exists and that you may use it" };
+        return Err(error(format!("HIP finds no AMD GPU{why}{advice}")));
     }
     let open = |ordinal| Ok(Gpu::new(Box::new(Hip(Arc::new(Device::open(api, ordinal, is_simulated)?)))));
     (0..count).map(open).collect()

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use tilery_abi::hal::{MAX_DISPATCH_BINDINGS, MAX_DISPATCH_CONSTANTS};
 use tilery_runtime::Result;
-use tilery_runtime::driver::{Command, Fault, Queue, Span, Submission};
+use tilery_runtime::driver::{Command, Fault, Queue, Span, Submission, error};
 
 /// How much of a fill that HIP has no function for comes from the host. Copies on the device double that.
 const SEED_BYTES: u64 = 4096;
@@ -164,7 +164,9 @@ impl Queue for Stream {
         });
         // SAFETY: the stream is this queue's.
         let finished = unsafe { api.hipStreamSynchronize(stream) };
-        enqueued.and(finished.map_err(Fault::from))?;
+        enqueued?;
+        // Hardware tells only now of a kernel that failed, and not which one that was.
+        finished.map_err(|why| error(format!("a kernel or a transfer failed on the GPU: {why}")))?;
         if let Some(times) = times {
             for pair in events.windows(2) {
                 let mut milliseconds = 0.0;
@@ -184,6 +186,29 @@ impl Drop for Stream {
         unsafe {
             self.events.iter().for_each(|&event| _ = api.hipEventDestroy(event));
             _ = api.hipStreamDestroy(self.handle);
+        }
+    }
+}
+
+#[test]
+#[cfg(feature = "simulator")]
+fn a_fill_of_any_pattern_changes_exactly_its_range() {
+    use tilery_runtime::driver::Driver;
+    const SIZE: usize = 20_000;
+    // SAFETY: these functions have the types of HIP's.
+    let api = unsafe { Api::new(&tilery_hip_sim::symbol) }.unwrap();
+    let driver = super::Hip(Arc::new(Device::open(api, 0, true).unwrap()));
+    let (memory, mut queue) = (driver.allocate(SIZE as u64).unwrap(), driver.queue().unwrap());
+    for pattern in [&[1][..], &[1, 2], &[1, 2, 3, 4], &[1, 2, 3, 4, 1, 2, 3, 4], &[1, 2, 3, 4, 5, 6, 7, 8]] {
+        for (offset, length) in [(0, 0), (8, 16), (2, 6), (1, 7), (4, 4096), (3, 8193), (16, 19_000)] {
+            let (mut expected, mut found) = (vec![0; SIZE], vec![0; SIZE]);
+            memory.write(0, &expected).unwrap();
+            let target = Span { memory: &*memory, offset: offset as u64, length: length as u64 };
+            let commands = [Command::Fill { target, pattern: pattern.into() }];
+            queue.submit(Submission { commands: &commands, prepared: &mut None, times: None }).unwrap();
+            memory.read(0, &mut found).unwrap();
+            expected[offset..][..length].iter_mut().zip(pattern.iter().cycle()).for_each(|(byte, new)| *byte = *new);
+            assert!(found == expected, "{pattern:?} in {length} bytes at {offset}");
         }
     }
 }

@@ -50,7 +50,7 @@ pub fn check_variants(listed: Option<&str>, native_code: bool) -> Result<()> {
 
 /// Refuses a module that records an architecture, or features, that this CPU lacks.
 pub fn check_requirements(architecture: Option<&str>, features: Option<&str>) -> Result<()> {
-    if architecture.is_some_and(|name| name == tilery_abi::vmvx::NAME || tilery_abi::hal::gpu_device(name).is_some()) {
+    if architecture == Some(tilery_abi::vmvx::NAME) {
         return Ok(());
     }
     let architecture = architecture.unwrap_or(HOST_ARCHITECTURE);

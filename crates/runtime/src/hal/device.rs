@@ -368,10 +368,11 @@ impl Device {
     }
 }
 
-fn other_target(target: &str) -> Error {
+/// Why the CPU cannot run what was compiled for this device, format or GPU.
+pub fn other_target(target: &str) -> Error {
     if tilery_abi::hal::gpu_device(target).is_some() {
         let library = "open one with the crate tilery-runtime-gpu, and add it to Options::gpus".into();
-        let help = Help { library, command_line: "leave out --device, or compile it for the CPU".into() };
+        let help = Help { library, command_line: "choose one with --device, or compile it for the CPU".into() };
         return error!("it was compiled for a GPU ({target}), and no device is one").help(help);
     }
     if target == cpu::FORMAT {

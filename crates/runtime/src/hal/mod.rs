@@ -13,7 +13,7 @@ mod kind;
 mod view;
 
 pub use commands::CommandBuffer;
-pub use device::Device;
+pub use device::{Device, other_target};
 pub use executable::Executable;
 pub use fence::Fence;
 pub use gpu::{Gpu, attach};

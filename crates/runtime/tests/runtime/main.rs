@@ -3,6 +3,7 @@
 mod assemble;
 mod backtraces;
 mod device;
+mod gpu;
 mod interface;
 mod interpreter;
 mod limits;

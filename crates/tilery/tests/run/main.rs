@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod contexts;
 mod embedding;
+mod gpu;
 mod inspect;
 mod kernels;
 mod limits;
@@ -42,12 +43,13 @@ impl Workspace {
         self.0.path().join(name)
     }
 
+    /// As in a shell, variables may come first.
     fn tilery(&self, line: &str) -> Output {
-        Command::new(env!("CARGO_BIN_EXE_tilery"))
-            .args(shlex::split(line).unwrap())
-            .current_dir(&self.0)
-            .output()
-            .unwrap()
+        let words = shlex::split(line).unwrap();
+        let variables: Vec<_> =
+            words.iter().map_while(|word| word.split_once('=').filter(|_| !word.starts_with('-'))).collect();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tilery"));
+        command.args(&words[variables.len()..]).envs(variables).current_dir(&self.0).output().unwrap()
     }
 
     /// Returns standard output.

@@ -1,8 +1,8 @@
 //! `--device`: which devices a context gets, and what a model is compiled for to run on them.
 
-use crate::cli::{Failure, Result};
+use crate::cli::{Failure, Result, report};
 use std::num::NonZero;
-use tilery_runtime::{DeviceKind, Module, Options};
+use tilery_runtime::{DeviceKind, Error, Module, Options};
 use tilery_runtime_gpu as gpu;
 
 #[derive(Clone, PartialEq)]
@@ -56,7 +56,8 @@ pub fn choose(devices: &[Device], module: &Module, options: &mut Options) -> Res
         if !is_optional && !options.native_code {
             return Err(machine_code_is_off());
         }
-        if !is_optional || (options.native_code && gpu::open_for(device, module).is_ok()) {
+        let note = |why: &Error| report::note(&format!("the module gets no GPU: {}", why.for_command_line().0));
+        if !is_optional || (options.native_code && gpu::open_for(device, module).inspect_err(note).is_ok()) {
             devices.push(Device::Gpu(device.into()));
         }
         devices.extend(modules().any(gpu::has_cpu_kernels).then_some(Device::LocalTask));

@@ -1,7 +1,7 @@
 //! All that `inspect` says of a module, as the object that `--json` prints.
 
 use super::constants::{self, Role};
-use super::signature_text;
+use super::{gpu, signature_text};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use tilery_abi::module::{self as format, Attributes};
@@ -35,7 +35,11 @@ pub fn gather(module: &format::Module, verified: &Module, file: &[u8]) -> Value 
     for (role, segment) in constants::roles(module).into_iter().zip(&module.rodata) {
         match role {
             Role::Kernels(format) => {
-                executables.push(json!({"format": format, "bytes": segment.size()}));
+                let mut executable = json!({"format": format, "bytes": segment.size()});
+                if let Some(facts) = segment.parts.first().and_then(|bytes| gpu::facts(bytes)) {
+                    executable["gpu"] = facts;
+                }
+                executables.push(executable);
                 kernels += segment.size();
             }
             Role::Weights => weights += segment.size(),
@@ -47,6 +51,9 @@ pub fn gather(module: &format::Module, verified: &Module, file: &[u8]) -> Value 
     let microkernels: BTreeSet<&str> = inner.iter().flat_map(|one| &one.imports).map(|import| &*import.name).collect();
     let other = file_size.saturating_sub(bytecode + kernels + weights);
     let features = attributes.get("tilery.cpu.features").map(|list| Value::from_iter(list.split_terminator(',')));
+    let mut gpus: Vec<&str> = executables.iter().filter_map(|one| one["gpu"]["target"].as_str()).collect();
+    gpus.dedup();
+    let gpus = attributes.get("tilery.gpu.targets").map_or(gpus, |list| list.split(',').collect());
     let compiler = attributes
         .get("tilery.version")
         .map(|version| json!({"version": version, "flags": attributes.get("tilery.flags")}));
@@ -57,7 +64,7 @@ pub fn gather(module: &format::Module, verified: &Module, file: &[u8]) -> Value 
         "bytecode_version": format!("{}.{}", major, minor),
         "compiler": compiler,
         "target": {"architecture": attributes.get("tilery.cpu.architecture"), "features": features},
-        "gpus": Value::from_iter(attributes.get("tilery.gpu.targets").unwrap_or(&"").split_terminator(',')),
+        "gpus": gpus,
         "variants": variants(&attributes),
         "executables": executables,
         "kernels": constants::kernel_names(module),

@@ -3,6 +3,7 @@
 mod constants;
 mod disassemble;
 mod facts;
+mod gpu;
 mod graph;
 mod summary;
 

@@ -78,7 +78,10 @@ pub fn lines(facts: &Value) -> Vec<String> {
     };
     section("Variants", variants);
     section("Functions", each(&facts["functions"], |function| text(&function["signature"])));
-    section("Kernel names", shortened(each(&facts["kernels"], text)));
+    match super::gpu::lines(&facts["executables"]) {
+        kernels if kernels.is_empty() => section("Kernel names", shortened(each(&facts["kernels"], text))),
+        kernels => section("GPU kernels", shortened(kernels)),
+    }
     section("Microkernels", each(&facts["microkernels"], text));
     let parameters = &facts["parameters"];
     section(

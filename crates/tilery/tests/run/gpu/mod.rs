@@ -1,0 +1,25 @@
+//! GPU devices, as the simulator gives them.
+
+mod command_line;
+mod library;
+
+use crate::Workspace;
+use std::fs;
+use std::sync::LazyLock;
+use tempfile::TempDir;
+
+const ADD: &str = "--parameters=step.irpa --function=add --input=4xf32=2";
+
+/// With the model as `model.mlir`, its parameter as `step.irpa`, and the module for gfx942 as `gpu.vmfb`.
+fn workspace() -> Workspace {
+    static FILES: LazyLock<[(&str, Vec<u8>); 3]> = LazyLock::new(|| {
+        let workspace = Workspace(TempDir::new().unwrap());
+        fs::write(workspace.path("model.mlir"), include_str!("model.mlir")).unwrap();
+        workspace.succeed("params create -o step.irpa 'step=4xf32=10 20 30 40'");
+        workspace.succeed("compile model.mlir --target=gfx942 -o gpu.vmfb");
+        ["model.mlir", "step.irpa", "gpu.vmfb"].map(|name| (name, fs::read(workspace.path(name)).unwrap()))
+    });
+    let workspace = Workspace(TempDir::new().unwrap());
+    FILES.iter().for_each(|(name, bytes)| fs::write(workspace.path(name), bytes).unwrap());
+    workspace
+}
