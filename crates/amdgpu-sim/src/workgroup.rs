@@ -84,8 +84,12 @@ impl<'a> ComputeUnit<'a> {
             resident.scratch.reset();
             (resident.current, resident.next, resident.status) = (start.entry, start.entry, Status::Running);
         }
+        // Wave 0 often works for the others. With waves before and after it, a barrier that is missing between their
+        // uses of device memory spoils the result whichever way the values go.
+        let first_to_run = residents.len() / 2 + 1;
         while residents.iter().any(|resident| resident.status != Status::Ended) {
-            for resident in residents.iter_mut().filter(|resident| resident.status == Status::Running) {
+            let (low, high) = residents.split_at_mut(first_to_run % start.waves());
+            for resident in high.iter_mut().chain(low).filter(|resident| resident.status == Status::Running) {
                 take_turn(resident, shared, start.launch.instruction_limit).map_err(|fault| {
                     let (name, instruction) = (&start.kernel.name, shared.program.describe(resident.current));
                     let ([x, y, z], wave) = (id, resident.index);

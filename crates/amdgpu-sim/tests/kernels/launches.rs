@@ -1,6 +1,6 @@
 //! How a kernel starts.
 
-use crate::harness::{assemble, compile, indices, run};
+use crate::harness::{assemble, compile, indices, run, run_each};
 use tilery_amdgpu_sim::{Arch, Device, ErrorKind, Launch};
 
 /// Each thread writes its linear id where its ids and the launch's sizes say that it belongs.
@@ -65,6 +65,24 @@ fn what_was_never_written_is_a_nan_in_every_workgroup() {
     let outcome =
         run(&assemble(Arch::Gfx942, &[body]), "k0", &[0; 384], |launch| (launch.grid[0], launch.threads) = (2, 1));
     assert!(outcome.unwrap().0.into_iter().all(|word| f32::from_bits(word).is_nan()));
+}
+
+#[test]
+fn without_a_barrier_wave_0_is_neither_first_nor_last() {
+    // Each thread overwrites its word, then copies the next wave's word and thread 0's.
+    let body = |barrier: &str| {
+        format!(
+            "v_mov_b32 v2, -1; global_store_dword v1, v2, s[4:5]; s_waitcnt 0; {barrier}
+            global_load_dword v2, v1, s[4:5] offset:256; v_mov_b32 v3, 0; global_load_dword v3, v3, s[4:5]
+            s_waitcnt 0; global_store_dword v1, v2, s[4:5] offset:2048; global_store_dword v1, v3, s[4:5] offset:3072"
+        )
+    };
+    let outcomes = run_each(Arch::Gfx942, 256, &[body("s_barrier"), body("")]);
+    let sees_the_stores = outcomes.into_iter().map(|outcome| {
+        let words = outcome.unwrap().0;
+        [&words[512..576], &words[768..1024]].map(|copies| copies.iter().all(|&word| word == u32::MAX))
+    });
+    assert_eq!(sees_the_stores.collect::<Vec<_>>(), [[true; 2], [false; 2]]);
 }
 
 #[test]
