@@ -25,8 +25,7 @@ const SPIRV_TRIPLE: &str = "spirv64-amd-amdhsa";
 const NATIVE: Pipeline = Pipeline { passes: c"always-inline,globaldce,default<O3>", preamble: "" };
 /// The driver optimises SPIR-V, with the flags in that variable. SPIR-V has only some lengths of vectors.
 const SPIRV: Pipeline = Pipeline {
-    passes:
-        c"always-inline,globaldce,function(sroa,expand-reductions,scalarizer<load-store>,early-cse,dce,simplifycfg)",
+    passes: c"always-inline,globaldce,function(sroa,scalarizer<load-store>,early-cse,dce,simplifycfg)",
     preamble: "@llvm.cmdline = private addrspace(1) constant [4 x i8] c\"-O3\\00\", section \".llvmcmd\", align 1",
 };
 /// The chips that the oldest LLVM that we load lacks, with the first version that has each.
@@ -129,9 +128,10 @@ fn chip_compiler(gpu: &Gpu, lanes: i64) -> Result<Arc<Compiler>> {
     if let Some((_, first)) = NEWER_CHIPS.iter().find(|&&(chip, first)| chip == arch && version < first) {
         return Err(unknown(format!("LLVM {first} or newer")));
     }
-    // Mixed-precision multiply-adds skip roundings that the program states. Later chips are lost without them.
-    let unmixed = if arch.starts_with("gfx9") { "-fma-mix-insts," } else { "" };
-    let features = format!("{unmixed}+wavefrontsize{lanes},{}", gpu.features());
+    // Mixed-precision multiply-adds skip roundings that the program states, but later chips cannot do without them.
+    // On those, older tools cannot read instructions that name half a register.
+    let left_out = if arch.starts_with("gfx9") { "fma-mix-insts" } else { "real-true16" };
+    let features = format!("-{left_out},+wavefrontsize{lanes},{}", gpu.features());
     let (triple, features) = (Architecture::AmdGpu.triple(), features.trim_end_matches(','));
     let compiler = Arc::new(Compiler::for_machine(&Machine { triple, cpu: arch, features, name: arch })?);
     // For a name that it does not know, LLVM warns and goes on with no chip at all.

@@ -236,10 +236,14 @@ impl Translator<'_> {
     }
 
     /// The address that the op's memref and index name, and the annotation for an access there.
-    pub(super) fn element_address(&mut self, op: Op, port: &str) -> (Val, String) {
+    fn element_address(&mut self, op: Op, port: &str) -> (Val, String) {
+        self.address_in(op, port, false)
+    }
+
+    pub(super) fn address_in(&mut self, op: Op, port: &str, is_masked: bool) -> (Val, String) {
         let memref = self.ir.get(op, port);
         let (base, element, index) = (self.value(memref), self.element_type(memref), self.ir.get(op, "indices"));
-        let narrow = self.narrow_address(&base, element, index);
+        let narrow = self.narrow_address(&base, element, index, is_masked);
         let address = narrow.unwrap_or_else(|| self.out.address(&base, element, &self.value(index)));
         (address, self.memory.annotation(memref))
     }

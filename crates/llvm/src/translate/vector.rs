@@ -87,7 +87,11 @@ impl Translator<'_> {
         let (kind, vector) = (CombiningKind::of(self.ir, op), self.operand(op, 0));
         let name = integer_opcode(kind);
         let intrinsic = format!("llvm.vector.reduce.{name}.{}", vector.ty.suffix());
-        let reduced = self.out.call(vector.ty.element(), &intrinsic, &[&vector], "");
+        let reduced = if self.thread.is_some() {
+            self.out.combine_lanes(kind, &vector)
+        } else {
+            self.out.call(vector.ty.element(), &intrinsic, &[&vector], "")
+        };
         match self.all(self.ir.port(op, "acc")).first() {
             Some(acc) => self.out.combine(kind, acc, &reduced),
             None => reduced,
@@ -122,6 +126,15 @@ impl Emitter<'_> {
     pub fn clamp_count(&mut self, count: &Val, lanes: usize) -> Val {
         let positive = self.intrinsic("smax", &[count, &Ty::I64.int(0)]);
         self.intrinsic("smin", &[&positive, &Ty::I64.int(lanes as i64)])
+    }
+
+    /// One by one: LLVM would pack truths into an integer first, which a GPU is slow at and SPIR-V has no type for.
+    pub fn combine_lanes(&mut self, kind: CombiningKind, vector: &Val) -> Val {
+        let first = self.extract(vector, &Ty::I32.int(0));
+        (1..vector.ty.lane_count()).fold(first, |total, lane| {
+            let next = self.extract(vector, &Ty::I32.int(lane as i64));
+            self.combine(kind, &total, &next)
+        })
     }
 
     /// Floats of 16 bits must have been widened.

@@ -111,7 +111,7 @@ fn riscv64_vectors() {
 
 #[test]
 fn gfx942_scalars() {
-    check_simulated("gfx942", 1, 1);
+    check_simulated("gfx942", 1, 3);
 }
 
 #[test]

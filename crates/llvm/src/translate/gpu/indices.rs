@@ -11,12 +11,21 @@ pub struct Facts {
     pub most: i128,
     /// This many of its low bits are zero.
     pub zeros: u32,
+    /// The constant among its terms, and whether a term is a thread's id. These choose between right forms.
+    pub addend: i64,
+    pub varies: bool,
 }
 
 impl Facts {
     pub fn between(least: impl Into<i128>, most: impl Into<i128>) -> Self {
         let (least, most) = (least.into(), most.into());
-        Self { least, most, zeros: if least == most { least.trailing_zeros().min(64) } else { 0 } }
+        Self {
+            least,
+            most,
+            zeros: if least == most { least.trailing_zeros().min(64) } else { 0 },
+            addend: 0,
+            varies: false,
+        }
     }
 
     fn of_bits(bits: u32) -> Self {
@@ -119,7 +128,15 @@ impl Translator<'_> {
             return;
         };
         let facts = if facts.fits(bits) { facts } else { Facts::of_bits(bits).with_zeros(facts.zeros) };
-        self.thread_mut().facts.insert(result, facts);
+        let operands: Vec<Facts> = self.ir.operands(op).iter().map(|&operand| self.facts(operand)).collect();
+        let addend = match (self.ir.name(op), &operands[..]) {
+            ("arith.addi", [a, b]) => a.addend.wrapping_add(b.addend),
+            ("arith.subi", [a, b]) => a.addend.wrapping_sub(b.addend),
+            ("arith.muli", [a, b]) => a.addend.wrapping_mul(b.addend),
+            _ => facts.constant().unwrap_or(0) as i64,
+        };
+        let varies = operands.iter().any(|operand| operand.varies);
+        self.thread_mut().facts.insert(result, Facts { addend, varies, ..facts });
     }
 
     fn infer(&self, op: Op, bits: u32) -> Option<Facts> {

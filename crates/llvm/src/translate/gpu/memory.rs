@@ -1,6 +1,6 @@
 //! The address spaces of a GPU, and the cheapest ways to reach them.
 
-use super::super::emitter::{Emitter, Scalar, Ty, Val};
+use super::super::emitter::{Scalar, Ty, Val};
 use super::super::{SYMBOL, Translator};
 use super::Space;
 use tilery_dialects::{gpu, vector};
@@ -8,6 +8,8 @@ use tilery_ir::{Op, Result, Value};
 
 /// Of the memory that a kernel allocates. No instruction moves more at once.
 const ALIGNMENT: usize = 16;
+/// A load or store can itself add less than this to its address.
+const NEAR_BYTES: i128 = 4096;
 
 impl Translator<'_> {
     /// Memory is a thread's own unless its type says that the workgroup shares it.
@@ -60,19 +62,35 @@ impl Translator<'_> {
     }
 
     /// A load adds 32 bits of each lane's own to a base that the lanes share, so that form needs no wide arithmetic.
-    pub(in super::super) fn narrow_address(&mut self, base: &Val, element: Ty, index: Value) -> Option<Val> {
-        self.thread.as_ref()?;
+    /// Only a masked access may start before its memory.
+    pub(in super::super) fn narrow_address(
+        &mut self,
+        base: &Val,
+        element: Ty,
+        index: Value,
+        is_masked: bool,
+    ) -> Option<Val> {
+        let vendor = self.thread.as_ref()?.vendor;
         let (facts, shift) = (self.facts(index), (element.bits() / 8).trailing_zeros());
         if self.is_own(base) {
             let word = self.low_word(index);
             return Some(self.out.address(base, element, &word));
-        } else if !facts.is_natural() || facts.most << shift > i32::MAX.into() {
+        } else if (is_masked && !facts.is_natural()) || facts.most << shift > i32::MAX.into() {
             return None;
         }
-        let word = self.low_word(index);
-        let bytes = self.out.with_int("shl nuw nsw", &word, shift.into());
-        let offset = self.out.cast("zext nneg", &bytes, Scalar::Int(64));
-        Some(self.out.address(base, Ty::of(Scalar::Int(8)), &offset))
+        let (word, byte) = (self.low_word(index), Ty::of(Scalar::Int(8)));
+        let mut bytes = self.out.with_int("shl nuw nsw", &word, shift.into());
+        // LLVM would take a constant that is too large for the instruction out of the word, and add it in 64 bits.
+        let addend = i128::from(facts.addend) << shift;
+        let near = Some(addend % NEAR_BYTES)
+            .filter(|&near| facts.varies && addend >= NEAR_BYTES && near <= facts.least << shift);
+        if let Some(near) = near {
+            let far = self.out.with_int("sub", &bytes, near as i64);
+            bytes = vendor.opaque(&mut self.out, &far);
+        }
+        let offset = self.out.cast("zext", &bytes, Scalar::Int(64));
+        let address = self.out.address(base, byte, &offset);
+        Some(near.map_or(address.clone(), |near| self.out.address(&address, byte, &Ty::I64.int(near as i64))))
     }
 
     /// What the address of a load or store is known to be a multiple of. Wide accesses to workgroup memory need that.
@@ -108,7 +126,7 @@ impl Translator<'_> {
         let is_whole = if is_uniform || ir.produced_by(mask, &vector::CREATE_MASK).is_some() {
             self.out.extract(&allowed, &Ty::I32.int(lanes as i64 - 1))
         } else {
-            self.out.all_lanes(&allowed)
+            self.out.combine_lanes(vector::CombiningKind::And, &allowed)
         };
         let partial = |this: &mut Self| {
             if is_uniform { skipped } else { this.lane_by_lane(op, &vector, is_contiguous, Some(&allowed)) }
@@ -117,7 +135,7 @@ impl Translator<'_> {
     }
 
     fn lane_by_lane(&mut self, op: Op, vector: &Val, is_contiguous: bool, mask: Option<&Val>) -> Vec<Val> {
-        let ((start, _), element) = (self.element_address(op, "base"), vector.ty.element());
+        let ((start, _), element) = (self.address_in(op, "base", true), vector.ty.element());
         let mut loaded = Vec::from_iter(self.ir.results(op).first().map(|_| vector.clone()));
         for lane in (0..vector.ty.lane_count()).map(|lane| Ty::I32.int(lane as i64)) {
             let access = |this: &mut Self| {
@@ -157,15 +175,5 @@ impl Translator<'_> {
         let from_second = if_false(self);
         self.out.jump(exit);
         self.merge(exit, &[first_edge, (self.out.current, from_second)])
-    }
-}
-
-impl Emitter<'_> {
-    /// Lane by lane: LLVM would pack the mask into an integer first, which a GPU is slow at.
-    fn all_lanes(&mut self, mask: &Val) -> Val {
-        (0..mask.ty.lane_count()).fold(Ty::I1.int(1), |all, lane| {
-            let allowed = self.extract(mask, &Ty::I32.int(lane as i64));
-            self.binary("and", &all, &allowed)
-        })
     }
 }

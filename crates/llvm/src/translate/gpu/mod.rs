@@ -39,7 +39,9 @@ pub trait Vendor {
     fn word_of_lane(&self, out: &mut Emitter, word: &Val, lane: &Val) -> Val;
     /// The word of the neighbouring group of `lanes` lanes. All lanes of such a group hold the same.
     fn word_of_neighbours(&self, out: &mut Emitter, word: &Val, lanes: i64) -> Val;
-    /// The result of an op of the maker's own dialect, or `None` for any other op.
+    /// The same word, which the optimiser cannot see through.
+    fn opaque(&self, out: &mut Emitter, word: &Val) -> Val;
+    /// The result of an op that this maker has, or translates in a way of its own.
     fn own_op(&self, translator: &mut Translator, op: Op) -> Result<Option<Val>>;
 }
 
@@ -169,7 +171,9 @@ impl<'a> Translator<'a> {
         let stated = ir.int_attr(op, UPPER_BOUND).unwrap_or(i64::MAX).max(1);
         let count = if is_thread { launch.workgroup_size[axis] } else { launch.most_workgroups[axis].min(stated) };
         let least = i64::from(ir.name(op).ends_with("count"));
-        self.thread_mut().facts.insert(ir.result(op), Facts::between(least, least + count - 1));
+        self.thread_mut()
+            .facts
+            .insert(ir.result(op), Facts { varies: is_thread, ..Facts::between(least, least + count - 1) });
         if count == 1 {
             return Ty::I64.int(least);
         }

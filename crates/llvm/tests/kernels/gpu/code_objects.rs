@@ -4,8 +4,10 @@ use super::matrices::product;
 use super::{chip, code_object, gfx942, raw, sized, with_options};
 use crate::harness::{binary, lowered_with, target};
 use object::{Object, ObjectSection};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use tilery_compiler::{Options, Phase, Source, compile, on_compiler_threads};
+use tilery_dialects::hal::executable::BINARY;
 use tilery_dialects::iree_gpu::{Container, GpuOptions};
 use tilery_dialects::target::Target;
 use tilery_llvm::kernel_usage;
@@ -32,7 +34,7 @@ const BUSY: &str = "%memory = hal.interface.binding.subspan binding(0) : memref<
                     memref.store %z, %memory[%thread] : memref<?xf32>";
 
 /// What LLVM 19's disassembler makes of a code object.
-pub fn disassembly(code_object: &[u8]) -> String {
+fn disassembly(code_object: &[u8]) -> String {
     let linker = PathBuf::from(std::env::var_os("LLD_19").unwrap_or("/usr/lib/llvm-19/bin/ld.lld".into()));
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, code_object).unwrap();
@@ -93,6 +95,24 @@ fn gfx1100_code_disassembles_in_both_wave_sizes() {
     let bytes = binary(wide).unwrap();
     assert_eq!(kernel_usage(&bytes).unwrap()[0].subgroup_size, 64);
     assert!(disassembly(&bytes).contains("v_permlane64_b32"));
+}
+
+#[test]
+fn gfx1100_code_of_the_typical_kernels_disassembles() {
+    let options = Options { target: chip("gfx1100"), to: Some(Phase::Hal), ..Options::default() };
+    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases/kernels").read_dir().unwrap();
+    let mut with_wmma = Vec::new();
+    for case in cases.map(Result::unwrap) {
+        let source = Source::open(&case.path().join("model.mlir")).unwrap();
+        let module = on_compiler_threads(|| compile(&source, &options, &mut ())).unwrap().unwrap();
+        let binary = module.ir.find_all(module.root, &BINARY)[0];
+        let bytes = module.ir.attr(binary, "data").unwrap().as_dense().unwrap().data();
+        with_wmma.extend(disassembly(bytes).contains("v_wmma_").then(|| case.file_name()));
+    }
+    assert!(
+        ["matmul-f16", "matmul-bf16", "matmul-i8"].iter().all(|name| with_wmma.contains(&name.into())),
+        "{with_wmma:?}"
+    );
 }
 
 #[test]

@@ -60,6 +60,24 @@ fn every_mfma_multiplies() {
 }
 
 #[test]
+fn a_factor_may_be_picked_from_other_bytes() {
+    let (mma, order) = (Mma::named("MFMA_I32_16x16x32_I8").unwrap(), [5, 0, 3, 6, 4, 5, 6, 7]);
+    let picking = "%third = vector.extract %m0[3] : i8 from vector<8xi8>
+         %moved = vector.insert %third, %m0[2] : i8 into vector<8xi8>
+         %picked = vector.shuffle %m0, %moved [5, 8, 10, 6, 12, 13, 14, 15] : vector<8xi8>, vector<8xi8>
+         %sum = amdgpu.mfma 16x16x32 %picked";
+    let bodies = [product(&mma), product(&mma).replace("%sum = amdgpu.mfma 16x16x32 %m0", picking)];
+    let (simulated, given) = (Simulated::new(&gfx942(), &bodies, 64), Vec::from_iter((0..512).map(|n| n * n % 251)));
+    let ordered = Vec::from_iter((0..512).map(|n| given[n / 8 * 8 + order[n % 8]]));
+    let [expected, actual] = [(0, &ordered), (1, &given)].map(|(ordinal, left)| {
+        let mut bindings = [packed(left, 4), packed(&given, 4), vec![0; 1024]];
+        simulated.call(ordinal, 0, &mut bindings);
+        unpacked(&bindings[2], 4)
+    });
+    assert!(actual == expected && actual.iter().any(|&sum| sum != 0));
+}
+
+#[test]
 fn an_instruction_needs_its_chip_and_whole_subgroups() {
     let refusal = |name, threads| code_object(&gfx942(), &[product(&Mma::named(name).unwrap())], threads).unwrap_err();
     assert!(

@@ -182,6 +182,43 @@ fn indices_beyond_32_bits_keep_their_value() {
 }
 
 #[test]
+fn far_offsets_and_starts_before_the_memory_reach_their_elements() {
+    let body = "%memory = hal.interface.binding.subspan binding(0) : memref<8192xi32>
+                %thread = gpu.thread_id x
+                %far = arith.constant 5000 : index
+                %there = arith.addi %thread, %far : index
+                %before = arith.subi %thread, %c1 : index
+                %is_inside = arith.cmpi sge, %before, %c0 : index
+                %all = arith.constant dense<true> : vector<2xi1>
+                %mask = vector.insert %is_inside, %all[0] : i1 into vector<2xi1>
+                %rest = arith.constant dense<9> : vector<2xi32>
+                %pair = vector.maskedload %memory[%before], %mask, %rest
+                    : memref<8192xi32>, vector<2xi1>, vector<2xi32> into vector<2xi32>
+                %sum = vector.reduction <add>, %pair : vector<2xi32> into i32
+                memref.store %sum, %memory[%there] : memref<8192xi32>";
+    let mut bindings = [packed(&Vec::from_iter(0..8192), 4)];
+    Simulated::new(&gfx942(), &[body.into()], THREADS).call(0, 0, &mut bindings);
+    assert_eq!(
+        unpacked(&bindings[0], 4)[5000..5128],
+        each_thread(|thread| if thread == 0 { 9 } else { 2 * thread - 1 })
+    );
+}
+
+#[test]
+fn a_word_of_ones_in_a_wider_constant_sets_its_bits() {
+    let steps = "%halves = vector.broadcast %x : i64 to vector<1xi64>
+                 %words = vector.bitcast %halves : vector<1xi64> to vector<2xi32>
+                 %kept = arith.constant dense<[-16, 64]> : vector<2xi32>
+                 %set = arith.constant dense<[-1, 15]> : vector<2xi32>
+                 %some = arith.andi %words, %kept : vector<2xi32>
+                 %more = arith.ori %some, %set : vector<2xi32>
+                 %whole = vector.bitcast %more : vector<2xi32> to vector<1xi64>
+                 %y = vector.extract %whole[0] : i64 from vector<1xi64>";
+    let expected = each_thread(|thread| (thread & 64 | 15) << 32 | 0xFFFF_FFFF);
+    assert_eq!(run(&[steps.into()], 0, |thread| thread << 32 | thread), [expected]);
+}
+
+#[test]
 fn threads_know_their_place_along_three_axes() {
     let body = "%memory = hal.interface.binding.subspan binding(0) : memref<72xi8>
                 %c2 = arith.constant 2 : index

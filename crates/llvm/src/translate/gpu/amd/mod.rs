@@ -1,13 +1,15 @@
 //! AMD's GPUs in LLVM IR.
 
-use super::super::Translator;
-use super::super::emitter::{Emitter, Scalar, Ty, Val};
+mod matrices;
+
 use super::{Launch, Space, Vendor};
 use crate::amd::CODE_OBJECT_VERSION;
+use crate::translate::Translator;
+use crate::translate::emitter::{Emitter, Scalar, Ty, Val};
+use tilery_dialects::gpu;
 use tilery_dialects::iree_codegen::{DENORMALS_F32, DenormalMode};
-use tilery_dialects::iree_gpu::{Gpu, Mma};
-use tilery_dialects::{amdgpu, gpu};
-use tilery_ir::{Ir, Op, Result, Type};
+use tilery_dialects::iree_gpu::Gpu;
+use tilery_ir::{Attr, Ir, Op, Result};
 
 /// The controls of DPP that fetch from the neighbouring 1, 2, 4 and 8 lanes: two permutations of four, two mirrors.
 const NEIGHBOURS_IN_A_ROW: [i64; 4] = [0xB1, 0x4E, 0x141, 0x140];
@@ -117,71 +119,51 @@ impl Vendor for Amd<'_> {
         out.select(&is_low, &high, &low)
     }
 
+    fn opaque(&self, out: &mut Emitter, word: &Val) -> Val {
+        if self.gpu.is_spirv() {
+            return word.clone();
+        }
+        out.instruction(Ty::I32, format_args!("call i32 asm \"\", \"=v,0\"({word}) nounwind willreturn memory(none)"))
+    }
+
     fn own_op(&self, translator: &mut Translator, op: Op) -> Result<Option<Val>> {
         let ir = translator.ir;
-        let Some(mma) = (ir.def(op).dialect() == "amdgpu").then(|| amdgpu::mma_of(ir, op)).flatten() else {
-            return Ok(None);
-        };
-        let (lanes, offered) = (self.launch.subgroup_size, self.gpu.mmas());
-        if !offered.contains(&mma) {
-            let names: Vec<_> = offered.iter().map(|mma| mma.name).collect();
-            let error = ir.error(op, format!("{} has no instruction {}", self.gpu.arch(), mma.name));
-            return Err(error.help(format!("it has: {}", names.join(", "))));
+        match ir.name(op) {
+            "amdgpu.mfma" | "amdgpu.wmma" => self.matrix_product(translator, op).map(Some),
+            "arith.ori" => Ok(self.or_with_ones(translator, op)),
+            _ => Ok(None),
         }
-        let [a, b, c] = [0, 1, 2].map(|index| translator.operand(op, index));
-        if c.ty.lane_count() as i64 != amdgpu::elements_per_lane(&mma, lanes).1 || self.launch.threads() % lanes != 0 {
-            return Err(ir.error(op, format!("this {} is not for whole subgroups of {lanes} lanes", mma.name)));
-        }
-        let (out, flag) = (&mut translator.out, |is_set: bool| Ty::I1.int(is_set.into()));
-        let [a, b] = [a, b]
-            .map(|factor| out.cast_to("bitcast", &factor, factor_type(&mma, factor.ty, ir.is(op, &amdgpu::WMMA))));
-        let (sum, sizes) = (&mma.sum, mma.sizes.map(|size| size.to_string()).join("x"));
-        Ok(Some(if ir.is(op, &amdgpu::MFMA) {
-            let (zero, permutation) = (Ty::I32.int(0), Ty::I32.int(ir.int_attr(op, "blgp").unwrap_or(0)));
-            let name = format!("llvm.amdgcn.mfma.{sum}.{sizes}{}", mfma_suffix(&mma, a.ty));
-            out.call(c.ty, &name, &[&a, &b, &c, &zero, &zero, &permutation], "")
-        } else {
-            let name =
-                |factor: &str| format!("llvm.amdgcn.wmma.{sum}.{sizes}.{factor}.{}.{}", c.ty.suffix(), a.ty.suffix());
-            let [a_unsigned, b_unsigned, clamps] =
-                ["unsignedA", "unsignedB", "clamp"].map(|name| ir.attr(op, name).is_some());
-            match &mma.factor {
-                &Type::I8 => out.call(
-                    c.ty,
-                    &name("iu8"),
-                    &[&flag(!a_unsigned), &a, &flag(!b_unsigned), &b, &c, &flag(clamps)],
-                    "",
-                ),
-                float => out.call(c.ty, &name(&float.to_string()), &[&a, &b, &c], ""),
-            }
-        }))
     }
 }
 
 impl Amd<'_> {
+    /// LLVM 22 turns `x | -1` into `x` if it finds that word of ones only as it splits a wider constant.
+    fn or_with_ones(&self, translator: &mut Translator, op: Op) -> Option<Val> {
+        let (ir, ty) = (translator.ir, translator.result_type(op));
+        let (side, constant) = (0..2).find_map(|side| Some((side, ir.constant_of(ir.operand(op, side))?)))?;
+        let lane_bits = |lane| match constant {
+            Attr::Dense(dense) => dense.bits(lane),
+            scalar => scalar.bits().unwrap_or(0),
+        };
+        let bytes = (0..ty.lane_count())
+            .flat_map(|lane| lane_bits(lane).to_le_bytes().into_iter().take(ty.bits() as usize / 8));
+        let bytes: Vec<u8> = bytes.collect();
+        let (words, rest) = bytes.as_chunks::<4>();
+        if !ty.bits().is_multiple_of(8) || !rest.is_empty() || words.len() < 2 || !words.contains(&[0xFF; 4]) {
+            return None;
+        }
+        let (other, mut mask) = (translator.operand(op, 1 - side), translator.operand(op, side));
+        let out = &mut translator.out;
+        let ones = self.opaque(out, &Ty::I32.int(-1));
+        mask = out.cast_to("bitcast", &mask, Ty::I32.times(words.len()));
+        for (place, _) in (0..).zip(words).filter(|(_, word)| **word == [0xFF; 4]) {
+            mask = out.insert(&mask, &ones, &Ty::I32.int(place));
+        }
+        let mask = out.cast_to("bitcast", &mask, ty);
+        Some(out.binary("or", &other, &mask))
+    }
+
     fn is_rdna(&self) -> bool {
         self.gpu.subgroup_size_choices().contains(&32)
-    }
-}
-
-/// The type in which an intrinsic takes a factor that is held as `held`.
-fn factor_type(mma: &Mma, held: Ty, is_wmma: bool) -> Ty {
-    match (&mma.factor, held.lane_count()) {
-        (_, 1) => held.element(),
-        (&Type::F16, _) => held.with(Scalar::F16),
-        (&Type::BF16, 8) if !is_wmma => held.with(Scalar::BF16),
-        (&Type::I8, bytes @ (4 | 8)) => Ty::of(Scalar::Int(8 * bytes as u32)),
-        (&Type::I8, bytes) => Ty::I32.times(bytes / 4),
-        _ => held,
-    }
-}
-
-/// The newer instructions, whose factors are twice as long, have a dot before their type.
-fn mfma_suffix(mma: &Mma, factor: Ty) -> String {
-    let is_newer = factor.lane_count() == 8 || (mma.factor == Type::I8 && factor != Ty::I32);
-    match &mma.factor {
-        element if is_newer => format!(".{element}"),
-        &Type::BF16 => "bf16.1k".into(),
-        element => element.to_string(),
     }
 }
