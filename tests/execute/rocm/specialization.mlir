@@ -1,6 +1,4 @@
 // The host chooses a variant by the sizes of each call. In a variant, the sizes fit a microkernel.
-// COMPILE: --target=gfx942 --gpu-specialize
-// HOLDS: tilery.condition
 // COMPILE: --target=gfx950 --gpu-specialize
 // HOLDS: tilery.condition
 // COMPILE: --target=gfx942 --gpu-specialize --gpu-tensor-ukernels

@@ -62,11 +62,11 @@ fn select_for_tiles(ir: &mut Ir, gpus: &[Gpu], op: Op) -> Option<()> {
         .get("kind")
         .filter(|kind| product::is_data_tiled(ir, op, kind) && !iree_codegen::is_steered(ir, op))?
         .clone();
-    let (name, level) = agreed(gpus, |gpu| {
-        let multi_mma = || bitcode::multi_mma_counts(gpu, &kind).filter(|_| gpu.has_ukernel("multi_mma"));
-        let on_tensors = layout::function_for(gpu, &kind).map(|name| (name, UkernelLevel::Tensor));
-        on_tensors.or_else(|| multi_mma().map(|_| (MULTI_MMA_NAME, UkernelLevel::Bitcode)))
-    })?;
+    let has_multi_mma = |gpu: &Gpu| gpu.has_ukernel("multi_mma") && bitcode::multi_mma_counts(gpu, &kind).is_some();
+    let (name, level) = match agreed(gpus, |gpu| layout::function_for(gpu, &kind)) {
+        Some(name) => (name, UkernelLevel::Tensor),
+        None => gpus.iter().all(has_multi_mma).then_some((MULTI_MMA_NAME, UkernelLevel::Bitcode))?,
+    };
     ir.remove_attr(op, TILES_ATTR);
     ir.set_attr(op, UKERNEL_ATTR, iree_codegen::ukernel_descriptor(name, level));
     if level == UkernelLevel::Bitcode {
