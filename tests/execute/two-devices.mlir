@@ -8,7 +8,7 @@ util.global private @weights = #flow.parameter.named<"w"> : tensor<2xf32>
 util.global private mutable @total {stream.affinity = #hal.device.affinity<@b>} = dense<1.0> : tensor<2xf32>
 
 // CALL: there_and_back --input="3xf32=1 2 3" --expected_output="3xf32=5 18 39"
-// CALL: there_and_back --device=local-sync --device=local-task --input="0xf32=" --expected_output="0xf32="
+// CALL: there_and_back --device=local-sync --device=local-task --input="0xf32=" --expected_output="0xf32=" # on a CPU
 func.func @there_and_back(%x: tensor<?xf32>) -> tensor<?xf32> {
   %c0 = arith.constant 0 : index
   %n = tensor.dim %x, %c0 : tensor<?xf32>

@@ -6,7 +6,7 @@
 // CALL: main --input="1x3xf32=1 0 2" --expected_output="1x2xf32=111.5 214.5"
 // CALL: main --input="1x3xf32=1 0 2" --repeat=2 --expected_output="1x2xf32=123 229"
 // CALL: shift --repeat=2 --expected_output="3xf32=1 1 1"
-// FAILS: "writes parameters" shift --no-native-code
+// FAILS: "writes parameters" shift --no-native-code # on a CPU
 
 util.global private @w = #flow.parameter.named<"net"::"w"> : tensor<3x2xf32>
 util.global private @b = #flow.parameter.named<"net"::"b"> : tensor<1x2xf32>

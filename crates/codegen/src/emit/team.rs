@@ -8,9 +8,13 @@ use tilery_dialects::linalg::{self, Selection, Tie};
 use tilery_dialects::vector::{self, CombiningKind};
 use tilery_ir::{Attr, Ir, Op, Type, Value};
 
-/// Whether lanes can each take some of the reduction's steps.
+/// Whether lanes can each take some of the reduction's steps. In a product of floats, one lane could overflow where
+/// another has a zero.
 pub(crate) fn can_reorder(ir: &Ir, op: Op) -> bool {
-    linalg::combiners(ir, op).is_some() || Selection::of(ir, op).is_some_and(|selection| !selection.stops_at_nan)
+    match linalg::combiners(ir, op) {
+        Some(combiners) => !combiners.iter().any(|&(combiner, _)| ir.is(combiner, &arith::MULF)),
+        None => Selection::of(ir, op).is_some_and(|selection| !selection.stops_at_nan),
+    }
 }
 
 impl Emitter<'_> {

@@ -198,7 +198,7 @@ impl<'a> Session<'a> {
         Ok((modules, left_out))
     }
 
-    /// A module that defines `call` as a call of `callee`. Either may take generic pointers.
+    /// A module that defines `call` as a call of `callee`. Either may take generic pointers, and a result may go unused.
     fn bridge(&self, call: &Global, callee: &Global) -> Result<String, String> {
         let api = self.compiler.api;
         // SAFETY: both are live functions.
@@ -213,7 +213,10 @@ impl<'a> Session<'a> {
         let converts = |(from, to): (&&str, &&str)| {
             from == to || (from.starts_with("ptr") && to.starts_with("ptr") && [*from, *to].contains(&"ptr"))
         };
-        if result != returned || given.len() != taken.len() || !given.iter().zip(&taken).all(converts) {
+        if (result != returned && result != "void")
+            || given.len() != taken.len()
+            || !given.iter().zip(&taken).all(converts)
+        {
             return Err(format!("'{}' is defined as `{}`, but called as `{}`", callee.name, types[1], types[0]));
         }
         let (mut parameters, mut args, mut body) = (Vec::new(), Vec::new(), String::new());
@@ -225,7 +228,7 @@ impl<'a> Session<'a> {
         }
         let (assignment, value) = if result == "void" { ("", "") } else { ("%result = ", "%result") };
         let (parameters, args, taken) = (parameters.join(", "), args.join(", "), taken.join(", "));
-        let (call, callee) = (&call.name, format!("cc {convention} {result} @{}", callee.name));
+        let (call, callee) = (&call.name, format!("cc {convention} {returned} @{}", callee.name));
         Ok(format!(
             "declare {callee}({taken})\ndefine {result} @{call}({parameters}) convergent {{\n\
              {body}{assignment}call {callee}({args})\nret {result} {value}\n}}"

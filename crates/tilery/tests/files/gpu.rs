@@ -16,6 +16,7 @@ const USUAL: &[(&str, &[&str])] = &[
             "execute/degenerate-tensors.mlir",
             "execute/host-control-flow.mlir",
             "execute/masked-attention.mlir",
+            "execute/reduction_ranges.mlir",
             "execute/small-loops.mlir",
             "execute/structured.mlir",
             "execute/tensor-globals.mlir",
