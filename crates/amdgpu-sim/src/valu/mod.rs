@@ -8,6 +8,7 @@ mod matrix;
 mod numerics;
 mod op;
 mod operand;
+mod small;
 mod table;
 
 pub use decode::decode;

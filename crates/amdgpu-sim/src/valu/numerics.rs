@@ -1,11 +1,8 @@
 //! The floating-point rules that rows share. Everything rounds to the nearest, ties to even.
 
-use crate::Arch;
 use crate::wave::{LANES, Lanes};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
-use std::sync::LazyLock;
-use tilery_abi::small_float::SmallFloat;
 
 macro_rules! precision {
     ($module:ident, $float:ident, $bits:ident) => {
@@ -175,53 +172,4 @@ pub fn narrow(words: &mut Lanes) {
     let mut halves = [f16::ZERO; LANES];
     halves.convert_from_f32_slice(&words.map(f32::from_bits));
     *words = halves.map(|half| half.to_bits().into());
-}
-
-/// A float of eight bits or fewer.
-pub struct Small {
-    format: &'static SmallFloat,
-    values: [f32; 256],
-}
-
-impl Small {
-    // The first five are the numbers that matrix instructions give the formats.
-    pub const FP8: u8 = 0;
-    pub const BF8: u8 = 1;
-    pub const FP4: u8 = 4;
-
-    /// The number of `FP8` or `BF8` as a processor means it: gfx942's have one zero and no infinity.
-    pub fn on(arch: Arch, number: u8) -> u8 {
-        if arch == Arch::Gfx942 { number + 5 } else { number }
-    }
-
-    #[inline]
-    pub fn numbered(number: u8) -> &'static Small {
-        static ALL: LazyLock<[Small; 7]> = LazyLock::new(|| {
-            ["f8E4M3FN", "f8E5M2", "f6E2M3FN", "f6E3M2FN", "f4E2M1FN", "f8E4M3FNUZ", "f8E5M2FNUZ"].map(|name| {
-                let format = SmallFloat::named(name).expect("each name is a format's");
-                Small { format, values: std::array::from_fn(|code| format.decode(code as u64) as f32) }
-            })
-        });
-        &ALL[usize::from(number)]
-    }
-
-    pub fn bits(&self) -> usize {
-        self.format.bits.into()
-    }
-
-    /// The value of the lowest bits.
-    #[inline]
-    pub fn value(&self, bits: u32) -> f32 {
-        self.values[bits as usize % 256]
-    }
-
-    pub fn code(&self, value: f64) -> u32 {
-        self.format.encode(value) as u32
-    }
-}
-
-/// The power of two that an 8-bit exponent means.
-#[inline]
-pub fn scale_value(exponent: u8) -> f64 {
-    if exponent == 0xff { f64::NAN } else { power_of_two(i32::from(exponent) - 127) }
 }

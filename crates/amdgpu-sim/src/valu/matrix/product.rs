@@ -5,7 +5,8 @@
 
 use super::shapes::{Element, Shape};
 use super::{Factor, Matrix};
-use crate::valu::numerics::{Small, bfloat_value, flush_half, scale_value, single, widen};
+use crate::valu::numerics::{bfloat_value, flush_half, single, widen};
+use crate::valu::small::{Small, scale_value};
 use crate::wave::{LANES, VGPR0, Wave};
 
 /// One item of every lane.

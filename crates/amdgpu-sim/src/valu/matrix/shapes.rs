@@ -1,7 +1,7 @@
 //! The dense matrix instructions of each processor.
 
 use crate::Arch::{self, Gfx90a, Gfx942, Gfx950};
-use crate::valu::numerics::Small;
+use crate::valu::small::Small;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Element {

@@ -2,9 +2,10 @@
 
 use super::integer::{fit, join, wide};
 use crate::Arch::{self, Gfx942, Gfx950};
-use crate::valu::numerics::{Small, bfloat_bits, bfloat_value, half_bits, half_value, scale_value};
+use crate::valu::numerics::{bfloat_bits, bfloat_value, half_bits, half_value};
 use crate::valu::op::Form::{Accumulates, Merges};
 use crate::valu::op::{Op, Type, op};
+use crate::valu::small::{Small, scale_value};
 
 pub fn find(opcode: u16, arch: Arch) -> Option<Op> {
     Some(match opcode {

@@ -1,6 +1,7 @@
 //! Single instructions: modifiers, modes, lanes, and the ops that compiled scalar code seldom has.
 
 use super::llvm;
+use tilery_abi::small_float::SmallFloat;
 use tilery_amdgpu_sim::wave::{LANES, Lanes, Wave};
 use tilery_amdgpu_sim::{Arch, valu};
 
@@ -227,6 +228,34 @@ fn gfx950_has_more_ops() {
             ("v_cvt_f32_fp8 v0, v1", &[0x7e], f(448.0)),
         ],
     );
+}
+
+#[test]
+fn eight_bit_floats_convert_as_the_compiler_has_them() {
+    let formats = [
+        (Arch::Gfx942, "fp8", "f8E4M3FNUZ"),
+        (Arch::Gfx942, "bf8", "f8E5M2FNUZ"),
+        (Arch::Gfx950, "fp8", "f8E4M3FN"),
+        (Arch::Gfx950, "bf8", "f8E5M2"),
+    ];
+    for (arch, suffix, name) in formats {
+        let (format, mut wave) = (SmallFloat::named(name).unwrap(), Wave::new(arch));
+        let words = llvm::assemble(arch, &format!("v_cvt_pk_{suffix}_f32 v1, v0, v0\nv_cvt_f32_{suffix} v2, v1"));
+        // Every bf16, which includes each value and each tie.
+        for first in (0..0x10000).step_by(LANES) {
+            wave.vgprs[0] = each_lane(|lane| (first + lane) << 16);
+            execute(&mut wave, &words);
+            for lane in 0..LANES {
+                let [value, back] = [0, 2].map(|register| f64::from(f32::from_bits(wave.vgprs[register][lane])));
+                let code = format.encode(value);
+                assert_eq!(u64::from(wave.vgprs[1][lane] as u8), code, "{value} as {name}");
+                assert!(
+                    back == format.decode(code) || back.is_nan() && format.decode(code).is_nan(),
+                    "{code} of {name}"
+                );
+            }
+        }
+    }
 }
 
 #[test]
