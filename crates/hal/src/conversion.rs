@@ -40,8 +40,7 @@ fn convert(ir: &mut Ir, module: Op, _: &Options) -> Result<()> {
             continue;
         }
         if ir.is(op, &stream::TENSOR_TRACE) {
-            let (operands, attrs) = (ir.operands(op).to_vec(), ir.attrs(op).clone());
-            Builder::before(ir, op).op(&host::BUFFER_VIEW_TRACE).operands(&operands).attrs(attrs).build();
+            trace(&mut Builder::before(ir, op), &mut objects, op)?;
             ir.erase(op);
             continue;
         }
@@ -87,16 +86,33 @@ fn convert_op(b: &mut Builder, objects: &mut Objects, op: Op) -> Result<Value> {
             b.op(&hal::BUFFER_VIEW_DIM).operand(view).attr("index", Attr::index(index)).value(Type::Index)
         }
         "stream.tensor.import" => import(b, op)?,
-        "stream.tensor.export" => {
-            buffer_view(b, op, b.result(op))?;
-            let ((element_type, shape), size) = (description(b, op)?, b.get(op, "size"));
-            let create = b.op(&host::BUFFER_VIEW_CREATE).operands(&[operands[0], size]).operands(&shape);
-            create.attr("element_type", element_type).value(hal::buffer_view())
-        }
+        "stream.tensor.export" => export(b, op, operands[0])?,
         name => {
             return Err(b.error(op, format!("'{name}' is not a command yet")).help("run the stream pipeline first"));
         }
     })
+}
+
+/// A view of `buffer` as the export describes it.
+fn export(b: &mut Builder, op: Op, buffer: Value) -> Result<Value> {
+    buffer_view(b, op, b.result(op))?;
+    let ((element_type, shape), size) = (description(b, op)?, b.get(op, "size"));
+    let create = b.op(&host::BUFFER_VIEW_CREATE).operands(&[buffer, size]).operands(&shape);
+    Ok(create.attr("element_type", element_type).value(hal::buffer_view()))
+}
+
+/// IREE's runtime maps what it prints, so on a GPU it is given copies.
+fn trace(b: &mut Builder, objects: &mut Objects, op: Op) -> Result<()> {
+    let (mut views, attrs) = (b.operands(op).to_vec(), b.attrs(op).clone());
+    for view in &mut views {
+        if let Some(shown) = b.produced_by(*view, &stream::TENSOR_EXPORT).filter(|_| objects.target.is_gpu()) {
+            let (buffer, size) = (b.operand(shown, 0), b.get(shown, "size"));
+            let copy = staging::mappable_copy(b, objects, buffer, size);
+            *view = export(b, shown, copy)?;
+        }
+    }
+    b.op(&host::BUFFER_VIEW_TRACE).operands(&views).attrs(attrs).build();
+    Ok(())
 }
 
 pub(crate) fn allocate(b: &mut Builder, objects: &mut Objects, size: Value) -> Value {

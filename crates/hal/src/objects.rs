@@ -132,11 +132,8 @@ impl Objects {
         let (device, _) = self.made_device(b);
         let allocate = |b: &mut Builder| {
             let allocator = b.op(&host::DEVICE_ALLOCATOR).operand(device).value(host::allocator());
-            let operands = [allocator, b.index(staging::BYTES)];
-            b.op(&host::ALLOCATOR_ALLOCATE)
-                .operands(&operands)
-                .attr(host::STAGING_ATTR, Attr::Unit)
-                .value(host::buffer())
+            let size = b.index(staging::BYTES);
+            staging::allocate(b, allocator, size)
         };
         let staging = self.current.staging.take().unwrap_or_else(|| self.initialized(b, "__staging", allocate).1);
         Some(self.current.staging.insert(staging).load(b))

@@ -21,6 +21,11 @@ module attributes {tilery.target = #gpu} {
     %value = stream.resource.load %bytes[%n] : i16
     return %value : i16
   }
+  func.func @show(%bytes: !stream.resource, %size: index) {
+    %view = stream.tensor.export %bytes : tensor<2xf32> in !stream.resource{%size} -> !hal.buffer_view
+    stream.tensor.trace "seen"(%view)
+    return
+  }
 }
 
 // EXPECTED:
@@ -50,6 +55,7 @@ module attributes {tilery.target = #gpu} {
 //   util.global private mutable @__main_commands : !hal.command_buffer
 //   util.global private mutable @__main_commands_recorded : i1
 //   util.global private mutable @__main_commands_key : index
+//   util.global private @__allocator : !hal.allocator
 //   util.global private @__staging : !hal.buffer
 //   util.initializer {
 //     %0 = hal.devices.get[0] : !hal.device
@@ -73,6 +79,7 @@ module attributes {tilery.target = #gpu} {
 //     %11 = arith.cmpi ne, %10#1, %c0_i64 : i64
 //     util.global.store %11, @__takes_labels : i1
 //     %12 = hal.device.allocator %0 : !hal.allocator
+//     util.global.store %12, @__allocator : !hal.allocator
 //     %c64 = arith.constant 64 : index
 //     %13 = hal.allocator.allocate %12 {staging} : !hal.buffer{%c64}
 //     util.global.store %13, @__staging : !hal.buffer
@@ -89,8 +96,8 @@ module attributes {tilery.target = #gpu} {
 //     %0 = util.global.load @__staging : !hal.buffer
 //     %c0 = arith.constant 0 : index
 //     hal.buffer.store %arg2, %0[%c0]
-//     %1 = util.global.load @__device : !hal.device
 //     %c4 = arith.constant 4 : index
+//     %1 = util.global.load @__device : !hal.device
 //     %2 = hal.fence.create %1 : !hal.fence
 //     hal.device.queue.copy %1 signal(%2) %0[%c0] to %arg0[%arg1] for %c4
 //     %3 = hal.fence.await until(%2) : i32
@@ -133,8 +140,8 @@ module attributes {tilery.target = #gpu} {
 //     %20 = arith.cmpi eq, %19, %c0_i32 : i32
 //     cf.assert %20, "the device did not finish its work"
 //     %21 = util.global.load @__staging : !hal.buffer
-//     %22 = util.global.load @__device : !hal.device
 //     %c2 = arith.constant 2 : index
+//     %22 = util.global.load @__device : !hal.device
 //     %23 = hal.fence.create %22 : !hal.fence
 //     hal.device.queue.copy %22 signal(%23) %arg0[%arg1] to %21[%c0] for %c2
 //     %24 = hal.fence.await until(%23) : i32
@@ -143,5 +150,21 @@ module attributes {tilery.target = #gpu} {
 //     %26 = hal.buffer.load %21[%c0 for 2] : i32
 //     %27 = arith.trunci %26 : i32 to i16
 //     return %27 : i16
+//   }
+//   func.func @show(%arg0: !hal.buffer, %arg1: index) {
+//     %0 = util.global.load @__allocator : !hal.allocator
+//     %c0 = arith.constant 0 : index
+//     %1 = hal.allocator.allocate %0 {staging} : !hal.buffer{%arg1}
+//     %2 = util.global.load @__device : !hal.device
+//     %3 = hal.fence.create %2 : !hal.fence
+//     hal.device.queue.copy %2 signal(%3) %arg0[%c0] to %1[%c0] for %arg1
+//     %4 = hal.fence.await until(%3) : i32
+//     %c0_i32 = arith.constant 0 : i32
+//     %5 = arith.cmpi eq, %4, %c0_i32 : i32
+//     cf.assert %5, "the device did not finish its work"
+//     %c2 = arith.constant 2 : index
+//     %6 = hal.buffer_view.create %1 for %arg1 shape(%c2) type(553648160) : !hal.buffer_view
+//     hal.buffer_view.trace "seen"(%6)
+//     return
 //   }
 // }

@@ -82,8 +82,8 @@ fn products_reach_their_kernels_in_plain_form() {
     let in_flow = |case: &str, target: &str| {
         with_case(case).shell(&format!("tilery compile model.* --target={target} --compile-to=flow"))
     };
-    let is_packed = |text: &str| text.contains(" floordiv ");
-    assert!(is_packed(&in_flow("onnx/packing", "x86-64-v3")) && !is_packed(&in_flow("onnx/packing", "gfx942")));
+    let is_packed = |text: &str| text.lines().any(|line| line.contains("\"reduction\"") && line.contains(" mod "));
+    assert!(is_packed(&in_flow("onnx/encoder", "x86-64-v3")) && !is_packed(&in_flow("onnx/encoder", "gfx942")));
     let kernels = |target: &str| in_flow("kernels/attention-causal", target).matches("flow.dispatch ").count();
     assert_eq!([kernels("x86-64-v3"), kernels("gfx942")], [1, 3]);
 }
@@ -114,6 +114,6 @@ fn each_chip_runs_its_own_variant() {
     folder.succeeds("compile digits.onnx --target=gfx90a,gfx1100,gfx942");
     assert!(folder.succeeds("inspect digits.vmfb").contains("Target        gfx942, gfx90a, gfx1100\n"));
     for chip in ["gfx942", "gfx90a"] {
-        folder.succeeds(&format!("run digits.vmfb --device=hip-sim --target={chip} {DIGITS}"));
+        folder.succeeds(&format!("TILERY_HIP_SIM_GPUS={chip} run digits.vmfb --device=hip-sim {DIGITS}"));
     }
 }
