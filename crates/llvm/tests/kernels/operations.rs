@@ -53,11 +53,16 @@ fn check_all(name: &str, lanes: usize) {
 }
 
 /// LLVM takes long over a GPU's kernel, so only every `stride`th case runs, unless `TILERY_SAMPLES` asks for more.
-fn check_simulated(name: &str, lanes: usize, stride: usize) {
-    let Some(target) = gpu::chip(name) else { return };
+fn cases_for_a_gpu(lanes: usize, stride: usize) -> (Vec<Case>, Vec<String>) {
     let stride = if std::env::var_os("TILERY_SAMPLES").is_some() { 1 } else { stride };
     let cases: Vec<Case> = cases().into_iter().step_by(stride).collect();
     let kernels: Vec<String> = cases.iter().map(|case| kernel(case, lanes, 64)).collect();
+    (cases, kernels)
+}
+
+fn check_simulated(name: &str, lanes: usize, stride: usize) {
+    let Some(target) = gpu::chip(name) else { return };
+    let (cases, kernels) = cases_for_a_gpu(lanes, stride);
     let simulated = Simulated::new(&target, &kernels, 64);
     check_cases(&target, &cases, lanes, |ordinal, n, bindings| simulated.call(ordinal, n, bindings));
 }
@@ -122,6 +127,14 @@ fn gfx950_vectors() {
 #[test]
 fn gfx90a_odd_vectors() {
     check_simulated("gfx90a", 3, 11);
+}
+
+/// Nothing runs this chip's code.
+#[test]
+fn gfx1100_vectors_disassemble() {
+    let (_, kernels) = cases_for_a_gpu(2, 13);
+    let text = gpu::disassembly(&gpu::code_object(&gpu::chip("gfx1100").unwrap(), &kernels, 64).unwrap());
+    assert_eq!(text.matches(">:\n").count(), kernels.len());
 }
 
 /// Programs round such results to integers or compare them, so an error within the bound would show.

@@ -46,7 +46,7 @@ impl Facts {
         Self::between(least, most).with_zeros(self.zeros + other.zeros)
     }
 
-    fn fits(self, bits: u32) -> bool {
+    pub fn fits(self, bits: u32) -> bool {
         let all = Self::of_bits(bits);
         all.least <= self.least && self.most <= all.most
     }
@@ -55,7 +55,7 @@ impl Facts {
         self.least >= 0
     }
 
-    fn constant(self) -> Option<i128> {
+    pub fn constant(self) -> Option<i128> {
         (self.least == self.most).then_some(self.least)
     }
 }

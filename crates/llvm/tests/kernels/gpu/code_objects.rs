@@ -34,7 +34,7 @@ const BUSY: &str = "%memory = hal.interface.binding.subspan binding(0) : memref<
                     memref.store %z, %memory[%thread] : memref<?xf32>";
 
 /// What LLVM 19's disassembler makes of a code object.
-fn disassembly(code_object: &[u8]) -> String {
+pub fn disassembly(code_object: &[u8]) -> String {
     let linker = PathBuf::from(std::env::var_os("LLD_19").unwrap_or("/usr/lib/llvm-19/bin/ld.lld".into()));
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, code_object).unwrap();

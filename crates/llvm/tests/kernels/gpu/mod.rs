@@ -5,6 +5,8 @@ mod linking;
 mod matrices;
 mod threads;
 
+pub use code_objects::disassembly;
+
 use crate::harness::{binary, lowered_with, target};
 use tilery_amdgpu_sim::{Device, Error, Launch, Module};
 use tilery_dialects::iree_gpu::{Container, GpuOptions};

@@ -219,6 +219,26 @@ fn a_word_of_ones_in_a_wider_constant_sets_its_bits() {
 }
 
 #[test]
+fn an_unsigned_division_takes_a_sign_as_a_large_number() {
+    let divide = |ty: &str, widen: &str| {
+        format!(
+            "%byte = arith.trunci %x : i64 to i8
+             %small = arith.trunci %word : i32 to i8
+             %a = arith.extsi %byte : i8 to {ty}
+             %b = arith.extsi %small : i8 to {ty}
+             %quotient = arith.divui %a, %b : {ty}
+             %y = arith.{widen} %quotient : {ty} to i64"
+        )
+    };
+    for by in [7, -20] {
+        let given = |thread: u64| thread.wrapping_sub(64);
+        let narrow = each_thread(|thread| (given(thread) as u32 / by as u32).into());
+        let results = run(&[divide("i32", "extui"), divide("i64", "bitcast")], by, given);
+        assert_eq!(results, [narrow, each_thread(|thread| given(thread) / i64::from(by) as u64)]);
+    }
+}
+
+#[test]
 fn threads_know_their_place_along_three_axes() {
     let body = "%memory = hal.interface.binding.subspan binding(0) : memref<72xi8>
                 %c2 = arith.constant 2 : index

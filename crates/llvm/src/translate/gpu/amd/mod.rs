@@ -1,5 +1,6 @@
 //! AMD's GPUs in LLVM IR.
 
+mod faults;
 mod matrices;
 
 use super::{Launch, Space, Vendor};
@@ -9,7 +10,7 @@ use crate::translate::emitter::{Emitter, Scalar, Ty, Val};
 use tilery_dialects::gpu;
 use tilery_dialects::iree_codegen::{DENORMALS_F32, DenormalMode};
 use tilery_dialects::iree_gpu::Gpu;
-use tilery_ir::{Attr, Ir, Op, Result};
+use tilery_ir::{Ir, Op, Result};
 
 /// The controls of DPP that fetch from the neighbouring 1, 2, 4 and 8 lanes: two permutations of four, two mirrors.
 const NEIGHBOURS_IN_A_ROW: [i64; 4] = [0xB1, 0x4E, 0x141, 0x140];
@@ -130,6 +131,9 @@ impl Vendor for Amd<'_> {
         let ir = translator.ir;
         match ir.name(op) {
             "amdgpu.mfma" | "amdgpu.wmma" => self.matrix_product(translator, op).map(Some),
+            // The driver has an LLVM of its own.
+            _ if self.gpu.is_spirv() => Ok(None),
+            "arith.divui" | "arith.remui" | "arith.ceildivui" => Ok(self.unsigned_division(translator, op)),
             "arith.ori" => Ok(self.or_with_ones(translator, op)),
             _ => Ok(None),
         }
@@ -137,32 +141,6 @@ impl Vendor for Amd<'_> {
 }
 
 impl Amd<'_> {
-    /// LLVM 22 turns `x | -1` into `x` if it finds that word of ones only as it splits a wider constant.
-    fn or_with_ones(&self, translator: &mut Translator, op: Op) -> Option<Val> {
-        let (ir, ty) = (translator.ir, translator.result_type(op));
-        let (side, constant) = (0..2).find_map(|side| Some((side, ir.constant_of(ir.operand(op, side))?)))?;
-        let lane_bits = |lane| match constant {
-            Attr::Dense(dense) => dense.bits(lane),
-            scalar => scalar.bits().unwrap_or(0),
-        };
-        let bytes = (0..ty.lane_count())
-            .flat_map(|lane| lane_bits(lane).to_le_bytes().into_iter().take(ty.bits() as usize / 8));
-        let bytes: Vec<u8> = bytes.collect();
-        let (words, rest) = bytes.as_chunks::<4>();
-        if !ty.bits().is_multiple_of(8) || !rest.is_empty() || words.len() < 2 || !words.contains(&[0xFF; 4]) {
-            return None;
-        }
-        let (other, mut mask) = (translator.operand(op, 1 - side), translator.operand(op, side));
-        let out = &mut translator.out;
-        let ones = self.opaque(out, &Ty::I32.int(-1));
-        mask = out.cast_to("bitcast", &mask, Ty::I32.times(words.len()));
-        for (place, _) in (0..).zip(words).filter(|(_, word)| **word == [0xFF; 4]) {
-            mask = out.insert(&mask, &ones, &Ty::I32.int(place));
-        }
-        let mask = out.cast_to("bitcast", &mask, ty);
-        Some(out.binary("or", &other, &mask))
-    }
-
     fn is_rdna(&self) -> bool {
         self.gpu.subgroup_size_choices().contains(&32)
     }
