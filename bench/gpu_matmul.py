@@ -37,12 +37,12 @@ COLUMNS = {
 MOST_RATIO = 1.25
 
 
-def count(tilery: Path, compiling: Command, chip: str, size: int, folder: Path) -> Counts:
+def count(tilery: Path, compiling: Command, size: int, folder: Path) -> Counts:
     """Also checks the result, which is exact, since the factors are small integers."""
     module, report = folder / "product.vmfb", folder / "counters.json"
     call([*compiling, folder / "product.mlir", "-o", module])
     files = [f"--input=@{folder}/a.npy", f"--input=@{folder}/b.npy", f"--expected_output=@{folder}/sums.npy"]
-    flags = ["--device=hip-sim", f"--target={chip}", f"--counters-json={report}", "--rtol=0", "--atol=0"]
+    flags = ["--device=hip-sim", f"--counters-json={report}", "--rtol=0", "--atol=0"]
     call([tilery, "run", module, *files, *flags])
     kernels = json.loads(report.read_text())
 
@@ -69,7 +69,7 @@ def compare(tilery: Path, chip: str, size: int, is_transposed: bool) -> tuple[Co
         np.save(folder / "sums.npy", a @ (b.T if is_transposed else b))
         ours: Command = [tilery, "compile", f"--target={chip}"]
         irees: Command = [iree_tool("compile"), "--iree-hal-target-device=hip", f"--iree-rocm-target={chip}"]
-        return count(tilery, ours, chip, size, folder), count(tilery, irees, chip, size, folder)
+        return count(tilery, ours, size, folder), count(tilery, irees, size, folder)
 
 
 def cell(ours: float, irees: float, style: str) -> str:

@@ -227,6 +227,17 @@ impl Emitter<'_> {
         })
     }
 
+    /// What [`Emitter::div`] leaves. Unlike the difference, it has bounds, but it does not cancel against the quotient.
+    pub fn rem(&mut self, size: &Size, divisor: i64) -> Size {
+        let reduced = size.terms().iter().map(|(product, factor)| (product.clone(), factor.rem_euclid(divisor)));
+        let rest = Size::from_terms(reduced);
+        match self.range(&rest) {
+            (0.., most) if most < divisor => rest,
+            (0.., _) => self.derived(&arith::REMUI, &rest, &divisor.into(), (0, divisor - 1)),
+            _ => size - &(self.div(size, &divisor.into()) * divisor),
+        }
+    }
+
     pub fn ceil_div(&mut self, size: &Size, divisor: i64) -> Size {
         self.div(&(size.clone() + (divisor - 1)), &divisor.into())
     }

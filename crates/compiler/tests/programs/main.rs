@@ -10,6 +10,7 @@ mod control;
 mod families;
 mod fusion;
 mod gpu_kernels;
+mod gpu_products;
 mod limits;
 mod moves;
 mod products;

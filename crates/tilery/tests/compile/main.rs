@@ -9,6 +9,7 @@ mod errors;
 mod export;
 mod external;
 mod folding;
+mod gpu_products;
 mod gpu_targets;
 mod inner_tiled;
 mod microkernels;

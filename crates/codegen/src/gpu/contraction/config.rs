@@ -29,6 +29,12 @@ pub struct Read {
     pub width: i64,
 }
 
+impl Read {
+    pub fn axis(self, side: usize) -> usize {
+        if self.is_along_depth { DEPTH } else { side }
+    }
+}
+
 /// Pairs are for the rows and the columns, or for their factors. `None` is not stated.
 #[derive(Clone, Default)]
 pub struct Config {
@@ -101,8 +107,7 @@ impl Config {
             entries.set(PROMOTION_TYPES, Attr::array(promoted.map(|side| iree_gpu::promotion(swizzles[side].clone()))));
         }
         if let Some(reads) = self.reads {
-            let axis = |side: usize| if reads[side].is_along_depth { DEPTH } else { side };
-            let list = |side: usize| Attr::array(level(&[(axis(side), Some(reads[side].width))]));
+            let list = |side: usize| Attr::array(level(&[(reads[side].axis(side), Some(reads[side].width))]));
             entries.set(READ_VECTORS, Attr::array(by_input.map(list)));
         }
         entries

@@ -2,7 +2,7 @@
 
 use super::config::Read;
 use super::plan::{ACCESS_BYTES, Plan};
-use super::product::{DEPTH, Product, widest_dividing};
+use super::product::{DEPTH, Product};
 use tilery_dialects::access::reshape_groups;
 use tilery_dialects::iree_codegen::XOR_SHUFFLE;
 use tilery_dialects::iree_gpu::Gpu;
@@ -80,10 +80,7 @@ pub fn natural_read(ir: &Ir, product: &Product, side: usize, widest: i64) -> Rea
     let run = Run::of(ir, product.generic.inputs[input]).through(&product.generic.maps[input]);
     let is_along_depth = run.axes.first().is_none_or(|dim| !product.axes[side].contains(dim));
     let axis = if is_along_depth { DEPTH } else { side };
-    let length = product.run_along(axis, &run.axes);
-    let is_long = length.as_constant().is_none_or(|length| length >= widest);
-    let width = if length == product.size(axis) && is_long { widest } else { widest_dividing(&length, widest) };
-    Read { is_along_depth, width: if run.is_dense { width } else { 1 } }
+    Read { is_along_depth, width: if run.is_dense { product.vector_along(axis, &run.axes, widest) } else { 1 } }
 }
 
 /// The swizzle with which lanes that read a side's block in the same cycle hit different banks, if they need one.

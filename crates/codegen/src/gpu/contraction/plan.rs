@@ -4,7 +4,7 @@
 //! such that what one lane needs for neighbouring instructions lies together, and takes one wide access.
 
 use super::config::{Config, Read};
-use super::product::{COLUMNS, Product, ROWS, widest_dividing};
+use super::product::{COLUMNS, Product, ROWS};
 use crate::constraints::WIDEST_VECTOR;
 use crate::emit::{Emitter, gcd};
 use crate::kernel::Kernel;
@@ -90,7 +90,7 @@ pub struct Plan {
     /// A block of the reduction has so many instructions, of which each `joined` read their factors together.
     pub steps: i64,
     pub joined: i64,
-    /// The columns that a thread finishes at once.
+    /// The columns that a thread finishes at once, but at an edge that would split them.
     pub store_width: i64,
 }
 
@@ -108,7 +108,7 @@ impl Plan {
         let mut inwards = product.generic.maps[2].as_projection().unwrap_or_default();
         inwards.reverse();
         let widest_store = if has_vectors { ACCESS_BYTES / bytes_of(ir.ty(kernel.result(ir)).element()) } else { 1 };
-        let widest_store = widest_dividing(&product.run_along(COLUMNS, &inwards), widest_store);
+        let widest_store = product.vector_along(COLUMNS, &inwards, widest_store);
         let side = |side: usize| {
             let (tile, count) = config.workgroup[side].zip(config.counts[side]).ok_or_else(incomplete)?;
             let (name, unit, read) = (["rows", "columns"][side], instruction.sizes[side], reads[side]);
@@ -194,14 +194,18 @@ impl Plan {
 
     /// How far a thread's rows or columns of an operand with this `spread` are from those of the first thread.
     pub fn offset(&self, e: &mut Emitter, thread: &Size, side: usize, spread: Spread) -> Size {
-        let (team, own) = (e.div(thread, &self.instruction.lanes.into()), &self.sides[side]);
-        let teams = e.delinearize(&team, &self.sides.each_ref().map(|side| side.teams.into()));
-        teams[side].clone() * (own.count * own.unit) + place_in(e, thread, spread) * (spread.run * own.interleave)
+        let (own, across) = (&self.sides[side], if side == ROWS { self.sides[COLUMNS].teams } else { 1 });
+        let team = digit(e, thread, self.instruction.lanes * across, own.teams);
+        team * (own.count * own.unit) + place_in(e, thread, spread) * (spread.run * own.interleave)
     }
 }
 
 /// The thread's place along an axis with this `spread`.
 pub fn place_in(e: &mut Emitter, thread: &Size, spread: Spread) -> Size {
-    let [place, whole] = [1, spread.lanes].map(|lanes| e.div(thread, &(spread.lane_stride * lanes).into()));
-    place - whole * spread.lanes
+    digit(e, thread, spread.lane_stride, spread.lanes)
+}
+
+fn digit(e: &mut Emitter, number: &Size, stride: i64, count: i64) -> Size {
+    let quotient = e.div(number, &stride.into());
+    e.rem(&quotient, count)
 }

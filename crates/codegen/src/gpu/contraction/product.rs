@@ -52,11 +52,14 @@ impl Product {
         Size::product(self.axes[axis].iter().map(|&dim| &self.sizes[dim]))
     }
 
-    /// The size of the axis's last loops, as far as they are the first of `loops` in that order.
-    pub fn run_along(&self, axis: usize, loops: &[usize]) -> Size {
+    /// The widest vector along the axis, up to `most`, whose lanes are neighbours in a tensor that has these `loops`
+    /// innermost. It may still be split by the axis's end.
+    pub fn vector_along(&self, axis: usize, loops: &[usize], most: i64) -> i64 {
         let is_long = |&&dim: &&usize| !self.sizes[dim].is(1);
         let pairs = self.axes[axis].iter().rev().filter(is_long).zip(loops.iter().filter(is_long));
-        Size::product(pairs.take_while(|(own, given)| own == given).map(|(&dim, _)| &self.sizes[dim]))
+        let run = Size::product(pairs.take_while(|(own, given)| own == given).map(|(&dim, _)| &self.sizes[dim]));
+        let is_all = run == self.size(axis) && run.as_constant().is_none_or(|length| length >= most);
+        if is_all { most } else { widest_dividing(&run, most) }
     }
 
     /// Whether the instruction gives the op's products exactly, and sums of at least its precision.

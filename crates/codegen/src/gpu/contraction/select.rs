@@ -157,8 +157,13 @@ impl Selector<'_> {
         let teams = [ROWS, COLUMNS].map(|side| (tile[side] / (counts[side] * instruction.sizes[side])).max(1));
         let threads = teams[ROWS] * teams[COLUMNS] * instruction.lanes;
         let most = if instruction.mma.is_some() { BLOCK_BYTES / bytes } else { MULTIPLY_ADD_STEPS };
+        // At an edge that splits vectors, each element is loaded alone. That is rare, so it counts half.
+        let widths = [ROWS, COLUMNS].map(|side| {
+            let (read, axis) = (reads[side], reads[side].axis(side));
+            if divides(read.width, &self.product.size(axis)) { read.width } else { 2 }
+        });
         let is_too_deep = |depth: i64| {
-            let loads: i64 = (0..2).map(|side| tile[side] * depth / reads[side].width / threads).sum();
+            let loads: i64 = (0..2).map(|side| tile[side] * depth / widths[side] / threads).sum();
             loads > MOST_LOADS
                 || depth / 2 >= self.assumed(DEPTH)
                 || (depth == most && !divides(depth, &size) && divides(depth / 2, &size))

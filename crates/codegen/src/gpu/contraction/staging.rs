@@ -60,9 +60,9 @@ impl<'p> Operand<'p> {
     }
 
     fn numbered(&self, e: &mut Emitter, number: &Size) -> Piece {
-        let (first, length) = (number.clone() * self.own().read.width, self.block_shape()[self.along()]);
-        let line = e.div(number, &(length / self.own().read.width).into());
-        let within = first - line.clone() * length;
+        let width = self.own().read.width;
+        let in_line = self.block_shape()[self.along()] / width;
+        let (line, within) = (e.div(number, &in_line.into()), e.rem(number, in_line) * width);
         if self.own().read.is_along_depth { [line, within] } else { [within, line] }
     }
 

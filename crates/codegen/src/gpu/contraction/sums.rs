@@ -2,7 +2,7 @@
 
 use super::Place;
 use super::plan::Plan;
-use super::product::{COLUMNS, ROWS};
+use super::product::{COLUMNS, ROWS, widest_dividing};
 use super::staging::{Operand, from_scalars, on_lanes};
 use crate::emit::Emitter;
 use crate::kernel::Kernel;
@@ -66,7 +66,25 @@ impl Sums<'_> {
 
     pub fn store(&self, e: &mut Emitter, kernel: &Kernel, sums: &[Value]) {
         let (plan, registers) = (self.plan, self.unbiased(e, sums));
-        let ([down, across], width) = (plan.instruction.layouts[2], plan.store_width);
+        let (tile, edge_width) =
+            (plan.sides[COLUMNS].tile(), widest_dividing(&plan.product.size(COLUMNS), plan.store_width));
+        let length = &self.place.tile[COLUMNS].length;
+        if edge_width == plan.store_width {
+            return self.store_columns(e, kernel, &registers, length, edge_width);
+        }
+        let store = |e: &mut Emitter, length: &Size, width: i64| {
+            self.store_columns(e, kernel, &registers, length, width);
+            Vec::new()
+        };
+        let is_whole = [((tile - 1).into(), length.clone())];
+        e.where_less(&is_whole, &mut |e| store(e, &tile.into(), plan.store_width), &mut |e| {
+            store(e, length, edge_width)
+        });
+    }
+
+    /// Stores the tile's first `length` columns, `width` at a time.
+    fn store_columns(&self, e: &mut Emitter, kernel: &Kernel, registers: &[Vec<Value>], length: &Size, width: i64) {
+        let (plan, [down, across]) = (self.plan, self.plan.instruction.layouts[2]);
         // Along one side: every `step`th instruction, each position that this lane holds of it, and where that is.
         let mut held = |side: usize, step: i64| {
             let (own, spread) = (&plan.sides[side], plan.instruction.layouts[2][side]);
@@ -78,7 +96,8 @@ impl Sums<'_> {
             )
         };
         let (rows, columns) = (held(ROWS, 1), held(COLUMNS, width));
-        let is_inside = |side: usize, position: &Size| [(position.clone(), self.place.tile[side].length.clone())];
+        let lengths = [&self.place.tile[ROWS].length, length];
+        let is_inside = |side: usize, position: &Size| [(position.clone(), lengths[side].clone())];
         for (first, j, column) in &columns {
             e.when_less(&is_inside(COLUMNS, column), &mut |e| {
                 for (number, i, row) in &rows {
