@@ -59,6 +59,7 @@ hal.executable private @executable {
 //           "  %v12 = getelementptr i16, ptr addrspace(3) @kernel.shared.0, i32 %v11",
 //           "  store <4 x i16> %v10, ptr addrspace(3) %v12, align 8",
 //           "  fence syncscope(\22workgroup\22) release",
+//           "  call void @llvm.amdgcn.s.waitcnt(i32 49279)",
 //           "  call void @llvm.amdgcn.s.barrier()",
 //           "  fence syncscope(\22workgroup\22) acquire",
 //           "  %v13 = getelementptr i16, ptr addrspace(3) @kernel.shared.0, i32 4",
@@ -90,6 +91,7 @@ hal.executable private @executable {
 //           "declare i32 @llvm.amdgcn.update.dpp.i32(i32, i32, i32, i32, i32, i1)",
 //           "declare i32 @llvm.amdgcn.workitem.id.x()",
 //           "declare void @llvm.amdgcn.s.barrier()",
+//           "declare void @llvm.amdgcn.s.waitcnt(i32)",
 //           "declare void @llvm.trap()"
 //         ]
 //       }

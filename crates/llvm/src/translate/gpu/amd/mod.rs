@@ -16,6 +16,8 @@ use tilery_ir::{Ir, Op, Result};
 const NEIGHBOURS_IN_A_ROW: [i64; 4] = [0xB1, 0x4E, 0x141, 0x140];
 /// The pattern of `ds_swizzle` that flips bit 4 of the lane.
 const OTHER_ROW: i64 = 0x401F;
+/// The operand of `s_waitcnt lgkmcnt(0)`, on CDNA and on RDNA3.
+const WAIT_FOR_LDS: [i64; 2] = [0xC07F, 0xFC07];
 
 pub struct Amd<'a> {
     pub gpu: &'a Gpu,
@@ -89,6 +91,10 @@ impl Vendor for Amd<'_> {
 
     fn barrier(&self, out: &mut Emitter) {
         out.statement(format_args!("fence syncscope(\"workgroup\") release"));
+        // LLVM can drop the fence's own wait at the head of a loop, though the trip before has stores under way.
+        if !self.gpu.is_spirv() {
+            out.call_void("llvm.amdgcn.s.waitcnt", &[&Ty::I32.int(WAIT_FOR_LDS[usize::from(self.is_rdna())])], "");
+        }
         out.call_void("llvm.amdgcn.s.barrier", &[], "");
         out.statement(format_args!("fence syncscope(\"workgroup\") acquire"));
     }
