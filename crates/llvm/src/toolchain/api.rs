@@ -32,6 +32,7 @@ macro_rules! api {
 api! {
     get_version = LLVMGetVersion(*mut c_uint, *mut c_uint, *mut c_uint);
     install_fatal_error_handler = LLVMInstallFatalErrorHandler(unsafe extern "C" fn(Text));
+    parse_options = LLVMParseCommandLineOptions(c_int, *const Text, Text);
     dispose_message = LLVMDisposeMessage(Message);
     get_error_message = LLVMGetErrorMessage(Handle) -> Message;
     dispose_error_message = LLVMDisposeErrorMessage(Message);

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::api::{Api, Handle};
+use super::mode::Mode;
 use std::ffi::{CStr, CString, c_int};
 use std::ptr::null_mut;
 use std::sync::Mutex;
@@ -136,7 +137,7 @@ impl Compiler {
 
     /// `module` comes from [`Self::parse`], and its context is live.
     fn finish(&self, module: Handle, output: Output) -> Result<Vec<u8>, String> {
-        let machine = self.machine()?;
+        let (machine, _mode) = (self.machine()?, Mode::hold(self.api, false));
         // SAFETY: the module is verified, and lives as long as its context.
         let bytes = unsafe {
             self.adopt(module, &machine);

@@ -5,6 +5,7 @@ mod compiler;
 mod find;
 mod guard;
 mod linker;
+mod mode;
 mod program;
 
 pub use compiler::{Compiler, Machine, Output};

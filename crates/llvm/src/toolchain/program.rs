@@ -4,6 +4,7 @@
 use super::api::Handle;
 use super::compiler::{Compiler, Output, Owned, RETURN_STATUS};
 use super::guard::guarded;
+use super::mode::Mode;
 use crate::translate::CALLS;
 use std::cell::RefCell;
 use std::ffi::{CStr, c_int, c_uint};
@@ -49,7 +50,8 @@ impl Compiler {
         pipeline: &'static Pipeline,
         output: Option<Output>,
     ) -> Result<Vec<u8>, String> {
-        let compiler = Arc::clone(self);
+        // Held by this thread, which outlives a fatal error.
+        let (compiler, _mode) = (Arc::clone(self), Mode::hold(self.api, true));
         guarded(move || {
             let (errors, machine) = (Errors::default(), compiler.machine()?);
             let bytes = Session::new(&compiler, &machine, &errors).compile(&programs, pipeline, output)?;

@@ -1,0 +1,44 @@
+//! The one option of LLVM that differs between CPUs and GPUs. Options belong to the process, so the two take turns.
+//!
+//! For AMD's GPUs, machine CSE lets a select use the condition code that was set for the branch before it, and a later
+//! pass of LLVM 22 deletes the instruction that set it. No form of the IR prevents that, so GPUs go without that pass.
+#![allow(unsafe_code)]
+
+use super::api::Api;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+struct State {
+    is_for_gpu: bool,
+    holders: usize,
+}
+
+static STATE: Mutex<State> = Mutex::new(State { is_for_gpu: false, holders: 0 });
+static RELEASED: Condvar = Condvar::new();
+
+fn state() -> MutexGuard<'static, State> {
+    STATE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// While one lives, LLVM's options stay as they are.
+pub(super) struct Mode(());
+
+impl Mode {
+    pub fn hold(api: &Api, is_for_gpu: bool) -> Self {
+        let is_taken = |state: &mut State| state.is_for_gpu != is_for_gpu && state.holders > 0;
+        let mut state = RELEASED.wait_while(state(), is_taken).unwrap_or_else(PoisonError::into_inner);
+        if state.is_for_gpu != is_for_gpu {
+            let option = if is_for_gpu { c"-disable-machine-cse=true" } else { c"-disable-machine-cse=false" };
+            // SAFETY: the strings are static, and only holders run the back end, which alone reads that option.
+            unsafe { (api.parse_options)(2, [c"tilery".as_ptr(), option.as_ptr()].as_ptr(), c"".as_ptr()) };
+        }
+        *state = State { is_for_gpu, holders: state.holders + 1 };
+        Self(())
+    }
+}
+
+impl Drop for Mode {
+    fn drop(&mut self) {
+        state().holders -= 1;
+        RELEASED.notify_all();
+    }
+}
