@@ -131,7 +131,8 @@ fn chip_compiler(gpu: &Gpu, lanes: i64) -> Result<Arc<Compiler>> {
     // Mixed-precision multiply-adds skip roundings that the program states, but later chips cannot do without them.
     // On those, older tools cannot read instructions that name half a register.
     let left_out = if arch.starts_with("gfx9") { "fma-mix-insts" } else { "real-true16" };
-    let features = format!("-{left_out},+wavefrontsize{lanes},{}", gpu.features());
+    // Without dot7, LLVM makes no `v_dot4` of sums of byte products, where it can take a condition for the addend.
+    let features = format!("-{left_out},-dot7-insts,+wavefrontsize{lanes},{}", gpu.features());
     let (triple, features) = (Architecture::AmdGpu.triple(), features.trim_end_matches(','));
     let compiler = Arc::new(Compiler::for_machine(&Machine { triple, cpu: arch, features, name: arch })?);
     // For a name that it does not know, LLVM warns and goes on with no chip at all.
