@@ -1,8 +1,9 @@
 //! The second level of tiling on a GPU: loops over a workgroup's tile whose trips go to subgroups and threads.
 
 use super::{Launch, Pipeline, Plan};
-use crate::emit::{Emitter, LARGEST};
+use crate::emit::Emitter;
 use crate::lower::{self, Extent, tile};
+use crate::select::ceil_div;
 use crate::{kernel, steps};
 use tilery_dialects::gpu;
 use tilery_dialects::iree_codegen::Workers;
@@ -23,6 +24,8 @@ pub static TILE: Pass = Pass::new(
 
 /// On a tile that is not to be split again: who computes it.
 const OWNER: &str = "tilery.owner";
+/// Of more trips than this, too many could find nothing to do.
+const MOST_FIXED_TRIPS: i64 = 4096;
 
 pub(crate) fn tile_all(ir: &mut Ir, function: Op) -> Result<()> {
     if Pipeline::BaseLowering.is_named_by(ir, function) {
@@ -72,12 +75,18 @@ fn split(ir: &mut Ir, holder: Op, tile: Op) -> Result<()> {
     Ok(())
 }
 
-/// Builds the loop and returns the tile in it, unless that is empty. The counts are those of the largest tile that a
-/// workgroup may have, so that threads find their places without dividing by a size.
+/// Builds the loop and returns the tile in it, unless that is empty. Where they are few, the counts are those of the
+/// largest tile that a workgroup may have, so that threads find their places without dividing by a size.
 fn share_out(e: &mut Emitter, whole: &[Extent], workers: Workers, sizes: &[i64], stores: &[Op]) -> Option<Op> {
+    let most = whole
+        .iter()
+        .zip(sizes)
+        .filter(|&(_, &size)| size != 0)
+        .map(|(extent, &size)| ceil_div(extent.most.max(1), size));
+    let are_few = most.fold(1, i64::saturating_mul) <= MOST_FIXED_TRIPS;
     let count = |(extent, &size): (&Extent, &i64)| match size {
         _ if size == 0 || extent.most <= size => Size::from(1),
-        _ if extent.most < LARGEST / 2 && !extent.start.is(0) => e.ceil_div(&extent.most.into(), size),
+        _ if are_few => ceil_div(extent.most, size).into(),
         _ => e.ceil_div(&extent.length, size),
     };
     let counts: Vec<Size> = whole.iter().zip(sizes).map(count).collect();

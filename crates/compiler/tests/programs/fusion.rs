@@ -112,7 +112,9 @@ fn most_programs_of_the_winograd_family_use_it() {
     let uses_it = |&seed: &u64| {
         let mut p = Program::new(seed);
         crate::families::winograd(&mut p);
-        compile_to(&p.text(), Phase::GlobalOptimization, &crate::target(seed)).contains("winograd.input_transform")
+        let cpu =
+            Some(crate::target(seed)).filter(|target| !target.is_gpu()).unwrap_or_else(tilery_compiler::Target::host);
+        compile_to(&p.text(), Phase::GlobalOptimization, &cpu).contains("winograd.input_transform")
     };
     assert!((0..6).filter(uses_it).count() >= 3);
 }

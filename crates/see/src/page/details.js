@@ -74,11 +74,11 @@ function configurationOf(node) {
 
 function tileTable({ op, loops, tiles }, pipeline) {
   const hasBlocks = ["Mmt4dTilingExpert", "LinalgExtTileAndVectorize"].includes(pipeline);
-  const levels = hasBlocks ? ["Workgroup", "Block", "Registers"] : [null, ["Vector"], ["Workgroup", "Vector"]][tiles.length] ?? [];
+  const levels = hasBlocks ? ["Workgroup", "Block", "Registers"] : [null, ["Vector"], ["Workgroup", "Vector"], null, ["Workgroup", "Reduction", "Subgroup", "Thread"]][tiles.length] ?? [];
   const size = ({ size, reduces }) => `${reduces ? "Σ" : ""}${size ?? "?"}`;
   const row = (name, cells) => html("tr", {}, html("th", {}, name), cells.map((cell) => html("td", { class: "number" }, String(cell))));
   return part(`Tile sizes of ${op}`,
-    html("table", {}, loops && row("Loops", loops.map(size)), tiles.map((level, index) => row(levels[index] ?? `Level ${index}`, level))),
+    html("table", {}, loops && row("Loops", loops.map(size)), tiles.map((level, index) => level.length > 0 && row(levels[index] ?? `Level ${index}`, level)).filter(Boolean)),
     soft("0 leaves a loop whole. Σ marks a reduction."));
 }
 

@@ -92,7 +92,7 @@ fn select(ir: &mut Ir, gpu: &Gpu, export: Op, function: Op) -> Result<()> {
     if let Some(kernel) = kernel {
         let counts_workgroups = !ir.find_all(export, &ext::WORKGROUP_COUNT_FROM_SLICE).is_empty();
         let named = if counts_workgroups && is_shared { named } else { Some(Pipeline::Default) };
-        return configure_with(ir, gpu, &kernel, named, (size, subgroup_size), false);
+        return configure_with(ir, gpu, &kernel, named, (size, subgroup_size), !is_shared);
     }
     let fits = memory::bytes_of(ir, &ir.find_all(function, &memref::ALLOC)) <= gpu.max_workgroup_memory_bytes() / 2;
     let is_shared = is_shared && fits && !steps.is_empty();

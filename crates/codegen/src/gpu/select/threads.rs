@@ -24,17 +24,17 @@ pub(super) fn choose(
     reads: &Reads,
     stated: &Stated,
     request: &Request,
-    may_transpose: bool,
+    has_vectors: bool,
 ) -> (Tiles, Lanes, i64) {
     let (axes, lanes) = (nest.sizes.len(), stated.lanes_in_threads());
-    let is_open = may_transpose && stated.is_empty();
+    let is_open = has_vectors && stated.is_empty();
     if let Some(axis) = stated.read_along.or_else(|| transposed_axis(ir, nest, reads).filter(|_| is_open)) {
         let side = |each: usize| if each == axis || Some(each) == nest.innermost() { TRANSPOSED_SIDE } else { 1 };
         let workgroup = stated.workgroup.clone().unwrap_or_else(|| (0..axes).map(side).collect());
         let (subgroup, thread) = (stated.subgroup.clone(), stated.thread.clone().unwrap_or(vec![0; axes]));
         return (Tiles { workgroup, subgroup, thread, read_along: Some(axis) }, lanes, request.most_threads());
     }
-    let thread = stated.thread.clone().unwrap_or_else(|| thread_tile(ir, nest, reads));
+    let thread = stated.thread.clone().unwrap_or_else(|| thread_tile(ir, nest, reads, has_vectors));
     let workgroup = stated.workgroup.clone().or(stated.subgroup.clone());
     let workgroup = workgroup.unwrap_or_else(|| {
         // Where threads are few and each has much to do, small workgroups spread them over more processors.
@@ -72,12 +72,13 @@ pub(super) fn trips(ir: &Ir, nest: &Nest, outer: &[i64], inner: &[i64]) -> i64 {
     (0..outer.len()).map(along).fold(1, i64::saturating_mul)
 }
 
-fn thread_tile(ir: &Ir, nest: &Nest, reads: &Reads) -> Vec<i64> {
+fn thread_tile(ir: &Ir, nest: &Nest, reads: &Reads, has_vectors: bool) -> Vec<i64> {
     let mut tile =
         Vec::from_iter((0..nest.sizes.len()).map(|axis| i64::from(nest.is_shared[axis] && reads.is_row[axis])));
     let elements = nest.sizes.iter().map(|size| assumed(ir, size)).fold(1, i64::saturating_mul);
     let is_light = nest.kind == Kind::Elements && reads.reductions.is_empty();
-    let suits_vectors = reads.is_contiguous
+    let suits_vectors = has_vectors
+        && reads.is_contiguous
         && (is_light || elements >= FEWEST_FOR_VECTORS)
         && !reads.reductions.iter().any(|reduction| reduction.is_contiguous);
     if let Some(axis) = nest.innermost().filter(|&axis| suits_vectors && tile[axis] == 1 && nest.takes_vectors[axis]) {
