@@ -3,6 +3,7 @@
 mod container;
 mod libraries;
 mod metadata;
+mod ones;
 
 pub use metadata::{KernelUsage, kernel_usage};
 
@@ -22,11 +23,13 @@ pub const CODE_OBJECT_VERSION: u32 = 500;
 
 const SPIRV_TRIPLE: &str = "spirv64-amd-amdhsa";
 /// Microkernels come in first, since LLVM learns only from their bodies that their lanes must stay together.
-const NATIVE: Pipeline = Pipeline { passes: c"always-inline,globaldce,default<O3>", preamble: "" };
+const NATIVE: Pipeline =
+    Pipeline { passes: c"always-inline,globaldce,default<O3>", preamble: "", amend: Some(ones::hide_words_of_ones) };
 /// The driver optimises SPIR-V, with the flags in that variable. SPIR-V has only some lengths of vectors.
 const SPIRV: Pipeline = Pipeline {
     passes: c"always-inline,globaldce,function(sroa,scalarizer<load-store>,early-cse,dce,simplifycfg)",
     preamble: "@llvm.cmdline = private addrspace(1) constant [4 x i8] c\"-O3\\00\", section \".llvmcmd\", align 1",
+    amend: None,
 };
 /// The chips that the oldest LLVM that we load lacks, with the first version that has each.
 const NEWER_CHIPS: &[(&str, u32)] = &[("gfx950", 20)];

@@ -40,6 +40,8 @@ pub struct Pipeline {
     pub passes: &'static CStr,
     /// LLVM IR that the file holds once, beside its kernels.
     pub preamble: &'static str,
+    /// Changes the optimised IR, where it must, on its way to the back end.
+    pub amend: Option<fn(&str) -> Option<String>>,
 }
 
 impl Compiler {
@@ -106,15 +108,20 @@ impl<'a> Session<'a> {
     }
 
     fn compile(&self, programs: &[Program], pipeline: &Pipeline, output: Option<Output>) -> Result<Vec<u8>, String> {
-        let (api, whole) = (self.compiler.api, self.parse(pipeline.preamble.as_bytes())?);
+        let (api, mut whole) = (self.compiler.api, self.parse(pipeline.preamble.as_bytes())?);
         for program in programs {
             self.link(whole, self.complete(program, pipeline.passes)?)?;
+        }
+        // SAFETY: the module is live.
+        let printed = |module| unsafe { api.take_message((api.print_module)(module)) } + "\n";
+        if let Some(amended) = pipeline.amend.and_then(|amend| amend(&printed(whole))) {
+            whole = self.parse(amended.as_bytes())?;
         }
         // SAFETY: the module is live, and made of verified ones.
         let bytes = unsafe {
             match output {
                 Some(output) => self.compiler.emit(whole, self.machine, output),
-                None => Ok((api.take_message((api.print_module)(whole)) + "\n").into_bytes()),
+                None => Ok(printed(whole).into_bytes()),
             }
         };
         self.reported().and(bytes)

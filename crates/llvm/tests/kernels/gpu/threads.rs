@@ -215,7 +215,13 @@ fn a_word_of_ones_in_a_wider_constant_sets_its_bits() {
                  %whole = vector.bitcast %more : vector<2xi32> to vector<1xi64>
                  %y = vector.extract %whole[0] : i64 from vector<1xi64>";
     let expected = each_thread(|thread| (thread & 64 | 15) << 32 | 0xFFFF_FFFF);
-    assert_eq!(run(&[steps.into()], 0, |thread| thread << 32 | thread), [expected]);
+    let computed = "%lanes = vector.step : vector<2xi32>
+                    %step = arith.constant dense<16> : vector<2xi32>
+                    %one = arith.constant dense<1> : vector<2xi32>
+                    %scaled = arith.muli %lanes, %step : vector<2xi32>
+                    %set = arith.subi %scaled, %one";
+    let both = [steps.into(), steps.replace("%set = arith.constant dense<[-1, 15]>", computed)];
+    assert_eq!(run(&both, 0, |thread| thread << 32 | thread), [expected.clone(), expected]);
 }
 
 #[test]

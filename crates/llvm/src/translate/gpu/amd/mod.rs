@@ -140,7 +140,6 @@ impl Vendor for Amd<'_> {
             // The driver has an LLVM of its own.
             _ if self.gpu.is_spirv() => Ok(None),
             "arith.divui" | "arith.remui" | "arith.ceildivui" => Ok(self.unsigned_division(translator, op)),
-            "arith.ori" => Ok(self.or_with_ones(translator, op)),
             _ => Ok(None),
         }
     }
