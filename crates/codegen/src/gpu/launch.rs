@@ -120,8 +120,8 @@ pub(super) fn is_in_loop(ir: &Ir, op: Op) -> bool {
     ir.ancestors(op).any(|outer| ir.is(outer, &scf::FOR) || ir.is(outer, &scf::WHILE))
 }
 
-/// Drivers count the threads along an axis of the grid in 32 bits.
-pub(crate) fn most_workgroups(ir: &Ir, function: Op) -> Option<i64> {
+/// Drivers count the threads along x in 32 bits, and the workgroups along y and z in 16, whatever the target states.
+pub(crate) fn most_workgroups(ir: &Ir, function: Op) -> Option<[i64; 3]> {
     let launch = super::is_configured(ir, function).then(|| Launch::of(ir, function))?.ok()?;
-    Some(i64::from(u32::MAX) / launch.threads())
+    Some([i64::from(u32::MAX) / launch.threads(), u16::MAX.into(), u16::MAX.into()])
 }

@@ -148,7 +148,7 @@ fn resolve(ir: &mut Ir, function: Op, grid: Op, origin: CountedBy) {
     let target = setting(ir, grid, iree_codegen::TARGET_INFO_ATTR).and_then(|info| iree_codegen::target_info(&info));
     let limits = target.map_or([None; 3], |target| target.maximum_workgroup_count());
     let most = crate::gpu::most_workgroups(ir, function);
-    let limits = limits.map(|limit| limit.into_iter().chain(most).min());
+    let limits = [0, 1, 2].map(|axis| limits[axis].into_iter().chain(most.map(|most| most[axis])).min());
     let always_runs = ir.ancestors(grid).take_while(|&outer| outer != function).all(|outer| steps::is_step(ir, outer));
     let b = &mut Builder::before(ir, grid);
     let counters = counters(b, grid);
