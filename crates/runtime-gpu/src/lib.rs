@@ -30,11 +30,12 @@ use tilery_runtime::driver::error;
 use tilery_runtime::{Gpu, Module, Result};
 
 /// The names of the devices that [`open`] takes.
+#[doc(hidden)]
 pub const DEVICES: &[&str] = &["hip", "amdgpu", "hip-sim"];
 
 /// The GPUs that a device's name stands for. It is an error if there is none.
 ///
-/// The name is one of [`DEVICES`], for all GPUs of that driver, or one with a place, such as `hip://1`. `hip`, also
+/// The name is a driver's, for all its GPUs, or adds a place, as in `hip://1`. `hip`, also
 /// spelled `amdgpu`, is AMD's library, or the one that `TILERY_HIP` names. `hip-sim` is the simulator, which has one GPU
 /// for each processor that it knows, `gfx942` first.
 pub fn list(device: &str) -> Result<Vec<Gpu>> {

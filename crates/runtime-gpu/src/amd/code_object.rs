@@ -66,7 +66,7 @@ impl CodeObject {
         if !Self::is_one(bytes) {
             return Err("its code is no ELF file for an AMD GPU".into());
         }
-        let (copy, broken) = (Aligned::new(bytes), |error: object::Error| error.to_string());
+        let (copy, broken) = (Aligned::new(bytes), |error: object::Error| format!("its ELF file is damaged ({error})"));
         let bytes = copy.bytes();
         let header = FileHeader64::<Le>::parse(bytes).map_err(broken)?;
         let (segments, sections) =

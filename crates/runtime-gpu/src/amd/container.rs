@@ -24,6 +24,8 @@ struct Layout {
     image: Option<u16>,
     kernel: u16,
     workgroup_size: u16,
+    /// Early versions of IREE asked for LDS there.
+    dynamic_lds: Option<u16>,
     constants: u16,
 }
 
@@ -36,6 +38,7 @@ const LAYOUTS: [Layout; 2] = [
         image: Some(0),
         kernel: 1,
         workgroup_size: 2,
+        dynamic_lds: Some(3),
         constants: 4,
     },
     Layout {
@@ -46,6 +49,7 @@ const LAYOUTS: [Layout; 2] = [
         image: None,
         kernel: 0,
         workgroup_size: 1,
+        dynamic_lds: None,
         constants: 2,
     },
 ];
@@ -67,6 +71,7 @@ pub struct Export {
     pub kernel: Kernel,
     pub image: usize,
     pub workgroup_size: [u32; 3],
+    dynamic_lds_bytes: u32,
 }
 
 impl<'a> Executable<'a> {
@@ -106,7 +111,12 @@ impl<'a> Executable<'a> {
                     .collect();
             let (name, constants) = (kernel.name.clone(), kernel.arguments.len() - writes.len());
             let workgroup_size = kernel.workgroup_size.ok_or_else(unstated)?;
-            Ok(Export { kernel: Kernel { name, flops: String::new(), writes, constants }, image: 0, workgroup_size })
+            Ok(Export {
+                kernel: Kernel { name, flops: String::new(), writes, constants },
+                image: 0,
+                workgroup_size,
+                dynamic_lds_bytes: 0,
+            })
         };
         let exports = object.kernels.iter().map(export).collect::<Result<_, String>>()?;
         Ok(Self { container: "hsaco", images: vec![Image { bytes, object: Some(object) }], exports })
@@ -145,6 +155,7 @@ impl Layout {
             kernel,
             image,
             workgroup_size: [0, 1, 2].map(|axis| u32::from_le_bytes(sizes.as_chunks().0[axis])),
+            dynamic_lds_bytes: self.dynamic_lds.map_or(Ok(0), |slot| table.u32(slot))?,
         })
     }
 }
@@ -180,6 +191,9 @@ impl Export {
         let (bindings, constants, size) = (self.kernel.writes.len(), self.kernel.constants, self.workgroup_size);
         if bindings > MAX_DISPATCH_BINDINGS || constants > MAX_DISPATCH_CONSTANTS || size.contains(&0) {
             return Err(format!("cannot have {bindings} bindings, {constants} constants and workgroups of {size:?}"));
+        }
+        if self.dynamic_lds_bytes != 0 {
+            return Err("asks for LDS when it is launched, which is not supported".into());
         }
         if images.get(self.image).ok_or("is in no code object")?.object.is_none() {
             return Ok(());

@@ -148,7 +148,15 @@ impl Offload for Gpus {
     }
 
     fn explain(&self, lacked: &str) -> Error {
-        let gpu = &self.0.iter().flatten().next().expect("a device is a GPU").stock.gpu;
+        let (place, gpu) = (0..=u8::MAX).find_map(|place| Some((place, self.gpu(place)?))).expect("a device is a GPU");
+        let has = |category| self.query(place, category, lacked) == Some(1);
+        if let Some(cpu) = self.0.iter().position(Option::is_none)
+            && (has("hal.executable.format") || has("hal.device.id"))
+        {
+            return error!(
+                "it was compiled for a GPU ({lacked}), and device {cpu} is the CPU; name only GPUs as its devices"
+            );
+        }
         let is_for_cpu = lacked.starts_with("local") || tilery_abi::hal::is_cpu_format(lacked);
         let (wanted, target) = (if is_for_cpu { "the CPU" } else { lacked }, gpu.architecture());
         error!("it was compiled for {wanted}, and the device is {gpu}; compile it with --target={target}")

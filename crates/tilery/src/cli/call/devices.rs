@@ -1,6 +1,6 @@
 //! `--device`: which devices a context gets, and what a model is compiled for to run on them.
 
-use crate::cli::{Failure, Result, report};
+use crate::cli::{Failure, Result, compile, report};
 use std::num::NonZero;
 use tilery_runtime::{DeviceKind, Error, Module, Options};
 use tilery_runtime_gpu as gpu;
@@ -40,9 +40,11 @@ pub fn check(devices: &[Device], threads: Option<NonZero<usize>>, native_code: b
     if !native_code && gpus(devices).next().is_some() { Err(machine_code_is_off()) } else { Ok(()) }
 }
 
-/// The target of the first GPU among the devices.
+/// The target of the first GPU among the devices. One that is no target, such as a CPU's own graphics, is passed over.
 pub fn gpu_target(devices: &[Device]) -> Result<Option<String>> {
-    Ok(gpus(devices).next().map(gpu::open).transpose()?.map(|gpu| gpu.architecture().into()))
+    let all = gpus(devices).next().map(gpu::list).transpose()?.unwrap_or_default();
+    let known = all.iter().find(|gpu| compile::target::named(gpu.architecture()).is_ok());
+    Ok(known.or(all.first()).map(|gpu| gpu.architecture().into()))
 }
 
 /// Gives the options their devices: those that were named, or else the ones that the modules were compiled for.
