@@ -1,7 +1,8 @@
 //! Sums the simulator's counters by kernel.
 
+use crate::lock;
 use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use tilery_amdgpu_sim::{Counters, Kernel};
 
 pub struct KernelCounts {
@@ -30,21 +31,29 @@ impl KernelCounts {
     }
 }
 
-thread_local!(static COUNTS: RefCell<Option<Vec<KernelCounts>>> = const { RefCell::new(None) });
+/// A launch holds that of the thread which enqueued it, since another thread may run it.
+#[derive(Clone, Default)]
+pub(crate) struct Tally(Arc<Mutex<Vec<KernelCounts>>>);
+
+thread_local!(static TALLY: RefCell<Option<Tally>> = const { RefCell::new(None) });
 
 /// Counts the launches that this thread makes from now on.
 pub fn start_counting() {
-    COUNTS.set(Some(Vec::new()));
+    TALLY.set(Some(Tally::default()));
 }
 
 /// In the order of the kernels' first launches.
 pub fn stop_counting() -> Vec<KernelCounts> {
-    COUNTS.take().unwrap_or_default()
+    std::mem::take(&mut lock(&TALLY.take().unwrap_or_default().0))
 }
 
-pub(crate) fn add(kernel: &Arc<Kernel>, counters: Counters) {
-    COUNTS.with_borrow_mut(|all| {
-        let Some(all) = all else { return };
+impl Tally {
+    pub fn of_thread() -> Option<Self> {
+        TALLY.with_borrow(Option::clone)
+    }
+
+    pub fn add(&self, kernel: &Arc<Kernel>, counters: Counters) {
+        let mut all = lock(&self.0);
         match all.iter_mut().find(|known| Arc::ptr_eq(&known.kernel, kernel)) {
             Some(known) => {
                 known.launches += 1;
@@ -52,5 +61,5 @@ pub(crate) fn add(kernel: &Arc<Kernel>, counters: Counters) {
             }
             None => all.push(KernelCounts { kernel: kernel.clone(), launches: 1, counters }),
         }
-    });
+    }
 }

@@ -9,18 +9,22 @@ use tilery_amdgpu_sim::Arch;
 
 const ARCHS: [Arch; 3] = [Arch::Gfx942, Arch::Gfx950, Arch::Gfx90a];
 const GPUS_VARIABLE: &str = "TILERY_HIP_SIM_GPUS";
-const NAME: &str = "Tilery's simulator";
+pub const NAME: &str = "Tilery's simulator";
 const MOST_THREADS: c_int = 1024;
 const WAVE_SIZE: c_int = 64;
+/// As in ROCm 6 and 7.
+pub const MOST_WORKGROUPS: [c_int; 3] = [c_int::MAX, 1 << 16, 1 << 16];
 
-fn present() -> Outcome<Vec<Arch>> {
-    let named = |name: &str| {
-        let known = ARCHS.map(Arch::name).join(", ");
-        Arch::named(name.trim())
-            .ok_or_else(|| Code::InvalidValue.because(format!("{GPUS_VARIABLE} takes {known} or none, not '{name}'")))
+/// Each with its target id, which may add features to the processor's name.
+fn present() -> Outcome<Vec<(Arch, String)>> {
+    let named = |id: &str| {
+        let (known, id) = (ARCHS.map(Arch::name).join(", "), id.trim());
+        let arch = id.split(':').next().and_then(Arch::named).filter(|_| id.len() < 64);
+        arch.map(|arch| (arch, id.into()))
+            .ok_or_else(|| Code::InvalidValue.because(format!("{GPUS_VARIABLE} takes {known} or none, not '{id}'")))
     };
     match &*std::env::var(GPUS_VARIABLE).unwrap_or_default() {
-        "" => Ok(ARCHS.into()),
+        "" => ARCHS.map(Arch::name).into_iter().map(named).collect(),
         "none" => Err(Code::NoDevice.because(format!("{GPUS_VARIABLE} is none"))),
         list => list.split(',').map(named).collect(),
     }
@@ -30,9 +34,13 @@ pub fn count() -> Outcome<c_int> {
     Ok(present()?.len() as c_int)
 }
 
+fn described(device: c_int) -> Outcome<(Arch, String)> {
+    let found = present()?.into_iter().nth(device as usize);
+    found.ok_or_else(|| Code::InvalidDevice.because(format!("there is no device {device}")))
+}
+
 pub fn arch(device: c_int) -> Outcome<Arch> {
-    let arch = present()?.get(device as usize).copied();
-    arch.ok_or_else(|| Code::InvalidDevice.because(format!("there is no device {device}")))
+    Ok(described(device)?.0)
 }
 
 pub fn checked(device: c_int) -> Outcome<c_int> {
@@ -82,7 +90,7 @@ pub fn attribute(attribute: c_int, device: c_int) -> Outcome<c_int> {
     Ok(match attribute {
         CAN_MAP_HOST_MEMORY | CONCURRENT_MANAGED_ACCESS | MANAGED_MEMORY | MEMORY_POOLS => 1,
         MAX_BLOCK_X..=MAX_BLOCK_Z | MAX_THREADS_PER_BLOCK => MOST_THREADS,
-        MAX_GRID_X..=MAX_GRID_Z => c_int::MAX,
+        MAX_GRID_X..=MAX_GRID_Z => MOST_WORKGROUPS[(attribute - MAX_GRID_X) as usize],
         MULTIPROCESSOR_COUNT => compute_units(arch),
         // Every device loads the code of every processor, and a launch checks the limit of its own.
         MAX_SHARED_MEMORY_PER_BLOCK => ARCHS.map(Arch::lds_bytes).into_iter().max().unwrap_or(0) as c_int,
@@ -95,13 +103,13 @@ pub fn attribute(attribute: c_int, device: c_int) -> Outcome<c_int> {
 pub type Properties = [u8; 792];
 
 pub fn properties(device: c_int) -> Outcome<Properties> {
-    let (arch, mut properties) = (arch(device)?, padded(NAME));
+    let ((arch, id), mut properties) = (described(device)?, padded(NAME));
     let mut set = |offset: usize, bytes: &[u8]| properties[offset..][..bytes.len()].copy_from_slice(bytes);
     set(256, [memory::capacity()?, arch.lds_bytes().into()].map(u64::to_le_bytes).as_flattened());
-    let (block, grid) = (MOST_THREADS, c_int::MAX);
-    set(276, [WAVE_SIZE, block, block, block, block, grid, grid, grid].map(c_int::to_le_bytes).as_flattened());
+    let (block, [x, y, z]) = (MOST_THREADS, MOST_WORKGROUPS);
+    set(276, [WAVE_SIZE, block, block, block, block, x, y, z].map(c_int::to_le_bytes).as_flattened());
     set(336, &compute_units(arch).to_le_bytes());
-    set(396, arch.name().as_bytes());
+    set(396, id.as_bytes());
     Ok(properties)
 }
 
@@ -115,7 +123,12 @@ pub fn primary_context(device: c_int) -> Outcome<Handle> {
 }
 
 pub fn current_context() -> Handle {
-    CONTEXTS.with_borrow(|contexts| contexts.last().copied().unwrap_or(0))
+    CONTEXTS.try_with(|contexts| contexts.borrow().last().copied()).ok().flatten().unwrap_or(0)
+}
+
+/// A thread starts with the first device.
+pub fn current() -> c_int {
+    current_context().saturating_sub(1) as c_int
 }
 
 pub fn push_context(context: Handle) -> Outcome {

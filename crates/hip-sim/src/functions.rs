@@ -16,7 +16,7 @@ macro_rules! define_functions {
             hipGetDeviceProperties(place: *mut Properties, ordinal: i32) => give(place, device::properties(ordinal)?);
             hipDeviceCanAccessPeer(place: *mut i32, ordinal: i32, peer: i32) => give(place, (ordinal != peer).into());
             hipDeviceEnablePeerAccess(peer: i32, _flags: u32) => device::arch(peer).map(drop);
-            hipDeviceSynchronize() => Ok(());
+            hipDeviceSynchronize() => streams::finish_device();
             hipDevicePrimaryCtxRetain(place: *mut Handle, ordinal: i32) =>
                 give(place, device::primary_context(ordinal)?);
             hipDevicePrimaryCtxRelease(ordinal: i32) => device::arch(ordinal).map(drop);
@@ -25,21 +25,22 @@ macro_rules! define_functions {
             hipCtxPushCurrent(context: Handle) => device::push_context(context);
             hipCtxPopCurrent(place: *mut Handle) => give(place, device::pop_context()).or(Ok(()));
 
-            hipStreamCreateWithFlags(place: *mut Handle, _flags: u32) => give(place, STREAMS.add(()));
-            hipStreamDestroy(stream: Handle) => STREAMS.remove(stream);
-            hipStreamSynchronize(stream: Handle) => check_stream(stream);
+            hipStreamCreateWithFlags(place: *mut Handle, flags: u32) => give(place, streams::create(flags));
+            hipStreamDestroy(stream: Handle) => streams::destroy(stream);
+            hipStreamSynchronize(stream: Handle) => streams::get(stream)?.finish();
             hipStreamWaitEvent(stream: Handle, event: Handle, _flags: u32) =>
-                check_stream(stream).and(EVENTS.check(event));
+                streams::get(stream).and_then(|_| streams::wait_for(event));
             hipLaunchHostFunc(stream: Handle, function: unsafe extern "C" fn(usize), data: usize) =>
-                check_stream(stream).map(|()| function(data));
+                streams::get(stream)?.finish().map(|()| function(data));
             hipEventCreate(place: *mut Handle) => give(place, EVENTS.add(None));
             hipEventCreateWithFlags(place: *mut Handle, _flags: u32) => give(place, EVENTS.add(None));
             hipEventDestroy(event: Handle) => EVENTS.remove(event).map(drop);
-            hipEventRecord(event: Handle, stream: Handle) => check_stream(stream).and_then(|()| record(event));
-            hipEventQuery(event: Handle) => EVENTS.check(event);
-            hipEventSynchronize(event: Handle) => EVENTS.check(event);
+            hipEventRecord(event: Handle, stream: Handle) => streams::get(stream)?.record(event);
+            // A program that polls must get on.
+            hipEventQuery(event: Handle) => streams::wait_for(event);
+            hipEventSynchronize(event: Handle) => streams::wait_for(event);
             hipEventElapsedTime(place: *mut f32, start: Handle, end: Handle) =>
-                give(place, milliseconds_between(start, end)?);
+                give(place, streams::milliseconds_between(start, end)?);
 
             hipMalloc(place: *mut u64, bytes: u64) => give(place, memory::allocate(bytes, false)?);
             hipMallocAsync(place: *mut u64, bytes: u64, _stream: Handle) => give(place, memory::allocate(bytes, false)?);
@@ -47,14 +48,15 @@ macro_rules! define_functions {
                 POOLS.check(pool).and_then(|()| give(place, memory::allocate(bytes, false)?));
             hipMallocManaged(place: *mut u64, bytes: u64, _flags: u32) => give(place, memory::allocate(bytes, true)?);
             hipHostMalloc(place: *mut u64, bytes: u64, _flags: u32) => give(place, memory::allocate(bytes, true)?);
-            hipFree(address: u64) => memory::free(address);
-            hipFreeAsync(address: u64, _stream: Handle) => memory::free(address);
-            hipHostFree(address: u64) => memory::free(address);
+            hipFree(address: u64) => memory::free_when_idle(address);
+            hipFreeAsync(address: u64, stream: Handle) => streams::get(stream)?.enqueue(move || memory::free(address));
+            hipHostFree(address: u64) => memory::free_when_idle(address);
             hipHostRegister(address: u64, bytes: u64, _flags: u32) => memory::register(address, bytes);
             hipHostUnregister(address: u64) => memory::unregister(address);
             hipHostGetDevicePointer(place: *mut u64, address: u64, _flags: u32) =>
                 give(place, memory::device_address(address)?);
-            hipMemPrefetchAsync(_address: u64, _bytes: u64, _ordinal: i32, stream: Handle) => check_stream(stream);
+            hipMemPrefetchAsync(_address: u64, _bytes: u64, _ordinal: i32, stream: Handle) =>
+                streams::get(stream).map(drop);
             hipMemPoolCreate(place: *mut Handle, _properties: usize) => give(place, POOLS.add(()));
             hipMemPoolDestroy(pool: Handle) => POOLS.remove(pool);
             hipMemPoolSetAttribute(pool: Handle, _which: i32, _value: usize) => POOLS.check(pool);
@@ -65,18 +67,18 @@ macro_rules! define_functions {
 
             hipMemcpy(target: u64, source: u64, bytes: u64, kind: i32) => memory::copy(target, source, bytes, kind);
             hipMemcpyAsync(target: u64, source: u64, bytes: u64, kind: i32, stream: Handle) =>
-                check_stream(stream).and_then(|()| memory::copy(target, source, bytes, kind));
+                memory::enqueue_copy(&*streams::get(stream)?, target, source, bytes, kind);
             hipMemcpyHtoDAsync(target: u64, source: u64, bytes: u64, stream: Handle) =>
-                check_stream(stream).and_then(|()| memory::copy(target, source, bytes, memory::TO_DEVICE));
+                memory::enqueue_copy(&*streams::get(stream)?, target, source, bytes, memory::TO_DEVICE);
             hipMemset(address: u64, value: u32, bytes: u64) => memory::fill(address, value, 1, bytes);
             hipMemsetAsync(address: u64, value: u32, bytes: u64, stream: Handle) =>
-                check_stream(stream).and_then(|()| memory::fill(address, value, 1, bytes));
+                memory::enqueue_fill(&*streams::get(stream)?, address, value, 1, bytes);
             hipMemsetD8Async(address: u64, value: u8, count: u64, stream: Handle) =>
-                check_stream(stream).and_then(|()| memory::fill(address, value.into(), 1, count));
+                memory::enqueue_fill(&*streams::get(stream)?, address, value.into(), 1, count);
             hipMemsetD16Async(address: u64, value: u16, count: u64, stream: Handle) =>
-                check_stream(stream).and_then(|()| memory::fill(address, value.into(), 2, count));
+                memory::enqueue_fill(&*streams::get(stream)?, address, value.into(), 2, count);
             hipMemsetD32Async(address: u64, value: u32, count: u64, stream: Handle) =>
-                check_stream(stream).and_then(|()| memory::fill(address, value, 4, count));
+                memory::enqueue_fill(&*streams::get(stream)?, address, value, 4, count);
 
             hipModuleLoadData(place: *mut Handle, image: *const u8) => give(place, kernels::load(image)?);
             hipModuleLoadDataEx(place: *mut Handle, image: *const u8, _count: u32, _options: usize, _values: usize) =>
@@ -92,9 +94,8 @@ macro_rules! define_functions {
             hipModuleLaunchKernel(
                 kernel: Handle, x: u32, y: u32, z: u32, threads_x: u32, threads_y: u32, threads_z: u32, lds: u32,
                 stream: Handle, pointers: *const *const u8, extra: *const usize
-            ) => check_stream(stream).and_then(|()| {
-                kernels::Launch::new(kernel, [[x, y, z], [threads_x, threads_y, threads_z]], lds, pointers, extra)?.run()
-            });
+            ) => kernels::Launch::new(kernel, [[x, y, z], [threads_x, threads_y, threads_z]], lds, pointers, extra)?
+                .enqueue(&*streams::get(stream)?);
             hipLaunchKernel() => unsupported("kernels that are compiled into the program; use hipModuleLaunchKernel");
 
             hipGraphCreate(place: *mut Handle, _flags: u32) => give(place, GRAPHS.add(Vec::new()));
@@ -116,7 +117,7 @@ macro_rules! define_functions {
             hipGraphInstantiate(place: *mut Handle, graph: Handle, _culprit: usize, _log: usize, _room: usize) =>
                 give(place, graphs::instantiate(graph)?);
             hipGraphExecDestroy(graph: Handle) => GRAPHS.remove(graph).map(drop);
-            hipGraphLaunch(graph: Handle, stream: Handle) => check_stream(stream).and_then(|()| graphs::launch(graph));
+            hipGraphLaunch(graph: Handle, stream: Handle) => graphs::launch(graph, &streams::get(stream)?);
         }
     };
     (#[$attribute:meta] $($name:ident($($argument:ident: $ty:ty),*) => $body:expr;)+) => {
@@ -127,8 +128,9 @@ macro_rules! define_functions {
             use std::ffi::{c_char, c_void};
             use $crate::device::{self, Properties};
             use $crate::graphs::{self, GRAPHS, Node};
-            use $crate::objects::{EVENTS, Handle, POOLS, STREAMS, check_stream, milliseconds_between, record};
+            use $crate::objects::{Handle, POOLS};
             use $crate::status::{self, give, take, unsupported};
+            use $crate::streams::{self, EVENTS};
             use $crate::{kernels, memory};
 
             $(

@@ -2,9 +2,11 @@
 
 use crate::kernels::Launch;
 use crate::memory;
-use crate::objects::{self, Handle, Table, fresh_handle};
+use crate::objects::{Handle, Table, fresh_handle};
 use crate::status::{Outcome, unsupported};
+use crate::streams::Stream;
 use std::ffi::c_int;
+use std::sync::Arc;
 
 #[derive(Clone)]
 pub enum Node {
@@ -76,20 +78,26 @@ impl Node {
         unsafe { Launch::new(kernel, [grid, block], dynamic_lds_bytes, pointers, extra) }.map(Self::Launch)
     }
 
-    unsafe fn run(&self) -> Outcome {
+    unsafe fn enqueue(self, stream: &Arc<Stream>) -> Outcome {
         match self {
             Self::Empty => Ok(()),
-            Self::Record(event) => objects::record(*event),
-            Self::Launch(launch) => launch.run(),
+            Self::Record(event) => stream.record(event),
+            Self::Launch(launch) => launch.enqueue(stream),
             Self::Fill(fill) => (0..fill.rows).try_for_each(|row| {
-                memory::fill(fill.address + row * fill.pitch, fill.value, fill.element_bytes as usize, fill.columns)
+                memory::enqueue_fill(
+                    stream,
+                    fill.address + row * fill.pitch,
+                    fill.value,
+                    fill.element_bytes as usize,
+                    fill.columns,
+                )
             }),
-            Self::Copy(CopyParameters { source, target, size }) => {
+            Self::Copy(CopyParameters { ref source, ref target, size }) => {
                 if size[1..] != [1, 1] || [source, target].iter().any(|end| end.origin[1..] != [0, 0]) {
                     return unsupported("copies in two or three dimensions");
                 }
                 // SAFETY: the pointers of a graph's nodes are valid when it is launched.
-                unsafe { memory::copy(target.address(), source.address(), size[0], memory::BY_ADDRESS) }
+                unsafe { memory::enqueue_copy(stream, target.address(), source.address(), size[0], memory::BY_ADDRESS) }
             }
         }
     }
@@ -103,9 +111,9 @@ pub fn instantiate(graph: Handle) -> Outcome<Handle> {
     Ok(GRAPHS.add(GRAPHS.with(graph, |nodes| nodes.clone())?))
 }
 
-pub unsafe fn launch(graph: Handle) -> Outcome {
+pub unsafe fn launch(graph: Handle, stream: &Arc<Stream>) -> Outcome {
     // SAFETY: the caller's promise.
-    GRAPHS.with(graph, |nodes| nodes.clone())?.iter().try_for_each(|node| unsafe { node.run() })
+    GRAPHS.with(graph, |nodes| nodes.clone())?.into_iter().try_for_each(|node| unsafe { node.enqueue(stream) })
 }
 
 #[test]
@@ -143,10 +151,11 @@ fn a_graph_works_on_registered_memory_when_it_is_launched() {
         add(graph, Node::Copy(CopyParameters { source: end(device, 0), target: end(registered, 3), size: [4, 1, 1] }))?;
         let instance = instantiate(graph)?;
         GRAPHS.remove(graph)?;
+        let stream = crate::streams::get(crate::streams::create(1))?;
         // SAFETY: the nodes hold only the simulator's addresses, and the registered bytes are alive.
         unsafe {
-            assert!(launch(graph).is_err());
-            launch(instance)?;
+            assert!(launch(graph, &stream).is_err());
+            launch(instance, &stream)?;
         }
         memory::unregister(host)
     };

@@ -1,9 +1,11 @@
 //! Code objects and launches.
 
+use crate::counting::Tally;
 use crate::memory::Registered;
 use crate::objects::{Handle, Table};
 use crate::status::{Code, Outcome, take};
-use crate::{SIMULATOR, counting};
+use crate::streams::Stream;
+use crate::{SIMULATOR, device};
 use std::ffi::{CStr, c_char, c_int};
 use std::slice;
 use std::sync::Arc;
@@ -12,7 +14,8 @@ use tilery_amdgpu_sim::{Kernel, Module};
 
 /// Each with the handles of its kernels.
 static MODULES: Table<(Module, Vec<Handle>)> = Table::new("module");
-static KERNELS: Table<Arc<Kernel>> = Table::new("function");
+/// Each with the device that it was loaded on.
+static KERNELS: Table<(Arc<Kernel>, c_int)> = Table::new("function");
 static THREADS: AtomicUsize = AtomicUsize::new(0);
 
 /// Sets the host's threads that run each launch; 0 is one for each core.
@@ -46,7 +49,7 @@ unsafe fn elf_file<'a>(start: *const u8) -> Outcome<&'a [u8]> {
 pub unsafe fn load(image: *const u8) -> Outcome<Handle> {
     // SAFETY: the caller's promise.
     let module = SIMULATOR.load(unsafe { elf_file(image) }?)?;
-    let kernels = module.kernels.iter().map(|kernel| KERNELS.add(kernel.clone())).collect();
+    let kernels = module.kernels.iter().map(|kernel| KERNELS.add((kernel.clone(), device::current()))).collect();
     Ok(MODULES.add((module, kernels)))
 }
 
@@ -67,8 +70,8 @@ pub unsafe fn find(module: Handle, name: *const c_char) -> Outcome<Handle> {
 
 /// By the numbers of `hipFunction_attribute`.
 pub fn attribute(attribute: c_int, kernel: Handle) -> Outcome<c_int> {
-    let all =
-        KERNELS.with(kernel, |kernel| [kernel.max_threads, kernel.lds_bytes, 0, kernel.scratch_bytes, kernel.vgprs])?;
+    let all = KERNELS
+        .with(kernel, |(kernel, _)| [kernel.max_threads, kernel.lds_bytes, 0, kernel.scratch_bytes, kernel.vgprs])?;
     Ok(all.get(attribute as usize).map_or(0, |&value| value as c_int))
 }
 
@@ -76,6 +79,7 @@ pub fn attribute(attribute: c_int, kernel: Handle) -> Outcome<c_int> {
 #[derive(Clone)]
 pub struct Launch {
     kernel: Arc<Kernel>,
+    device: c_int,
     sizes: [[u32; 3]; 2],
     dynamic_lds_bytes: u32,
     arguments: Vec<u8>,
@@ -110,8 +114,12 @@ impl Launch {
         pointers: *const *const u8,
         extra: *const usize,
     ) -> Outcome<Self> {
-        let (kernel, mut arguments) = (KERNELS.with(kernel, |kernel| kernel.clone())?, Vec::new());
-        if (0..3).any(|axis| sizes[0][axis].checked_mul(sizes[1][axis]).is_none_or(|threads| threads == 0)) {
+        let ((kernel, device), mut arguments) = (KERNELS.with(kernel, |loaded| loaded.clone())?, Vec::new());
+        let fits = |axis: usize| {
+            sizes[0][axis] <= device::MOST_WORKGROUPS[axis] as u32
+                && sizes[0][axis].checked_mul(sizes[1][axis]).is_some_and(|threads| threads > 0)
+        };
+        if !(0..3).all(fits) {
             let message = format!("a grid cannot have {:?} workgroups of {:?} threads", sizes[0], sizes[1]);
             return Err(Code::InvalidConfiguration.because(message));
         }
@@ -129,10 +137,21 @@ impl Launch {
                 *byte = unsafe { take(start.wrapping_add(step)) }?;
             }
         }
-        Ok(Self { kernel, sizes, dynamic_lds_bytes, arguments })
+        Ok(Self { kernel, device, sizes, dynamic_lds_bytes, arguments })
     }
 
-    pub fn run(&self) -> Outcome {
+    pub fn enqueue(self, stream: &Stream) -> Outcome {
+        let [own, of_stream, current] = [self.device, stream.device(), device::current()];
+        if own != current || of_stream != current {
+            let message =
+                format!("the kernel is on device {own} and the stream on {of_stream}, but {current} is current");
+            return Err(Code::InvalidHandle.because(message));
+        }
+        let tally = Tally::of_thread();
+        stream.enqueue(move || self.run(tally))
+    }
+
+    fn run(&self, tally: Option<Tally>) -> Outcome {
         let addresses = self.kernel.arguments.iter().filter(|argument| argument.size == 8).filter_map(|argument| {
             self.arguments.get(argument.offset as usize..)?.first_chunk().copied().map(u64::from_le_bytes)
         });
@@ -140,7 +159,10 @@ impl Launch {
         let registered = registered.collect::<Outcome<Vec<_>>>()?;
         let mut launch = tilery_amdgpu_sim::Launch::new(self.sizes[0], self.sizes[1], &self.arguments);
         (launch.dynamic_lds_bytes, launch.threads) = (self.dynamic_lds_bytes, THREADS.load(Relaxed));
-        counting::add(&self.kernel, SIMULATOR.launch(&self.kernel, &launch)?);
+        let counters = SIMULATOR.launch(&self.kernel, &launch)?;
+        if let Some(tally) = tally {
+            tally.add(&self.kernel, counters);
+        }
         registered.iter().try_for_each(|(memory, before)| memory.publish(before))
     }
 }

@@ -1,7 +1,6 @@
 //! Internal to Tilery, with no stable API: the functions of AMD's HIP library that runtimes use, on the simulator.
 //!
-//! There is one device for each simulated processor. They share one memory, and each runs the code of all. Work is done
-//! before the call that enqueues it returns, which is one of the orders that streams allow.
+//! There is one device for each simulated processor. They share one memory, and each runs the code of all.
 //!
 //! An unsafe function of this crate asks of its pointers what HIP's function of that purpose does.
 
@@ -15,6 +14,7 @@ pub mod kernels;
 pub mod memory;
 pub mod objects;
 pub mod status;
+pub mod streams;
 
 pub use counting::{KernelCounts, start_counting, stop_counting};
 pub use kernels::set_threads;

@@ -1,6 +1,7 @@
 //! Allocations, copies and fills. An address is the device's if the simulator knows it, and otherwise the host's.
 
 use crate::status::{Code, Outcome};
+use crate::streams::{self, Stream};
 use crate::{SIMULATOR, lock};
 use std::ffi::c_int;
 use std::sync::Mutex;
@@ -8,6 +9,8 @@ use std::{ptr, slice};
 
 const CAPACITY_VARIABLE: &str = "TILERY_HIP_SIM_MEMORY";
 const USUAL_CAPACITY: u64 = 16 << 30;
+/// Up to this, a copy from pageable memory takes its bytes and returns before the device has them.
+const STAGING_BYTES: u64 = 1 << 20;
 
 /// Values of `hipMemcpyKind`.
 pub const TO_DEVICE: c_int = 1;
@@ -60,6 +63,12 @@ pub fn free(address: u64) -> Outcome {
     Ok(())
 }
 
+/// Unlike a stream's freeing, this first lets all work end.
+pub fn free_when_idle(address: u64) -> Outcome {
+    streams::advance_all();
+    free(address)
+}
+
 pub fn register(host: u64, bytes: u64) -> Outcome {
     if host == 0 || bytes == 0 {
         return Err(Code::InvalidValue.because("there is no memory to register"));
@@ -70,6 +79,7 @@ pub fn register(host: u64, bytes: u64) -> Outcome {
 }
 
 pub fn unregister(host: u64) -> Outcome {
+    streams::advance_all();
     let mut all = lock(&REGISTERED);
     let place = all.iter().position(|one| one.host == host);
     free(all.remove(place.ok_or_else(|| Code::InvalidValue.because(format!("{host:#x} is not registered")))?).copy)
@@ -130,6 +140,23 @@ fn place(address: u64, bytes: u64, is_device: bool) -> Place {
     }
 }
 
+/// Pageable memory is used only until this returns.
+pub unsafe fn enqueue_copy(stream: &Stream, target: u64, source: u64, bytes: u64, kind: c_int) -> Outcome {
+    let is_pageable = |address, is_device: bool| !is_device && address != 0 && device_address(address).is_err();
+    let from_pageable = is_pageable(source, matches!(kind, TO_HOST | WITHIN_DEVICE));
+    // SAFETY: the caller's pointers are valid for that many bytes, and pinned ones until the stream has used them.
+    unsafe {
+        if is_pageable(target, matches!(kind, TO_DEVICE | WITHIN_DEVICE)) || (from_pageable && bytes > STAGING_BYTES) {
+            stream.finish().and_then(|()| copy(target, source, bytes, kind))
+        } else if from_pageable {
+            let staged = slice::from_raw_parts(host_pointer(source), bytes as usize).to_vec();
+            stream.enqueue(move || copy(target, staged.as_ptr().expose_provenance() as u64, bytes, kind))
+        } else {
+            stream.enqueue(move || copy(target, source, bytes, kind))
+        }
+    }
+}
+
 pub unsafe fn copy(target: u64, source: u64, bytes: u64, kind: c_int) -> Outcome {
     if bytes == 0 {
         return Ok(());
@@ -150,6 +177,10 @@ pub unsafe fn copy(target: u64, source: u64, bytes: u64, kind: c_int) -> Outcome
         }
     }
     Ok(())
+}
+
+pub fn enqueue_fill(stream: &Stream, address: u64, value: u32, width: usize, count: u64) -> Outcome {
+    stream.enqueue(move || fill(address, value, width, count))
 }
 
 /// Writes the low `width` bytes of `value`, `count` times.

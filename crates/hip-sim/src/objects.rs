@@ -1,16 +1,15 @@
-//! Handles, which are numbers so that a wrong one is an error, and the objects that are little more than a handle.
+//! Handles, which are numbers so that a wrong one is an error.
 
 use crate::lock;
 use crate::status::{Code, Outcome};
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Instant;
 
 pub type Handle = usize;
 
 /// Lower ones are the default streams.
-const FIRST_HANDLE: Handle = 0x1000;
+pub const FIRST_HANDLE: Handle = 0x1000;
 
 pub fn fresh_handle() -> Handle {
     static NEXT: AtomicUsize = AtomicUsize::new(FIRST_HANDLE);
@@ -37,6 +36,13 @@ impl<T> Table<T> {
         self.found(handle, lock(&self.entries).get_mut(&handle).map(work))
     }
 
+    pub fn all(&self) -> Vec<T>
+    where
+        T: Clone,
+    {
+        lock(&self.entries).values().cloned().collect()
+    }
+
     pub fn check(&self, handle: Handle) -> Outcome {
         self.with(handle, |_| ())
     }
@@ -50,23 +56,5 @@ impl<T> Table<T> {
     }
 }
 
-pub static STREAMS: Table<()> = Table::new("stream");
-/// Each with the time at which it was last recorded.
-pub static EVENTS: Table<Option<Instant>> = Table::new("event");
 /// A pool keeps nothing, so that a use after freeing shows.
 pub static POOLS: Table<()> = Table::new("memory pool");
-
-pub fn check_stream(stream: Handle) -> Outcome {
-    if stream < FIRST_HANDLE { Ok(()) } else { STREAMS.check(stream) }
-}
-
-pub fn record(event: Handle) -> Outcome {
-    EVENTS.with(event, |time| *time = Some(Instant::now()))
-}
-
-pub fn milliseconds_between(start: Handle, end: Handle) -> Outcome<f32> {
-    let time = |event| {
-        EVENTS.with(event, |time| *time)?.ok_or_else(|| Code::InvalidHandle.because("the event was never recorded"))
-    };
-    Ok(time(end)?.saturating_duration_since(time(start)?).as_secs_f32() * 1e3)
-}

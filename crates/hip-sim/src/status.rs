@@ -35,6 +35,7 @@ codes! {
     NoBinaryForGpu 209 c"hipErrorNoBinaryForGpu",
     InvalidHandle 400 c"hipErrorInvalidHandle",
     NotFound 500 c"hipErrorNotFound",
+    NotReady 600 c"hipErrorNotReady",
     IllegalAddress 700 c"hipErrorIllegalAddress",
     LaunchTimeOut 702 c"hipErrorLaunchTimeOut",
     LaunchFailure 719 c"hipErrorLaunchFailure",
@@ -71,10 +72,15 @@ struct LastFailure {
 
 thread_local!(static LAST: RefCell<LastFailure> = RefCell::default());
 
+/// Makes a failure of a panic.
+pub fn guarded(body: impl FnOnce() -> Outcome) -> Outcome {
+    let panicked = |_| Err(Code::LaunchFailure.because("internal error in Tilery's simulator; please report it"));
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(panicked)
+}
+
 /// Runs the body of a function, which must not unwind into its caller.
 pub fn code_of(body: impl FnOnce() -> Outcome) -> c_int {
-    let panicked = |_| Err(Code::LaunchFailure.because("internal error in Tilery's simulator; please report it"));
-    let Err(Failure(code, message)) = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(panicked) else { return 0 };
+    let Err(Failure(code, message)) = guarded(body) else { return 0 };
     let text = CString::new(message.replace('\0', " ")).unwrap_or_default();
     // A thread that is ending may still free memory.
     _ = LAST.try_with(|last| last.replace(LastFailure { code: code as c_int, text, is_unread: true }));

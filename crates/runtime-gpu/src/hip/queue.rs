@@ -156,14 +156,20 @@ impl Queue for Stream {
         // SAFETY: the events and the stream are this queue's.
         let mark =
             |place: usize| events.get(place).map_or(Ok(()), |&event| unsafe { api.hipEventRecord(event, stream) });
+        // SAFETY: the stream is this queue's.
+        let wait = || unsafe { api.hipStreamSynchronize(stream) };
+        let is_simulated = self.device.description.is_simulated;
         mark(0)?;
         let enqueued = plan.iter().enumerate().try_for_each(|(place, steps)| {
             // SAFETY: the commands borrow their memory and programs, and the stream is waited for below.
             let outcome = steps.iter().try_for_each(|step| unsafe { step.enqueue(api, stream) });
-            outcome.and_then(|()| mark(place + 1)).map_err(|error| Fault { command: Some(place), error })
+            let outcome = outcome.and_then(|()| mark(place + 1));
+            // A wait costs the simulator nothing, and tells which command its report is about.
+            outcome
+                .and_then(|()| if is_simulated { wait() } else { Ok(()) })
+                .map_err(|error| Fault { command: Some(place), error })
         });
-        // SAFETY: the stream is this queue's.
-        let finished = unsafe { api.hipStreamSynchronize(stream) };
+        let finished = wait();
         enqueued?;
         // Hardware tells only now of a kernel that failed, and not which one that was.
         finished.map_err(|why| error(format!("a kernel or a transfer failed on the GPU: {why}")))?;
@@ -197,7 +203,7 @@ fn a_fill_of_any_pattern_changes_exactly_its_range() {
     const SIZE: usize = 20_000;
     // SAFETY: these functions have the types of HIP's.
     let api = unsafe { Api::new(&tilery_hip_sim::symbol) }.unwrap();
-    let driver = super::Hip(Arc::new(Device::open(api, 0, true).unwrap()));
+    let driver = super::Hip(Arc::new(Device::open(api, 0, false).unwrap()));
     let (memory, mut queue) = (driver.allocate(SIZE as u64).unwrap(), driver.queue().unwrap());
     for pattern in [&[1][..], &[1, 2], &[1, 2, 3, 4], &[1, 2, 3, 4, 1, 2, 3, 4], &[1, 2, 3, 4, 5, 6, 7, 8]] {
         for (offset, length) in [(0, 0), (8, 16), (2, 6), (1, 7), (4, 4096), (3, 8193), (16, 19_000)] {

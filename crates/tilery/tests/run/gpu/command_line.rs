@@ -17,10 +17,18 @@ fn the_stand_in_library_serves_as_hip() {
     for device in ["", "--device=hip", "--device=amdgpu", "--device=hip://0"] {
         assert_eq!(workspace.succeed(&format!("{library} run gpu.vmfb {ADD} {device}")), ONCE);
     }
-    let older = format!("{library} TILERY_HIP_SIM_GPUS=gfx90a");
+    // Hardware names its features too.
+    let older = format!("{library} TILERY_HIP_SIM_GPUS=gfx90a:sramecc+:xnack-");
     assert_eq!(workspace.succeed(&format!("{older} run model.mlir {ADD} --device=hip")), ONCE);
     workspace.refuse(&format!("{older} run gpu.vmfb {ADD}"), 1, "are for gfx942, and this machine has gfx90a");
-    assert!(workspace.succeed(&format!("{older} doctor")).contains("hip://0 is Tilery's simulator (gfx90a)"));
+    assert!(
+        workspace
+            .succeed(&format!("{older} doctor"))
+            .contains("hip://0 is Tilery's simulator (gfx90a:sramecc+:xnack-)")
+    );
+    let second = format!("{library} TILERY_HIP_SIM_GPUS=gfx90a,gfx942:sramecc+:xnack-");
+    assert_eq!(workspace.succeed(&format!("{second} run gpu.vmfb {ADD}")), ONCE);
+    workspace.succeed(&format!("{second} bench gpu.vmfb {ADD} --seconds=0 --profile"));
 }
 
 #[test]
@@ -64,6 +72,7 @@ fn what_cannot_run_is_refused_in_words() {
         ("run gpu.vmfb --device=hip-sim://2", 1, "are for gfx942, and the simulator runs only gfx90a"),
         ("run model.mlir --device=hip-sim --target=gfx1100", 1, "are for gfx1100, and the simulator runs only gfx942"),
         ("run gpu.vmfb --device=local-task", 1, "it was compiled for a GPU"),
+        ("run gpu.vmfb --device=local-task --device=hip-sim", 1, "and device 0 is the CPU"),
         ("run cpu.vmfb --device=hip-sim", 1, "it was compiled for the CPU"),
         ("run gpu.vmfb --no-native-code", 1, "a GPU runs only machine code"),
         ("run model.mlir --no-native-code --device=hip-sim", 1, "a GPU runs only machine code"),
@@ -86,6 +95,10 @@ fn the_simulators_report_of_a_wrong_kernel_reaches_the_user() {
     fs::write(workspace.path("hasty.vmfb"), bytes).unwrap();
     workspace.refuse(&format!("run hasty.vmfb {ADD} --device=hip-sim"), 1, "may be in flight; add s_waitcnt");
     workspace.refuse(&format!("{} run hasty.vmfb {ADD}", with_library()), 1, "may be in flight; add s_waitcnt");
+    // As on hardware, the library tells of it only when the driver waits.
+    for (blocking, teller) in [(0, "on the GPU: hipStreamSynchronize gave"), (1, ": hipModuleLaunchKernel gave")] {
+        workspace.refuse(&format!("HIP_LAUNCH_BLOCKING={blocking} {} run hasty.vmfb {ADD}", with_library()), 1, teller);
+    }
 }
 
 #[test]
