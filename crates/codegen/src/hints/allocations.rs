@@ -62,7 +62,7 @@ pub(super) fn accessors(ir: &Ir, memory: Value) -> Vec<Op> {
 /// The same elements along one axis, if the type has several and fixes their places.
 fn with_one_axis(ty: &Type) -> Option<Type> {
     let count = ty.element_count().filter(|_| ty.rank() > 1 && is_identity(ty))?;
-    Some(ty.with_shape([i64::try_from(count).ok()?]))
+    Some(ty.with_shape([count]))
 }
 
 fn flatten(ir: &mut Ir, hint: Op) {

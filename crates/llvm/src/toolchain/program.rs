@@ -159,7 +159,8 @@ impl<'a> Session<'a> {
         self.reported()?;
         // SAFETY: the globals are live, and only functions are asked whether they are intrinsics.
         let is_needed = |one: &Global| unsafe {
-            !(api.first_use)(one.handle).is_null() && !(one.is_function && (api.intrinsic_id)(one.handle) != 0)
+            let is_intrinsic = one.is_function && (api.intrinsic_id)(one.handle) != 0;
+            !is_intrinsic && !(api.first_use)(one.handle).is_null()
         };
         match self.globals(module).iter().find(|one| !one.is_defined && is_needed(one)) {
             Some(missing) => Err(undefined(&missing.name)),

@@ -57,7 +57,7 @@ impl Reads {
             for access in of_op(load).filter(|access| access.loops() != Loops::MAX) {
                 let (before, last) = last.map_or((&[][..], 0), |last| (&access.axes[..last], access.axes[last]));
                 let is_strided = last & inner == 0 && before.iter().any(|loops| loops & inner != 0);
-                is_contiguous &= !is_strided && !(access.is_guarded && access.repeats && last & inner != 0);
+                is_contiguous &= !(is_strided || (access.is_guarded && access.repeats && last & inner != 0));
                 if access.loops() & all == all {
                     along.push(last);
                     widest = widest.max(ty.element().storage_bytes());
