@@ -2,7 +2,7 @@
 
 use super::Translator;
 use super::emitter::{Emitter, Scalar, Val};
-use tilery_dialects::arith::FloatPredicate;
+use tilery_dialects::arith::{self, FloatPredicate};
 use tilery_ir::{Attr, Op, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,8 +66,17 @@ impl Translator<'_> {
 
     /// A GPU computes in f16 where that gives the same, and would then fuse across a rounding that a CPU makes.
     fn fusable(&mut self, opcode: &str, op: Op, operands: &[Val]) -> Val {
-        let must_round = self.thread.is_some() && self.result_type(op).bits() == 16;
+        let must_round = self.thread.is_some() && (self.result_type(op).bits() == 16 || self.is_shared_product(op));
         self.out.binary(&format!("{opcode}{}", if must_round { "" } else { " contract" }), &operands[0], &operands[1])
+    }
+
+    /// Whether a product is more than a term of one sum. A GPU would fuse a copy of it into each sum, and then `p - abs(p)`
+    /// is not 0, nor is an element less the mean of its equals.
+    fn is_shared_product(&self, op: Op) -> bool {
+        let ir = self.ir;
+        let is_sum_beside =
+            |user: Op| (ir.is(user, &arith::ADDF) || ir.is(user, &arith::SUBF)) && ir.block_of(user) == ir.block_of(op);
+        ir.is(op, &arith::MULF) && !matches!(ir.uses(ir.result(op)), [only] if is_sum_beside(only.op))
     }
 
     fn extremum(&mut self, kind: Extremum, op: Op, operands: &[Val]) -> Val {
