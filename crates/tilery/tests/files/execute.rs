@@ -17,8 +17,7 @@
 //! Each `HOLDS` line right below it is a part of what those flags leave after the phase `executable-targets`.
 //! A `LAUNCHES` line is a call on a GPU that must also run a kernel with this in its name.
 //! `TILERY_TARGET=vmvx` compiles for that target each program and case that names none. What is compiled for a GPU
-//! runs on `hip-sim`, and `TILERY_TARGET=gfx942` leaves out each program that has a line `// CPU ONLY: reason`.
-//! A call that ends in `# on a CPU` or `# on a GPU` is made only there.
+//! runs on `hip-sim`. A call that ends in `# on a CPU` or `# on a GPU` is made only there.
 
 use crate::{Outcome, folder_of, gpu, succeed, tilery, words};
 use std::collections::BTreeMap;

@@ -37,13 +37,6 @@ pub fn named_in(arguments: &[String]) -> Option<Gpu> {
     lists.flat_map(|list| list.split(',')).find_map(Gpu::named)
 }
 
-/// Whether `TILERY_TARGET` names a GPU, and the program says that it is not for one.
-pub fn is_left_out(path: &Path) -> bool {
-    let is_for_cpus = |text: String| text.lines().any(|line| line.starts_with("// CPU ONLY: "));
-    std::env::var("TILERY_TARGET").is_ok_and(|name| Gpu::is_amd_name(&name))
-        && std::fs::read_to_string(path).is_ok_and(is_for_cpus)
-}
-
 /// Whether the chip is newer than the LLVM in use.
 pub fn is_too_new(gpu: &Gpu, folder: &Path) -> Outcome<bool> {
     let is_oldest = |line: &str| line.strip_prefix("LLVM").is_some_and(|rest| rest.trim_start().starts_with("19."));

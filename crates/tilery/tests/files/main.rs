@@ -35,8 +35,8 @@ fn main() {
             Trial::test(format!("{chip}/{}", relative.display()), move || execute::on_target(&path, chip))
         };
         let mut trials: Vec<Trial> = gpu::chips_for(relative).map(on_chip).collect();
-        let (name, is_left_out) = (relative.display().to_string(), gpu::is_left_out(&path));
-        trials.push(Trial::test(name, move || test(&path)).with_ignored_flag(is_left_out));
+        let name = relative.display().to_string();
+        trials.push(Trial::test(name, move || test(&path)));
         Some(trials)
     });
     libtest_mimic::run(&Arguments::from_args(), trials.flatten().collect()).exit();
