@@ -27,7 +27,7 @@ mod vmvx;
 
 pub use constraints::VERIFY_SMT_CONSTRAINTS;
 pub use steps::OUTLINE_HOST_STEPS;
-pub use ukernels::cooperative;
+pub use ukernels::{WRAP_BITCODE_UKERNELS, cooperative};
 
 use tilery_passes::Pass;
 
@@ -54,7 +54,7 @@ pub static CONFIGURE_PIPELINE: Pass = Pass::pipeline(
         &ukernels::CPU_LOWER_TO_UKERNELS,
         &ukernels::TILE_UKERNEL_OPS,
         &ukernels::LOWER_TENSOR_UKERNELS,
-        &ukernels::LOWER_BITCODE_UKERNELS,
+        &ukernels::WRAP_BITCODE_UKERNELS,
         &steps::SPLIT_INTO_STEPS,
         &ukernels::LOWER_MEMREF_UKERNELS,
         &select::SELECT_LOWERING_STRATEGY,
@@ -120,6 +120,8 @@ pub static PASSES: &[&Pass] = &[
     &gpu::TILE,
     &gpu::VECTOR_DISTRIBUTE,
     &gpu::DISTRIBUTE,
+    &gpu::RESOLVE_IDS,
+    &gpu::BROADCAST_UNIFORM_INDICES,
     &gpu::PLACE_MEMORY,
     &gpu::GUARD_SERIAL_KERNELS,
     &lower::LOWER_GPU_EXECUTABLE_TARGET,
@@ -133,7 +135,7 @@ pub static PASSES: &[&Pass] = &[
     &LOWER_PIPELINE,
     &ukernels::CPU_LOWER_TO_UKERNELS,
     &ukernels::CPU_PREPARE_UKERNELS,
-    &ukernels::LOWER_BITCODE_UKERNELS,
+    &ukernels::WRAP_BITCODE_UKERNELS,
     &ukernels::LOWER_INNER_TILED,
     &ukernels::LOWER_MEMREF_UKERNELS,
     &ukernels::LOWER_TENSOR_UKERNELS,

@@ -62,6 +62,7 @@ static PHASES: [Row; 10] = [
         Phase::ExecutableConfigurations,
         "executable-configurations",
         &[
+            &tilery_rocm::COMPLETE_TARGETS,
             &crate::tuning::spec::MATERIALIZE_TUNING_SPECS,
             &tilery_transform::LOWERING_CONFIG_INTERPRETER,
             &tilery_rocm::CONFIGURE_PIPELINE,

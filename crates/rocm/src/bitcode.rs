@@ -2,8 +2,8 @@
 
 use crate::builtins::BITCODE_UKERNELS;
 use crate::catalog::{MULTI_MMA_INTRINSIC, MULTI_MMA_MOST_SUMS, MULTI_MMA_NAME, Nans, UKERNEL_PREFIX};
-use crate::patterns::holders;
 use crate::product;
+use crate::targets::holders;
 use tilery_codegen::cooperative;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::hal::external::object;
@@ -27,6 +27,15 @@ pub(crate) static CALL_BITCODE_UKERNELS: Pass = Pass::new(
             }
         }
         Ok(())
+    },
+);
+
+pub(crate) static LOWER_BITCODE_UKERNELS: Pass = Pass::new(
+    "iree-codegen-lower-bitcode-ukernels",
+    "Turns each op that asks for a compiled microkernel into a ukernel.generic, as its target's provider says or plainly",
+    |ir, root, _| {
+        CALL_BITCODE_UKERNELS.apply(ir, root)?;
+        tilery_codegen::WRAP_BITCODE_UKERNELS.apply(ir, root)
     },
 );
 

@@ -7,10 +7,12 @@ mod patterns;
 mod pdl;
 mod product;
 mod select;
+mod targets;
 
 pub use bitcode::KEEP_DATA_LAYOUTS;
 pub use builtins::default_tuning_spec;
 pub use select::SELECT_UKERNELS;
+pub use targets::COMPLETE_TARGETS;
 
 use tilery_passes::Pass;
 
@@ -29,5 +31,7 @@ pub static PASSES: &[&Pass] = &[
     &patterns::APPLY_BUILTIN_PATTERNS,
     &patterns::DRIVER,
     &bitcode::CALL_BITCODE_UKERNELS,
+    &bitcode::LOWER_BITCODE_UKERNELS,
+    &COMPLETE_TARGETS,
     &CONFIGURE_PIPELINE,
 ];

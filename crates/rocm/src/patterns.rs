@@ -2,11 +2,11 @@
 
 use crate::builtins::{Family, SPECIALIZATION_PATTERNS, TENSOR_UKERNELS, UKERNEL_PATTERNS};
 use crate::pdl::{self, Patterns};
-use tilery_dialects::hal::executable::VARIANT;
+use crate::targets::holders;
 use tilery_dialects::iree_codegen::{self, SPECIALIZATION_RANGES, UKERNEL_ATTR, UKERNEL_PROVIDER_ATTR};
 use tilery_dialects::iree_gpu::Gpu;
 use tilery_dialects::rocm::{BUILTIN_NAME_ATTR, TENSOR_UKERNEL_PROVIDER};
-use tilery_dialects::target::{TARGET_ATTR, Target};
+use tilery_dialects::target::TARGET_ATTR;
 use tilery_ir::{Builder, Error, HashMap, InsertPoint, Ir, Mapping, Module, Op, Result, SymbolTable};
 use tilery_passes::{Options, Pass};
 
@@ -66,24 +66,6 @@ fn chosen(options: &Options, [specializes, has_ukernels]: [bool; 2]) -> Result<V
 
 pub(crate) fn has_tensor_provider(gpu: &Gpu) -> bool {
     gpu.configuration.get(UKERNEL_PROVIDER_ATTR).is_some_and(|it| it.as_instance(&TENSOR_UKERNEL_PROVIDER).is_some())
-}
-
-/// The GPU of the nearest op at or around `op` that states a target.
-pub(crate) fn gpu_of(ir: &Ir, op: Op) -> Option<Gpu> {
-    let stated = |holder: Op| {
-        let names = if ir.is(holder, &VARIANT) { &["target"][..] } else { &["hal.executable.target", TARGET_ATTR] };
-        names.iter().find_map(|name| ir.attr(holder, name))
-    };
-    Target::from_attr(std::iter::once(op).chain(ir.ancestors(op)).find_map(stated)?)?.gpu
-}
-
-/// The variants for GPUs. Outside a compilation, a module without variants has functions for them instead.
-pub(crate) fn holders(ir: &Ir, root: Op) -> Vec<(Op, Gpu)> {
-    let mut found = ir.find_all(root, &VARIANT);
-    if found.is_empty() && ir.attr(root, TARGET_ATTR).is_none() {
-        found = pdl::functions(ir, root);
-    }
-    found.into_iter().filter_map(|holder| Some((holder, gpu_of(ir, holder)?))).collect()
 }
 
 /// A product's patterns come before its architecture's.

@@ -1,4 +1,4 @@
-// RUN: opt --linalg-generalize-named-ops --tilery-tile-ukernel-ops --iree-codegen-lower-bitcode-ukernels --tilery-split-kernels-into-steps --cse
+// RUN: opt --linalg-generalize-named-ops --tilery-tile-ukernel-ops --tilery-wrap-bitcode-ukernels --tilery-split-kernels-into-steps --cse
 
 // The factors are read where they lie, and the sums are cleared and updated in the result.
 hal.executable private @executable {

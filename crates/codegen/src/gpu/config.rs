@@ -183,3 +183,13 @@ fn check_entries(ir: &Ir, op: Op, nest: &Nest) -> Result<()> {
     }
     Ok(())
 }
+
+/// The count along each loop in one of IREE's bases, which are counts and the place among them of each loop's.
+pub(super) fn basis(name: &str, entry: &Attr) -> Result<Vec<i64>, String> {
+    let counts = || {
+        let [counts, places] = entry.as_array()? else { return None };
+        let counts = counts.to_ints()?;
+        places.to_ints()?.into_iter().map(|place| counts.get(usize::try_from(place).ok()?).copied()).collect()
+    };
+    counts().ok_or(format!("needs two lists in '{name}': counts, and a place among them for each loop"))
+}

@@ -91,7 +91,7 @@ fn is_followed_by_accesses(ir: &Ir, forall: Op, limit: Option<Op>) -> bool {
 }
 
 /// The quotient, with a hint if neighbouring lanes are known to agree on it, as each `run` of them do.
-fn quotient(b: &mut Builder, number: Value, divisor: Value, run: i64) -> Value {
+pub(super) fn quotient(b: &mut Builder, number: Value, divisor: Value, run: i64) -> Value {
     let quotient = b.binary(&arith::DIVUI, number, divisor);
     if run <= 1 || b.constant_int(quotient).is_some() {
         return quotient;

@@ -3,6 +3,7 @@
 mod config;
 mod contraction;
 mod distribute;
+mod ids;
 mod lanes;
 mod launch;
 mod memory;
@@ -14,6 +15,7 @@ mod tile;
 mod transpose;
 
 pub(crate) use distribute::{DISTRIBUTE, GUARD_SERIAL_KERNELS, distribute_all, separate_trips};
+pub(crate) use ids::{BROADCAST_UNIFORM_INDICES, RESOLVE_IDS};
 pub(crate) use lanes::VECTOR_DISTRIBUTE;
 pub(crate) use launch::{Launch, most_workgroups};
 pub(crate) use memory::PLACE_MEMORY;

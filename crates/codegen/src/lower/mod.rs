@@ -52,6 +52,7 @@ pub(crate) static STAGES: &[&Pass] = &[
     &GENERIC_VECTORIZATION,
 
     // The code of one thread.
+    &gpu::RESOLVE_IDS,
     &gpu::VECTOR_DISTRIBUTE,
     &gpu::DISTRIBUTE,
     &crate::ukernels::LOWER_INNER_TILED,
@@ -80,6 +81,7 @@ pub(crate) static STAGES: &[&Pass] = &[
     // Hints.
     &crate::hints::REINSERT_SWIZZLE_HINTS,
     &crate::hints::RESOLVE_SWIZZLE_HINTS,
+    &gpu::BROADCAST_UNIFORM_INDICES,
     &crate::hints::REMOVE_INDEX_HINTS,
 
     // The grid.

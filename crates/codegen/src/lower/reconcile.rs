@@ -8,6 +8,7 @@ use crate::steps;
 use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::iree_codegen::{self, WORKGROUP_COUNT_HINT, Workers};
+use tilery_dialects::iree_gpu::LLVM_FUNC_ATTRS;
 use tilery_dialects::lowering::lower_parallel_loops_except;
 use tilery_dialects::scf;
 use tilery_dialects::scf::parallel::{FORALL, FORALL_BOUNDS};
@@ -27,6 +28,9 @@ fn reconcile(ir: &mut Ir, function: Op) -> Result<()> {
     crate::gpu::distribute_all(ir, function)?;
     resolve_mapped_loops(ir, function, export)?;
     for holder in tile::holders(ir, function) {
+        if let Some(attrs) = setting(ir, holder, LLVM_FUNC_ATTRS).filter(|_| crate::gpu::is_configured(ir, holder)) {
+            ir.set_attr(function, LLVM_FUNC_ATTRS, attrs);
+        }
         // Later passes still need the attributes of what has not been lowered.
         if Kernel::of(ir, holder).is_some() || !ir.find_all(holder, &iree_codegen::TILE).is_empty() {
             continue;

@@ -230,7 +230,10 @@ fn allocate(b: &mut Builder, function: Op, op: Op, whole: &View) -> Result<Value
     if is_flat(&ty) && ty.has_static_shape() {
         return Ok(b.result(op));
     }
-    let is_local = memory_space(&ty).is_some_and(|space| space.as_instance(&iree_codegen::WORKGROUP_LOCAL).is_some());
+    let is_local = memory_space(&ty).is_some_and(|space| {
+        space.as_instance(&iree_codegen::WORKGROUP_LOCAL).is_some()
+            || (space.as_int() == Some(gpu::WORKGROUP_SPACE_NUMBER) && Target::of(b, function).is_gpu())
+    });
     let is_dense = whole.offset.is(0) && whole.strides == memref::view::row_major_strides(&whole.sizes);
     let sizes = if is_dense { whole.sizes.clone() } else { vec![whole.extent()] };
     if ty.has_static_shape() && ty.element_count().is_none() {

@@ -30,8 +30,8 @@ pub(crate) static LOWER_MEMREF_UKERNELS: Pass = Pass::new(
     |ir, root, _| lower_all(ir, root, UkernelLevel::Memref, inline),
 );
 
-pub(crate) static LOWER_BITCODE_UKERNELS: Pass = Pass::new(
-    "iree-codegen-lower-bitcode-ukernels",
+pub static WRAP_BITCODE_UKERNELS: Pass = Pass::new(
+    "tilery-wrap-bitcode-ukernels",
     "Turns each op that asks for a compiled microkernel into a ukernel.generic, which also passes its loops' sizes",
     |ir, root, _| lower_all(ir, root, UkernelLevel::Bitcode, wrap),
 );

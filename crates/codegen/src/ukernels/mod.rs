@@ -13,6 +13,7 @@ mod tiles;
 
 pub(crate) use builtin::{CPU_LOWER_TO_UKERNELS, CPU_PREPARE_UKERNELS};
 pub(crate) use calls::LOWER_UKERNEL_OPS_TO_CALLS;
-pub(crate) use descriptors::{LOWER_BITCODE_UKERNELS, LOWER_MEMREF_UKERNELS, LOWER_TENSOR_UKERNELS, TILE_UKERNEL_OPS};
+pub use descriptors::WRAP_BITCODE_UKERNELS;
+pub(crate) use descriptors::{LOWER_MEMREF_UKERNELS, LOWER_TENSOR_UKERNELS, TILE_UKERNEL_OPS};
 pub(crate) use inner_tiled::LOWER_INNER_TILED;
 pub(crate) use tiles::has_loops;

@@ -1,6 +1,6 @@
 //! How a kernel is lowered for a GPU, and what is known of an index across lanes.
 
-use tilery_ir::definition::{AttrKind, attr};
+use tilery_ir::definition::{AttrKind, attr, optional_attr};
 use tilery_ir::{Attr, Attrs, Ir, Op, ParametricDef, ensure};
 
 pub static PIPELINE: ParametricDef = ParametricDef::new("iree_gpu.pipeline", "A way to lower a dispatch for a GPU")
@@ -21,7 +21,61 @@ pub static LANE_CONSTANT: ParametricDef =
             Ok(())
         });
 
-pub(super) static ATTRS: &[&ParametricDef] = &[&PIPELINE, &LOWERING_CONFIG, &LANE_CONSTANT];
+pub static PIPELINE_OPTIONS: ParametricDef =
+    ParametricDef::new("iree_gpu.pipeline_options", "How a product stages its factors and orders its workgroups")
+        .params(&[
+            optional_attr("prefetch_num_stages", AttrKind::I64),
+            optional_attr("no_reduce_shared_memory_bank_conflicts", AttrKind::Bool),
+            optional_attr("use_igemm_convolution", AttrKind::Bool),
+            optional_attr("reorder_workgroups_strategy", AttrKind::Stripped(&WORKGROUP_ORDER)),
+        ])
+        .format(
+            "`<` struct($prefetch_num_stages, $no_reduce_shared_memory_bank_conflicts, $use_igemm_convolution, \
+             $reorder_workgroups_strategy) `>`",
+        )
+        .verify(|params| {
+            ensure!(params.int("prefetch_num_stages").unwrap_or(0) >= 0, "has a negative prefetch_num_stages");
+            Ok(())
+        });
+
+static WORKGROUP_ORDER: ParametricDef = ParametricDef::new(
+    "iree_gpu.reorder_workgroups_strategy",
+    "Whether neighbouring workgroups go along rows or columns",
+)
+.params(&[attr("value", AttrKind::OneOf(&["None", "Transpose"]))])
+.format("`<` $value `>`");
+
+pub(super) static ATTRS: &[&ParametricDef] =
+    &[&PIPELINE, &LOWERING_CONFIG, &LANE_CONSTANT, &PIPELINE_OPTIONS, &WORKGROUP_ORDER];
+
+/// Among the settings of a `translation_info`, and on a lowered function: a dictionary for the back end.
+pub const LLVM_FUNC_ATTRS: &str = "llvm_func_attrs";
+
+/// What a [`PIPELINE_OPTIONS`] asks for.
+#[derive(Clone, Copy)]
+pub struct PipelineOptions {
+    pub prefetches: bool,
+    pub avoids_bank_conflicts: bool,
+    pub transposes_workgroups: bool,
+}
+
+impl PipelineOptions {
+    /// Those of the nearest `translation_info` around the op that has any.
+    pub fn of(ir: &Ir, op: Op) -> Self {
+        let stated = |holder: Op| {
+            let settings = crate::iree_codegen::translation(ir, holder)?.get("configuration")?.as_dict()?;
+            settings.get("gpu_pipeline_options")?.as_instance(&PIPELINE_OPTIONS)
+        };
+        let options = ir.ancestors(op).find_map(stated);
+        let get = |name: &str| options?.get(name);
+        let order = get("reorder_workgroups_strategy").and_then(|it| it.as_instance(&WORKGROUP_ORDER)?.get("value"));
+        Self {
+            prefetches: get("prefetch_num_stages").and_then(Attr::as_int).is_none_or(|stages| stages > 1),
+            avoids_bank_conflicts: get("no_reduce_shared_memory_bank_conflicts") != Some(&Attr::from(true)),
+            transposes_workgroups: order.and_then(Attr::as_str) == Some("Transpose"),
+        }
+    }
+}
 
 /// The entries of a [`LOWERING_CONFIG`] that hold tile sizes, from the outermost.
 pub const LEVELS: [&str; 4] = ["workgroup", "reduction", "subgroup", "thread"];
@@ -42,6 +96,11 @@ pub fn pipeline_of(ir: &Ir, holder: Op) -> Option<&str> {
 
 pub fn lane_constant(group_size: i64) -> Attr {
     LANE_CONSTANT.attr(Attrs::default().with("group_size", group_size))
+}
+
+/// The inverse of [`lane_constant`].
+pub fn agreeing_lanes(hint: &Attr) -> Option<i64> {
+    hint.as_instance(&LANE_CONSTANT)?.get("group_size")?.as_int()
 }
 
 pub fn lowering_config(entries: Attrs) -> Attr {

@@ -64,7 +64,7 @@ pub struct GpuOptions {
 
 impl GpuOptions {
     fn check(&self, gpu: &Gpu) -> Result<()> {
-        let (most, arch) = (gpu.chip().map_or(i64::MAX, |chip| chip.waves_per_eu), gpu.arch());
+        let (most, arch) = (gpu.most_waves_per_eu(), gpu.arch());
         if let Some(waves) = self.waves_per_eu.filter(|waves| !(1..=most).contains(waves)) {
             return Err(Error::new(format!("an execution unit of {arch} holds 1 to {most} waves, not {waves}")));
         }
@@ -148,6 +148,10 @@ impl Gpu {
     /// The fewest waves that each execution unit should have room for.
     pub fn waves_per_eu(&self) -> Option<i64> {
         self.configuration.int(WAVES_PER_EU).filter(|&waves| waves > 0)
+    }
+
+    pub fn most_waves_per_eu(&self) -> i64 {
+        self.chip().map_or(i64::MAX, |chip| chip.waves_per_eu)
     }
 
     /// The paths of a user's files.

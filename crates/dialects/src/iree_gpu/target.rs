@@ -215,7 +215,7 @@ impl Gpu {
         self.limit("mma").and_then(Attr::as_array).unwrap_or_default().iter().filter_map(Mma::of).collect()
     }
 
-    pub(crate) fn to_attr(&self) -> Attr {
+    pub fn to_attr(&self) -> Attr {
         let params = Attrs::default().with("backend", "rocm").with("format", self.format.as_str());
         TARGET.attr(params.with("configuration", self.configuration.clone()))
     }

@@ -70,7 +70,7 @@ fn translate_as(
     translator.function_body(function)?;
     let (body, declarations) = translator.out.finish();
     let (definition, metadata) = match &translator.thread {
-        Some(thread) => (thread.define(ir, function, entry, &body), String::new()),
+        Some(thread) => (thread.define(ir, function, entry, &body)?, String::new()),
         None => (float_mode::define(ir, function, target, &SYMBOL[1..], &body), translator.memory.metadata()),
     };
     let text = format!("{definition}\n{declarations}{metadata}");

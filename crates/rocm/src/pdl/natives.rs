@@ -77,7 +77,7 @@ pub(super) fn holds(ir: &Ir, name: &str, arguments: &[Entity]) -> bool {
         }
         ("targetHasMma", &Entity::Op(op), [mma]) => {
             let mma = Mma::of(mma)?;
-            Some(crate::patterns::gpu_of(ir, op).is_none_or(|gpu| gpu.mmas().contains(&mma)))
+            Some(crate::targets::gpu_of(ir, op).is_none_or(|gpu| gpu.mmas().contains(&mma)))
         }
         ("canLeadKernel", &Entity::Op(op), []) => Some(cooperative::can_lead(ir, op)),
         ("hostKnowsSizes", &Entity::Op(op), []) => Some(tilery_codegen::specialize::can_specialize(ir, op)),

@@ -5,11 +5,11 @@ use crate::constraints::LARGEST_TILE;
 use tilery_dialects::iree_gpu::{self, Mma};
 use tilery_ir::{Attr, Attrs, ensure};
 
-const WORKGROUP: &str = "workgroup";
-const REDUCTION: &str = "reduction";
-const SUBGROUP: &str = "subgroup";
-const THREAD: &str = "thread";
-const MMA_KIND: &str = "mma_kind";
+pub const WORKGROUP: &str = "workgroup";
+pub const REDUCTION: &str = "reduction";
+pub const SUBGROUP: &str = "subgroup";
+pub const THREAD: &str = "thread";
+pub const MMA_KIND: &str = "mma_kind";
 const PROMOTE_OPERANDS: &str = "promote_operands";
 const PROMOTION_TYPES: &str = "promotion_types";
 const READ_VECTORS: &str = "read_vectors";
@@ -83,13 +83,7 @@ impl Config {
 
     /// Each axis's size stands at its last loop.
     pub fn write(&self, product: &Product) -> Attrs {
-        let level = |sizes: &[(usize, Option<i64>)]| {
-            let mut level = vec![0; product.sizes.len()];
-            for &(axis, size) in sizes {
-                product.axes[axis].last().into_iter().for_each(|&dim| level[dim] = size.unwrap_or(0));
-            }
-            level
-        };
+        let level = |sizes: &[(usize, Option<i64>)]| level(product, sizes);
         let sides = |sizes: [Option<i64>; 2]| level(&[(ROWS, sizes[ROWS]), (COLUMNS, sizes[COLUMNS])]);
         let mut workgroup = sides(self.workgroup);
         product.batch.iter().for_each(|&dim| workgroup[dim] = 1);
@@ -114,8 +108,17 @@ impl Config {
     }
 }
 
+/// A size for each loop, from those of some axes.
+pub fn level(product: &Product, sizes: &[(usize, Option<i64>)]) -> Vec<i64> {
+    let mut level = vec![0; product.sizes.len()];
+    for &(axis, size) in sizes {
+        product.axes[axis].last().into_iter().for_each(|&dim| level[dim] = size.unwrap_or(0));
+    }
+    level
+}
+
 /// The sizes of an axis's loops multiply. Only the `allowed` axes may have any but 0 and 1.
-fn by_axis(product: &Product, key: &str, list: &Attr, allowed: &[usize]) -> Result<[Option<i64>; 3], String> {
+pub fn by_axis(product: &Product, key: &str, list: &Attr, allowed: &[usize]) -> Result<[Option<i64>; 3], String> {
     let loops = product.sizes.len();
     let fits = |sizes: &Vec<i64>| sizes.len() == loops && sizes.iter().all(|size| (0..=LARGEST_TILE).contains(size));
     let sizes = list.to_ints().filter(fits).ok_or(format!("needs {loops} sizes in '{key}', none of them negative"))?;

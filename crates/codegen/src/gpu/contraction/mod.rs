@@ -7,6 +7,7 @@ mod factor;
 mod locality;
 mod plan;
 mod product;
+mod restate;
 mod select;
 mod staging;
 mod sums;
@@ -22,6 +23,7 @@ use plan::Plan;
 use product::{COLUMNS, DEPTH, Product, ROWS};
 use staging::Operand;
 use sums::Sums;
+use tilery_dialects::iree_gpu::PipelineOptions;
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_dialects::{gpu, iree_gpu};
 use tilery_ir::{Result, Value};
@@ -39,12 +41,13 @@ pub(super) fn scheme(e: &mut Emitter, kernel: &Kernel, launch: &Launch) -> Resul
         .and_then(|config| Plan::new(&e.b, kernel, product, config, &gpu))
         .and_then(|plan| plan.check_launch(Some(launch.threads()), launch.subgroup_size).map(|()| plan))
         .map_err(|reason| bad_config(&e.b, op, reason))?;
-    Ok(Some(Box::new(Tiled { plan, launch: launch.clone() })))
+    Ok(Some(Box::new(Tiled { plan, launch: launch.clone(), options: PipelineOptions::of(&e.b, op) })))
 }
 
 struct Tiled {
     plan: Plan,
     launch: Launch,
+    options: PipelineOptions,
 }
 
 /// Where a thread works.
@@ -63,7 +66,7 @@ impl Tiled {
         batch.chain([ROWS, COLUMNS].map(|side| (product.size(side), sides[side].tile()))).unzip()
     }
 
-    /// Each block's loads are issued before the products of the block before it.
+    /// To prefetch, each block's loads are issued before the products of the block before it.
     fn sum(&self, e: &mut Emitter, place: &Place, zeros: &[Value]) -> Vec<Value> {
         let (plan, sums) = (&self.plan, Sums { plan: &self.plan, place });
         let operands = [ROWS, COLUMNS].map(|side| Operand::new(e, plan, place, side));
@@ -81,10 +84,11 @@ impl Tiled {
         stage(e, &0.into(), first);
         let totals = e.for_each(&last, zeros, &mut |e, block, totals| {
             let next = block.clone() + 1;
-            let fetched = fetch(e, &next);
+            let prefetched = self.options.prefetches.then(|| fetch(e, &next));
             barrier(e);
             let totals = sums.add_block(e, &operands, &block, totals);
             barrier(e);
+            let fetched = prefetched.unwrap_or_else(|| fetch(e, &next));
             stage(e, &next, fetched);
             totals
         });
@@ -100,7 +104,11 @@ impl Scheme for Tiled {
 
     fn grids(&self, e: &mut Emitter) -> Vec<Grid> {
         let (sizes, widths) = self.axes_and_widths();
-        vec![Grid::covering(e, &sizes, &widths)]
+        let mut grid = Grid::covering(e, &sizes, &widths);
+        if self.options.transposes_workgroups {
+            grid.order[self.plan.product.batch.len()..].reverse();
+        }
+        vec![grid]
     }
 
     fn share(&self, e: &mut Emitter, place: &[Size]) -> Vec<Extent> {

@@ -4,6 +4,7 @@ use super::config::{self, Config, Read};
 use super::locality;
 use super::plan::{Instruction, Plan};
 use super::product::{self, COLUMNS, DEPTH, Product, ROWS, divides};
+use super::restate::restate;
 use crate::emit::gcd;
 use crate::gpu::{Choice, Pipeline, Request};
 use crate::kernel::Kernel;
@@ -60,7 +61,7 @@ impl Selector<'_> {
     /// The entries, and a workgroup's threads.
     fn complete(&self, entries: &Attrs) -> Result<(Attrs, i64), String> {
         let (product, &Request { gpu, threads, subgroup_size }) = (&self.product, self.request);
-        let stated = Config::read(product, entries)?;
+        let stated = Config::read(product, &restate(product, entries, self.counts_elements())?)?;
         let usable = gpu.mmas().into_iter().filter(|mma| product.suits(mma) && mma.subgroup_size() == subgroup_size);
         let mma = stated.mma.clone().unwrap_or_else(|| usable.min_by_key(|mma| mma.factor.bits()));
         let instruction = Instruction::new(product, mma.clone());
@@ -84,8 +85,15 @@ impl Selector<'_> {
         };
         let plan = Plan::new(self.ir, self.kernel, product.clone(), config.clone(), gpu)?;
         plan.check_launch(threads, subgroup_size)?;
-        config.swizzles.get_or_insert_with(|| [ROWS, COLUMNS].map(|side| locality::swizzle(&plan, side, gpu)));
+        let is_wanted = iree_gpu::PipelineOptions::of(self.ir, product.op).avoids_bank_conflicts;
+        let swizzle = |side: usize| locality::swizzle(&plan, side, gpu).filter(|_| is_wanted);
+        config.swizzles.get_or_insert_with(|| [ROWS, COLUMNS].map(swizzle));
         Ok((config.write(product), plan.threads()))
+    }
+
+    fn counts_elements(&self) -> bool {
+        let holder = self.ir.ancestors(self.product.op).find(|&outer| crate::gpu::is_configured(self.ir, outer));
+        holder.is_some_and(|holder| Pipeline::VectorDistribute.is_named_by(self.ir, holder))
     }
 
     fn assumed(&self, axis: usize) -> i64 {

@@ -13,6 +13,9 @@ const STEPS: [&str; 2] = ["reduction", "partial_reduction"];
 /// IREE's layouts of lanes and subgroups over the loops. Ours lie along the rows.
 const BASES: [&str; 2] = ["lane_basis", "subgroup_basis"];
 
+/// The part of a row that its threads take at once, which here follows from their lanes.
+const SERIAL: &str = "serial";
+
 /// For some reductions, a thread's lanes along each loop.
 pub(super) type Lanes = Vec<(Op, Vec<i64>)>;
 
@@ -74,6 +77,9 @@ impl Stated {
                     entry,
                     if reduced.is_empty() { &nest.dims[nest.dims.len().max(1) - 1..] } else { &reduced },
                 )?;
+                continue;
+            } else if name == SERIAL {
+                config::level(ir, op, entries, name, loops)?;
                 continue;
             } else if !LEVELS.contains(&name) && !STEPS.contains(&name) {
                 let error = bad_config(ir, op, format!("has the entry '{name}', which nothing obeys for this op"));
@@ -178,18 +184,9 @@ fn on_axes(ir: &Ir, op: Op, sizes: &[i64], nest: &Nest, reads: &Reads) -> Result
     Ok(placed)
 }
 
-/// A basis is counts and the place among them of each loop's.
 fn check_basis(ir: &Ir, op: Op, name: &str, entry: &Attr, along: &[usize]) -> Result<()> {
-    let lists = entry.as_array().and_then(|lists| lists.iter().map(Attr::to_ints).collect::<Option<Vec<_>>>());
-    let Some([counts, places]) = lists.as_deref() else {
-        return Err(bad_config(
-            ir,
-            op,
-            format!("needs two lists in '{name}': counts, and a place among them for each loop"),
-        ));
-    };
-    let count = |place: i64| usize::try_from(place).ok().and_then(|place| counts.get(place).copied());
-    match places.iter().enumerate().find(|&(dim, &place)| !along.contains(&dim) && count(place) != Some(1)) {
+    let counts = config::basis(name, entry).map_err(|reason| bad_config(ir, op, reason))?;
+    match counts.iter().enumerate().find(|&(dim, &count)| !along.contains(&dim) && count != 1) {
         Some((dim, _)) => {
             let error =
                 bad_config(ir, op, format!("spreads threads along loop {dim} in '{name}', but they lie along a row"));

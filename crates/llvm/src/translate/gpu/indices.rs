@@ -153,6 +153,7 @@ impl Translator<'_> {
             },
             "vector.step" => Some(Facts::between(0, ir.ty(ir.result(op)).shape()[0] - 1)),
             "vector.broadcast" | "vector.extract" | "vector.extract_strided_slice" => Some(operand(0)),
+            "gpu.subgroup_broadcast" => Some(operand(0)),
             "arith.index_cast" | "arith.extsi" | "arith.trunci" => Some(operand(0)),
             "arith.index_castui" | "arith.extui" if operand(0).is_natural() => Some(operand(0)),
             "arith.index_castui" | "arith.extui" => {

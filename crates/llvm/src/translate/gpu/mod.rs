@@ -28,7 +28,7 @@ pub trait Vendor {
     fn address_space(&self, space: Space) -> u32;
     fn most_private_bytes(&self) -> usize;
     /// The kernel `symbol`, and whatever else its module needs.
-    fn define(&self, ir: &Ir, function: Op, symbol: &str, parameters: &str, body: &str) -> String;
+    fn define(&self, ir: &Ir, function: Op, symbol: &str, parameters: &str, body: &str) -> Result<String>;
     /// `range` is the metadata for the result.
     fn thread_id(&self, out: &mut Emitter, axis: usize, range: &str) -> Val;
     fn workgroup_id(&self, out: &mut Emitter, axis: usize, range: &str) -> Val;
@@ -37,6 +37,8 @@ pub trait Vendor {
     fn barrier(&self, out: &mut Emitter);
     /// The word of the lane that each lane names.
     fn word_of_lane(&self, out: &mut Emitter, word: &Val, lane: &Val) -> Val;
+    /// The word of the first lane that comes here, which the optimiser knows to be the same in all.
+    fn word_of_first_lane(&self, out: &mut Emitter, word: &Val, range: &str) -> Val;
     /// The word of the neighbouring group of `lanes` lanes. All lanes of such a group hold the same.
     fn word_of_neighbours(&self, out: &mut Emitter, word: &Val, lanes: i64) -> Val;
     /// The same word, which the optimiser cannot see through.
@@ -115,7 +117,7 @@ impl Thread<'_> {
     }
 
     /// As in IREE, a kernel takes a pointer for each binding and then its constants.
-    pub fn define(&self, ir: &Ir, function: Op, entry: &Entry, body: &str) -> String {
+    pub fn define(&self, ir: &Ir, function: Op, entry: &Entry, body: &str) -> Result<String> {
         let pointer = self.pointer(Space::Global);
         let bindings = (0..entry.bindings).map(|number| format!("{pointer} noalias %binding{number}"));
         let constants = (0..entry.constants).map(|number| format!("i32 %constant{number}"));
@@ -143,6 +145,7 @@ impl<'a> Translator<'a> {
                 Vec::new()
             }
             "gpu.shuffle" => self.shuffle_lanes(op)?,
+            "gpu.subgroup_broadcast" => vec![self.broadcast_first_lane(op)?],
             "gpu.subgroup_reduce" => vec![self.reduce_lanes(op)?],
             "hal.interface.constant.load" => {
                 let ordinal = self.slot(op, "ordinal", self.entry.constants, "constants")?;

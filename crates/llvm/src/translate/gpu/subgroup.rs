@@ -66,6 +66,18 @@ impl Translator<'_> {
         Ok(vec![out.by_words(&value, &|out, word| vendor.word_of_lane(out, word, &source)), is_valid])
     }
 
+    /// An index keeps its bounds, and crosses as one word where they allow.
+    pub(super) fn broadcast_first_lane(&mut self, op: Op) -> Result<Val> {
+        let (vendor, source, value) = (self.thread().vendor, self.ir.operand(op, 0), self.crossing_value(op)?);
+        let facts = self.facts(source);
+        if !self.ir.ty(source).is_index() || !facts.is_natural() || !facts.fits(31) {
+            return Ok(self.out.by_words(&value, &|out, word| vendor.word_of_first_lane(out, word, "")));
+        }
+        let (own, range) = (self.low_word(source), format!(", !range !{{i32 0, i32 {}}}", facts.most + 1));
+        let shared = vendor.word_of_first_lane(&mut self.out, &own, &range);
+        Ok(self.out.cast_to("zext", &shared, Ty::I64))
+    }
+
     /// Groups of 1, 2, 4 and more lanes combine with their neighbours, so every lane computes the same tree.
     pub(super) fn reduce_lanes(&mut self, op: Op) -> Result<Val> {
         let (ir, &Thread { vendor, launch, .. }) = (self.ir, self.thread());

@@ -9,7 +9,7 @@ use crate::translate::Translator;
 use crate::translate::emitter::{Emitter, Scalar, Ty, Val};
 use tilery_dialects::gpu;
 use tilery_dialects::iree_codegen::{DENORMALS_F32, DenormalMode};
-use tilery_dialects::iree_gpu::Gpu;
+use tilery_dialects::iree_gpu::{Gpu, LLVM_FUNC_ATTRS};
 use tilery_ir::{Ir, Op, Result};
 
 /// The controls of DPP that fetch from the neighbouring 1, 2, 4 and 8 lanes: two permutations of four, two mirrors.
@@ -44,25 +44,25 @@ impl Vendor for Amd<'_> {
         120 << 10
     }
 
-    fn define(&self, ir: &Ir, function: Op, symbol: &str, parameters: &str, body: &str) -> String {
+    fn define(&self, ir: &Ir, function: Op, symbol: &str, parameters: &str, body: &str) -> Result<String> {
         let ([x, y, z], threads) = (self.launch.workgroup_size, self.launch.threads());
         let sizes = format!("!reqd_work_group_size !{{i32 {x}, i32 {y}, i32 {z}}}");
         if self.gpu.is_spirv() {
-            return format!("define spir_kernel void {symbol}({parameters}) nounwind {sizes} {{\n{body}}}\n");
+            return Ok(format!("define spir_kernel void {symbol}({parameters}) nounwind {sizes} {{\n{body}}}\n"));
         }
         let mut attrs =
             format!("\"amdgpu-flat-work-group-size\"=\"{threads},{threads}\" \"uniform-work-group-size\"=\"true\"");
-        if let Some(waves) = self.gpu.waves_per_eu() {
+        if let Some(waves) = self.waves_per_eu(ir, function)? {
             attrs += &format!(" \"amdgpu-waves-per-eu\"=\"{waves}\"");
         }
         if ir.attr(function, DENORMALS_F32).and_then(DenormalMode::of) == Some(DenormalMode::PreserveSign) {
             attrs += " \"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\"";
         }
         // The 4 makes this version override that of any module that is linked in.
-        format!(
+        Ok(format!(
             "define amdgpu_kernel void {symbol}({parameters}) nounwind {attrs} {sizes} {{\n{body}}}\n\n\
              !llvm.module.flags = !{{!0}}\n!0 = !{{i32 4, !\"amdhsa_code_object_version\", i32 {CODE_OBJECT_VERSION}}}\n"
-        )
+        ))
     }
 
     fn thread_id(&self, out: &mut Emitter, axis: usize, range: &str) -> Val {
@@ -113,6 +113,10 @@ impl Vendor for Amd<'_> {
         out.select(&is_near, &permuted, &from_other_half)
     }
 
+    fn word_of_first_lane(&self, out: &mut Emitter, own: &Val, range: &str) -> Val {
+        word(out, "readfirstlane.i32", &[own], range)
+    }
+
     fn word_of_neighbours(&self, out: &mut Emitter, own: &Val, lanes: i64) -> Val {
         let int = |value| Ty::I32.int(value);
         if let Some(&control) = NEIGHBOURS_IN_A_ROW.get(lanes.ilog2() as usize) {
@@ -146,6 +150,17 @@ impl Vendor for Amd<'_> {
 }
 
 impl Amd<'_> {
+    /// The kernel's own, or else the target's.
+    fn waves_per_eu(&self, ir: &Ir, function: Op) -> Result<Option<i64>> {
+        let stated = ir.attr(function, LLVM_FUNC_ATTRS).and_then(|attrs| attrs.as_dict()?.get("amdgpu-waves-per-eu"));
+        let (Some(stated), most) = (stated, self.gpu.most_waves_per_eu()) else { return Ok(self.gpu.waves_per_eu()) };
+        let waves = stated.as_str().and_then(|text| text.parse().ok()).filter(|waves| (1..=most).contains(waves));
+        waves.map(Some).ok_or_else(|| {
+            let error = ir.error(function, format!("its amdgpu-waves-per-eu cannot be {stated}"));
+            error.help(format!("give a string from \"1\" to \"{most}\""))
+        })
+    }
+
     fn is_rdna(&self) -> bool {
         self.gpu.subgroup_size_choices().contains(&32)
     }
