@@ -139,10 +139,12 @@ fn checked_tile(ir: &Ir, function: Op, op: Op, callee: Op) -> Result<Vec<i64>> {
         Err(error.help("remove the descriptor and the configuration, and let the target's patterns choose"))
     };
     let (mut tile, shapes) = (vec![0; generic.loops()], &mut Shapes::default());
+    let loop_sizes = generic.loop_sizes(ir, shapes);
     let mut fits = wanted.len() == 3 && (generic.inputs.len(), generic.outputs.len()) == (2, 1);
     for ((value, map), ty) in generic.operands().zip(wanted) {
         fits &= (ty.rank(), ty.element()) == (ir.ty(value).rank(), ir.ty(value).element());
         for ((expr, size), &own) in map.results.iter().zip(shapes.dims(ir, value)).zip(ty.shape()) {
+            let size = expr.as_dim().map_or(&size, |dim| &loop_sizes[dim]);
             match expr.as_dim().filter(|&dim| generic.iterators[dim] == IteratorKind::Parallel) {
                 _ if own == DYNAMIC => {}
                 Some(dim) if size.exact_div(&own.into()).is_some() && [0, own].contains(&tile[dim]) => tile[dim] = own,

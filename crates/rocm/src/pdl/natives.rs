@@ -5,7 +5,7 @@ use crate::product;
 use tilery_codegen::cooperative;
 use tilery_dialects::iree_gpu::Mma;
 use tilery_dialects::pdl::{self, APPLY_NATIVE_CONSTRAINT, APPLY_NATIVE_REWRITE, REWRITE};
-use tilery_dialects::symbolic::{self, Size};
+use tilery_dialects::symbolic::{self, Shapes, Size};
 use tilery_dialects::tensor::imported::may_be_equal;
 use tilery_ir::{Attr, Ir, Op, Result, Value};
 
@@ -88,7 +88,17 @@ pub(super) fn holds(ir: &Ir, name: &str, arguments: &[Entity]) -> bool {
 
 fn size_along(ir: &Ir, value: Value, axis: &Attr) -> Option<Size> {
     let sizes = ir.ty(value).is_tensor().then(|| symbolic::dims(ir, value))?;
-    sizes.into_iter().nth(axis.as_int()?.try_into().ok()?)
+    let axis = axis.as_int()?.try_into().ok()?;
+    size_of_loop(ir, value, axis).or_else(|| sizes.into_iter().nth(axis))
+}
+
+/// The operands of a product agree on their sizes, but a variant states its ranges only for those of the loops.
+fn size_of_loop(ir: &Ir, value: Value, axis: usize) -> Option<Size> {
+    let users = ir.users(value);
+    let &user = users.first().filter(|first| users.iter().all(|other| other == *first))?;
+    let (generic, _) = product::plain(ir, user)?;
+    let dim = generic.operands().find(|&(operand, _)| operand == value)?.1.results.get(axis)?.as_dim()?;
+    Some(generic.loop_sizes(ir, &mut Shapes::default()).swap_remove(dim))
 }
 
 pub(super) fn annotate(ir: &mut Ir, arguments: &[Entity]) -> Result<(), String> {
