@@ -1,10 +1,12 @@
-//! The one option of LLVM that differs between CPUs and GPUs. Options belong to the process, so the two take turns.
+//! The options of LLVM that differ between CPUs and GPUs. Options belong to the process, so the two take turns.
 //!
 //! For AMD's GPUs, machine CSE lets a select use the condition code that was set for the branch before it, and a later
 //! pass of LLVM 22 deletes the instruction that set it. No form of the IR prevents that, so GPUs go without that pass.
+//! That leaves copies of constants, in which LLVM 22's peephole pass would cut 64 bits to 32, so they go without that too.
 #![allow(unsafe_code)]
 
 use super::api::Api;
+use std::ffi::CStr;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 struct State {
@@ -27,9 +29,12 @@ impl Mode {
         let is_taken = |state: &mut State| state.is_for_gpu != is_for_gpu && state.holders > 0;
         let mut state = RELEASED.wait_while(state(), is_taken).unwrap_or_else(PoisonError::into_inner);
         if state.is_for_gpu != is_for_gpu {
-            let option = if is_for_gpu { c"-disable-machine-cse=true" } else { c"-disable-machine-cse=false" };
-            // SAFETY: the strings are static, and only holders run the back end, which alone reads that option.
-            unsafe { (api.parse_options)(2, [c"tilery".as_ptr(), option.as_ptr()].as_ptr(), c"".as_ptr()) };
+            let options = match is_for_gpu {
+                true => [c"tilery", c"-disable-machine-cse=true", c"-disable-peephole=true"],
+                false => [c"tilery", c"-disable-machine-cse=false", c"-disable-peephole=false"],
+            };
+            // SAFETY: the strings are static, and only holders run the back end, which alone reads those options.
+            unsafe { (api.parse_options)(options.len() as _, options.map(CStr::as_ptr).as_ptr(), c"".as_ptr()) };
         }
         *state = State { is_for_gpu, holders: state.holders + 1 };
         Self(())
