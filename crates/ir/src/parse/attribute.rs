@@ -180,10 +180,15 @@ impl Parser<'_> {
         attrs
     }
 
-    /// `<name = attribute, ..>`, in which newer MLIR writes those attributes of an op that its format does not place.
+    /// `<name = attribute, ..>` or `<{..}>`, in which newer MLIR writes the attributes that an op's format does not place.
     pub(super) fn optional_properties(&mut self) -> Result<Attrs> {
         let start = self.offset;
-        let is_there = self.eat("<") && self.word().is_ok() && self.at("=");
+        let is_open = self.eat("<");
+        if is_open && self.at("{") {
+            let attrs = self.attr_dict()?;
+            return self.expect(">").map(|()| attrs);
+        }
+        let is_there = is_open && self.word().is_ok() && self.at("=");
         self.offset = start;
         if is_there { self.named_attrs("<", ">") } else { Ok(Attrs::default()) }
     }
