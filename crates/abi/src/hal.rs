@@ -12,6 +12,9 @@ pub const MAX_DEVICES: usize = 64;
 
 /// The device that runs the code of a GPU's architecture or executable format, or that has this id.
 pub fn gpu_device(name: &str) -> Option<&'static str> {
+    if matches!(name, "vulkan" | "vulkan-spirv-fb") {
+        return Some("vulkan");
+    }
     let is_target_id = name.strip_prefix("gfx").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     (is_target_id || matches!(name, "hip" | "amdgpu" | "rocm-hsaco-fb" | "rocm-spirv-fb")).then_some("hip")
 }

@@ -111,9 +111,9 @@ fn waiting_for_a_fence_that_nothing_signals_is_an_error() {
 #[test]
 fn a_module_for_another_device_says_which() {
     let text = "
-        const.ref.rodata 'hal.device.id' r1  const.ref.rodata 'vulkan' r2  call hal.device.query.i64 (r0 r1 r2) (i0 i2)
+        const.ref.rodata 'hal.device.id' r1  const.ref.rodata 'metal' r2  call hal.device.query.i64 (r0 r1 r2) (i0 i2)
         fail i0 unavailable";
-    assert!(start(&assemble(&[("__init", "0v_v", text)])).unwrap_err().to_string().contains("compiled for vulkan"));
+    assert!(start(&assemble(&[("__init", "0v_v", text)])).unwrap_err().to_string().contains("compiled for metal"));
 }
 
 #[test]
