@@ -1,7 +1,7 @@
 //! The processor that code is compiled for, and its form as an attribute.
 
 use crate::hal::executable::{TARGET, VARIANT};
-use crate::iree_gpu::Gpu;
+use crate::iree_gpu::{Gpu, VULKAN, VULKAN_FORMAT};
 use tilery_ir::{Attr, Attrs, Error, Ir, Op, Result};
 
 /// The module attribute that holds the target. Absent means the host.
@@ -22,6 +22,8 @@ pub enum Architecture {
     AArch64,
     RiscV64,
     AmdGpu,
+    /// Any device with a Vulkan driver.
+    Spirv,
 }
 
 impl Architecture {
@@ -36,6 +38,7 @@ impl Architecture {
             Self::AArch64 => "aarch64",
             Self::RiscV64 => "riscv64",
             Self::AmdGpu => "amdgcn",
+            Self::Spirv => "spirv",
         }
     }
 
@@ -47,6 +50,7 @@ impl Architecture {
             Self::AArch64 => "embedded-elf-arm_64",
             Self::RiscV64 => "embedded-elf-riscv_64",
             Self::AmdGpu => "rocm-hsaco-fb",
+            Self::Spirv => VULKAN_FORMAT,
         }
     }
 
@@ -57,6 +61,7 @@ impl Architecture {
             Self::AArch64 => "aarch64-unknown-none-elf",
             Self::RiscV64 => "riscv64-unknown-none-elf",
             Self::AmdGpu => "amdgcn-amd-amdhsa",
+            Self::Spirv => "spirv-unknown-vulkan",
         }
     }
 }
@@ -84,7 +89,7 @@ impl Target {
         let has = |name: &str| features.iter().any(|feature| feature == name);
         let (vector_bytes, vector_registers) = match architecture {
             Architecture::Vmvx => (4, 32),
-            Architecture::AArch64 | Architecture::AmdGpu => (16, 32),
+            Architecture::AArch64 | Architecture::AmdGpu | Architecture::Spirv => (16, 32),
             Architecture::RiscV64 if has("v") && (has("zvl512b") || has("zvl1024b")) => (64, 32),
             Architecture::RiscV64 if has("v") => (if has("zvl256b") { 32 } else { 16 }, 32),
             // Pairs of scalar registers.
@@ -103,7 +108,7 @@ impl Target {
 
     /// One of [`Target::NAMES`], and after it any number of `+FEATURE` and `+noFEATURE`. Or a GPU.
     pub fn named(name: &str) -> Result<Self> {
-        if Gpu::is_amd_name(name) {
+        if name == VULKAN || Gpu::is_amd_name(name) {
             return Gpu::parse(name).map(Self::from);
         }
         if let Some((base, changes)) = name.split_once('+') {
@@ -124,7 +129,7 @@ impl Target {
             _ => {
                 let known = Self::NAMES.join(", ");
                 return Err(Error::new(format!("unknown CPU '{name}'"))
-                    .help(format!("choose one of: {known}, vmvx, or a GPU such as gfx942")));
+                    .help(format!("choose one of: {known}, vmvx, vulkan, or a GPU such as gfx942")));
             }
         })
     }
@@ -183,6 +188,10 @@ impl Target {
 
     pub fn is_gpu(&self) -> bool {
         self.gpu.is_some()
+    }
+
+    pub fn is_vulkan(&self) -> bool {
+        self.architecture == Architecture::Spirv
     }
 
     /// What a device is told that an executable for it is.
@@ -308,7 +317,7 @@ mod tests {
 
     #[test]
     fn every_named_target_survives_its_attribute() {
-        for name in Target::NAMES {
+        for name in Target::NAMES.iter().chain([&VULKAN]) {
             let target = Target::named(name).unwrap();
             let parsed = tilery_ir::parse::parse_attribute(crate::registry(), &target.to_attr().to_string()).unwrap();
             assert_eq!(Target::from_attr(&parsed), Some(target));

@@ -34,6 +34,10 @@ pub fn check_together(targets: &[Target]) -> Result<()> {
         let error = Error::new(format!("one module cannot be for both {} and {}", gpu.name(), cpu.name()));
         return Err(error.help("a GPU needs other weights and dispatches than a CPU, so compile a module for each"));
     }
+    if let Some(other) = targets.iter().find(|it| !it.is_vulkan()).filter(|_| targets.iter().any(Target::is_vulkan)) {
+        let error = Error::new(format!("one module cannot be for both vulkan and {}", other.name()));
+        return Err(error.help("they need different drivers, so compile a module for each"));
+    }
     let gpus: Vec<_> = targets.iter().filter_map(|target| target.gpu.as_ref()).collect();
     match gpus.windows(2).find(|pair| pair[0].target_id() == pair[1].target_id()) {
         Some([one, other]) => {

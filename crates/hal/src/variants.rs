@@ -57,7 +57,9 @@ pub(crate) fn require_fit(b: &mut Builder, device: Value, target: &Target) {
 
 fn nothing_fits(targets: &[Target]) -> String {
     let names = targets.iter().map(Target::name).collect::<Vec<_>>().join(", ");
-    if targets.iter().any(Target::is_gpu) {
+    if targets.iter().any(Target::is_vulkan) {
+        "the module needs a Vulkan device, which this is not; choose another --device or --target".into()
+    } else if targets.iter().any(Target::is_gpu) {
         format!("the module needs an AMD GPU ({names}) that this device is not; choose another --device or --target")
     } else {
         format!("no variant of the module fits this CPU ({names}); compile for its --target")
@@ -101,7 +103,7 @@ fn takes_format(b: &mut Builder, device: Value, target: &Target) -> Value {
 fn can_run(b: &mut Builder, device: Value, target: &Target) -> Value {
     let format = takes_format(b, device, target);
     // IREE's runtime does not say which GPU it has, and the driver compiles SPIR-V for any.
-    if let Some(gpu) = target.gpu.as_ref().filter(|gpu| !gpu.is_spirv()) {
+    if let Some(gpu) = target.gpu.as_ref().filter(|gpu| !gpu.is_spirv() && !gpu.is_vulkan()) {
         let is_chip = ask(b, device, GPU_QUERY_CATEGORY, &gpu.target_id(), true);
         return b.binary(&arith::ANDI, format, is_chip);
     }

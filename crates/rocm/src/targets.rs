@@ -35,7 +35,11 @@ fn lacks_chip(target: &Attr) -> bool {
 fn completed(target: &Attr, mut gpu: Gpu) -> Option<Gpu> {
     let stated = target.as_instance(&TARGET)?.get("configuration").and_then(Attr::as_dict);
     gpu.configuration.extend(stated.cloned().unwrap_or_default());
-    Target::from_attr(&gpu.to_attr())?.gpu
+    amd_gpu(&gpu.to_attr())
+}
+
+fn amd_gpu(target: &Attr) -> Option<Gpu> {
+    Target::from_attr(target)?.gpu.filter(|gpu| !gpu.is_vulkan())
 }
 
 /// The GPU of the nearest op at or around `op` that states a target. Outside a compilation that may name no chip.
@@ -45,7 +49,7 @@ pub(crate) fn gpu_of(ir: &Ir, op: Op) -> Option<Gpu> {
         names.iter().find_map(|name| ir.attr(holder, name))
     };
     let target = std::iter::once(op).chain(ir.ancestors(op)).find_map(stated)?;
-    if lacks_chip(target) { completed(target, Gpu::named(USUAL_CHIP)?) } else { Target::from_attr(target)?.gpu }
+    if lacks_chip(target) { completed(target, Gpu::named(USUAL_CHIP)?) } else { amd_gpu(target) }
 }
 
 /// The variants for GPUs. Outside a compilation, a module without variants has functions for them instead.

@@ -123,5 +123,7 @@ pub(super) fn is_in_loop(ir: &Ir, op: Op) -> bool {
 /// Drivers count the threads along x in 32 bits, and the workgroups along y and z in 16, whatever the target states.
 pub(crate) fn most_workgroups(ir: &Ir, function: Op) -> Option<[i64; 3]> {
     let launch = super::is_configured(ir, function).then(|| Launch::of(ir, function))?.ok()?;
-    Some([i64::from(u32::MAX) / launch.threads(), u16::MAX.into(), u16::MAX.into()])
+    let stated = Target::of(ir, function).gpu.and_then(|gpu| gpu.max_workgroup_counts().first().copied());
+    let along_x = (i64::from(u32::MAX) / launch.threads()).min(stated.unwrap_or(i64::MAX));
+    Some([along_x, u16::MAX.into(), u16::MAX.into()])
 }

@@ -1,6 +1,6 @@
 //! The AMD GPUs that `--target` knows, by the names of chips, of their families and of products.
 
-use super::{GPU_TARGET, Gpu, Mma, TARGET_CHIP, TARGET_INFO, TARGET_WGP};
+use super::{GPU_TARGET, Gpu, Mma, TARGET_CHIP, TARGET_INFO, TARGET_WGP, VULKAN};
 use tilery_ir::{Attr, Attrs, Error, Result};
 
 pub struct Chip {
@@ -136,8 +136,11 @@ impl Gpu {
         AMD_PREFIXES.iter().any(|prefix| name.to_ascii_lowercase().strip_prefix(prefix).is_some_and(goes_on_with_digit))
     }
 
-    /// A chip, a family or a product, and after it any features, as in `mi300x:sramecc+:xnack-`.
+    /// A chip, a family or a product, and after it any features, as in `mi300x:sramecc+:xnack-`. Or `vulkan`.
     pub fn parse(name: &str) -> Result<Self> {
+        if name == VULKAN {
+            return Ok(Self::vulkan());
+        }
         let lowercase = name.to_ascii_lowercase();
         let mut parts = lowercase.split(':');
         let base = parts.next().unwrap_or_default();

@@ -7,6 +7,7 @@ mod options;
 mod promotion;
 mod target;
 mod tiled_mma;
+mod vulkan;
 
 pub use chips::*;
 pub use config::*;
@@ -15,6 +16,7 @@ pub use options::*;
 pub use promotion::*;
 pub use target::*;
 pub use tiled_mma::*;
+pub use vulkan::*;
 
 use tilery_ir::Dialect;
 

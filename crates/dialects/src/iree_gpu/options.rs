@@ -64,6 +64,10 @@ pub struct GpuOptions {
 
 impl GpuOptions {
     fn check(&self, gpu: &Gpu) -> Result<()> {
+        if gpu.is_vulkan() && *self != Self::default() {
+            let error = Error::new("the flags for an AMD GPU cannot go with the target vulkan");
+            return Err(error.help("leave them out, or name the chip, as in --target=gfx942"));
+        }
         let (most, arch) = (gpu.most_waves_per_eu(), gpu.arch());
         if let Some(waves) = self.waves_per_eu.filter(|waves| !(1..=most).contains(waves)) {
             return Err(Error::new(format!("an execution unit of {arch} holds 1 to {most} waves, not {waves}")));

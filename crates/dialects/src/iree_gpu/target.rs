@@ -1,6 +1,7 @@
 //! A GPU as a target, and its form as attributes.
 
-use super::{MMA_LAYOUT, Mma};
+use super::vulkan::VULKAN_BACKEND;
+use super::{MMA_LAYOUT, Mma, VULKAN};
 use crate::hal::executable::TARGET;
 use crate::target::{Architecture, Target};
 use tilery_ir::definition::{AttrKind, Verdict, attr, optional_attr};
@@ -157,14 +158,21 @@ impl Gpu {
         self.arch() == other.arch() && other.features().split_terminator(',').all(has)
     }
 
+    fn backend(&self) -> &'static str {
+        if self.is_vulkan() { VULKAN_BACKEND } else { "rocm" }
+    }
+
     /// Whether an executable target without a [`TARGET_INFO`] allows this GPU. It may name a `target_arch`.
     pub(crate) fn fits(&self, target: &Parametric) -> bool {
         let arch = target.get("configuration").and_then(|entries| entries.as_dict()?.str("target_arch"));
-        target.get("backend").and_then(Attr::as_str) == Some("rocm")
+        target.get("backend").and_then(Attr::as_str) == Some(self.backend())
             && arch.is_none_or(|name| Self::named(name).is_some_and(|named| self.includes(&named)))
     }
 
     fn with_feature_suffixes(&self, base: &str) -> String {
+        if self.is_vulkan() {
+            return VULKAN.into();
+        }
         let suffix = |feature: &str| Some(format!(":{}{}", feature.get(1..)?, feature.get(..1)?));
         std::iter::once(base.to_string()).chain(self.features().split(',').filter_map(suffix)).collect()
     }
@@ -180,7 +188,8 @@ impl Gpu {
 
     /// Whether a kernel may count on the size of its subgroups, and reduce across their lanes.
     pub fn has_subgroup_arithmetic(&self) -> bool {
-        self.limit("subgroup").and_then(Attr::as_str).is_some_and(|bits| bits.split('|').any(|bit| bit == "arithmetic"))
+        let bits = self.limit("subgroup").and_then(Attr::as_str).filter(|_| !self.is_vulkan());
+        bits.is_some_and(|bits| bits.split('|').any(|bit| bit == "arithmetic"))
     }
 
     /// The most threads along x, y and z.
@@ -216,7 +225,7 @@ impl Gpu {
     }
 
     pub fn to_attr(&self) -> Attr {
-        let params = Attrs::default().with("backend", "rocm").with("format", self.format.as_str());
+        let params = Attrs::default().with("backend", self.backend()).with("format", self.format.as_str());
         TARGET.attr(params.with("configuration", self.configuration.clone()))
     }
 
@@ -224,13 +233,14 @@ impl Gpu {
     pub(crate) fn from_attr(target: &Parametric) -> Option<Self> {
         let configuration = target.get("configuration")?.as_dict()?.clone();
         configuration.get(TARGET_INFO)?.as_instance(&GPU_TARGET)?;
-        let format = target.get("format")?.as_str()?.to_string();
-        (target.get("backend")?.as_str()? == "rocm").then_some(Self { format, configuration })
+        let gpu = Self { format: target.get("format")?.as_str()?.to_string(), configuration };
+        (target.get("backend")?.as_str()? == gpu.backend()).then_some(gpu)
     }
 }
 
 impl From<Gpu> for Target {
     fn from(gpu: Gpu) -> Self {
-        Self { gpu: Some(gpu), ..Self::new(Architecture::AmdGpu, [""; 0]) }
+        let architecture = if gpu.is_vulkan() { Architecture::Spirv } else { Architecture::AmdGpu };
+        Self { gpu: Some(gpu), ..Self::new(architecture, [""; 0]) }
     }
 }

@@ -57,7 +57,9 @@ pub struct Compiler {
 impl Compiler {
     pub fn new(target: &Target) -> Result<Self> {
         let (cpu, tuning) = match target.architecture {
-            Architecture::AmdGpu => return Err(Error::new("a GPU's kernels can go only into a module")),
+            Architecture::AmdGpu | Architecture::Spirv => {
+                return Err(Error::new("a GPU's kernels can go only into a module"));
+            }
             Architecture::Vmvx => return Err(Error::new("VMVX has no machine code").help("name a CPU with --target")),
             // Without the tuning flag a gather becomes a branch for each lane.
             Architecture::X86_64 if target.has("avx2") => ("x86-64", ",+fast-gather"),

@@ -6,7 +6,7 @@ use tilery_compiler::{Container, GpuOptions, Target};
 
 #[derive(clap::Args)]
 #[group(skip)]
-#[command(next_help_heading = "For a GPU")]
+#[command(next_help_heading = "For an AMD GPU")]
 pub struct Arguments {
     /// What holds the kernels: the container of IREE's hip or amdgpu driver, or none [default: hip]
     #[arg(long, value_name = "KIND", value_parser = container_parser())]

@@ -5,6 +5,7 @@ use crate::cli::{Failure, Result, report};
 use tilery_compiler::{Container, Gpu};
 
 pub const MICROKERNELS_FLAG: &str = "iree-vmvx-enable-microkernels";
+const VULKAN: &str = "vulkan";
 
 #[derive(Default)]
 pub struct Backends {
@@ -13,6 +14,7 @@ pub struct Backends {
     has_local_device: bool,
     has_gpu: bool,
     has_amdgpu_device: bool,
+    has_vulkan: bool,
     pub microkernels: Option<bool>,
 }
 
@@ -25,22 +27,31 @@ impl Backends {
             "local" => self.has_local_device = true,
             "hip" | "rocm" => self.has_gpu = true,
             "amdgpu" => (self.has_gpu, self.has_amdgpu_device) = (true, true),
+            "vulkan" | "vulkan-spirv" => self.has_vulkan = true,
             _ => return false,
         }
         true
     }
 
     pub fn apply(self, request: &mut Request) -> Result<()> {
+        self.choose_vulkan(request);
         self.choose_gpu(request)?;
         self.choose_vmvx(request);
         Ok(())
+    }
+
+    /// Vulkan joins the targets that are named, so that a mixture is refused as one in `--target` is.
+    fn choose_vulkan(&self, request: &mut Request) {
+        if self.has_vulkan && request.name.as_deref() != Some(VULKAN) {
+            request.name = Some(request.name.take().map_or(VULKAN.into(), |names| format!("{names},{VULKAN}")));
+        }
     }
 
     /// As in IREE, the name of a chip counts for nothing if only other devices are asked for.
     fn choose_gpu(&self, request: &mut Request) -> Result<()> {
         let Request { name: names, gpu, .. } = request;
         let is_local = self.has_cpu || self.has_vmvx || self.has_local_device;
-        if let Some(name) = gpu.name.as_ref().filter(|_| self.has_gpu || !is_local) {
+        if let Some(name) = gpu.name.as_ref().filter(|_| self.has_gpu || !(is_local || self.has_vulkan)) {
             if let Some(other) = names.replace(name.clone()).filter(|other| other != name) {
                 return Err(Failure::usage(format!("two targets are given: '{other}' and '{name}'")));
             } else if !Gpu::is_amd_name(name) {
@@ -49,7 +60,7 @@ impl Backends {
         }
         let listed: Vec<&str> = names.iter().flat_map(|list| list.split(',')).map(str::trim).collect();
         let names_gpu = listed.iter().any(|name| Gpu::is_amd_name(name));
-        if is_local && (self.has_gpu || names_gpu) {
+        if is_local && (self.has_gpu || names_gpu || listed.contains(&VULKAN)) {
             let failure = Failure::usage("one module cannot be for both a GPU and a CPU");
             return Err(failure.help("compile a module for each"));
         } else if self.has_gpu && !names_gpu {

@@ -59,7 +59,7 @@ const FLAGS: &[(&str, Meaning)] = &[
     ("iree-parameter-import-keys", Meaning::ImportedKeys),
     ("iree-parameter-import-maximum-size", Meaning::MostImportedBytes),
     ("iree-parameter-splat", Meaning::Nothing(FOR_SPLATS)),
-    ("iree-vulkan-target", Meaning::OtherGpu),
+    ("iree-vulkan-target", Meaning::Nothing("the code for Vulkan is the same for every device")),
     ("output-format", Meaning::OutputFormat),
 ];
 
@@ -128,9 +128,8 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
             Some(_) if value.is_empty() => return Err(Failure::usage(format!("--{name} needs a value"))),
             Some(Meaning::Backend) if value.split(',').all(|choice| backends.add(choice)) => {}
             Some(Meaning::Backend | Meaning::OtherGpu) => {
-                return Err(
-                    unavailable(&format!("--{flag}")).help("it compiles for CPUs and AMD GPUs; leave the flag out")
-                );
+                return Err(unavailable(&format!("--{flag}"))
+                    .help("it compiles for CPUs, Vulkan and AMD GPUs; leave the flag out"));
             }
             Some(Meaning::ObjectPath) => arguments.object_path.push(value.into()),
             Some(Meaning::Cpu) => {

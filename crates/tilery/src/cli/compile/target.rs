@@ -18,7 +18,7 @@ const PROCESSORS: &[(&str, &str)] = &[
 ];
 
 /// Targets of the command line that have no back end in this version.
-const UNAVAILABLE: &str = "vulkan sm_*";
+const UNAVAILABLE: &str = "sm_*";
 
 pub struct Request {
     /// One target, or several with commas between them.
@@ -84,7 +84,7 @@ pub fn named(name: &str) -> Result<Target> {
     if is_among(UNAVAILABLE, name) {
         let known = Target::NAMES.join(", ");
         return Err(unavailable(&format!("the target '{name}'"))
-            .help(format!("choose one of: {known}, or an AMD GPU such as gfx942")));
+            .help(format!("choose one of: {known}, vulkan, or an AMD GPU such as gfx942")));
     }
     let (base, changes) = name.split_at(name.find('+').unwrap_or(name.len()));
     let level = PROCESSORS.iter().find(|(_, processors)| is_among(processors, base)).map_or(base, |(level, _)| *level);
@@ -98,6 +98,7 @@ fn baseline(architecture: Architecture) -> Result<Target> {
         Architecture::AArch64 => "aarch64",
         Architecture::RiscV64 => "riscv64+nov",
         Architecture::AmdGpu => "gfx942",
+        Architecture::Spirv => "vulkan",
     })
 }
 
