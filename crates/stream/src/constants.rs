@@ -1,9 +1,9 @@
 //! Gathers all constants into one pool, which a device can use where it lies in the module.
 
-use crate::host;
+use crate::{alignment, host};
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::{stream, util};
-use tilery_ir::{Attr, Builder, HashMap, InsertPoint, Ir, Op, SymbolTable};
+use tilery_ir::{Attr, Builder, Dense, HashMap, InsertPoint, Ir, Op, SymbolTable, Type};
 use tilery_passes::Pass;
 
 pub static PACK_CONSTANTS: Pass = Pass::new(
@@ -24,13 +24,18 @@ struct Pool {
 
 impl Pool {
     /// The offset and padded length of a list of constants.
-    fn place(&mut self, list: &Attr) -> (usize, usize) {
+    fn place(&mut self, list: &Attr, alignment: usize) -> (usize, usize) {
         let values = list.as_array().unwrap_or_default();
         let length = values.iter().filter_map(Attr::as_dense).map(stream::pooled_size).sum();
         if length == 0 {
             return (0, 0);
         }
         let offset = *self.offsets.entry(list.clone()).or_insert_with(|| {
+            let gap = self.size.next_multiple_of(alignment) - self.size;
+            if gap > 0 {
+                self.values.push(Dense::from_bits(Type::tensor([gap as i64], Type::I8), vec![0; gap]).into());
+                self.size += gap;
+            }
             self.values.extend_from_slice(values);
             self.size += length;
             self.size - length
@@ -46,7 +51,7 @@ fn pack(ir: &mut Ir, module: Op) {
     if users.is_empty() {
         return;
     }
-    let mut symbols = SymbolTable::new(ir, module);
+    let (mut symbols, alignment) = (SymbolTable::new(ir, module), alignment::of_ranges(ir, module) as usize);
     let (start, location) = (InsertPoint::start(ir, ir.body(module)), ir.location(module).clone());
     let mut b = Builder::new(ir, start, location);
     let global = util::global(&mut b, "", stream::resource(), None);
@@ -56,7 +61,7 @@ fn pack(ir: &mut Ir, module: Op) {
         b.point = InsertPoint::start(&b, b.body(function));
         let whole = util::load_global(&mut b, &name, stream::resource());
         for constant in constants {
-            let (offset, length) = pool.place(b.attr(constant, "values").expect("a constant has values"));
+            let (offset, length) = pool.place(b.attr(constant, "values").expect("a constant has values"), alignment);
             let mut b = Builder::before(&mut b, constant);
             let operands = [whole, b.index(offset as i64), b.index(length as i64)];
             let part = b.op(&stream::RESOURCE_SUBVIEW).operands(&operands).value(stream::resource());

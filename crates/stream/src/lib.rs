@@ -3,6 +3,7 @@
 //! Tensors become resources, which at first are still values. Copies are added until every update can be made in
 //! place, the work is gathered into regions, and each region's values are given bytes.
 
+mod alignment;
 mod allocation;
 mod constants;
 mod conversion;

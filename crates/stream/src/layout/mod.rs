@@ -7,10 +7,10 @@ mod packing;
 #[cfg(test)]
 mod tests;
 
-use crate::host;
+use crate::{alignment, host};
 use packing::{Slice, pack};
 use tilery_dialects::arith::{self, ArithBuilder};
-use tilery_dialects::stream::{self, ALIGNMENT};
+use tilery_dialects::stream;
 use tilery_dialects::symbolic::{Shapes, Size};
 use tilery_ir::{Builder, HashMap, Ir, Op, Value};
 use tilery_passes::Pass;
@@ -19,10 +19,10 @@ pub static LAYOUT_SLICES: Pass = Pass::new(
     "iree-stream-layout-slices",
     "Gives each slice of an arena an offset, reusing the bytes that were freed last",
     |ir, module, _| {
-        let mut shapes = Shapes::default();
+        let (mut shapes, alignment) = (Shapes::default(), alignment::of_ranges(ir, module));
         for op in host::ops(ir, module) {
             if ir.is(op, &stream::RESOURCE_PACK) {
-                let values = lay_out(&mut Builder::before(ir, op), &mut shapes, op);
+                let values = lay_out(&mut Builder::before(ir, op), &mut shapes, op, alignment);
                 ir.replace_op(op, &values);
             }
         }
@@ -39,14 +39,14 @@ struct Family {
 }
 
 /// The total, and then each offset.
-fn lay_out(b: &mut Builder, shapes: &mut Shapes, op: Op) -> Vec<Value> {
+fn lay_out(b: &mut Builder, shapes: &mut Shapes, op: Op, alignment: i64) -> Vec<Value> {
     let (sizes, families) = (b.operands(op).to_vec(), families(b, shapes, op));
     let mut end = b.index(0);
     let mut offsets = vec![end; sizes.len()];
     for lane in lanes(families) {
         let mut longest = None;
         for mut family in lane {
-            let unit = family.choose_unit(b, shapes, &sizes);
+            let unit = family.choose_unit(b, shapes, &sizes, alignment);
             let (starts, total) = pack(&family.slices);
             let mut bytes = |units| {
                 let units = b.index(units);
@@ -107,20 +107,20 @@ impl Family {
     }
 
     /// Returns the bytes of a unit, which are aligned, and states the slices' sizes in units.
-    fn choose_unit(&mut self, b: &mut Builder, shapes: &mut Shapes, sizes: &[Value]) -> Value {
+    fn choose_unit(&mut self, b: &mut Builder, shapes: &mut Shapes, sizes: &[Value], alignment: i64) -> Value {
         let example = sizes[self.members[0]];
         if shapes.size(b, example).as_constant().is_some() {
-            self.slices.iter_mut().for_each(|slice| slice.size = (slice.size - 1) / ALIGNMENT + 1);
-            return b.index(ALIGNMENT);
+            self.slices.iter_mut().for_each(|slice| slice.size = (slice.size - 1) / alignment + 1);
+            return b.index(alignment);
         }
         let common = self.slices.iter().fold(0, |common, slice| gcd(common, slice.size));
         self.slices.iter_mut().for_each(|slice| slice.size /= common);
         let units = b.index(self.slices[0].size);
         let unit = b.binary(&arith::DIVUI, example, units);
-        if common % ALIGNMENT == 0 {
+        if common % alignment == 0 {
             return unit;
         }
-        let (padding, mask) = (b.index(ALIGNMENT - 1), b.index(-ALIGNMENT));
+        let (padding, mask) = (b.index(alignment - 1), b.index(-alignment));
         let padded = b.binary(&arith::ADDI, unit, padding);
         b.binary(&arith::ANDI, padded, mask)
     }
