@@ -85,6 +85,8 @@ pub(super) fn choose(
         Some(subgroup) => {
             request.threads_for(trips(ir, nest, &workgroup, subgroup).saturating_mul(request.subgroup_size))
         }
+        // Each halving of the threads saves a barrier.
+        None if is_open && is_short && !request.gpu.has_subgroup_arithmetic() => request.threads_for(1),
         None if is_known || is_short => request.threads_for(ceil_div(longest, reads.lanes)),
         None => request.most_threads(),
     };
