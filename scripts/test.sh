@@ -5,8 +5,8 @@
 # Debian's packages are installed with apt-get, through sudo unless this runs as root. Elsewhere, install Python 3.11
 # or newer, C and C++ compilers with the sanitizers, Open MPI and LLVM 19 yourself, and set LLVM_19 to its libLLVM
 # library and LLD_19 to its ld.lld program, which needs llc, llvm-mc and llvm-objdump beside it.
-# The tests also run z3, Graphviz's dot, chromium or the browser that CHROMIUM names, qemu-user, and GCC for AArch64 and
-# RISC-V.
+# The tests also run z3, Graphviz's dot, chromium or the browser that CHROMIUM names, qemu-user, GCC for AArch64 and
+# RISC-V, SPIR-V Tools, and Vulkan's loader with lavapipe and the validation layers.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -33,6 +33,12 @@ has_c_compilers() {
         command -v c++ >/dev/null
 }
 
+has_vulkan() {
+    compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' >/dev/null &&
+        [ -f /usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json ] &&
+        [[ $(PATH=$PATH:/sbin ldconfig -p) == *libvulkan.so.1* ]]
+}
+
 install_packages() {
     local missing=() as_root=()
     has_llvm_19 || missing+=(libllvm19 lld-19 llvm-19)
@@ -42,6 +48,8 @@ install_packages() {
     command -v aarch64-linux-gnu-gcc >/dev/null || missing+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
     command -v riscv64-linux-gnu-gcc >/dev/null || missing+=(gcc-riscv64-linux-gnu libc6-dev-riscv64-cross)
     command -v dot >/dev/null || missing+=(graphviz)
+    has_vulkan || missing+=(libvulkan1 mesa-vulkan-drivers vulkan-validationlayers)
+    command -v spirv-val >/dev/null || missing+=(spirv-tools)
     command -v z3 >/dev/null || missing+=(z3)
     command -v "${CHROMIUM:-chromium}" >/dev/null || missing+=(chromium)
     python3 -c 'import ensurepip, venv' 2>/dev/null || missing+=(python3 python3-venv)
@@ -87,6 +95,9 @@ step "Rust: rustfmt and clippy"
 cargo fmt --all --check
 cargo clippy --locked --workspace --all-targets -- --deny warnings
 cargo clippy --locked -p tilery-runtime --no-default-features -- --deny warnings
+
+# Any message of the validation layers fails the call that caused it.
+export TILERY_VULKAN_VALIDATE=1
 
 step "Tests"
 cargo test --locked --workspace --no-fail-fast

@@ -13,36 +13,42 @@
 //! # Ok::<(), tilery_runtime::Error>(())
 //! ```
 //!
-//! The HIP driver has run only against the simulator, and not yet on AMD hardware.
+//! The HIP driver has run only against the simulator, and not yet on AMD hardware. The Vulkan driver has run
+//! only on lavapipe, which is an implementation for CPUs.
 
 #![warn(missing_docs)]
 
 #[doc(hidden)]
 pub mod amd;
+mod frame;
 mod hip;
+#[doc(hidden)]
+pub mod vulkan;
 
 #[cfg(feature = "simulator")]
 #[doc(hidden)]
 pub use tilery_hip_sim as simulator;
 
+use std::sync::{Mutex, PoisonError};
 use tilery_abi::hal::gpu_device;
 use tilery_runtime::driver::error;
 use tilery_runtime::{Gpu, Module, Result};
 
 /// The names of the devices that [`open`] takes.
 #[doc(hidden)]
-pub const DEVICES: &[&str] = &["hip", "amdgpu", "hip-sim"];
+pub const DEVICES: &[&str] = &["hip", "amdgpu", "hip-sim", "vulkan"];
 
 /// The GPUs that a device's name stands for. It is an error if there is none.
 ///
 /// The name is a driver's, for all its GPUs, or adds a place, as in `hip://1`. `hip`, also
 /// spelled `amdgpu`, is AMD's library, or the one that `TILERY_HIP` names. `hip-sim` is the simulator, which has one GPU
-/// for each processor that it knows, `gfx942` first.
+/// for each processor that it knows, `gfx942` first. `vulkan` has the devices of Vulkan's loader, discrete GPUs first.
 pub fn list(device: &str) -> Result<Vec<Gpu>> {
     let (driver, place) = device.split_once("://").map_or((device, None), |(driver, place)| (driver, Some(place)));
     let all = match driver {
         "hip" | "amdgpu" => hip::installed()?,
         "hip-sim" => hip::simulated()?,
+        "vulkan" => vulkan::installed()?,
         _ => return Err(error(format!("there is no GPU device '{driver}'; there are {}", DEVICES.join(", ")))),
     };
     let Some(place) = place else { return Ok(all) };
@@ -78,6 +84,15 @@ pub fn device_of(module: &Module) -> Option<&'static str> {
 #[doc(hidden)]
 pub fn has_cpu_kernels(module: &Module) -> bool {
     texts(module).any(tilery_abi::hal::is_cpu_format)
+}
+
+/// The GPUs of one library, once they have been found.
+type Opened = Mutex<Option<Vec<Gpu>>>;
+
+fn open_once(opened: &Opened, open: impl FnOnce() -> Result<Vec<Gpu>>) -> Result<Vec<Gpu>> {
+    let mut opened = opened.lock().unwrap_or_else(PoisonError::into_inner);
+    let gpus = opened.clone().map_or_else(open, Ok)?;
+    Ok(opened.insert(gpus).clone())
 }
 
 /// The constants that could be names.

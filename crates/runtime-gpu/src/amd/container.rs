@@ -1,18 +1,14 @@
 //! The three forms of an executable: IREE's HIP container, its AMDGPU container, and a code object alone.
-//!
-//! A container is a header of 64 bytes and a FlatBuffer.
 
 use super::code_object::{self, Argument, CodeObject};
+use crate::frame::{self, FLOPS_SLOT, MISPLACED, number_at};
 use tilery_abi::hal::{MAX_DISPATCH_BINDINGS, MAX_DISPATCH_CONSTANTS};
 use tilery_abi::module::ReadError;
-use tilery_abi::module::table::{Buffer, Table};
+use tilery_abi::module::table::Table;
 use tilery_runtime::driver::Kernel;
 
-const HEADER_BYTES: usize = 64;
 const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const READ_ONLY: u8 = 1;
-/// Tilery's own field of an export, well after IREE's.
-const FLOPS_SLOT: u16 = 15;
 
 /// Where a container keeps its fields.
 struct Layout {
@@ -123,18 +119,13 @@ impl<'a> Executable<'a> {
     }
 
     fn contained(bytes: &'a [u8], layout: &Layout) -> Result<Self, String> {
-        let (header, rest) = bytes.split_at_checked(HEADER_BYTES).ok_or("its header is cut short")?;
-        if header[4..8] != [0; 4] {
-            return Err("its container has a later version than this runtime reads".into());
-        }
-        let length = number_at(header, 8).and_then(|length| usize::try_from(length).ok());
-        let buffer = Buffer::new(length.and_then(|length| rest.get(..length)).ok_or("its container is cut short")?);
+        let buffer = frame::contents(bytes)?;
         let tables = || {
             let root = buffer.root()?;
             let images = root.each(layout.images, |image| image.vector(0, 1))?;
             Ok((images, root.each(layout.exports, |export| layout.export(export))?))
         };
-        let (images, exports) = tables().map_err(|_: ReadError| "a table of its container is out of place")?;
+        let (images, exports) = tables().map_err(|_: ReadError| MISPLACED)?;
         let images =
             images.into_iter().map(|bytes| Image::read(bytes.unwrap_or_default())).collect::<Result<_, _>>()?;
         Ok(Self { container: layout.name, images, exports })
@@ -158,10 +149,6 @@ impl Layout {
             dynamic_lds_bytes: self.dynamic_lds.map_or(Ok(0), |slot| table.u32(slot))?,
         })
     }
-}
-
-fn number_at(bytes: &[u8], offset: usize) -> Option<u64> {
-    bytes.get(offset..)?.first_chunk().copied().map(u64::from_le_bytes)
 }
 
 impl<'a> Image<'a> {

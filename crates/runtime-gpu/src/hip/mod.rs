@@ -7,14 +7,11 @@ mod library;
 mod program;
 mod queue;
 
-use crate::amd;
+use crate::{Opened, amd, open_once};
 use api::{Api, Handle, Properties};
 use std::sync::{Arc, Mutex, PoisonError};
 use tilery_runtime::driver::{self, Description, Driver, Memory, Program, Queue, error};
 use tilery_runtime::{Gpu, Result};
-
-/// The GPUs of one library, once they have been found.
-type Opened = Mutex<Option<Vec<Gpu>>>;
 
 pub fn installed() -> Result<Vec<Gpu>> {
     static OPENED: Opened = Mutex::new(None);
@@ -34,12 +31,6 @@ pub fn simulated() -> Result<Vec<Gpu>> {
 #[cfg(not(feature = "simulator"))]
 pub fn simulated() -> Result<Vec<Gpu>> {
     Err(error("hip-sim needs the feature `simulator` of the crate tilery-runtime-gpu"))
-}
-
-fn open_once(opened: &Opened, open: impl FnOnce() -> Result<Vec<Gpu>>) -> Result<Vec<Gpu>> {
-    let mut opened = opened.lock().unwrap_or_else(PoisonError::into_inner);
-    let gpus = opened.clone().map_or_else(open, Ok)?;
-    Ok(opened.insert(gpus).clone())
 }
 
 fn open_all(api: Api, is_simulated: bool) -> Result<Vec<Gpu>> {

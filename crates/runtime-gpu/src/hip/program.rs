@@ -3,10 +3,11 @@
 use super::Device;
 use super::api::Handle;
 use crate::amd::{self, Aligned, Executable};
+use crate::frame::unusable;
 use std::ffi::CString;
 use std::sync::Arc;
 use tilery_runtime::Result;
-use tilery_runtime::driver::{Kernel, Program, error};
+use tilery_runtime::driver::{Kernel, Program};
 
 pub struct Loaded {
     device: Arc<Device>,
@@ -19,8 +20,6 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn new(device: Arc<Device>, code: &[u8]) -> Result<Self> {
-        let unusable =
-            |why: String| error(format!("an executable cannot be used, since {why}; compile the model again"));
         let Executable { images, exports, .. } = Executable::read(code).map_err(unusable)?;
         let (present, is_simulated) = (&*device.description.architecture, device.description.is_simulated);
         let mut targets = images.iter().filter_map(|image| Some(&image.object.as_ref()?.target));

@@ -18,6 +18,7 @@ pub fn execute() -> Result<()> {
         ("Devices", format!("local-task (threads: {threads}), local-sync")),
         ("hip", gpus("hip")),
         ("hip-sim", gpus("hip-sim")),
+        ("vulkan", gpus("vulkan")),
     ] {
         writeln!(out, "{what:8} {found}")?;
     }

@@ -2,9 +2,29 @@
 
 use serde_json::{Value, json};
 use tilery_runtime_gpu::amd::{Executable, Export};
+use tilery_runtime_gpu::vulkan;
 
 /// `None` unless the bytes are one that can be read.
 pub fn facts(bytes: &[u8]) -> Option<Value> {
+    amd_facts(bytes).or_else(|| vulkan_facts(bytes))
+}
+
+fn vulkan_facts(bytes: &[u8]) -> Option<Value> {
+    let executable = vulkan::Executable::read(bytes).ok()?;
+    let kernel = |export: &vulkan::Export| {
+        json!({
+            "name": export.kernel.name,
+            "workgroup_size": export.workgroup_size,
+            "bindings": export.kernel.writes.len(),
+            "constants": export.kernel.constants,
+            "workgroup_memory_size": executable.shaders[export.shader].workgroup_bytes,
+        })
+    };
+    let kernels = Value::from_iter(executable.exports.iter().map(kernel));
+    Some(json!({"container": "vulkan", "target": "vulkan", "kernels": kernels}))
+}
+
+fn amd_facts(bytes: &[u8]) -> Option<Value> {
     let executable = Executable::read(bytes).ok()?;
     let kernel = |export: &Export| {
         let resources = executable.resources(export);
@@ -33,8 +53,10 @@ pub fn lines(executables: &Value) -> Vec<String> {
             let [x, y, z] = [0, 1, 2].map(|axis| &kernel["workgroup_size"][axis]);
             let [vgprs, sgprs, spilled, lds] =
                 ["vgprs", "sgprs", "spilled_registers", "lds_size"].map(|key| &kernel[key]);
-            let resources =
-                target.map(|_| format!(", {vgprs} VGPRs, {sgprs} SGPRs, {spilled} spilled, {lds} B of LDS"));
+            let resources = match kernel.get("workgroup_memory_size") {
+                Some(bytes) => Some(format!(", {bytes} B of workgroup memory")),
+                None => target.map(|_| format!(", {vgprs} VGPRs, {sgprs} SGPRs, {spilled} spilled, {lds} B of LDS")),
+            };
             let target = target.unwrap_or("SPIR-V");
             lines.push(format!("{name}: {target}, {x}x{y}x{z} threads{}", resources.unwrap_or_default()));
         }
