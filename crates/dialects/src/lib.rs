@@ -51,6 +51,7 @@ pub mod string;
 pub mod symbolic;
 pub mod target;
 pub mod tensor;
+pub mod thread;
 pub mod tosa;
 pub mod transform;
 pub mod util;

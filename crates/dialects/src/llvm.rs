@@ -1,4 +1,4 @@
-//! The one op of the `llvm` dialect that kernels use, and the op that holds a kernel as LLVM IR.
+//! The one op of the `llvm` dialect that kernels use, and the ops that hold a kernel as LLVM IR or SPIR-V.
 
 use tilery_ir::definition::{ANY, AttrKind, Verdict, attr, many, one};
 use tilery_ir::{Builder, Dialect, Ir, Op, OpDef, Type, Value, ensure};
@@ -20,6 +20,14 @@ crate::define_ops! { OPS:
             let most = i64::from(u16::MAX) * tilery_abi::kernel::LOCAL_MEMORY_PAGE as i64;
             let bytes = ir.int_attr(op, "local_memory").unwrap_or_default();
             ensure!((0..=most).contains(&bytes), "needs between 0 and {most} bytes of local memory");
+            Ok(())
+        });
+    /// Each line has words in hexadecimal, and may end in a comment after `;`.
+    SPIRV = OpDef::new("tilery.spirv", "A kernel as a listing of a SPIR-V module")
+        .attrs(&[attr("sym_name", AttrKind::SymbolName), attr("text", LINES)])
+        .format("$sym_name attr-dict-with-keyword $text")
+        .verify(|ir, op| {
+            ensure!(ir.str_attr(op, "text").is_some_and(|text| !text.is_empty()), "needs its text");
             Ok(())
         });
 }

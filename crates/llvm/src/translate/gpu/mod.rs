@@ -8,11 +8,11 @@ mod subgroup;
 use super::emitter::{Emitter, Scalar, Ty, Val, joined};
 use super::{SYMBOL, Translator};
 use crate::library::Entry;
-use indices::Facts;
 use tilery_dialects::gpu;
-use tilery_dialects::hal::executable::UPPER_BOUND;
 use tilery_dialects::iree_gpu::Gpu;
-use tilery_ir::{HashMap, Ir, Op, Result, Value};
+use tilery_dialects::thread::Knowledge;
+pub use tilery_dialects::thread::Launch;
+use tilery_ir::{Ir, Op, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Space {
@@ -47,59 +47,12 @@ pub trait Vendor {
     fn own_op(&self, translator: &mut Translator, op: Op) -> Result<Option<Val>>;
 }
 
-/// The shape in which a kernel is launched.
-#[derive(Clone, Copy)]
-pub struct Launch {
-    pub workgroup_size: [i64; 3],
-    pub subgroup_size: i64,
-    /// Along each axis, no dispatch has more.
-    most_workgroups: [i64; 3],
-}
-
-impl Launch {
-    pub fn of(ir: &Ir, export: Op, gpu: &Gpu) -> Result<Self> {
-        let sizes = ir.attr(export, "workgroup_size").map_or(Some(Vec::new()), |sizes| sizes.to_ints());
-        let fits = |sizes: &Vec<i64>| {
-            let threads = sizes.iter().fold(1, |all: i64, &size| all.saturating_mul(size));
-            sizes.len() <= 3 && sizes.iter().all(|&size| size > 0) && threads <= gpu.max_threads()
-        };
-        let sizes = sizes.filter(fits).ok_or_else(|| {
-            let (most, arch) = (gpu.max_threads(), gpu.arch());
-            ir.error(
-                export,
-                format!("{arch} needs a workgroup_size of three positive sizes and at most {most} threads"),
-            )
-        })?;
-        let subgroup_size = ir.int_attr(export, "subgroup_size").filter(|&size| size != 0);
-        let (subgroup_size, choices) = (subgroup_size.unwrap_or(gpu.subgroup_size()), gpu.subgroup_size_choices());
-        if !choices.contains(&subgroup_size) {
-            let error = ir.error(export, format!("{} has no subgroups of {subgroup_size} lanes", gpu.arch()));
-            return Err(error.help(format!("choose from: {}", joined(choices))));
-        }
-        let most_workgroups = |axis: usize| {
-            let blocks = ir.blocks(ir.regions(export)[0]);
-            let stated =
-                if let [only] = blocks { ir.constant_int(ir.operand(ir.terminator(*only), axis)) } else { None };
-            stated.unwrap_or(i64::MAX).clamp(1, i32::MAX.into())
-        };
-        Ok(Self {
-            workgroup_size: std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1)),
-            subgroup_size,
-            most_workgroups: std::array::from_fn(most_workgroups),
-        })
-    }
-
-    pub fn threads(&self) -> i64 {
-        self.workgroup_size.iter().product()
-    }
-}
-
 /// What the translator keeps for a GPU's kernel.
 pub struct Thread<'a> {
     gpu: &'a Gpu,
     launch: Launch,
     vendor: &'a dyn Vendor,
-    facts: HashMap<Value, Facts>,
+    facts: Knowledge,
     workgroup_bytes: usize,
     private_bytes: usize,
 }
@@ -108,7 +61,7 @@ pub struct Thread<'a> {
 pub fn with_thread<T>(ir: &Ir, export: Op, gpu: &Gpu, translate: impl FnOnce(Thread) -> Result<T>) -> Result<T> {
     let launch = Launch::of(ir, export, gpu)?;
     let vendor = &amd::Amd { gpu, launch };
-    translate(Thread { gpu, launch, vendor, facts: HashMap::default(), workgroup_bytes: 0, private_bytes: 0 })
+    translate(Thread { gpu, launch, vendor, facts: Knowledge::default(), workgroup_bytes: 0, private_bytes: 0 })
 }
 
 impl Thread<'_> {
@@ -137,7 +90,7 @@ impl<'a> Translator<'a> {
     /// The results of an op that a GPU translates in its own way.
     pub(super) fn gpu_op(&mut self, op: Op) -> Result<Option<Vec<Val>>> {
         let (ir, Some(&Thread { vendor, .. })) = (self.ir, self.thread.as_ref()) else { return Ok(None) };
-        self.learn_facts(op);
+        self.thread_mut().facts.learn(ir, op);
         Ok(Some(match ir.name(op) {
             "gpu.thread_id" | "hal.interface.workgroup.id" | "hal.interface.workgroup.count" => vec![self.place(op)],
             "gpu.barrier" => {
@@ -169,14 +122,9 @@ impl<'a> Translator<'a> {
     fn place(&mut self, op: Op) -> Val {
         let (ir, &Thread { vendor, launch, .. }) = (self.ir, self.thread());
         let is_thread = ir.is(op, &gpu::THREAD_ID);
-        let named = gpu::AXES.iter().position(|&axis| ir.str_attr(op, "dimension") == Some(axis));
-        let axis = named.unwrap_or_else(|| ir.int_attr(op, "dimension").unwrap_or_default() as usize);
-        let stated = ir.int_attr(op, UPPER_BOUND).unwrap_or(i64::MAX).max(1);
-        let count = if is_thread { launch.workgroup_size[axis] } else { launch.most_workgroups[axis].min(stated) };
-        let least = i64::from(ir.name(op).ends_with("count"));
-        self.thread_mut()
-            .facts
-            .insert(ir.result(op), Facts { varies: is_thread, ..Facts::between(least, least + count - 1) });
+        let (axis, facts) = launch.place(ir, op);
+        let (least, count) = (facts.least as i64, (facts.most - facts.least + 1) as i64);
+        self.thread_mut().facts.state(ir.result(op), facts);
         if count == 1 {
             return Ty::I64.int(least);
         }
