@@ -32,6 +32,7 @@ pub fn passes() -> Vec<&'static Pass> {
         tilery_codegen::PASSES,
         tilery_rocm::PASSES,
         tilery_llvm::PASSES,
+        tilery_spirv::PASSES,
         tilery_vm::PASSES,
         tilery_c::PASSES,
     ]

@@ -35,7 +35,7 @@ fn serialize_all(ir: &mut Ir, root: Op, options: &Options) -> Result<()> {
 pub(crate) struct Kernel {
     pub export: Op,
     pub entry: Entry,
-    /// LLVM IR. Empty for a kernel that comes compiled.
+    /// LLVM IR. Empty for a kernel that comes compiled, or that is for Vulkan.
     pub text: String,
 }
 
@@ -61,7 +61,7 @@ fn translate_all(ir: &Ir, source: &Source, target: &Target, first_number: usize)
     let functions = SymbolTable::new(ir, source.module);
     in_parallel(&executable::exports(ir, source.variant), |ordinal, &export| {
         let mut entry = Entry::of(ir, export, first_number + ordinal);
-        if external::is_external(ir, export) {
+        if external::is_external(ir, export) || target.is_vulkan() {
             return Ok(Kernel { export, entry, text: String::new() });
         }
         let translation = translate(ir, export, function_of(ir, &functions, export)?, &entry, target)?;
@@ -99,6 +99,7 @@ fn serialize(ir: &mut Ir, source: &Source, renames: &mut Renames) -> Result<()> 
     let target = target_of(ir, source)?;
     let mut kernels = translate_all(ir, source, &target, 0)?;
     let (format, bytes) = match &target.gpu {
+        Some(gpu) if gpu.is_vulkan() => (gpu.binary_format(), tilery_spirv::serialize(ir, source.variant, gpu)?),
         Some(gpu) => (gpu.binary_format().to_string(), amd::build(ir, &kernels, gpu)?),
         None => (target.architecture.format().to_string(), build_library(ir, &name, &mut kernels, &target)?),
     };
@@ -120,7 +121,8 @@ fn serialize(ir: &mut Ir, source: &Source, renames: &mut Renames) -> Result<()> 
 }
 
 /// Writes the LLVM IR (`.ll`) and assembly (`.s`) of each lowered kernel in `root` into `folder`, which is
-/// created if need be, and for a GPU also its code object. The executables may be linked, but not serialized.
+/// created if need be, and for a GPU also its code object. For Vulkan it writes SPIR-V (`.spv`) instead.
+/// The executables may be linked, but not serialized.
 pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
     let failure = |error: std::io::Error| Error::new(format!("cannot write into {}: {error}", folder.display()));
     std::fs::create_dir_all(folder).map_err(failure)?;
@@ -146,7 +148,11 @@ pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
             write_whole(format!("{}{suffix}.{extension}", kernel.entry.symbol), bytes).map_err(failure)
         };
         generated.iter().try_for_each(|kernel| write(kernel, "ll", kernel.text.as_bytes()))?;
-        if let Some(gpu) = &target.gpu {
+        if let Some(gpu) = target.gpu.as_ref().filter(|gpu| gpu.is_vulkan()) {
+            for (kernel, shader) in kernels.iter().zip(tilery_spirv::shaders(ir, source.variant, gpu)?) {
+                write(kernel, "spv", &Vec::from_iter(shader.words.iter().flat_map(|word| word.to_le_bytes())))?;
+            }
+        } else if let Some(gpu) = &target.gpu {
             amd::dump(ir, &generated, gpu, write)?;
         } else {
             let compiler = Compiler::new(&target)?;

@@ -5,7 +5,7 @@ use std::process::Command;
 
 /// What a stage of the compiler may use. Stages meet only through IR, so none uses another.
 const STAGE: &str = "abi dialects ir passes";
-const STAGES: &str = "bufferize codegen flow global-opt hal input llvm standalone stream vm";
+const STAGES: &str = "bufferize codegen flow global-opt hal input llvm spirv standalone stream vm";
 
 /// Crates from elsewhere that the runtime, which is embedded in other programs, must do without.
 const COMPILER_ONLY: &[&str] = &["annotate-snippets", "clap", "indicatif", "libloading", "rayon"];
@@ -23,6 +23,7 @@ fn may_use(user: &str, used: &str) -> bool {
         "dialects" => among("abi ir", used),
         "c" => among(STAGE, used) || used == "vm",
         "codegen" => among(STAGE, used) || used == "bufferize",
+        "llvm" => among(STAGE, used) || used == "spirv",
         "standalone" => among(STAGE, used) || used == "c",
         "rocm" => among(STAGE, used) || among("codegen global-opt", used),
         "transform" => among(STAGE, used) || among("codegen flow", used),

@@ -101,7 +101,8 @@ fn expand(ir: &mut Ir, op: Op, formula: Formula) {
     if target.is_vmvx() {
         return;
     }
-    let fuses = target.has_fma() || target.has("avx512f");
+    // A Vulkan device may round the product of its multiply-add.
+    let fuses = (target.has_fma() && !target.is_vulkan()) || target.has("avx512f");
     let (operands, element) = (ir.operands(op).to_vec(), ir.ty(ir.result(op)).element().clone());
     let site = Site::before(ir, op, fuses);
     let operand = |index: usize| match site.term(operands[index]) {
