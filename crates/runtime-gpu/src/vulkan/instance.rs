@@ -114,3 +114,13 @@ impl<T> Outcome<T> for Result<T, vk::Result> {
         self.map_err(|code| failure(action, code))
     }
 }
+
+#[test]
+fn a_lost_device_and_exhausted_memory_are_put_in_words() {
+    let words = |code| failure("run commands", code).to_string();
+    assert!(
+        words(vk::Result::ERROR_DEVICE_LOST)
+            .starts_with("Vulkan cannot run commands (ERROR_DEVICE_LOST): the GPU was lost")
+    );
+    assert!(words(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY).ends_with("the GPU has no memory left"));
+}

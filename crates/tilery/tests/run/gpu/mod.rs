@@ -1,7 +1,9 @@
-//! GPU devices, as the simulator gives them.
+//! GPU devices, as the simulator and lavapipe give them.
 
 mod command_line;
 mod library;
+mod vulkan;
+mod vulkan_driver;
 
 use crate::Workspace;
 use std::fs;
