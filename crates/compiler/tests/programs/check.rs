@@ -68,8 +68,9 @@ pub fn expect_same(program: &Program, module: Vec<u8>) {
     let mut options = tilery_runtime::Options::default();
     options.threads = NonZero::new(2);
     let module = Module::from_bytes(module).unwrap();
-    if tilery_runtime_gpu::device_of(&module).is_some() {
-        options.gpus = vec![tilery_runtime_gpu::open_for("hip-sim", &module).unwrap()];
+    if let Some(device) = tilery_runtime_gpu::device_of(&module) {
+        let device = if device == "vulkan" { device } else { "hip-sim" };
+        options.gpus = vec![tilery_runtime_gpu::open_for(device, &module).unwrap()];
     }
     let mut context = Context::new(&module, &options).unwrap();
     let inputs: Vec<Value> = program.arguments.iter().map(|dense| to_tensor(dense).into()).collect();

@@ -16,8 +16,8 @@
 //! Each `COMPILE` line holds flags, perhaps none, with which the program is compiled and all calls are made.
 //! Each `HOLDS` line right below it is a part of what those flags leave after the phase `executable-targets`.
 //! A `LAUNCHES` line is a call on a GPU that must also run a kernel with this in its name.
-//! `TILERY_TARGET=vmvx` compiles for that target each program and case that names none. What is compiled for a GPU
-//! runs on `hip-sim`. A call that ends in `# on a CPU` or `# on a GPU` is made only there.
+//! `TILERY_TARGET=vmvx` compiles for that target each program and case that names none. What is compiled for an AMD GPU
+//! runs on `hip-sim`, and for Vulkan on its first device. A call that ends in `# on a CPU` or `# on a GPU` is made only there.
 
 use crate::{Outcome, folder_of, gpu, succeed, tilery, words};
 use std::collections::BTreeMap;
@@ -50,7 +50,7 @@ impl<'a> Compiled<'a> {
         command.extend(words(flags)?);
         let outcome = succeed(folder_of(source), &command, "");
         if let Some(gpu) = gpu::named_in(&command) {
-            compiled.run_flags.push("--device=hip-sim".into());
+            compiled.run_flags.push(format!("--device={}", if gpu.is_vulkan() { "vulkan" } else { "hip-sim" }));
             let is_refusal = |why: &str| why.contains("exit status: 1\n") && why.contains("LLVM 19");
             let is_refused = outcome.as_ref().is_err_and(|why| why.message().is_some_and(is_refusal));
             if is_refused && gpu::is_too_new(&gpu, folder_of(source))? {
@@ -135,9 +135,9 @@ fn check_kernels(path: &Path, text: &str, flags: &str) -> Outcome {
 fn calls_with(path: &Path, text: &str, flags: &str) -> Outcome {
     let Some(mut compiled) = Compiled::new(path, flags)? else { return Ok(()) };
     text.lines().try_for_each(|line| compiled.supply(line))?;
-    let is_simulated = compiled.run_flags.iter().any(|flag| flag == "--device=hip-sim");
+    let is_on_gpu = compiled.run_flags.iter().any(|flag| flag.starts_with("--device="));
     let run = |line: &str| match line.trim_start().split_once(':')? {
-        _ if line.ends_with(if is_simulated { "# on a CPU" } else { "# on a GPU" }) => None,
+        _ if line.ends_with(if is_on_gpu { "# on a CPU" } else { "# on a GPU" }) => None,
         ("// CALL", call) => Some(compiled.expect_results(call)),
         ("// LAUNCHES", call) => Some(compiled.expect_launch(call)),
         ("// FAILS", call) => Some(compiled.expect_failure(call)),

@@ -1,4 +1,4 @@
-//! Which of the programs and cases also run on a simulated GPU.
+//! Which of the programs and cases also run on a simulated GPU, or on Vulkan.
 
 use crate::{Outcome, succeed};
 use std::path::Path;
@@ -24,6 +24,19 @@ const USUAL: &[(&str, &[&str])] = &[
     ),
     ("gfx950", &["cases/kernels/matmul-f16/", "cases/kernels/matmul-i8/", "cases/kernels/softmax/"]),
     ("gfx90a", &["cases/kernels/matmul-bf16/", "cases/kernels/matmul-i8/", "cases/kernels/layernorm/"]),
+    (
+        "vulkan",
+        &[
+            "cases/kernels/argmax-ties/",
+            "cases/kernels/conv-3x3-stride2/",
+            "cases/kernels/layernorm/",
+            "cases/kernels/matmul-batched-dynamic/",
+            "cases/kernels/matmul-f16/",
+            "cases/kernels/matmul-i8/",
+            "cases/kernels/softmax/",
+            "execute/counted-while.mlir",
+        ],
+    ),
 ];
 
 pub fn chips_for(relative: &Path) -> impl Iterator<Item = &'static str> {
