@@ -162,7 +162,12 @@ impl Case {
         let row = |place: usize| columns.iter().map(|column| column[place]).collect::<Vec<_>>();
         if self.name == "math.fma" {
             let fuses = target.has("fma") || target.has("neon") || target.is_gpu();
-            expected = (0..count).map(|place| multiply_add(result, &row(place), fuses)).collect();
+            let wanted = |place: usize| match multiply_add(result, &row(place), false) {
+                // Vulkan allows either.
+                unfused if target.is_vulkan() && self.distance(actual[place], unfused) == 0 => unfused,
+                _ => multiply_add(result, &row(place), fuses),
+            };
+            expected = (0..count).map(wanted).collect();
         }
         let is_flushed = |place: usize| {
             is_tiny(result, expected[place]) || types.iter().zip(columns).any(|(&ty, xs)| is_tiny(ty, xs[place]))

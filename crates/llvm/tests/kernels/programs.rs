@@ -37,16 +37,23 @@ fn function(number: usize, case: &Case) -> String {
 }
 
 fn check_all(name: &str) {
-    let (target, cases) = (target(name), cases());
+    check(name, &cases());
+}
+
+fn check(name: &str, cases: &[Case]) {
+    let target = target(name);
     let text: String = cases.iter().enumerate().map(|(number, case)| function(number, case)).collect();
     let options = Options { target: Some(target.clone()), ..Options::default() };
     let bytes = compile_to_bytes(&Source::in_memory("cases.mlir", text.into()), &options, &mut ());
     let module = Module::from_bytes(bytes.unwrap_or_else(|error| panic!("{error}"))).unwrap();
     assert_eq!(module.functions().len(), cases.len());
-    if !runs_here(&target) {
+    let mut options = tilery_runtime::Options::default();
+    if target.is_vulkan() {
+        options.gpus.push(tilery_runtime_gpu::open("vulkan").unwrap());
+    } else if !runs_here(&target) {
         return;
     }
-    let mut context = Context::new(&module, &Default::default()).unwrap();
+    let mut context = Context::new(&module, &options).unwrap();
     let check = |(number, case): (usize, &Case)| {
         // An odd length leaves part of a vector at the end.
         let (mut columns, name) = (case.samples(2), format!("f{number}"));
@@ -83,4 +90,11 @@ fn aarch64() {
 #[test]
 fn riscv64() {
     check_all("riscv64");
+}
+
+/// A driver takes long over each shader, so only some cases run, unless `TILERY_SAMPLES` asks for more.
+#[test]
+fn vulkan() {
+    let stride = if std::env::var_os("TILERY_SAMPLES").is_some() { 1 } else { 17 };
+    check("vulkan", &Vec::from_iter(cases().into_iter().step_by(stride)));
 }
