@@ -149,7 +149,11 @@ def tuning(results: Record) -> str:
     titles = {model: TITLES[model] for model in ZOO} | {"poor": f"{TITLES['minilm']}, from a poor spec"}
     rows = [
         [titles[model], f"{race['budget_s']:.0f}", str(race["candidates"]), str(race["changed_kernels"])]
-        + [f"{race['tilery']['ms']:.1f}", f"{race.get('start', {}).get('ratio', 1):.2f}", f"{race['tuned']['ratio']:.2f}"]
+        + [
+            f"{race['tilery']['ms']:.1f}",
+            f"{race.get('start', {}).get('ratio', 1):.2f}",
+            f"{race['tuned']['ratio']:.2f}",
+        ]
         for model, race in in_order(results.get("tuning", {}), titles).items()
         if "ratio" in race["tuned"]
     ]
