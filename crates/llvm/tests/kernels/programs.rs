@@ -95,6 +95,11 @@ fn riscv64() {
 /// A driver takes long over each shader, so only some cases run, unless `TILERY_SAMPLES` asks for more.
 #[test]
 fn vulkan() {
-    let stride = if std::env::var_os("TILERY_SAMPLES").is_some() { 1 } else { 17 };
-    check("vulkan", &Vec::from_iter(cases().into_iter().step_by(stride)));
+    let stride = if std::env::var_os("TILERY_SAMPLES").is_some() { 1 } else { 19 };
+    let rounds_doubles = |case: &Case| match case.result {
+        "f64" => ["math.round", "math.roundeven", "math.trunc", "math.cos"].contains(&case.name),
+        _ => case.name == "math.sin" && case.result == "f32",
+    };
+    let chosen = cases().into_iter().enumerate().filter(|(number, case)| number % stride == 0 || rounds_doubles(case));
+    check("vulkan", &Vec::from_iter(chosen.map(|(_, case)| case)));
 }

@@ -23,8 +23,8 @@ pub fn formula(name: &str) -> Option<Formula> {
         "math.sqrt" => |out, x| out.call(Glsl::Sqrt, x),
         "math.floor" => |out, x| out.call(Glsl::Floor, x),
         "math.ceil" => |out, x| out.call(Glsl::Ceil, x),
-        "math.trunc" => |out, x| out.call(Glsl::Trunc, x),
-        "math.roundeven" => |out, x| out.call(Glsl::RoundEven, x),
+        "math.trunc" => |out, x| out.truncate(x[0]),
+        "math.roundeven" => |out, x| out.round_to_even(x[0]),
         "math.round" => |out, x| out.round_half_away(x[0]),
         "math.isnan" => |out, x| out.is_nan(x[0]),
         "math.isinf" => |out, x| out.compare_size(Code::FOrdEqual, x[0], f64::INFINITY),
@@ -134,12 +134,35 @@ impl Emitter {
         self.select(is_tie, tied, winner)
     }
 
+    /// For f64, lavapipe's `Trunc` and `RoundEven` are wrong on large numbers and lose the sign of a zero.
+    fn truncate(&mut self, value: Val) -> Val {
+        if value.ty == Ty::F32 {
+            return self.call(Glsl::Trunc, &[value]);
+        }
+        let size = self.call(Glsl::FAbs, &[value]);
+        let whole = self.call(Glsl::Floor, &[size]);
+        self.copy_sign(whole, value, 64)
+    }
+
+    fn round_to_even(&mut self, value: Val) -> Val {
+        if value.ty == Ty::F32 {
+            return self.call(Glsl::RoundEven, &[value]);
+        }
+        // From this size on floats are whole, so adding it rounds to the nearest.
+        let (size, whole) = (self.call(Glsl::FAbs, &[value]), self.float(Ty::F64, (1u64 << 52) as f64));
+        let shifted = self.binary(Code::FAdd, size, whole);
+        let nearest = self.binary(Code::FSub, shifted, whole);
+        let (signed, has_fraction) =
+            (self.copy_sign(nearest, value, 64), self.compare(Code::FOrdLessThan, size, whole));
+        self.select(has_fraction, signed, value)
+    }
+
     fn round_half_away(&mut self, value: Val) -> Val {
         // Adding a whole half would carry the float just below a half up to 1.
         let below_half = if value.ty == Ty::F32 { 0.5f32.next_down().into() } else { 0.5f64.next_down() };
         let below_half = self.float(value.ty, below_half);
         let nudge = self.copy_sign(below_half, value, value.ty.bits());
         let nudged = self.binary(Code::FAdd, value, nudge);
-        self.call(Glsl::Trunc, &[nudged])
+        self.truncate(nudged)
     }
 }
