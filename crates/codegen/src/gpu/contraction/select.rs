@@ -27,6 +27,9 @@ const SMALLEST_SIDE: i64 = 32;
 /// A block of the reduction takes a whole cache line of each row, or half of one if that saves masks.
 const BLOCK_BYTES: i64 = 128;
 const MULTIPLY_ADD_STEPS: i64 = 16;
+/// Vulkan's threads load their own factors, so each has a large part of the tile, and takes few steps at once.
+const VULKAN_THREADS: i64 = 64;
+const VULKAN_STEPS: i64 = 4;
 /// Each load in flight holds registers for its address and its elements.
 const MOST_LOADS: i64 = 16;
 
@@ -79,7 +82,7 @@ impl Selector<'_> {
             workgroup: tile.map(Some),
             counts: counts.map(Some),
             steps: Some(steps),
-            promoted: stated.promoted.or(Some([true; 2])),
+            promoted: stated.promoted.or(Some([!gpu.is_vulkan(); 2])),
             reads: stated.reads.or(Some(fitted)),
             swizzles: stated.swizzles,
         };
@@ -129,7 +132,8 @@ impl Selector<'_> {
     fn share_out(&self, stated: &Config, instruction: &Instruction, reads: &[Read; 2]) -> ([i64; 2], [i64; 2]) {
         let (&Request { gpu, threads, .. }, unit) = (self.request, instruction.sizes);
         let wanted_tile = self.wanted_tile(instruction, reads);
-        let wanted_teams = threads.unwrap_or(WANTED_THREADS.min(gpu.max_threads())) / instruction.lanes;
+        let usual = if gpu.is_vulkan() { VULKAN_THREADS } else { WANTED_THREADS };
+        let wanted_teams = threads.unwrap_or(usual.min(gpu.max_threads())) / instruction.lanes;
         let whole = [ROWS, COLUMNS].map(|side| stated.workgroup[side].unwrap_or(wanted_tile[side]));
         let mut counts = [ROWS, COLUMNS].map(|side| stated.counts[side].unwrap_or((whole[side] / unit[side]).max(1)));
         let mut teams = [ROWS, COLUMNS].map(|side| match stated.workgroup[side] {
@@ -164,7 +168,11 @@ impl Selector<'_> {
         let (unit, bytes, size) = (instruction.sizes[DEPTH], instruction.factor_bytes(), self.product.size(DEPTH));
         let teams = [ROWS, COLUMNS].map(|side| (tile[side] / (counts[side] * instruction.sizes[side])).max(1));
         let threads = teams[ROWS] * teams[COLUMNS] * instruction.lanes;
-        let most = if instruction.mma.is_some() { BLOCK_BYTES / bytes } else { MULTIPLY_ADD_STEPS };
+        let most = match instruction.mma {
+            Some(_) => BLOCK_BYTES / bytes,
+            None if self.request.gpu.is_vulkan() => VULKAN_STEPS,
+            None => MULTIPLY_ADD_STEPS,
+        };
         // At an edge that splits vectors, each element is loaded alone. That is rare, so it counts half.
         let widths = [ROWS, COLUMNS].map(|side| {
             let (read, axis) = (reads[side], reads[side].axis(side));
