@@ -48,7 +48,7 @@ impl Statuses {
             let message = match unsafe { word(buffer, offset).read() } {
                 0 => continue,
                 LOOP_WAS_CUT => loop_limit::MESSAGE,
-                _ => "an assertion failed in a kernel",
+                _ => "the kernel trapped: an assertion failed in a kernel",
             };
             return Err(Fault { command: Some(place), error: error(message) });
         }

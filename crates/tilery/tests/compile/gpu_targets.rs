@@ -6,7 +6,7 @@ use crate::phases::check_resumption;
 const DIGITS: &str = "--input=@seven.npy --expected_output=@expected.npy";
 const SOURCES: &str = "compile layer.mlir --compile-to=executable-sources";
 
-fn with_case(name: &str) -> Folder {
+pub fn with_case(name: &str) -> Folder {
     let folder = Folder::new();
     folder.shell(&format!("cp '{}/../../tests/cases/{name}'/* .", env!("CARGO_MANIFEST_DIR")));
     folder
@@ -18,6 +18,8 @@ fn irees_flags_and_ours_state_the_same_target() {
     folder.write("mine.ll", "");
     for (ours, irees, parts) in [
         ("--target=cdna3", "--iree-hal-target-backends=rocm --iree-hip-target gfx942", &["\"rocm-hsaco-fb\""][..]),
+        ("--target=vulkan", "--iree-hal-target-device=vulkan", &["<\"vulkan-spirv\", \"vulkan-spirv-fb\""]),
+        ("--target=vulkan", "--iree-hal-target-backends=vulkan-spirv", &["subgroup = none"]),
         (
             "--target=mi300x:xnack-:sramecc+ --gpu-container=amdgpu",
             "--iree-hal-target-device=amdgpu --iree-rocm-target=mi300x --iree-rocm-target-features=+sramecc,-xnack",
@@ -68,6 +70,10 @@ fn what_no_gpu_can_do_is_refused() {
         (2, "--iree-hal-target-device=hip", "but not which"),
         (2, "--iree-hal-target-backends=rocm,llvm-cpu --iree-rocm-target=gfx942", "both a GPU and a CPU"),
         (2, "--gpu-spirv", "need one as the target"),
+        (2, "--target=vulkan --waves-per-eu=2", "cannot go with the target vulkan"),
+        (2, "--iree-hal-target-backends=vulkan-spirv,llvm-cpu", "both a GPU and a CPU"),
+        (1, "--target=vulkan,gfx942", "both vulkan and gfx942"),
+        (1, "--target=vulkan,aarch64", "both vulkan and aarch64"),
         (1, "--target=gfx942,aarch64", "both gfx942 and aarch64"),
         (1, "--target=mi300x,mi325x", "mi300x and mi325x are both gfx942"),
         (1, "--target=gfx942 --emit=c", "C output calls its kernels on the CPU"),

@@ -22,6 +22,7 @@ mod targets;
 mod tied;
 mod vm_target;
 mod vmvx;
+mod vulkan;
 
 use std::fs;
 use std::process::{Command, Output};
