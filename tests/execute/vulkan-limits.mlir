@@ -23,3 +23,10 @@ func.func @row_sums(%x: tensor<?x?xi32>) -> tensor<?xi32> {
   %sums = linalg.reduce { arith.addi } ins(%x : tensor<?x?xi32>) outs(%zeros : tensor<?xi32>) dimensions = [1]
   return %sums : tensor<?xi32>
 }
+
+// Its indices are checked in 64 bits against a constant, which lavapipe gets wrong if that is done with signs.
+// CALL: scatter --input="2x3x1xi32=1 2 3 4 5 6" --input="2x2xi32=2 -9 99 1" --input="2x2x1xi32=10 20 30 40" --expected_output="2x3x1xi32=1 2 10 4 40 6"
+func.func @scatter(%x: tensor<?x3x1xi32>, %at: tensor<?x2xi32>, %new: tensor<?x2x1xi32>) -> tensor<?x3x1xi32> {
+  %0 = tosa.scatter %x, %at, %new : (tensor<?x3x1xi32>, tensor<?x2xi32>, tensor<?x2x1xi32>) -> tensor<?x3x1xi32>
+  return %0 : tensor<?x3x1xi32>
+}

@@ -268,7 +268,20 @@ impl Emitter {
     }
 
     pub fn compare(&mut self, code: Code, lhs: Val, rhs: Val) -> Val {
-        self.apply(code, Ty::Bool, &[lhs, rhs])
+        let unsigned = match code {
+            Code::SLessThan => Code::ULessThan,
+            Code::SLessThanEqual => Code::ULessThanEqual,
+            Code::SGreaterThan => Code::UGreaterThan,
+            Code::SGreaterThanEqual => Code::UGreaterThanEqual,
+            other => other,
+        };
+        if unsigned == code || lhs.ty != Ty::U64 || self.known(lhs).or(self.known(rhs)).is_none() {
+            return self.apply(code, Ty::Bool, &[lhs, rhs]);
+        }
+        // lavapipe can get a signed comparison of 64 bits with a constant wrong. Flipped signs keep the order.
+        let sign = self.constant(Ty::U64, 1 << 63);
+        let flipped = [lhs, rhs].map(|value| self.apply(Code::BitwiseXor, Ty::U64, &[value, sign]));
+        self.apply(unsigned, Ty::Bool, &flipped)
     }
 
     pub fn compare_int(&mut self, code: Code, lhs: Val, rhs: u64) -> Val {
