@@ -59,7 +59,7 @@ fn expand(ir: &mut Ir, function: Op) -> Result<()> {
 fn flatten_chosen_memory(ir: &mut Ir, function: Op) {
     for value in values_in(ir, function).into_iter().filter(|&value| is_chosen(ir, function, value)).collect::<Vec<_>>()
     {
-        ir.set_type(value, flat_type(ir.ty(value)));
+        ir.set_type(value, stored_in(ir, function, ir.ty(value), &[DYNAMIC]));
     }
     redeclare_callees(ir, function);
 }
@@ -111,6 +111,21 @@ pub(super) fn flat_type(buffer: &Type) -> Type {
 fn stored_like(buffer: &Type, shape: &[i64]) -> Type {
     let space = memory_space(buffer).filter(|_| gpu::is_workgroup_memory(buffer));
     with_memory_space(Type::memref(shape, stored_type(buffer.element())), space)
+}
+
+/// As [`stored_like`], where a GPU's workgroup memory may also go by its other names.
+fn stored_in(ir: &Ir, function: Op, buffer: &Type, shape: &[i64]) -> Type {
+    match is_local(ir, function, buffer) && Target::of(ir, function).is_gpu() {
+        true => gpu::workgroup_memref(shape, stored_type(buffer.element())),
+        false => stored_like(buffer, shape),
+    }
+}
+
+fn is_local(ir: &Ir, function: Op, buffer: &Type) -> bool {
+    memory_space(buffer).is_some_and(|space| {
+        space.as_instance(&iree_codegen::WORKGROUP_LOCAL).is_some()
+            || (space.as_int() == Some(gpu::WORKGROUP_SPACE_NUMBER) && Target::of(ir, function).is_gpu())
+    })
 }
 
 fn is_flat(ty: &Type) -> bool {
@@ -230,21 +245,14 @@ fn allocate(b: &mut Builder, function: Op, op: Op, whole: &View) -> Result<Value
     if is_flat(&ty) && ty.has_static_shape() {
         return Ok(b.result(op));
     }
-    let is_local = memory_space(&ty).is_some_and(|space| {
-        space.as_instance(&iree_codegen::WORKGROUP_LOCAL).is_some()
-            || (space.as_int() == Some(gpu::WORKGROUP_SPACE_NUMBER) && Target::of(b, function).is_gpu())
-    });
     let is_dense = whole.offset.is(0) && whole.strides == memref::view::row_major_strides(&whole.sizes);
     let sizes = if is_dense { whole.sizes.clone() } else { vec![whole.extent()] };
     if ty.has_static_shape() && ty.element_count().is_none() {
         return Err(b.error(op, format!("{ty} is too large for a workgroup's memory")));
     }
     let capacity = crate::steps::checked_capacity(b, function, &sizes, ty.element());
-    let def = if is_local { &memref::ALLOC } else { b.def(op) };
-    let flat = match is_local && Target::of(b, function).is_gpu() {
-        true => gpu::workgroup_memref([capacity], stored_type(ty.element())),
-        false => stored_like(&ty, &[capacity]),
-    };
+    let def = if is_local(b, function, &ty) { &memref::ALLOC } else { b.def(op) };
+    let flat = stored_in(b, function, &ty, &[capacity]);
     let new = b.op(def).results([flat]).build();
     for name in ["alignment", crate::hints::SWIZZLE] {
         b.attr(op, name).cloned().into_iter().for_each(|kept| b.set_attr(new, name, kept));
