@@ -149,7 +149,7 @@ fn a_configuration_that_cannot_work_is_refused_with_the_reason() {
         ("MFMA_F32_16x16x16_F16", "promote_operands = [2],", "only the inputs 0 and 1"),
         ("MFMA_F32_16x16x16_F16", "promote_operands = [0], promotion_types = [],", "for each of 'promote_operands'"),
         ("MFMA_F32_16x16x16_F16", "read_vectors = [[0, 0, 3], [0, 1, 0]],", "reads vectors of 3"),
-        ("MFMA_F32_16x16x16_F16", "padding = [64, 64, 16],", "has 'padding'"),
+        ("MFMA_F32_16x16x16_F16", "split_k = [0, 0, 2],", "has 'split_k'"),
     ] {
         let config = format!("#iree_gpu.lowering_config<{{{entries} mma_kind = #iree_gpu.mma_layout<{instruction}>}}>");
         folder.write("one.mlir", matmul("main", 256, ["f16", "f32"], &format!("{{lowering_config = {config}}}")));
