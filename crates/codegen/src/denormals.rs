@@ -38,7 +38,10 @@ fn flush_in_function(ir: &mut Ir, function: Op) -> Result<()> {
             return Err(error.help("use \"preserve-sign\", or compile for a processor"));
         }
         (DenormalMode::Keep, _)
-        | (DenormalMode::PreserveSign, Architecture::X86_64 | Architecture::AArch64 | Architecture::AmdGpu) => {
+        | (
+            DenormalMode::PreserveSign,
+            Architecture::X86_64 | Architecture::AArch64 | Architecture::AmdGpu | Architecture::Nvptx,
+        ) => {
             return Ok(());
         }
         (mode, _) => mode == DenormalMode::PreserveSign,

@@ -36,6 +36,7 @@ pub mod lowering;
 pub mod math;
 pub mod memref;
 pub mod ml_program;
+pub mod nvgpu;
 pub mod parameter;
 pub mod pdl;
 pub mod placement;
@@ -93,6 +94,7 @@ pub fn registry() -> &'static Registry {
             math::dialect(),
             memref::dialect(),
             ml_program::dialect(),
+            nvgpu::dialect(),
             pdl::dialect(),
             quant::dialect(),
             rocm::dialect(),

@@ -1,7 +1,7 @@
 //! The processor that code is compiled for, and its form as an attribute.
 
 use crate::hal::executable::{TARGET, VARIANT};
-use crate::iree_gpu::{Gpu, VULKAN, VULKAN_FORMAT};
+use crate::iree_gpu::{CUDA_FORMAT, Gpu, VULKAN, VULKAN_FORMAT};
 use tilery_ir::{Attr, Attrs, Error, Ir, Op, Result};
 
 /// The module attribute that holds the target. Absent means the host.
@@ -24,6 +24,8 @@ pub enum Architecture {
     AmdGpu,
     /// Any device with a Vulkan driver.
     Spirv,
+    /// NVIDIA's GPUs.
+    Nvptx,
 }
 
 impl Architecture {
@@ -39,6 +41,7 @@ impl Architecture {
             Self::RiscV64 => "riscv64",
             Self::AmdGpu => "amdgcn",
             Self::Spirv => "spirv",
+            Self::Nvptx => "nvptx64",
         }
     }
 
@@ -51,6 +54,7 @@ impl Architecture {
             Self::RiscV64 => "embedded-elf-riscv_64",
             Self::AmdGpu => "rocm-hsaco-fb",
             Self::Spirv => VULKAN_FORMAT,
+            Self::Nvptx => CUDA_FORMAT,
         }
     }
 
@@ -62,6 +66,7 @@ impl Architecture {
             Self::RiscV64 => "riscv64-unknown-none-elf",
             Self::AmdGpu => "amdgcn-amd-amdhsa",
             Self::Spirv => "spirv-unknown-vulkan",
+            Self::Nvptx => "nvptx64-nvidia-cuda",
         }
     }
 }
@@ -89,7 +94,7 @@ impl Target {
         let has = |name: &str| features.iter().any(|feature| feature == name);
         let (vector_bytes, vector_registers) = match architecture {
             Architecture::Vmvx => (4, 32),
-            Architecture::AArch64 | Architecture::AmdGpu | Architecture::Spirv => (16, 32),
+            Architecture::AArch64 | Architecture::AmdGpu | Architecture::Spirv | Architecture::Nvptx => (16, 32),
             Architecture::RiscV64 if has("v") && (has("zvl512b") || has("zvl1024b")) => (64, 32),
             Architecture::RiscV64 if has("v") => (if has("zvl256b") { 32 } else { 16 }, 32),
             // Pairs of scalar registers.
@@ -108,7 +113,7 @@ impl Target {
 
     /// One of [`Target::NAMES`], and after it any number of `+FEATURE` and `+noFEATURE`. Or a GPU.
     pub fn named(name: &str) -> Result<Self> {
-        if name == VULKAN || Gpu::is_amd_name(name) {
+        if name == VULKAN || Gpu::is_amd_name(name) || Gpu::is_nvidia_name(name) {
             return Gpu::parse(name).map(Self::from);
         }
         if let Some((base, changes)) = name.split_once('+') {
@@ -129,7 +134,7 @@ impl Target {
             _ => {
                 let known = Self::NAMES.join(", ");
                 return Err(Error::new(format!("unknown CPU '{name}'"))
-                    .help(format!("choose one of: {known}, vmvx, vulkan, or a GPU such as gfx942")));
+                    .help(format!("choose one of: {known}, vmvx, vulkan, or a GPU such as gfx942 or sm_80")));
             }
         })
     }
@@ -192,6 +197,10 @@ impl Target {
 
     pub fn is_vulkan(&self) -> bool {
         self.architecture == Architecture::Spirv
+    }
+
+    pub fn is_cuda(&self) -> bool {
+        self.architecture == Architecture::Nvptx
     }
 
     /// What a device is told that an executable for it is.

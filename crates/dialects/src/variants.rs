@@ -21,7 +21,7 @@ pub fn parse(list: &str) -> Result<Vec<Target>> {
 pub fn best_first(mut targets: Vec<Target>) -> Vec<Target> {
     targets.sort_by_cached_key(|target| {
         let power = (target.vector_bytes, target.features.len());
-        let gpu = target.gpu.as_ref().map(|gpu| (Reverse(gpu.target_id()), gpu.name()));
+        let gpu = target.gpu.as_ref().map(|gpu| (Reverse((gpu.compute_capability(), gpu.target_id())), gpu.name()));
         (target.is_vmvx(), target.architecture as u8, Reverse(power), target.features.clone(), gpu)
     });
     targets.dedup();
@@ -34,8 +34,9 @@ pub fn check_together(targets: &[Target]) -> Result<()> {
         let error = Error::new(format!("one module cannot be for both {} and {}", gpu.name(), cpu.name()));
         return Err(error.help("a GPU needs other weights and dispatches than a CPU, so compile a module for each"));
     }
-    if let Some(other) = targets.iter().find(|it| !it.is_vulkan()).filter(|_| targets.iter().any(Target::is_vulkan)) {
-        let error = Error::new(format!("one module cannot be for both vulkan and {}", other.name()));
+    let differ = |pair: &&[Target]| pair[0].is_gpu() && pair[0].architecture != pair[1].architecture;
+    if let Some([one, other]) = targets.windows(2).find(differ) {
+        let error = Error::new(format!("one module cannot be for both {} and {}", other.name(), one.name()));
         return Err(error.help("they need different drivers, so compile a module for each"));
     }
     let gpus: Vec<_> = targets.iter().filter_map(|target| target.gpu.as_ref()).collect();

@@ -59,6 +59,10 @@ fn nothing_fits(targets: &[Target]) -> String {
     let names = targets.iter().map(Target::name).collect::<Vec<_>>().join(", ");
     if targets.iter().any(Target::is_vulkan) {
         "the module needs a Vulkan device, which this is not; choose another --device or --target".into()
+    } else if targets.iter().any(Target::is_cuda) {
+        format!(
+            "the module needs an NVIDIA GPU ({names} or later) that this device is not; choose another --device or --target"
+        )
     } else if targets.iter().any(Target::is_gpu) {
         format!("the module needs an AMD GPU ({names}) that this device is not; choose another --device or --target")
     } else {

@@ -39,7 +39,7 @@ fn completed(target: &Attr, mut gpu: Gpu) -> Option<Gpu> {
 }
 
 fn amd_gpu(target: &Attr) -> Option<Gpu> {
-    Target::from_attr(target)?.gpu.filter(|gpu| !gpu.is_vulkan())
+    Target::from_attr(target)?.gpu.filter(Gpu::is_amd)
 }
 
 /// The GPU of the nearest op at or around `op` that states a target. Outside a compilation that may name no chip.

@@ -61,7 +61,7 @@ pub(crate) fn condition(architecture: Architecture) -> String {
 /// Statements that return a failure on a CPU that cannot run the kernels.
 pub(crate) fn checks(target: &Target) -> String {
     let known = match target.architecture {
-        Architecture::Vmvx | Architecture::AmdGpu | Architecture::Spirv => &[],
+        Architecture::Vmvx | Architecture::AmdGpu | Architecture::Spirv | Architecture::Nvptx => &[],
         Architecture::X86_64 => X86_64,
         Architecture::AArch64 => AARCH64,
         Architecture::RiscV64 => RISCV64,

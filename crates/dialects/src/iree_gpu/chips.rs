@@ -1,23 +1,23 @@
-//! The AMD GPUs that `--target` knows, by the names of chips, of their families and of products.
+//! The GPUs that `--target` knows, by the names of chips, of their families and of products, and AMD's table of them.
 
-use super::{GPU_TARGET, Gpu, Mma, TARGET_CHIP, TARGET_INFO, TARGET_WGP, VULKAN};
+use super::{GPU_TARGET, Gpu, Mma, NVIDIA_CHIPS, TARGET_CHIP, TARGET_INFO, TARGET_WGP, VULKAN, nvidia};
 use tilery_ir::{Attr, Attrs, Error, Result};
 
 pub struct Chip {
     pub arch: &'static str,
-    family: &'static str,
+    pub(super) family: &'static str,
     /// Each with the number of its units that run workgroups.
-    products: &'static [(&'static str, i64)],
+    pub(super) products: &'static [(&'static str, i64)],
     /// The modes that a target id may fix, in the order in which it lists them.
-    modes: &'static [&'static str],
+    pub(super) modes: &'static [&'static str],
     pub(super) waves_per_eu: i64,
     /// The vector registers that one lane can address, accumulators included.
-    registers: i64,
-    subgroup_sizes: &'static [i64],
-    workgroup_memory_bytes: i64,
-    banks: i64,
+    pub(super) registers: i64,
+    pub(super) subgroup_sizes: &'static [i64],
+    pub(super) workgroup_memory_bytes: i64,
+    pub(super) banks: i64,
     /// The best of each type first.
-    mmas: &'static str,
+    pub(super) mmas: &'static str,
 }
 
 const CDNA_MODES: &[&str] = &["sramecc", "xnack"];
@@ -81,8 +81,27 @@ pub const CHIPS: &[Chip] = &[
     },
 ];
 
+/// Whether a digit follows one of the prefixes.
+pub(super) fn begins_with_any(name: &str, prefixes: &[&str]) -> bool {
+    let goes_on_with_digit = |rest: &str| rest.starts_with(|next: char| next.is_ascii_digit());
+    prefixes.iter().any(|prefix| name.strip_prefix(prefix).is_some_and(goes_on_with_digit))
+}
+
 impl Chip {
-    fn limits(&self) -> Attr {
+    fn product(&self, name: &str) -> Option<(&'static str, i64)> {
+        self.products.iter().copied().find(|product| product.0 == name)
+    }
+
+    fn aliases(&self) -> impl Iterator<Item = &'static str> {
+        [self.family].into_iter().chain(self.products.iter().map(|product| product.0)).filter(|name| !name.is_empty())
+    }
+
+    pub(super) fn is_named(&self, name: &str) -> bool {
+        self.arch == name || self.aliases().any(|alias| alias == name)
+    }
+
+    fn limits(&self, is_nvidia: bool) -> Attr {
+        let (deepest, highest) = if is_nvidia { (64, u16::MAX.into()) } else { (1024, i32::MAX.into()) };
         let mmas = self.mmas.split_whitespace().filter_map(Mma::named).map(|mma| mma.to_attr());
         let limits = Attrs::default()
             .with("compute", "fp64|fp32|fp16|int64|int32|int16|int8")
@@ -90,10 +109,10 @@ impl Chip {
             .with("subgroup", "shuffle|arithmetic")
             .with("mma", Attr::array(mmas))
             .with("subgroup_size_choices", Attr::i64_array(self.subgroup_sizes.iter().copied()))
-            .with("max_workgroup_sizes", Attr::i64_array([1024; 3]))
+            .with("max_workgroup_sizes", Attr::i64_array([1024, 1024, deepest]))
             .with("max_thread_count_per_workgroup", 1024)
             .with("max_workgroup_memory_bytes", self.workgroup_memory_bytes)
-            .with("max_workgroup_counts", Attr::i64_array([i32::MAX.into(); 3]))
+            .with("max_workgroup_counts", Attr::i64_array([i32::MAX.into(), highest, highest]))
             .with("max_load_instruction_bits", 128)
             .with("simds_per_wgp", 4)
             .with("vgpr_space_bits", 32 * self.registers)
@@ -123,17 +142,15 @@ impl Chip {
     }
 
     fn described(&self) -> String {
-        let aliases: Vec<&str> =
-            [self.family].into_iter().chain(self.products.iter().map(|product| product.0)).collect();
-        format!("{} ({})", self.arch, aliases.join(", "))
+        let aliases = self.aliases().collect::<Vec<_>>().join(", ");
+        if aliases.is_empty() { self.arch.into() } else { format!("{} ({aliases})", self.arch) }
     }
 }
 
 impl Gpu {
     /// Whether it looks like the name of any AMD GPU, even one that [`Gpu::parse`] refuses.
     pub fn is_amd_name(name: &str) -> bool {
-        let goes_on_with_digit = |rest: &str| rest.starts_with(|next: char| next.is_ascii_digit());
-        AMD_PREFIXES.iter().any(|prefix| name.to_ascii_lowercase().strip_prefix(prefix).is_some_and(goes_on_with_digit))
+        begins_with_any(&name.to_ascii_lowercase(), &AMD_PREFIXES) && !Self::is_nvidia_name(name)
     }
 
     /// A chip, a family or a product, and after it any features, as in `mi300x:sramecc+:xnack-`. Or `vulkan`.
@@ -144,19 +161,23 @@ impl Gpu {
         let lowercase = name.to_ascii_lowercase();
         let mut parts = lowercase.split(':');
         let base = parts.next().unwrap_or_default();
-        let product_of = |chip: &Chip| chip.products.iter().copied().find(|product| product.0 == base);
-        let is_meant = |chip: &&Chip| [chip.arch, chip.family].contains(&base) || product_of(chip).is_some();
-        let Some(chip) = CHIPS.iter().find(is_meant) else {
-            let known = CHIPS.iter().map(Chip::described).collect::<Vec<_>>().join(", ");
-            return Err(Error::new(format!("Tilery does not compile for the GPU '{base}'"))
-                .help(format!("choose one of {known}; features follow a colon, as in gfx942:xnack-")));
+        let is_nvidia = Self::is_nvidia_name(base);
+        let (chips, advice) = match is_nvidia {
+            true => (NVIDIA_CHIPS, "a newer GPU also runs the code of an older one"),
+            false => (CHIPS, "features follow a colon, as in gfx942:xnack-"),
+        };
+        let Some(chip) = chips.iter().find(|chip| chip.is_named(base)).or_else(|| nvidia::stand_in(base)) else {
+            let known = chips.iter().map(Chip::described).collect::<Vec<_>>().join(", ");
+            let unknown = Error::new(format!("Tilery does not compile for the GPU '{base}'"));
+            return Err(nvidia::too_old(base).unwrap_or(unknown.help(format!("choose one of {known}; {advice}"))));
         };
         let info = Attrs::default().with("arch", chip.arch).with("features", chip.features(parts)?);
-        let mut info = info.with("wgp", chip.limits());
-        if let Some((sku, units)) = product_of(chip) {
+        let mut info = info.with("wgp", chip.limits(is_nvidia));
+        if let Some((sku, units)) = chip.product(base) {
             info.set("chip", TARGET_CHIP.attr(Attrs::default().with("wgp_count", units).with("sku", sku)));
         }
-        Ok(Self::plain(Attrs::default().with(TARGET_INFO, GPU_TARGET.attr(info))))
+        let info = GPU_TARGET.attr(info);
+        Ok(if is_nvidia { Self::cuda(info) } else { Self::plain(Attrs::default().with(TARGET_INFO, info)) })
     }
 
     pub fn named(name: &str) -> Option<Self> {
@@ -165,7 +186,7 @@ impl Gpu {
 
     /// `None` if a program states an architecture that we do not compile for.
     pub fn chip(&self) -> Option<&'static Chip> {
-        CHIPS.iter().find(|chip| chip.arch == self.arch())
+        CHIPS.iter().chain(NVIDIA_CHIPS).find(|chip| chip.arch == self.arch())
     }
 }
 
@@ -176,7 +197,7 @@ mod tests {
 
     #[test]
     fn every_chip_survives_its_attribute() {
-        for chip in CHIPS {
+        for chip in CHIPS.iter().chain(NVIDIA_CHIPS) {
             let target = Target::named(chip.arch).unwrap();
             let parsed = tilery_ir::parse::parse_attribute(crate::registry(), &target.to_attr().to_string()).unwrap();
             assert_eq!(Target::from_attr(&parsed).as_ref(), Some(&target));
@@ -187,8 +208,8 @@ mod tests {
 
     #[test]
     fn every_alias_names_its_chip() {
-        for chip in CHIPS {
-            assert_eq!(Target::named(chip.family).unwrap().name(), chip.arch);
+        for chip in CHIPS.iter().chain(NVIDIA_CHIPS) {
+            assert!(chip.family.is_empty() || Target::named(chip.family).unwrap().name() == chip.arch);
             for &(product, units) in chip.products {
                 let target = Target::named(product).unwrap();
                 assert_eq!(target.name(), product);

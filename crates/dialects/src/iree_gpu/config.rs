@@ -55,6 +55,8 @@ pub const LLVM_FUNC_ATTRS: &str = "llvm_func_attrs";
 #[derive(Clone, Copy)]
 pub struct PipelineOptions {
     pub prefetches: bool,
+    /// How many blocks of each factor may be in workgroup memory or on their way there, if that is stated.
+    pub stages: Option<i64>,
     pub avoids_bank_conflicts: bool,
     pub transposes_workgroups: bool,
 }
@@ -69,8 +71,10 @@ impl PipelineOptions {
         let options = ir.ancestors(op).find_map(stated);
         let get = |name: &str| options?.get(name);
         let order = get("reorder_workgroups_strategy").and_then(|it| it.as_instance(&WORKGROUP_ORDER)?.get("value"));
+        let stages = get("prefetch_num_stages").and_then(Attr::as_int);
         Self {
-            prefetches: get("prefetch_num_stages").and_then(Attr::as_int).is_none_or(|stages| stages > 1),
+            prefetches: stages.is_none_or(|stages| stages > 1),
+            stages,
             avoids_bank_conflicts: get("no_reduce_shared_memory_bank_conflicts") != Some(&Attr::from(true)),
             transposes_workgroups: order.and_then(Attr::as_str) == Some("Transpose"),
         }

@@ -40,6 +40,9 @@ const INTRINSICS: &[&str] = &[
     "WMMAR3_F32_16x16x16_F16",
     "WMMAR3_F32_16x16x16_BF16",
     "WMMAR3_I32_16x16x16_I8",
+    "NV_MMA_SYNC_F32_16x8x16_F16",
+    "NV_MMA_SYNC_F32_16x8x16_BF16",
+    "NV_MMA_SYNC_I32_16x8x32_I8",
 ];
 
 /// An `inner_tiled` of these kinds is computed without them.
@@ -88,13 +91,17 @@ impl Mma {
     /// Also an instruction that we cannot issue, if its name tells its layouts.
     pub(super) fn spelled(name: &str) -> Option<Self> {
         let name = *INTRINSICS.iter().chain(ONLY_DESCRIBED).find(|&&known| known == name)?;
-        let [_, sum, sizes, factor] = name.split('_').collect::<Vec<_>>()[..] else { return None };
+        let [.., sum, sizes, factor] = name.split('_').collect::<Vec<_>>()[..] else { return None };
         let sizes = sizes.split('x').map(|size| size.parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()?;
         let ty = |word: &str| {
             let mut types = [Type::I32, Type::I8].into_iter().chain(FloatKind::ALL.map(Type::Float));
             types.find(|ty| ty.to_string().eq_ignore_ascii_case(word))
         };
         Some(Self { name, sizes, factor: ty(factor)?, sum: ty(sum)? })
+    }
+
+    pub fn is_nvidia(&self) -> bool {
+        self.name.starts_with("NV_")
     }
 
     /// The lanes that issue it together.
@@ -105,6 +112,13 @@ impl Mma {
     /// Where the lanes hold the left factor along M and K, the right one along N and K, and the sum along M and N.
     /// A register is ordered by the second axis's `outer`, the first's `outer`, the first's `run` and the second's `run`.
     pub fn layouts(&self) -> [[Spread; 2]; 3] {
+        if self.is_nvidia() {
+            // Four neighbouring lanes share a row, of which each has 32 bits of a factor or two sums.
+            let lines = |outer: i64| Spread { outer, lanes: 8, lane_stride: 4, run: 1 };
+            let along = |outer: i64, run: i64| Spread { outer, lanes: 4, lane_stride: 1, run };
+            let deep = along(2, self.sizes[2] / 8);
+            return [[lines(2), deep], [lines(1), deep], [lines(2), along(1, 2)]];
+        }
         let ([side, _, depth], is_mfma) = (self.sizes, self.name.starts_with("MFMA"));
         let (across, groups) = (Spread { outer: 1, lanes: side, lane_stride: 1, run: 1 }, self.subgroup_size() / side);
         // On RDNA3 both halves of a wave hold all of each factor.

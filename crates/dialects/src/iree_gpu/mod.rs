@@ -3,6 +3,7 @@
 mod chips;
 mod config;
 mod mma;
+mod nvidia;
 mod options;
 mod promotion;
 mod target;
@@ -12,6 +13,7 @@ mod vulkan;
 pub use chips::*;
 pub use config::*;
 pub use mma::*;
+pub use nvidia::*;
 pub use options::*;
 pub use promotion::*;
 pub use target::*;

@@ -64,8 +64,8 @@ pub struct GpuOptions {
 
 impl GpuOptions {
     fn check(&self, gpu: &Gpu) -> Result<()> {
-        if gpu.is_vulkan() && *self != Self::default() {
-            let error = Error::new("the flags for an AMD GPU cannot go with the target vulkan");
+        if !gpu.is_amd() && *self != Self::default() {
+            let error = Error::new(format!("the flags for an AMD GPU cannot go with the target {}", gpu.name()));
             return Err(error.help("leave them out, or name the chip, as in --target=gfx942"));
         }
         let (most, arch) = (gpu.most_waves_per_eu(), gpu.arch());

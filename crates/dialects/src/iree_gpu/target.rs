@@ -1,7 +1,7 @@
 //! A GPU as a target, and its form as attributes.
 
 use super::vulkan::VULKAN_BACKEND;
-use super::{MMA_LAYOUT, Mma, VULKAN};
+use super::{CUDA, MMA_LAYOUT, Mma, VULKAN};
 use crate::hal::executable::TARGET;
 use crate::target::{Architecture, Target};
 use tilery_ir::definition::{AttrKind, Verdict, attr, optional_attr};
@@ -159,7 +159,25 @@ impl Gpu {
     }
 
     fn backend(&self) -> &'static str {
-        if self.is_vulkan() { VULKAN_BACKEND } else { "rocm" }
+        match self.architecture() {
+            Architecture::Spirv => VULKAN_BACKEND,
+            Architecture::Nvptx => CUDA,
+            _ => "rocm",
+        }
+    }
+
+    fn architecture(&self) -> Architecture {
+        if self.is_vulkan() {
+            Architecture::Spirv
+        } else if self.is_cuda() {
+            Architecture::Nvptx
+        } else {
+            Architecture::AmdGpu
+        }
+    }
+
+    pub fn is_amd(&self) -> bool {
+        self.architecture() == Architecture::AmdGpu
     }
 
     /// Whether an executable target without a [`TARGET_INFO`] allows this GPU. It may name a `target_arch`.
@@ -172,6 +190,8 @@ impl Gpu {
     fn with_feature_suffixes(&self, base: &str) -> String {
         if self.is_vulkan() {
             return VULKAN.into();
+        } else if self.is_cuda() {
+            return base.into();
         }
         let suffix = |feature: &str| Some(format!(":{}{}", feature.get(1..)?, feature.get(..1)?));
         std::iter::once(base.to_string()).chain(self.features().split(',').filter_map(suffix)).collect()
@@ -240,7 +260,7 @@ impl Gpu {
 
 impl From<Gpu> for Target {
     fn from(gpu: Gpu) -> Self {
-        let architecture = if gpu.is_vulkan() { Architecture::Spirv } else { Architecture::AmdGpu };
+        let architecture = gpu.architecture();
         Self { gpu: Some(gpu), ..Self::new(architecture, [""; 0]) }
     }
 }

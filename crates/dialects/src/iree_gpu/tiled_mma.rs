@@ -1,12 +1,11 @@
 //! The kinds of `inner_tiled` for GPUs: one matrix instruction, or a grid of them on tiles in the order of the lanes.
 
 use super::{MMA_LAYOUT, Mma, Spread};
-use crate::amdgpu;
 use crate::arith::{self, ArithBuilder};
 use crate::iree_codegen::{InnerTile, InnerTileDesc, InnerTiledSemantics, TileInstruction, verify_product_maps};
 use crate::linalg::IteratorKind::{self, Parallel, Reduction};
 use crate::target::Target;
-use crate::{iree_codegen, vector};
+use crate::{amdgpu, iree_codegen, nvgpu, vector};
 use tilery_ir::definition::{AttrKind, Verdict, attr, optional_attr};
 use tilery_ir::{AffineExpr, AffineMap, Attr, Attrs, Builder, Ir, Op, ParametricDef, Type, Value, ensure};
 
@@ -110,7 +109,8 @@ impl TiledMma {
             interleaving: INTERLEAVING.map(|name| params.get(name).and_then(Attr::to_ints).unwrap_or_default()),
         });
         let is_column_major = params.get("col_major").and_then(Attr::as_int).unwrap_or(0) != 0;
-        Some(Self { mma, data_tiling, is_column_major })
+        // Swapping the factors transposes the sum only of a square instruction.
+        (!is_column_major || mma.sizes[0] == mma.sizes[1]).then_some(Self { mma, data_tiling, is_column_major })
     }
 
     fn element(&self, operand: usize) -> Type {
@@ -306,6 +306,7 @@ impl TileInstruction for InLanes {
             [1] => vector::extract(b, registers[side], 0),
             _ => registers[side],
         });
-        vec![amdgpu::mma(b, &self.0.mma, lhs, rhs, registers[2])]
+        let issue = if self.0.mma.is_nvidia() { nvgpu::mma } else { amdgpu::mma };
+        vec![issue(b, &self.0.mma, lhs, rhs, registers[2])]
     }
 }

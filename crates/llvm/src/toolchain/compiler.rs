@@ -57,7 +57,7 @@ pub struct Compiler {
 impl Compiler {
     pub fn new(target: &Target) -> Result<Self> {
         let (cpu, tuning) = match target.architecture {
-            Architecture::AmdGpu | Architecture::Spirv => {
+            Architecture::AmdGpu | Architecture::Spirv | Architecture::Nvptx => {
                 return Err(Error::new("a GPU's kernels can go only into a module"));
             }
             Architecture::Vmvx => return Err(Error::new("VMVX has no machine code").help("name a CPU with --target")),

@@ -6,6 +6,8 @@ use tilery_compiler::{Container, Gpu};
 
 pub const MICROKERNELS_FLAG: &str = "iree-vmvx-enable-microkernels";
 const VULKAN: &str = "vulkan";
+/// Every newer GPU runs its code too.
+const OLDEST_CUDA_CHIP: &str = "sm_80";
 
 #[derive(Default)]
 pub struct Backends {
@@ -15,6 +17,9 @@ pub struct Backends {
     has_gpu: bool,
     has_amdgpu_device: bool,
     has_vulkan: bool,
+    has_cuda: bool,
+    /// IREE's way to name the NVIDIA GPU.
+    pub cuda_target: Option<String>,
     pub microkernels: Option<bool>,
 }
 
@@ -28,6 +33,7 @@ impl Backends {
             "hip" | "rocm" => self.has_gpu = true,
             "amdgpu" => (self.has_gpu, self.has_amdgpu_device) = (true, true),
             "vulkan" | "vulkan-spirv" => self.has_vulkan = true,
+            "cuda" => self.has_cuda = true,
             _ => return false,
         }
         true
@@ -35,6 +41,7 @@ impl Backends {
 
     pub fn apply(self, request: &mut Request) -> Result<()> {
         self.choose_vulkan(request);
+        self.choose_cuda(request)?;
         self.choose_gpu(request)?;
         self.choose_vmvx(request);
         Ok(())
@@ -47,11 +54,35 @@ impl Backends {
         }
     }
 
+    /// The NVIDIA GPU joins the targets that are named, unless only other devices are asked for.
+    fn choose_cuda(&self, request: &mut Request) -> Result<()> {
+        let has_others = self.has_cpu || self.has_vmvx || self.has_local_device || self.has_gpu || self.has_vulkan;
+        let mut names: Vec<&str> = request.name.iter().flat_map(|list| list.split(',')).map(str::trim).collect();
+        match self.cuda_target.as_deref() {
+            Some(_) if has_others && !self.has_cuda => {
+                report::warning("--iree-cuda-target has no effect: the device cuda is not asked for");
+            }
+            Some(name) if !Gpu::is_nvidia_name(name) => {
+                let failure = Failure::usage(format!("'{name}' is not an NVIDIA GPU"));
+                return Err(failure.help("write a name such as sm_80 or h100"));
+            }
+            Some(name) => names.push(name),
+            None if self.has_cuda && !names.iter().any(|name| Gpu::is_nvidia_name(name)) => {
+                names.push(OLDEST_CUDA_CHIP)
+            }
+            None => {}
+        }
+        request.name = (!names.is_empty()).then(|| names.join(","));
+        Ok(())
+    }
+
     /// As in IREE, the name of a chip counts for nothing if only other devices are asked for.
     fn choose_gpu(&self, request: &mut Request) -> Result<()> {
         let Request { name: names, gpu, .. } = request;
         let is_local = self.has_cpu || self.has_vmvx || self.has_local_device;
-        if let Some(name) = gpu.name.as_ref().filter(|_| self.has_gpu || !(is_local || self.has_vulkan)) {
+        if let Some(name) =
+            gpu.name.as_ref().filter(|_| self.has_gpu || !(is_local || self.has_vulkan || self.has_cuda))
+        {
             if let Some(other) = names.replace(name.clone()).filter(|other| other != name) {
                 return Err(Failure::usage(format!("two targets are given: '{other}' and '{name}'")));
             } else if !Gpu::is_amd_name(name) {
@@ -60,7 +91,8 @@ impl Backends {
         }
         let listed: Vec<&str> = names.iter().flat_map(|list| list.split(',')).map(str::trim).collect();
         let names_gpu = listed.iter().any(|name| Gpu::is_amd_name(name));
-        if is_local && (self.has_gpu || names_gpu || listed.contains(&VULKAN)) {
+        let names_other = listed.iter().any(|name| *name == VULKAN || Gpu::is_nvidia_name(name));
+        if is_local && (self.has_gpu || names_gpu || names_other) {
             let failure = Failure::usage("one module cannot be for both a GPU and a CPU");
             return Err(failure.help("compile a module for each"));
         } else if self.has_gpu && !names_gpu {

@@ -24,18 +24,21 @@ enum Meaning {
     ImportParameters,
     ImportedKeys,
     MostImportedBytes,
-    /// Asks for a GPU that Tilery has no back end for.
-    OtherGpu,
+    CudaTarget,
     /// Has no effect, for this reason.
     Nothing(&'static str),
 }
 
+const KEEPS_PTX: &str = "a module holds PTX, which the driver assembles";
 const FOR_SPLATS: &str = "`tilery params create --for=MODULE -o FILE` writes zeros for all that a module needs";
 
 /// The flags that take a value. Any other `--iree-…` has no effect.
 const FLAGS: &[(&str, Meaning)] = &[
     ("iree-codegen-tuning-spec-path", Meaning::TuningSpec),
-    ("iree-cuda-target", Meaning::OtherGpu),
+    ("iree-cuda-target", Meaning::CudaTarget),
+    ("iree-cuda-target-features", Meaning::Nothing("Tilery writes the oldest version of PTX that the chip allows")),
+    ("iree-cuda-use-ptxas-from", Meaning::Nothing(KEEPS_PTX)),
+    ("iree-cuda-use-ptxas-params", Meaning::Nothing(KEEPS_PTX)),
     ("iree-hal-dump-executable-files-to", Meaning::DumpKernels),
     ("iree-hal-dump-executable-intermediates-to", Meaning::DumpKernels),
     ("iree-hal-executable-object-search-path", Meaning::ObjectPath),
@@ -127,9 +130,10 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
             Some(Meaning::CpuFeatures) => target.features = Some(value.into()),
             Some(_) if value.is_empty() => return Err(Failure::usage(format!("--{name} needs a value"))),
             Some(Meaning::Backend) if value.split(',').all(|choice| backends.add(choice)) => {}
-            Some(Meaning::Backend | Meaning::OtherGpu) => {
+            Some(Meaning::CudaTarget) => backends.cuda_target = Some(value.into()),
+            Some(Meaning::Backend) => {
                 return Err(unavailable(&format!("--{flag}"))
-                    .help("it compiles for CPUs, Vulkan and AMD GPUs; leave the flag out"));
+                    .help("it compiles for CPUs, Vulkan, and AMD's and NVIDIA's GPUs; leave the flag out"));
             }
             Some(Meaning::ObjectPath) => arguments.object_path.push(value.into()),
             Some(Meaning::Cpu) => {

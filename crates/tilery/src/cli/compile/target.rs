@@ -17,9 +17,6 @@ const PROCESSORS: &[(&str, &str)] = &[
     ("riscv64+nov", "generic-rv64 sifive-u54 sifive-u74"),
 ];
 
-/// Targets of the command line that have no back end in this version.
-const UNAVAILABLE: &str = "sm_*";
-
 pub struct Request {
     /// One target, or several with commas between them.
     pub name: Option<String>,
@@ -81,11 +78,6 @@ fn is_among(patterns: &str, name: &str) -> bool {
 }
 
 pub fn named(name: &str) -> Result<Target> {
-    if is_among(UNAVAILABLE, name) {
-        let known = Target::NAMES.join(", ");
-        return Err(unavailable(&format!("the target '{name}'"))
-            .help(format!("choose one of: {known}, vulkan, or an AMD GPU such as gfx942")));
-    }
     let (base, changes) = name.split_at(name.find('+').unwrap_or(name.len()));
     let level = PROCESSORS.iter().find(|(_, processors)| is_among(processors, base)).map_or(base, |(level, _)| *level);
     Target::named(&format!("{level}{changes}")).map_err(Failure::Usage)
@@ -99,6 +91,7 @@ fn baseline(architecture: Architecture) -> Result<Target> {
         Architecture::RiscV64 => "riscv64+nov",
         Architecture::AmdGpu => "gfx942",
         Architecture::Spirv => "vulkan",
+        Architecture::Nvptx => "sm_80",
     })
 }
 
