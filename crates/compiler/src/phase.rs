@@ -84,6 +84,7 @@ static PHASES: [Row; 10] = [
             &tilery_vm::SERIALIZE_VMVX_EXECUTABLES,
             &tilery_llvm::CONVERT_TO_LLVM,
             &tilery_llvm::CONVERT_TO_ROCDL,
+            &tilery_llvm::CONVERT_TO_NVVM,
             &tilery_spirv::CONVERT_TO_SPIRV,
             &tilery_llvm::SERIALIZE_ALL_EXECUTABLES,
             &tilery_hal::PIPELINE,

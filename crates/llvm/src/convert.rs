@@ -21,6 +21,11 @@ pub static CONVERT_TO_ROCDL: Pass =
         convert_all(ir, root, &[Architecture::AmdGpu])
     });
 
+pub static CONVERT_TO_NVVM: Pass =
+    Pass::new("iree-convert-to-nvvm", "Translates each lowered kernel for an NVIDIA GPU to LLVM IR", |ir, root, _| {
+        convert_all(ir, root, &[Architecture::Nvptx])
+    });
+
 fn convert_all(ir: &mut Ir, root: Op, architectures: &[Architecture]) -> Result<()> {
     ir.find_all(root, &executable::VARIANT).into_iter().try_for_each(|variant| convert(ir, variant, architectures))
 }

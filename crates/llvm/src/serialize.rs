@@ -1,12 +1,12 @@
 //! Replaces each executable's source with machine code.
 
-use crate::amd;
 use crate::external::{self, Externals};
 use crate::library::{self, Entry};
 use crate::link::{Source, function_of, sources, sources_by_executable};
 use crate::references::{Renames, host_ops, name_of};
 use crate::toolchain::{self, Compiler, Output};
 use crate::translate::translate;
+use crate::{amd, nvidia};
 use rayon::prelude::*;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -100,6 +100,7 @@ fn serialize(ir: &mut Ir, source: &Source, renames: &mut Renames) -> Result<()> 
     let mut kernels = translate_all(ir, source, &target, 0)?;
     let (format, bytes) = match &target.gpu {
         Some(gpu) if gpu.is_vulkan() => (gpu.binary_format(), tilery_spirv::serialize(ir, source.variant, gpu)?),
+        Some(gpu) if gpu.is_cuda() => (gpu.binary_format(), nvidia::build(ir, &kernels, gpu)?),
         Some(gpu) => (gpu.binary_format().to_string(), amd::build(ir, &kernels, gpu)?),
         None => (target.architecture.format().to_string(), build_library(ir, &name, &mut kernels, &target)?),
     };
@@ -121,8 +122,8 @@ fn serialize(ir: &mut Ir, source: &Source, renames: &mut Renames) -> Result<()> 
 }
 
 /// Writes the LLVM IR (`.ll`) and assembly (`.s`) of each lowered kernel in `root` into `folder`, which is
-/// created if need be, and for a GPU also its code object. For Vulkan it writes SPIR-V (`.spv`) instead.
-/// The executables may be linked, but not serialized.
+/// created if need be, and for an AMD GPU also its code object. NVIDIA's assembly is `.ptx`. For Vulkan it writes
+/// SPIR-V (`.spv`) instead. The executables may be linked, but not serialized.
 pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
     let failure = |error: std::io::Error| Error::new(format!("cannot write into {}: {error}", folder.display()));
     std::fs::create_dir_all(folder).map_err(failure)?;
@@ -152,6 +153,8 @@ pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
             for (kernel, shader) in kernels.iter().zip(tilery_spirv::shaders(ir, source.variant, gpu)?) {
                 write(kernel, "spv", &Vec::from_iter(shader.words.iter().flat_map(|word| word.to_le_bytes())))?;
             }
+        } else if let Some(gpu) = target.gpu.as_ref().filter(|gpu| gpu.is_cuda()) {
+            nvidia::dump(ir, &generated, gpu, write)?;
         } else if let Some(gpu) = &target.gpu {
             amd::dump(ir, &generated, gpu, write)?;
         } else {

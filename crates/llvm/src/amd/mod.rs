@@ -7,11 +7,11 @@ mod ones;
 
 pub use metadata::{KernelUsage, kernel_usage};
 
-use crate::external;
+use crate::container::{Export, place_of};
 use crate::serialize::{Kernel, in_parallel};
-use crate::toolchain::{self, Compiler, Library, Machine, Output, Pipeline, Program};
+use crate::toolchain::{self, Compiler, Machine, Output, Pipeline, Program};
 use crate::translate::Launch;
-use container::Export;
+use crate::{external, gpu_sources};
 use object::elf;
 use std::sync::{Arc, Mutex};
 use tilery_dialects::iree_gpu::Gpu;
@@ -23,13 +23,20 @@ pub const CODE_OBJECT_VERSION: u32 = 500;
 
 const SPIRV_TRIPLE: &str = "spirv64-amd-amdhsa";
 /// Microkernels come in first, since LLVM learns only from their bodies that their lanes must stay together.
-const NATIVE: Pipeline =
-    Pipeline { passes: c"always-inline,globaldce,default<O3>", preamble: "", amend: Some(ones::hide_words_of_ones) };
+const NATIVE: Pipeline = Pipeline {
+    passes: c"always-inline,globaldce,default<O3>",
+    preamble: "",
+    amend: Some(ones::hide_words_of_ones),
+    interface: &[],
+    is_for_amd: true,
+};
 /// The driver optimises SPIR-V, with the flags in that variable. SPIR-V has only some lengths of vectors.
 const SPIRV: Pipeline = Pipeline {
     passes: c"always-inline,globaldce,function(sroa,scalarizer<load-store>,early-cse,dce,simplifycfg)",
     preamble: "@llvm.cmdline = private addrspace(1) constant [4 x i8] c\"-O3\\00\", section \".llvmcmd\", align 1",
     amend: None,
+    interface: &[],
+    is_for_amd: true,
 };
 /// The chips that the oldest LLVM that we load lacks, with the first version that has each.
 const NEWER_CHIPS: &[(&str, u32)] = &[("gfx950", 20)];
@@ -51,25 +58,9 @@ impl<'a> Backend<'a> {
     }
 
     fn program(&self, kernel: &Kernel) -> Result<Program> {
-        let (ir, export) = (self.ir, kernel.export);
-        let objects = match external::objects_of(ir, export) {
-            Some(list) => list.as_array().unwrap_or_default().to_vec(),
-            None => crate::ukernels::listed_objects(ir, export),
-        };
-        let read = |object| {
-            let bytes = external::bytes_of_object(ir, export, object)?.into();
-            Ok(Library { name: external::name_of_object(object).into(), bytes, prefix: "" })
-        };
-        let mut listed = objects.iter().map(read).collect::<Result<Vec<_>>>()?;
-        let (source, symbol) = match (kernel.text.is_empty(), listed.is_empty()) {
-            (false, _) => (kernel.text.as_bytes().into(), kernel.entry.public_symbol().into()),
-            (true, false) => (listed.remove(0).bytes, external::symbol_of(ir, export)),
-            (true, true) => {
-                return Err(ir.error(export, "this kernel lists no object").help("list the file that defines it"));
-            }
-        };
-        let lanes = Launch::of(ir, export, self.gpu)?.subgroup_size;
-        Ok(Program { kernel: source, symbol, libraries: self.libraries.around(listed, self.gpu, lanes) })
+        let program = gpu_sources::program(self.ir, kernel, kernel.entry.public_symbol())?;
+        let lanes = Launch::of(self.ir, kernel.export, self.gpu)?.subgroup_size;
+        Ok(Program { libraries: self.libraries.around(program.libraries, self.gpu, lanes), ..program })
     }
 
     /// The kernels have one subgroup size. Without an `output`, the result is their optimised IR.
@@ -171,21 +162,10 @@ fn ready_image(ir: &Ir, export: Op, gpu: &Gpu) -> Result<Option<Vec<u8>>> {
         let names: Vec<&str> = kernels.iter().map(|kernel| kernel.name.as_str()).collect();
         return Err(refuse(format!("defines no kernel '{symbol}'")).help(format!("it defines: {}", names.join(", "))));
     };
-    let count = |name| ir.int_attr(export, name).unwrap_or_default() as u64;
-    let (given, threads) =
-        (8 * count("bindings") + 4 * count("constants"), Launch::of(ir, export, gpu)?.threads() as u64);
     if kernel.target.split(':').next() != Some(arch) {
         return Err(refuse(format!("is for {}, but the module is for {arch}", kernel.target)));
-    } else if kernel.argument_bytes != given {
-        let error =
-            refuse(format!("takes {} bytes of arguments in '{symbol}', but is given {given}", kernel.argument_bytes));
-        return Err(error.help("a kernel takes a pointer for each binding, and then 32 bits for each constant"));
-    } else if threads > kernel.most_threads {
-        return Err(refuse(format!(
-            "allows '{symbol}' {} threads, but its workgroup_size is {threads}",
-            kernel.most_threads
-        )));
     }
+    gpu_sources::check_ready_kernel(ir, export, gpu, kernel.argument_bytes, kernel.most_threads)?;
     match &objects[..] {
         [only] if metadata::is_linked(only) => Ok(Some(only.clone())),
         _ => link(ir, export, &objects).map(Some),
@@ -197,20 +177,12 @@ pub(crate) fn build(ir: &Ir, kernels: &[Kernel], gpu: &Gpu) -> Result<Vec<u8>> {
     let (mut images, mut exports, mut compiled) = (Vec::new(), Vec::new(), Vec::new());
     for kernel in kernels {
         let is_external = kernel.text.is_empty();
-        if is_external && ir.attr(kernel.export, "workgroup_size").is_none() {
-            let error = ir.error(kernel.export, "an external kernel for a GPU must state its workgroup_size");
-            return Err(error.help("add `attributes {workgroup_size = [64 : index, 1 : index, 1 : index]}`"));
-        }
+        gpu_sources::require_workgroup_size(ir, kernel)?;
         let image = match ready_image(ir, kernel.export, gpu)? {
             None if is_external => Some(Backend::new(ir, gpu)?.image(&[kernel])?),
             ready => ready,
         };
-        let place = image.map(|image| {
-            images.iter().position(|known| *known == image).unwrap_or_else(|| {
-                images.push(image);
-                images.len() - 1
-            })
-        });
+        let place = image.map(|image| place_of(&mut images, image));
         compiled.extend(place.is_none().then_some(kernel));
         let symbol =
             if is_external { external::symbol_of(ir, kernel.export) } else { kernel.entry.public_symbol().into() };

@@ -97,7 +97,7 @@ impl Api {
         if major < OLDEST_VERSION {
             return Err(format!("version {major} is older than {OLDEST_VERSION}"));
         }
-        for backend in ["X86", "AArch64", "RISCV", "AMDGPU", "SPIRV"] {
+        for backend in ["X86", "AArch64", "RISCV", "AMDGPU", "NVPTX", "SPIRV"] {
             for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
                 let name = format!("LLVMInitialize{backend}{part}");
                 // SAFETY: these functions take and return nothing, and no other thread uses the library yet.
@@ -105,6 +105,10 @@ impl Api {
                 _ = unsafe { library.get::<unsafe extern "C" fn()>(name.as_bytes()).map(|initialize| initialize()) };
             }
         }
+        // Addresses of workgroup and private memory then take one register. No other back end reads this option.
+        let options = [c"tilery".as_ptr(), c"-nvptx-short-ptr".as_ptr()];
+        // SAFETY: the strings are static, and no other thread uses the library yet. An unknown option is ignored.
+        unsafe { (api.parse_options)(options.len() as _, options.as_ptr(), c"".as_ptr()) };
         // SAFETY: the handler has the type that LLVM expects.
         unsafe { (api.install_fatal_error_handler)(report_fatal_error) };
         Ok((api, format!("{major}.{minor}.{patch}")))

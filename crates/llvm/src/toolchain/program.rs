@@ -42,6 +42,10 @@ pub struct Pipeline {
     pub preamble: &'static str,
     /// Changes the optimised IR, where it must, on its way to the back end.
     pub amend: Option<fn(&str) -> Option<String>>,
+    /// The variables that the driver sets or provides, which are left as they are declared.
+    pub interface: &'static [&'static str],
+    /// Whether it needs the options of [`Mode`].
+    pub is_for_amd: bool,
 }
 
 impl Compiler {
@@ -53,7 +57,7 @@ impl Compiler {
         output: Option<Output>,
     ) -> Result<Vec<u8>, String> {
         // Held by this thread, which outlives a fatal error.
-        let (compiler, _mode) = (Arc::clone(self), Mode::hold(self.api, true));
+        let (compiler, _mode) = (Arc::clone(self), Mode::hold(self.api, pipeline.is_for_amd));
         guarded(move || {
             let (errors, machine) = (Errors::default(), compiler.machine()?);
             let bytes = Session::new(&compiler, &machine, &errors).compile(&programs, pipeline, output)?;
@@ -110,7 +114,7 @@ impl<'a> Session<'a> {
     fn compile(&self, programs: &[Program], pipeline: &Pipeline, output: Option<Output>) -> Result<Vec<u8>, String> {
         let (api, mut whole) = (self.compiler.api, self.parse(pipeline.preamble.as_bytes())?);
         for program in programs {
-            self.link(whole, self.complete(program, pipeline.passes)?)?;
+            self.link(whole, self.complete(program, pipeline)?)?;
         }
         // SAFETY: the module is live.
         let printed = |module| unsafe { api.take_message((api.print_module)(module)) } + "\n";
@@ -128,7 +132,7 @@ impl<'a> Session<'a> {
     }
 
     /// A module that needs no other.
-    fn complete(&self, program: &Program, passes: &CStr) -> Result<Handle, String> {
+    fn complete(&self, program: &Program, pipeline: &Pipeline) -> Result<Handle, String> {
         let (api, module) = (self.compiler.api, self.parse(&program.kernel)?);
         if !self.globals(module).iter().any(|one| one.is_function && one.is_defined && one.name == program.symbol) {
             return Err(format!("it defines no function '{}'", program.symbol));
@@ -144,7 +148,9 @@ impl<'a> Session<'a> {
             bridges.push(self.parse(self.bridge(call, &callee.ok_or_else(|| undefined(&name))?)?.as_bytes())?);
         }
         bridges.into_iter().chain(libraries).try_for_each(|library| self.link(module, library))?;
-        for global in self.globals(module).iter().filter(|one| one.is_defined && !one.name.starts_with("llvm.")) {
+        let is_drivers = |one: &Global| !one.is_function && pipeline.interface.contains(&one.name.as_str());
+        let is_own = |one: &&Global| one.is_defined && !one.name.starts_with("llvm.") && !is_drivers(one);
+        for global in self.globals(module).iter().filter(is_own) {
             self.absorb(global, global.name == program.symbol);
         }
         let mut message = null_mut();
@@ -154,7 +160,7 @@ impl<'a> Session<'a> {
             if is_broken {
                 return Err(why);
             }
-            self.compiler.run_passes(module, self.machine, passes)?;
+            self.compiler.run_passes(module, self.machine, pipeline.passes)?;
         }
         self.reported()?;
         // SAFETY: the globals are live, and only functions are asked whether they are intrinsics.
@@ -162,7 +168,7 @@ impl<'a> Session<'a> {
             let is_intrinsic = one.is_function && (api.intrinsic_id)(one.handle) != 0;
             !is_intrinsic && !(api.first_use)(one.handle).is_null()
         };
-        match self.globals(module).iter().find(|one| !one.is_defined && is_needed(one)) {
+        match self.globals(module).iter().find(|one| !one.is_defined && !is_drivers(one) && is_needed(one)) {
             Some(missing) => Err(undefined(&missing.name)),
             None => Ok(module),
         }

@@ -34,11 +34,9 @@ impl Translator<'_> {
                 let (failed, passed) = (self.out.label(), self.out.label());
                 self.out.branch(&self.operand(op, 0), passed, failed);
                 self.out.start(failed);
-                if self.thread.is_some() {
-                    self.out.call_void("llvm.trap", &[], "");
-                    self.out.statement(format_args!("unreachable"));
-                } else {
-                    self.out.statement(format_args!("ret i32 1"));
+                match &self.thread {
+                    Some(thread) => thread.fail(&mut self.out),
+                    None => self.out.statement(format_args!("ret i32 1")),
                 }
                 self.out.start(passed);
                 Ok(Vec::new())

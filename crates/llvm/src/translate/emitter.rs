@@ -272,7 +272,7 @@ impl<'a> Emitter<'a> {
         self.cast(if bits > value.ty.bits() { extension } else { "trunc" }, value, Scalar::Int(bits))
     }
 
-    fn declare(&mut self, result: &dyn Display, name: &str, args: &[&Val]) {
+    pub fn declare(&mut self, result: &dyn Display, name: &str, args: &[&Val]) {
         self.declarations.insert(format!("declare {result} @{name}({})\n", joined(args.iter().map(|arg| arg.ty))));
     }
 
@@ -289,6 +289,12 @@ impl<'a> Emitter<'a> {
     pub fn call_void(&mut self, name: &str, args: &[&Val], metadata: &str) {
         self.declare(&"void", name, args);
         self.statement(format_args!("call void @{name}({}){metadata}", joined(args)));
+    }
+
+    /// Ends the current block.
+    pub fn trap(&mut self) {
+        self.call_void("llvm.trap", &[], "");
+        self.statement(format_args!("unreachable"));
     }
 
     /// An intrinsic that is overloaded on its first argument, and returns that type.

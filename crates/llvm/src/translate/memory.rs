@@ -242,10 +242,13 @@ impl Translator<'_> {
 
     pub(super) fn address_in(&mut self, op: Op, port: &str, is_masked: bool) -> (Val, String) {
         let memref = self.ir.get(op, port);
-        let (base, element, index) = (self.value(memref), self.element_type(memref), self.ir.get(op, "indices"));
+        (self.address_at(memref, self.ir.get(op, "indices"), is_masked), self.memory.annotation(memref))
+    }
+
+    pub(super) fn address_at(&mut self, memref: Value, index: Value, is_masked: bool) -> Val {
+        let (base, element) = (self.value(memref), self.element_type(memref));
         let narrow = self.narrow_address(&base, element, index, is_masked);
-        let address = narrow.unwrap_or_else(|| self.out.address(&base, element, &self.value(index)));
-        (address, self.memory.annotation(memref))
+        narrow.unwrap_or_else(|| self.out.address(&base, element, &self.value(index)))
     }
 
     fn lane_addresses(&mut self, op: Op) -> (Val, String) {

@@ -20,7 +20,7 @@ pub use gpu::Launch;
 use crate::library::Entry;
 use emitter::{Emitter, Scalar, Ty, Val};
 use tilery_dialects::target::Target;
-use tilery_dialects::{gpu::ADDRESS_SPACE, iree_codegen, llvm};
+use tilery_dialects::{gpu::ADDRESS_SPACE, iree_codegen, llvm, nvgpu};
 use tilery_ir::{Attr, Error, FloatKind, HashMap, Ir, Op, Result, Type, Value};
 
 /// LLVM's code generator counts lanes in 16 bits.
@@ -28,7 +28,7 @@ const MOST_LANES: i64 = 1 << 14;
 
 pub struct Translation {
     pub text: String,
-    /// The bytes of workgroup local memory that the kernel needs.
+    /// The bytes of workgroup local memory that the kernel needs from its launcher.
     pub local_memory: usize,
 }
 
@@ -45,7 +45,11 @@ pub fn translate(ir: &Ir, export: Op, function: Op, entry: &Entry, target: &Targ
             }
             None => translate_unnamed(ir, export, function, entry, target)?,
         };
-    let symbol = if target.is_gpu() { entry.public_symbol() } else { &entry.symbol };
+    let symbol = match &target.gpu {
+        Some(gpu) if gpu.is_cuda() => crate::nvidia::symbol_of(entry),
+        Some(_) => entry.public_symbol(),
+        None => &entry.symbol,
+    };
     Ok(Translation { text: text.replace(SYMBOL, &format!("@{symbol}")), local_memory })
 }
 
@@ -69,12 +73,15 @@ fn translate_as(
     let mut translator = Translator { ir, entry, out, values: HashMap::default(), memory, callers: Vec::new(), thread };
     translator.function_body(function)?;
     let (body, declarations) = translator.out.finish();
-    let (definition, metadata) = match &translator.thread {
-        Some(thread) => (thread.define(ir, function, entry, &body)?, String::new()),
-        None => (float_mode::define(ir, function, target, &SYMBOL[1..], &body), translator.memory.metadata()),
+    let (definition, metadata, local_memory) = match &translator.thread {
+        Some(thread) => (thread.define(ir, function, entry, &body)?, String::new(), thread.launched_bytes()),
+        None => {
+            let definition = float_mode::define(ir, function, target, &SYMBOL[1..], &body);
+            (definition, translator.memory.metadata(), translator.memory.local_bytes)
+        }
     };
     let text = format!("{definition}\n{declarations}{metadata}");
-    Ok(Translation { text, local_memory: translator.memory.local_bytes })
+    Ok(Translation { text, local_memory })
 }
 
 struct Translator<'a> {
@@ -103,6 +110,9 @@ fn scalar_type(ty: &Type) -> Option<Scalar> {
 fn llvm_type(ty: &Type) -> Option<Ty> {
     if ty.as_instance(&iree_codegen::NULL_POINTER_TYPE).is_some() {
         return Some(Ty::POINTER);
+    }
+    if ty.as_instance(&nvgpu::TOKEN).is_some() {
+        return Some(Ty::I1);
     }
     let element = Ty::of(scalar_type(ty.element())?);
     let is_space = |extra: &Attr| extra.as_instance(&ADDRESS_SPACE).is_some();

@@ -1,15 +1,22 @@
 //! The address spaces of a GPU, and the cheapest ways to reach them.
 
+use super::super::Translator;
 use super::super::emitter::{Scalar, Ty, Val};
-use super::super::{SYMBOL, Translator};
-use super::Space;
-use tilery_dialects::{gpu, vector};
-use tilery_ir::{Op, Result, Value};
+use super::{Element, Space};
+use tilery_dialects::{gpu, nvgpu, vector};
+use tilery_ir::{Ir, Op, Result, Value};
 
 /// Of the memory that a kernel allocates. No instruction moves more at once.
 const ALIGNMENT: usize = 16;
-/// A load or store can itself add less than this to its address.
-const NEAR_BYTES: i128 = 4096;
+
+/// Whether nothing is stored through this memref.
+pub(super) fn is_only_read(ir: &Ir, memref: Value) -> bool {
+    ir.uses(memref).iter().all(|used| match ir.name(used.op) {
+        "memref.cast" => is_only_read(ir, ir.result(used.op)),
+        "memref.load" | "memref.prefetch" | "vector.load" | "vector.maskedload" | "vector.gather" => true,
+        _ => ir.is(used.op, &nvgpu::ASYNC_COPY) && !gpu::is_workgroup_memory(ir.ty(memref)),
+    })
+}
 
 impl Translator<'_> {
     /// Memory is a thread's own unless its type says that the workgroup shares it.
@@ -19,17 +26,16 @@ impl Translator<'_> {
         let stated = ir.int_attr(op, "alignment").unwrap_or(0).max(1) as usize;
         let (alignment, thread) = (stated.next_power_of_two().max(ALIGNMENT), self.thread_mut());
         if gpu::is_workgroup_memory(ir.ty(ir.result(op))) {
-            let (offset, most) = (thread.workgroup_bytes, thread.gpu.max_workgroup_memory_bytes());
-            thread.workgroup_bytes += bytes;
+            let (offset, most) =
+                (thread.workgroup_bytes.next_multiple_of(alignment), thread.gpu.max_workgroup_memory_bytes());
+            thread.workgroup_bytes = offset + bytes;
             if thread.workgroup_bytes > most as usize {
                 let (needed, arch) = (thread.workgroup_bytes, thread.gpu.arch());
                 let message = format!("this kernel needs {needed} bytes of workgroup memory, but {arch} has {most}");
                 return Err(ir.error(op, message).help("use smaller tiles"));
             }
-            let (space, name) = (thread.vendor.address_space(Space::Workgroup), format!("{SYMBOL}.shared.{offset}"));
-            let storage = format!("addrspace({space}) global [{bytes} x i8] undef, align {alignment}");
-            self.out.declare_line(format!("{name} = internal unnamed_addr {storage}\n"));
-            return Ok(Ty::of(Scalar::Pointer(space)).named(name));
+            let vendor = thread.vendor;
+            return Ok(vendor.workgroup_memory(&mut self.out, offset, bytes, alignment));
         }
         thread.private_bytes += bytes;
         let (needed, most) = (thread.private_bytes, thread.vendor.most_private_bytes());
@@ -38,9 +44,13 @@ impl Translator<'_> {
             let message = format!("a thread of this kernel needs {needed} bytes of memory, but {arch} gives it {most}");
             return Err(ir.error(op, message).help("use smaller tiles"));
         }
-        let (space, pointer) = (thread.vendor.address_space(Space::Private), thread.pointer(Space::Private));
-        let slot = format!("alloca [{bytes} x i8], align {alignment}, addrspace({space})");
-        Ok(self.out.in_prologue(|out| out.instruction(pointer, format_args!("{slot}"))))
+        let (stack, private) = (thread.vendor.stack_space(), thread.pointer(Space::Private));
+        let (space, pointer) = (thread.vendor.address_space(stack), thread.pointer(stack));
+        Ok(self.out.in_prologue(|out| {
+            let slot =
+                out.instruction(pointer, format_args!("alloca [{bytes} x i8], align {alignment}, addrspace({space})"));
+            out.cast_to("addrspacecast", &slot, private)
+        }))
     }
 
     /// `value` in a type that it shares with any other that may take its place, as after a branch.
@@ -61,8 +71,7 @@ impl Translator<'_> {
         is_in(Space::Workgroup) || is_in(Space::Private)
     }
 
-    /// A load adds 32 bits of each lane's own to a base that the lanes share, so that form needs no wide arithmetic.
-    /// Only a masked access may start before its memory.
+    /// The address of an element, with as little wide arithmetic as may be.
     pub(in super::super) fn narrow_address(
         &mut self,
         base: &Val,
@@ -71,36 +80,23 @@ impl Translator<'_> {
         is_masked: bool,
     ) -> Option<Val> {
         let vendor = self.thread.as_ref()?.vendor;
-        let (facts, shift) = (self.facts(index), (element.bits() / 8).trailing_zeros());
         if self.is_own(base) {
             let word = self.low_word(index);
             return Some(self.out.address(base, element, &word));
-        } else if (is_masked && !facts.is_natural()) || facts.most << shift > i32::MAX.into() {
-            return None;
         }
-        let (word, byte) = (self.low_word(index), Ty::of(Scalar::Int(8)));
-        let mut bytes = self.out.with_int("shl nuw nsw", &word, shift.into());
-        // LLVM would take a constant that is too large for the instruction out of the word, and add it in 64 bits.
-        let addend = i128::from(facts.addend) << shift;
-        let near = Some(addend % NEAR_BYTES)
-            .filter(|&near| facts.varies && addend >= NEAR_BYTES && near <= facts.least << shift);
-        if let Some(near) = near {
-            let far = self.out.with_int("sub", &bytes, near as i64);
-            bytes = vendor.opaque(&mut self.out, &far);
-        }
-        let offset = self.out.cast("zext", &bytes, Scalar::Int(64));
-        let address = self.out.address(base, byte, &offset);
-        Some(near.map_or(address.clone(), |near| self.out.address(&address, byte, &Ty::I64.int(near as i64))))
+        vendor.binding_address(self, Element { base, ty: element, index, is_masked })
     }
 
-    /// What the address of a load or store is known to be a multiple of. Wide accesses to workgroup memory need that.
+    /// What the address of a load or store is known to be a multiple of. Wide accesses may need that.
     pub(in super::super) fn alignment(&self, op: Op, port: &str) -> usize {
         let memref = self.ir.get(op, port);
-        if !self.is_own(&self.value(memref)) {
-            return 1;
-        }
+        let of_base = match &self.thread {
+            Some(_) if self.is_own(&self.value(memref)) => ALIGNMENT,
+            Some(thread) => thread.vendor.binding_alignment(),
+            None => return 1,
+        };
         let element = self.element_type(memref).bits() as usize / 8;
-        (element << self.facts(self.ir.get(op, "indices")).zeros.min(ALIGNMENT.ilog2())).min(ALIGNMENT)
+        (element << self.facts(self.ir.get(op, "indices")).zeros.min(ALIGNMENT.ilog2())).min(of_base)
     }
 
     /// A masked load or store, a gather or a scatter. Returns what it loads.

@@ -3,16 +3,17 @@
 mod amd;
 mod indices;
 mod memory;
+mod nvidia;
 mod subgroup;
 
+use super::Translator;
 use super::emitter::{Emitter, Scalar, Ty, Val, joined};
-use super::{SYMBOL, Translator};
 use crate::library::Entry;
 use tilery_dialects::gpu;
 use tilery_dialects::iree_gpu::Gpu;
 use tilery_dialects::thread::Knowledge;
 pub use tilery_dialects::thread::Launch;
-use tilery_ir::{Ir, Op, Result};
+use tilery_ir::{HashSet, Ir, Op, Result, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Space {
@@ -23,28 +24,50 @@ pub enum Space {
     Private,
 }
 
+/// One that an access starts at. Only a masked access may start before its memory.
+pub struct Element<'a> {
+    base: &'a Val,
+    ty: Ty,
+    index: Value,
+    is_masked: bool,
+}
+
 /// How one maker's GPUs spell in LLVM IR what all have. Ids, counts and words are `i32`.
 pub trait Vendor {
     fn address_space(&self, space: Space) -> u32;
+    /// Where LLVM wants an `alloca`.
+    fn stack_space(&self) -> Space;
     fn most_private_bytes(&self) -> usize;
-    /// The kernel `symbol`, and whatever else its module needs.
-    fn define(&self, ir: &Ir, function: Op, symbol: &str, parameters: &str, body: &str) -> Result<String>;
+    /// What the address of every binding is a multiple of.
+    fn binding_alignment(&self) -> usize;
+    /// What follows the type of a binding's parameter.
+    fn binding_attributes(&self, is_written: bool) -> String;
+    /// The address of an element of a binding, if there is a cheaper form than the plain one.
+    fn binding_address(&self, translator: &mut Translator, element: Element) -> Option<Val>;
+    /// The address of an allocation, which has `offset` bytes of others before it.
+    fn workgroup_memory(&self, out: &mut Emitter, offset: usize, bytes: usize, alignment: usize) -> Val;
+    /// How much of a kernel's workgroup memory the launcher must add.
+    fn launched_bytes(&self, workgroup_bytes: usize) -> usize;
+    /// The kernel, and whatever else its module needs.
+    fn define(&self, ir: &Ir, function: Op, parameters: &str, body: &str, workgroup_bytes: usize) -> Result<String>;
+    /// Ends the current block, and the call with it.
+    fn fail(&self, out: &mut Emitter);
     /// `range` is the metadata for the result.
     fn thread_id(&self, out: &mut Emitter, axis: usize, range: &str) -> Val;
     fn workgroup_id(&self, out: &mut Emitter, axis: usize, range: &str) -> Val;
     fn workgroup_count(&self, out: &mut Emitter, axis: usize, range: &str) -> Val;
     fn lane_id(&self, out: &mut Emitter) -> Val;
     fn barrier(&self, out: &mut Emitter);
-    /// The word of the lane that each lane names.
-    fn word_of_lane(&self, out: &mut Emitter, word: &Val, lane: &Val) -> Val;
+    /// Whether a shuffle can read a run before the lane's own. It cannot if each run goes its own way.
+    fn shuffles_between_runs(&self) -> bool;
+    /// The word of the lane that each lane names. Its run has `width` lanes from `start`, all of which come here.
+    fn word_of_lane(&self, out: &mut Emitter, word: &Val, lane: &Val, start_and_width: [&Val; 2]) -> Val;
     /// The word of the first lane that comes here, which the optimiser knows to be the same in all.
-    fn word_of_first_lane(&self, out: &mut Emitter, word: &Val, range: &str) -> Val;
-    /// The word of the neighbouring group of `lanes` lanes. All lanes of such a group hold the same.
-    fn word_of_neighbours(&self, out: &mut Emitter, word: &Val, lanes: i64) -> Val;
-    /// The same word, which the optimiser cannot see through.
-    fn opaque(&self, out: &mut Emitter, word: &Val) -> Val;
-    /// The result of an op that this maker has, or translates in a way of its own.
-    fn own_op(&self, translator: &mut Translator, op: Op) -> Result<Option<Val>>;
+    fn word_of_first_lane(&self, out: &mut Emitter, word: &Val, range: &str, all_come: bool) -> Val;
+    /// The word of the neighbouring group of `lanes` lanes in a `cluster`. All lanes of such a group hold the same.
+    fn word_of_neighbours(&self, out: &mut Emitter, word: &Val, lanes: i64, cluster: i64) -> Val;
+    /// The results of an op that this maker has, or translates in a way of its own.
+    fn own_op(&self, translator: &mut Translator, op: Op) -> Result<Option<Vec<Val>>>;
 }
 
 /// What the translator keeps for a GPU's kernel.
@@ -55,13 +78,15 @@ pub struct Thread<'a> {
     facts: Knowledge,
     workgroup_bytes: usize,
     private_bytes: usize,
+    written_bindings: HashSet<usize>,
 }
 
 /// Calls `translate` with the state for the export's kernel.
 pub fn with_thread<T>(ir: &Ir, export: Op, gpu: &Gpu, translate: impl FnOnce(Thread) -> Result<T>) -> Result<T> {
     let launch = Launch::of(ir, export, gpu)?;
-    let vendor = &amd::Amd { gpu, launch };
-    translate(Thread { gpu, launch, vendor, facts: Knowledge::default(), workgroup_bytes: 0, private_bytes: 0 })
+    let vendor: &dyn Vendor = if gpu.is_cuda() { &nvidia::Nvidia { launch } } else { &amd::Amd { gpu, launch } };
+    let (facts, written_bindings) = Default::default();
+    translate(Thread { gpu, launch, vendor, facts, workgroup_bytes: 0, private_bytes: 0, written_bindings })
 }
 
 impl Thread<'_> {
@@ -72,9 +97,19 @@ impl Thread<'_> {
     /// As in IREE, a kernel takes a pointer for each binding and then its constants.
     pub fn define(&self, ir: &Ir, function: Op, entry: &Entry, body: &str) -> Result<String> {
         let pointer = self.pointer(Space::Global);
-        let bindings = (0..entry.bindings).map(|number| format!("{pointer} noalias %binding{number}"));
+        let attributes = |number| self.vendor.binding_attributes(self.written_bindings.contains(&number));
+        let bindings =
+            (0..entry.bindings as usize).map(|number| format!("{pointer} {} %binding{number}", attributes(number)));
         let constants = (0..entry.constants).map(|number| format!("i32 %constant{number}"));
-        self.vendor.define(ir, function, SYMBOL, &joined(bindings.chain(constants)), body)
+        self.vendor.define(ir, function, &joined(bindings.chain(constants)), body, self.workgroup_bytes)
+    }
+
+    pub fn launched_bytes(&self) -> usize {
+        self.vendor.launched_bytes(self.workgroup_bytes)
+    }
+
+    pub fn fail(&self, out: &mut Emitter) {
+        self.vendor.fail(out);
     }
 }
 
@@ -106,6 +141,9 @@ impl<'a> Translator<'a> {
             }
             "hal.interface.binding.subspan" if ir.ty(ir.result(op)).is_memref() => {
                 let binding = self.slot(op, "binding", self.entry.bindings, "bindings")?;
+                if !memory::is_only_read(ir, ir.result(op)) {
+                    self.thread_mut().written_bindings.insert(binding);
+                }
                 vec![self.thread().pointer(Space::Global).named(format!("%binding{binding}"))]
             }
             "memref.alloc" | "memref.alloca" => vec![self.allocate_on_gpu(op)?],
@@ -114,7 +152,7 @@ impl<'a> Translator<'a> {
             "llvm.call_intrinsic" if is_for_a_cpu(ir.str_attr(op, "intrin").unwrap_or_default()) => {
                 return Err(ir.error(op, "a GPU kernel cannot call an intrinsic of a CPU"));
             }
-            _ => return Ok(vendor.own_op(self, op)?.or_else(|| self.narrow_op(op)).map(|result| vec![result])),
+            _ => return Ok(vendor.own_op(self, op)?.or_else(|| Some(vec![self.narrow_op(op)?]))),
         }))
     }
 

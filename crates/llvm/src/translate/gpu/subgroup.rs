@@ -5,7 +5,7 @@ use super::super::emitter::{Emitter, Scalar, Ty, Val};
 use super::Thread;
 use tilery_dialects::gpu;
 use tilery_dialects::vector::CombiningKind::{self, MaxNumF, MaximumF, MinNumF, MinimumF};
-use tilery_ir::{Op, Result};
+use tilery_ir::{Op, Result, Traits};
 
 /// Of a vector that crosses. Each of its words takes an instruction.
 const MOST_LANES: usize = 1 << 10;
@@ -61,20 +61,25 @@ impl Translator<'_> {
         let place = out.binary("urem", &lane, &width);
         let start = out.binary("sub", &lane, &place);
         let end = out.binary("add", &start, &width);
-        let is_valid = out.compare("icmp ult", &source, &end);
+        let mut is_valid = out.compare("icmp ult", &source, &end);
+        if !vendor.shuffles_between_runs() {
+            let is_in_run = out.compare("icmp uge", &source, &start);
+            is_valid = out.binary("and", &is_valid, &is_in_run);
+        }
         let source = out.select(&is_valid, &source, &lane);
-        Ok(vec![out.by_words(&value, &|out, word| vendor.word_of_lane(out, word, &source)), is_valid])
+        Ok(vec![out.by_words(&value, &|out, word| vendor.word_of_lane(out, word, &source, [&start, &width])), is_valid])
     }
 
     /// An index keeps its bounds, and crosses as one word where they allow.
     pub(super) fn broadcast_first_lane(&mut self, op: Op) -> Result<Val> {
         let (vendor, source, value) = (self.thread().vendor, self.ir.operand(op, 0), self.crossing_value(op)?);
-        let facts = self.facts(source);
+        let is_outermost = self.ir.parent(op).is_some_and(|parent| self.ir.has(parent, Traits::FUNCTION));
+        let (facts, all_come) = (self.facts(source), is_outermost && self.callers.is_empty());
         if !self.ir.ty(source).is_index() || !facts.is_natural() || !facts.fits(31) {
-            return Ok(self.out.by_words(&value, &|out, word| vendor.word_of_first_lane(out, word, "")));
+            return Ok(self.out.by_words(&value, &|out, word| vendor.word_of_first_lane(out, word, "", all_come)));
         }
         let (own, range) = (self.low_word(source), format!(", !range !{{i32 0, i32 {}}}", facts.most + 1));
-        let shared = vendor.word_of_first_lane(&mut self.out, &own, &range);
+        let shared = vendor.word_of_first_lane(&mut self.out, &own, &range, all_come);
         Ok(self.out.cast_to("zext", &shared, Ty::I64))
     }
 
@@ -96,8 +101,9 @@ impl Translator<'_> {
             return Err(error.help("change its workgroup_size"));
         }
         let mut total = self.out.widen(&self.crossing_value(op)?, element);
-        for group in (0..cluster.min(threads).ilog2()).map(|step| 1 << step) {
-            let other = self.out.by_words(&total, &|out, word| vendor.word_of_neighbours(out, word, group));
+        let cluster = cluster.min(threads);
+        for group in (0..cluster.ilog2()).map(|step| 1 << step) {
+            let other = self.out.by_words(&total, &|out, word| vendor.word_of_neighbours(out, word, group, cluster));
             total = self.out.combine(kind, &total, &other);
         }
         Ok(if element.is_float() { self.out.convert_float(&total, element) } else { total })

@@ -3,7 +3,6 @@
 use super::Amd;
 use crate::translate::Translator;
 use crate::translate::emitter::{Ty, Val};
-use crate::translate::gpu::Vendor;
 use tilery_ir::Op;
 
 impl Amd<'_> {

@@ -1,12 +1,13 @@
 //! AMD's GPUs in LLVM IR.
 
+mod addresses;
 mod faults;
 mod matrices;
 
-use super::{Launch, Space, Vendor};
+use super::{Element, Launch, Space, Vendor};
 use crate::amd::CODE_OBJECT_VERSION;
-use crate::translate::Translator;
 use crate::translate::emitter::{Emitter, Scalar, Ty, Val};
+use crate::translate::{SYMBOL, Translator};
 use tilery_dialects::gpu;
 use tilery_dialects::iree_codegen::{DENORMALS_F32, DenormalMode};
 use tilery_dialects::iree_gpu::{Gpu, LLVM_FUNC_ATTRS};
@@ -39,16 +40,43 @@ impl Vendor for Amd<'_> {
         }
     }
 
+    fn stack_space(&self) -> Space {
+        Space::Private
+    }
+
     /// A wave of 64 has nearly 8 MiB, of which some is left for spills.
     fn most_private_bytes(&self) -> usize {
         120 << 10
     }
 
-    fn define(&self, ir: &Ir, function: Op, symbol: &str, parameters: &str, body: &str) -> Result<String> {
+    fn binding_alignment(&self) -> usize {
+        1
+    }
+
+    fn binding_attributes(&self, _: bool) -> String {
+        "noalias".into()
+    }
+
+    fn binding_address(&self, translator: &mut Translator, element: Element) -> Option<Val> {
+        self.base_and_word(translator, element)
+    }
+
+    fn workgroup_memory(&self, out: &mut Emitter, offset: usize, bytes: usize, alignment: usize) -> Val {
+        let (space, name) = (self.address_space(Space::Workgroup), format!("{SYMBOL}.shared.{offset}"));
+        let storage = format!("addrspace({space}) global [{bytes} x i8] undef, align {alignment}");
+        out.declare_line(format!("{name} = internal unnamed_addr {storage}\n"));
+        Ty::of(Scalar::Pointer(space)).named(name)
+    }
+
+    fn launched_bytes(&self, _: usize) -> usize {
+        0
+    }
+
+    fn define(&self, ir: &Ir, function: Op, parameters: &str, body: &str, _: usize) -> Result<String> {
         let ([x, y, z], threads) = (self.launch.workgroup_size, self.launch.threads());
         let sizes = format!("!reqd_work_group_size !{{i32 {x}, i32 {y}, i32 {z}}}");
         if self.gpu.is_spirv() {
-            return Ok(format!("define spir_kernel void {symbol}({parameters}) nounwind {sizes} {{\n{body}}}\n"));
+            return Ok(format!("define spir_kernel void {SYMBOL}({parameters}) nounwind {sizes} {{\n{body}}}\n"));
         }
         let mut attrs =
             format!("\"amdgpu-flat-work-group-size\"=\"{threads},{threads}\" \"uniform-work-group-size\"=\"true\"");
@@ -60,9 +88,13 @@ impl Vendor for Amd<'_> {
         }
         // The 4 makes this version override that of any module that is linked in.
         Ok(format!(
-            "define amdgpu_kernel void {symbol}({parameters}) nounwind {attrs} {sizes} {{\n{body}}}\n\n\
+            "define amdgpu_kernel void {SYMBOL}({parameters}) nounwind {attrs} {sizes} {{\n{body}}}\n\n\
              !llvm.module.flags = !{{!0}}\n!0 = !{{i32 4, !\"amdhsa_code_object_version\", i32 {CODE_OBJECT_VERSION}}}\n"
         ))
+    }
+
+    fn fail(&self, out: &mut Emitter) {
+        out.trap();
     }
 
     fn thread_id(&self, out: &mut Emitter, axis: usize, range: &str) -> Val {
@@ -99,7 +131,11 @@ impl Vendor for Amd<'_> {
         out.statement(format_args!("fence syncscope(\"workgroup\") acquire"));
     }
 
-    fn word_of_lane(&self, out: &mut Emitter, own: &Val, lane: &Val) -> Val {
+    fn shuffles_between_runs(&self) -> bool {
+        true
+    }
+
+    fn word_of_lane(&self, out: &mut Emitter, own: &Val, lane: &Val, _: [&Val; 2]) -> Val {
         let address = out.with_int("shl", lane, 2);
         let permuted = word(out, "ds.bpermute", &[&address, own], "");
         if self.launch.subgroup_size == 32 || !self.is_rdna() {
@@ -113,11 +149,11 @@ impl Vendor for Amd<'_> {
         out.select(&is_near, &permuted, &from_other_half)
     }
 
-    fn word_of_first_lane(&self, out: &mut Emitter, own: &Val, range: &str) -> Val {
+    fn word_of_first_lane(&self, out: &mut Emitter, own: &Val, range: &str, _: bool) -> Val {
         word(out, "readfirstlane.i32", &[own], range)
     }
 
-    fn word_of_neighbours(&self, out: &mut Emitter, own: &Val, lanes: i64) -> Val {
+    fn word_of_neighbours(&self, out: &mut Emitter, own: &Val, lanes: i64, _: i64) -> Val {
         let int = |value| Ty::I32.int(value);
         if let Some(&control) = NEIGHBOURS_IN_A_ROW.get(lanes.ilog2() as usize) {
             return word(out, "update.dpp.i32", &[&int(0), own, &int(control), &int(15), &int(15), &Ty::I1.int(1)], "");
@@ -130,6 +166,21 @@ impl Vendor for Amd<'_> {
         out.select(&is_low, &high, &low)
     }
 
+    fn own_op(&self, translator: &mut Translator, op: Op) -> Result<Option<Vec<Val>>> {
+        let ir = translator.ir;
+        let result = match ir.name(op) {
+            "amdgpu.mfma" | "amdgpu.wmma" => Some(self.matrix_product(translator, op)?),
+            // The driver has an LLVM of its own.
+            _ if self.gpu.is_spirv() => None,
+            "arith.divui" | "arith.remui" | "arith.ceildivui" => self.unsigned_division(translator, op),
+            _ => None,
+        };
+        Ok(result.map(|result| vec![result]))
+    }
+}
+
+impl Amd<'_> {
+    /// The same word, which the optimiser cannot see through.
     fn opaque(&self, out: &mut Emitter, word: &Val) -> Val {
         if self.gpu.is_spirv() {
             return word.clone();
@@ -137,19 +188,6 @@ impl Vendor for Amd<'_> {
         out.instruction(Ty::I32, format_args!("call i32 asm \"\", \"=v,0\"({word}) nounwind willreturn memory(none)"))
     }
 
-    fn own_op(&self, translator: &mut Translator, op: Op) -> Result<Option<Val>> {
-        let ir = translator.ir;
-        match ir.name(op) {
-            "amdgpu.mfma" | "amdgpu.wmma" => self.matrix_product(translator, op).map(Some),
-            // The driver has an LLVM of its own.
-            _ if self.gpu.is_spirv() => Ok(None),
-            "arith.divui" | "arith.remui" | "arith.ceildivui" => Ok(self.unsigned_division(translator, op)),
-            _ => Ok(None),
-        }
-    }
-}
-
-impl Amd<'_> {
     /// The kernel's own, or else the target's.
     fn waves_per_eu(&self, ir: &Ir, function: Op) -> Result<Option<i64>> {
         let stated = ir.attr(function, LLVM_FUNC_ATTRS).and_then(|attrs| attrs.as_dict()?.get("amdgpu-waves-per-eu"));
