@@ -1,29 +1,6 @@
 //! What a launch did. The counts are the same on every run and for any number of threads.
 
-macro_rules! counters {
-    ($($(#[$doc:meta])* $name:ident,)*) => {
-        /// An instruction counts once for each wave that runs it.
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-        pub struct Counters {
-            $($(#[$doc])* pub $name: u64,)*
-        }
-
-        impl Counters {
-            /// Each counter with its name.
-            pub fn entries(&self) -> Vec<(&'static str, u64)> {
-                vec![$((stringify!($name), self.$name)),*]
-            }
-        }
-
-        impl std::ops::AddAssign for Counters {
-            fn add_assign(&mut self, other: Counters) {
-                $(self.$name += other.$name;)*
-            }
-        }
-    };
-}
-
-counters! {
+tilery_sim_core::counters! {
     workgroups,
     waves,
     /// The sum of the six kinds below.

@@ -1,5 +1,7 @@
 //! The registers of one wave.
 
+pub use tilery_sim_core::lanes_of;
+
 use crate::Arch;
 
 pub const LANES: usize = 64;
@@ -131,13 +133,4 @@ impl Wave {
 /// Whether an operand code means a scalar register, a constant or a flag.
 pub fn is_scalar_operand(code: u16) -> bool {
     matches!(code, 0..=124 | 126..=208 | 235..=238 | 240..=248 | 251..=253 | LITERAL)
-}
-
-/// The lanes of a mask, lowest first.
-pub fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % LANES);
-        mask &= mask.wrapping_sub(1);
-        lane
-    })
 }

@@ -13,7 +13,8 @@ const COMPILER_ONLY: &[&str] = &["annotate-snippets", "clap", "indicatif", "libl
 fn may_use(user: &str, used: &str) -> bool {
     let among = |list: &str, name: &str| list.split(' ').any(|known| known == name);
     match user {
-        "abi" | "amdgpu-sim" | "ir" => false,
+        "abi" | "ir" | "sim-core" => false,
+        "amdgpu-sim" | "ptx-sim" => used == "sim-core",
         "parameters" => used == "abi",
         "runtime" => among("abi parameters", used),
         "runtime-gpu" => among("abi hip-sim runtime", used),

@@ -6,6 +6,7 @@
 use crate::Arch;
 use crate::access::{Action, Request};
 use crate::wave::{LANES, Lanes, lanes_of};
+use tilery_sim_core::BankLoad;
 
 /// The groups of a 128-bit read among the first 32 lanes. Those of the other 32 are alike.
 const WIDE_READ_GROUPS_32_BANKS: [u64; 4] = [0x00f0_000f, 0x000f_00f0, 0xf000_0f00, 0x0f00_f000];
@@ -26,50 +27,11 @@ pub(super) fn conflicts(arch: Arch, request: Request, offsets: &Lanes) -> u64 {
         } else {
             u64::MAX >> (LANES - group_size) << (group * group_size)
         };
-        let mut load = BankLoad { bank_mask: banks as u32 - 1, ..BankLoad::IDLE };
+        let mut load = BankLoad::new(banks as u32);
         for offset in lanes_of(lanes & request.lanes).map(|lane| offsets[lane]) {
             (offset / 4..(offset + last_byte) / 4 + 1).for_each(|word| load.add(word));
         }
-        u64::from(load.most_further)
+        load.conflicts()
     };
     (0..LANES / group_size).map(extra_cycles).sum()
-}
-
-/// The distinct words that one group asks of each bank.
-struct BankLoad {
-    bank_mask: u32,
-    used_banks: u64,
-    /// LDS has fewer than 65536 words.
-    first_words: [u16; 64],
-    /// A lane's access touches at most twice the words that it would if aligned.
-    further_words: [u16; 2 * LANES],
-    further_count: usize,
-    further_in_bank: [u8; 64],
-    most_further: u8,
-}
-
-impl BankLoad {
-    const IDLE: BankLoad = BankLoad {
-        bank_mask: 0,
-        used_banks: 0,
-        first_words: [0; 64],
-        further_words: [0; 2 * LANES],
-        further_count: 0,
-        further_in_bank: [0; 64],
-        most_further: 0,
-    };
-
-    #[inline]
-    fn add(&mut self, word: u32) {
-        let (bank, word) = ((word & self.bank_mask) as usize % 64, word as u16);
-        if self.used_banks >> bank & 1 == 0 {
-            self.used_banks |= 1 << bank;
-            self.first_words[bank] = word;
-        } else if self.first_words[bank] != word && !self.further_words[..self.further_count].contains(&word) {
-            self.further_words[self.further_count] = word;
-            self.further_count += 1;
-            self.further_in_bank[bank] += 1;
-            self.most_further = self.most_further.max(self.further_in_bank[bank]);
-        }
-    }
 }

@@ -3,16 +3,14 @@
 use crate::wave::{LANES, Lanes};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
+pub use tilery_sim_core::floats::{fma, power_of_two};
 
 macro_rules! precision {
     ($module:ident, $float:ident, $bits:ident) => {
         pub mod $module {
-            const QUIET: $bits = 1 << ($float::MANTISSA_DIGITS - 2);
+            pub use tilery_sim_core::floats::$module::*;
 
-            #[inline(always)]
-            pub fn flush(value: $float) -> $float {
-                if value.abs() < $float::MIN_POSITIVE { $float::copysign(0.0, value) } else { value }
-            }
+            const QUIET: $bits = 1 << ($float::MANTISSA_DIGITS - 2);
 
             /// Negative zero is below zero, and a NaN loses unless it signals in IEEE mode.
             #[inline(always)]
@@ -29,16 +27,6 @@ macro_rules! precision {
                 -min(-a, -b, ieee)
             }
 
-            /// The sum, with its last bit set if it is not exact, so that rounding it again gives no second error.
-            #[inline(always)]
-            pub fn odd_sum(a: $float, b: $float) -> $float {
-                let sum = a + b;
-                let part = sum - a;
-                let error = (a - (sum - part)) + (b - part);
-                let is_too_far = (sum.to_bits() ^ error.to_bits()) >> ($bits::BITS - 1);
-                if error.abs() > 0.0 { $float::from_bits(sum.to_bits().wrapping_sub(is_too_far) | 1) } else { sum }
-            }
-
             /// Always below one, given the largest number that is.
             pub fn fract(value: $float, below_one: $float) -> $float {
                 let fraction = value - value.floor();
@@ -51,12 +39,6 @@ macro_rules! precision {
 precision!(single, f32, u32);
 precision!(double, f64, u64);
 
-/// `f32::mul_add`, which without the processor's instruction is a call for each lane.
-#[inline(always)]
-pub fn fma(a: f32, b: f32, c: f32) -> f32 {
-    double::odd_sum(f64::from(a) * f64::from(b), c.into()) as f32
-}
-
 /// The product is rounded, and no denormal goes in or comes out.
 #[inline(always)]
 pub fn mad(a: f32, b: f32, c: f32) -> f32 {
@@ -68,12 +50,6 @@ pub fn mad(a: f32, b: f32, c: f32) -> f32 {
 pub fn mad_half(a: f32, b: f32, c: f32) -> f32 {
     let round = |value: f32| half_value(flush_half(half_bits(value)));
     round(round(round(a) * round(b)) + round(c))
-}
-
-/// For an exponent that f64 has.
-#[inline(always)]
-pub const fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits((exponent.wrapping_add(1023) as u64) << 52)
 }
 
 #[inline(always)]

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// What fresh memory and registers hold: a NaN as f32, f16 and bf16, so that using it shows.
-pub(crate) const POISON: u32 = 0xffad_ffad;
+pub const POISON: u32 = 0xffad_ffad;
 
 /// Within the 48 bits of a buffer descriptor, and no pointer on x86-64.
 const FIRST_ADDRESS: u64 = 0x9000_0000_0000;
@@ -16,11 +16,11 @@ const ALIGNMENT: usize = 256;
 const SLACK: usize = 17;
 
 /// The length is a multiple of 4.
-pub(crate) fn fill_with_poison(bytes: &mut [u8]) {
+pub fn fill_with_poison(bytes: &mut [u8]) {
     bytes.as_chunks_mut().0.fill(POISON.to_le_bytes());
 }
 
-pub(crate) struct Allocation {
+pub struct Allocation {
     pub address: u64,
     pub size: u64,
     words: Vec<AtomicU32>,
@@ -29,16 +29,19 @@ pub(crate) struct Allocation {
 }
 
 impl Allocation {
+    #[inline]
     pub fn holds(&self, address: u64, bytes: u64) -> bool {
         let offset = address.wrapping_sub(self.address);
         offset <= self.size && bytes <= self.size - offset
     }
 
+    #[inline]
     fn position(&self, address: u64) -> usize {
         (address - self.address) as usize + self.padding
     }
 
     /// The word around an address.
+    #[inline]
     fn word(&self, address: u64) -> &AtomicU32 {
         &self.words[self.position(address) / 4]
     }
@@ -92,7 +95,7 @@ impl Allocation {
 }
 
 #[derive(Default)]
-pub(crate) struct Memory {
+pub struct Memory {
     allocations: BTreeMap<u64, Allocation>,
     /// Addresses are never used twice, so that a use after freeing shows.
     used: u64,

@@ -1,10 +1,10 @@
-//! What the simulator reports.
+//! What a simulator reports.
 
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
-    /// The file is no code object, or is damaged.
+    /// The file is no code object or PTX, or is damaged.
     InvalidCodeObject,
     /// The code object is for a processor that is not simulated.
     UnsupportedArch,
@@ -12,14 +12,18 @@ pub enum ErrorKind {
     OutOfMemory,
     /// An access outside every allocation, the workgroup's LDS or the thread's scratch.
     OutOfBounds,
-    /// Two waves use one byte of LDS, one of them writing, and no barrier orders them.
+    /// An address is no multiple of the size of its access.
+    Misaligned,
+    /// Not all threads that must reach a barrier or a warp-wide instruction do.
+    Divergence,
+    /// Two waves or threads use one byte of LDS (NVIDIA's shared memory), one of them writing, and no barrier orders them.
     LdsRace,
     /// A register or LDS is used while a load into it may be in flight.
     MissingWait,
     UnknownInstruction,
     /// A workgroup used up its instructions.
     Endless,
-    /// The kernel ran `s_trap`.
+    /// The kernel ran `s_trap` or `trap`.
     Trap,
 }
 
@@ -30,7 +34,7 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
         Error { kind, message: message.into() }
     }
 }
@@ -44,13 +48,13 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// An instruction's mistake, before it is said where it happened.
-pub(crate) struct Fault {
+pub struct Fault {
     pub error: Error,
     pub lane: Option<usize>,
 }
 
 /// Boxed, since every instruction returns one.
-pub(crate) type Outcome<T = ()> = Result<T, Box<Fault>>;
+pub type Outcome<T = ()> = Result<T, Box<Fault>>;
 
 impl Fault {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Box<Fault> {
