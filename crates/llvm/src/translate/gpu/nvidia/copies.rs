@@ -2,8 +2,8 @@
 
 use super::GLOBAL;
 use crate::translate::Translator;
-use crate::translate::emitter::Ty;
-use tilery_ir::{Op, Result};
+use crate::translate::emitter::{Ty, Val, joined};
+use tilery_ir::{Op, Result, Value};
 
 pub(super) fn start(translator: &mut Translator, op: Op) -> Result<()> {
     let ir = translator.ir;
@@ -17,19 +17,26 @@ pub(super) fn start(translator: &mut Translator, op: Op) -> Result<()> {
     let elements = ir.int_attr(op, "dstElements").unwrap_or(0);
     let element_bytes = i64::from(translator.element_type(source).bits() / 8);
     let cache = if ir.attr(op, "bypassL1").is_some() { "cg" } else { "ca" };
-    let name = format!("llvm.nvvm.cp.async.{cache}.shared.global.{}", elements * element_bytes);
-    let Some(present) = present else {
-        translator.out.call_void(&name, &[&to, &from], "");
-        return Ok(());
-    };
-    let facts = translator.facts(present);
-    let count = if facts.is_natural() && facts.most <= elements.into() {
-        translator.low_word(present)
-    } else {
-        let clamped = translator.out.clamp_count(&translator.value(present), elements as usize);
-        translator.out.cast_to("trunc", &clamped, Ty::I32)
-    };
-    let bytes = translator.out.with_int("mul nuw nsw", &count, element_bytes);
-    translator.out.call_void(&format!("{name}.s"), &[&to, &from, &bytes], "");
+    let mut operands = vec![translator.out.cast_to("ptrtoint", &to, Ty::I32), from];
+    if let Some(present) = present {
+        let count = clamped(translator, present, elements);
+        operands.push(translator.out.with_int("mul nuw nsw", &count, element_bytes));
+    }
+    let (size, class) = if present.is_some() { (", $2", ",r") } else { ("", "") };
+    // LLVM 19 has no intrinsic for addresses of two widths.
+    let text = format!("cp.async.{cache}.shared.global [$0], [$1], {}{size};", elements * element_bytes);
+    let callee = format!("asm sideeffect \"{text}\", \"r,l{class},~{{memory}}\"");
+    translator.out.statement(format_args!("call void {callee}({}) nounwind willreturn", joined(operands)));
     Ok(())
+}
+
+/// The instruction is undefined for more than it copies.
+fn clamped(translator: &mut Translator, count: Value, most: i64) -> Val {
+    let facts = translator.facts(count);
+    if facts.is_natural() && facts.most <= most.into() {
+        return translator.low_word(count);
+    }
+    let count = translator.value(count);
+    let clamped = translator.out.clamp_count(&count, most as usize);
+    translator.out.cast_to("trunc", &clamped, Ty::I32)
 }
