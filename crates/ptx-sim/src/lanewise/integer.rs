@@ -105,7 +105,7 @@ fn other(d: &mut Decoder, name: &str, part: Option<&str>, ty: Type, modifiers: &
         ("mad", Some("hi")) => numbers!(|a, b, c| (a.wrapping_mul(b) >> bits) + c),
         ("div", _) => numbers!(|a, b| a.checked_div(b).unwrap_or(UNSPECIFIED)),
         ("rem", _) => numbers!(|a, b| a.checked_rem(b).unwrap_or(UNSPECIFIED)),
-        ("abs", _) => numbers!(|a| a.abs()),
+        ("abs", _) => numbers!(|a| a.unsigned_abs()),
         ("sad", _) => numbers!(|a, b, c| (a - b).abs() + c),
         ("cnot", _) => numbers!(|a| a == 0),
         ("brev", _) => numbers!(|a| (a as u64).reverse_bits() >> (64 - bits)),
