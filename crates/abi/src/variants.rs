@@ -4,6 +4,9 @@ use crate::cpu::{HOST_ARCHITECTURE, PORTABLE_ARCHITECTURE, UNASKED_BY_IREE, host
 
 /// The module attribute that lists the variants, in the order in which they are tried.
 pub const VARIANTS_KEY: &str = "tilery.cpu.variants";
+/// The module attribute that lists the target ids of its GPUs, with commas between them, in the order in which they are
+/// tried. A module that also has kernels for CPUs lists those under [`VARIANTS_KEY`], even if there is only one.
+pub const GPUS_KEY: &str = "tilery.gpu.targets";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variant<'a> {
@@ -44,6 +47,15 @@ impl Variant<'_> {
         }
         let is_met = |feature: &str| host_has(feature).unwrap_or(UNASKED_BY_IREE.contains(&feature));
         self.features.iter().copied().filter(|feature| !is_met(feature)).collect()
+    }
+
+    /// Such as `x86-64-v4 needs avx512f`. `None` if it fits this CPU.
+    pub fn misfit(&self) -> Option<String> {
+        match &self.unmet_needs()[..] {
+            [] => None,
+            [first, _, _, _, ..] => Some(format!("{} needs {first} and more", self.name)),
+            few => Some(format!("{} needs {}", self.name, few.join(", "))),
+        }
     }
 }
 

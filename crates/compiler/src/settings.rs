@@ -2,7 +2,7 @@
 //! that ends up in the `.vmfb`, and the phase at which it was printed.
 
 use crate::{Options, Phase, Target};
-use tilery_abi::variants::{VARIANTS_KEY, Variant};
+use tilery_abi::variants::{GPUS_KEY, VARIANTS_KEY, Variant};
 use tilery_dialects::iree_gpu::Gpu;
 use tilery_dialects::target::TARGET_ATTR;
 use tilery_dialects::variants::{self, VARIANTS_ATTR};
@@ -14,8 +14,6 @@ const REFLECTION_ATTR: &str = "iree.reflection";
 const FLAGS_KEY: &str = "tilery.flags";
 const ARCHITECTURE_KEY: &str = "tilery.cpu.architecture";
 const FEATURES_KEY: &str = "tilery.cpu.features";
-/// In place of those two, the target id of each GPU, in the order in which they are tried.
-const GPUS_KEY: &str = "tilery.gpu.targets";
 
 pub fn record_phase(module: &mut Module, phase: Phase) {
     module.ir.set_attr(module.root, PHASE_ATTR, phase.name());
@@ -104,11 +102,15 @@ pub fn record(module: &mut Module, options: &Options) -> Result<()> {
     }
     let names: Vec<String> = targets.iter().map(Target::name).collect();
     let by_names = vec![format!("--target={}", names.join(","))];
-    let (flags, reflection) = if let Some(gpu) = &target.gpu {
-        let ids: Vec<String> = targets.iter().flat_map(|target| &target.gpu).map(Gpu::target_id).collect();
-        ([by_names, gpu.option_flags()].concat(), reflection.with(GPUS_KEY, ids.join(",")))
+    let (gpus, cpus): (Vec<&Target>, Vec<&Target>) = targets.iter().partition(|target| target.is_gpu());
+    let (flags, reflection) = if let Some(first) = &target.gpu {
+        let gpus = gpus.iter().flat_map(|target| &target.gpu);
+        let ids: Vec<String> = gpus.clone().map(Gpu::target_id).collect();
+        let reflection = reflection.with(GPUS_KEY, ids.join(","));
+        let flags = [by_names, gpus.clone().find(|gpu| gpu.is_amd()).unwrap_or(first).option_flags()].concat();
+        (flags, if cpus.is_empty() { reflection } else { reflection.with(VARIANTS_KEY, listed(&cpus)) })
     } else if targets.len() > 1 {
-        (by_names, reflection.with(VARIANTS_KEY, listed(&targets, &names)))
+        (by_names, reflection.with(VARIANTS_KEY, listed(&cpus)))
     } else {
         let reflection = reflection.with(ARCHITECTURE_KEY, target.architecture.name());
         (target_flags(&target), reflection.with(FEATURES_KEY, target.features.join(",")))
@@ -119,8 +121,9 @@ pub fn record(module: &mut Module, options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn listed(targets: &[Target], names: &[String]) -> String {
-    let described = targets.iter().zip(names).map(|(target, name)| Variant {
+fn listed(targets: &[&Target]) -> String {
+    let names: Vec<String> = targets.iter().map(|target| target.name()).collect();
+    let described = targets.iter().zip(&names).map(|(target, name)| Variant {
         name,
         architecture: target.architecture.name(),
         features: target.features.iter().map(String::as_str).collect(),

@@ -17,12 +17,14 @@ pub fn parse(list: &str) -> Result<Vec<Target>> {
     list.split(',').map(|name| Target::named(name.trim())).collect()
 }
 
-/// Each target once, and before all that it includes. VMVX runs anywhere, so it is last.
+/// Each target once, and before all that it includes. A maker's GPUs come first, then Vulkan, then CPUs. VMVX runs
+/// anywhere, so it is last.
 pub fn best_first(mut targets: Vec<Target>) -> Vec<Target> {
     targets.sort_by_cached_key(|target| {
         let power = (target.vector_bytes, target.features.len());
         let gpu = target.gpu.as_ref().map(|gpu| (Reverse((gpu.compute_capability(), gpu.target_id())), gpu.name()));
-        (target.is_vmvx(), target.architecture as u8, Reverse(power), target.features.clone(), gpu)
+        let kind = (target.is_vmvx(), !target.is_gpu(), target.is_vulkan(), !target.is_cuda());
+        (kind, target.architecture as u8, Reverse(power), target.features.clone(), gpu)
     });
     targets.dedup();
     targets
@@ -30,15 +32,6 @@ pub fn best_first(mut targets: Vec<Target>) -> Vec<Target> {
 
 /// Refuses targets that cannot be the variants of one module.
 pub fn check_together(targets: &[Target]) -> Result<()> {
-    if let Some((gpu, cpu)) = targets.iter().find(|it| it.is_gpu()).zip(targets.iter().find(|it| !it.is_gpu())) {
-        let error = Error::new(format!("one module cannot be for both {} and {}", gpu.name(), cpu.name()));
-        return Err(error.help("a GPU needs other weights and dispatches than a CPU, so compile a module for each"));
-    }
-    let differ = |pair: &&[Target]| pair[0].is_gpu() && pair[0].architecture != pair[1].architecture;
-    if let Some([one, other]) = targets.windows(2).find(differ) {
-        let error = Error::new(format!("one module cannot be for both {} and {}", other.name(), one.name()));
-        return Err(error.help("they need different drivers, so compile a module for each"));
-    }
     let gpus: Vec<_> = targets.iter().filter_map(|target| target.gpu.as_ref()).collect();
     match gpus.windows(2).find(|pair| pair[0].target_id() == pair[1].target_id()) {
         Some([one, other]) => {
@@ -49,10 +42,27 @@ pub fn check_together(targets: &[Target]) -> Result<()> {
     }
 }
 
-/// The target that weights are laid out for: the first with the widest tile, since a narrower tile can read a part of
-/// a panel, but a wider one cannot read two.
+/// The target that the phases before `executable-sources` see. It is a GPU if any is, since a CPU can run a GPU's
+/// dispatches and host code, but not the other way round.
 pub fn layout_target(targets: &[Target]) -> Option<&Target> {
-    targets.iter().min_by_key(|target| (target.is_vmvx(), Reverse(target.register_tile(4).1)))
+    targets.iter().find(|target| target.is_gpu()).or_else(|| with_widest_tile(targets.iter()))
+}
+
+/// The first such, since a narrower tile can read a part of a panel, but a wider one cannot read two.
+fn with_widest_tile<'t>(targets: impl Iterator<Item = &'t Target>) -> Option<&'t Target> {
+    targets.min_by_key(|target| (target.is_vmvx(), Reverse(target.register_tile(4).1)))
+}
+
+/// The target that weights are packed for. Beside GPUs it is a CPU, which needs its panels, while they read any order.
+pub fn packing_target(ir: &Ir, op: Op) -> Target {
+    let (own, all) = (Target::of(ir, op), targets(ir, op));
+    let cpus = all.iter().filter(|target| own.is_gpu() && !target.is_gpu() && !target.is_vmvx());
+    with_widest_tile(cpus).cloned().unwrap_or(own)
+}
+
+/// Whether Vulkan's limits hold for the dispatches of the module at or around `op`.
+pub fn include_vulkan(ir: &Ir, op: Op) -> bool {
+    targets(ir, op).iter().any(Target::is_vulkan)
 }
 
 /// The one or more targets of the module at or around `op`.
@@ -108,6 +118,14 @@ mod tests {
         let given = parse("vmvx,aarch64,x86-64-v2,aarch64+dotprod,x86-64-v4,x86-64-v2,x86-64-v4+avx512vnni").unwrap();
         let names: Vec<String> = best_first(given).iter().map(Target::name).collect();
         assert_eq!(names, ["x86-64-v4+avx512vnni", "x86-64-v4", "x86-64-v2", "aarch64+dotprod", "aarch64", "vmvx"]);
+    }
+
+    #[test]
+    fn gpus_come_before_cpus_and_lead_the_early_phases() {
+        let targets = best_first(parse("vmvx,aarch64,vulkan,sm_80,gfx942,sm_100").unwrap());
+        let names: Vec<String> = targets.iter().map(Target::name).collect();
+        assert_eq!(names, ["sm_100", "sm_80", "gfx942", "vulkan", "aarch64", "vmvx"]);
+        assert!(layout_target(&targets).unwrap().is_gpu());
     }
 
     #[test]

@@ -8,6 +8,7 @@ use tilery_dialects::iree_codegen::is_steered;
 use tilery_dialects::linalg::{self, Contraction, Generic, Tiling};
 use tilery_dialects::symbolic::{self, Shapes, Size};
 use tilery_dialects::target::Target;
+use tilery_dialects::variants;
 use tilery_dialects::{flow, tensor, winograd};
 use tilery_ir::{AffineExpr, AffineMap, Builder, Dense, Ir, Op, Type, Value};
 use tilery_passes::Pass;
@@ -16,7 +17,7 @@ pub static CONVERT_TO_WINOGRAD: Pass = Pass::new(
     "iree-linalg-ext-convert-conv2d-to-winograd",
     "Turns 3x3 convolutions with constant filters into Winograd transforms and matrix products, where that is faster",
     |ir, root, _| {
-        let (constants, target) = (ConstantExprs::new(ir, root), Target::of(ir, root));
+        let (constants, target) = (ConstantExprs::new(ir, root), variants::packing_target(ir, root));
         for op in ir.find_all(root, &linalg::GENERIC) {
             let Some(convolution) = Convolution::of(ir, &constants, op) else { continue };
             if let Some(tile) = convolution.best_tile(&target).filter(|_| !target.is_vmvx() && !target.is_gpu()) {

@@ -4,8 +4,9 @@ use crate::{staging, variants};
 use tilery_abi::hal::DEBUG_GROUPS_QUERY;
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::hal::{channel, executable, host};
+use tilery_dialects::iree_codegen::CONDITION_ATTR;
 use tilery_dialects::target::Target;
-use tilery_dialects::variants::with_fallbacks;
+use tilery_dialects::variants::{NEEDS_ATTR, with_fallbacks};
 use tilery_dialects::{cf, func, placement, util};
 use tilery_ir::{Attr, Builder, HashMap, InsertPoint, Ir, Op, OpDef, Result, SymbolTable, Type, Value};
 
@@ -200,9 +201,20 @@ impl Objects {
         let name = name_of(ir, export);
         let find = |holder: Op| {
             let found = self.exports.get(&Attr::nested_symbol(&[name_of(ir, holder), name]));
-            found.copied().ok_or_else(|| ir.error(holder, format!("this fallback lacks the export @{name}")))
+            let found = *found.ok_or_else(|| ir.error(holder, format!("this fallback lacks the export @{name}")))?;
+            if ir.attr(found, CONDITION_ATTR) != ir.attr(export, CONDITION_ATTR) {
+                let error = ir.error(found, "the targets specialize this kernel for different sizes");
+                return Err(error.help("leave out --gpu-specialize, or compile a module for each target"));
+            }
+            Ok(found)
         };
         with_fallbacks(ir, ir.parent(export).expect("an export is in an executable")).into_iter().map(find).collect()
+    }
+
+    /// What an export is compiled for.
+    pub fn target_of(&self, ir: &Ir, export: Op) -> Target {
+        let stated = ir.parent(export).and_then(|holder| ir.attr(holder, NEEDS_ATTR));
+        stated.and_then(Target::from_attr).unwrap_or_else(|| self.target.clone())
     }
 
     /// Which of [`Objects::in_each_variant`] runs, if there are several.

@@ -158,21 +158,30 @@ impl Recorder<'_, '_> {
         let exports = self.objects.in_each_variant(self.b, export)?;
         let mut counts: Vec<Vec<Value>> =
             exports.iter().map(|&export| self.workgroup_counts(dispatch, export)).collect::<Result<_>>()?;
-        exports.iter().zip(&counts).for_each(|(&export, counts)| self.check_counts(export, counts));
-        Ok(match self.objects.chosen_variant(self.b, export)? {
+        let chosen = self.objects.chosen_variant(self.b, export)?;
+        for (position, (&export, counts)) in (0..).zip(exports.iter().zip(&counts)) {
+            self.check_counts(export, counts, chosen.map(|chosen| (chosen, position)));
+        }
+        Ok(match chosen {
             Some(chosen) => variants::select(self.b, chosen, counts),
             None => counts.swap_remove(0),
         })
     }
 
-    /// A GPU also numbers the threads along each axis in 32 bits.
-    fn check_counts(&mut self, export: Op, counts: &[Value]) {
-        let (Some(gpu), b) = (&self.objects.target.gpu, &mut *self.b) else { return };
+    /// A GPU also numbers the threads along each axis in 32 bits. Among variants, the limits are only those of the one
+    /// that is chosen, so `among` has the position of that and of the export's own.
+    fn check_counts(&mut self, export: Op, counts: &[Value], among: Option<(Value, i64)>) {
+        let (Some(gpu), b) = (self.objects.target_of(self.b, export).gpu, &mut *self.b) else { return };
         let sizes = b.attr(export, "workgroup_size").and_then(Attr::to_ints).unwrap_or_default();
         for (axis, (&count, most)) in counts.iter().zip(gpu.max_workgroup_counts()).enumerate() {
             let most = most.min(i64::from(u32::MAX) / sizes.get(axis).map_or(1, |&size| size.max(1)));
             let (limit, label) = (b.index(most), source_label(&b.loc));
-            let fits = b.cmpi(IntPredicate::Ule, count, limit);
+            let mut fits = b.cmpi(IntPredicate::Ule, count, limit);
+            if let Some((chosen, own)) = among {
+                let own = b.int(own, &Type::I32);
+                let is_idle = b.cmpi(IntPredicate::Ne, chosen, own);
+                fits = b.binary(&arith::ORI, fits, is_idle);
+            }
             cf::assert(b, fits, format!("{label}: the GPU runs at most {most} of these workgroups along axis {axis}"));
         }
     }

@@ -57,7 +57,9 @@ pub(crate) fn require_fit(b: &mut Builder, device: Value, target: &Target) {
 
 fn nothing_fits(targets: &[Target]) -> String {
     let names = targets.iter().map(Target::name).collect::<Vec<_>>().join(", ");
-    if targets.iter().any(Target::is_vulkan) {
+    if targets.iter().any(|target| target.is_gpu() && targets.iter().any(|it| it.architecture != target.architecture)) {
+        format!("no variant of the module fits this device ({names}); choose another --device or --target")
+    } else if targets.iter().any(Target::is_vulkan) {
         "the module needs a Vulkan device, which this is not; choose another --device or --target".into()
     } else if targets.iter().any(Target::is_cuda) {
         format!(

@@ -4,11 +4,10 @@
 //! ```no_run
 //! use tilery_runtime::{Context, Module, Options};
 //!
-//! let module = Module::open("model.gfx942.vmfb")?;
+//! let module = Module::open("model.vmfb")?;
 //! let mut options = Options::default();
-//! if let Some(device) = tilery_runtime_gpu::device_of(&module) {
-//!     options.gpus.push(tilery_runtime_gpu::open_for(device, &module)?);
-//! }
+//! let choice = tilery_runtime_gpu::choose(&module, &mut options)?;
+//! println!("running {choice}");
 //! let mut context = Context::new(&module, &options)?;
 //! # Ok::<(), tilery_runtime::Error>(())
 //! ```
@@ -20,10 +19,15 @@
 
 #[doc(hidden)]
 pub mod amd;
+mod choice;
 mod frame;
 mod hip;
 #[doc(hidden)]
 pub mod vulkan;
+
+#[doc(hidden)]
+pub use choice::has_choice;
+pub use choice::{Choice, choose};
 
 #[cfg(feature = "simulator")]
 #[doc(hidden)]
@@ -65,10 +69,14 @@ pub fn open(device: &str) -> Result<Gpu> {
 
 /// The first GPU of [`list`] that can run the module's kernels.
 pub fn open_for(device: &str, module: &Module) -> Result<Gpu> {
+    if device.starts_with("vulkan") && choice::is_for(module, "vulkan") {
+        return open(device);
+    }
     amd::choose(list(device)?, module)
 }
 
-/// The device that a module was compiled for, or `None` if it has nothing for a GPU.
+/// The device that a module was compiled for, or `None` if it has nothing for a GPU. Of several, it is the best, whether
+/// or not that is present: see [`choose`].
 pub fn device_of(module: &Module) -> Option<&'static str> {
     let recorded = module.attribute("tilery.gpu.targets").map(|list| list.split(',').collect::<Vec<_>>());
     if recorded.is_some() || module.attribute("tilery.version").is_some() {

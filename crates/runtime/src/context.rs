@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::{fmt, thread};
 use tilery_abi::hal::{DEVICE_COUNT_KEY, MAX_DEVICES};
 use tilery_abi::parameters::Function;
-use tilery_abi::variants::VARIANTS_KEY;
+use tilery_abi::variants::{GPUS_KEY, VARIANTS_KEY};
 
 /// How a [`Context`] runs its module.
 #[derive(Clone, Debug)]
@@ -88,11 +88,12 @@ impl Context {
             let [architecture, features] =
                 ["tilery.cpu.architecture", "tilery.cpu.features"].map(|key| module.attribute(key));
             let runs_here = module.check_versions().and_then(|()| cpu::check_requirements(architecture, features));
-            let runs_here =
-                runs_here.and_then(|()| cpu::check_variants(module.attribute(VARIANTS_KEY), options.native_code));
             runs_here.map_err(|error| about(module, error))?;
-            if let Some(targets) = module.attribute("tilery.gpu.targets").filter(|_| !kinds.contains(&DeviceKind::Gpu))
-            {
+            let [cpus, gpus] = [VARIANTS_KEY, GPUS_KEY].map(|key| module.attribute(key));
+            if gpus.is_none() || kinds.iter().any(|&kind| kind != DeviceKind::Gpu) {
+                cpu::check_variants(cpus, gpus, options.native_code).map_err(|error| about(module, error))?;
+            }
+            if let Some(targets) = gpus.filter(|_| cpus.is_none() && !kinds.contains(&DeviceKind::Gpu)) {
                 return Err(about(module, hal::other_target(targets)));
             }
             ensure!(
@@ -134,7 +135,7 @@ impl Context {
         let run = |function| machine.start(linkage, device, Entry { module: *started, function }, adopted);
         let outcome = module.initializer().map_or(Ok(None), run).inspect_err(|_| device.release_ranks());
         device.parameters.take_problems()?;
-        // One with variants was seen to fit, so the formats that it asked for in vain explain nothing.
+        // One with variants says itself if none fits, so the formats that it asked for in vain explain nothing.
         let explained = |error| if module.attribute(VARIANTS_KEY).is_some() { error } else { device.explain(error) };
         let shared = outcome.map_err(|error| explained(error).within("the module could not start"))?;
         *started += 1;

@@ -26,6 +26,14 @@ pub trait Driver: Portable {
     fn load(&self, format: &str, code: &[u8], constants: &[u8]) -> Result<Box<dyn Program>>;
     /// A queue for one context.
     fn queue(&self) -> Result<Box<dyn Queue>>;
+    /// Refuses, without loading it, an executable of its own kind that needs more than the device has.
+    fn admit(&self, _code: &[u8]) -> Result<()> {
+        Ok(())
+    }
+    /// Whether it runs its kernels on the CPU, as lavapipe does.
+    fn is_software(&self) -> bool {
+        false
+    }
 }
 
 /// A device's names and limits.

@@ -2,10 +2,10 @@
 
 use tilery_dialects::iree_gpu::VULKAN_BINDING_ALIGNMENT;
 use tilery_dialects::stream::ALIGNMENT;
-use tilery_dialects::target::Target;
+use tilery_dialects::variants;
 use tilery_ir::{Ir, Op};
 
-/// In bytes, on any device of the module's target.
+/// In bytes, on any device of the module's targets.
 pub(crate) fn of_ranges(ir: &Ir, module: Op) -> i64 {
-    if Target::of(ir, module).is_vulkan() { VULKAN_BINDING_ALIGNMENT as i64 } else { ALIGNMENT }
+    if variants::include_vulkan(ir, module) { VULKAN_BINDING_ALIGNMENT as i64 } else { ALIGNMENT }
 }

@@ -7,7 +7,7 @@ use crate::views::attention_ops;
 use tilery_dialects::encoding::{self, HINT_ATTR};
 use tilery_dialects::linalg::{self, Contraction, PackedWeights};
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::target::Target;
+use tilery_dialects::variants;
 use tilery_ir::{Attr, Builder, Ir, Op, Result};
 use tilery_passes::{Options, Pass};
 
@@ -25,7 +25,7 @@ pub static SET_ENCODING: Pass = Pass::new(
     |ir, root, _| {
         let mut hinted = ir.find_all(root, &linalg::GENERIC);
         hinted.retain(|&op| ir.attr(op, HINT_ATTR).is_some());
-        let target = Target::of(ir, root);
+        let target = variants::packing_target(ir, root);
         for op in hinted {
             let Some((rhs, layout)) = panels_of(ir, &target, op) else {
                 ir.remove_attr(op, HINT_ATTR);
@@ -48,7 +48,8 @@ const RUN_TIME_OPERANDS: &str = "run-time-operands";
 const FEWEST_ROWS: i64 = 3;
 
 fn annotate(ir: &mut Ir, root: Op, options: &Options) -> Result<()> {
-    let (target, takes_run_time_operands) = (Target::of(ir, root), options.get(RUN_TIME_OPERANDS, false)?);
+    let (target, takes_run_time_operands) =
+        (variants::packing_target(ir, root), options.get(RUN_TIME_OPERANDS, false)?);
     let generics = ir.find_all(root, &linalg::GENERIC).into_iter();
     let candidates: Vec<(Op, usize)> = generics.filter_map(|op| Some((op, panels_of(ir, &target, op)?.0))).collect();
     // The microkernels choose their tiles at run time.

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::linalg::{self, Contraction, Generic, PackedWeights, Tiling};
 use tilery_dialects::target::Target;
+use tilery_dialects::variants;
 use tilery_ir::{AffineAtom, AffineExpr, AffineMap, AffineOperator, Attr, Blob, Builder, Dense, Ir, Op, Type, Value};
 use tilery_passes::Pass;
 
@@ -18,7 +19,7 @@ pub static PACK_QUANTIZED_WEIGHTS: Pass = Pass::new(
     "tilery-pack-quantized-weights",
     "Packs the codes of dequantised weights into words, which their product unpacks",
     |ir, root, _| {
-        let (constants, target) = (ConstantExprs::new(ir, root), Target::of(ir, root));
+        let (constants, target) = (ConstantExprs::new(ir, root), variants::packing_target(ir, root));
         for op in ir.find_all(root, &linalg::GENERIC) {
             pack(&mut Builder::before(ir, op), &constants, &target, op);
         }

@@ -111,4 +111,13 @@ impl Driver for Vulkan {
     fn queue(&self) -> Result<Box<dyn Queue>> {
         Ok(Box::new(queue::SharedQueue(self.device()?)))
     }
+
+    fn admit(&self, code: &[u8]) -> Result<()> {
+        let Ok(Executable { shaders, exports }) = Executable::read(code) else { return Ok(()) };
+        exports.iter().try_for_each(|export| program::admit(&self.adapter, export, &shaders[export.shader]).map(drop))
+    }
+
+    fn is_software(&self) -> bool {
+        self.adapter.kind == Kind::CPU
+    }
 }

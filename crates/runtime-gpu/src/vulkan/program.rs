@@ -1,6 +1,7 @@
 //! An executable whose pipelines have been made.
 
-use super::container::Executable;
+use super::adapter::Adapter;
+use super::container::{Executable, Export};
 use super::device::Device;
 use super::instance::{Outcome, validated};
 use super::loop_limit;
@@ -24,15 +25,19 @@ impl Loaded {
         let Executable { shaders, exports } = Executable::read(code).map_err(unusable)?;
         let mut loaded = Self { kernels: Vec::new(), pipelines: Vec::new() };
         for export in exports {
-            let (shader, name, gpu) = (&shaders[export.shader], &export.kernel.name, &device.adapter.description.name);
-            let admitted = device.adapter.admit(&export, shader);
-            let subgroup_size =
-                admitted.map_err(|why| error(format!("{gpu} cannot run the kernel {name:?}: it {why}")))?;
+            let shader = &shaders[export.shader];
+            let subgroup_size = admit(&device.adapter, &export, shader)?;
             loaded.pipelines.push(Pipeline::new(device, &export.kernel, shader, subgroup_size, constants)?);
             loaded.kernels.push(export.kernel);
         }
         Ok(loaded)
     }
+}
+
+/// As [`Adapter::admit`], with the names of the device and the kernel.
+pub fn admit(adapter: &Adapter, export: &Export, shader: &Shader) -> Result<Option<u32>> {
+    let (name, gpu) = (&export.kernel.name, &adapter.description.name);
+    adapter.admit(export, shader).map_err(|why| error(format!("{gpu} cannot run the kernel {name:?}: it {why}")))
 }
 
 impl Program for Loaded {

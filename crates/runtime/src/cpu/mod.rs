@@ -29,21 +29,19 @@ pub const FORMAT: &str = if cfg!(target_arch = "x86_64") {
 
 const MEND: &str = "compile the model again on this machine, or with a --target that it supports";
 
-/// Refuses a module that lists variants, of which this CPU can run none.
-pub fn check_variants(listed: Option<&str>, native_code: bool) -> Result<()> {
+/// Refuses a module that lists variants, of which this CPU can run none. It may have others for `gpus`.
+pub fn check_variants(listed: Option<&str>, gpus: Option<&str>, native_code: bool) -> Result<()> {
     let Some(variants) = listed.map(variants::decode) else { return Ok(()) };
     if variants.iter().any(Variant::is_portable) {
         return Ok(());
     }
     ensure!(native_code, "the module has only variants of machine code, and that is turned off; add vmvx to --target");
-    let need = |variant: &Variant| match &variant.unmet_needs()[..] {
-        [first, _, _, _, ..] => format!("{} needs {first} and more", variant.name),
-        few => format!("{} needs {}", variant.name, few.join(", ")),
-    };
+    let misfits: Vec<String> = variants.iter().filter_map(Variant::misfit).collect();
     ensure!(
-        variants.iter().any(|variant| variant.unmet_needs().is_empty()),
-        "no variant of the module fits this {HOST_ARCHITECTURE} CPU ({}); {MEND}",
-        variants.iter().map(need).collect::<Vec<_>>().join("; ")
+        misfits.len() < variants.len(),
+        "no variant of the module fits this {HOST_ARCHITECTURE} CPU ({}{}); {MEND}",
+        misfits.join("; "),
+        gpus.map_or(String::new(), |gpus| format!("; those for {gpus} need a GPU as the device"))
     );
     Ok(())
 }

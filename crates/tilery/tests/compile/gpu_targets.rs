@@ -76,7 +76,6 @@ fn what_no_gpu_can_do_is_refused() {
         (2, "--target=gfx942 --gpu-ukernels=mmt4d", "argmax, multi_mma"),
         (2, "--target=gfx942 --gpu-spirv --gpu-container=hsaco", "only HIP's container"),
         (2, "--iree-hal-target-device=hip", "but not which"),
-        (2, "--iree-hal-target-backends=rocm,llvm-cpu --iree-rocm-target=gfx942", "both a GPU and a CPU"),
         (2, "--target=sm_75", "'sm_75' is too old"),
         (2, "--iree-cuda-target=v100", "need sm_80 (Ampere) or later"),
         (2, "--iree-cuda-target=gfx942", "'gfx942' is not an NVIDIA GPU"),
@@ -84,10 +83,6 @@ fn what_no_gpu_can_do_is_refused() {
         (2, "--target=sm_80 --gpu-tensor-ukernels", "cannot go with the target sm_80"),
         (2, "--gpu-spirv", "need one as the target"),
         (2, "--target=vulkan --waves-per-eu=2", "cannot go with the target vulkan"),
-        (2, "--iree-hal-target-backends=vulkan-spirv,llvm-cpu", "both a GPU and a CPU"),
-        (1, "--target=vulkan,gfx942", "both vulkan and gfx942"),
-        (1, "--target=vulkan,aarch64", "both vulkan and aarch64"),
-        (1, "--target=gfx942,aarch64", "both gfx942 and aarch64"),
         (1, "--target=mi300x,mi325x", "mi300x and mi325x are both gfx942"),
         (1, "--target=gfx942 --emit=c", "C output calls its kernels on the CPU"),
     ] {
@@ -135,4 +130,47 @@ fn each_chip_runs_its_own_variant() {
     for chip in ["gfx942", "gfx90a"] {
         folder.succeeds(&format!("TILERY_HIP_SIM_GPUS={chip} run digits.vmfb --device=hip-sim {DIGITS}"));
     }
+}
+
+#[test]
+fn irees_lists_of_devices_are_lists_of_targets() {
+    let folder = Folder::new();
+    for (ours, irees) in [
+        ("host,vulkan", "--iree-hal-target-backends=vulkan-spirv,llvm-cpu"),
+        ("vulkan,host", "--iree-hal-target-device=vulkan --iree-hal-target-device=local"),
+        ("vulkan,vmvx", "--iree-hal-target-device=vulkan,local --iree-hal-local-target-device-backends=vmvx"),
+        ("vulkan,aarch64", "--iree-hal-target-device=vulkan,local --iree-llvmcpu-target-triple=aarch64-linux"),
+        (
+            "x86-64-v3,vmvx,gfx942,sm_90,vulkan",
+            "--iree-hal-target-backends=cuda,rocm,vulkan-spirv,llvm-cpu,vmvx --iree-rocm-target=gfx942 \
+             --iree-cuda-target=sm_90 --iree-llvmcpu-target-cpu=znver3",
+        ),
+    ] {
+        let text = folder.succeeds(&format!("{SOURCES} --target={ours}"));
+        assert_eq!(text.matches("hal.executable.variant").count(), ours.split(',').count(), "{text}");
+        assert_eq!(text, folder.succeeds(&format!("{SOURCES} {irees}")));
+    }
+}
+
+#[test]
+fn gpus_and_the_cpu_share_one_copy_of_the_weights() {
+    let folder = Folder::new();
+    folder.succeeds("compile digits.onnx --target=host,gfx942,vulkan -o all.vmfb");
+    folder.succeeds("compile digits.onnx --target=vulkan,host -o two.vmfb");
+    let weights = |module: &str| {
+        let facts: serde_json::Value =
+            serde_json::from_str(&folder.succeeds(&format!("inspect {module} --json"))).unwrap();
+        facts["sizes"]["weights"].as_u64().unwrap()
+    };
+    assert_eq!(weights("all.vmfb"), weights("two.vmfb"));
+    for device in ["hip-sim", "vulkan", "local-sync"] {
+        folder.succeeds(&format!("run all.vmfb --device={device} {DIGITS}"));
+    }
+}
+
+#[test]
+fn a_model_for_a_gpu_and_the_cpu_resumes_from_each_phase() {
+    let folder = Folder::new();
+    folder.succeeds("compile layer.mlir --target=vmvx,vulkan --compile-to=input -o input.mlir");
+    check_resumption(&folder, "input.mlir");
 }

@@ -58,6 +58,11 @@ impl Gpu {
         self.description().is_simulated
     }
 
+    #[doc(hidden)]
+    pub fn driver(&self) -> &dyn Driver {
+        &*self.0.driver
+    }
+
     fn description(&self) -> &Description {
         self.0.driver.description()
     }

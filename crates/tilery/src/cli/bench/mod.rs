@@ -5,6 +5,7 @@ mod rewind;
 mod seeing;
 
 use super::call::{self, Call};
+use super::params::printable;
 use super::{Result, report};
 use profile::Profile;
 pub use rewind::Rewind;
@@ -137,6 +138,9 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
             report["gpu"] =
                 json!({"name": gpu.name(), "architecture": gpu.architecture(), "simulated": gpu.is_simulated()});
         }
+        if let Some(choice) = &call.choice {
+            report["choice"] = call::choice_to_json(choice);
+        }
         if arguments.profile {
             report["dispatches"] = profile.to_json();
         }
@@ -146,6 +150,7 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         ([median, min, max].map(readable), call::counted(runs, "run"), call::counted(threads, "thread"));
     let place = call.gpus.first().map_or(threads, |gpu| format!("on {gpu}"));
     writeln!(out, "{name}: median {median}, min {min}, max {max} ({runs}, {place})")?;
+    call.choice.iter().flat_map(call::describe_choice).try_for_each(|line| writeln!(out, "  {}", printable(&line)))?;
     if arguments.profile {
         profile.write_tables(&mut out)?;
     }

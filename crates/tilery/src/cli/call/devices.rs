@@ -1,9 +1,10 @@
 //! `--device`: which devices a context gets, and what a model is compiled for to run on them.
 
 use crate::cli::{Failure, Result, compile, report};
+use serde_json::json;
 use std::num::NonZero;
 use tilery_runtime::{DeviceKind, Error, Module, Options};
-use tilery_runtime_gpu as gpu;
+use tilery_runtime_gpu::{self as gpu, Choice};
 
 #[derive(Clone, PartialEq)]
 pub enum Device {
@@ -47,8 +48,35 @@ pub fn gpu_target(devices: &[Device]) -> Result<Option<String>> {
     Ok(known.or(all.first()).map(|gpu| gpu.architecture().into()))
 }
 
-/// Gives the options their devices: those that were named, or else the ones that the modules were compiled for.
-pub fn choose(devices: &[Device], module: &Module, options: &mut Options) -> Result<()> {
+/// Gives the options their devices: those that were named, or else the best that the modules were compiled for.
+/// Returns the choice, if there was one to make.
+pub fn choose(devices: &[Device], module: &Module, options: &mut Options) -> Result<Option<Choice>> {
+    if devices.is_empty() && options.modules.iter().chain([module]).any(gpu::has_choice) {
+        return Ok(Some(gpu::choose(module, options)?));
+    }
+    assign(devices, module, options).map(|()| None)
+}
+
+/// What was chosen, and then why nothing better was.
+pub fn describe(choice: &Choice) -> Vec<String> {
+    std::iter::once(format!("chose {choice}")).chain(choice.passed_over().iter().cloned()).collect()
+}
+
+/// The same for programs.
+pub fn to_json(choice: &Choice) -> serde_json::Value {
+    let gpu = choice.gpu().map(|gpu| gpu.name());
+    json!({"variant": choice.variant(), "gpu": gpu, "passed_over": choice.passed_over()})
+}
+
+/// Says on standard error where the module runs, and why.
+pub fn explain(devices: &[Device], choice: Option<&Choice>, options: &Options) {
+    let place = options.gpus.first().map_or("the CPU".into(), ToString::to_string);
+    let reason = if devices.is_empty() { "which it was compiled for" } else { "as --device asks" };
+    let lines = choice.map_or(vec![format!("the module runs on {place}, {reason}")], describe);
+    lines.iter().for_each(|line| report::note(line));
+}
+
+fn assign(devices: &[Device], module: &Module, options: &mut Options) -> Result<()> {
     let modules = || options.modules.iter().chain([module]);
     let for_gpu = modules().filter_map(|module| Some((module, gpu::device_of(module)?))).next_back();
     let mut devices = devices.to_vec();

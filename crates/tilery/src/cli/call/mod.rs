@@ -8,6 +8,7 @@ mod parameters;
 mod state;
 mod target;
 
+pub use devices::{describe as describe_choice, to_json as choice_to_json};
 pub use inputs::read_or_make_up as read_or_make_up_inputs;
 pub use parameters::ScopedFile;
 pub use target::{Target, parse_threads};
@@ -22,6 +23,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use tilery_abi::state::{LENGTH_KEY, RESET_KEY, TRUNCATE_KEY};
 use tilery_runtime::{Context, Gpu, Module, Options, Signature, Value};
+use tilery_runtime_gpu::Choice;
 use tilery_see::Report;
 
 #[derive(clap::Args)]
@@ -62,6 +64,8 @@ pub struct Call {
     pub module: Module,
     pub context: Context,
     pub gpus: Vec<Gpu>,
+    /// Present if the device was chosen among several kinds.
+    pub choice: Option<Choice>,
     pub function: Signature,
     pub inputs: Vec<Value>,
     pub outputs: Outputs,
@@ -89,7 +93,7 @@ impl Arguments {
 
     /// If the model is compiled here, `page` gets the report on that.
     pub fn prepare_and_report(&self, save_state: Option<&Path>, page: Option<&mut Option<Report>>) -> Result<Call> {
-        let (options, module) = self.target.open_and_report(page)?;
+        let (options, module, choice) = self.target.open_and_report(page)?;
         let modules = self.target.paths();
         let function = choose_function(&module, self.function.as_deref())?.clone();
         let inputs = inputs::read(&function, &self.input)?;
@@ -103,7 +107,7 @@ impl Arguments {
             self.save_parameters.iter().try_for_each(|file| files::check_output(&file.path, path))?;
         }
         let context = Context::new(&module, &options)?;
-        let mut call = Call { context, gpus: options.gpus, module, function, inputs, outputs, saves };
+        let mut call = Call { context, gpus: options.gpus, choice, module, function, inputs, outputs, saves };
         if let Some(path) = save_state {
             let parameter_files = self.target.parameters.iter().chain(&self.save_parameters).map(|file| &*file.path);
             state::check_destination(&call, path, &parameter_files.chain(modules).collect::<Vec<_>>())?;
@@ -132,6 +136,7 @@ impl Call {
             module: module.clone(),
             context,
             gpus: options.gpus.clone(),
+            choice: None,
             function: function.clone(),
             inputs,
             outputs,

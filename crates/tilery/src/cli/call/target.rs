@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use tilery_abi::module::looks_like_module;
 use tilery_compiler::Source;
 use tilery_runtime::{DebugEvent, Module, Options};
+use tilery_runtime_gpu::Choice;
 use tilery_see::Report;
 
 #[derive(clap::Args)]
@@ -42,6 +43,9 @@ pub struct Target {
     /// compiled for]
     #[arg(long, value_name = "D", value_parser = devices::parse)]
     device: Vec<Device>,
+    /// Say which device is taken, and why
+    #[arg(short, long)]
+    verbose: bool,
     /// For a model: look in this folder for the object files of external kernels
     #[arg(long, value_name = "FOLDER")]
     object_path: Vec<PathBuf>,
@@ -91,11 +95,11 @@ impl Target {
 
     /// The module to call, and options that hold the others.
     pub fn open(&self) -> Result<(Options, Module)> {
-        self.open_and_report(None)
+        self.open_and_report(None).map(|(options, module, _)| (options, module))
     }
 
     /// If the module to call is compiled here, `page` gets the report on that.
-    pub fn open_and_report(&self, page: Option<&mut Option<Report>>) -> Result<(Options, Module)> {
+    pub fn open_and_report(&self, page: Option<&mut Option<Report>>) -> Result<(Options, Module, Option<Choice>)> {
         let (mut options, mut paths) = (self.options()?, self.paths());
         let last = paths.pop().expect("one of them is required");
         let mut was_compiled = false;
@@ -132,7 +136,13 @@ impl Target {
         {
             Some(flag) => Err(Failure::usage(format!("{flag} cannot change a module that is compiled"))
                 .help("give it to `tilery compile`")),
-            None => devices::choose(&self.device, &module, &mut options).map(|()| (options, module)),
+            None => {
+                let choice = devices::choose(&self.device, &module, &mut options)?;
+                if self.verbose {
+                    devices::explain(&self.device, choice.as_ref(), &options);
+                }
+                Ok((options, module, choice))
+            }
         }
     }
 

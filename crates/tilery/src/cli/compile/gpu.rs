@@ -2,7 +2,7 @@
 
 use crate::cli::{Failure, Result, report};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tilery_compiler::{Container, GpuOptions, Target};
+use tilery_compiler::{Container, Gpu, GpuOptions, Target};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -146,7 +146,7 @@ impl Request {
         Ok(())
     }
 
-    /// Gives each GPU among the targets the options.
+    /// Gives the options to the AMD GPUs among the targets. Without one, any other GPU refuses them.
     pub fn apply(&self, targets: Vec<Target>) -> Result<Vec<Target>> {
         if !targets.iter().any(Target::is_gpu) {
             if self.has_own_flags {
@@ -157,7 +157,8 @@ impl Request {
                 report::warning(&format!("--{name} has no effect: no GPU is chosen as the target"));
             }
         }
-        let with_options = |target: Target| match target.gpu {
+        let has_amd = targets.iter().flat_map(|target| &target.gpu).any(Gpu::is_amd);
+        let with_options = |target: Target| match target.gpu.clone().filter(|gpu| gpu.is_amd() || !has_amd) {
             Some(gpu) => gpu.with_options(&self.options).map(Target::from).map_err(Failure::Usage),
             None => Ok(target),
         };

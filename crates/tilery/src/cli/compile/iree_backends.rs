@@ -1,11 +1,10 @@
 //! The targets that IREE's flags for devices and back ends stand for.
 
-use super::target::Request;
+use super::target::{Request, VULKAN, is_gpu_name};
 use crate::cli::{Failure, Result, report};
 use tilery_compiler::{Container, Gpu};
 
 pub const MICROKERNELS_FLAG: &str = "iree-vmvx-enable-microkernels";
-const VULKAN: &str = "vulkan";
 /// Every newer GPU runs its code too.
 const OLDEST_CUDA_CHIP: &str = "sm_80";
 
@@ -39,18 +38,24 @@ impl Backends {
         true
     }
 
+    /// Each device and back end that is asked for joins the targets that are named.
     pub fn apply(self, request: &mut Request) -> Result<()> {
-        self.choose_vulkan(request);
+        self.choose_amd(request)?;
         self.choose_cuda(request)?;
-        self.choose_gpu(request)?;
+        if self.has_vulkan && !listed(request).contains(&VULKAN) {
+            join(request, VULKAN);
+        }
+        self.choose_cpu_beside_gpus(request);
         self.choose_vmvx(request);
         Ok(())
     }
 
-    /// Vulkan joins the targets that are named, so that a mixture is refused as one in `--target` is.
-    fn choose_vulkan(&self, request: &mut Request) {
-        if self.has_vulkan && request.name.as_deref() != Some(VULKAN) {
-            request.name = Some(request.name.take().map_or(VULKAN.into(), |names| format!("{names},{VULKAN}")));
+    /// Alone, the CPU needs no name.
+    fn choose_cpu_beside_gpus(&self, request: &mut Request) {
+        let is_wanted = self.has_cpu || (self.has_local_device && !self.has_vmvx);
+        if is_wanted && request.name.is_some() && listed(request).into_iter().all(is_gpu_name) {
+            let name = if request.describes_cpu() { "generic" } else { "host" };
+            join(request, name);
         }
     }
 
@@ -77,25 +82,23 @@ impl Backends {
     }
 
     /// As in IREE, the name of a chip counts for nothing if only other devices are asked for.
-    fn choose_gpu(&self, request: &mut Request) -> Result<()> {
-        let Request { name: names, gpu, .. } = request;
-        let is_local = self.has_cpu || self.has_vmvx || self.has_local_device;
-        if let Some(name) =
-            gpu.name.as_ref().filter(|_| self.has_gpu || !(is_local || self.has_vulkan || self.has_cuda))
-        {
-            if let Some(other) = names.replace(name.clone()).filter(|other| other != name) {
+    fn choose_amd(&self, request: &mut Request) -> Result<()> {
+        let has_others = self.has_cpu || self.has_vmvx || self.has_local_device || self.has_vulkan || self.has_cuda;
+        if let Some(name) = request.gpu.name.clone().filter(|_| self.has_gpu || !has_others) {
+            let competes = |other: &&str| *other != name && (Gpu::is_amd_name(other) || !self.has_gpu);
+            if let Some(other) = listed(request).into_iter().find(competes) {
                 return Err(Failure::usage(format!("two targets are given: '{other}' and '{name}'")));
-            } else if !Gpu::is_amd_name(name) {
-                return Gpu::parse(name).map(drop).map_err(Failure::Usage);
+            } else if !Gpu::is_amd_name(&name) {
+                Gpu::parse(&name).map_err(Failure::Usage)?;
+            }
+            if !listed(request).contains(&&*name) {
+                join(request, &name);
             }
         }
+        let Request { name: names, gpu, .. } = request;
         let listed: Vec<&str> = names.iter().flat_map(|list| list.split(',')).map(str::trim).collect();
         let names_gpu = listed.iter().any(|name| Gpu::is_amd_name(name));
-        let names_other = listed.iter().any(|name| *name == VULKAN || Gpu::is_nvidia_name(name));
-        if is_local && (self.has_gpu || names_gpu || names_other) {
-            let failure = Failure::usage("one module cannot be for both a GPU and a CPU");
-            return Err(failure.help("compile a module for each"));
-        } else if self.has_gpu && !names_gpu {
+        if self.has_gpu && !names_gpu {
             let failure = Failure::usage("a GPU is asked for, but not which");
             return Err(failure.help("name it, as in --target=gfx942 or --iree-rocm-target=mi300x"));
         } else if names_gpu {
@@ -109,8 +112,8 @@ impl Backends {
 
     /// VMVX joins any CPU that is asked for, as its last variant.
     fn choose_vmvx(&self, request: &mut Request) {
-        let mut names: Vec<&str> = request.name.iter().flat_map(|list| list.split(',')).collect();
-        let has_native = names.iter().any(|name| !name.starts_with("vmvx"));
+        let mut names = listed(request);
+        let has_native = names.iter().any(|name| !name.starts_with("vmvx") && !is_gpu_name(name));
         if self.has_vmvx && !self.has_cpu && has_native {
             report::warning("the back end is vmvx, but a CPU is named too, so the module holds machine code as well");
         } else if self.has_cpu && !has_native && !names.is_empty() {
@@ -127,4 +130,12 @@ impl Backends {
         }
         request.name = (!names.is_empty()).then(|| names.join(","));
     }
+}
+
+fn listed(request: &Request) -> Vec<&str> {
+    request.name.iter().flat_map(|list| list.split(',')).map(str::trim).collect()
+}
+
+fn join(request: &mut Request, name: &str) {
+    request.name = Some(request.name.take().map_or(name.into(), |names| format!("{names},{name}")));
 }

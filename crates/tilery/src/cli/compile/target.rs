@@ -2,7 +2,9 @@
 
 use super::{Arguments, gpu, unavailable};
 use crate::cli::{Failure, Result};
-use tilery_compiler::{Architecture, Target};
+use tilery_compiler::{Architecture, Gpu, Target};
+
+pub const VULKAN: &str = "vulkan";
 
 /// LLVM's names of processors, by the highest of our targets that they can run. A `*` ends a prefix.
 const PROCESSORS: &[(&str, &str)] = &[
@@ -39,19 +41,25 @@ impl Request {
 
     fn resolve_names(&self) -> Result<Vec<Target>> {
         let Some(list) = self.name.as_deref().filter(|list| list.contains(',')) else {
-            return self.resolve_one().map(Vec::from_iter);
+            return self.resolve_one(self.name.as_deref()).map(Vec::from_iter);
         };
-        if self.triple.is_some() || self.features.is_some() {
+        let names = list.split(',').map(str::trim);
+        if self.describes_cpu() && names.clone().filter(|name| !is_gpu_name(name)).count() != 1 {
             let failure = Failure::usage("IREE's flags for a triple and features cannot go with several targets");
             return Err(failure.help("give each target its own features, as in --target=aarch64+dotprod,aarch64"));
         }
-        list.split(',').map(|name| named(name.trim())).collect()
+        let resolve = |name: &str| if is_gpu_name(name) { named(name).map(Some) } else { self.resolve_one(Some(name)) };
+        names.filter_map(|name| resolve(name).transpose()).collect()
     }
 
-    fn resolve_one(&self) -> Result<Option<Target>> {
+    pub fn describes_cpu(&self) -> bool {
+        self.triple.is_some() || self.features.is_some()
+    }
+
+    fn resolve_one(&self, name: Option<&str>) -> Result<Option<Target>> {
         let architecture = self.triple.as_deref().map(architecture_of).transpose()?;
         let host = Target::host();
-        let base = match (self.name.as_deref(), self.features.as_deref()) {
+        let base = match (name, self.features.as_deref()) {
             (None, None) if architecture.is_none() => return Ok(None),
             (_, Some("host")) => host,
             (None | Some("generic"), _) => baseline(architecture.unwrap_or(host.architecture))?,
@@ -60,7 +68,7 @@ impl Request {
         if base.is_gpu() {
             let refusal =
                 || Failure::usage(format!("a CPU's triple or features cannot go with the GPU {}", base.name()));
-            return if self.triple.is_some() || self.features.is_some() { Err(refusal()) } else { Ok(Some(base)) };
+            return if self.describes_cpu() { Err(refusal()) } else { Ok(Some(base)) };
         }
         if let Some(asked) = architecture.filter(|&asked| asked != base.architecture) {
             let (asked, found) = (asked.name(), base.architecture.name());
@@ -75,6 +83,10 @@ impl Request {
 fn is_among(patterns: &str, name: &str) -> bool {
     let matches = |pattern: &str| pattern.strip_suffix('*').map_or(pattern == name, |prefix| name.starts_with(prefix));
     patterns.split(' ').any(matches)
+}
+
+pub fn is_gpu_name(name: &str) -> bool {
+    name == VULKAN || Gpu::is_amd_name(name) || Gpu::is_nvidia_name(name)
 }
 
 pub fn named(name: &str) -> Result<Target> {

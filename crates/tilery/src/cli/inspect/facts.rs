@@ -2,13 +2,15 @@
 
 use super::constants::{self, Role};
 use super::{gpu, signature_text};
+use crate::cli::call::choice_to_json;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use tilery_abi::module::{self as format, Attributes};
 use tilery_abi::parameters::MANIFEST_PREFIX;
 use tilery_abi::state::{ELEMENTS_KEY, SAVE};
-use tilery_abi::variants::{self, VARIANTS_KEY, Variant};
-use tilery_runtime::{Module, Parameter, Signature};
+use tilery_abi::variants::{self, GPUS_KEY, VARIANTS_KEY, Variant};
+use tilery_runtime::{Module, Options, Parameter, Signature};
+use tilery_runtime_gpu::{choose, has_choice};
 
 type Reflection<'a> = BTreeMap<&'a str, &'a str>;
 
@@ -53,10 +55,15 @@ pub fn gather(module: &format::Module, verified: &Module, file: &[u8]) -> Value 
     let features = attributes.get("tilery.cpu.features").map(|list| Value::from_iter(list.split_terminator(',')));
     let mut gpus: Vec<&str> = executables.iter().filter_map(|one| one["gpu"]["target"].as_str()).collect();
     gpus.dedup();
-    let gpus = attributes.get("tilery.gpu.targets").map_or(gpus, |list| list.split(',').collect());
+    let gpus = attributes.get(GPUS_KEY).map_or(gpus, |list| list.split(',').collect());
     let compiler = attributes
         .get("tilery.version")
         .map(|version| json!({"version": version, "flags": attributes.get("tilery.flags")}));
+
+    let choice = has_choice(verified).then(|| match choose(verified, &mut Options::default()) {
+        Ok(choice) => choice_to_json(&choice),
+        Err(why) => json!({"error": why.for_command_line().0}),
+    });
 
     json!({
         "name": module.name,
@@ -65,7 +72,8 @@ pub fn gather(module: &format::Module, verified: &Module, file: &[u8]) -> Value 
         "compiler": compiler,
         "target": {"architecture": attributes.get("tilery.cpu.architecture"), "features": features},
         "gpus": gpus,
-        "variants": variants(&attributes),
+        "variants": variants(&attributes, choice.as_ref()),
+        "choice": choice,
         "executables": executables,
         "kernels": constants::kernel_names(module),
         "microkernels": microkernels,
@@ -81,14 +89,18 @@ pub fn gather(module: &format::Module, verified: &Module, file: &[u8]) -> Value 
     })
 }
 
-fn variants(attributes: &Reflection) -> Vec<Value> {
-    let all = variants::decode(attributes.get(VARIANTS_KEY).unwrap_or(&""));
-    let chosen = all.iter().position(|variant| variant.unmet_needs().is_empty());
-    let describe = |(place, one): (usize, &Variant)| {
-        let is_chosen = chosen == Some(place);
+/// Those for GPUs are among them only if there is a `choice` of the kind of device.
+fn variants(attributes: &Reflection, choice: Option<&Value>) -> Vec<Value> {
+    let cpus = variants::decode(attributes.get(VARIANTS_KEY).unwrap_or(&""));
+    let on_cpu = cpus.iter().find(|variant| variant.unmet_needs().is_empty()).map(|variant| variant.name);
+    let chosen = choice.map_or(on_cpu, |choice| choice["variant"].as_str());
+    let gpus = choice.and(attributes.get(GPUS_KEY)).into_iter().flat_map(|list| list.split(','));
+    let gpus = gpus.map(|name| Variant { name, architecture: name, features: Vec::new() });
+    let describe = |one: Variant| {
+        let is_chosen = chosen == Some(one.name);
         json!({"name": one.name, "architecture": one.architecture, "features": one.features, "chosen_here": is_chosen})
     };
-    all.iter().enumerate().map(describe).collect()
+    gpus.chain(cpus).map(describe).collect()
 }
 
 fn function(signature: &Signature, attributes: &Attributes) -> Value {

@@ -59,8 +59,10 @@ pub fn lines(facts: &Value) -> Vec<String> {
         ("Size", format!("{}: {}", size(&sizes["file"]), parts.join(", "))),
         ("Globals", format!("{}, {}", counted(global_bytes, "byte"), counted(global_refs, "ref"))),
     ];
+    let choice = &facts["choice"];
+    let mark = format!(" (chosen on {})", choice["gpu"].as_str().unwrap_or("this CPU"));
     let variants = each(&facts["variants"], |one| {
-        format!("{}{}", text(&one["name"]), if one["chosen_here"] == true { " (chosen on this CPU)" } else { "" })
+        format!("{}{}", text(&one["name"]), if one["chosen_here"] == true { &mark } else { "" })
     });
     let applies = |(label, _): &&(&str, String)| match *label {
         "Target" => variants.is_empty(),
@@ -77,6 +79,8 @@ pub fn lines(facts: &Value) -> Vec<String> {
         }
     };
     section("Variants", variants);
+    let refusal = choice["error"].as_str().unwrap_or_default().lines().map(String::from);
+    section("Passed over", each(&choice["passed_over"], text).into_iter().chain(refusal).collect());
     section("Functions", each(&facts["functions"], |function| text(&function["signature"])));
     match super::gpu::lines(&facts["executables"]) {
         kernels if kernels.is_empty() => section("Kernel names", shortened(each(&facts["kernels"], text))),

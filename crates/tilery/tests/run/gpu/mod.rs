@@ -1,5 +1,6 @@
 //! GPU devices, as the simulator and lavapipe give them.
 
+mod choice;
 mod command_line;
 mod library;
 mod vulkan;
