@@ -6,13 +6,14 @@
 # or newer, C and C++ compilers with the sanitizers, Open MPI and LLVM 19 yourself, and set LLVM_19 to its libLLVM
 # library and LLD_19 to its ld.lld program, which needs llc, llvm-mc and llvm-objdump beside it.
 # The tests also run z3, Graphviz's dot, chromium or the browser that CHROMIUM names, qemu-user, GCC for AArch64 and
-# RISC-V, SPIR-V Tools, and Vulkan's loader with lavapipe and the validation layers.
+# RISC-V, SPIR-V Tools, and Vulkan's loader with lavapipe and the validation layers. NVIDIA's ptxas comes from PyPI,
+# unless PTXAS names one.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 llvm_19=${LLVM_19:-/usr/lib/$(uname -m)-linux-gnu/libLLVM.so.19.1}
 lld_19=${LLD_19:-/usr/lib/llvm-19/bin/ld.lld}
-venv=target/lint-venv
+venv=target/test-venv
 
 step() {
     printf '\n== %s (at %d s)\n' "$1" "$SECONDS"
@@ -62,14 +63,17 @@ install_packages() {
     has_c_compilers || fail "cc with the address and undefined-behaviour sanitizers, or c++, is missing"
 }
 
-install_linters() {
+install_linters_and_ptxas() {
     cargo fmt --version || rustup component add rustfmt
     cargo clippy --version || rustup component add clippy
-    if ! cmp -s scripts/lint-requirements.txt "$venv/installed.txt"; then
+    if ! cmp -s scripts/test-requirements.txt "$venv/installed.txt"; then
         python3 -m venv --clear "$venv"
-        "$venv/bin/pip" install -q --disable-pip-version-check -r scripts/lint-requirements.txt
-        cp scripts/lint-requirements.txt "$venv/installed.txt"
+        "$venv/bin/pip" install -q --disable-pip-version-check -r scripts/test-requirements.txt
+        cp scripts/test-requirements.txt "$venv/installed.txt"
     fi
+    PTXAS=${PTXAS:-$(echo "$PWD/$venv"/lib/python*/site-packages/nvidia/cuda_nvcc/bin/ptxas)}
+    [ -x "$PTXAS" ] || fail "$PTXAS is no program; set PTXAS to the ptxas of CUDA 12 or newer"
+    export PTXAS
 }
 
 check_other_cpus() {
@@ -83,7 +87,7 @@ check_other_cpus() {
 step "Tools"
 command -v cargo >/dev/null || fail "cargo is missing; install Rust from https://rustup.rs"
 install_packages
-install_linters
+install_linters_and_ptxas
 
 step "Python: ruff, mypy and tests"
 "$venv/bin/ruff" format --check
