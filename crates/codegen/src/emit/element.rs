@@ -58,7 +58,7 @@ impl Emitter<'_> {
     }
 
     /// The operand and the indices that an op which only moves elements takes this one from.
-    fn viewed(&mut self, tensor: Value, indices: &[Size]) -> Option<(Value, Vec<Size>)> {
+    pub(super) fn viewed(&mut self, tensor: Value, indices: &[Size]) -> Option<(Value, Vec<Size>)> {
         let op = self.b.producer(tensor)?;
         let source = *self.b.operands(op).first()?;
         let indices = match self.b.name(op) {
@@ -109,7 +109,8 @@ impl Emitter<'_> {
         self.element(tensor, &indices)
     }
 
-    fn padded(&mut self, op: Op, indices: &[Size]) -> Value {
+    /// The indices in a pad's source, and the pairs whose first is less than their second where those are within it.
+    pub(super) fn within_padding(&mut self, op: Op, indices: &[Size]) -> (Vec<Size>, Vec<(Size, Size)>) {
         let source = self.b.get(op, "source");
         let (low, high) = (self.shapes.mixed_port(&self.b, op, "low"), self.shapes.mixed_port(&self.b, op, "high"));
         let inner: Vec<Size> = indices.iter().zip(&low).map(|(index, low)| index - low).collect();
@@ -123,6 +124,12 @@ impl Emitter<'_> {
                 inside.push((inner[axis].clone(), size));
             }
         }
+        (inner, inside)
+    }
+
+    fn padded(&mut self, op: Op, indices: &[Size]) -> Value {
+        let (source, (inner, inside)) = (self.b.get(op, "source"), self.within_padding(op, indices));
+        let low = self.shapes.mixed_port(&self.b, op, "low");
         let mut blended = |e: &mut Self| {
             e.where_less(&inside, &mut |e| vec![e.element(source, &inner)], &mut |e| e.pad_body(op, indices))
         };

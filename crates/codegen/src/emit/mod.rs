@@ -13,12 +13,14 @@ mod loops;
 mod memory;
 mod reduction;
 mod resume;
+mod source;
 mod tail;
 mod team;
 
 pub(crate) use body::Point;
 pub(crate) use index::{LARGEST, Truth, gcd};
 pub(crate) use memory::{Buffer, stored_type};
+pub(crate) use source::{Source, has_source};
 pub(crate) use team::can_reorder;
 
 use tilery_dialects::arith::{self, ArithBuilder};

@@ -111,8 +111,9 @@ pub(super) fn is_shared_loop(ir: &Ir, op: Op) -> bool {
 
 /// Whether threads may do different things in it.
 pub(super) fn tells_threads_apart(ir: &Ir, function: Op) -> bool {
-    let is_for_threads =
-        |op: Op| is_shared_loop(ir, op) || (ir.def(op).dialect() == "gpu" && !ir.is(op, &gpu::BARRIER));
+    let is_for_threads = |op: Op| {
+        is_shared_loop(ir, op) || (matches!(ir.def(op).dialect(), "gpu" | "nvgpu") && !ir.is(op, &gpu::BARRIER))
+    };
     ir.descendants(function).into_iter().any(is_for_threads)
 }
 

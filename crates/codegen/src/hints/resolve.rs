@@ -7,7 +7,7 @@ use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::iree_codegen::{ROTATE_ROWS, SWIZZLE_HINT, Swizzle, XOR_SHUFFLE};
 use tilery_dialects::memref::layout::is_identity;
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::{memref, vector};
+use tilery_dialects::{memref, nvgpu, vector};
 use tilery_ir::{Attr, Builder, DYNAMIC, Ir, Op, Value};
 use tilery_passes::{Pass, cse, remove_dead_ops};
 
@@ -27,6 +27,8 @@ pub(crate) static RESOLVE_SWIZZLE_HINTS: Pass = Pass::new(
         Ok(())
     },
 );
+
+const LDMATRIX_ROW_BYTES: i64 = 16;
 
 /// A swizzle that moves each element of its buffer to a place of its own in that buffer.
 struct Permutation {
@@ -72,6 +74,8 @@ fn resolve(ir: &mut Ir, hint: Op) -> Option<()> {
     let is_private =
         ir.produced_by(memory, &memref::ALLOC).map_or(ir.producer(memory).is_none(), |_| ty.has_static_shape());
     (is_flat && is_private && accessors(ir, memory) == [hint]).then_some(())?;
+    let is_copied_from = |op: Op| ir.is(op, &nvgpu::ASYNC_COPY) && ir.get(op, "src") == hinted;
+    (!accessors(ir, hinted).into_iter().any(is_copied_from)).then_some(())?;
     let permutation = Permutation::of(swizzle_of(ir, hint), ty.shape()[0])?;
     let multiples = &mut Multiples::default();
     let with_pieces = |op: Op| Some((op, pieces(ir, multiples, op, permutation.access)?));
@@ -90,6 +94,11 @@ fn pieces(ir: &Ir, multiples: &mut Multiples, op: Op, access: i64) -> Option<usi
         "vector.store" => (ir.get(op, "valueToStore"), false),
         "vector.maskedload" => (ir.result(op), true),
         "vector.maskedstore" => (ir.get(op, "valueToStore"), true),
+        "nvgpu.ldmatrix" | "nvgpu.device_async_copy" => {
+            let row = || Some(LDMATRIX_ROW_BYTES / ir.ty(ir.result(op)).element().storage_bytes()? as i64);
+            let run = ir.int_attr(op, "dstElements").or_else(row)?;
+            return (multiples.common_with(ir, ir.port(op, indices_of(ir, op))[0], access) % run == 0).then_some(1);
+        }
         _ => return None,
     };
     let &[lanes] = ir.ty(data).shape() else { return None };
@@ -100,12 +109,18 @@ fn pieces(ir: &Ir, multiples: &mut Multiples, op: Op, access: i64) -> Option<usi
     }
 }
 
+/// The port with the op's place in the swizzled memory.
+fn indices_of(ir: &Ir, op: Op) -> &'static str {
+    if ir.is(op, &nvgpu::ASYNC_COPY) { "dstIndices" } else { "indices" }
+}
+
 fn rewrite(b: &mut Builder, op: Op, pieces: usize, permutation: &Permutation) {
-    let offset = Shapes::default().size(b, b.port(op, "indices")[0]);
+    let port = indices_of(b, op);
+    let offset = Shapes::default().size(b, b.port(op, port)[0]);
     let place = |piece: usize| permutation.place(b, &(offset.clone() + piece as i64 * permutation.access));
     let places: Vec<Value> = (0..pieces).map(place).collect();
     if pieces == 1 {
-        return b.set_port(op, "indices", &places);
+        return b.set_port(op, port, &places);
     }
     let (memory, width) = (b.get(op, "base"), permutation.access as usize);
     if b.is(op, &vector::LOAD) {

@@ -21,7 +21,7 @@ pub static FOLD_MEMREF_ALIAS_OPS: Pass = Pass::new(
 
 fn fold_all(ir: &mut Ir, function: Op) -> Result<()> {
     // A transfer stops at the end of its view, which the source does not know.
-    let accesses = ir.descendants(function).into_iter().filter_map(|op| Access::of(ir, op));
+    let accesses = ir.descendants(function).into_iter().flat_map(|op| Access::all_of(ir, op));
     let mut has_changed = false;
     for access in accesses.filter(|access| !access.is_transfer(ir)).collect::<Vec<_>>() {
         while let Some(view) = ir.producer(access.buffer(ir)) {

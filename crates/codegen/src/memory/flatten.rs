@@ -41,9 +41,9 @@ fn expand(ir: &mut Ir, function: Op) -> Result<()> {
     let mut flattening = Flattening { function, shapes: Shapes::default(), flat: HashMap::default() };
     for op in ir.descendants(function) {
         let b = &mut Builder::before(ir, op);
-        if let Some(access) = Access::of(b, op) {
-            flattening.access(b, access)?;
-        } else if viewed(b, op).is_none() {
+        let accesses = Access::all_of(b, op);
+        accesses.iter().try_for_each(|&access| flattening.access(b, access))?;
+        if accesses.is_empty() && viewed(b, op).is_none() {
             flattening.memory_operands(b, op)?;
         }
     }

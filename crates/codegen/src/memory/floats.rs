@@ -4,7 +4,7 @@ use super::access::Access;
 use super::{declared_callee, redeclare_callees, values_in};
 use crate::kernel;
 use tilery_dialects::memref::view::viewed;
-use tilery_dialects::{arith, function, memref, vector};
+use tilery_dialects::{arith, function, memref, nvgpu, vector};
 use tilery_ir::{Builder, Ir, Op, Result, Traits, Type, Value};
 use tilery_passes::{Pass, remove_dead_ops};
 
@@ -51,7 +51,8 @@ fn convert(ir: &mut Ir, kernel: Op) -> Result<()> {
 }
 
 fn ignores_elements(ir: &Ir, op: Op) -> bool {
-    [&memref::COPY, &memref::DIM, &memref::RANK, &memref::DEALLOC, &arith::SELECT].contains(&ir.def(op))
+    [&memref::COPY, &memref::DIM, &memref::RANK, &memref::DEALLOC, &arith::SELECT, &nvgpu::ASYNC_COPY]
+        .contains(&ir.def(op))
         || ir.def(op).dialect() == "scf"
         || viewed(ir, op).is_some()
         || declared_callee(ir, op).is_some()

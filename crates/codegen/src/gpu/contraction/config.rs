@@ -13,9 +13,15 @@ pub const MMA_KIND: &str = "mma_kind";
 const PROMOTE_OPERANDS: &str = "promote_operands";
 const PROMOTION_TYPES: &str = "promotion_types";
 const READ_VECTORS: &str = "read_vectors";
+pub const STAGES: &str = "stages";
+pub const ASYNC_OPERANDS: &str = "async_operands";
+pub const COLUMN_BAND: &str = "column_band";
+
+pub const MOST_STAGES: i64 = 8;
 
 const SHARED_KEYS: [&str; 3] = [WORKGROUP, REDUCTION, THREAD];
-const OWN_KEYS: [&str; 5] = [MMA_KIND, SUBGROUP, PROMOTE_OPERANDS, PROMOTION_TYPES, READ_VECTORS];
+const OWN_KEYS: [&str; 8] =
+    [MMA_KIND, SUBGROUP, PROMOTE_OPERANDS, PROMOTION_TYPES, READ_VECTORS, STAGES, ASYNC_OPERANDS, COLUMN_BAND];
 
 /// Whether it has an entry that only contractions obey.
 pub fn is_own(entries: &Attrs) -> bool {
@@ -48,6 +54,11 @@ pub struct Config {
     pub promoted: Option<[bool; 2]>,
     pub swizzles: Option<[Option<Attr>; 2]>,
     pub reads: Option<[Read; 2]>,
+    /// The blocks of each promoted factor that workgroup memory holds.
+    pub stages: Option<i64>,
+    pub asynchronous: Option<[bool; 2]>,
+    /// The tiles along a row that neighbouring workgroups take before they go down.
+    pub band: Option<i64>,
 }
 
 impl Config {
@@ -68,16 +79,28 @@ impl Config {
         ensure!(mma.is_some() == has_subgroups, "needs the '{MMA_KIND}' that '{SUBGROUP}' counts");
         let [rows, columns, _] = level(WORKGROUP, &[ROWS, COLUMNS])?;
         let counts = level(if has_threads { THREAD } else { SUBGROUP }, &[ROWS, COLUMNS])?;
-        let promoted = entries.get(PROMOTE_OPERANDS).map(promoted_inputs).transpose()?;
+        let inputs = |key: &str| entries.get(key).map(|list| listed_inputs(key, list)).transpose();
+        let by_side = |inputs: &Vec<usize>| product.factors.each_ref().map(|it| inputs.contains(&it.input));
+        let number = |key: &str, most: i64| {
+            let number = |stated: &Attr| stated.as_int().filter(|number| (1..=most).contains(number));
+            entries
+                .get(key)
+                .map(|it| number(it).ok_or(format!("needs a number from 1 to {most} as '{key}'")))
+                .transpose()
+        };
+        let promoted = inputs(PROMOTE_OPERANDS)?;
         let types = entries.get(PROMOTION_TYPES);
         Ok(Self {
             mma: (has_threads || has_subgroups).then_some(mma),
             workgroup: [rows, columns],
             counts: [counts[ROWS], counts[COLUMNS]],
             steps: level(REDUCTION, &[DEPTH])?[DEPTH],
-            promoted: promoted.as_ref().map(|inputs| product.factors.each_ref().map(|it| inputs.contains(&it.input))),
+            promoted: promoted.as_ref().map(by_side),
             swizzles: types.map(|types| swizzles(product, &promoted.unwrap_or_default(), types)).transpose()?,
             reads: entries.get(READ_VECTORS).map(|lists| reads(product, lists)).transpose()?,
+            stages: number(STAGES, MOST_STAGES)?,
+            asynchronous: inputs(ASYNC_OPERANDS)?.as_ref().map(by_side),
+            band: number(COLUMN_BAND, LARGEST_TILE)?,
         })
     }
 
@@ -103,6 +126,13 @@ impl Config {
         if let Some(reads) = self.reads {
             let list = |side: usize| Attr::array(level(&[(reads[side].axis(side), Some(reads[side].width))]));
             entries.set(READ_VECTORS, Attr::array(by_input.map(list)));
+        }
+        if let Some(asynchronous) = self.asynchronous {
+            let sides = by_input.into_iter().filter(|&side| asynchronous[side]);
+            entries.set(ASYNC_OPERANDS, Attr::array(sides.map(|side| product.factors[side].input as i64)));
+        }
+        for (key, number) in [(STAGES, self.stages), (COLUMN_BAND, self.band)] {
+            number.into_iter().for_each(|number| entries.set(key, number));
         }
         entries
     }
@@ -133,10 +163,10 @@ pub fn by_axis(product: &Product, key: &str, list: &Attr, allowed: &[usize]) -> 
     Ok(product.axes.each_ref().map(of_axis))
 }
 
-fn promoted_inputs(list: &Attr) -> Result<Vec<usize>, String> {
+fn listed_inputs(key: &str, list: &Attr) -> Result<Vec<usize>, String> {
     match list.to_ints().as_deref() {
         Some(inputs @ ([] | [0 | 1] | [0, 1] | [1, 0])) => Ok(inputs.iter().map(|&input| input as usize).collect()),
-        _ => Err(format!("may have only the inputs 0 and 1 in '{PROMOTE_OPERANDS}', since sums stay in registers")),
+        _ => Err(format!("may have only the inputs 0 and 1 in '{key}', since sums stay in registers")),
     }
 }
 

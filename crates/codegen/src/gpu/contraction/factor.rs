@@ -29,6 +29,11 @@ impl Factor {
         self.narrow == *ty || (self.narrow.is_float() == ty.is_float() && self.narrow.bits() < ty.bits())
     }
 
+    /// Whether the input holds its values in that very type.
+    pub fn is_stored_as(&self, ty: &Type) -> bool {
+        self.casts.is_empty() && self.narrow == *ty
+    }
+
     /// Converts elements of the input to a type that [`Factor::fits`].
     pub fn convert(&self, b: &mut Builder, elements: Value, ty: &Type) -> Value {
         let narrow = self.casts.iter().fold(elements, |value, &cast| {

@@ -2,7 +2,7 @@
 
 use super::config::Read;
 use super::plan::{ACCESS_BYTES, Plan};
-use super::product::{DEPTH, Product};
+use super::product::{COLUMNS, DEPTH, Product, ROWS};
 use tilery_dialects::access::reshape_groups;
 use tilery_dialects::iree_codegen::XOR_SHUFFLE;
 use tilery_dialects::iree_gpu::Gpu;
@@ -91,8 +91,21 @@ pub fn swizzle(plan: &Plan, side: usize, gpu: &Gpu) -> Option<Attr> {
         (gpu.banks() * BANK_BYTES / instruction.factor_bytes(), ACCESS_BYTES / instruction.factor_bytes());
     let [across, deep] = instruction.layouts[side];
     // The elements that may stay together, and how far apart those are that would meet in a bank.
-    let (access, distance) = if own.read.is_along_depth {
+    let (access, distance) = if gpu.is_cuda() && instruction.mma.is_none() && side == ROWS {
+        // The threads that are served together have one row, unless a row has too few of them.
+        (
+            widest,
+            (plan.sides[COLUMNS].teams * widest < line && own.read.is_along_depth)
+                .then_some(plan.depth() * own.count)?,
+        )
+    } else if own.read.is_along_depth {
         (widest, plan.depth() * if across.lanes > 1 { own.interleave } else { own.count })
+    } else if own.reads_matrices {
+        (widest, own.tile())
+    } else if instruction.is_nvidia() {
+        (line / deep.lanes, plan.depth_run() * own.tile())
+    } else if gpu.is_cuda() {
+        (widest, own.count)
     } else {
         (widest.max(across.lanes * own.interleave), (deep.lanes > 1).then_some(plan.depth_run() * own.tile())?)
     };

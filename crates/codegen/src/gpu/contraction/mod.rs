@@ -3,11 +3,13 @@
 //! those with a matrix instruction, or its threads with multiply-adds, while the next block is on its way.
 
 mod config;
+mod cuda;
 mod factor;
 mod locality;
 mod plan;
 mod product;
 mod restate;
+mod ring;
 mod select;
 mod staging;
 mod sums;
@@ -21,6 +23,7 @@ use crate::lower::{Extent, Grid, Parts, Scheme, bad_config};
 use config::Config;
 use plan::Plan;
 use product::{COLUMNS, DEPTH, Product, ROWS};
+use ring::Ring;
 use staging::Operand;
 use sums::Sums;
 use tilery_dialects::iree_gpu::PipelineOptions;
@@ -68,6 +71,9 @@ impl Tiled {
 
     /// To prefetch, each block's loads are issued before the products of the block before it.
     fn sum(&self, e: &mut Emitter, place: &Place, zeros: &[Value]) -> Vec<Value> {
+        if self.plan.stages > 1 {
+            return Ring::new(e, &self.plan, place).sum(e, zeros);
+        }
         let (plan, sums) = (&self.plan, Sums { plan: &self.plan, place });
         let operands = [ROWS, COLUMNS].map(|side| Operand::new(e, plan, place, side));
         let fetch = |e: &mut Emitter, block: &Size| operands.each_ref().map(|operand| operand.fetch(e, block));
@@ -79,7 +85,7 @@ impl Tiled {
                 gpu::barrier(&mut e.b);
             }
         };
-        let last = e.div(&(plan.product.size(DEPTH) - 1), &plan.depth().into());
+        let last = plan.last_block(e);
         let first = fetch(e, &0.into());
         stage(e, &0.into(), first);
         let totals = e.for_each(&last, zeros, &mut |e, block, totals| {
@@ -105,7 +111,12 @@ impl Scheme for Tiled {
     fn grids(&self, e: &mut Emitter) -> Vec<Grid> {
         let (sizes, widths) = self.axes_and_widths();
         let mut grid = Grid::covering(e, &sizes, &widths);
-        if self.options.transposes_workgroups {
+        if let Some(band) = self.plan.band {
+            let (rows, mut counts) = (self.plan.product.batch.len(), grid.counts);
+            let columns = std::mem::replace(&mut counts[rows + 1], band.into());
+            counts.insert(rows, e.div(&columns, &band.into()));
+            grid = counts.into();
+        } else if self.options.transposes_workgroups {
             grid.order[self.plan.product.batch.len()..].reverse();
         }
         vec![grid]
@@ -113,7 +124,12 @@ impl Scheme for Tiled {
 
     fn share(&self, e: &mut Emitter, place: &[Size]) -> Vec<Extent> {
         let (sizes, widths) = self.axes_and_widths();
-        Extent::all_numbered(e, &sizes, &widths, place)
+        let (rows, mut place) = (self.plan.product.batch.len(), place.to_vec());
+        if let Some(band) = self.plan.band {
+            let first = place.remove(rows) * band;
+            place[rows + 1] = first + &place[rows + 1];
+        }
+        Extent::all_numbered(e, &sizes, &widths, &place)
     }
 
     fn compute(&self, e: &mut Emitter, kernel: &Kernel, tile: &[Extent], _: &[i64], _: &Parts) -> Result<()> {

@@ -3,12 +3,15 @@
 //! An instruction does not care which rows and steps it gets, as long as its operands agree. So they are dealt out
 //! such that what one lane needs for neighbouring instructions lies together, and takes one wide access.
 
-use super::config::{Config, Read};
-use super::product::{COLUMNS, Product, ROWS};
+use super::config::{ASYNC_OPERANDS, COLUMN_BAND, Config, Read, STAGES};
+use super::factor::Factor;
+use super::product::{COLUMNS, DEPTH, Product, ROWS};
 use crate::constraints::WIDEST_VECTOR;
 use crate::emit::{Emitter, gcd};
 use crate::kernel::Kernel;
+use crate::select::ceil_div;
 use tilery_dialects::iree_gpu::{Gpu, Mma, Spread};
+use tilery_dialects::nvgpu::COPY_BYTES;
 use tilery_dialects::symbolic::Size;
 use tilery_ir::{Attr, Ir, Type, ensure};
 
@@ -47,6 +50,26 @@ impl Instruction {
         bytes_of(&self.factor)
     }
 
+    pub fn is_nvidia(&self) -> bool {
+        self.mma.as_ref().is_some_and(Mma::is_nvidia)
+    }
+
+    /// Whether `ldmatrix` can read a block that lies this way. It transposes only elements of 16 bits.
+    fn reads_matrices(&self, read: Read) -> bool {
+        self.is_nvidia() && (read.is_along_depth || self.factor_bytes() == 2)
+    }
+
+    fn biases(&self, factor: &Factor) -> bool {
+        self.mma.is_some() && factor.is_unsigned
+    }
+
+    /// Whether each read has the size of an asynchronous copy, and gives the factor as the instruction takes it.
+    pub fn takes_copy_of(&self, factor: &Factor, read: Read) -> bool {
+        let fills_its_bytes = self.factor.bits().map(i64::from) == Some(8 * self.factor_bytes());
+        let has_its_size = fills_its_bytes && COPY_BYTES.contains(&(read.width * self.factor_bytes()));
+        has_its_size && factor.is_stored_as(&self.factor) && !self.biases(factor)
+    }
+
     /// The factors in the widest access.
     pub fn widest(&self) -> i64 {
         ACCESS_BYTES / self.factor_bytes()
@@ -67,6 +90,9 @@ pub struct Side {
     pub interleave: i64,
     pub read: Read,
     pub is_promoted: bool,
+    pub is_async: bool,
+    /// Whether its registers come from `ldmatrix`.
+    pub reads_matrices: bool,
     pub swizzle: Option<Attr>,
     /// Whether unsigned factors are lowered by half their range, for an instruction that takes signed ones.
     pub is_biased: bool,
@@ -92,6 +118,9 @@ pub struct Plan {
     pub joined: i64,
     /// The columns that a thread finishes at once, but at an edge that would split them.
     pub store_width: i64,
+    /// As in [`Config`].
+    pub stages: i64,
+    pub band: Option<i64>,
 }
 
 impl Plan {
@@ -109,6 +138,7 @@ impl Plan {
         inwards.reverse();
         let widest_store = if has_vectors { ACCESS_BYTES / bytes_of(ir.ty(kernel.result(ir)).element()) } else { 1 };
         let widest_store = product.vector_along(COLUMNS, &inwards, widest_store);
+        let (stages, neighbours) = (config.stages.unwrap_or(1), instruction.layouts[2][COLUMNS].run);
         let side = |side: usize| {
             let (tile, count) = config.workgroup[side].zip(config.counts[side]).ok_or_else(incomplete)?;
             let (name, unit, read) = (["rows", "columns"][side], instruction.sizes[side], reads[side]);
@@ -121,27 +151,48 @@ impl Plan {
                 read.width
             );
             ensure!(has_vectors || read.width == 1, "reads vectors, but the kernel has control flow");
+            let is_promoted = config.promoted.unwrap_or_default()[side];
+            let reads_matrices = is_promoted && instruction.reads_matrices(read);
             let together = match read.is_along_depth {
-                true if side == COLUMNS => widest_store,
+                true if side == COLUMNS => (widest_store / neighbours).max(1),
                 true => 1,
+                false if reads_matrices => 1,
                 false => instruction.widest(),
             };
             let factor = &product.factors[side];
+            let is_async = config.asynchronous.unwrap_or_default()[side];
+            if is_async {
+                let has = format!("has input {} in '{ASYNC_OPERANDS}'", factor.input);
+                ensure!(gpu.is_cuda(), "{has}, but {} has no asynchronous copies", gpu.arch());
+                ensure!(is_promoted && stages > 1, "{has}, which needs it promoted and at least 2 '{STAGES}'");
+                let is_copied = instruction.takes_copy_of(factor, read);
+                ensure!(is_copied, "{has}, which needs reads of 4, 8 or 16 bytes that are not converted");
+            }
             Ok(Side {
                 teams: tile / part,
                 count,
                 unit,
                 interleave: gcd(count, together),
                 read,
-                is_promoted: config.promoted.unwrap_or_default()[side],
+                is_promoted,
+                is_async,
+                reads_matrices,
                 swizzle: config.swizzles.as_ref().and_then(|swizzles| swizzles[side].clone()),
-                is_biased: instruction.mma.is_some() && factor.is_unsigned,
+                is_biased: instruction.biases(factor),
             })
         };
         let sides = [side(ROWS)?, side(COLUMNS)?];
-        let joined = gcd(steps, (instruction.widest() / instruction.layouts[ROWS][1].run).max(1));
-        let store_width = gcd(sides[COLUMNS].interleave, widest_store);
-        let plan = Self { product, instruction, sides, steps, joined, store_width };
+        // `ldmatrix` deals out the reduction in the instruction's own order.
+        let most_joined =
+            if instruction.is_nvidia() { 1 } else { instruction.widest() / instruction.layouts[ROWS][1].run };
+        let joined = gcd(steps, most_joined.max(1));
+        let store_width = gcd(sides[COLUMNS].interleave * neighbours, widest_store);
+        let (band, columns) = (config.band.filter(|&band| band > 1), product.size(COLUMNS).as_constant());
+        if let Some(band) = band {
+            let fits = columns.is_some_and(|columns| ceil_div(columns, sides[COLUMNS].tile()) % band == 0);
+            ensure!(fits, "has a '{COLUMN_BAND}' of {band}, which must divide a fixed number of tiles along a row");
+        }
+        let plan = Self { product, instruction, sides, steps, joined, store_width, stages, band };
         plan.check_limits(gpu).map(|()| plan)
     }
 
@@ -156,7 +207,7 @@ impl Plan {
         ensure!(issued <= MOST_INSTRUCTIONS, "has {issued} instructions for a block, of at most {MOST_INSTRUCTIONS}");
         let staged: i64 =
             self.sides.iter().filter(|side| side.is_promoted).map(|side| side.tile() * self.depth()).sum();
-        let (bytes, most) = (staged * self.instruction.factor_bytes(), gpu.max_workgroup_memory_bytes());
+        let (bytes, most) = (staged * self.stages * self.instruction.factor_bytes(), gpu.max_workgroup_memory_bytes());
         ensure!(bytes <= most, "needs {bytes} bytes of workgroup memory, of at most {most}");
         let copied = staged / threads;
         ensure!(copied <= MOST_COPIED, "has a thread copy {copied} elements of a block, of at most {MOST_COPIED}");
@@ -180,6 +231,11 @@ impl Plan {
         self.steps * self.instruction.sizes[2]
     }
 
+    /// The number of the reduction's last block.
+    pub fn last_block(&self, e: &mut Emitter) -> Size {
+        e.div(&(self.product.size(DEPTH) - 1), &self.depth().into())
+    }
+
     /// The neighbours along the reduction that a lane holds for the steps that are joined.
     pub fn depth_run(&self) -> i64 {
         self.instruction.layouts[ROWS][1].run * self.joined
@@ -194,9 +250,13 @@ impl Plan {
 
     /// How far a thread's rows or columns of an operand with this `spread` are from those of the first thread.
     pub fn offset(&self, e: &mut Emitter, thread: &Size, side: usize, spread: Spread) -> Size {
+        self.team_offset(e, thread, side) + place_in(e, thread, spread) * (spread.run * self.sides[side].interleave)
+    }
+
+    /// The first row or column of the thread's team.
+    pub fn team_offset(&self, e: &mut Emitter, thread: &Size, side: usize) -> Size {
         let (own, across) = (&self.sides[side], if side == ROWS { self.sides[COLUMNS].teams } else { 1 });
-        let team = digit(e, thread, self.instruction.lanes * across, own.teams);
-        team * (own.count * own.unit) + place_in(e, thread, spread) * (spread.run * own.interleave)
+        digit(e, thread, self.instruction.lanes * across, own.teams) * (own.count * own.unit)
     }
 }
 
@@ -205,7 +265,7 @@ pub fn place_in(e: &mut Emitter, thread: &Size, spread: Spread) -> Size {
     digit(e, thread, spread.lane_stride, spread.lanes)
 }
 
-fn digit(e: &mut Emitter, number: &Size, stride: i64, count: i64) -> Size {
+pub fn digit(e: &mut Emitter, number: &Size, stride: i64, count: i64) -> Size {
     let quotient = e.div(number, &stride.into());
     e.rem(&quotient, count)
 }

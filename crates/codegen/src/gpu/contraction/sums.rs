@@ -19,7 +19,7 @@ pub struct Sums<'p> {
 
 impl Sums<'_> {
     /// The registers along the rows and the columns. A biased side's last has what the bias adds to the others.
-    fn shape(&self) -> [usize; 2] {
+    pub fn shape(&self) -> [usize; 2] {
         self.plan.sides.each_ref().map(|side| side.count as usize + usize::from(side.is_biased))
     }
 
@@ -37,16 +37,20 @@ impl Sums<'_> {
         for first in (0..plan.steps).step_by(plan.joined as usize) {
             let [rows, columns] = operands.each_ref().map(|it| it.registers(e, block, first..first + plan.joined));
             for (rows, columns) in rows.iter().zip(&columns) {
-                let pairs = rows.iter().flat_map(|&row| columns.iter().map(move |&column| [row, column]));
-                for (sum, factors) in sums.iter_mut().zip(pairs) {
-                    *sum = match &plan.instruction.mma {
-                        Some(mma) => iree_gpu::multiply_in_lanes(&mut e.b, mma, factors, *sum),
-                        None => e.multiply_add(factors[ROWS], factors[COLUMNS], *sum),
-                    };
-                }
+                self.add_step(e, rows, columns, &mut sums);
             }
         }
         sums
+    }
+
+    pub fn add_step(&self, e: &mut Emitter, rows: &[Value], columns: &[Value], sums: &mut [Value]) {
+        let pairs = rows.iter().flat_map(|&row| columns.iter().map(move |&column| [row, column]));
+        for (sum, factors) in sums.iter_mut().zip(pairs) {
+            *sum = match &self.plan.instruction.mma {
+                Some(mma) => iree_gpu::multiply_in_lanes(&mut e.b, mma, factors, *sum),
+                None => e.multiply_add(factors[ROWS], factors[COLUMNS], *sum),
+            };
+        }
     }
 
     /// The registers by row and column, less what the biases added.
@@ -85,36 +89,37 @@ impl Sums<'_> {
     /// Stores the tile's first `length` columns, `width` at a time.
     fn store_columns(&self, e: &mut Emitter, kernel: &Kernel, registers: &[Vec<Value>], length: &Size, width: i64) {
         let (plan, [down, across]) = (self.plan, self.plan.instruction.layouts[2]);
-        // Along one side: every `step`th instruction, each position that this lane holds of it, and where that is.
-        let mut held = |side: usize, step: i64| {
+        // Along one side: each position that this lane holds, its instruction, and its number in that.
+        let mut held = |side: usize| {
             let (own, spread) = (&plan.sides[side], plan.instruction.layouts[2][side]);
-            let offset = plan.offset(e, &self.place.thread, side, spread);
-            let numbers = (0..own.count).step_by(step as usize);
-            let all = numbers.flat_map(|number| (0..spread.held()).map(move |held| (number, held)));
-            Vec::from_iter(
-                all.map(|(n, held)| (n as usize, held, offset.clone() + own.position(n, spread.position(held)))),
-            )
+            let all = (0..own.count).flat_map(|number| (0..spread.held()).map(move |held| (number, held)));
+            let mut all =
+                Vec::from_iter(all.map(|(n, held)| (own.position(n, spread.position(held)), n as usize, held)));
+            if side == COLUMNS {
+                all.sort_unstable();
+            }
+            (plan.offset(e, &self.place.thread, side, spread), all)
         };
-        let (rows, columns) = (held(ROWS, 1), held(COLUMNS, width));
+        let ((first_row, rows), (first_column, columns)) = (held(ROWS), held(COLUMNS));
         let lengths = [&self.place.tile[ROWS].length, length];
         let is_inside = |side: usize, position: &Size| [(position.clone(), lengths[side].clone())];
-        for (first, j, column) in &columns {
-            e.when_less(&is_inside(COLUMNS, column), &mut |e| {
-                for (number, i, row) in &rows {
-                    let lane = ((j / across.run * down.held() + i) * across.run + j % across.run) as usize;
-                    let neighbours = &registers[*number][*first..][..width as usize];
-                    e.when_less(&is_inside(ROWS, row), &mut |e| {
-                        self.finish(e, kernel, neighbours, lane, [row, column])
-                    });
+        for neighbours in columns.chunks(width as usize) {
+            let column = first_column.clone() + neighbours[0].0;
+            e.when_less(&is_inside(COLUMNS, &column), &mut |e| {
+                for &(position, number, i) in &rows {
+                    let row = first_row.clone() + position;
+                    let lane = |j: i64| ((j / across.run * down.held() + i) * across.run + j % across.run) as usize;
+                    let sums = Vec::from_iter(neighbours.iter().map(|&(_, n, j)| (registers[number][n], lane(j))));
+                    e.when_less(&is_inside(ROWS, &row), &mut |e| self.finish(e, kernel, &sums, [&row, &column]));
                 }
             });
         }
     }
 
-    /// Finishes neighbouring columns of a row, which are one `lane` of each of the registers.
-    fn finish(&self, e: &mut Emitter, kernel: &Kernel, registers: &[Value], lane: usize, within: [&Size; 2]) {
+    /// Finishes neighbouring columns of a row, each of which is a lane of a register.
+    fn finish(&self, e: &mut Emitter, kernel: &Kernel, registers: &[(Value, usize)], within: [&Size; 2]) {
         let product = &self.plan.product;
-        let element = |&register: &Value| match self.plan.instruction.mma {
+        let element = |&(register, lane): &(Value, usize)| match self.plan.instruction.mma {
             Some(_) => vector::extract(&mut e.b, register, lane),
             None => register,
         };

@@ -3,6 +3,9 @@
 //! Past an edge, a read takes the last element instead. Such rows and columns are never stored, and such steps of the
 //! reduction are replaced by zeros.
 
+mod asynchronous;
+mod matrices;
+
 use super::Place;
 use super::plan::{Plan, Side, place_in};
 use super::product::{DEPTH, ROWS, divides};
@@ -20,7 +23,7 @@ pub struct Operand<'p> {
     plan: &'p Plan,
     place: &'p Place,
     side: usize,
-    /// Holds a block, with the axis along which it is read innermost.
+    /// Holds a block for each stage, with the axis along which it is read innermost.
     memory: Option<Value>,
 }
 
@@ -28,7 +31,8 @@ impl<'p> Operand<'p> {
     pub fn new(e: &mut Emitter, plan: &'p Plan, place: &'p Place, side: usize) -> Self {
         let own = &plan.sides[side];
         let memory = own.is_promoted.then(|| {
-            let memory = e.workgroup_memory(&[own.tile() * plan.depth()], plan.instruction.factor.clone()).memory;
+            let memory =
+                e.workgroup_memory(&[plan.stages * own.tile() * plan.depth()], plan.instruction.factor.clone()).memory;
             let ty = e.b.ty(memory).clone();
             let hinted = |swizzle| e.b.op(&SWIZZLE_HINT).operand(memory).attr("swizzle", swizzle).value(ty);
             own.swizzle.clone().map_or(memory, hinted)
@@ -51,6 +55,28 @@ impl<'p> Operand<'p> {
 
     fn address(&self, piece: &Piece) -> Size {
         piece[1 - self.along()].clone() * self.block_shape()[self.along()] + &piece[self.along()]
+    }
+
+    /// Where a block starts in workgroup memory.
+    fn slot(&self, e: &mut Emitter, block: &Size) -> Size {
+        e.rem(block, self.plan.stages) * (self.own().tile() * self.plan.depth())
+    }
+
+    /// The factor's sizes along the two axes of a [`Piece`].
+    fn sizes(&self) -> [Size; 2] {
+        [self.side, DEPTH].map(|axis| self.plan.product.size(axis))
+    }
+
+    /// Where a block starts along those.
+    fn starts(&self, block: &Size) -> [Size; 2] {
+        [self.place.tile[self.side].start.clone(), block.clone() * self.plan.depth()]
+    }
+
+    /// The op's loops at a position along those.
+    fn loops(&self, e: &mut Emitter, [own, step]: &[Size; 2]) -> Vec<Size> {
+        let other = Size::default();
+        let positions = if self.side == ROWS { [own, &other, step] } else { [&other, own, step] };
+        self.plan.product.loops(e, &self.place.batch, positions)
     }
 
     /// The numbers of the pieces that this thread copies, and how many there are in all. Its last may be none of them.
@@ -83,11 +109,12 @@ impl<'p> Operand<'p> {
     /// Puts what [`Operand::fetch`] gave in workgroup memory. Nothing before this waits for those loads.
     pub fn stage(&self, e: &mut Emitter, block: &Size, fetched: &[Value]) {
         let (Some(memory), (numbers, all)) = (self.memory, self.copies()) else { return };
+        let slot = self.slot(e, block);
         for (number, &elements) in numbers.iter().zip(fetched) {
             let piece = self.numbered(e, number);
             let factors = self.to_factors(e, block, &piece, elements);
             e.when_less(&[(number.clone(), all.into())], &mut |e| {
-                let address = e.index(&self.address(&piece));
+                let address = e.index(&(self.address(&piece) + &slot));
                 vector::store(&mut e.b, factors, memory, address);
             });
         }
@@ -96,8 +123,7 @@ impl<'p> Operand<'p> {
     /// The input's elements, as a vector for each piece.
     fn read(&self, e: &mut Emitter, block: &Size, pieces: &[Piece], width: i64) -> Vec<Value> {
         let (product, along, shape) = (&self.plan.product, self.along(), self.block_shape());
-        let starts = [self.place.tile[self.side].start.clone(), block.clone() * self.plan.depth()];
-        let sizes = [product.size(self.side), product.size(DEPTH)];
+        let (starts, sizes) = (self.starts(block), self.sizes());
         let splits_vectors = !divides(width, &sizes[along]);
         let position = |e: &mut Emitter, axis: usize, piece: &Piece, lane: Size, is_inside: bool| {
             let (first, size) = (&starts[axis] + &piece[axis], &sizes[axis]);
@@ -111,10 +137,8 @@ impl<'p> Operand<'p> {
         let elements = |e: &mut Emitter, piece: &Piece, is_inside: bool| {
             let elements = on_lanes(e, width, |e, lane| {
                 let lane = |axis: usize| if axis == along { lane.clone() } else { Size::default() };
-                let [own, step] = [0, 1].map(|axis| position(e, axis, piece, lane(axis), is_inside));
-                let (other, input) = (Size::default(), product.factors[self.side].input);
-                let positions = if self.side == ROWS { [&own, &other, &step] } else { [&other, &own, &step] };
-                let loops = product.loops(e, &self.place.batch, positions);
+                let position = [0, 1].map(|axis| position(e, axis, piece, lane(axis), is_inside));
+                let (loops, input) = (self.loops(e, &position), product.factors[self.side].input);
                 e.mapped_element(product.generic.inputs[input], &product.generic.maps[input], &loops)
             });
             e.spread(elements, width as usize)
@@ -155,7 +179,7 @@ impl<'p> Operand<'p> {
     pub fn registers(&self, e: &mut Emitter, block: &Size, steps: std::ops::Range<i64>) -> Vec<Vec<Value>> {
         let (plan, own, along) = (self.plan, self.own(), self.along());
         let [across, deep] = plan.instruction.layouts[self.side];
-        let thread = &self.place.thread;
+        let (thread, slot) = (&self.place.thread, self.slot(e, block));
         let origin = [plan.offset(e, thread, self.side, across), place_in(e, thread, deep) * plan.depth_run()];
         let together = if own.read.is_along_depth { plan.depth_run() } else { own.interleave };
         let width = if self.memory.is_some() { together } else { gcd(together, own.read.width) };
@@ -170,7 +194,7 @@ impl<'p> Operand<'p> {
                 let lane = first[along] % width;
                 first[along] -= lane;
                 let piece = [0, 1].map(|axis| origin[axis].clone() + first[axis]);
-                (*vectors.entry(first).or_insert_with(|| self.load(e, block, piece, width)), lane)
+                (*vectors.entry(first).or_insert_with(|| self.load(e, block, &slot, piece, width)), lane)
             };
             let elements: Vec<(Value, i64)> = held.iter().map(element).collect();
             match plan.instruction.mma {
@@ -179,7 +203,10 @@ impl<'p> Operand<'p> {
             }
         };
         let at_step = |step: i64| {
-            let mut registers: Vec<Value> = (0..own.count).map(|number| register(e, step, number)).collect();
+            let mut registers: Vec<Value> = match self.memory.filter(|_| own.reads_matrices) {
+                Some(memory) => self.matrices(e, memory, &slot, step),
+                None => (0..own.count).map(|number| register(e, step, number)).collect(),
+            };
             let ty = e.b.ty(registers[0]).clone();
             registers.extend(own.is_biased.then(|| biased_zero(&mut e.b, &ty)));
             registers
@@ -187,12 +214,12 @@ impl<'p> Operand<'p> {
         steps.map(at_step).collect()
     }
 
-    fn load(&self, e: &mut Emitter, block: &Size, piece: Piece, width: i64) -> Value {
+    fn load(&self, e: &mut Emitter, block: &Size, slot: &Size, piece: Piece, width: i64) -> Value {
         let Some(memory) = self.memory else {
             let elements = self.read(e, block, std::slice::from_ref(&piece), width)[0];
             return self.to_factors(e, block, &piece, elements);
         };
-        let address = e.index(&self.address(&piece));
+        let address = e.index(&(self.address(&piece) + slot));
         vector::load(&mut e.b, memory, address, width as usize)
     }
 }
@@ -203,7 +230,7 @@ pub fn on_lanes<'a, T>(e: &mut Emitter<'a>, width: i64, build: impl FnOnce(&mut 
 }
 
 /// For a `last` that is not negative.
-fn clamped(e: &mut Emitter, position: &Size, last: &Size) -> Size {
+pub fn clamped(e: &mut Emitter, position: &Size, last: &Size) -> Size {
     let least = e.min(position, last);
     e.assume(least, 0, LARGEST)
 }
