@@ -46,7 +46,7 @@ hal.executable private @executable {
 //       hal.executable.export @product constants(1) bindings(2) attributes {workgroup_size = [32 : index, 1 : index, 1 : index]}
 //       builtin.module {
 //         tilery.llvm_ir @product local_memory(65536) [
-//           "define ptx_kernel void @kernel(ptr addrspace(1) noalias readonly align 16 %binding0, ptr addrspace(1) align 16 %binding1, i32 %constant0) convergent nounwind \22nvvm.reqntid\22=\2232,1,1\22 {",
+//           "define ptx_kernel void @kernel(ptr addrspace(1) noalias readonly align 16 %binding0, ptr addrspace(1) align 16 %binding1, i32 %constant0) convergent nounwind \22nvvm.reqntid\22=\2232,1,1\22 \22nvvm.minctasm\22=\221\22 {",
 //           "b0:",
 //           "  %v1 = getelementptr i8, ptr addrspace(3) @tilery_shared, i32 0",
 //           "  %v2 = call i32 @llvm.nvvm.read.ptx.sreg.tid.x(), !range !{i32 0, i32 32}",

@@ -6,7 +6,6 @@ use crate::container::{self, Export};
 use crate::library::Entry;
 use crate::serialize::{Kernel, in_parallel};
 use crate::toolchain::{Compiler, Machine, Output, Pipeline};
-use crate::translate::Launch;
 use crate::{external, gpu_sources};
 use std::sync::Arc;
 use tilery_dialects::iree_gpu::Gpu;
@@ -83,10 +82,8 @@ impl<'a> Backend<'a> {
     }
 
     fn generated(&self, kernel: &Kernel) -> Result<Vec<u8>> {
-        let sizes = Launch::of(self.ir, kernel.export, self.gpu)?.workgroup_size;
-        crate::memo::object(&kernel.text, || {
-            Ok(ptx::with_workgroup_size(self.assemble(kernel)?, symbol_of(&kernel.entry), sizes).into_bytes())
-        })
+        let Kernel { text, entry, .. } = kernel;
+        crate::memo::object(text, || Ok(ptx::with_launch_bounds(self.assemble(kernel)?, symbol_of(entry), text).into()))
     }
 
     /// The user's PTX, or that of the user's LLVM IR.

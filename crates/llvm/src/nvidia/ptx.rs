@@ -25,17 +25,21 @@ pub fn imported_function(text: &str) -> Option<&str> {
     text.lines().find(|line| line.starts_with(".extern .func"))?.split_whitespace().last()
 }
 
-/// States the threads of the kernel `symbol`. LLVM 19 could only do that through a cache that outlives its modules.
-pub fn with_workgroup_size(mut text: String, symbol: &str, [x, y, z]: [i64; 3]) -> String {
+/// Adds to the PTX of the kernel `symbol` the launch bounds in its `llvm_ir`, if LLVM has not. Version 19 takes them
+/// only through a cache that outlives its modules.
+pub fn with_launch_bounds(mut text: String, symbol: &str, llvm_ir: &str) -> String {
     let start = text.find(&format!(".entry {symbol}(")).unwrap_or(0);
-    if let Some(end) = text[start..].find("\n{").filter(|&end| !text[start..start + end].contains(".reqntid")) {
-        text.insert_str(start + end, &format!("\n.reqntid {x}, {y}, {z}"));
+    for (attribute, directive) in [("nvvm.reqntid", ".reqntid"), ("nvvm.minctasm", ".minnctapersm")] {
+        let stated = llvm_ir.split_once(&format!("\"{attribute}\"=\"")).and_then(|(_, rest)| rest.split('"').next());
+        let end = text[start..].find("\n{").filter(|&end| !text[start..start + end].contains(directive));
+        if let Some((numbers, end)) = stated.zip(end) {
+            text.insert_str(start + end, &format!("\n{directive} {}", numbers.replace(',', ", ")));
+        }
     }
     text
 }
 
 /// What the head of a kernel says.
-#[derive(Debug, PartialEq)]
 pub struct Entry {
     pub argument_bytes: u64,
     pub most_threads: u64,

@@ -14,6 +14,8 @@ use tilery_ir::{Ir, Op, Result};
 const WARP: i64 = 32;
 /// A kernel with more workgroup memory must get it from the launcher.
 const MOST_STATIC_BYTES: usize = 48 << 10;
+/// A kernel with this much workgroup memory stages tiles there, and not just the totals of its subgroups.
+const LEAST_TILE_BYTES: usize = 2 << 10;
 /// A row of all banks.
 const SHARED_ALIGNMENT: usize = 128;
 /// What a failed assertion leaves in the status word.
@@ -90,6 +92,10 @@ impl Vendor for Nvidia {
         }
         let [x, y, z] = self.launch.workgroup_size;
         let mut attrs = format!("\"nvvm.reqntid\"=\"{x},{y},{z}\"");
+        if workgroup_bytes >= LEAST_TILE_BYTES {
+            // The assembler would otherwise spill a product's sums to make room for one more workgroup.
+            attrs += " \"nvvm.minctasm\"=\"1\"";
+        }
         if ir.attr(function, DENORMALS_F32).and_then(DenormalMode::of) == Some(DenormalMode::PreserveSign) {
             attrs += " \"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\"";
         }
