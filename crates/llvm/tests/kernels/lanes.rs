@@ -30,8 +30,10 @@ fn check(ty: &str, body: &str, expected: &[(i32, &[u64])]) {
         let Some(library) = Loaded::new(&target(cpu), std::slice::from_ref(&body)) else { continue };
         compare(cpu, &|n, bindings| assert_eq!(library.call(0, n, bindings), 0));
     }
-    let simulated = Simulated::new(&gpu::gfx942(), &[in_one_workgroup(&body)], 1);
-    compare("gfx942", &|n, bindings| simulated.launch(0, [4, 5, 6], n, bindings).unwrap());
+    for target in gpu::both() {
+        let simulated = Simulated::new(&target, &[in_one_workgroup(&body)], 1);
+        compare(&target.name(), &|n, bindings| simulated.launch(0, [4, 5, 6], n, bindings).unwrap());
+    }
 }
 
 /// Runs `body` only in the workgroup that [`Loaded::call`] runs.

@@ -63,7 +63,11 @@ fn cases_for_a_gpu(lanes: usize, stride: usize) -> (Vec<Case>, Vec<String>) {
 fn check_simulated(name: &str, lanes: usize, stride: usize) {
     let Some(target) = gpu::chip(name) else { return };
     let (cases, kernels) = cases_for_a_gpu(lanes, stride);
-    let simulated = Simulated::new(&target, &kernels, 64);
+    let executable = gpu::code_object(&target, &kernels, 64).unwrap();
+    if target.is_cuda() && std::env::var_os("TILERY_SAMPLES").is_some() {
+        gpu::assemble(&executable, name);
+    }
+    let simulated = Simulated::load(&executable);
     check_cases(&target, &cases, lanes, |ordinal, n, bindings| simulated.call(ordinal, n, bindings));
 }
 
@@ -127,6 +131,21 @@ fn gfx950_vectors() {
 #[test]
 fn gfx90a_odd_vectors() {
     check_simulated("gfx90a", 3, 11);
+}
+
+#[test]
+fn sm_80_scalars() {
+    check_simulated("sm_80", 1, 11);
+}
+
+#[test]
+fn sm_80_odd_vectors() {
+    check_simulated("sm_80", 3, 29);
+}
+
+#[test]
+fn sm_90_vectors() {
+    check_simulated("sm_90", 4, 23);
 }
 
 /// Nothing runs this chip's code.

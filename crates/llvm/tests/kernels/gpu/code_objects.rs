@@ -13,7 +13,7 @@ use tilery_dialects::target::Target;
 use tilery_llvm::kernel_usage;
 
 /// Uses 4 KiB of workgroup memory, 8 KiB of a thread's own, the grid, and both ways between lanes.
-const BUSY: &str = "%memory = hal.interface.binding.subspan binding(0) : memref<?xf32>{%n}
+pub const BUSY: &str = "%memory = hal.interface.binding.subspan binding(0) : memref<?xf32>{%n}
                     %shared = memref.alloc() : memref<1024xf32, #gpu.address_space<workgroup>>
                     %own = memref.alloca() : memref<2048xf32>
                     %thread = gpu.thread_id x

@@ -1,6 +1,6 @@
 //! Microkernels, the user's bitcode, device libraries, and kernels that come ready.
 
-use super::{Simulated, code_object, gfx942, raw, sized, with_options};
+use super::{Simulated, both, code_object, gfx942, raw, sized, sm_80, with_options};
 use crate::harness::{binary, lowered_with, packed, unpacked};
 use tilery_dialects::iree_gpu::GpuOptions;
 use tilery_dialects::target::Target;
@@ -47,7 +47,8 @@ fn applying(name: &str, pointer: &str, operation: &str) -> String {
 #[test]
 fn a_microkernel_takes_generic_or_global_pointers_and_any_name() {
     for (name, pointer) in [("add", "ptr"), ("add", "ptr addrspace(1)"), ("f0", "ptr")] {
-        assert_eq!(result(calling(&gfx942(), name, &[&applying(name, pointer, "add i32 %x, %n")])), 107);
+        let text = applying(name, pointer, "add i32 %x, %n");
+        assert_eq!(both().map(|target| result(calling(&target, name, &[&text]))), [107; 2]);
     }
 }
 
@@ -104,21 +105,47 @@ fn faults_of_linking_are_told() {
 
 /// An executable whose one kernel `export` comes from `bytes`.
 fn external(target: &Target, export: &str, bytes: &[u8]) -> Result<Vec<u8>> {
+    let kind = if target.is_cuda() { r#""cuda", "cuda-nvptx-fb""# } else { r#""rocm", "rocm-hsaco-fb""# };
     let text = format!(
         "module attributes {{tilery.target = {}}} {{
            hal.executable.source private @ready attributes {{objects = #hal.executable.objects<{{
-             #hal.executable.target<\"rocm\", \"rocm-hsaco-fb\"> = [{}]}}>}} {{ hal.executable.export {export} }} }}",
+             #hal.executable.target<{kind}> = [{}]}}>}} {{ hal.executable.export {export} }} }}",
         target.to_attr(),
         object("ready", bytes)
     );
     binary(parse_module(tilery_dialects::registry(), &text, "ready", ParseOptions::default()).unwrap())
 }
 
+fn export(name: &str, bindings: u32, threads: u32) -> String {
+    format!("@{name} constants(1) bindings({bindings}) attributes {{{}}}", sized(threads))
+}
+
+#[test]
+fn an_external_kernel_for_cuda_is_ptx_or_llvm_ir() {
+    let executable = calling(&sm_80(), "op", &[&applying("op", "ptr", "xor i32 %x, %n")]).unwrap();
+    let ready = super::ptx::texts(&executable)[0];
+    assert_eq!(result(external(&sm_80(), &export("f0", 4, 1), ready.as_bytes())), 100 ^ 7);
+    let text =
+        "define ptx_kernel void @f0(ptr addrspace(1) %a, i32 %n) {\nstore i32 %n, ptr addrspace(1) %a\nret void\n}";
+    let executable = external(&sm_80(), &export("f0", 1, 1), text.as_bytes()).unwrap();
+    assert!(super::ptx::texts(&executable)[0].contains("st.global"));
+
+    for (export, text, words) in [
+        (export("g", 4, 1), ready, "ready defines no kernel 'g'"),
+        (export("f0", 1, 1), &text.replace("ptx_kernel", ""), "ready defines no kernel 'f0'"),
+        (export("f0", 3, 1), ready, "takes 36 bytes of arguments in 'f0', but is given 28"),
+        (export("f0", 4, 64), ready, "its workgroup_size is 64"),
+        (export("f0", 4, 1), &ready.replace("sm_80", "sm_90a"), "is for sm_90, but the module is for sm_80"),
+        (export("f0", 4, 1), "\x7fELF and more", "is one file of PTX"),
+        ("@f0 constants(1) bindings(4)".into(), ready, "must state its workgroup_size"),
+    ] {
+        let refusal = external(&sm_80(), &export, text.as_bytes()).unwrap_err().to_string();
+        assert!(refusal.contains(words), "{refusal}");
+    }
+}
+
 #[test]
 fn an_external_kernel_is_a_code_object_or_llvm_ir() {
-    let export = |name: &str, bindings, threads| {
-        format!("@{name} constants(1) bindings({bindings}) attributes {{{}}}", sized(threads))
-    };
     let ready = calling(&gfx942(), "op", &[&applying("op", "ptr", "xor i32 %x, %n")]).unwrap();
     assert_eq!(external(&gfx942(), &export("f0", 4, 1), &ready).unwrap(), ready);
     let text = "define amdgpu_kernel void @f0(ptr addrspace(1) %a, ptr addrspace(1) %b, ptr addrspace(1) %c,

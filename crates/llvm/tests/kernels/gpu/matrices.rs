@@ -2,15 +2,14 @@
 
 use super::{Simulated, chip, code_object, gfx942};
 use crate::harness::{packed, unpacked};
-use tilery_dialects::amdgpu::elements_per_lane;
 use tilery_dialects::iree_gpu::{Mma, Spread};
 
 /// Bindings 0, 1 and 2 hold each lane's part of A, B and C in turn, as i32. The result takes the place of C.
 pub fn product(mma: &Mma) -> String {
-    let (factors, sums) = elements_per_lane(mma, mma.subgroup_size());
+    let [left, right, sums] = mma.layouts().map(|[first, second]| first.held() * second.held());
     let (into, back) = if mma.sum.is_float() { ("sitofp", "fptosi") } else { ("trunci", "bitcast") };
     let mut lines = vec!["%lane = gpu.thread_id x".to_string()];
-    let types = [(factors, &mma.factor), (factors, &mma.factor), (sums, &mma.sum)].map(|(count, element)| {
+    let types = [(left, &mma.factor), (right, &mma.factor), (sums, &mma.sum)].map(|(count, element)| {
         let (number, ty) = (lines.len() - 1, format!("vector<{count}x{element}>"));
         lines.push(format!(
             "%b{number} = hal.interface.binding.subspan binding({number}) : memref<?xi32>{{%n}}
@@ -23,24 +22,34 @@ pub fn product(mma: &Mma) -> String {
         ty
     });
     let ([m, n, k], op) = (mma.sizes, mma.name[..4].to_lowercase());
+    let multiply = match mma.is_nvidia() {
+        true => format!(
+            "nvgpu.mma.sync(%m0, %m1, %m2) {{mmaShape = [{m}, {n}, {k}]}} : ({}) -> {}",
+            types.join(", "),
+            types[2]
+        ),
+        false => format!("amdgpu.{op} {m}x{n}x{k} %m0 * %m1 + %m2 : {}", types.join(", ")),
+    };
     lines.push(format!(
-        "%sum = amdgpu.{op} {m}x{n}x{k} %m0 * %m1 + %m2 : {}
+        "%sum = {multiply}
          %result = arith.{back} %sum : {} to vector<{sums}xi32>
          vector.store %result, %b2[%at2] : memref<?xi32>, vector<{sums}xi32>",
-        types.join(", "),
         types[2]
     ));
     lines.join("\n")
 }
 
 /// The elements of a matrix, lane after lane.
-fn spread(axes: [Spread; 2], element: impl Fn(i64, i64) -> i64) -> Vec<u64> {
-    let held = |axis: Spread, lane: i64| {
-        (0..axis.held()).map(move |number| lane / axis.lane_stride % axis.lanes * axis.run + axis.position(number))
+pub fn spread(lanes: i64, axes: [Spread; 2], element: impl Fn(i64, i64) -> i64) -> Vec<u64> {
+    let [first, second] = axes;
+    let place =
+        |axis: Spread, lane: i64, number| lane / axis.lane_stride % axis.lanes * axis.run + axis.position(number);
+    let in_register = |lane: i64, number: i64| {
+        let (run, i, outer) =
+            (number % second.run, number / second.run % first.held(), number / second.run / first.held());
+        u64::from(element(place(first, lane, i), place(second, lane, outer * second.run + run)) as u32)
     };
-    let places =
-        (0..64).flat_map(|lane| held(axes[0], lane).flat_map(move |i| held(axes[1], lane).map(move |j| (i, j))));
-    places.map(|(i, j)| u64::from(element(i, j) as u32)).collect()
+    (0..lanes).flat_map(|lane| (0..first.held() * second.held()).map(move |number| in_register(lane, number))).collect()
 }
 
 #[test]
@@ -51,9 +60,10 @@ fn every_mfma_multiplies() {
         let simulated = Simulated::new(&target, &Vec::from_iter(mmas.iter().map(product)), 64);
         for (ordinal, mma) in mmas.iter().enumerate() {
             let [left, right, sum] = mma.layouts();
-            let mut bindings = [spread(left, a), spread(right, b), spread(sum, c)].map(|words| packed(&words, 4));
+            let mut bindings =
+                [spread(64, left, a), spread(64, right, b), spread(64, sum, c)].map(|words| packed(&words, 4));
             simulated.call(ordinal, 0, &mut bindings);
-            let expected = spread(sum, |m, n| c(m, n) + (0..mma.sizes[2]).map(|k| a(m, k) * b(n, k)).sum::<i64>());
+            let expected = spread(64, sum, |m, n| c(m, n) + (0..mma.sizes[2]).map(|k| a(m, k) * b(n, k)).sum::<i64>());
             assert_eq!(unpacked(&bindings[2], 4), expected, "{} on {}", mma.name, target.name());
         }
     }

@@ -1,8 +1,9 @@
 //! What the threads of a workgroup know and share.
 
-use super::{Simulated, code_object, gfx942, sized};
+use super::{Simulated, both, code_object, gfx942, sized, sm_80};
 use crate::harness::{binary, lowered_with, packed, unpacked};
 use tilery_amdgpu_sim::ErrorKind;
+use tilery_dialects::target::Target;
 
 const THREADS: u32 = 128;
 
@@ -18,14 +19,25 @@ fn mapping(steps: &str) -> String {
 }
 
 /// Runs each of `steps` with `%x` given for each thread, and returns the `%y` of each.
-fn run(steps: &[String], n: i32, given: impl Fn(u64) -> u64) -> Vec<Vec<u64>> {
-    let simulated = Simulated::new(&gfx942(), &Vec::from_iter(steps.iter().map(|steps| mapping(steps))), THREADS);
+fn run_on(target: &Target, steps: &[String], n: i32, given: impl Fn(u64) -> u64) -> Vec<Vec<u64>> {
+    let simulated = Simulated::new(target, &Vec::from_iter(steps.iter().map(|steps| mapping(steps))), THREADS);
     let run = |ordinal| {
         let mut bindings = [packed(&Vec::from_iter((0..THREADS.into()).map(&given)), 8)];
         simulated.call(ordinal, n, &mut bindings);
         unpacked(&bindings[0], 8)
     };
     (0..steps.len()).map(run).collect()
+}
+
+/// As [`run_on`], on GPUs that must agree.
+fn run(steps: &[String], n: i32, given: impl Fn(u64) -> u64) -> Vec<Vec<u64>> {
+    let [amd, nvidia] = both().map(|target| run_on(&target, steps, n, &given));
+    assert_eq!(amd, nvidia);
+    amd
+}
+
+fn lanes_of(target: &Target) -> u64 {
+    target.gpu.as_ref().unwrap().subgroup_size() as u64
 }
 
 fn each_thread(expected: impl Fn(u64) -> u64) -> Vec<u64> {
@@ -52,8 +64,22 @@ fn a_barrier_orders_workgroup_memory() {
     let steps = [steps.replace("!s", "memref<128xi64, #gpu.address_space<workgroup>>")];
     assert_eq!(run(&steps, 0, |thread| thread), [each_thread(|thread| 127 - thread)]);
     assert_eq!(run(&steps, 1, |thread| thread), [each_thread(|thread| 2 * (127 - thread))]);
-    let unordered = Simulated::new(&gfx942(), &[mapping(&steps[0].replace("gpu.barrier", ""))], THREADS);
-    assert_eq!(unordered.launch(0, [1; 3], 0, &mut [vec![0; 1024]]).unwrap_err().kind, ErrorKind::LdsRace);
+    for target in both() {
+        let unordered = Simulated::new(&target, &[mapping(&steps[0].replace("gpu.barrier", ""))], THREADS);
+        assert_eq!(unordered.launch(0, [1; 3], 0, &mut [vec![0; 1024]]).unwrap_err().kind, ErrorKind::LdsRace);
+    }
+}
+
+#[test]
+fn a_barrier_orders_a_binding() {
+    let steps = "%c64 = arith.constant 64 : index
+                 %partner = arith.xori %thread, %c64 : index
+                 %twice = arith.addi %x, %x : i64
+                 memref.store %twice, %memory[%thread] : memref<128xi64>
+                 gpu.barrier
+                 %y = memref.load %memory[%partner] : memref<128xi64>
+                 gpu.barrier";
+    assert_eq!(run(&[steps.into()], 0, |thread| thread), [each_thread(|thread| 2 * (thread ^ 64))]);
 }
 
 #[test]
@@ -79,18 +105,56 @@ fn shuffles_read_other_lanes_of_their_run() {
         )
     };
     let given = |thread: u64| thread << 32 | (1000 + thread);
-    let steps = [shuffle("xor", 64), shuffle("up", 64), shuffle("down", 16), shuffle("idx", 64)];
-    let expected = [
-        each_thread(|thread| given(thread ^ 5)),
-        each_thread(|thread| if thread % 64 < 5 { u64::MAX } else { given(thread - 5) }),
-        each_thread(|thread| if thread % 16 > 10 { u64::MAX } else { given(thread + 5) }),
-        each_thread(|thread| given(thread / 64 * 64 + 5)),
+    for target in both() {
+        let lanes = lanes_of(&target);
+        let steps = [shuffle("xor", lanes), shuffle("up", lanes), shuffle("down", 16), shuffle("idx", lanes)];
+        let expected = [
+            each_thread(|thread| given(thread ^ 5)),
+            each_thread(|thread| if thread % lanes < 5 { u64::MAX } else { given(thread - 5) }),
+            each_thread(|thread| if thread % 16 > 10 { u64::MAX } else { given(thread + 5) }),
+            each_thread(|thread| given(thread / lanes * lanes + 5)),
+        ];
+        assert_eq!(run_on(&target, &steps, 5, given), expected);
+    }
+    let within_runs = each_thread(|thread| if thread % 8 < 5 { u64::MAX } else { given(thread - 5) });
+    assert_eq!(run_on(&sm_80(), &[shuffle("up", 8)], 5, given), [within_runs]);
+}
+
+#[test]
+fn some_lanes_may_exchange_values_while_the_rest_wait() {
+    let branching = |exchange: &str| {
+        format!(
+            "%eight = arith.constant 8 : i32
+             %c8 = arith.constant 8 : index
+             %bit = arith.andi %thread, %c8 : index
+             %takes_part = arith.cmpi ne, %bit, %c0 : index
+             %y = scf.if %takes_part -> i64 {{
+               {exchange}
+               scf.yield %other : i64
+             }} else {{ scf.yield %x : i64 }}
+             gpu.barrier"
+        )
+    };
+    let steps = [
+        "%other = gpu.subgroup_reduce maxsi %x cluster(size = 8) : (i64) -> i64",
+        "%other, %valid = gpu.shuffle xor %x, %word, %eight : i64",
+        "%other = gpu.subgroup_broadcast %x, first_active_lane : i64",
     ];
-    assert_eq!(run(&steps, 5, given), expected);
+    let of_some =
+        |other: &dyn Fn(u64) -> u64| each_thread(|thread| if thread & 8 == 0 { thread } else { other(thread) });
+    for target in both() {
+        let first = |thread| thread - thread % lanes_of(&target) + 8;
+        let expected = [of_some(&|thread| thread | 7), of_some(&|thread| thread ^ 3), of_some(&first)];
+        assert_eq!(run_on(&target, &steps.map(branching), 3, |thread| thread), expected);
+    }
 }
 
 #[test]
 fn every_lane_gets_its_clusters_total() {
+    both().iter().for_each(check_totals);
+}
+
+fn check_totals(target: &Target) {
     type Combine = fn(i64, i64) -> i64;
     let (add, max, min): (Combine, Combine, Combine) = (|a, b| a + b, i64::max, i64::min);
     let cases: [(&str, &str, usize, Combine); 14] = [
@@ -109,6 +173,8 @@ fn every_lane_gets_its_clusters_total() {
         ("minnumf", "f32", 16, min),
         ("minimumf", "f64", 64, min),
     ];
+    let lanes = lanes_of(target);
+    let cases = cases.map(|(kind, ty, cluster, combine)| (kind, ty, cluster.min(lanes as usize), combine));
     let reduce = |&(kind, ty, cluster, _): &(&str, &str, usize, Combine)| {
         let element = ty.rsplit('x').next().unwrap().trim_end_matches('>');
         let convert = |result: &str, value: &str, ops: [&str; 2], from: &str, to: &str| match element {
@@ -131,7 +197,9 @@ fn every_lane_gets_its_clusters_total() {
         }
     };
     let given = |thread: u64| (thread * 37 % 211) as i64 - 100;
-    for (case, totals) in cases.iter().zip(run(&cases.each_ref().map(reduce), 0, |thread| given(thread) as u64)) {
+    for (case, totals) in
+        cases.iter().zip(run_on(target, &cases.each_ref().map(reduce), 0, |thread| given(thread) as u64))
+    {
         let &(kind, ty, cluster, combine) = case;
         let total = |thread: u64| (thread / cluster as u64 * cluster as u64..).take(cluster).map(given).reduce(combine);
         assert_eq!(totals, each_thread(|thread| total(thread).unwrap() as u64), "{kind} of {ty}");
@@ -139,7 +207,10 @@ fn every_lane_gets_its_clusters_total() {
     let any = "%truth = arith.trunci %x : i64 to i1
                %any = gpu.subgroup_reduce or %truth : (i1) -> i1
                %y = arith.extui %any : i1 to i64";
-    assert_eq!(run(&[any.into()], 0, |thread| (thread == 100).into()), [each_thread(|thread| thread / 64)]);
+    assert_eq!(
+        run_on(target, &[any.into()], 0, |thread| (thread == 100).into()),
+        [each_thread(|thread| (thread / lanes == 100 / lanes).into())]
+    );
 }
 
 #[test]
@@ -196,12 +267,14 @@ fn far_offsets_and_starts_before_the_memory_reach_their_elements() {
                     : memref<8192xi32>, vector<2xi1>, vector<2xi32> into vector<2xi32>
                 %sum = vector.reduction <add>, %pair : vector<2xi32> into i32
                 memref.store %sum, %memory[%there] : memref<8192xi32>";
-    let mut bindings = [packed(&Vec::from_iter(0..8192), 4)];
-    Simulated::new(&gfx942(), &[body.into()], THREADS).call(0, 0, &mut bindings);
-    assert_eq!(
-        unpacked(&bindings[0], 4)[5000..5128],
-        each_thread(|thread| if thread == 0 { 9 } else { 2 * thread - 1 })
-    );
+    for target in both() {
+        let mut bindings = [packed(&Vec::from_iter(0..8192), 4)];
+        Simulated::new(&target, &[body.into()], THREADS).call(0, 0, &mut bindings);
+        assert_eq!(
+            unpacked(&bindings[0], 4)[5000..5128],
+            each_thread(|thread| if thread == 0 { 9 } else { 2 * thread - 1 })
+        );
+    }
 }
 
 #[test]
@@ -262,18 +335,22 @@ fn threads_know_their_place_along_three_axes() {
                 %ids = vector.insert %z, %second[2] : index into vector<3xindex>
                 %bytes = arith.index_cast %ids : vector<3xindex> to vector<3xi8>
                 vector.store %bytes, %memory[%place] : memref<72xi8>, vector<3xi8>";
-    let module = lowered_with(&gfx942(), &[body.into()], "workgroup_size = [2 : index, 3 : index, 4 : index]", "");
-    let mut bindings = [vec![9; 72]];
-    Simulated::load(&binary(module).unwrap()).call(0, 0, &mut bindings);
-    assert_eq!(bindings[0], Vec::from_iter((0..24).flat_map(|thread| [thread % 2, thread / 2 % 3, thread / 6])));
+    for target in both() {
+        let module = lowered_with(&target, &[body.into()], "workgroup_size = [2 : index, 3 : index, 4 : index]", "");
+        let mut bindings = [vec![9; 72]];
+        Simulated::load(&binary(module).unwrap()).call(0, 0, &mut bindings);
+        assert_eq!(bindings[0], Vec::from_iter((0..24).flat_map(|thread| [thread % 2, thread / 2 % 3, thread / 6])));
+    }
 }
 
 #[test]
 fn a_failed_assertion_traps() {
     let body = "%thread = gpu.thread_id x\n%fine = arith.cmpi slt, %thread, %n : index\ncf.assert %fine, \"within\"";
-    let simulated = Simulated::new(&gfx942(), &[body.into()], THREADS);
-    simulated.call(0, 128, &mut []);
-    assert_eq!(simulated.launch(0, [1; 3], 127, &mut []).unwrap_err().kind, ErrorKind::Trap);
+    for target in both() {
+        let simulated = Simulated::new(&target, &[body.into()], THREADS);
+        simulated.call(0, 128, &mut []);
+        assert_eq!(simulated.launch(0, [1; 3], 127, &mut []).unwrap_err().kind, ErrorKind::Trap);
+    }
 }
 
 #[test]
