@@ -70,10 +70,6 @@ impl Emitter<'_> {
                 self.bits_of(&half)
             }
             Type::F16 => self.f32_to_f16(value),
-            _ if self.target.is_cuda() => {
-                let narrow = self.cast("fptrunc", value, Scalar::BF16);
-                self.bits_of(&narrow)
-            }
             _ => self.f32_to_bf16(value),
         }
     }

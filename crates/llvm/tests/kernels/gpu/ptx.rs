@@ -173,6 +173,17 @@ fn denormal_numbers_stay_unless_the_kernel_says_otherwise() {
 }
 
 #[test]
+fn a_signed_truth_is_minus_one_in_bf16() {
+    let body = "%memory = hal.interface.binding.subspan binding(0) : memref<1xbf16>
+                %truth = arith.cmpi ne, %n, %c0 : index
+                %y = arith.sitofp %truth : i1 to bf16
+                memref.store %y, %memory[%c0] : memref<1xbf16>";
+    let mut bindings = [vec![0; 2]];
+    Simulated::new(&target("sm_90"), &[body.into()], 1).call(0, 1, &mut bindings);
+    assert_eq!(unpacked(&bindings[0], 2), [0xBF80]);
+}
+
+#[test]
 fn nothing_is_left_to_a_library() {
     let body = "%memory = hal.interface.binding.subspan binding(0) : memref<1xf64>
                 %x = memref.load %memory[%c0] : memref<1xf64>

@@ -318,6 +318,15 @@ fn an_unsigned_division_takes_a_sign_as_a_large_number() {
 }
 
 #[test]
+fn a_shift_sees_the_high_word_of_its_amount() {
+    let steps =
+        ["shli", "shrui"].map(|name| format!("%ones = arith.constant -1 : i64\n%y = arith.{name} %ones, %x : i64"));
+    let amount = |thread: u64| (thread % 2) << 32 | thread;
+    let of_short = |shift: fn(u64) -> u64| each_thread(|thread| if amount(thread) < 64 { shift(thread) } else { 0 });
+    assert_eq!(run(&steps, 0, amount), [of_short(|by| u64::MAX << by), of_short(|by| u64::MAX >> by)]);
+}
+
+#[test]
 fn threads_know_their_place_along_three_axes() {
     let body = "%memory = hal.interface.binding.subspan binding(0) : memref<72xi8>
                 %c2 = arith.constant 2 : index

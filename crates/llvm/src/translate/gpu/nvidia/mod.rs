@@ -1,6 +1,7 @@
 //! NVIDIA's GPUs in LLVM IR.
 
 mod copies;
+mod faults;
 mod matrices;
 
 use super::{Element, Launch, Space, Vendor};
@@ -196,6 +197,8 @@ impl Vendor for Nvidia {
                 translator.out.call_void("llvm.nvvm.cp.async.wait.group", &[&pending], "");
                 Vec::new()
             }
+            "arith.shli" => return Ok(faults::wide_shift(translator, op, "shl.b64").map(|result| vec![result])),
+            "arith.shrui" => return Ok(faults::wide_shift(translator, op, "shr.u64").map(|result| vec![result])),
             _ => return Ok(None),
         }))
     }
