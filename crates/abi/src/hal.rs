@@ -15,8 +15,11 @@ pub fn gpu_device(name: &str) -> Option<&'static str> {
     if matches!(name, "vulkan" | "vulkan-spirv-fb") {
         return Some("vulkan");
     }
-    let is_target_id = name.strip_prefix("gfx").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    (is_target_id || matches!(name, "hip" | "amdgpu" | "rocm-hsaco-fb" | "rocm-spirv-fb")).then_some("hip")
+    let is_chip = |prefix| name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    if is_chip("sm_") || matches!(name, "cuda" | "cuda-nvptx-fb") {
+        return Some("cuda");
+    }
+    (is_chip("gfx") || matches!(name, "hip" | "amdgpu" | "rocm-hsaco-fb" | "rocm-spirv-fb")).then_some("hip")
 }
 
 /// Whether executables of this format run on some CPU.

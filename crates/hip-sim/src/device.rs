@@ -1,15 +1,15 @@
 //! The devices, what they say of themselves, and each thread's current one.
 
-use crate::memory;
-use crate::objects::Handle;
-use crate::status::{Code, Outcome, give};
-use std::cell::RefCell;
+use crate::MACHINE;
 use std::ffi::c_int;
 use tilery_amdgpu_sim::Arch;
+use tilery_stand_in::NAME;
+use tilery_stand_in::contexts::{Contexts, Stack};
+use tilery_stand_in::objects::Handle;
+use tilery_stand_in::status::{Code, Outcome, give_text, padded};
 
 const ARCHS: [Arch; 3] = [Arch::Gfx942, Arch::Gfx950, Arch::Gfx90a];
 const GPUS_VARIABLE: &str = "TILERY_HIP_SIM_GPUS";
-pub const NAME: &str = "Tilery's simulator";
 const MOST_THREADS: c_int = 1024;
 const WAVE_SIZE: c_int = 64;
 /// As in ROCm 6 and 7.
@@ -47,16 +47,10 @@ pub fn checked(device: c_int) -> Outcome<c_int> {
     arch(device).map(|_| device)
 }
 
-/// The first `N` bytes of a text, with zeros after it.
-fn padded<const N: usize>(text: &str) -> [u8; N] {
-    std::array::from_fn(|index| text.as_bytes().get(index).copied().unwrap_or(0))
-}
-
 pub unsafe fn name(place: *mut u8, room: c_int, device: c_int) -> Outcome {
     arch(device)?;
-    let bytes = NAME.bytes().take(room.max(1) as usize - 1).chain([0]).take(room.max(0) as usize);
     // SAFETY: the caller has room for that many bytes.
-    bytes.enumerate().try_for_each(|(index, byte)| unsafe { give(place.wrapping_add(index), byte) })
+    unsafe { give_text(place, room.max(0) as usize, NAME) }
 }
 
 pub fn uuid(device: c_int) -> Outcome<[u8; 16]> {
@@ -105,7 +99,7 @@ pub type Properties = [u8; 792];
 pub fn properties(device: c_int) -> Outcome<Properties> {
     let ((arch, id), mut properties) = (described(device)?, padded(NAME));
     let mut set = |offset: usize, bytes: &[u8]| properties[offset..][..bytes.len()].copy_from_slice(bytes);
-    set(256, [memory::capacity()?, arch.lds_bytes().into()].map(u64::to_le_bytes).as_flattened());
+    set(256, [MACHINE.capacity()?, arch.lds_bytes().into()].map(u64::to_le_bytes).as_flattened());
     let (block, [x, y, z]) = (MOST_THREADS, MOST_WORKGROUPS);
     set(276, [WAVE_SIZE, block, block, block, block, x, y, z].map(c_int::to_le_bytes).as_flattened());
     set(336, &compute_units(arch).to_le_bytes());
@@ -113,34 +107,10 @@ pub fn properties(device: c_int) -> Outcome<Properties> {
     Ok(properties)
 }
 
-thread_local! {
-    /// The last is the current one.
-    static CONTEXTS: RefCell<Vec<Handle>> = const { RefCell::new(Vec::new()) };
-}
+thread_local!(static STACK: Stack = const { Stack::new(Vec::new()) });
+
+pub const CONTEXTS: Contexts = Contexts(&STACK);
 
 pub fn primary_context(device: c_int) -> Outcome<Handle> {
     Ok(checked(device)? as Handle + 1)
-}
-
-pub fn current_context() -> Handle {
-    CONTEXTS.try_with(|contexts| contexts.borrow().last().copied()).ok().flatten().unwrap_or(0)
-}
-
-/// A thread starts with the first device.
-pub fn current() -> c_int {
-    current_context().saturating_sub(1) as c_int
-}
-
-pub fn push_context(context: Handle) -> Outcome {
-    _ = CONTEXTS.try_with(|contexts| contexts.borrow_mut().push(context));
-    Ok(())
-}
-
-pub fn pop_context() -> Handle {
-    CONTEXTS.try_with(|contexts| contexts.borrow_mut().pop()).ok().flatten().unwrap_or(0)
-}
-
-pub fn set_context(context: Handle) -> Outcome {
-    pop_context();
-    push_context(context)
 }

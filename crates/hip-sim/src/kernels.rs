@@ -1,26 +1,52 @@
 //! Code objects and launches.
 
-use crate::counting::Tally;
-use crate::memory::Registered;
-use crate::objects::{Handle, Table};
-use crate::status::{Code, Outcome, take};
-use crate::streams::Stream;
-use crate::{SIMULATOR, device};
-use std::ffi::{CStr, c_char, c_int};
+use crate::{MACHINE, SIMULATOR, device};
+use std::ffi::{c_char, c_int};
+use std::ops::Range;
 use std::slice;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use tilery_amdgpu_sim::{Kernel, Module};
+use tilery_stand_in::launches::{self, Counts, Launch, Request};
+use tilery_stand_in::objects::{Handle, Table};
+use tilery_stand_in::status::{Code, Outcome, take, take_text};
 
 /// Each with the handles of its kernels.
 static MODULES: Table<(Module, Vec<Handle>)> = Table::new("module");
-/// Each with the device that it was loaded on.
-static KERNELS: Table<(Arc<Kernel>, c_int)> = Table::new("function");
-static THREADS: AtomicUsize = AtomicUsize::new(0);
+static KERNELS: Table<Arc<Loaded>> = Table::new("function");
 
-/// Sets the host's threads that run each launch; 0 is one for each core.
-pub fn set_threads(threads: usize) {
-    THREADS.store(threads, Relaxed);
+struct Loaded {
+    kernel: Arc<Kernel>,
+    device: c_int,
+}
+
+impl launches::Kernel for Loaded {
+    fn name(&self) -> &str {
+        &self.kernel.name
+    }
+
+    fn device(&self) -> c_int {
+        self.device
+    }
+
+    fn arguments(&self) -> Vec<Range<usize>> {
+        self.kernel.arguments.iter().map(|one| one.offset as usize..one.offset as usize + one.size as usize).collect()
+    }
+
+    fn held(&self) -> Counts {
+        let Kernel { vgprs, sgprs, spilled_registers, lds_bytes, scratch_bytes, .. } = *self.kernel;
+        let held = [
+            ("vgprs", vgprs),
+            ("sgprs", sgprs),
+            ("spilled_registers", spilled_registers),
+            ("lds_size", lds_bytes),
+            ("scratch_size", scratch_bytes),
+        ];
+        held.map(|(name, count)| (name, count.into())).into()
+    }
+
+    fn run(&self, launch: &tilery_amdgpu_sim::Launch) -> Outcome<Counts> {
+        Ok(SIMULATOR.launch(&self.kernel, launch)?.entries())
+    }
 }
 
 /// HIP is not told the length of an ELF file, so its headers have to.
@@ -49,7 +75,9 @@ unsafe fn elf_file<'a>(start: *const u8) -> Outcome<&'a [u8]> {
 pub unsafe fn load(image: *const u8) -> Outcome<Handle> {
     // SAFETY: the caller's promise.
     let module = SIMULATOR.load(unsafe { elf_file(image) }?)?;
-    let kernels = module.kernels.iter().map(|kernel| KERNELS.add((kernel.clone(), device::current()))).collect();
+    let device = device::CONTEXTS.device();
+    let kernels =
+        module.kernels.iter().map(|kernel| KERNELS.add(Arc::new(Loaded { kernel: kernel.clone(), device }))).collect();
     Ok(MODULES.add((module, kernels)))
 }
 
@@ -60,8 +88,8 @@ pub fn unload(module: Handle) -> Outcome {
 }
 
 pub unsafe fn find(module: Handle, name: *const c_char) -> Outcome<Handle> {
-    // SAFETY: the caller gives a text that ends in a zero, or null, which `take` refuses.
-    let name = unsafe { take(name).map(|_| CStr::from_ptr(name)) }?.to_string_lossy();
+    // SAFETY: the caller's promise.
+    let name = unsafe { take_text(name) }?.to_string_lossy();
     let found = MODULES.with(module, |(module, handles)| {
         Some(handles[module.kernels.iter().position(|kernel| kernel.name == name)?])
     })?;
@@ -70,99 +98,21 @@ pub unsafe fn find(module: Handle, name: *const c_char) -> Outcome<Handle> {
 
 /// By the numbers of `hipFunction_attribute`.
 pub fn attribute(attribute: c_int, kernel: Handle) -> Outcome<c_int> {
-    let all = KERNELS
-        .with(kernel, |(kernel, _)| [kernel.max_threads, kernel.lds_bytes, 0, kernel.scratch_bytes, kernel.vgprs])?;
+    let kernel = KERNELS.with(kernel, |loaded| loaded.kernel.clone())?;
+    let all = [kernel.max_threads, kernel.lds_bytes, 0, kernel.scratch_bytes, kernel.vgprs];
     Ok(all.get(attribute as usize).map_or(0, |&value| value as c_int))
 }
 
-/// A launch with its own copy of the arguments.
-#[derive(Clone)]
-pub struct Launch {
-    kernel: Arc<Kernel>,
-    device: c_int,
-    sizes: [[u32; 3]; 2],
-    dynamic_lds_bytes: u32,
-    arguments: Vec<u8>,
-}
-
-/// The arguments as one block, which `extra` names in a list of keys and values.
-unsafe fn packed_arguments(mut extra: *const usize) -> Outcome<Vec<u8>> {
-    const POINTER: usize = 1;
-    const SIZE: usize = 2;
-    const END: usize = 3;
-    let (mut start, mut length) = (std::ptr::null::<u8>(), 0);
-    // SAFETY: the list has an end, and its values are what their keys say.
-    unsafe {
-        loop {
-            match take(extra)? {
-                POINTER => start = take(extra.add(1).cast())?,
-                SIZE => length = take(take(extra.add(1).cast::<*const usize>())?)?,
-                END => return (0..length).map(|offset| take(start.wrapping_add(offset))).collect(),
-                key => return Err(Code::InvalidValue.because(format!("{key:#x} is no key of a launch"))),
-            }
-            extra = extra.add(2);
-        }
+pub unsafe fn launch(request: Request) -> Outcome<Launch> {
+    let (kernel, Request { grid, block, .. }) = (KERNELS.with(request.kernel, |loaded| loaded.clone())?, request);
+    let fits = |axis: usize| {
+        grid[axis] <= device::MOST_WORKGROUPS[axis] as u32
+            && grid[axis].checked_mul(block[axis]).is_some_and(|threads| threads > 0)
+    };
+    if !(0..3).all(fits) {
+        let message = format!("a grid cannot have {grid:?} workgroups of {block:?} threads");
+        return Err(Code::InvalidConfiguration.because(message));
     }
-}
-
-impl Launch {
-    /// `sizes` are those of the grid and of a workgroup.
-    pub unsafe fn new(
-        kernel: Handle,
-        sizes: [[u32; 3]; 2],
-        dynamic_lds_bytes: u32,
-        pointers: *const *const u8,
-        extra: *const usize,
-    ) -> Outcome<Self> {
-        let ((kernel, device), mut arguments) = (KERNELS.with(kernel, |loaded| loaded.clone())?, Vec::new());
-        let fits = |axis: usize| {
-            sizes[0][axis] <= device::MOST_WORKGROUPS[axis] as u32
-                && sizes[0][axis].checked_mul(sizes[1][axis]).is_some_and(|threads| threads > 0)
-        };
-        if !(0..3).all(fits) {
-            let message = format!("a grid cannot have {:?} workgroups of {:?} threads", sizes[0], sizes[1]);
-            return Err(Code::InvalidConfiguration.because(message));
-        }
-        if !extra.is_null() {
-            // SAFETY: the caller's promise.
-            arguments = unsafe { packed_arguments(extra) }?;
-        }
-        for (index, argument) in kernel.arguments.iter().enumerate().filter(|_| extra.is_null()) {
-            let (offset, size) = (argument.offset as usize, argument.size as usize);
-            arguments.resize(arguments.len().max(offset + size), 0);
-            // SAFETY: the caller gives a pointer to each argument that the kernel has.
-            let start = unsafe { take(pointers.wrapping_add(index)) }?;
-            for (step, byte) in arguments[offset..][..size].iter_mut().enumerate() {
-                // SAFETY: as above.
-                *byte = unsafe { take(start.wrapping_add(step)) }?;
-            }
-        }
-        Ok(Self { kernel, device, sizes, dynamic_lds_bytes, arguments })
-    }
-
-    pub fn enqueue(self, stream: &Stream) -> Outcome {
-        let [own, of_stream, current] = [self.device, stream.device(), device::current()];
-        if own != current || of_stream != current {
-            let message =
-                format!("the kernel is on device {own} and the stream on {of_stream}, but {current} is current");
-            return Err(Code::InvalidHandle.because(message));
-        }
-        let tally = Tally::of_thread();
-        stream.enqueue(move || self.run(tally))
-    }
-
-    fn run(&self, tally: Option<Tally>) -> Outcome {
-        let addresses = self.kernel.arguments.iter().filter(|argument| argument.size == 8).filter_map(|argument| {
-            self.arguments.get(argument.offset as usize..)?.first_chunk().copied().map(u64::from_le_bytes)
-        });
-        let registered = addresses.filter_map(Registered::around).map(|memory| Ok((memory, memory.refresh()?)));
-        let registered = registered.collect::<Outcome<Vec<_>>>()?;
-        let mut launch = tilery_amdgpu_sim::Launch::new(self.sizes[0], self.sizes[1], &self.arguments);
-        (launch.dynamic_lds_bytes, launch.threads) = (self.dynamic_lds_bytes, THREADS.load(Relaxed));
-        let counters = SIMULATOR.launch(&self.kernel, &launch)?;
-        if let Some(tally) = tally {
-            tally.add(&self.kernel, counters);
-        }
-        registered.iter().try_for_each(|(memory, before)| memory.publish(before))
-    }
+    // SAFETY: the caller's promise.
+    unsafe { Launch::new(&MACHINE, kernel, request) }
 }

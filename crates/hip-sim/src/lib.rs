@@ -6,26 +6,25 @@
 
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
-mod counting;
 pub mod device;
 mod functions;
 pub mod graphs;
 pub mod kernels;
-pub mod memory;
-pub mod objects;
-pub mod status;
-pub mod streams;
 
-pub use counting::{KernelCounts, start_counting, stop_counting};
-pub use kernels::set_threads;
+pub use tilery_stand_in as stand_in;
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use stand_in::{Machine, Platform};
+use std::sync::LazyLock;
 use tilery_amdgpu_sim::Device;
 
 static SIMULATOR: LazyLock<Device> = LazyLock::new(Device::new);
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub static MACHINE: Machine = Machine::new(Platform {
+    memory: || &SIMULATOR,
+    contexts: device::CONTEXTS,
+    capacity_variable: "TILERY_HIP_SIM_MEMORY",
+    blocking_variable: "HIP_LAUNCH_BLOCKING",
+    last_key: 3,
+});
 
 define_functions!(#[doc(hidden)]);

@@ -12,7 +12,7 @@
 //! # Ok::<(), tilery_runtime::Error>(())
 //! ```
 //!
-//! The HIP driver has run only against the simulator, and not yet on AMD hardware. The Vulkan driver has run
+//! The CUDA and HIP drivers have run only against simulators, and never on a GPU. The Vulkan driver has run
 //! only on lavapipe, which is an implementation for CPUs.
 
 #![warn(missing_docs)]
@@ -20,8 +20,13 @@
 #[doc(hidden)]
 pub mod amd;
 mod choice;
+mod cuda;
+mod exports;
 mod frame;
 mod hip;
+#[doc(hidden)]
+pub mod nvidia;
+mod streams;
 #[doc(hidden)]
 pub mod vulkan;
 
@@ -31,31 +36,45 @@ pub use choice::{Choice, choose};
 
 #[cfg(feature = "simulator")]
 #[doc(hidden)]
-pub use tilery_hip_sim as simulator;
+pub use tilery_stand_in as simulator;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use tilery_abi::hal::gpu_device;
-use tilery_runtime::driver::error;
-use tilery_runtime::{Gpu, Module, Result};
+use tilery_runtime::driver::{error, with_help};
+use tilery_runtime::{Error, Gpu, Module, Result};
 
 /// The names of the devices that [`open`] takes.
 #[doc(hidden)]
-pub const DEVICES: &[&str] = &["hip", "amdgpu", "hip-sim", "vulkan"];
+pub const DEVICES: &[&str] = &["cuda", "cuda-sim", "hip", "amdgpu", "hip-sim", "vulkan"];
 
 /// The GPUs that a device's name stands for. It is an error if there is none.
 ///
 /// The name is a driver's, for all its GPUs, or adds a place, as in `hip://1`. `hip`, also
 /// spelled `amdgpu`, is AMD's library, or the one that `TILERY_HIP` names. `hip-sim` is the simulator, which has one GPU
-/// for each processor that it knows, `gfx942` first. `vulkan` has the devices of Vulkan's loader, discrete GPUs first.
+/// for each processor that it knows, `gfx942` first. `cuda` is NVIDIA's driver, or the library that `TILERY_CUDA` names,
+/// and `cuda-sim` its simulator, with `sm_80` first. `vulkan` has the devices of Vulkan's loader, discrete GPUs first.
 pub fn list(device: &str) -> Result<Vec<Gpu>> {
-    let (driver, place) = device.split_once("://").map_or((device, None), |(driver, place)| (driver, Some(place)));
-    let all = match driver {
+    let all = match driver_of(device) {
+        "cuda" | "cuda-sim" => return Ok(cards(device)?.iter().map(|card| card.gpu(Default::default())).collect()),
         "hip" | "amdgpu" => hip::installed()?,
         "hip-sim" => hip::simulated()?,
         "vulkan" => vulkan::installed()?,
-        _ => return Err(error(format!("there is no GPU device '{driver}'; there are {}", DEVICES.join(", ")))),
+        driver => return Err(error(format!("there is no GPU device '{driver}'; there are {}", DEVICES.join(", ")))),
     };
-    let Some(place) = place else { return Ok(all) };
+    named_among(all, device)
+}
+
+fn driver_of(device: &str) -> &str {
+    device.split_once("://").map_or(device, |(driver, _)| driver)
+}
+
+fn cards(device: &str) -> Result<Vec<Arc<cuda::Card>>> {
+    named_among(if driver_of(device) == "cuda" { cuda::installed() } else { cuda::simulated() }?, device)
+}
+
+/// Of all a driver's GPUs, the one at the name's place, if it has a place.
+fn named_among<T: Clone>(all: Vec<T>, device: &str) -> Result<Vec<T>> {
+    let Some((driver, place)) = device.split_once("://") else { return Ok(all) };
     let chosen = place.parse::<usize>().ok().and_then(|place| all.get(place));
     let missing =
         || error(format!("there is no {device}; the GPUs of {driver} are numbered from 0 to {}", all.len() - 1));
@@ -69,10 +88,11 @@ pub fn open(device: &str) -> Result<Gpu> {
 
 /// The first GPU of [`list`] that can run the module's kernels.
 pub fn open_for(device: &str, module: &Module) -> Result<Gpu> {
-    if device.starts_with("vulkan") && choice::is_for(module, "vulkan") {
-        return open(device);
+    match driver_of(device) {
+        "cuda" | "cuda-sim" => cuda::choose(&cards(device)?, module),
+        "vulkan" if choice::is_for(module, "vulkan") => open(device),
+        _ => amd::choose(list(device)?, module),
     }
-    amd::choose(list(device)?, module)
 }
 
 /// The device that a module was compiled for, or `None` if it has nothing for a GPU. Of several, it is the best, whether
@@ -95,12 +115,25 @@ pub fn has_cpu_kernels(module: &Module) -> bool {
 }
 
 /// The GPUs of one library, once they have been found.
-type Opened = Mutex<Option<Vec<Gpu>>>;
+type Opened<T = Gpu> = Mutex<Option<Vec<T>>>;
 
-fn open_once(opened: &Opened, open: impl FnOnce() -> Result<Vec<Gpu>>) -> Result<Vec<Gpu>> {
+fn open_once<T: Clone>(opened: &Opened<T>, open: impl FnOnce() -> Result<Vec<T>>) -> Result<Vec<T>> {
     let mut opened = opened.lock().unwrap_or_else(PoisonError::into_inner);
     let gpus = opened.clone().map_or_else(open, Ok)?;
     Ok(opened.insert(gpus).clone())
+}
+
+fn or_simulator(error: Error, device: &str) -> Error {
+    let help = |choice: &str| format!("to run on the simulator instead, {choice}{device}");
+    with_help(error, &help("open the device "), &help("use --device="))
+}
+
+/// Why none of these GPUs can run code for any of these targets.
+fn mismatch(targets: &str, gpus: &[&str], is_simulated: bool) -> Error {
+    let (all, first) = (gpus.join(", "), gpus[0]);
+    let present =
+        if is_simulated { format!("the simulator runs only {all}") } else { format!("this machine has {all}") };
+    error(format!("the module's kernels are for {targets}, and {present}; compile it with --target={first}"))
 }
 
 /// The constants that could be names.

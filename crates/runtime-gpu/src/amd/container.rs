@@ -1,42 +1,14 @@
 //! The three forms of an executable: IREE's HIP container, its AMDGPU container, and a code object alone.
 
 use super::code_object::{self, Argument, CodeObject};
-use crate::frame::{self, FLOPS_SLOT, MISPLACED, number_at};
-use tilery_abi::hal::{MAX_DISPATCH_BINDINGS, MAX_DISPATCH_CONSTANTS};
-use tilery_abi::module::ReadError;
-use tilery_abi::module::table::Table;
+use crate::exports::{Export, Layout};
+use crate::frame::number_at;
 use tilery_runtime::driver::Kernel;
 
 const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
-const READ_ONLY: u8 = 1;
-
-/// Where a container keeps its fields.
-struct Layout {
-    magic: &'static [u8],
-    name: &'static str,
-    exports: u16,
-    images: u16,
-    // Of an export. Its bindings follow its count of constants.
-    image: Option<u16>,
-    kernel: u16,
-    workgroup_size: u16,
-    /// Early versions of IREE asked for LDS there.
-    dynamic_lds: Option<u16>,
-    constants: u16,
-}
 
 const LAYOUTS: [Layout; 2] = [
-    Layout {
-        magic: b"HIP1",
-        name: "hip",
-        exports: 0,
-        images: 1,
-        image: Some(0),
-        kernel: 1,
-        workgroup_size: 2,
-        dynamic_lds: Some(3),
-        constants: 4,
-    },
+    Layout::HIP,
     Layout {
         magic: b"AMD1",
         name: "amdgpu",
@@ -45,7 +17,8 @@ const LAYOUTS: [Layout; 2] = [
         image: None,
         kernel: 0,
         workgroup_size: 1,
-        dynamic_lds: None,
+        dynamic_bytes: None,
+        debug_info: None,
         constants: 2,
     },
 ];
@@ -61,13 +34,6 @@ pub struct Image<'a> {
     pub bytes: &'a [u8],
     /// `None` for a bundle of SPIR-V, which HIP compiles as it loads it.
     pub object: Option<CodeObject>,
-}
-
-pub struct Export {
-    pub kernel: Kernel,
-    pub image: usize,
-    pub workgroup_size: [u32; 3],
-    dynamic_lds_bytes: u32,
 }
 
 impl<'a> Executable<'a> {
@@ -111,7 +77,8 @@ impl<'a> Executable<'a> {
                 kernel: Kernel { name, flops: String::new(), writes, constants },
                 image: 0,
                 workgroup_size,
-                dynamic_lds_bytes: 0,
+                dynamic_bytes: 0,
+                source_name: String::new(),
             })
         };
         let exports = object.kernels.iter().map(export).collect::<Result<_, String>>()?;
@@ -119,35 +86,9 @@ impl<'a> Executable<'a> {
     }
 
     fn contained(bytes: &'a [u8], layout: &Layout) -> Result<Self, String> {
-        let buffer = frame::contents(bytes)?;
-        let tables = || {
-            let root = buffer.root()?;
-            let images = root.each(layout.images, |image| image.vector(0, 1))?;
-            Ok((images, root.each(layout.exports, |export| layout.export(export))?))
-        };
-        let (images, exports) = tables().map_err(|_: ReadError| MISPLACED)?;
-        let images =
-            images.into_iter().map(|bytes| Image::read(bytes.unwrap_or_default())).collect::<Result<_, _>>()?;
+        let (images, exports) = layout.read(bytes)?;
+        let images = images.into_iter().map(Image::read).collect::<Result<_, _>>()?;
         Ok(Self { container: layout.name, images, exports })
-    }
-}
-
-impl Layout {
-    fn export(&self, table: Table) -> Result<Export, ReadError> {
-        let (sizes, flags) = (table.scalar::<12>(self.workgroup_size)?, table.vector(self.constants + 1, 8)?);
-        let kernel = Kernel {
-            name: table.text(self.kernel)?,
-            flops: table.text(FLOPS_SLOT)?,
-            writes: flags.unwrap_or_default().iter().step_by(8).map(|flags| flags & READ_ONLY == 0).collect(),
-            constants: table.u32(self.constants)? as usize,
-        };
-        let image = self.image.map_or(Ok(0), |slot| table.u32(slot))? as usize;
-        Ok(Export {
-            kernel,
-            image,
-            workgroup_size: [0, 1, 2].map(|axis| u32::from_le_bytes(sizes.as_chunks().0[axis])),
-            dynamic_lds_bytes: self.dynamic_lds.map_or(Ok(0), |slot| table.u32(slot))?,
-        })
     }
 }
 
@@ -176,10 +117,8 @@ impl Export {
     /// Finds its kernel, and checks that this takes what a launch will give it.
     fn bind(&mut self, images: &[Image]) -> Result<(), String> {
         let (bindings, constants, size) = (self.kernel.writes.len(), self.kernel.constants, self.workgroup_size);
-        if bindings > MAX_DISPATCH_BINDINGS || constants > MAX_DISPATCH_CONSTANTS || size.contains(&0) {
-            return Err(format!("cannot have {bindings} bindings, {constants} constants and workgroups of {size:?}"));
-        }
-        if self.dynamic_lds_bytes != 0 {
+        self.check_counts()?;
+        if self.dynamic_bytes != 0 {
             return Err("asks for LDS when it is launched, which is not supported".into());
         }
         if images.get(self.image).ok_or("is in no code object")?.object.is_none() {
@@ -197,12 +136,9 @@ impl Export {
             other => *other == Argument::Word && place >= bindings,
         };
         if kernel.arguments.len() != bindings + constants || !kernel.arguments.iter().enumerate().all(is_as_stated) {
-            return Err(format!(
-                "must take {bindings} pointers and then {constants} integers of 32 bits, but does not"
-            ));
+            return Err(self.wrong_arguments());
         }
-        let threads = size.iter().fold(1u64, |threads, &size| threads.saturating_mul(size.into()));
-        if threads > kernel.most_threads || kernel.workgroup_size.is_some_and(|assumed| assumed != size) {
+        if self.threads() > kernel.most_threads || kernel.workgroup_size.is_some_and(|assumed| assumed != size) {
             return Err(format!("was not compiled for workgroups of {size:?}"));
         }
         Ok(())

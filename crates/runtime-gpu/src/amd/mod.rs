@@ -3,12 +3,13 @@
 mod code_object;
 mod container;
 
+pub use crate::exports::Export;
 pub(crate) use code_object::Aligned;
 pub use code_object::CodeObject;
-pub use container::{Executable, Export, Image};
+pub use container::{Executable, Image};
 
-use tilery_runtime::driver::error;
-use tilery_runtime::{Error, Gpu, Module, Result};
+use crate::mismatch;
+use tilery_runtime::{Gpu, Module, Result};
 
 /// Whether code for one target id, such as `gfx942:xnack-`, runs on a GPU with another.
 pub fn fits(code: &str, gpu: &str) -> bool {
@@ -19,14 +20,6 @@ pub fn fits(code: &str, gpu: &str) -> bool {
     };
     // Which processors a generic target such as `gfx9-4-generic` covers is left to the driver.
     (wanted == processor || wanted.ends_with("-generic")) && !needs.any(contradicts)
-}
-
-/// Why none of these GPUs can run code for any of these targets.
-pub(crate) fn mismatch(targets: &str, gpus: &[&str], is_simulated: bool) -> Error {
-    let (all, first) = (gpus.join(", "), gpus[0]);
-    let present =
-        if is_simulated { format!("the simulator runs only {all}") } else { format!("this machine has {all}") };
-    error(format!("the module's kernels are for {targets}, and {present}; compile it with --target={first}"))
 }
 
 /// The first that fits one of the module's executables. There is at least one GPU.

@@ -1,21 +1,15 @@
 //! Finds and loads HIP's shared library.
 
-use super::api::Api;
-use libloading::Library;
-use std::env::var_os;
-use std::ffi::c_void;
-use std::path::PathBuf;
+use super::api::{self, OwnApi};
+use crate::streams::table::{self, Api, path_in};
+use std::path::{Path, PathBuf};
 use tilery_runtime::Result;
 use tilery_runtime::driver::error;
 
 const LIBRARY_VARIABLE: &str = "TILERY_HIP";
 const NAMES: [&str; 4] = ["libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"];
 
-fn path_in(variable: &str) -> Option<PathBuf> {
-    var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from)
-}
-
-pub fn load() -> Result<Api> {
+pub fn load() -> Result<(Api, OwnApi)> {
     if let Some(path) = path_in(LIBRARY_VARIABLE) {
         let unusable =
             |why| error(format!("{LIBRARY_VARIABLE} names {}, which is no HIP library: {why}", path.display()));
@@ -41,13 +35,7 @@ pub fn load() -> Result<Api> {
     )))
 }
 
-fn open(path: &std::path::Path) -> Result<Api, String> {
-    // SAFETY: the user has installed or named this library, and so trusts it.
-    let library = unsafe { Library::new(path) }.map_err(|why| why.to_string())?;
-    // SAFETY: every symbol is an address.
-    let symbol = |name: &str| unsafe { library.get::<*const c_void>(name.as_bytes()) }.ok().map(|address| *address);
+fn open(path: &Path) -> Result<(Api, OwnApi)> {
     // SAFETY: a library with all these names is HIP's, and it is never closed.
-    let api = unsafe { Api::new(&symbol) }.map_err(|why| why.to_string())?;
-    std::mem::forget(library);
-    Ok(api)
+    table::open(path, |symbols| unsafe { api::bind(symbols) })
 }

@@ -11,10 +11,10 @@ use tilery_runtime_gpu::simulator::{self, KernelCounts};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// On hip-sim: print each kernel's registers, instructions, memory traffic and bank conflicts to standard error
+    /// On cuda-sim and hip-sim: print each kernel's instructions, memory traffic and bank conflicts to standard error
     #[arg(long)]
     counters: bool,
-    /// On hip-sim: write those counters to this file, as JSON
+    /// On cuda-sim and hip-sim: write those counters to this file, as JSON
     #[arg(long, value_name = "FILE")]
     counters_json: Option<PathBuf>,
 }
@@ -26,7 +26,9 @@ impl Arguments {
             return Ok(());
         }
         if !call.gpus.iter().any(Gpu::is_simulated) {
-            return Err(Failure::usage("only the simulator has counters").help("add --device=hip-sim"));
+            return Err(
+                Failure::usage("only the simulator has counters").help("add --device=cuda-sim or --device=hip-sim")
+            );
         }
         if let Some(path) = &self.counters_json {
             others.iter().try_for_each(|other| files::check_output(path, other))?;

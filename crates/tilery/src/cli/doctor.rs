@@ -16,6 +16,8 @@ pub fn execute() -> Result<()> {
         ("CPU", format!("{} {}", host.architecture.name(), host.features.join(" "))),
         ("VMVX", "built in, with microkernels: --target=vmvx needs neither LLVM nor a linker".into()),
         ("Devices", format!("local-task (threads: {threads}), local-sync")),
+        ("cuda", gpus("cuda")),
+        ("cuda-sim", gpus("cuda-sim")),
         ("hip", gpus("hip")),
         ("hip-sim", gpus("hip-sim")),
         ("vulkan", gpus("vulkan")),

@@ -2,11 +2,28 @@
 
 use serde_json::{Value, json};
 use tilery_runtime_gpu::amd::{Executable, Export};
-use tilery_runtime_gpu::vulkan;
+use tilery_runtime_gpu::{nvidia, vulkan};
 
 /// `None` unless the bytes are one that can be read.
 pub fn facts(bytes: &[u8]) -> Option<Value> {
-    amd_facts(bytes).or_else(|| vulkan_facts(bytes))
+    amd_facts(bytes).or_else(|| vulkan_facts(bytes)).or_else(|| nvidia_facts(bytes))
+}
+
+fn nvidia_facts(bytes: &[u8]) -> Option<Value> {
+    let executable = nvidia::Executable::read(bytes).ok()?;
+    let kernel = |(export, entry): &(Export, nvidia::Entry)| {
+        json!({
+            "name": export.kernel.name,
+            "workgroup_size": export.workgroup_size,
+            "bindings": export.kernel.writes.len(),
+            "constants": export.kernel.constants,
+            "workgroup_memory_size": entry.static_shared_bytes.saturating_add(export.dynamic_bytes.into()),
+            "dynamic_shared_size": export.dynamic_bytes,
+            "ptx_version": executable.images[export.image].version,
+        })
+    };
+    let kernels = Value::from_iter(executable.exports.iter().map(kernel));
+    Some(json!({"container": "cuda", "target": executable.target(), "kernels": kernels}))
 }
 
 fn vulkan_facts(bytes: &[u8]) -> Option<Value> {

@@ -1,7 +1,7 @@
 //! Modules with variants for several kinds of device.
 
-use super::command_line::{ONCE, with_library};
-use super::{ADD, workspace};
+use super::command_line::with_library;
+use super::{ADD, ONCE, workspace};
 use crate::Workspace;
 use serde_json::Value;
 use tilery::runtime::{Context, Module, Options, Parameters, Tensor};

@@ -1,14 +1,9 @@
-use super::{ADD, workspace};
+use super::{ADD, ONCE, stand_in, workspace};
 use serde_json::Value;
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 
-pub const ONCE: &str = "output0: 4xf32=21 42 63 84\n";
-
-/// Has `--device=hip` load the stand-in, which Cargo builds beside the tests.
 pub fn with_library() -> String {
-    let path = std::env::current_exe().unwrap().with_file_name(format!("{DLL_PREFIX}amdhip64_sim{DLL_SUFFIX}"));
-    format!("TILERY_HIP={}", shlex::try_quote(path.to_str().unwrap()).unwrap())
+    stand_in("TILERY_HIP", "amdhip64_sim")
 }
 
 #[test]

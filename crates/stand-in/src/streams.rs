@@ -2,7 +2,7 @@
 
 use crate::objects::{FIRST_HANDLE, Handle, Table};
 use crate::status::{Code, Failure, Outcome, guarded};
-use crate::{device, lock};
+use crate::{Machine, NAME, lock};
 use std::collections::VecDeque;
 use std::ffi::c_int;
 use std::io::{self, Write};
@@ -27,19 +27,19 @@ struct Backlog {
 }
 
 pub struct Stream {
+    pub(crate) machine: &'static Machine,
     device: c_int,
     /// The others work at once, and so keep their order with the default stream.
     puts_off: bool,
     backlog: Mutex<Backlog>,
 }
 
-static STREAMS: Table<Arc<Stream>> = Table::new("stream");
 /// Each with where it was last recorded.
 pub static EVENTS: Table<Option<(Arc<Stream>, Time)>> = Table::new("event");
 
 impl Stream {
-    fn new(puts_off: bool) -> Arc<Self> {
-        Arc::new(Self { device: device::current(), puts_off, backlog: Mutex::default() })
+    fn new(machine: &'static Machine, puts_off: bool) -> Arc<Self> {
+        Arc::new(Self { machine, device: machine.platform.contexts.device(), puts_off, backlog: Mutex::default() })
     }
 
     pub fn device(&self) -> c_int {
@@ -84,32 +84,35 @@ impl Stream {
     }
 }
 
-pub fn create(flags: u32) -> Handle {
-    let is_blocking = std::env::var_os("HIP_LAUNCH_BLOCKING").is_some_and(|value| value == "1");
-    STREAMS.add(Stream::new(flags & NON_BLOCKING != 0 && !is_blocking))
-}
+impl Machine {
+    pub fn create_stream(&'static self, flags: u32) -> Handle {
+        let is_blocking = std::env::var_os(self.platform.blocking_variable).is_some_and(|value| value == "1");
+        self.streams.add(Stream::new(self, flags & NON_BLOCKING != 0 && !is_blocking))
+    }
 
-pub fn get(stream: Handle) -> Outcome<Arc<Stream>> {
-    if stream < FIRST_HANDLE { Ok(Stream::new(false)) } else { STREAMS.with(stream, |stream| stream.clone()) }
-}
+    pub fn stream(&'static self, stream: Handle) -> Outcome<Arc<Stream>> {
+        if stream < FIRST_HANDLE { Ok(Stream::new(self, false)) } else { self.streams.with(stream, |one| one.clone()) }
+    }
 
-pub fn destroy(stream: Handle) -> Outcome {
-    STREAMS.remove(stream)?.finish()
-}
+    pub fn destroy_stream(&self, stream: Handle) -> Outcome {
+        self.streams.remove(stream)?.finish()
+    }
 
-/// As HIP does before it frees memory. A failure is left for its stream's next wait.
-pub fn advance_all() {
-    STREAMS.all().iter().for_each(|stream| stream.advance(None));
-}
+    /// As the libraries do before they free memory. A failure is left for its stream's next wait.
+    pub(crate) fn advance_all(&self) {
+        self.streams.all().iter().for_each(|stream| stream.advance(None));
+    }
 
-pub fn finish_device() -> Outcome {
-    STREAMS.all().iter().filter(|stream| stream.device == device::current()).try_for_each(|stream| stream.finish())
+    pub fn finish_device(&self) -> Outcome {
+        let current = self.platform.contexts.device();
+        self.streams.all().iter().filter(|stream| stream.device == current).try_for_each(|stream| stream.finish())
+    }
 }
 
 pub fn wait_for(event: Handle) -> Outcome {
     let outcome = EVENTS.with(event, |place| place.clone())?.map_or(Ok(()), |(stream, time)| stream.wait(Some(&time)));
     // HIP prints a kernel's fault too, and IREE's runtime does not live to tell of one.
-    outcome.inspect_err(|Failure(_, report)| _ = writeln!(io::stderr(), "{}: {report}", device::NAME))
+    outcome.inspect_err(|Failure(_, report)| _ = writeln!(io::stderr(), "{NAME}: {report}"))
 }
 
 pub fn milliseconds_between(start: Handle, end: Handle) -> Outcome<f32> {
@@ -132,7 +135,7 @@ fn work_is_done_only_as_far_as_a_wait_needs() {
         }
     };
     // It is in no table, so that no other test's freeing of memory advances it.
-    let (stream, [start, end]) = (Stream::new(true), [(); 2].map(|()| EVENTS.add(None)));
+    let (stream, [start, end]) = (Stream::new(&crate::MACHINE, true), [(); 2].map(|()| EVENTS.add(None)));
     let run = || -> Outcome {
         stream.enqueue(step('a'))?;
         stream.record(start)?;

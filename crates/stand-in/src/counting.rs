@@ -1,33 +1,24 @@
 //! Sums the simulator's counters by kernel.
 
+use crate::launches::{Counts, Kernel};
 use crate::lock;
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex};
-use tilery_amdgpu_sim::{Counters, Kernel};
 
 pub struct KernelCounts {
-    kernel: Arc<Kernel>,
+    kernel: Arc<dyn Kernel>,
     launches: u64,
-    counters: Counters,
+    counters: Counts,
 }
 
 impl KernelCounts {
     pub fn name(&self) -> &str {
-        &self.kernel.name
+        self.kernel.name()
     }
 
     /// The launches, what the kernel holds while it runs, and the counters of all launches, each with its name.
     pub fn entries(&self) -> Vec<(&'static str, u64)> {
-        let Kernel { vgprs, sgprs, spilled_registers, lds_bytes, scratch_bytes, .. } = *self.kernel;
-        let held = [
-            ("vgprs", vgprs),
-            ("sgprs", sgprs),
-            ("spilled_registers", spilled_registers),
-            ("lds_size", lds_bytes),
-            ("scratch_size", scratch_bytes),
-        ];
-        let held = held.map(|(name, count)| (name, count.into()));
-        [&[("launches", self.launches)], &held[..], &self.counters.entries()].concat()
+        [&[("launches", self.launches)], &self.kernel.held()[..], &self.counters].concat()
     }
 }
 
@@ -52,12 +43,12 @@ impl Tally {
         TALLY.with_borrow(Option::clone)
     }
 
-    pub fn add(&self, kernel: &Arc<Kernel>, counters: Counters) {
+    pub fn add(&self, kernel: &Arc<dyn Kernel>, counters: Counts) {
         let mut all = lock(&self.0);
         match all.iter_mut().find(|known| Arc::ptr_eq(&known.kernel, kernel)) {
             Some(known) => {
                 known.launches += 1;
-                known.counters += counters;
+                known.counters.iter_mut().zip(counters).for_each(|(sum, (_, count))| sum.1 += count);
             }
             None => all.push(KernelCounts { kernel: kernel.clone(), launches: 1, counters }),
         }

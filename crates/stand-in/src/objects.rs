@@ -1,7 +1,7 @@
 //! Handles, which are numbers so that a wrong one is an error.
 
 use crate::lock;
-use crate::status::{Code, Outcome};
+use crate::status::{Code, Outcome, give};
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -58,3 +58,10 @@ impl<T> Table<T> {
 
 /// A pool keeps nothing, so that a use after freeing shows.
 pub static POOLS: Table<()> = Table::new("memory pool");
+
+/// Reads an attribute of a pool, of which the first three are `int`s and the others have 64 bits.
+pub unsafe fn pool_attribute(pool: Handle, which: i32, place: *mut u64) -> Outcome {
+    POOLS.check(pool)?;
+    // SAFETY: the caller's promise.
+    unsafe { if which <= 3 { give(place.cast(), 0i32) } else { give(place, 0) } }
+}
