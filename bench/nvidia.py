@@ -368,7 +368,8 @@ class Tilery:
         try:
             done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", timeout=timeout)
         except subprocess.TimeoutExpired:
-            raise Failed(f"`tilery {arguments[0]}` gave no answer within {timeout:.0f} s") from None
+            limit = f"{timeout} s" if timeout == COMMAND_TIMEOUT_S else "--time-limit"
+            raise Failed(f"`tilery {arguments[0]}` gave no answer within {limit}") from None
         except OSError as error:
             raise Failed(f"{self.program} cannot be started: {error}") from None
         if done.returncode:
