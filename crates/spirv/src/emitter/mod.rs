@@ -268,20 +268,7 @@ impl Emitter {
     }
 
     pub fn compare(&mut self, code: Code, lhs: Val, rhs: Val) -> Val {
-        let unsigned = match code {
-            Code::SLessThan => Code::ULessThan,
-            Code::SLessThanEqual => Code::ULessThanEqual,
-            Code::SGreaterThan => Code::UGreaterThan,
-            Code::SGreaterThanEqual => Code::UGreaterThanEqual,
-            other => other,
-        };
-        if unsigned == code || lhs.ty != Ty::U64 || self.known(lhs).or(self.known(rhs)).is_none() {
-            return self.apply(code, Ty::Bool, &[lhs, rhs]);
-        }
-        // lavapipe can get a signed comparison of 64 bits with a constant wrong. Flipped signs keep the order.
-        let sign = self.constant(Ty::U64, 1 << 63);
-        let flipped = [lhs, rhs].map(|value| self.apply(Code::BitwiseXor, Ty::U64, &[value, sign]));
-        self.apply(unsigned, Ty::Bool, &flipped)
+        self.apply(code, Ty::Bool, &[lhs, rhs])
     }
 
     pub fn compare_int(&mut self, code: Code, lhs: Val, rhs: u64) -> Val {
@@ -317,7 +304,15 @@ impl Emitter {
         if let Some(bits) = self.known(word) {
             return self.constant(Ty::U64, if is_signed { bits as i32 as u64 } else { bits });
         }
-        let result = self.apply(if is_signed { Code::SConvert } else { Code::UConvert }, Ty::U64, &[word]);
+        // Mesa 22 narrows a signed comparison of an `SConvert` with a constant, and gets the least word wrong in that. Its
+        // own folding makes constants too, so the sign is extended by arithmetic.
+        let result = if is_signed {
+            let biased = self.with_int(Code::BitwiseXor, word, 1 << 31);
+            let (wide, bias) = (self.apply(Code::UConvert, Ty::U64, &[biased]), self.constant(Ty::U64, 1 << 31));
+            self.apply(Code::ISub, Ty::U64, &[wide, bias])
+        } else {
+            self.apply(Code::UConvert, Ty::U64, &[word])
+        };
         self.low_words.insert(result.id, word);
         result
     }

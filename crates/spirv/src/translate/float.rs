@@ -14,13 +14,13 @@ pub fn formula(name: &str) -> Option<Formula> {
         "arith.addf" => |out, x| out.binary(Code::FAdd, x[0], x[1]),
         "arith.subf" => |out, x| out.binary(Code::FSub, x[0], x[1]),
         "arith.mulf" => |out, x| out.binary(Code::FMul, x[0], x[1]),
-        "arith.divf" => |out, x| out.binary(Code::FDiv, x[0], x[1]),
+        "arith.divf" => |out, x| out.quotient(x[0], x[1]),
         "arith.maximumf" => |out, x| out.extremum(Code::FOrdGreaterThan, true, x[0], x[1]),
         "arith.minimumf" => |out, x| out.extremum(Code::FOrdLessThan, true, x[0], x[1]),
         "arith.maxnumf" => |out, x| out.extremum(Code::FOrdGreaterThan, false, x[0], x[1]),
         "arith.minnumf" => |out, x| out.extremum(Code::FOrdLessThan, false, x[0], x[1]),
         "math.fma" => |out, x| out.call(Glsl::Fma, x),
-        "math.sqrt" => |out, x| out.call(Glsl::Sqrt, x),
+        "math.sqrt" => |out, x| out.square_root(x[0]),
         "math.floor" => |out, x| out.call(Glsl::Floor, x),
         "math.ceil" => |out, x| out.call(Glsl::Ceil, x),
         "math.trunc" => |out, x| out.truncate(x[0]),
@@ -60,6 +60,31 @@ impl Translator<'_> {
 }
 
 impl Emitter {
+    fn quotient(&mut self, dividend: Val, divisor: Val) -> Val {
+        let estimate = self.binary(Code::FDiv, dividend, divisor);
+        self.refine(estimate, divisor, dividend, divisor)
+    }
+
+    fn square_root(&mut self, square: Val) -> Val {
+        let estimate = self.call(Glsl::Sqrt, &[square]);
+        let slope = self.binary(Code::FAdd, estimate, estimate);
+        self.refine(estimate, estimate, square, slope)
+    }
+
+    /// A step of Newton's towards `estimate * factor = product`. GPUs divide and take roots only roughly, so that the
+    /// floor of 6 / 3 might be 1. The step needs a fused multiply-add, and is left out where that gives what a plain one
+    /// does: for infinities and zeros, and on lavapipe, which needs none.
+    fn refine(&mut self, estimate: Val, factor: Val, product: Val, slope: Val) -> Val {
+        let negated = self.apply(Code::FNegate, estimate.ty, &[estimate]);
+        let (residual, rounded) =
+            (self.call(Glsl::Fma, &[negated, factor, product]), self.binary(Code::FMul, negated, factor));
+        let plain = self.binary(Code::FAdd, rounded, product);
+        let (is_fused, step) =
+            (self.compare(Code::FOrdNotEqual, residual, plain), self.binary(Code::FDiv, residual, slope));
+        let refined = self.binary(Code::FAdd, estimate, step);
+        self.select(is_fused, refined, estimate)
+    }
+
     /// Changes a float's bits, so that a denormal number or a NaN is not taken for a reason to change others.
     fn on_bits(&mut self, code: Code, value: Val, mask: u64) -> Val {
         let bits = self.bits_of(value);
