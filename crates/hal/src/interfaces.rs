@@ -5,7 +5,6 @@ use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::hal::words;
 use tilery_dialects::iree_codegen::{self, EXPORT_CONFIG};
-use tilery_dialects::iree_gpu::VULKAN_PUSH_CONSTANTS;
 use tilery_dialects::{flow, function, stream, variants};
 use tilery_ir::{Attr, Builder, HashSet, InsertPoint, Ir, Mapping, Op, Result};
 use tilery_passes::Pass;
@@ -142,11 +141,10 @@ fn read_arguments_from_interface(ir: &mut Ir, function: Op) -> Result<(usize, us
         b.replace_uses(arg, value);
         constants += count;
     }
-    let most = if variants::include_vulkan(ir, function) { VULKAN_PUSH_CONSTANTS } else { MAX_DISPATCH_CONSTANTS };
-    if constants > most || bindings.len() > MAX_DISPATCH_BINDINGS {
+    if constants > MAX_DISPATCH_CONSTANTS || bindings.len() > MAX_DISPATCH_BINDINGS {
         let message = format!(
             "this dispatch takes {constants} words of scalars and {} tensors, \
-             but the limits are {most} and {MAX_DISPATCH_BINDINGS}",
+             but the limits are {MAX_DISPATCH_CONSTANTS} and {MAX_DISPATCH_BINDINGS}",
             bindings.len()
         );
         return Err(ir.error(function, message).help("split the operation into several with fewer operands"));

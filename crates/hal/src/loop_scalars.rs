@@ -1,32 +1,82 @@
 //! A command buffer holds its push constants, so a loop's counter would have it recorded again on every trip, and the
 //! length of a growing global on every call. Kernels read such scalars from a small buffer instead, which the host fills
 //! before each run. A GPU keeps its push constants: launching a kernel costs more than recording it, and a buffer that the
-//! host can fill is slow for a kernel to read.
+//! host can fill is slow for a kernel to read. Only those for which Vulkan has no room go this way.
 
 use tilery_abi::hal::MAX_DISPATCH_BINDINGS;
 use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::hal::executable as hal;
 use tilery_dialects::hal::words;
+use tilery_dialects::iree_gpu::VULKAN_PUSH_CONSTANTS;
 use tilery_dialects::iree_tensor_ext::Access;
 use tilery_dialects::target::Target;
 use tilery_dialects::{iree_codegen, memref, stream, util, variants};
-use tilery_ir::{Attr, Block, Builder, DYNAMIC, HashMap, HashSet, Ir, Op, SymbolTable, Traits, Type, Value};
+use tilery_ir::{Attr, Block, Builder, DYNAMIC, HashMap, HashSet, Ir, Op, Result, SymbolTable, Traits, Type, Value};
 use tilery_passes::Pass;
 
 pub static PASS_LOOP_SCALARS_IN_MEMORY: Pass = Pass::new(
     "tilery-pass-loop-scalars-in-memory",
     "Makes kernels read the scalars that change in a loop or a global from a buffer, so that commands are recorded once",
     |ir, module, _| {
-        if !Target::of(ir, module).is_gpu() {
-            run(ir, module);
+        let symbols = SymbolTable::new(ir, module);
+        if variants::include_vulkan(ir, module) {
+            let moved = excess_scalars(ir, module, &symbols)?;
+            move_scalars(ir, module, &symbols, &moved);
+            drop_last_constants(ir, module, &symbols, &moved);
+        } else if !Target::of(ir, module).is_gpu() {
+            let moved = changing_scalars(ir, module, &symbols);
+            move_scalars(ir, module, &symbols, &moved);
         }
         Ok(())
     },
 );
 
-fn run(ir: &mut Ir, module: Op) {
-    let symbols = SymbolTable::new(ir, module);
-    let export_of = |ir: &Ir, dispatch: Op| symbols.resolve(ir, ir.attr(dispatch, "entry_point")?);
+/// For each export, which of its scalars move. All its dispatches must then agree.
+type Moved = HashMap<Op, Vec<bool>>;
+
+fn export_of(ir: &Ir, symbols: &SymbolTable, dispatch: Op) -> Option<Op> {
+    symbols.resolve(ir, ir.attr(dispatch, "entry_point")?)
+}
+
+/// Those that end beyond the push constants that every Vulkan device has.
+fn excess_scalars(ir: &Ir, module: Op, symbols: &SymbolTable) -> Result<Moved> {
+    let mut moved = Moved::default();
+    for dispatch in ir.find_all(module, &stream::CMD_DISPATCH) {
+        let mut end = 0;
+        let is_beyond = |&scalar: &Value| {
+            end += words::count(ir.ty(scalar)).unwrap_or(0);
+            end > VULKAN_PUSH_CONSTANTS
+        };
+        let flags: Vec<bool> = ir.port(dispatch, "uniform_operands").iter().map(is_beyond).collect();
+        let Some(export) = export_of(ir, symbols, dispatch).filter(|_| flags.contains(&true)) else { continue };
+        if !can_take_binding(ir, export) {
+            let message = format!(
+                "this dispatch takes {end} words of scalars, of which Vulkan pushes {VULKAN_PUSH_CONSTANTS}, \
+                 and its kernel cannot take a binding for the rest"
+            );
+            return Err(ir.error(dispatch, message).help("split the operation into several with fewer operands"));
+        }
+        moved.insert(export, flags);
+    }
+    Ok(moved)
+}
+
+/// The scalars that have moved must be the last.
+fn drop_last_constants(ir: &mut Ir, module: Op, symbols: &SymbolTable, moved: &Moved) {
+    for dispatch in ir.find_all(module, &stream::CMD_DISPATCH) {
+        let Some((&export, flags)) = export_of(ir, symbols, dispatch).and_then(|it| moved.get_key_value(&it)) else {
+            continue;
+        };
+        let kept = ir.port(dispatch, "uniform_operands")[..flags.partition_point(|&moves| !moves)].to_vec();
+        let count: usize = kept.iter().filter_map(|&scalar| words::count(ir.ty(scalar))).sum();
+        ir.set_port(dispatch, "uniform_operands", &kept);
+        for export in variants::in_each_variant(ir, export) {
+            ir.set_attr(export, "constants", Attr::index(count as i64));
+        }
+    }
+}
+
+fn changing_scalars(ir: &Ir, module: Op, symbols: &SymbolTable) -> Moved {
     let functions: Vec<Op> = ir.iter_ops(ir.body(module)).filter(|&op| ir.has(op, Traits::FUNCTION)).collect();
     let looping: HashSet<Block> = functions.iter().flat_map(|&function| blocks_in_loops(ir, function)).collect();
     let variables = ir.iter_ops(ir.body(module)).filter(|&op| ir.is(op, &util::GLOBAL) && util::is_mutable(ir, op));
@@ -35,15 +85,13 @@ fn run(ir: &mut Ir, module: Op) {
     let executes: Vec<Op> =
         functions.iter().flat_map(|&function| ir.find_all(function, &stream::CMD_EXECUTE)).collect();
 
-    // For each export, which of its scalars move. All its dispatches must then agree.
-    let mut moved: HashMap<Op, Vec<bool>> = HashMap::default();
+    let mut moved = Moved::default();
     for &execute in executes.iter().filter(|&&op| changing.may_matter_to(ir, op)) {
         let dispatches = ir.find_all(execute, &stream::CMD_DISPATCH);
         let dispatches: Vec<(Op, Op)> =
-            dispatches.into_iter().filter_map(|op| Some((op, export_of(ir, op)?))).collect();
+            dispatches.into_iter().filter_map(|op| Some((op, export_of(ir, symbols, op)?))).collect();
         // Whatever also changes sizes has the commands recorded again in any case.
         let sizes = dispatches.iter().flat_map(|&(dispatch, export)| {
-            let ir = &*ir;
             let counts = variants::in_each_variant(ir, export).into_iter().filter_map(|op| ir.child_blocks(op).next());
             let args = counts.flat_map(move |count| ir.args(count).iter().zip(ir.port(dispatch, "workload")));
             let used = args.filter(|(arg, _)| !ir.uses(**arg).is_empty());
@@ -61,12 +109,17 @@ fn run(ir: &mut Ir, module: Op) {
             }
         }
     }
+    moved
+}
 
+fn move_scalars(ir: &mut Ir, module: Op, symbols: &SymbolTable, moved: &Moved) {
     let mut changed = HashSet::default();
-    for execute in executes {
+    for execute in ir.find_all(module, &stream::CMD_EXECUTE) {
         let mut buffers: HashMap<Vec<Value>, [Value; 3]> = HashMap::default();
         for dispatch in ir.find_all(execute, &stream::CMD_DISPATCH) {
-            let Some((&export, flags)) = export_of(ir, dispatch).and_then(|export| moved.get_key_value(&export)) else {
+            let Some((&export, flags)) =
+                export_of(ir, symbols, dispatch).and_then(|export| moved.get_key_value(&export))
+            else {
                 continue;
             };
             let mut scalars = ir.port(dispatch, "uniform_operands").to_vec();
