@@ -35,6 +35,15 @@ fn overlap(one: &Span, other: &Span) -> bool {
         && one.offset.max(other.offset) < (one.offset + one.length).min(other.offset + other.length)
 }
 
+/// An index is a signed word. No device binds more than 4 GiB, so only bytes can be out of its reach.
+fn check_byte_indices(lengths: impl Iterator<Item = u64>) -> Result<()> {
+    lengths.enumerate().find(|&(_, length)| length > 1 << 31).map_or(Ok(()), |(place, length)| {
+        Err(error(format!(
+            "binding {place} has {length} bytes, and a kernel that moves single bytes reaches only 2 GiB"
+        )))
+    })
+}
+
 impl Encoder {
     /// With room for these commands.
     pub fn new(device: &Arc<Device>, commands: &[Command]) -> Result<Self> {
@@ -123,6 +132,9 @@ impl Encoder {
         const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
         let (api, commands) = (&recorder.device.api, recorder.handle);
         let (pipeline, writes) = (&program.pipelines[kernel], &program.kernels()[kernel].writes);
+        if pipeline.has_byte_indices {
+            check_byte_indices(bindings.iter().map(|span| span.length))?;
+        }
         let ranges = (0..bindings.len()).map(|place| self.bind(bindings, writes, place)).collect::<Result<Vec<_>>>()?;
         let moved: Vec<_> = (bindings.iter().zip(&ranges).zip(writes))
             .filter(|((span, range), _)| span.length > 0 && start_of(span).buffer != range.buffer)
@@ -217,4 +229,11 @@ impl Drop for Encoder {
         // SAFETY: its commands are not running, and a null handle is ignored.
         unsafe { self.device.api.destroy_descriptor_pool(self.descriptors, None) }
     }
+}
+
+#[test]
+fn bytes_beyond_a_signed_index_are_refused() {
+    assert!(check_byte_indices([0, 1 << 31].into_iter()).is_ok());
+    let refusal = check_byte_indices([4, (1 << 31) + 1].into_iter()).unwrap_err().to_string();
+    assert!(refusal.starts_with("binding 1 has 2147483649 bytes"), "{refusal}");
 }

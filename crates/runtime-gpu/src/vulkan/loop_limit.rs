@@ -2,7 +2,7 @@
 //! So a shader is made to end with a short loop, and to set a status word if that is cut short.
 
 pub(super) const MESSAGE: &str = "a kernel needs more than the 65,535 loop trips that lavapipe allows one thread, \
-     as a long sort, scan or scatter does; use smaller tensors, a GPU, or a CPU as the target";
+     as a long loop that must keep its order does; use smaller tensors, a GPU, or a CPU as the target";
 
 /// Where the status word is bound.
 const SET: u32 = 1;

@@ -53,6 +53,7 @@ pub struct Pipeline {
     pub set_layouts: Vec<vk::DescriptorSetLayout>,
     pub layout: vk::PipelineLayout,
     pub handle: vk::Pipeline,
+    pub has_byte_indices: bool,
 }
 
 impl Pipeline {
@@ -71,6 +72,7 @@ impl Pipeline {
             set_layouts: Vec::new(),
             layout: vk::PipelineLayout::null(),
             handle: vk::Pipeline::null(),
+            has_byte_indices: shader.has_byte_indices(),
         };
         let binding = vk::DescriptorSetLayoutBinding::default()
             .descriptor_type(vk::DescriptorType::STORAGE_BUFFER)

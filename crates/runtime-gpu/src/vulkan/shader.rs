@@ -19,6 +19,8 @@ const OP_CONSTANT: u32 = 43;
 const OP_VARIABLE: u32 = 59;
 const OP_DECORATE: u32 = 71;
 
+const STORAGE_BUFFER_8_BIT_ACCESS: u32 = 4448;
+
 const GL_COMPUTE: u32 = 5;
 const LOCAL_SIZE: u32 = 17;
 /// From `DenormPreserve` to `RoundingModeRTZ`.
@@ -110,6 +112,11 @@ impl Shader {
             }
         }
         Ok(Self { words, ..shader })
+    }
+
+    /// Whether it may index a binding by bytes.
+    pub(super) fn has_byte_indices(&self) -> bool {
+        self.capabilities.contains(&STORAGE_BUFFER_8_BIT_ACCESS)
     }
 
     fn note(&mut self, opcode: u32, operands: &[u32], ids: &mut Ids) -> Result<(), String> {
