@@ -14,6 +14,7 @@ mod ranges;
 mod scales;
 mod simplify;
 mod split;
+mod spread;
 mod tied;
 pub mod views;
 mod widen;
@@ -42,6 +43,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &split::SET_SPLIT_SIZES,
         &split::SPLIT_ROWS,
         &split::FORM_SPLIT_DISPATCHES,
+        &split::SPLIT_ACROSS_ROWS,
         &bytes::MULTIPLY_BYTES,
         &narrow::NARROW_WEIGHTS,
         &encodings::PACK_WEIGHTS,
@@ -51,6 +53,7 @@ pub static PIPELINE: Pass = Pass::pipeline(
         &constants::HOIST,
         &constants::EVALUATE,
         &loops::SMALL_LOOPS_TO_KERNELS,
+        &spread::SPREAD_SEQUENTIAL_OPS,
         &growth::GROW_GLOBALS_IN_PLACE,
         &CANONICALIZE,
         &CSE,
@@ -73,6 +76,7 @@ pub static PASSES: &[&Pass] = &[
     &split::SET_SPLIT_SIZES,
     &split::SPLIT_ROWS,
     &split::FORM_SPLIT_DISPATCHES,
+    &split::SPLIT_ACROSS_ROWS,
     &bytes::MULTIPLY_BYTES,
     &narrow::NARROW_WEIGHTS,
     &align::ALIGN_CONSTANTS,
@@ -88,6 +92,7 @@ pub static PASSES: &[&Pass] = &[
     &tied::SHARE_TIED_TABLES,
     &constants::HOIST,
     &constants::EVALUATE,
+    &spread::SPREAD_SEQUENTIAL_OPS,
     &growth::GROW_GLOBALS_IN_PLACE,
     &PIPELINE,
 ];

@@ -2,12 +2,12 @@
 
 use super::rows::rows_of;
 use super::tiles::Fold;
-use super::{MOST_RESULTS, candidates};
+use super::{MOST_RESULTS, candidates, may_overflow_in_parts};
 use crate::views::attention_ops;
-use tilery_dialects::linalg::{self, Generic, IteratorKind, SPLIT_ATTR};
+use tilery_dialects::linalg::{Generic, IteratorKind, SPLIT_ATTR};
 use tilery_dialects::symbolic::{Shapes, Size};
-use tilery_dialects::{access, arith, cf, scf};
-use tilery_ir::{Attr, Error, Ir, Op, Result, Type};
+use tilery_dialects::{access, cf, scf};
+use tilery_ir::{Attr, Error, Ir, Op, Result};
 use tilery_passes::{Options, Pass};
 
 pub static SET_SPLIT_SIZES: Pass = Pass::new(
@@ -86,14 +86,6 @@ fn choose(ir: &Ir, shapes: &mut Shapes, op: Op, target: i64) -> Option<Vec<i64>>
 
 fn is_loop(ir: &Ir, op: Op) -> bool {
     ir.is(op, &scf::FOR) || ir.is(op, &scf::WHILE)
-}
-
-/// Whether partial results may well be infinite where the whole is not, and then combine to NaN.
-fn may_overflow_in_parts(ir: &Ir, op: Op) -> bool {
-    linalg::yielded(ir, op).iter().any(|&value| {
-        ir.produced_by(value, &arith::MULF).is_some()
-            || (*ir.ty(value) == Type::F16 && ir.produced_by(value, &arith::ADDF).is_some())
-    })
 }
 
 fn is_only_asserted(ir: &Ir, op: Op, depth: usize) -> bool {
