@@ -17,7 +17,8 @@
 //! Each `HOLDS` line right below it is a part of what those flags leave after the phase `executable-targets`.
 //! A `LAUNCHES` line is a call on a GPU that must also run a kernel with this in its name.
 //! `TILERY_TARGET=vmvx` compiles for that target each program and case that names none. What is compiled for an AMD GPU
-//! runs on `hip-sim`, and for Vulkan on its first device. A call that ends in `# on a CPU` or `# on a GPU` is made only there.
+//! runs on `hip-sim`, and for Vulkan on its first device. Each shader must pass `spirv-val`. A call that ends in `# on a CPU`,
+//! `# on a GPU` or `# on lavapipe` is made only there.
 
 use crate::{Outcome, folder_of, gpu, succeed, tilery, words};
 use std::collections::BTreeMap;
@@ -48,7 +49,13 @@ impl<'a> Compiled<'a> {
         let target = std::env::var("TILERY_TARGET").ok().filter(|_| !flags.contains("target"));
         command.extend(target.map(|target| format!("--target={target}")));
         command.extend(words(flags)?);
+        let kernels = compiled.folder.path().join("kernels");
+        let is_for_vulkan = gpu::named_in(&command).is_some_and(|gpu| gpu.is_vulkan());
+        command.extend(is_for_vulkan.then(|| format!("--dump-kernels={}", kernels.display())));
         let outcome = succeed(folder_of(source), &command, "");
+        if is_for_vulkan && outcome.is_ok() {
+            gpu::validate_shaders(&kernels)?;
+        }
         if let Some(gpu) = gpu::named_in(&command) {
             compiled.run_flags.push(format!("--device={}", if gpu.is_vulkan() { "vulkan" } else { "hip-sim" }));
             let is_refusal = |why: &str| why.contains("exit status: 1\n") && why.contains("LLVM 19");
@@ -136,8 +143,12 @@ fn calls_with(path: &Path, text: &str, flags: &str) -> Outcome {
     let Some(mut compiled) = Compiled::new(path, flags)? else { return Ok(()) };
     text.lines().try_for_each(|line| compiled.supply(line))?;
     let is_on_gpu = compiled.run_flags.iter().any(|flag| flag.starts_with("--device="));
+    let is_on_lavapipe = text.contains("# on lavapipe")
+        && compiled.run_flags.iter().any(|flag| flag == "--device=vulkan")
+        && gpu::is_lavapipe_first(folder_of(path))?;
     let run = |line: &str| match line.trim_start().split_once(':')? {
         _ if line.ends_with(if is_on_gpu { "# on a CPU" } else { "# on a GPU" }) => None,
+        _ if line.ends_with("# on lavapipe") && !is_on_lavapipe => None,
         ("// CALL", call) => Some(compiled.expect_results(call)),
         ("// LAUNCHES", call) => Some(compiled.expect_launch(call)),
         ("// FAILS", call) => Some(compiled.expect_failure(call)),

@@ -1,7 +1,9 @@
 //! Which of the programs and cases also run on a simulated GPU, or on Vulkan.
 
 use crate::{Outcome, succeed};
+use std::fs;
 use std::path::Path;
+use std::process::Command;
 use tilery_compiler::Gpu;
 
 /// Each chip, with the starts of the paths that every test run gives it.
@@ -48,6 +50,25 @@ pub fn chips_for(relative: &Path) -> impl Iterator<Item = &'static str> {
 pub fn named_in(arguments: &[String]) -> Option<Gpu> {
     let lists = arguments.iter().filter_map(|word| Some(word.split_once("target=")?.1));
     lists.flat_map(|list| list.split(',')).find_map(Gpu::named)
+}
+
+pub fn is_lavapipe_first(folder: &Path) -> Outcome<bool> {
+    Ok(succeed(folder, &["doctor".into()], "")?.contains("vulkan://0 is llvmpipe"))
+}
+
+/// Holds each `.spv` file of a folder to Vulkan's rules. A program without kernels leaves no folder.
+pub fn validate_shaders(folder: &Path) -> Outcome {
+    for entry in fs::read_dir(folder).into_iter().flatten() {
+        let shader = entry?.path();
+        if shader.extension().is_some_and(|extension| extension == "spv") {
+            let output = Command::new("spirv-val").args(["--target-env", "vulkan1.2"]).arg(&shader).output();
+            let output = output.map_err(|why| format!("spirv-val cannot be run ({why}); install spirv-tools"))?;
+            if !output.status.success() || !output.stderr.is_empty() {
+                return Err(format!("{}: {}", shader.display(), String::from_utf8_lossy(&output.stderr)).into());
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Whether the chip is newer than the LLVM in use.
