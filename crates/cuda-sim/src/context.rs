@@ -1,4 +1,5 @@
-//! What CUDA asks of most calls: that it was initialized, that a context is current, and that no failure has spoiled it.
+//! What CUDA asks of most calls: that it was initialized, that a context is current, and that no failure has spoiled
+//! it.
 
 use crate::{MACHINE, device};
 use std::collections::BTreeMap;

@@ -33,7 +33,8 @@ macro_rules! define_functions {
             unsafe extern "C" fn cuGetErrorString(code: i32, place: *mut *const c_char) -> i32 {
                 // SAFETY: the caller has room for a pointer.
                 unsafe {
-                    status::text(code).map_or_else(|| cuGetErrorName(code, place), |text| give(place, text).is_err().into())
+                    let Some(text) = status::text(code) else { return cuGetErrorName(code, place) };
+                    give(place, text).is_err().into()
                 }
             }
 
@@ -101,7 +102,8 @@ macro_rules! define_functions {
                 POOLS.check(pool).and_then(|()| give(place, MACHINE.allocate(bytes, false)?));
             cuMemFree_v2(address: u64) => current().and_then(|_| MACHINE.free_when_idle(address));
             cuMemFreeHost(address: u64) => MACHINE.free_when_idle(address);
-            cuMemFreeAsync(address: u64, stream: Handle) => MACHINE.stream(stream)?.enqueue(move || MACHINE.free(address));
+            cuMemFreeAsync(address: u64, stream: Handle) =>
+                MACHINE.stream(stream)?.enqueue(move || MACHINE.free(address));
             cuMemHostRegister_v2(address: u64, bytes: u64, _flags: u32) =>
                 current().and_then(|_| MACHINE.register(address, bytes));
             cuMemHostUnregister(address: u64) => MACHINE.unregister(address);
@@ -162,13 +164,15 @@ macro_rules! define_functions {
                 place: *mut Handle, graph: Handle, after: *const Handle, count: usize, node: *const Request
             ) => give(place, graphs::add(graph, after, count, Node::Launch(kernels::launch(take(node)?)?))?);
             cuGraphAddMemsetNode(
-                place: *mut Handle, graph: Handle, after: *const Handle, count: usize, node: *const Fill, context: Handle
+                place: *mut Handle, graph: Handle, after: *const Handle, count: usize, node: *const Fill,
+                context: Handle
             ) => context::usable(context)
                 .and_then(|()| give(place, graphs::add(graph, after, count, Node::Fill(take(node)?))?));
             cuGraphAddMemcpyNode(
                 place: *mut Handle, graph: Handle, after: *const Handle, count: usize, node: *const CopyParameters<1>,
                 context: Handle
-            ) => context::usable(context).and_then(|()| give(place, graphs::add(graph, after, count, take(node)?.node()?)?));
+            ) => context::usable(context)
+                .and_then(|()| give(place, graphs::add(graph, after, count, take(node)?.node()?)?));
             cuGraphGetNodes(graph: Handle, places: *mut Handle, count: *mut usize) => {
                 let mut nodes = graphs::handles(graph)?;
                 if !places.is_null() {

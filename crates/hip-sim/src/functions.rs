@@ -75,13 +75,15 @@ macro_rules! define_functions {
                 give(place, streams::milliseconds_between(start, end)?);
 
             hipMalloc(place: *mut u64, bytes: u64) => give(place, MACHINE.allocate(bytes, false)?);
-            hipMallocAsync(place: *mut u64, bytes: u64, _stream: Handle) => give(place, MACHINE.allocate(bytes, false)?);
+            hipMallocAsync(place: *mut u64, bytes: u64, _stream: Handle) =>
+                give(place, MACHINE.allocate(bytes, false)?);
             hipMallocFromPoolAsync(place: *mut u64, bytes: u64, pool: Handle, _stream: Handle) =>
                 POOLS.check(pool).and_then(|()| give(place, MACHINE.allocate(bytes, false)?));
             hipMallocManaged(place: *mut u64, bytes: u64, _flags: u32) => give(place, MACHINE.allocate(bytes, true)?);
             hipHostMalloc(place: *mut u64, bytes: u64, _flags: u32) => give(place, MACHINE.allocate(bytes, true)?);
             hipFree(address: u64) => MACHINE.free_when_idle(address);
-            hipFreeAsync(address: u64, stream: Handle) => MACHINE.stream(stream)?.enqueue(move || MACHINE.free(address));
+            hipFreeAsync(address: u64, stream: Handle) =>
+                MACHINE.stream(stream)?.enqueue(move || MACHINE.free(address));
             hipHostFree(address: u64) => MACHINE.free_when_idle(address);
             hipHostRegister(address: u64, bytes: u64, _flags: u32) => MACHINE.register(address, bytes);
             hipHostUnregister(address: u64) => MACHINE.unregister(address);

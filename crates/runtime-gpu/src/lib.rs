@@ -49,10 +49,10 @@ pub const DEVICES: &[&str] = &["cuda", "cuda-sim", "hip", "amdgpu", "hip-sim", "
 
 /// The GPUs that a device's name stands for. It is an error if there is none.
 ///
-/// The name is a driver's, for all its GPUs, or adds a place, as in `hip://1`. `hip`, also
-/// spelled `amdgpu`, is AMD's library, or the one that `TILERY_HIP` names. `hip-sim` is the simulator, which has one GPU
-/// for each processor that it knows, `gfx942` first. `cuda` is NVIDIA's driver, or the library that `TILERY_CUDA` names,
-/// and `cuda-sim` its simulator, with `sm_80` first. `vulkan` has the devices of Vulkan's loader, discrete GPUs first.
+/// The name is a driver's, for all its GPUs, or adds a place, as in `hip://1`. `hip`, also spelled `amdgpu`, is AMD's
+/// library, or the one that `TILERY_HIP` names. `hip-sim` is the simulator, which has one GPU for each processor that
+/// it knows, `gfx942` first. `cuda` is NVIDIA's driver, or the library that `TILERY_CUDA` names, and `cuda-sim` its
+/// simulator, with `sm_80` first. `vulkan` has the devices of Vulkan's loader, discrete GPUs first.
 pub fn list(device: &str) -> Result<Vec<Gpu>> {
     let all = match driver_of(device) {
         "cuda" | "cuda-sim" => return Ok(cards(device)?.iter().map(|card| card.gpu(Default::default())).collect()),
@@ -95,8 +95,8 @@ pub fn open_for(device: &str, module: &Module) -> Result<Gpu> {
     }
 }
 
-/// The device that a module was compiled for, or `None` if it has nothing for a GPU. Of several, it is the best, whether
-/// or not that is present: see [`choose`].
+/// The device that a module was compiled for, or `None` if it has nothing for a GPU. Of several, it is the best,
+/// whether or not that is present: see [`choose`].
 pub fn device_of(module: &Module) -> Option<&'static str> {
     let recorded = module.attribute("tilery.gpu.targets").map(|list| list.split(',').collect::<Vec<_>>());
     if recorded.is_some() || module.attribute("tilery.version").is_some() {

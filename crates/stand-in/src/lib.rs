@@ -1,5 +1,5 @@
-//! Internal to Tilery, with no stable API: what the stand-ins for HIP and for CUDA share. That is memory, streams, events,
-//! launches and graphs, in which the two libraries differ by little more than names.
+//! Internal to Tilery, with no stable API: what the stand-ins for HIP and for CUDA share. That is memory, streams,
+//! events, launches and graphs, in which the two libraries differ by little more than names.
 //!
 //! An unsafe function of this crate asks of its pointers what the libraries' function of that purpose does.
 

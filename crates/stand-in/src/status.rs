@@ -1,4 +1,5 @@
-//! The error codes, which HIP and CUDA number alike. The text of a code is the whole message of the thread's last failure, if that had the code.
+//! The error codes, which HIP and CUDA number alike. The text of a code is the whole message of the thread's last
+//! failure, if that had the code.
 
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char, c_int};

@@ -4,7 +4,10 @@
 /// before its body runs, and `$others` are functions of the caller's that give no code.
 #[macro_export]
 macro_rules! define_table {
-    (#[$attribute:meta] $enter:expr, [$($others:ident),*]; $($name:ident($($argument:ident: $ty:ty),*) => $body:expr;)+) => {
+    (
+        #[$attribute:meta] $enter:expr, [$($others:ident),*];
+        $($name:ident($($argument:ident: $ty:ty),*) => $body:expr;)+
+    ) => {
         $(
             #[$attribute]
             #[allow(non_snake_case, unused_unsafe, clippy::too_many_arguments, clippy::macro_metavars_in_unsafe)]

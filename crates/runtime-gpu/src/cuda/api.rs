@@ -1,7 +1,7 @@
 //! The functions that CUDA has in its own way.
 //!
-//! A symbol of libcuda never changes its meaning, and CUDA 11.8 has all of these. So `cuGraphAddKernelNode` takes the first
-//! version of its structure, whatever later headers call it.
+//! A symbol of libcuda never changes its meaning, and CUDA 11.8 has all of these. So `cuGraphAddKernelNode` takes the
+//! first version of its structure, whatever later headers call it.
 
 use super::graph::{CopyNode, FillNode, KernelNode};
 use crate::streams::table::{self, Api, Explain, Handle, Symbols, functions, path_in};
@@ -26,7 +26,9 @@ functions! {
     retain_context [cuDevicePrimaryCtxRetain] (context: *mut Handle, device: i32);
     push_context [cuCtxPushCurrent_v2] (context: Handle);
     pop_context [cuCtxPopCurrent_v2] (context: *mut Handle);
-    load [cuModuleLoadDataEx] (module: *mut Handle, ptx: *const c_char, count: u32, options: *mut i32, values: *mut usize);
+    load [cuModuleLoadDataEx] (
+        module: *mut Handle, ptx: *const c_char, count: u32, options: *mut i32, values: *mut usize
+    );
     find_variable [cuModuleGetGlobal_v2] (address: *mut u64, bytes: *mut usize, module: Handle, name: *const c_char);
     function_attribute [cuFuncGetAttribute] (value: *mut i32, attribute: i32, function: Handle);
     set_function_attribute [cuFuncSetAttribute] (function: Handle, attribute: i32, value: i32);
@@ -51,7 +53,7 @@ fn advice(code: i32, is_simulated: bool) -> Option<&'static str> {
     Some(match code {
         2 => "close other programs that use the GPU, or use smaller inputs",
         // These are the GPU's own faults, and not a kernel's.
-        214 | 220 | 999 => "the GPU is lost until the program is started again; nvidia-smi tells of its state",
+        214 | 220 => "the GPU is lost until the program is started again; nvidia-smi tells of its state",
         222 => "the module needs a newer version of NVIDIA's driver",
         _ if is_simulated => return None,
         34 => "this is the toolkit's stub; take its folder out of LD_LIBRARY_PATH",
@@ -61,6 +63,7 @@ fn advice(code: i32, is_simulated: bool) -> Option<&'static str> {
         702 => "a kernel ran for longer than a GPU with a display allows, and the program must be started again",
         700 | 710 | 714..=719 => "after a kernel's fault, CUDA can use this GPU only when the program is started again",
         803 | 804 => "the library and the kernel's module are of different versions of the driver; restart the machine",
+        999 => "the GPU may be lost: see nvidia-smi, and start the program again",
         _ => return None,
     })
 }
@@ -98,12 +101,10 @@ pub fn installed() -> Result<(Api, OwnApi)> {
     // SAFETY: a library with all these names is CUDA's, and it is never closed.
     let opened = table::open(named.as_deref().unwrap_or(Path::new(LIBRARY)), |symbols| unsafe { bind(symbols, false) });
     opened.map_err(|why| {
-        error(match named {
-            Some(path) => format!("{LIBRARY_VARIABLE} names {}, which cannot serve as CUDA's driver: {why}", path.display()),
-            None => format!(
-                "NVIDIA's driver cannot be used ({why}); install version 520 or later, or set {LIBRARY_VARIABLE} to the \
-                 path of its {LIBRARY}"
-            ),
-        })
+        let Some(path) = named.as_deref().map(Path::display) else {
+            let advice = format!("install version 520 or later, or set {LIBRARY_VARIABLE} to the path of {LIBRARY}");
+            return error(format!("NVIDIA's driver cannot be used ({why}); {advice}"));
+        };
+        error(format!("{LIBRARY_VARIABLE} names {path}, which cannot serve as CUDA's driver: {why}"))
     })
 }

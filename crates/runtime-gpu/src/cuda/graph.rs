@@ -1,7 +1,7 @@
 //! A command buffer as a CUDA graph: a chain of its steps.
 //!
-//! The nodes are added one by one. Capturing a stream would need less code, but would fail whenever another thread of the
-//! program waits for the whole device.
+//! The nodes are added one by one. Capturing a stream would need less code, but would fail whenever another thread of
+//! the program waits for the whole device.
 
 use super::context::Context;
 use crate::streams::plan::{Step, pointers_to};

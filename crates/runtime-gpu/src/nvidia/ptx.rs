@@ -114,7 +114,8 @@ fn declarations_are_found_among_comments_and_code() {
         .shared .align 4 .f32 outer[4][2]; .shared .b8 unused[64];
         .visible .global .u64 tilery_status;
         .func (.param .b32 result) helper(.param .b32 x) { .shared .b8 own[4]; ret; }
-        .visible .entry first(.param .u64 .ptr .global .align 16 a, .param .u32 b, .param .align 4 .b8 c[4]) .maxntid 32, 1, 1
+        .visible .entry first(.param .u64 .ptr .global .align 16 a, .param .u32 b, .param .align 4 .b8 c[4])
+        .maxntid 32, 1, 1
         { .shared .align 16 .b8 inner[256]; { mov.b64 %a, outer; mov.b64 {%b, %c}, outer; } mov.b64 %d, dynamic; }
         .entry second() { ret; }"#;
     let ptx = Ptx::read(text.as_bytes()).unwrap();

@@ -53,7 +53,7 @@ pub(super) fn steps(command: &Command, alignment: u64) -> Result<Vec<Step>> {
             {
                 let offset = bindings[place].offset;
                 return Err(error(format!(
-                    "binding {place} starts at byte {offset}, and must at a multiple of {alignment}"
+                    "binding {place} starts at byte {offset}, which is no multiple of {alignment}"
                 )));
             }
             let arguments = bindings.iter().map(address).chain(constants.iter().map(|&word| word.into())).collect();

@@ -49,7 +49,8 @@ pub unsafe fn wording(code: i32, name: *const c_char, text: *const c_char) -> St
     // SAFETY: the caller's promise.
     let [name, text] =
         [name, text].map(|start| (!start.is_null()).then(|| unsafe { CStr::from_ptr(start) }.to_string_lossy()));
-    format!("{}: {}", name.unwrap_or_else(|| format!("error {code}").into()), text.unwrap_or_default())
+    let name = name.map_or_else(|| format!("error {code}"), String::from);
+    name + &text.map(|text| format!(": {text}")).unwrap_or_default()
 }
 
 /// Defines a table. Each function has one symbol for each library that the table can be filled from.
@@ -65,7 +66,7 @@ macro_rules! functions {
         impl $table {
             /// # Safety
             ///
-            /// What `symbols` finds for the names in that column must be those functions, for as long as the program runs.
+            /// `symbols` must find the functions of that column, which must last as long as the program.
             pub unsafe fn new(
                 symbols: $crate::streams::table::Symbols,
                 column: usize,
@@ -123,7 +124,9 @@ functions! {
     record [hipEventRecord, cuEventRecord] (event: Handle, stream: Handle);
     elapsed [hipEventElapsedTime, cuEventElapsedTime] (milliseconds: *mut f32, start: Handle, end: Handle);
     destroy_event [hipEventDestroy, cuEventDestroy_v2] (event: Handle);
-    find_function [hipModuleGetFunction, cuModuleGetFunction] (function: *mut Handle, module: Handle, name: *const c_char);
+    find_function [hipModuleGetFunction, cuModuleGetFunction] (
+        function: *mut Handle, module: Handle, name: *const c_char
+    );
     unload [hipModuleUnload, cuModuleUnload] (module: Handle);
     launch [hipModuleLaunchKernel, cuLaunchKernel] (
         function: Handle, x: u32, y: u32, z: u32, threads_x: u32, threads_y: u32, threads_z: u32, dynamic_bytes: u32,

@@ -109,6 +109,18 @@ fn what_cannot_run_is_refused_in_words() {
 }
 
 #[test]
+fn large_shared_memory_is_asked_for_and_bindings_must_be_aligned() {
+    let workspace = workspace();
+    fs::write(workspace.path("large.mlir"), include_str!("large_memory.mlir")).unwrap();
+    workspace.succeed("compile large.mlir --compile-from=stream --target=sm_86 -o large.vmfb");
+    let facts: Value = serde_json::from_str(&workspace.succeed("inspect large.vmfb --json")).unwrap();
+    assert_eq!(facts["executables"][0]["gpu"]["kernels"][0]["dynamic_shared_size"], 64 << 10);
+    let line = format!("{} run large.vmfb '--input=4xi32=1 2 3 4'", with_library());
+    assert!(workspace.succeed(&format!("{line} --input=16 --repeat=5")).ends_with("output0: 4xi32=3 4 1 2\n"));
+    workspace.refuse(&format!("{line} --input=4"), 1, "binding 1 starts at byte 4, which is no multiple of 16");
+}
+
+#[test]
 fn a_kernels_fault_is_reported_with_what_it_costs() {
     let workspace = for_cuda();
     let mut bytes = fs::read(workspace.path("cuda.vmfb")).unwrap();
