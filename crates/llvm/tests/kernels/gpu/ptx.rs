@@ -173,14 +173,45 @@ fn denormal_numbers_stay_unless_the_kernel_says_otherwise() {
 }
 
 #[test]
-fn a_signed_truth_is_minus_one_in_bf16() {
-    let body = "%memory = hal.interface.binding.subspan binding(0) : memref<1xbf16>
-                %truth = arith.cmpi ne, %n, %c0 : index
-                %y = arith.sitofp %truth : i1 to bf16
-                memref.store %y, %memory[%c0] : memref<1xbf16>";
-    let mut bindings = [vec![0; 2]];
-    Simulated::new(&target("sm_90"), &[body.into()], 1).call(0, 1, &mut bindings);
-    assert_eq!(unpacked(&bindings[0], 2), [0xBF80]);
+fn a_signed_truth_is_minus_one_and_a_nan_lends_its_sign() {
+    let body = "%memory = hal.interface.binding.subspan binding(0) : memref<3xf16>
+                %x = vector.load %memory[%c0] : memref<3xf16>, !f
+                %bits = arith.bitcast %x : !f to vector<3xi16>
+                %truths = arith.trunci %bits : vector<3xi16> to vector<3xi1>
+                %words = arith.extsi %truths : vector<3xi1> to vector<3xi32>
+                %whole = arith.sitofp %words : vector<3xi32> to !f
+                %twos = arith.constant dense<2.0> : !f
+                %signed = math.copysign %twos, %x : !f
+                %y = arith.addf %whole, %signed : !f
+                vector.store %y, %memory[%c0] : memref<3xf16>, !f";
+    let mut bindings = [packed(&[1, 0xFE00, 0xFE01], 2)];
+    Simulated::new(&target("sm_90"), &[body.replace("!f", "vector<3xf16>")], 1).call(0, 0, &mut bindings);
+    assert_eq!(unpacked(&bindings[0], 2), [0x3C00, 0xC000, 0xC200]);
+}
+
+#[test]
+fn a_failed_assertion_sets_the_status_word_and_lets_the_others_finish() {
+    let body = "%memory = hal.interface.binding.subspan binding(0) : memref<64xi8>
+                %thread = gpu.thread_id x
+                %fine = arith.cmpi slt, %thread, %n : index
+                cf.assert %fine, \"within\"
+                gpu.barrier
+                %one = arith.constant 1 : i8
+                memref.store %one, %memory[%thread] : memref<64xi8>";
+    let executable = code_object(&sm_80(), &[body.into()], 64).unwrap();
+    assemble(&executable, "sm_80");
+    let simulated = Simulated::load(&executable);
+    let Simulated::Nvidia(device, modules, _) = &simulated else { panic!("it is not for CUDA") };
+    let address = device.allocate(4).unwrap();
+    device.write(address, &[0; 4]).unwrap();
+    device.write(modules[0].global("tilery_status").unwrap(), &address.to_le_bytes()).unwrap();
+    for (passing, expected) in [(64, 0), (41, 2)] {
+        let (mut bindings, mut status) = ([vec![0; 64]], [0; 4]);
+        simulated.call(0, passing, &mut bindings);
+        device.read(address, &mut status).unwrap();
+        assert_eq!(u32::from_le_bytes(status), expected);
+        assert_eq!(bindings[0], Vec::from_iter((0..64).map(|thread| u8::from(thread < passing))));
+    }
 }
 
 #[test]

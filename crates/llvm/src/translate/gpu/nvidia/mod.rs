@@ -44,6 +44,13 @@ fn first_lanes(count: i64) -> Val {
     Ty::I32.int((1 << count.min(WARP)) - 1)
 }
 
+/// On the bits, since a NaN loses its sign on the way to f32.
+fn narrow_copysign(translator: &mut Translator, op: Op) -> Val {
+    let ([size, sign], out) = ([0, 1].map(|side| translator.operand(op, side)), &mut translator.out);
+    let (size, sign) = (out.with_int("and", &size, 0x7FFF), out.with_int("and", &sign, 0x8000));
+    out.binary("or", &size, &sign)
+}
+
 impl Vendor for Nvidia {
     fn address_space(&self, space: Space) -> u32 {
         match space {
@@ -119,7 +126,9 @@ impl Vendor for Nvidia {
         out.start(told);
         let status = out.cast_to("inttoptr", &address, GLOBAL);
         out.store(&Ty::I32.int(FAILED), &status, "");
-        out.statement(format_args!("ret void"));
+        // Unlike a return, this says that barriers are to do without the thread.
+        out.statement(format_args!("call void asm sideeffect \"exit;\", \"~{{memory}}\"() nounwind"));
+        out.statement(format_args!("unreachable"));
         out.start(untold);
         out.trap();
     }
@@ -197,6 +206,7 @@ impl Vendor for Nvidia {
                 translator.out.call_void("llvm.nvvm.cp.async.wait.group", &[&pending], "");
                 Vec::new()
             }
+            "math.copysign" if translator.result_type(op).bits() == 16 => vec![narrow_copysign(translator, op)],
             "arith.shli" => return Ok(faults::wide_shift(translator, op, "shl.b64").map(|result| vec![result])),
             "arith.shrui" => return Ok(faults::wide_shift(translator, op, "shr.u64").map(|result| vec![result])),
             _ => return Ok(None),
