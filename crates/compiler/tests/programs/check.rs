@@ -69,7 +69,11 @@ pub fn expect_same(program: &Program, module: Vec<u8>) {
     options.threads = NonZero::new(2);
     let module = Module::from_bytes(module).unwrap();
     if let Some(device) = tilery_runtime_gpu::device_of(&module) {
-        let device = if device == "vulkan" { device } else { "hip-sim" };
+        let device = match device {
+            "vulkan" => device,
+            "cuda" => "cuda-sim",
+            _ => "hip-sim",
+        };
         options.gpus = vec![tilery_runtime_gpu::open_for(device, &module).unwrap()];
     }
     let mut context = Context::new(&module, &options).unwrap();

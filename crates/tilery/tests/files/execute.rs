@@ -17,8 +17,8 @@
 //! Each `HOLDS` line right below it is a part of what those flags leave after the phase `executable-targets`.
 //! A `LAUNCHES` line is a call on a GPU that must also run a kernel with this in its name.
 //! `TILERY_TARGET=vmvx` compiles for that target each program and case that names none. What is compiled for an AMD GPU
-//! runs on `hip-sim`, and for Vulkan on its first device. Each shader must pass `spirv-val`. A call that ends in `# on a CPU`,
-//! `# on a GPU` or `# on lavapipe` is made only there.
+//! runs on `hip-sim`, for NVIDIA's on `cuda-sim`, and for Vulkan on its first device. Each shader must pass `spirv-val`.
+//! A call that ends in `# on a CPU`, `# on a GPU` or `# on lavapipe` is made only there.
 
 use crate::{Outcome, folder_of, gpu, succeed, tilery, words};
 use std::collections::BTreeMap;
@@ -57,7 +57,7 @@ impl<'a> Compiled<'a> {
             gpu::validate_shaders(&kernels)?;
         }
         if let Some(gpu) = gpu::named_in(&command) {
-            compiled.run_flags.push(format!("--device={}", if gpu.is_vulkan() { "vulkan" } else { "hip-sim" }));
+            compiled.run_flags.push(format!("--device={}", gpu::device_for(&gpu)));
             let is_refusal = |why: &str| why.contains("exit status: 1\n") && why.contains("LLVM 19");
             let is_refused = outcome.as_ref().is_err_and(|why| why.message().is_some_and(is_refusal));
             if is_refused && gpu::is_too_new(&gpu, folder_of(source))? {

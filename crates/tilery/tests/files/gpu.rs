@@ -27,6 +27,20 @@ const USUAL: &[(&str, &[&str])] = &[
     ("gfx950", &["cases/kernels/matmul-f16/", "cases/kernels/matmul-i8/", "cases/kernels/softmax/"]),
     ("gfx90a", &["cases/kernels/matmul-bf16/", "cases/kernels/matmul-i8/", "cases/kernels/layernorm/"]),
     (
+        "sm_80",
+        &[
+            "cases/kernels/argmax-ties/",
+            "cases/kernels/conv-3x3-stride2/",
+            "cases/kernels/gather-rows/",
+            "cases/kernels/layernorm/",
+            "cases/kernels/matmul-batched-dynamic/",
+            "cases/kernels/matmul-f16/",
+            "cases/kernels/transpose-sum/",
+            "execute/counted-while.mlir",
+        ],
+    ),
+    ("sm_90", &["cases/kernels/matmul-bf16/", "cases/kernels/matmul-i8/", "cases/kernels/softmax/"]),
+    (
         "vulkan",
         &[
             "cases/kernels/argmax-ties/",
@@ -69,6 +83,15 @@ pub fn validate_shaders(folder: &Path) -> Outcome {
         }
     }
     Ok(())
+}
+
+/// The simulator of its maker, or Vulkan's first device.
+pub fn device_for(gpu: &Gpu) -> &'static str {
+    match gpu {
+        _ if gpu.is_vulkan() => "vulkan",
+        _ if gpu.is_cuda() => "cuda-sim",
+        _ => "hip-sim",
+    }
 }
 
 /// Whether the chip is newer than the LLVM in use.
