@@ -27,9 +27,17 @@ func.func @main(%a: tensor<{n}x{n}xf16>, %b: tensor<{n}x{n}xf16>) -> tensor<{n}x
 }}
 """
 # The chip, the size of each axis, and whether the right-hand side is transposed.
-CASES = [("gfx942", 1024, False), ("gfx942", 1024, True), ("gfx942", 2048, False), ("gfx950", 1024, False)]
+CASES = [
+    ("gfx942", 1024, False),
+    ("gfx942", 1024, True),
+    ("gfx942", 2048, False),
+    ("gfx950", 1024, False),
+    ("sm_80", 1024, False),
+    ("sm_80", 1024, True),
+    ("sm_80", 2048, False),
+]
 COLUMNS = {
-    "Instructions per MFMA": ".2f",
+    "Instructions per matrix instruction": ".2f",
     "Instructions per 4,096 multiply-adds": ".2f",
     "Global traffic, MiB": ",.0f",
     "Bank conflicts, cycles": ",.0f",
@@ -37,12 +45,12 @@ COLUMNS = {
 MOST_RATIO = 1.25
 
 
-def count(tilery: Path, compiling: Command, size: int, folder: Path) -> Counts:
+def count(tilery: Path, compiling: Command, device: str, size: int, folder: Path) -> Counts:
     """Also checks the result, which is exact, since the factors are small integers."""
     module, report = folder / "product.vmfb", folder / "counters.json"
     call([*compiling, folder / "product.mlir", "-o", module])
     files = [f"--input=@{folder}/a.npy", f"--input=@{folder}/b.npy", f"--expected_output=@{folder}/sums.npy"]
-    flags = ["--device=hip-sim", f"--counters-json={report}", "--rtol=0", "--atol=0"]
+    flags = [f"--device={device}-sim", f"--counters-json={report}", "--rtol=0", "--atol=0"]
     call([tilery, "run", module, *files, *flags])
     kernels = json.loads(report.read_text())
 
@@ -53,7 +61,7 @@ def count(tilery: Path, compiling: Command, size: int, folder: Path) -> Counts:
         total("instructions") / total("matrix_instructions"),
         total("instructions") / (size**3 / 4096),
         total("global_bytes_read", "global_bytes_written") / 2**20,
-        total("lds_bank_conflicts"),
+        total("shared_bank_conflicts" if device == "cuda" else "lds_bank_conflicts"),
     ]
     return dict(zip(COLUMNS, figures, strict=True))
 
@@ -68,8 +76,9 @@ def compare(tilery: Path, chip: str, size: int, is_transposed: bool) -> tuple[Co
         np.save(folder / "b.npy", b.astype(np.float16))
         np.save(folder / "sums.npy", a @ (b.T if is_transposed else b))
         ours: Command = [tilery, "compile", f"--target={chip}"]
-        irees: Command = [iree_tool("compile"), "--iree-hal-target-device=hip", f"--iree-rocm-target={chip}"]
-        return count(tilery, ours, size, folder), count(tilery, irees, size, folder)
+        device, backend = ("cuda", "cuda") if chip.startswith("sm_") else ("hip", "rocm")
+        irees: Command = [iree_tool("compile"), f"--iree-hal-target-device={device}", f"--iree-{backend}-target={chip}"]
+        return count(tilery, ours, device, size, folder), count(tilery, irees, device, size, folder)
 
 
 def cell(ours: float, irees: float, style: str) -> str:

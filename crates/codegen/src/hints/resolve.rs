@@ -7,6 +7,7 @@ use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::iree_codegen::{ROTATE_ROWS, SWIZZLE_HINT, Swizzle, XOR_SHUFFLE};
 use tilery_dialects::memref::layout::is_identity;
 use tilery_dialects::symbolic::{Shapes, Size};
+use tilery_dialects::target::Target;
 use tilery_dialects::{memref, nvgpu, vector};
 use tilery_ir::{Attr, Builder, DYNAMIC, Ir, Op, Value};
 use tilery_passes::{Pass, cse, remove_dead_ops};
@@ -37,28 +38,42 @@ struct Permutation {
     access: i64,
     /// After so many elements the pattern repeats.
     period: i64,
+    /// The elements of a row, and how many have one phase, if the rows among those are to share their arithmetic.
+    rows_in_phase: Option<(i64, i64)>,
 }
 
 impl Permutation {
-    fn of(swizzle: Attr, elements: i64) -> Option<Self> {
+    fn of(swizzle: Attr, elements: i64, saves_registers: bool) -> Option<Self> {
         let is_xor = swizzle.as_instance(&XOR_SHUFFLE).is_some();
         let stated = swizzle.as_instance(&XOR_SHUFFLE).or(swizzle.as_instance(&ROTATE_ROWS))?;
         let given = |name: &str| stated.get(name)?.as_int().filter(|&value| value > 0);
         let (row, access) = (given("row_width")?, given("access_width")?);
         let phases = (row / access).checked_mul(given("per_phase").unwrap_or(1))?;
-        let period = phases.checked_mul(given("row_stride").unwrap_or(row))?;
+        let stride = given("row_stride").unwrap_or(row);
+        let (period, rows_in_phase) = (phases.checked_mul(stride)?, saves_registers.then_some((row, stride)));
         let stays_in_row = !is_xor || (row / access).count_ones() == 1;
-        (stays_in_row && (elements == DYNAMIC || elements % row == 0)).then_some(Self { swizzle, access, period })
+        (stays_in_row && (elements == DYNAMIC || elements % row == 0)).then_some(Self {
+            swizzle,
+            access,
+            period,
+            rows_in_phase,
+        })
     }
 
     /// Whole periods stay outside, so that accesses which differ only by them share their arithmetic.
     fn place(&self, b: &mut Builder, offset: &Size) -> Value {
         // What is left may be negative, which only a power of two forgives.
         let period = Some(self.period).filter(|period| period.count_ones() == 1);
-        let whole = Size::from_terms(offset.terms().iter().filter_map(|(symbols, factor)| {
+        let mut whole = Size::from_terms(offset.terms().iter().filter_map(|(symbols, factor)| {
             let rest = factor.rem_euclid(period?);
             (rest == 0 || symbols.is_empty()).then(|| (symbols.clone(), factor - rest))
         }));
+        if let Some((row, stride)) = self.rows_in_phase {
+            let constant = offset.terms().iter().find(|(symbols, _)| symbols.is_empty()).map_or(0, |term| term.1);
+            if (offset.clone() - constant).exact_div(&stride.into()).is_some() {
+                whole = whole + constant.rem_euclid(stride) / row * row;
+            }
+        }
         let rest = (offset - &whole).materialize(b);
         let moved = self.swizzle.swizzle_offset(b, rest).expect("it is a swizzle");
         let whole = whole.materialize(b);
@@ -76,7 +91,7 @@ fn resolve(ir: &mut Ir, hint: Op) -> Option<()> {
     (is_flat && is_private && accessors(ir, memory) == [hint]).then_some(())?;
     let is_copied_from = |op: Op| ir.is(op, &nvgpu::ASYNC_COPY) && ir.get(op, "src") == hinted;
     (!accessors(ir, hinted).into_iter().any(is_copied_from)).then_some(())?;
-    let permutation = Permutation::of(swizzle_of(ir, hint), ty.shape()[0])?;
+    let permutation = Permutation::of(swizzle_of(ir, hint), ty.shape()[0], Target::of(ir, hint).is_cuda())?;
     let multiples = &mut Multiples::default();
     let with_pieces = |op: Op| Some((op, pieces(ir, multiples, op, permutation.access)?));
     let accesses: Vec<(Op, usize)> = accessors(ir, hinted).into_iter().map(with_pieces).collect::<Option<_>>()?;

@@ -1,6 +1,6 @@
 //! Products and convolutions on simulated GPUs, as selection configures them and under drawn configurations.
 
-use crate::program::{Program, list, picked};
+use crate::program::{Dim, Program, fixed, list, picked};
 use crate::random::Random;
 use crate::{as_selected, check, families, for_programs};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -15,6 +15,10 @@ fn chip(program: &mut Program, given: &Target) -> Target {
     if given.is_gpu() { given.clone() } else { Target::named(program.random.pick(&["gfx942", "gfx90a"])).unwrap() }
 }
 
+fn nvidia_chip(program: &mut Program, given: &Target) -> Target {
+    if given.is_cuda() { given.clone() } else { Target::named(program.random.pick(&["sm_80", "sm_90"])).unwrap() }
+}
+
 fn any_product(program: &mut Program) {
     match program.random.below(4) {
         0 => families::convolutions(program),
@@ -25,8 +29,22 @@ fn any_product(program: &mut Program) {
 
 /// Of several tiles, in the types that matrix instructions have, with each operand in either order.
 fn narrow_product(p: &mut Program) {
+    product_of(p, |p| [70, 70, 140].map(|most| p.dim(most)));
+}
+
+/// Only sizes that keep rows aligned allow asynchronous copies.
+fn mostly_aligned_product(p: &mut Program) {
+    if p.random.percent(30) {
+        return any_product(p);
+    }
+    product_of(p, |p| {
+        [[16, 24, 48, 66], [16, 40, 48, 68], [16, 72, 160, 208]].map(|sizes| fixed(p.random.pick(&sizes)))
+    });
+}
+
+fn product_of(p: &mut Program, sizes: fn(&mut Program) -> [Dim; 3]) {
     let (factor, sum) = p.random.pick(&[(Type::F16, Type::F32), (Type::BF16, Type::F32), (Type::I8, Type::I32)]);
-    let sizes = [70, 70, 140].map(|most| p.dim(most));
+    let sizes = sizes(p);
     let inputs = [[0, 2], [2, 1]].map(|loops| {
         let loops = p.random.shuffled(loops);
         p.operand(&picked(&sizes, &loops), &factor, 1.0).at(loops)
@@ -73,6 +91,9 @@ fn draw(random: &mut Random, ir: &Ir, op: Op, target: &Target) -> Option<String>
         format!("read_vectors = [{reads}]"),
         format!("promotion_types = [{promotions}]"),
     ];
+    if target.is_cuda() {
+        optional.push(format!("stages = {}", random.pick(&[1, 2, 3, 4, 5])));
+    }
     optional.retain(|_| random.percent(70));
     let kind = mma.map(|mma| format!("mma_kind = {}", mma.to_attr()));
     let entries = optional.into_iter().chain(kind).chain([format!("promote_operands = {promoted:?}")]);
@@ -88,9 +109,26 @@ fn as_selection_has_them() {
 }
 
 #[test]
+fn as_selection_has_them_for_nvidia() {
+    for_programs("cuda-products", 6, mostly_aligned_product, |program, given| {
+        let target = nvidia_chip(program, given);
+        as_selected(program, &target);
+    });
+}
+
+#[test]
 fn any_configuration_gives_the_same_results_or_is_refused() {
-    static OBEYED: AtomicU32 = AtomicU32::new(0);
-    for_programs("gpu-configs", 24, any_product, |program, given| {
+    check_configurations("gpu-configs", 24, any_product, chip);
+}
+
+#[test]
+fn any_configuration_for_nvidia_gives_the_same_results_or_is_refused() {
+    check_configurations("cuda-configs", 6, mostly_aligned_product, nvidia_chip);
+}
+
+fn check_configurations(name: &str, count: u64, family: fn(&mut Program), chip: fn(&mut Program, &Target) -> Target) {
+    let obeyed = AtomicU32::new(0);
+    for_programs(name, count, family, |program, given| {
         let (target, mut configs) = (chip(program, given), 0);
         let mut module = check::parsed_at(program, Phase::ExecutableSources, &target);
         for op in module.ir.find_all(module.root, &linalg::GENERIC) {
@@ -102,10 +140,10 @@ fn any_configuration_gives_the_same_results_or_is_refused() {
         match check::resume(&module, &target) {
             Ok(module) => {
                 check::expect_same(program, module);
-                OBEYED.fetch_add(configs, Ordering::Relaxed);
+                obeyed.fetch_add(configs, Ordering::Relaxed);
             }
             Err(error) => assert!(!error.internal && error.to_string().contains("lowering_config"), "{error}"),
         }
     });
-    assert!(u64::from(OBEYED.load(Ordering::Relaxed)) >= crate::seeds(24).count() as u64 / 3, "too few were obeyed");
+    assert!(u64::from(obeyed.load(Ordering::Relaxed)) >= crate::seeds(count).count() as u64 / 3, "too few were obeyed");
 }

@@ -53,7 +53,7 @@ fn generate(name: &str, seed: u64, family: Family) -> Program {
     program
 }
 
-fn for_programs(name: &str, usual: u64, family: Family, check: fn(&mut Program, &Target)) {
+fn for_programs(name: &str, usual: u64, family: Family, check: impl Fn(&mut Program, &Target)) {
     let fails = |&seed: &u64| {
         println!("{name} {seed}, for vectors of {} bytes", target(seed).vector_bytes);
         let mut program = generate(name, seed, family);

@@ -12,7 +12,7 @@ const TYPES: [(&str, &str, &str); 4] = [
 ];
 
 /// A function of that name, with `attributes` on its product.
-fn matmul(name: &str, size: i64, [factor, sum]: [&str; 2], attributes: &str) -> String {
+pub fn matmul(name: &str, size: i64, [factor, sum]: [&str; 2], attributes: &str) -> String {
     let [factors, sums] = [factor, sum].map(|element| format!("tensor<{size}x{size}x{element}>"));
     let zero = if sum.starts_with('i') { "0" } else { "0.0" };
     format!(
@@ -108,7 +108,7 @@ fn an_inner_tiled_on_tensors_gets_the_instruction_of_its_kind() {
     assert!(assembly.contains("v_mfma_f32_32x32x8_f16") && assembly.contains("v_mfma_i32_16x16x32_i8"));
 }
 
-fn configured(text: &str, chip: &str) -> String {
+pub fn configured(text: &str, chip: &str) -> String {
     let folder = Folder::new();
     folder.write("one.mlir", text);
     folder.succeeds(&format!("compile one.mlir --target={chip} --compile-to=executable-configurations"))

@@ -3,6 +3,7 @@
 mod c_models;
 mod c_output;
 mod configs;
+mod cuda_products;
 mod decoders;
 mod encodings;
 mod errors;

@@ -8,8 +8,10 @@ use tilery_dialects::iree_gpu::{CUDA_PORTABLE_WORKGROUP_BYTES, Gpu};
 use tilery_ir::Ir;
 
 /// A warp's 64 by 64 sums leave just enough registers for two steps' factors, if none holds a block on its way.
-const MOST_SUMS_IN_THREAD: i64 = 128;
+pub const MOST_SUMS_IN_THREAD: i64 = 128;
 const FEWEST_THREADS: i64 = 128;
+/// With more threads than the fewest, such a tile would leave each warp hardly two instructions.
+const SMALL_TILE_SUMS: i64 = 32 * 64;
 /// Its sums take half the registers of a multiprocessor, which so runs one such workgroup at a time.
 pub const LARGEST_TILE: [i64; 2] = [128, 256];
 /// A block is made shallower until this many fit. Two are enough for factors that go through registers.
@@ -28,7 +30,7 @@ pub fn can_copy_asynchronously(ir: &Ir, product: &Product, instruction: &Instruc
 /// For tensor cores. `None` leaves it at the usual number.
 pub fn threads(tile: [i64; 2], are_async: bool) -> Option<i64> {
     let sums = tile[ROWS].saturating_mul(tile[COLUMNS]);
-    (are_async || sums <= 64 * 64).then(|| (sums / MOST_SUMS_IN_THREAD).max(FEWEST_THREADS))
+    (are_async || sums <= SMALL_TILE_SUMS).then(|| (sums / MOST_SUMS_IN_THREAD).max(FEWEST_THREADS))
 }
 
 /// The workgroup memory that a tile's blocks may fill. With a smaller tile, two workgroups share a multiprocessor.

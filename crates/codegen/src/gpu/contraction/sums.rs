@@ -1,15 +1,15 @@
 //! A thread's sums: a register for each of its team's instructions, from zero until they go through the kernel's tail.
 
-use super::Place;
 use super::plan::Plan;
 use super::product::{COLUMNS, ROWS, widest_dividing};
 use super::staging::{Operand, from_scalars, on_lanes};
+use super::{Place, cuda};
 use crate::emit::Emitter;
 use crate::kernel::Kernel;
 use crate::lower::contraction::finish_sum;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::Size;
-use tilery_dialects::{iree_gpu, vector};
+use tilery_dialects::{gpu, iree_gpu, util, vector};
 use tilery_ir::{Type, Value};
 
 pub struct Sums<'p> {
@@ -68,8 +68,19 @@ impl Sums<'_> {
         rows
     }
 
+    /// For NVIDIA, LLVM would move multiply-adds behind the checks of an edge, and keep all their factors until then.
+    fn settled(&self, e: &mut Emitter, sums: &[Value]) -> Vec<Value> {
+        if !e.target.is_cuda() || self.plan.instruction.mma.is_some() {
+            return sums.to_vec();
+        }
+        let types = e.b.types(sums);
+        let barrier = e.b.op(&util::OPTIMIZATION_BARRIER).operands(sums).results(types).build();
+        e.b.results(barrier).to_vec()
+    }
+
     pub fn store(&self, e: &mut Emitter, kernel: &Kernel, sums: &[Value]) {
-        let (plan, registers) = (self.plan, self.unbiased(e, sums));
+        let sums = self.settled(e, sums);
+        let (plan, registers) = (self.plan, self.unbiased(e, &sums));
         let (tile, edge_width) =
             (plan.sides[COLUMNS].tile(), widest_dividing(&plan.product.size(COLUMNS), plan.store_width));
         let length = &self.place.tile[COLUMNS].length;
@@ -103,7 +114,13 @@ impl Sums<'_> {
         let ((first_row, rows), (first_column, columns)) = (held(ROWS), held(COLUMNS));
         let lengths = [&self.place.tile[ROWS].length, length];
         let is_inside = |side: usize, position: &Size| [(position.clone(), lengths[side].clone())];
-        for neighbours in columns.chunks(width as usize) {
+        let is_crowded =
+            plan.instruction.is_nvidia() && (rows.len() * columns.len()) as i64 >= cuda::MOST_SUMS_IN_THREAD;
+        for (number, neighbours) in columns.chunks(width as usize).enumerate() {
+            // Else NVIDIA's assembler starts so many of the tail's loads at once that it spills sums.
+            if is_crowded && 2 * number * neighbours.len() == columns.len() {
+                gpu::barrier(&mut e.b);
+            }
             let column = first_column.clone() + neighbours[0].0;
             e.when_less(&is_inside(COLUMNS, &column), &mut |e| {
                 for &(position, number, i) in &rows {

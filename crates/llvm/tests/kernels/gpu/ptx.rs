@@ -55,10 +55,13 @@ fn each_chip_gets_the_oldest_ptx_that_names_it() {
 
 #[test]
 fn large_products_do_not_spill() {
-    for (factor, sum, chip) in
-        [("f16", "f32", "sm_80"), ("bf16", "f32", "sm_90"), ("i8", "i32", "sm_90"), ("f32", "f32", "sm_80")]
-    {
-        let (factor, sum) = (format!("tensor<4096x4096x{factor}>"), format!("tensor<4096x4096x{sum}>"));
+    for (size, factor, sum, chip) in [
+        (4096, "f16", "f32", "sm_80"),
+        (4096, "bf16", "f32", "sm_90"),
+        (4096, "i8", "i32", "sm_90"),
+        (4100, "f32", "f32", "sm_80"),
+    ] {
+        let (factor, sum) = (format!("tensor<{size}x{size}x{factor}>"), format!("tensor<{size}x{size}x{sum}>"));
         let text = format!(
             "func.func @product(%a: {factor}, %b: {factor}, %c: {sum}) -> {sum} {{
                %d = linalg.matmul ins(%a, %b : {factor}, {factor}) outs(%c : {sum}) -> {sum}

@@ -39,6 +39,17 @@ fn shuffle(out: &mut Emitter, mode: &str, members: &Val, word: &Val, lane: &Val,
     out.call(Ty::I32, &format!("llvm.nvvm.shfl.sync.{mode}.i32"), &[members, word, lane, &last_lane], range)
 }
 
+/// The same scalar, which LLVM must have computed by here and cannot see through.
+fn pinned(out: &mut Emitter, value: &Val) -> Val {
+    let (bits, class) = if value.ty.bits() > 32 { (64, 'l') } else { (32, 'r') };
+    let word = out.bits_of(value);
+    let word = out.resize("zext", &word, bits);
+    let call = format_args!("call i{bits} asm sideeffect \"\", \"={class},0\"({word}) nounwind");
+    let word = out.instruction(word.ty, call);
+    let word = out.resize("zext", &word, value.ty.bits());
+    out.cast_to("bitcast", &word, value.ty)
+}
+
 /// The mask of the first `count` lanes.
 fn first_lanes(count: i64) -> Val {
     Ty::I32.int((1 << count.min(WARP)) - 1)
@@ -209,6 +220,10 @@ impl Vendor for Nvidia {
             "math.copysign" if translator.result_type(op).bits() == 16 => vec![narrow_copysign(translator, op)],
             "arith.shli" => return Ok(faults::wide_shift(translator, op, "shl.b64").map(|result| vec![result])),
             "arith.shrui" => return Ok(faults::wide_shift(translator, op, "shr.u64").map(|result| vec![result])),
+            "util.optimization_barrier" if ir.operands(op).iter().all(|&value| ir.ty(value).is_scalar()) => {
+                let values = translator.all(ir.operands(op));
+                values.iter().map(|value| pinned(&mut translator.out, value)).collect()
+            }
             _ => return Ok(None),
         }))
     }
