@@ -98,8 +98,8 @@ fn what_cannot_run_is_refused_in_words() {
         ("TILERY_CUDA_SIM_MEMORY=64 run cuda.vmfb --device=cuda-sim", "the GPU has no memory for a buffer"),
         ("TILERY_CUDA_SIM_LOST_AFTER=2 run cuda.vmfb --repeat=3", "the GPU is lost until the program is started again"),
         ("run cuda.vmfb --device=cuda://4", "numbered from 0 to 3"),
-        // Only the compiler's log names the instruction.
-        ("run garbled.vmfb", "frob"),
+        // Only the compiler's log names the line.
+        ("run garbled.vmfb", "PTX line "),
         ("run greedy.vmfb --device=cuda://1", "needs 120000 bytes of shared memory, and the GPU has 101376"),
         ("run gpu.vmfb --device=cuda", "compile it with --target=sm_80"),
         ("run cuda.vmfb --device=local-task", "it was compiled for a GPU"),
