@@ -14,7 +14,7 @@ use tilery_dialects::linalg::{
 };
 use tilery_dialects::symbolic::{self, Shapes};
 use tilery_dialects::target::Target;
-use tilery_dialects::{flow, tensor};
+use tilery_dialects::{flow, tensor, variants};
 use tilery_ir::{AffineMap, Attr, Builder, Ir, Op, Type, Value};
 use tilery_passes::Pass;
 
@@ -23,7 +23,7 @@ pub static MULTIPLY_BYTES: Pass = Pass::new(
     "Multiplies bytes by small signed weights directly, and applies the zero point to the sums",
     |ir, root, _| {
         let constants = ConstantExprs::new(ir, root);
-        let target = Target::of(ir, root);
+        let target = multiplier(ir, root);
         if target.byte_product().is_some() || target.multiplies_signed_bytes() {
             for op in ir.find_all(root, &linalg::GENERIC) {
                 if ir.is_live(op) {
@@ -34,6 +34,12 @@ pub static MULTIPLY_BYTES: Pass = Pass::new(
         Ok(())
     },
 );
+
+/// The target whose instructions decide the form of the bytes. Matrix instructions gain more from theirs than a CPU does.
+fn multiplier(ir: &Ir, op: Op) -> Target {
+    let has_matrices = |target: &Target| target.gpu.as_ref().is_some_and(|gpu| !gpu.mmas().is_empty());
+    variants::targets(ir, op).into_iter().find(has_matrices).unwrap_or_else(|| variants::packing_target(ir, op))
+}
 
 /// A generic that widens bytes to i16, and subtracts one zero point from all of them if it has one.
 struct Widening {
@@ -92,7 +98,7 @@ impl Widening {
             && ir.find_all(op, &linalg::INDEX_OP).is_empty()
             && generic.maps[bytes] == generic.output_maps()[0]
             && ir.ty(generic.inputs[bytes]).shape() == ir.ty(value).shape();
-        let origin = if Target::of(ir, op).multiplies_signed_bytes() { lowest + 128 } else { lowest };
+        let origin = if multiplier(ir, op).multiplies_signed_bytes() { lowest + 128 } else { lowest };
         is_plain.then_some(Self { op, generic, bytes, origin, zero_point, padding: None })
     }
 
@@ -130,7 +136,7 @@ fn byte(b: &mut Builder, value: i64) -> Value {
 
 /// The 16-bit weights of `op` as bytes, if the target multiplies those exactly, and whether they are marked as small.
 fn weights_as_bytes(b: &mut Builder, op: Op, weights: Value) -> Option<(Value, bool)> {
-    let (small, target) = (-SMALL_WEIGHTS_LIMIT..=SMALL_WEIGHTS_LIMIT, Target::of(b, op));
+    let (small, target) = (-SMALL_WEIGHTS_LIMIT..=SMALL_WEIGHTS_LIMIT, multiplier(b, op));
     let never_saturates = target.byte_dot_product().is_some() || target.multiplies_signed_bytes();
     let allowed = if never_saturates { i8::MIN.into()..=i8::MAX.into() } else { small.clone() };
     let Some(wide) = evaluate_constant(b, weights) else {
@@ -164,7 +170,7 @@ fn convert(ir: &mut Ir, constants: &ConstantExprs, op: Op) -> Option<()> {
     let mut b = Builder::before(ir, op);
     let (weights, are_small) = weights_as_bytes(&mut b, op, generic.inputs[rhs])?;
     (generic.inputs[lhs], generic.inputs[rhs]) = (widening.shifted_bytes(&mut b), weights);
-    let extension = if Target::of(&b, op).multiplies_signed_bytes() { &arith::EXTSI } else { &arith::EXTUI };
+    let extension = if multiplier(&b, op).multiplies_signed_bytes() { &arith::EXTSI } else { &arith::EXTUI };
     let product = generic.build(&mut b, |b, args| {
         let factors = [b.cast(extension, args[lhs], &Type::I32), b.cast(&arith::EXTSI, args[rhs], &Type::I32)];
         let product = b.apply(&arith::MULI, &factors);

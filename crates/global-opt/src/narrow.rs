@@ -7,8 +7,8 @@ use crate::widen::{converted, widened_from};
 use rayon::prelude::*;
 use tilery_dialects::arith;
 use tilery_dialects::linalg::{self, Contraction, Generic, View};
-use tilery_dialects::target::{Architecture, Target};
-use tilery_dialects::{flow, tensor};
+use tilery_dialects::target::Architecture;
+use tilery_dialects::{flow, tensor, variants};
 use tilery_ir::{Builder, HashMap, InsertPoint, Ir, Op, Type, Value};
 use tilery_passes::Pass;
 
@@ -16,7 +16,7 @@ pub static NARROW_WEIGHTS: Pass = Pass::new(
     "tilery-narrow-weights",
     "Stores f32 weights as bf16 or f16 where every value is exact there",
     |ir, root, _| {
-        let target = Target::of(ir, root);
+        let target = variants::packing_target(ir, root);
         // Widening takes the virtual machine longer than reading would. A GPU's matrix instructions take factors of one type.
         if target.is_vmvx() || target.is_gpu() {
             return Ok(());

@@ -157,12 +157,12 @@ impl<'m> Search<'m> {
 
 /// The error is that of the driver's best GPU.
 fn first_that_fits(driver: &str, modules: &[&Module]) -> Result<Gpu> {
-    let tried = list(driver)?.into_iter().enumerate().map(|(place, gpu)| {
-        for module in modules {
-            open_for(&format!("{driver}://{place}"), module)?;
-            module.constants().try_for_each(|bytes| gpu.driver().admit(bytes))?;
-        }
-        Ok(gpu)
+    let tried = (0..list(driver)?.len()).map(|place| {
+        let open = |module: &&Module| {
+            let gpu = open_for(&format!("{driver}://{place}"), module)?;
+            module.constants().try_for_each(|bytes| gpu.driver().admit(bytes)).map(|()| gpu)
+        };
+        modules.iter().map(open).reduce(Result::and).expect("some module is for the driver")
     });
     let first = |so_far: Result<Gpu>, next: Result<Gpu>| so_far.or_else(|why| next.map_err(|_| why));
     tried.reduce(first).expect("a list of GPUs is never empty")
