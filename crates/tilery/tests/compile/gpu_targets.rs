@@ -98,6 +98,7 @@ fn products_reach_their_kernels_in_plain_form() {
     };
     let is_packed = |text: &str| text.lines().any(|line| line.contains("\"reduction\"") && line.contains(" mod "));
     assert!(is_packed(&in_flow("onnx/encoder", "x86-64-v3")) && !is_packed(&in_flow("onnx/encoder", "gfx942")));
+    assert!(is_packed(&in_flow("onnx/encoder", "gfx942,x86-64-v3")), "a CPU needs its panels beside a GPU too");
     let kernels = |target: &str| in_flow("kernels/attention-causal", target).matches("flow.dispatch ").count();
     assert_eq!([kernels("x86-64-v3"), kernels("gfx942")], [1, 3]);
 }
@@ -155,15 +156,16 @@ fn irees_lists_of_devices_are_lists_of_targets() {
 #[test]
 fn gpus_and_the_cpu_share_one_copy_of_the_weights() {
     let folder = Folder::new();
-    folder.succeeds("compile digits.onnx --target=host,gfx942,vulkan -o all.vmfb");
-    folder.succeeds("compile digits.onnx --target=vulkan,host -o two.vmfb");
+    folder.succeeds("compile digits.onnx --target=host,gfx942,vulkan,sm_80 -o all.vmfb");
+    folder.succeeds("compile digits.onnx --target=host -o one.vmfb");
     let weights = |module: &str| {
         let facts: serde_json::Value =
             serde_json::from_str(&folder.succeeds(&format!("inspect {module} --json"))).unwrap();
         facts["sizes"]["weights"].as_u64().unwrap()
     };
-    assert_eq!(weights("all.vmfb"), weights("two.vmfb"));
-    for device in ["hip-sim", "vulkan", "local-sync"] {
+    // Vulkan only adds padding.
+    assert!((weights("one.vmfb")..weights("one.vmfb") + 4096).contains(&weights("all.vmfb")));
+    for device in ["cuda-sim", "hip-sim", "vulkan", "local-sync"] {
         folder.succeeds(&format!("run all.vmfb --device={device} {DIGITS}"));
     }
 }

@@ -39,8 +39,8 @@ pub struct Target {
     #[arg(long, value_name = "T", value_delimiter = ',')]
     target: Vec<String>,
     /// Where kernels run: local-task, local-sync, cuda, cuda-sim, hip (or amdgpu), hip-sim or vulkan, or one GPU as in
-    /// cuda://1. For a module with several devices, one for each; the last stands for the rest [default: what the
-    /// module was compiled for]
+    /// cuda://1. For a module with several devices, one for each; the last stands for the rest [default: the best
+    /// that the module was compiled for]
     #[arg(long, value_name = "D", value_parser = devices::parse)]
     device: Vec<Device>,
     /// Say which device is taken, and why

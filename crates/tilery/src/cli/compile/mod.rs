@@ -31,8 +31,9 @@ pub struct Arguments {
     /// Where to write [default: MODEL.vmfb in the current folder; MLIR goes to standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The CPU: host, x86-64, x86-64-v2, x86-64-v3, x86-64-v4, aarch64 or riscv64, with any +FEATURE, or vmvx. Or vulkan, or an AMD GPU:
-    /// gfx90a, gfx942, gfx950, gfx1100, or a product such as mi300x. Of several, the module picks the best when it is loaded [default: host]
+    /// The CPU: host, x86-64, x86-64-v2, x86-64-v3, x86-64-v4, aarch64 or riscv64, with any +FEATURE, or vmvx. Or a GPU:
+    /// vulkan, NVIDIA's from sm_80 on, AMD's gfx90a, gfx942, gfx950 or gfx1100, or a product such as h100 or mi300x. Of
+    /// several, the best that is present is taken at load [default: host]
     #[arg(long)]
     target: Vec<String>,
     /// Fix the shape of an input, such as input_ids=1x128; a ? stays dynamic

@@ -1,12 +1,12 @@
 //! Modules with variants for several kinds of device.
 
 use super::command_line::with_library;
-use super::{ADD, ONCE, workspace};
+use super::{ADD, ONCE, stand_in, workspace};
 use crate::Workspace;
 use serde_json::Value;
 use tilery::runtime::{Context, Module, Options, Parameters, Tensor};
 
-const NO_DRIVERS: &str = "TILERY_HIP=./absent.so TILERY_VULKAN=./absent.so";
+const NO_DRIVERS: &str = "TILERY_CUDA=./absent.so TILERY_HIP=./absent.so TILERY_VULKAN=./absent.so";
 
 fn compiled_for(targets: &str) -> Workspace {
     let workspace = workspace();
@@ -25,15 +25,17 @@ fn notes(workspace: &Workspace, variables: &str, flags: &str) -> String {
 
 #[test]
 fn the_best_device_that_is_present_is_taken() {
-    let (workspace, hip) = (compiled_for("vmvx,host,vulkan,gfx942"), with_library());
+    let workspace = compiled_for("vmvx,host,vulkan,gfx942,sm_80");
+    let (hip, cuda) = (format!("{NO_DRIVERS} {}", with_library()), stand_in("TILERY_CUDA", "cuda_sim"));
     assert_eq!(notes(&workspace, NO_DRIVERS, ""), "");
     for (variables, flags, parts) in [
-        (&*hip, "", &["chose the variant gfx942 on "][..]),
+        (&*format!("{hip} {cuda}"), "", &["chose the variant sm_80 on "][..]),
+        (&hip, "", &["chose the variant gfx942 on ", "sm_80 needs an NVIDIA GPU"]),
         (&format!("{hip} TILERY_HIP_SIM_GPUS=gfx90a"), "", &["this machine has gfx90a"]),
         (NO_DRIVERS, "", &[" on the CPU\n", "gfx942 needs an AMD GPU", "vulkan needs a Vulkan device"]),
         (&hip, "--no-native-code", &["chose the variant vmvx on the CPU", "gfx942 is machine code"]),
         (&hip, "--device=local-task", &["runs on the CPU, as --device asks"]),
-        (&hip, "--device=vulkan", &["(vulkan), as --device asks"]),
+        (&cuda, "--device=vulkan", &["(vulkan), as --device asks"]),
     ] {
         let notes = notes(&workspace, variables, &format!("-v {flags}"));
         assert!(parts.iter().all(|part| notes.contains(part)), "{variables} {flags}\n{notes}");
@@ -41,7 +43,7 @@ fn the_best_device_that_is_present_is_taken() {
     assert!(workspace.succeed(&format!("{hip} inspect all.vmfb")).contains("\n  gfx942 (chosen on "));
     let report = workspace.succeed(&format!("{NO_DRIVERS} bench all.vmfb {ADD} --seconds=0 --json"));
     let choice = &serde_json::from_str::<Value>(&report).unwrap()["choice"];
-    assert!(choice["gpu"].is_null() && choice["passed_over"].as_array().unwrap().len() == 2, "{choice}");
+    assert!(choice["gpu"].is_null() && choice["passed_over"].as_array().unwrap().len() == 3, "{choice}");
 
     workspace.succeed(&format!("{hip} run all.vmfb {ADD} --repeat=2 --save-state=a.safetensors"));
     workspace
