@@ -7,10 +7,11 @@ use super::{Place, cuda};
 use crate::emit::Emitter;
 use crate::kernel::Kernel;
 use crate::lower::contraction::finish_sum;
-use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
+use tilery_dialects::hal::executable as hal;
 use tilery_dialects::symbolic::Size;
-use tilery_dialects::{gpu, iree_gpu, util, vector};
-use tilery_ir::{Type, Value};
+use tilery_dialects::{iree_gpu, util, vector};
+use tilery_ir::{Builder, Type, Value};
 
 pub struct Sums<'p> {
     pub plan: &'p Plan,
@@ -73,9 +74,7 @@ impl Sums<'_> {
         if !e.target.is_cuda() || self.plan.instruction.mma.is_some() {
             return sums.to_vec();
         }
-        let types = e.b.types(sums);
-        let barrier = e.b.op(&util::OPTIMIZATION_BARRIER).operands(sums).results(types).build();
-        e.b.results(barrier).to_vec()
+        hidden(&mut e.b, sums)
     }
 
     pub fn store(&self, e: &mut Emitter, kernel: &Kernel, sums: &[Value]) {
@@ -114,23 +113,28 @@ impl Sums<'_> {
         let ((first_row, rows), (first_column, columns)) = (held(ROWS), held(COLUMNS));
         let lengths = [&self.place.tile[ROWS].length, length];
         let is_inside = |side: usize, position: &Size| [(position.clone(), lengths[side].clone())];
-        let is_crowded =
-            plan.instruction.is_nvidia() && (rows.len() * columns.len()) as i64 >= cuda::MOST_SUMS_IN_THREAD;
-        for (number, neighbours) in columns.chunks(width as usize).enumerate() {
-            // Else NVIDIA's assembler starts so many of the tail's loads at once that it spills sums.
-            if is_crowded && 2 * number * neighbours.len() == columns.len() {
-                gpu::barrier(&mut e.b);
+        let store = |e: &mut Emitter, groups: &[&[(i64, usize, i64)]]| {
+            for neighbours in groups {
+                let column = first_column.clone() + neighbours[0].0;
+                e.when_less(&is_inside(COLUMNS, &column), &mut |e| {
+                    for &(position, number, i) in &rows {
+                        let row = first_row.clone() + position;
+                        let lane = |j: i64| ((j / across.run * down.held() + i) * across.run + j % across.run) as usize;
+                        let sums = Vec::from_iter(neighbours.iter().map(|&(_, n, j)| (registers[number][n], lane(j))));
+                        e.when_less(&is_inside(ROWS, &row), &mut |e| self.finish(e, kernel, &sums, [&row, &column]));
+                    }
+                });
             }
-            let column = first_column.clone() + neighbours[0].0;
-            e.when_less(&is_inside(COLUMNS, &column), &mut |e| {
-                for &(position, number, i) in &rows {
-                    let row = first_row.clone() + position;
-                    let lane = |j: i64| ((j / across.run * down.held() + i) * across.run + j % across.run) as usize;
-                    let sums = Vec::from_iter(neighbours.iter().map(|&(_, n, j)| (registers[number][n], lane(j))));
-                    e.when_less(&is_inside(ROWS, &row), &mut |e| self.finish(e, kernel, &sums, [&row, &column]));
-                }
-            });
+        };
+        let groups = Vec::from_iter(columns.chunks(width as usize));
+        if !plan.instruction.is_nvidia() || ((rows.len() * columns.len()) as i64) < cuda::MOST_SUMS_IN_THREAD {
+            return store(e, &groups);
         }
+        // NVIDIA's assembler would start all of the tail's loads at once, and spill sums. Only a branch holds them back.
+        let (first, second) = groups.split_at(groups.len() / 2);
+        store(e, first);
+        let always = hidden_truth(&mut e.b);
+        e.when(always, &mut |e| store(e, second));
     }
 
     /// Finishes neighbouring columns of a row, each of which is a lane of a register.
@@ -151,4 +155,18 @@ impl Sums<'_> {
             finish_sum(e, kernel, product.op, &product.generic, &loops, sums);
         });
     }
+}
+
+fn hidden(b: &mut Builder, values: &[Value]) -> Vec<Value> {
+    let types = b.types(values);
+    let barrier = b.op(&util::OPTIMIZATION_BARRIER).operands(values).results(types).build();
+    b.results(barrier).to_vec()
+}
+
+/// That the grid has workgroups, which neither LLVM nor the assembler can tell.
+fn hidden_truth(b: &mut Builder) -> Value {
+    let count = hal::workgroup_count(b, 0);
+    let count = b.cast(&arith::INDEX_CAST, count, &Type::I32);
+    let (count, zero) = (hidden(b, &[count])[0], b.int(0, &Type::I32));
+    b.cmpi(IntPredicate::Ne, count, zero)
 }
