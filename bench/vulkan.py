@@ -1,4 +1,4 @@
-"""Times four kernels from Tilery and from IREE on Vulkan's first device, checks their results, and rewrites the table."""
+"""Checks and times four kernels from Tilery and from IREE on the first Vulkan device, and rewrites the table."""
 
 import argparse
 import json
