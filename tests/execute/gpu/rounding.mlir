@@ -1,4 +1,5 @@
 // COMPILE: --target=gfx942
+// COMPILE: --target=sm_80
 
 // The product is 2^24 + 2^13 + 1, which rounds to even. Both of its readers must see it rounded.
 // CALL: less_its_magnitude --input=4xf32=4097 --expected_output=4xf32=0

@@ -1,5 +1,6 @@
 // HIP launches at most 2^16 workgroups along y, so some of them take two trips.
 // COMPILE: --target=gfx942
+// COMPILE: --target=sm_80
 
 // CALL: twice --input=70000x1xi32=3 --expected_output=70000x1xi32=6
 func.func @twice(%x: tensor<70000x1xi32>) -> tensor<70000x1xi32> {

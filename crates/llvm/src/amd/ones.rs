@@ -5,16 +5,8 @@ use std::fmt::Write;
 
 const ONES: &str = "call i32 asm \"\", \"=v,0\"(i32 -1) nounwind willreturn memory(none)";
 
-/// Optimised IR in which no `or` shows a word of ones. `None` if none did.
-pub(super) fn hide_words_of_ones(text: &str) -> Option<String> {
-    let mut amended = String::with_capacity(text.len());
-    for (number, line) in text.split_inclusive('\n').enumerate() {
-        amended += hidden(line, number).as_deref().unwrap_or(line);
-    }
-    (amended.len() != text.len()).then_some(amended)
-}
-
-fn hidden(line: &str, number: usize) -> Option<String> {
+/// What stands for an `or` that shows a word of ones.
+pub(super) fn hide_words_of_ones(line: &str, number: usize) -> Option<String> {
     let (result, rest) = line.strip_prefix("  %")?.split_once(" = or ")?;
     let (first, rest) = rest.trim_start_matches("disjoint ").split_once(", ")?;
     let (ty, constant) = (first.split_once(" %")?.0, rest.split(", !").next()?.trim_end());
@@ -50,7 +42,7 @@ mod tests {
     #[test]
     fn only_whole_words_of_ones_are_hidden() {
         let places = |operands: &str| {
-            let amended = hide_words_of_ones(&format!("  %y = or {operands}\n")).unwrap_or_default();
+            let amended = hide_words_of_ones(&format!("  %y = or {operands}\n"), 0).unwrap_or_default();
             amended
                 .lines()
                 .filter(|line| line.contains("insertelement"))

@@ -1,7 +1,7 @@
 //! From kernels in LLVM IR to PTX, which NVIDIA's driver assembles. Each kernel is a module of its own.
 
+mod faults;
 mod ptx;
-mod truths;
 
 use crate::container::{self, Export};
 use crate::library::Entry;
@@ -21,7 +21,7 @@ pub const STATUS_SYMBOL: &str = "tilery_status";
 const PIPELINE: Pipeline = Pipeline {
     passes: c"always-inline,globaldce,default<O3>",
     preamble: "",
-    amend: Some(truths::select_signed_truths),
+    amend: Some(faults::replacement),
     interface: &[SHARED_SYMBOL, STATUS_SYMBOL],
     is_for_amd: false,
 };

@@ -40,8 +40,8 @@ pub struct Pipeline {
     pub passes: &'static CStr,
     /// LLVM IR that the file holds once, beside its kernels.
     pub preamble: &'static str,
-    /// Changes the optimised IR, where it must, on its way to the back end.
-    pub amend: Option<fn(&str) -> Option<String>>,
+    /// Gives the lines that replace one of the optimised IR, which has this number, on its way to the back end.
+    pub amend: Option<fn(&str, usize) -> Option<String>>,
     /// The variables that the driver sets or provides, which are left as they are declared.
     pub interface: &'static [&'static str],
     /// Whether it needs the options of [`Mode`].
@@ -118,7 +118,7 @@ impl<'a> Session<'a> {
         }
         // SAFETY: the module is live.
         let printed = |module| unsafe { api.take_message((api.print_module)(module)) } + "\n";
-        if let Some(amended) = pipeline.amend.and_then(|amend| amend(&printed(whole))) {
+        if let Some(amended) = pipeline.amend.and_then(|amend| amended(&printed(whole), amend)) {
             whole = self.parse(amended.as_bytes())?;
         }
         // SAFETY: the module is live, and made of verified ones.
@@ -319,6 +319,15 @@ impl<'a> Session<'a> {
         }
         globals
     }
+}
+
+/// `None` if no line changes.
+fn amended(text: &str, amend: fn(&str, usize) -> Option<String>) -> Option<String> {
+    let mut amended = String::with_capacity(text.len());
+    for (number, line) in text.split_inclusive('\n').enumerate() {
+        amended += amend(line, number).as_deref().unwrap_or(line);
+    }
+    (amended != text).then_some(amended)
 }
 
 /// The microkernel that a kernel calls by this symbol.

@@ -122,6 +122,31 @@ fn an_access_is_as_wide_as_its_index_allows() {
 }
 
 #[test]
+fn many_bytes_are_loaded_from_any_address() {
+    let copy = |&(lanes, stride): &(u64, u64)| {
+        format!(
+            "%from = hal.interface.binding.subspan binding(0) : memref<64xi8>
+             %to = hal.interface.binding.subspan binding(1) : memref<32xi8>
+             %stride = arith.constant {stride} : index
+             %first = arith.muli %n, %stride : index
+             %bytes = vector.load %from[%first] : memref<64xi8>, vector<{lanes}xi8>
+             %twice = arith.addi %bytes, %bytes : vector<{lanes}xi8>
+             vector.store %twice, %to[%c1] : memref<32xi8>, vector<{lanes}xi8>"
+        )
+    };
+    let cases = [(16, 1), (16, 4), (20, 2)];
+    let simulated = Simulated::new(&sm_80(), &cases.each_ref().map(copy), 1);
+    for (ordinal, (lanes, stride)) in cases.into_iter().enumerate() {
+        let mut bindings = [Vec::from_iter(0..64), vec![0; 32]];
+        simulated.call(ordinal, 3, &mut bindings);
+        assert_eq!(
+            unpacked(&bindings[1][1..=lanes as usize], 1),
+            Vec::from_iter((0..lanes).map(|lane| 2 * (3 * stride + lane)))
+        );
+    }
+}
+
+#[test]
 fn workgroup_memory_beyond_48_kib_comes_from_the_launcher() {
     let swapping = |words: u32| {
         let body = "%memory = hal.interface.binding.subspan binding(0) : memref<2xi32>
