@@ -53,6 +53,8 @@ const USUAL: &[(&str, &[&str])] = &[
             "execute/counted-while.mlir",
         ],
     ),
+    // Beside a CPU, a GPU gets Winograd transforms and the panels of quantized weights.
+    ("vulkan,x86-64-v3", &["cases/onnx/image-layers/", "cases/onnx/packed-weights/"]),
 ];
 
 pub fn chips_for(relative: &Path) -> impl Iterator<Item = &'static str> {
