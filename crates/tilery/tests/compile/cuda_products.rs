@@ -49,7 +49,7 @@ fn a_block_takes_one_barrier_and_no_bank_twice() {
     assert_eq!(counts["matrix_instructions"], 8 * 16 * 8);
     assert_eq!(counts["global_bytes_read"], factor_bytes);
     assert_eq!(counts["async_copies"], factor_bytes / (32 * 16));
-    assert_eq!(counts["barriers"], warps * (blocks + 1));
+    assert_eq!(counts["barriers"], warps * blocks);
     assert_eq!(counts["shared_bank_conflicts"], 0);
 }
 
