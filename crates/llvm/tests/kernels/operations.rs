@@ -135,17 +135,17 @@ fn gfx90a_odd_vectors() {
 
 #[test]
 fn sm_80_scalars() {
-    check_simulated("sm_80", 1, 11);
+    check_simulated("sm_80", 1, 23);
 }
 
 #[test]
 fn sm_80_odd_vectors() {
-    check_simulated("sm_80", 3, 29);
+    check_simulated("sm_80", 3, 59);
 }
 
 #[test]
 fn sm_90_vectors() {
-    check_simulated("sm_90", 4, 23);
+    check_simulated("sm_90", 4, 47);
 }
 
 /// Nothing runs this chip's code.
