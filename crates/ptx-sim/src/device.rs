@@ -1,7 +1,10 @@
 //! A simulated device: its memory, its modules and launches.
 
+use crate::access::{Conflict, Footprints};
 use crate::workgroup::Multiprocessor;
 use crate::{Counters, DeviceMemory, Error, ErrorKind, Kernel, Launch, Module};
+use std::sync::{Mutex, PoisonError};
+use tilery_sim_core::memory::Allocation;
 
 const LARGEST_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 const LARGEST_BLOCK: [u32; 3] = [1024, 1024, 64];
@@ -51,7 +54,20 @@ impl Device {
         check(kernel, launch)?;
         let memory = self.memory.memory();
         let new_unit = || Multiprocessor::new(kernel, launch, &memory);
-        launch.run(kernel.program.has_global_atomics, new_unit, Multiprocessor::run, Multiprocessor::counters)
+        let (has_atomics, footprints) = (kernel.program.has_global_atomics, Mutex::new(Footprints::default()));
+        let run = |unit: &mut Multiprocessor, id| {
+            unit.run(id).map(|()| footprints.lock().unwrap_or_else(PoisonError::into_inner).take(unit.footprint()))
+        };
+        let counters = launch.run(has_atomics, new_unit, run, Multiprocessor::counters)?;
+        let (what, address) = match footprints.into_inner().unwrap_or_else(PoisonError::into_inner).conflict {
+            Some((Conflict::WithConstantLoad, address)) => ("it reads with ld.global.nc what it writes", address),
+            // Atomics can order workgroups.
+            Some((_, address)) if !has_atomics => ("one workgroup reads what another writes", address),
+            _ => return Ok(counters),
+        };
+        let Allocation { address: start, size, .. } = memory.find(address, 1)?;
+        let place = format!("at offset {} of an allocation of {size} bytes", address - start);
+        Err(Error::new(ErrorKind::DeviceRace, format!("kernel '{}': device memory race: {what}, {place}", kernel.name)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Runs workgroups: each warp in turn up to the next barrier.
 
-use crate::access::SharedMemory;
+use crate::access::{Footprint, SharedMemory};
 use crate::program::{Operation, Position, Program};
 use crate::registers::LANES;
 use crate::warp::Warp;
@@ -13,6 +13,7 @@ pub(crate) struct Workgroup<'a> {
     pub program: &'a Program,
     pub memory: &'a Memory,
     pub shared: SharedMemory,
+    pub footprint: Footprint,
     pub arguments: Vec<u32>,
     pub argument_bytes: u32,
     pub local_bytes: u32,
@@ -52,6 +53,7 @@ impl<'a> Multiprocessor<'a> {
             program,
             memory,
             shared: SharedMemory::new(kernel.shared_bytes + launch.dynamic_lds_bytes, program),
+            footprint: Footprint::default(),
             arguments: arguments.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect(),
             argument_bytes: kernel.arguments.last().map_or(0, |argument| argument.offset + argument.size),
             local_bytes: kernel.local_bytes,
@@ -65,6 +67,10 @@ impl<'a> Multiprocessor<'a> {
 
     pub fn counters(&self) -> Counters {
         self.workgroup.counters
+    }
+
+    pub fn footprint(&mut self) -> &mut Footprint {
+        &mut self.workgroup.footprint
     }
 
     pub fn run(&mut self, id: [u32; 3]) -> Result<(), Error> {

@@ -18,6 +18,8 @@ pub enum ErrorKind {
     Divergence,
     /// Two waves or threads use one byte of LDS (NVIDIA's shared memory), one of them writing, and no barrier orders them.
     LdsRace,
+    /// A kernel writes device memory that another of its workgroups reads, or that it reads as constant.
+    DeviceRace,
     /// A register or LDS is used while a load into it may be in flight.
     MissingWait,
     UnknownInstruction,

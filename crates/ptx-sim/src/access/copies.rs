@@ -104,6 +104,7 @@ fn fetch(workgroup: &mut Workgroup, request: Request, sources: &Addresses, sizes
         workgroup.counters.global_bytes_read += u64::from(size);
         reading |= 1 << lane;
     }
+    workgroup.footprint.add(Request { action: Action::Load, lanes: reading, ..request }, sources);
     workgroup.counters.global_sectors += count_sectors(reading, sources);
     Ok(data)
 }

@@ -25,23 +25,14 @@ fn shape(modifiers: &mut Modifiers) -> Parsed<(Option<Space>, usize, Type, u32)>
 
 pub(super) fn load(d: &mut Decoder, modifiers: &mut Modifiers) -> Parsed<Operation> {
     let (space, count, ty, bytes) = shape(modifiers)?;
-    if space == Some(Space::Global) {
-        modifiers.take("nc");
-    }
+    let action = if space == Some(Space::Global) && modifiers.take("nc") { Action::ConstantLoad } else { Action::Load };
     let (targets, address) = (d.targets(count, ty.bits, true)?, d.address(space)?);
     note_access(d, address.space, bytes);
     let (mask, is_signed) = (low_bits(ty.bits) as u32, ty.kind == Kind::Signed);
     let sign = if is_signed { mask ^ mask >> 1 } else { 0 };
     Ok(effect(Members::Any, move |warp, workgroup, lanes| {
         let (addresses, mut data) = (address.in_lanes(&warp.rows), Data::default());
-        transfer(
-            warp,
-            workgroup,
-            address.space,
-            Request { action: Action::Load, bytes, lanes },
-            &addresses,
-            &mut data,
-        )?;
+        transfer(warp, workgroup, address.space, Request { action, bytes, lanes }, &addresses, &mut data)?;
         for (index, target) in targets.iter().enumerate() {
             let start = index * ty.bits as usize;
             let low = data[start / 32].map(|word| (word >> (start % 32) & mask ^ sign).wrapping_sub(sign));

@@ -2,6 +2,7 @@
 
 mod atomic;
 mod copies;
+mod footprints;
 mod load_store;
 mod races;
 mod shared;
@@ -12,6 +13,7 @@ use crate::program::{Members, Operation};
 use crate::registers::{LANES, Row};
 use crate::syntax::{Parsed, Space};
 pub(crate) use copies::Copies;
+pub(crate) use footprints::{Conflict, Footprint, Footprints};
 pub(crate) use shared::{SHARED_START, SharedMemory};
 pub(crate) use spaces::window_of;
 
@@ -22,6 +24,8 @@ type Addresses = [u64; LANES];
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Action {
     Load,
+    /// `ld.global.nc`, through the read-only cache.
+    ConstantLoad,
     Store,
     /// A row of `ldmatrix`, which other lanes receive.
     MatrixLoad,
@@ -36,7 +40,7 @@ enum Action {
 
 impl Action {
     fn reads(self) -> bool {
-        matches!(self, Action::Load | Action::MatrixLoad | Action::AtomicLoad)
+        matches!(self, Action::Load | Action::ConstantLoad | Action::MatrixLoad | Action::AtomicLoad)
     }
 }
 
@@ -60,7 +64,7 @@ impl Request {
 
     /// The bytes that must be in bounds. LLVM widens aligned loads, which then end beyond them and cannot fault.
     fn needed_bytes(self) -> u32 {
-        if self.action == Action::Load { 1 } else { self.bytes }
+        if matches!(self.action, Action::Load | Action::ConstantLoad) { 1 } else { self.bytes }
     }
 }
 

@@ -118,7 +118,7 @@ impl Races {
         for (index, cell) in self.cells[offset >> shift..][..bytes as usize >> shift].iter_mut().enumerate() {
             let offset = offset + (index << shift);
             let other = match action {
-                Action::Load | Action::MatrixLoad => cell.read(by, clock),
+                Action::Load | Action::ConstantLoad | Action::MatrixLoad => cell.read(by, clock),
                 Action::AtomicLoad => None,
                 Action::AtomicStore { is_compare_and_swap } => cell.update(by, clock, is_compare_and_swap),
                 Action::Store => cell.write(Write::Plain, by, clock, || is_unchanged(offset, 1 << shift)),

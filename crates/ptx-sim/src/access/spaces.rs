@@ -119,6 +119,7 @@ fn global(workgroup: &mut Workgroup, request: Request, addresses: &Addresses, da
                 .for_each(|(row, at)| allocation.store(at, request.bytes.min(4), row[lane]));
         }
     }
+    workgroup.footprint.add(request, addresses);
     let counters = &mut workgroup.counters;
     *if request.action.reads() { &mut counters.global_bytes_read } else { &mut counters.global_bytes_written } +=
         request.total_bytes();

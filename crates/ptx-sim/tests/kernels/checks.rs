@@ -1,5 +1,6 @@
-use crate::harness::{expect, run};
+use crate::harness::{expect, launch, module, run};
 use tilery_ptx_sim::ErrorKind::{self, *};
+use tilery_ptx_sim::Launch;
 
 #[track_caller]
 fn reports(threads: u32, body: &str, kind: ErrorKind, words: &str) {
@@ -33,6 +34,28 @@ fn a_pipeline_needs_each_barrier_wait_and_commit() {
         assert_eq!(removed, 10);
         reports(64, &whole.replacen("wait_group 1", "wait_group 2", 1), MissingWait, "has not waited for");
         reports(64, &whole.replace("wait_group 0; bar.sync 0;", "wait_group 1; bar.sync 0;"), MissingWait, "cp.async");
+    }
+}
+
+#[test]
+fn the_read_only_cache_may_not_serve_what_the_kernel_writes() {
+    reports(4, "ld.global.nc.u8 %r0, [%my_out+3];", DeviceRace, "ld.global.nc what it writes, at offset 3 of");
+    expect(4, "ld.global.nc.u8 %r0, [%my_in]; st.global.u8 [%my_in+1], %r0;", |t| 232 + t);
+}
+
+#[test]
+fn a_workgroup_may_not_read_what_another_writes() {
+    let copy = "cp.async.ca.shared.global [%own], [%d1], 4; cp.async.wait_all;";
+    for read in ["ld.global.b32 %r0, [%d1];", "ld.b32 %r0, [%d1];", copy] {
+        for (other, threads) in [("mov.b32 %r2, %r1", 2), ("mov.b32 %r2, 0", 1), ("mov.b32 %r2, 1", 2)] {
+            let body = format!(
+                "mov.u32 %r1, %ctaid.x; {other}; mad.wide.u32 %d1, %r2, 4, %out; mad.wide.u32 %d2, %r1, 4, %out;
+                {read} st.global.b32 [%d2], %r1;"
+            );
+            let shape = Launch { threads, ..Launch::new([2, 1, 1], [1; 3], &[]) };
+            let kind = launch(&module("", &body), shape, &[0], 2).err().map(|error| error.kind);
+            assert_eq!(kind, (!other.ends_with("%r1")).then_some(DeviceRace), "{body}");
+        }
     }
 }
 
