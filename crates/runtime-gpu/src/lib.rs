@@ -90,7 +90,8 @@ pub fn open(device: &str) -> Result<Gpu> {
 pub fn open_for(device: &str, module: &Module) -> Result<Gpu> {
     match driver_of(device) {
         "cuda" | "cuda-sim" => cuda::choose(&cards(device)?, module),
-        "vulkan" if choice::is_for(module, "vulkan") => open(device),
+        // A module for several kinds of device names all its variants itself, if none fits.
+        "vulkan" if choice::is_for(module, "vulkan") || has_choice(module) => open(device),
         _ => amd::choose(list(device)?, module),
     }
 }

@@ -74,6 +74,8 @@ fn if_nothing_fits_each_variant_says_what_it_needs() {
         workspace.refuse(&format!("{NO_DRIVERS} run all.vmfb {ADD} {flags}"), 1, message);
     }
     assert!(workspace.succeed(&format!("{NO_DRIVERS} inspect all.vmfb")).contains("no variant of the module fits"));
+    let forced = format!("run all.vmfb {ADD} --device=vulkan");
+    compiled_for("gfx942,vmvx").refuse(&forced, 1, "no variant of the module fits this device (gfx942, vmvx)");
 }
 
 #[test]
