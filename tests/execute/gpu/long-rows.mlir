@@ -79,6 +79,20 @@ func.func @top_k(%seeds: tensor<150001xi32>, %last: tensor<i32>) -> (tensor<20xi
   return %0#0, %0#1 : tensor<20xi32>, tensor<20xi32>
 }
 
+// A NaN leads the block that holds the best.
+// CALL: top_k_past_nan --input=3072xf32=1 --input="2xf32=nan 99" --expected_output=1xf32=99 --expected_output=1xi32=1025
+func.func @top_k_past_nan(%row: tensor<3072xf32>, %pair: tensor<2xf32>) -> (tensor<1xf32>, tensor<1xi32>) {
+  %x = tensor.insert_slice %pair into %row[1024] [2] [1] : tensor<2xf32> into tensor<3072xf32>
+  %values = tensor.empty() : tensor<1xf32>
+  %places = tensor.empty() : tensor<1xi32>
+  %0:2 = iree_linalg_ext.topk_v2 dimension(0) ins(%x : tensor<3072xf32>) outs(%values, %places : tensor<1xf32>, tensor<1xi32>) {
+  ^bb0(%a: f32, %b: f32):
+    %more = arith.cmpf ogt, %a, %b : f32
+    iree_linalg_ext.yield %more : i1
+  } -> tensor<1xf32>, tensor<1xi32>
+  return %0#0, %0#1 : tensor<1xf32>, tensor<1xi32>
+}
+
 // The order of the updates matters, some are out of range, and the first place gets more than one dispatch takes in.
 // CALL: scatter --input=36000xi32=1 --input=300xi32=3 --expected_output=i32=1743634810
 func.func @scatter(%seeds: tensor<?xi32>, %x: tensor<?xi32>) -> tensor<i32> {

@@ -2,8 +2,8 @@
 
 use super::sort::stable_order;
 use super::{SHORT_ROW, call_region, elements_of, linear, read, read_position, replace_if_long, spliced, tabulate};
-use tilery_dialects::arith::{self, ArithBuilder, IntPredicate};
-use tilery_dialects::{linalg_ext, symbolic, tensor};
+use tilery_dialects::arith::{self, ArithBuilder, FloatPredicate, IntPredicate};
+use tilery_dialects::{linalg, linalg_ext, symbolic, tensor};
 use tilery_ir::{Builder, Op, Type, Value};
 
 const SHORTEST_BLOCK: i64 = 1024;
@@ -17,7 +17,7 @@ pub(super) fn spread(b: &mut Builder, op: Op) -> Option<()> {
     replace_if_long(b, op, (&length, SHORT_ROW), |b| {
         let order = match (length.as_constant(), sizes[axis].as_constant()) {
             (Some(length), Some(k @ 1..=MOST_WANTED)) => best_positions(b, op, values, length, k),
-            _ => stable_order(b, &[values], axis, |b, lhs, rhs| call_region(b, op, &[lhs[0], rhs[0]])[0]),
+            _ => stable_order(b, &[values], axis, |b, lhs, rhs| goes_before(b, op, lhs[0], rhs[0])),
         };
         tabulate(b, &sizes, &elements, |b, at| {
             let position = read_position(b, order, at);
@@ -27,10 +27,23 @@ pub(super) fn spread(b: &mut Builder, op: Op) -> Option<()> {
     })
 }
 
+/// The op's comparator. A bare comparison of floats has no place for NaN, which would then hide the best of its block.
+/// So NaN loses to every number, as it does in one pass along the row.
+fn goes_before(b: &mut Builder, op: Op, lhs: Value, rhs: Value) -> Value {
+    let stated = call_region(b, op, &[lhs, rhs])[0];
+    let takes_arguments = |compare: Op| b.operands(compare).iter().all(|side| b.args(b.body(op)).contains(side));
+    if !b.produced_by(linalg::yielded(b, op)[0], &arith::CMPF).is_some_and(takes_arguments) {
+        return stated;
+    }
+    let (is_number, meets_nan) = (b.cmpf(FloatPredicate::Ord, lhs, lhs), b.cmpf(FloatPredicate::Uno, rhs, rhs));
+    let beats_nan = b.binary(&arith::ANDI, is_number, meets_nan);
+    b.binary(&arith::ORI, stated, beats_nan)
+}
+
 /// Where the best `k` of each row of `values` are, the best first.
 fn best_positions(b: &mut Builder, op: Op, values: Value, length: i64, k: i64) -> Value {
     let (axis, sizes) = (linalg_ext::axis(b, op), symbolic::dims(b, values));
-    let before = |b: &mut Builder, lhs: Value, rhs: Value| call_region(b, op, &[lhs, rhs])[0];
+    let before = |b: &mut Builder, lhs: Value, rhs: Value| goes_before(b, op, lhs, rhs);
     if length <= SHORT_ROW {
         return linalg_ext::top_k(b, values, axis, &k.into(), before)[1];
     }
