@@ -48,7 +48,7 @@ fn widen(b: &mut Builder, constants: &ConstantExprs, is_for_gpu: bool, op: Op) -
     sides
         .into_iter()
         .for_each(|side| generic.inputs[side] = converted(b, &arith::EXTF, generic.inputs[side], Type::F32));
-    generic.outputs[0] = converted(b, &arith::EXTF, generic.outputs[0], Type::F32);
+    generic.outputs[0] = widened_start(b, generic.outputs[0]);
     let sums = generic.value(b, |b, args| {
         let factors = [args[0], args[1]].map(|factor| b.cast(&arith::EXTF, factor, &Type::F32));
         let product = b.apply(&arith::MULF, &factors);
@@ -59,6 +59,20 @@ fn widen(b: &mut Builder, constants: &ConstantExprs, is_for_gpu: bool, op: Op) -
     let rounded = converted(b, &arith::TRUNCF, sums, result);
     b.replace_op(op, &[rounded]);
     Some(())
+}
+
+/// What the sums start from, as f32. A fill stays one, so that the sums start in registers.
+fn widened_start(b: &mut Builder, start: Value) -> Value {
+    let element = b.ty(start).element().clone();
+    let filler = b.produced_by(start, &linalg::FILL).map(|fill| b.operand(fill, 0));
+    let filler = filler.or_else(|| linalg::splat_of(b, start).map(|scalar| b.constant(scalar)));
+    match filler.filter(|&scalar| is_half(&element) && *b.ty(scalar) == element) {
+        Some(scalar) => {
+            let (scalar, sizes) = (b.cast(&arith::EXTF, scalar, &Type::F32), symbolic::dims(b, start));
+            linalg::filled(b, scalar, &sizes)
+        }
+        None => converted(b, &arith::EXTF, start, Type::F32),
+    }
 }
 
 fn is_computed(ir: &Ir, tensor: Value) -> bool {
