@@ -10,9 +10,10 @@
 
 #![warn(missing_docs)]
 
-#[path = "cli/replace.rs"]
-mod replace;
+#[doc(hidden)]
+pub mod cli;
 
+use cli::replace;
 use std::fmt;
 use std::io::{BufWriter, Write};
 use std::path::Path;

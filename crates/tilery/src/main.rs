@@ -1,7 +1,5 @@
 //! The `tilery` program.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    tilery::cli::main(std::env::args_os().collect()).into()
 }

@@ -1,4 +1,5 @@
-//! Looks for LLVM and its linker: where the environment says, beside the program, in Rust's toolchain, in the system.
+//! Looks for LLVM and its linker: where the environment says, in a bundle, beside the program, in Rust's toolchain,
+//! in the system.
 
 use super::Tool;
 use super::api::{Api, OLDEST_VERSION};
@@ -10,6 +11,13 @@ use std::sync::OnceLock;
 use tilery_ir::{Error, Result};
 
 const RUST: &str = "the Rust toolchain";
+
+static BUNDLE: OnceLock<PathBuf> = OnceLock::new();
+
+/// Names the folder, with `lib` and `bin`, in which a package brings its own tools. Only the first call counts.
+pub fn set_bundle(folder: PathBuf) {
+    _ = BUNDLE.set(folder);
+}
 
 /// Loads LLVM on the first call.
 pub fn llvm() -> Result<&'static (Api, Tool)> {
@@ -84,7 +92,12 @@ fn folders(
     let beside = env::current_exe().ok().and_then(|program| Some((program.parent()?.into(), "beside the program")));
     let sysroots = [rustup_sysroots, asked_sysroot].into_iter().flat_map(|source| source());
     let rust = sysroots.flat_map(move |sysroot| in_sysroot(&sysroot)).map(|folder| (folder, RUST));
-    beside.into_iter().chain(rust).chain(std::iter::once_with(in_system).flatten().map(|folder| (folder, "the system")))
+    let bundled =
+        BUNDLE.get().into_iter().flat_map(|bundle| ["lib", "bin"].map(|part| (bundle.join(part), "the package")));
+    bundled
+        .chain(beside)
+        .chain(rust)
+        .chain(std::iter::once_with(in_system).flatten().map(|folder| (folder, "the system")))
 }
 
 /// Rustup's toolchains, with the active one first. Reading its folder is much quicker than starting `rustc`.

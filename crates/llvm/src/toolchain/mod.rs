@@ -9,7 +9,7 @@ mod mode;
 mod program;
 
 pub use compiler::{Compiler, Machine, Output};
-pub use find::linker;
+pub use find::{linker, set_bundle};
 pub use linker::{link, link_code_object, merge, try_link, try_merge};
 pub use program::{Library, Pipeline, Program};
 

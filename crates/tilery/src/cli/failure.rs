@@ -2,7 +2,6 @@
 
 use super::report;
 use std::io;
-use std::process::ExitCode;
 use tilery_ir::Error;
 use tilery_runtime::Frame;
 
@@ -44,19 +43,19 @@ impl Failure {
     }
 
     /// Tells the user, on standard error.
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         let (status, error) = match self {
             Self::Error(error) => (if error.internal { INTERNAL_ERROR } else { BAD_INPUT }, error),
             Self::Run(error, frames) => {
                 report::error(&error);
                 report::backtrace(&frames);
-                return ExitCode::from(BAD_INPUT);
+                return BAD_INPUT;
             }
             Self::Usage(error) => (BAD_USAGE, error),
-            Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::ClosedPipe => return 0,
         };
         report::error(&error);
-        ExitCode::from(status)
+        status
     }
 }
 

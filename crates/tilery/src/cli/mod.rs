@@ -14,7 +14,7 @@ mod observer;
 mod opt;
 mod params;
 mod ranks;
-mod replace;
+pub(crate) mod replace;
 mod report;
 mod run;
 mod state_hint;
@@ -24,7 +24,7 @@ mod tune;
 
 use clap::{Parser, Subcommand};
 use failure::{Failure, INTERNAL_ERROR, Result};
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 /// Compiles machine-learning models ahead of time, and runs them.
 #[derive(Parser)]
@@ -57,8 +57,8 @@ enum Command {
     Doctor,
 }
 
-fn execute() -> Result<()> {
-    let words = compile::gather_iree_flags(opt::spell_out_passes(std::env::args_os().collect()));
+fn execute(words: Vec<OsString>) -> Result<()> {
+    let words = compile::gather_iree_flags(opt::spell_out_passes(words));
     match Arguments::parse_from(ranks::fill_in(words)).command {
         Command::Compile(arguments) => compile::execute(arguments),
         Command::Run(arguments) => run::execute(&arguments),
@@ -72,12 +72,14 @@ fn execute() -> Result<()> {
     }
 }
 
-pub fn main() -> ExitCode {
+/// Runs a command line, whose first word is the program, and returns the exit status. It takes over the report of panics.
+pub fn main(words: Vec<OsString>) -> u8 {
     const STACK_BYTES: usize = 256 << 20;
     std::panic::set_hook(Box::new(report::panic));
-    let work = || execute().map_or_else(ranks::report, |()| ExitCode::SUCCESS);
+    let runs_a_module = ranks::runs_a_module(&words);
+    let work = move || execute(words).map_or_else(|failure| ranks::report(failure, runs_a_module), |()| 0);
     match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
-        Ok(worker) => worker.join().unwrap_or(ExitCode::from(INTERNAL_ERROR)),
+        Ok(worker) => worker.join().unwrap_or(INTERNAL_ERROR),
         Err(error) => Failure::new(format!("cannot start a thread: {error}")).report(),
     }
 }
