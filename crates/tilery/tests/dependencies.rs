@@ -35,6 +35,7 @@ fn may_use(user: &str, used: &str) -> bool {
         "see" => among(STAGE, used) || among("compiler flow hal runtime", used),
         "tilery" => true,
         "generate" => used == "runtime",
+        "python" => used.is_empty() || among("compiler files input ir runtime", used),
         _ if among(STAGES, user) => among(STAGE, used),
         _ => panic!("say here what the new crate '{user}' may use"),
     }

@@ -1,0 +1,1 @@
+//! The module `tilery._native` of the Python package.
