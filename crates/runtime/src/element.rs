@@ -1,8 +1,8 @@
 //! The types of a tensor's elements.
 
 use crate::error::{Error, Result, error};
-use std::fmt;
 use std::str::FromStr;
+use std::{fmt, slice};
 use tilery_abi::hal::element::{self, BOOLEAN, BRAIN_FLOAT, COMPLEX, IEEE_FLOAT, INTEGER, SIGNED, UNSIGNED};
 
 /// The type of a tensor's elements. It displays and parses as MLIR spells it: `f32`, `i64`, `ui8`, `i1`,
@@ -53,6 +53,12 @@ mod sealed {
 pub trait Element: sealed::Plain + Copy {
     /// The type of a tensor of such numbers.
     const TYPE: ElementType;
+}
+
+#[allow(unsafe_code)]
+pub(crate) fn bytes_of<T: Element>(elements: &[T]) -> &[u8] {
+    // SAFETY: an `Element` has no padding.
+    unsafe { slice::from_raw_parts(elements.as_ptr().cast(), size_of_val(elements)) }
 }
 
 impl ElementType {

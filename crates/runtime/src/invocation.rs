@@ -65,6 +65,11 @@ impl Context {
 /// The function of this name, if the inputs fit it.
 #[inline]
 pub fn find<'a>(linkage: &'a Linkage, name: &str, inputs: &[Value]) -> Result<(Entry, &'a Signature)> {
+    let (entry, signature) = lookup(linkage, name)?;
+    signature.check(inputs).map(|()| (entry, signature))
+}
+
+pub fn lookup<'a>(linkage: &'a Linkage, name: &str) -> Result<(Entry, &'a Signature)> {
     let in_another = |error| {
         let Some((module, function)) = name.split_once('.') else { return Err(error) };
         let linked = linkage.modules.iter().find(|linked| linked.module.name() == module).ok_or(error)?;
@@ -72,7 +77,6 @@ pub fn find<'a>(linkage: &'a Linkage, name: &str, inputs: &[Value]) -> Result<(E
     };
     let main = linkage.main();
     let (module, signature) = main.module.function(name).map(|found| (main.index, found)).or_else(in_another)?;
-    signature.check(inputs)?;
     Ok((Entry { module, function: signature.function }, signature))
 }
 

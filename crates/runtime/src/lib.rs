@@ -1,15 +1,18 @@
 //! Loads and runs Tilery modules, with no compiler and no LLVM. It also runs IREE's CPU modules.
 //!
 //! ```no_run
-//! use tilery_runtime::{Context, Module, Options, Tensor};
+//! use tilery_runtime::{Context, Input, Module, Options};
 //!
 //! let module = Module::open("digits.vmfb")?;
 //! let mut context = Context::new(&module, &Options::default())?;
-//! let image = Tensor::from_slice(&[1, 8, 8], &[0.0f32; 64])?;
-//! let results = context.call("main", &[image.into()])?;
+//! let pixels = [0.0f32; 64];
+//! let results = context.run("main", &[Input::new(&[1, 8, 8], &pixels)?])?;
 //! println!("{:?}", results[0].as_tensor().unwrap().as_slice::<f32>()?);
 //! # Ok::<(), tilery_runtime::Error>(())
 //! ```
+//!
+//! [`Context::run_into`] writes to your own buffers, and [`include_module!`] puts a module into the program. With the
+//! feature `ndarray`, that crate's arrays are inputs and outputs too. Threads share a [`Module`], and have a [`Context`] each.
 //!
 //! A context keeps the module's state from call to call, and a [`Snapshot`] is a copy of that. [`Options`] can give
 //! the module others to import from, written in Rust ([`NativeModule`]) or compiled.
@@ -20,7 +23,10 @@
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "ndarray")]
+mod arrays;
 mod backtrace;
+mod borrowing;
 mod context;
 mod cpu;
 #[doc(hidden)]
@@ -50,6 +56,7 @@ mod vm;
 mod vmvx;
 
 pub use backtrace::Frame;
+pub use borrowing::{Input, Output};
 pub use context::{Context, Options};
 pub use element::{Element, ElementType};
 pub use error::{Error, Result};
@@ -58,6 +65,8 @@ pub use hooks::{DebugEvent, Hooks};
 pub use limits::Limits;
 pub use module::Module;
 pub use native::{NativeCall, NativeModule, NativeModuleBuilder};
+#[cfg(feature = "ndarray")]
+pub use ndarray;
 #[doc(hidden)]
 pub use numbers::Number;
 pub use object::Object;

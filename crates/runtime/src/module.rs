@@ -17,6 +17,19 @@ use tilery_abi::parameters::Function;
 #[derive(Clone)]
 pub struct Module(Arc<Contents>);
 
+/// Puts a `.vmfb` file into the program, and loads it without a copy: a `Result<Module>`.
+///
+/// The path is as for [`include_bytes!`]. Each evaluation verifies the module again, so keep the result.
+#[macro_export]
+macro_rules! include_module {
+    ($path:expr $(,)?) => {{
+        #[repr(C, align(64))]
+        struct Aligned<Bytes: ?Sized>(Bytes);
+        static MODULE: &Aligned<[u8]> = &Aligned(*::core::include_bytes!($path));
+        $crate::Module::from_static(&MODULE.0)
+    }};
+}
+
 struct Contents {
     program: Program,
     exports: Vec<Signature>,
@@ -44,6 +57,12 @@ impl Module {
     /// Takes the bytes of a file.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
         Self::load(&Buffer::constant(bytes))
+    }
+
+    /// Uses the bytes of a file where they lie if they are aligned to 64, as those of
+    /// [`include_module!`](crate::include_module) are, and copies them otherwise.
+    pub fn from_static(bytes: &'static [u8]) -> Result<Self> {
+        Self::load(&Buffer::of_static(bytes))
     }
 
     /// As [`Self::from_bytes`], but each pair numbers a constant and the one of `donor` that stands in for it.

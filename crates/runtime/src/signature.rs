@@ -108,6 +108,16 @@ impl Signature {
         &self.outputs
     }
 
+    /// The place among the results of the output with this name. The error lists those that there are.
+    pub fn output_index(&self, name: &str) -> Result<usize> {
+        self.index_among("output", &self.outputs, name)
+    }
+
+    pub(crate) fn index_among(&self, side: &str, parameters: &[Parameter], name: &str) -> Result<usize> {
+        let index = parameters.iter().position(|parameter| parameter.name == name);
+        index.ok_or_else(|| error!("{} has no {side} '{name}'; its {side}s are ({})", self.name, list(parameters)))
+    }
+
     /// Whether it gives a byte each to elements that other modules pack.
     pub(crate) fn has_unpacked_elements(&self) -> bool {
         let mut types = self.inputs.iter().chain(&self.outputs).filter_map(|one| one.tensor_type.as_ref());

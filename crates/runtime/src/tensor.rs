@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use crate::element::bytes_of;
 use crate::error::{Result, ensure, error};
 use crate::hal::View;
 use crate::memory::Buffer;
@@ -15,7 +16,7 @@ use std::{fmt, slice};
 pub struct Tensor {
     element_type: ElementType,
     shape: Arc<[usize]>,
-    /// Aligned, and exactly as long as the elements.
+    /// Exactly as long as the elements, and aligned unless it is a borrowed argument, which only the runtime sees.
     buffer: Buffer,
     /// Whether a running module may write the elements once the borrow of this tensor has ended.
     is_lent: bool,
@@ -43,17 +44,32 @@ fn byte_size(element_type: ElementType, shape: &[usize]) -> Result<usize> {
     bytes.filter(fits).ok_or_else(|| error!("a tensor of {} is too large", type_text(shape, element_type)))
 }
 
+pub(crate) fn check_bytes(element_type: ElementType, shape: &[usize], given: usize) -> Result<()> {
+    let size = byte_size(element_type, shape)?;
+    ensure!(size == given, "{} takes {size} bytes, not {given}", type_text(shape, element_type));
+    Ok(())
+}
+
+pub(crate) fn check_count(element_type: ElementType, shape: &[usize], given: usize) -> Result<()> {
+    let count = byte_size(element_type, shape)? / element_type.size();
+    ensure!(count == given, "{} has {count} elements, not {given}", type_text(shape, element_type));
+    Ok(())
+}
+
 impl Tensor {
+    pub(crate) fn in_buffer(element_type: ElementType, shape: Arc<[usize]>, buffer: Buffer) -> Self {
+        Self { element_type, shape, buffer, is_lent: false }
+    }
+
     /// A tensor of zeros, to be filled through [`Self::bytes_mut`].
     pub fn zeros(element_type: ElementType, shape: &[usize]) -> Result<Self> {
         let buffer = Buffer::zeroed(byte_size(element_type, shape)?)?;
-        Ok(Self { element_type, shape: shape.into(), buffer, is_lent: false })
+        Ok(Self::in_buffer(element_type, shape.into(), buffer))
     }
 
     /// Copies elements that are given as little-endian bytes.
     pub fn from_bytes(element_type: ElementType, shape: &[usize], bytes: &[u8]) -> Result<Self> {
-        let size = byte_size(element_type, shape)?;
-        ensure!(size == bytes.len(), "{} takes {size} bytes, not {}", type_text(shape, element_type), bytes.len());
+        check_bytes(element_type, shape, bytes.len())?;
         let mut tensor = Self::zeros(element_type, shape)?;
         tensor.bytes_mut()?.copy_from_slice(bytes);
         Ok(tensor)
@@ -61,11 +77,8 @@ impl Tensor {
 
     /// Copies the elements.
     pub fn from_slice<T: Element>(shape: &[usize], elements: &[T]) -> Result<Self> {
-        let count = byte_size(T::TYPE, shape)? / size_of::<T>();
-        ensure!(count == elements.len(), "{} has {count} elements, not {}", type_text(shape, T::TYPE), elements.len());
-        // SAFETY: an `Element` has no padding.
-        let bytes = unsafe { slice::from_raw_parts(elements.as_ptr().cast(), size_of_val(elements)) };
-        Self::from_bytes(T::TYPE, shape, bytes)
+        check_count(T::TYPE, shape, elements.len())?;
+        Self::from_bytes(T::TYPE, shape, bytes_of(elements))
     }
 
     /// The type of the elements.
@@ -99,6 +112,13 @@ impl Tensor {
         Ok(unsafe { slice::from_raw_parts(bytes.as_ptr().cast(), bytes.len() / size_of::<T>()) })
     }
 
+    /// The elements, to be changed, if they are of type `T`. They are copied first if they are shared.
+    pub fn as_mut_slice<T: Element>(&mut self) -> Result<&mut [T]> {
+        let count = self.as_slice::<T>()?.len();
+        // SAFETY: as in `as_slice`.
+        Ok(unsafe { slice::from_raw_parts_mut(self.bytes_mut()?.as_mut_ptr().cast(), count) })
+    }
+
     /// For the embedder's code, which gets only a reference, to read during a call.
     pub(crate) fn lent(self) -> Self {
         Self { is_lent: self.buffer.is_writable(), ..self }
@@ -124,9 +144,8 @@ impl Tensor {
     pub(crate) fn from_view(view: &View) -> Result<Self> {
         let (element_type, size) = (view.element_type, byte_size(view.element_type, &view.shape)?);
         ensure!(size <= view.buffer.len(), "{view} takes {size} bytes, but its buffer has {}", view.buffer.len());
-        let mut tensor =
-            Self { element_type, shape: view.shape.clone(), buffer: view.buffer.part(0, size as i64)?, is_lent: false };
-        if !tensor.buffer.is_aligned() {
+        let mut tensor = Self::in_buffer(element_type, view.shape.clone(), view.buffer.part(0, size as i64)?);
+        if tensor.buffer.is_borrowed() || !tensor.buffer.is_aligned() {
             tensor.move_to(Buffer::zeroed(size)?)?;
         }
         Ok(tensor)

@@ -98,15 +98,21 @@ impl CompileOptions {
 
 /// Compiles the ONNX model or the MLIR text in a file, and returns the bytes of a `.vmfb` module.
 pub fn compile(model: impl AsRef<Path>, options: &CompileOptions) -> Result<Vec<u8>, Error> {
+    compile_source(&Source::open(model.as_ref()).map_err(Error)?, options)
+}
+
+/// As [`compile`], for a model in memory. One with external data needs its path, and so [`compile`].
+pub fn compile_bytes(model: impl Into<Vec<u8>>, options: &CompileOptions) -> Result<Vec<u8>, Error> {
+    compile_source(&Source::in_memory("the model", model.into()), options)
+}
+
+fn compile_source(source: &Source, options: &CompileOptions) -> Result<Vec<u8>, Error> {
     let targets = options.target.as_deref().map_or(Ok(Vec::new()), tilery_compiler::parse_targets).map_err(Error)?;
     let storage = options.storage.as_deref().map(str::parse).transpose().map_err(Error)?.unwrap_or_default();
     let export = options.options.export.clone().map(|export| Export { storage, ..export });
-    let (source, options) = (
-        Source::open(model.as_ref()).map_err(Error)?,
-        Options { export, ..options.options.clone() }.for_targets(targets),
-    );
+    let options = Options { export, ..options.options.clone() }.for_targets(targets);
     let compiled = tilery_compiler::on_compiler_threads(|| {
-        let (module, moved) = tilery_compiler::compile_and_move_weights(&source, &options, &mut ())?;
+        let (module, moved) = tilery_compiler::compile_and_move_weights(source, &options, &mut ())?;
         let mut bytes = Vec::new();
         tilery_compiler::write_bytecode(&module, &mut bytes)?;
         if let Some((export, exported)) = options.export.as_ref().zip(moved.exported) {

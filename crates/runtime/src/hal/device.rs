@@ -42,6 +42,8 @@ pub struct Device {
     pub timings: Option<Vec<Timing>>,
     /// Whether other ranks may be waiting for this one.
     pub uses_channels: bool,
+    /// Whether it has loaded machine code that Tilery did not generate, which may count on aligned bindings.
+    pub has_foreign_kernels: bool,
     workers: Workers,
     launcher: Launcher,
     interpreters: vmvx::Launcher,
@@ -78,6 +80,7 @@ impl Device {
             arena,
             timings: None,
             uses_channels: false,
+            has_foreign_kernels: false,
             workers,
             launcher,
             interpreters: vmvx::Launcher::default(),
@@ -218,7 +221,9 @@ impl Device {
         if format != cpu::FORMAT {
             return Err(other_target(format));
         }
-        Ok(Executable { device: self.current, code: Code::Native(cpu::Executable::load(code, constants)?) })
+        let library = cpu::Executable::load(code, constants)?;
+        self.has_foreign_kernels |= library.exports.iter().any(|export| export.tag.is_empty());
+        Ok(Executable { device: self.current, code: Code::Native(library) })
     }
 
     /// Checks that the current device can run the commands now, and counts them.

@@ -1,6 +1,6 @@
 //! Buffers in a GPU's memory. The host sees them as empty, so only [`Buffer::read`] and [`Buffer::write`] reach them.
 
-use super::{Buffer, Owner};
+use super::{Buffer, Owner, Place};
 use crate::driver::{Memory, Portable};
 use crate::error::Result;
 use std::ptr;
@@ -27,12 +27,12 @@ impl Buffer {
     /// The first `length` bytes of an allocation.
     pub fn on_device(resident: Arc<dyn Resident>, length: usize, writable: bool) -> Self {
         let (owner, start) = (Arc::new(Owner::Device(resident)), ptr::without_provenance_mut(BASE));
-        Self { owner, start, length, writable, is_on_device: true }
+        Self { owner, start, length, writable, place: Place::Device }
     }
 
     #[inline]
     pub fn is_on_device(&self) -> bool {
-        self.is_on_device
+        self.place == Place::Device
     }
 
     /// Its allocation and its offset in that, unless it is in the host's memory.
@@ -76,7 +76,7 @@ impl Buffer {
 
     /// Itself if it is in the host's memory, and otherwise a copy in a buffer from `allocate`.
     pub fn on_host(&self, allocate: &dyn Fn(usize) -> Result<Self>) -> Result<Self> {
-        if !self.is_on_device {
+        if !self.is_on_device() {
             return Ok(self.clone());
         }
         let copy = allocate(self.length)?;

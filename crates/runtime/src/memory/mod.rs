@@ -7,12 +7,14 @@
 
 mod arena;
 mod block;
+mod borrowed;
 mod device;
 mod pages;
 mod pool;
 
 pub use arena::Arena;
 pub use block::Block;
+pub use borrowed::Borrow;
 pub use device::{Allocation, Resident};
 pub use pool::{Loan, Pool, Pooled, rounded};
 
@@ -33,12 +35,25 @@ use tilery_abi::kernel::ALIGNMENT;
 enum Owner {
     File(Mmap),
     Constant(Vec<u8>),
+    Static,
+    Borrowed(borrowed::Borrowed),
     Block(Block),
     Pooled(Loan<Block>),
     Frozen(Buffer),
     Pages(pages::Pages),
     Charged(Buffer, Charge),
     Device(Arc<dyn Resident>),
+}
+
+/// Where a buffer is, which says what its `start` means.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    /// An address.
+    Host,
+    /// No address.
+    Device,
+    /// An offset from where the owner says that the bytes are.
+    Borrowed,
 }
 
 /// A range of bytes, and a share in what holds them.
@@ -48,8 +63,7 @@ pub struct Buffer {
     start: *mut u8,
     length: usize,
     writable: bool,
-    /// If so, `start` is no address.
-    is_on_device: bool,
+    place: Place,
 }
 
 // SAFETY: the pointer is into memory that `owner` keeps, and that belongs to no thread.
@@ -63,7 +77,7 @@ impl Buffer {
 
     /// In the host's memory.
     fn new(start: *mut u8, length: usize, writable: bool, owner: Owner) -> Self {
-        Self { owner: Arc::new(owner), start, length, writable, is_on_device: false }
+        Self { owner: Arc::new(owner), start, length, writable, place: Place::Host }
     }
 
     pub fn zeroed(length: usize) -> Result<Self> {
@@ -73,8 +87,8 @@ impl Buffer {
 
     /// Keeps the charge with the memory. It must be a new buffer, since the result is another [allocation](Self::allocation).
     pub fn charged(self, charge: Charge) -> Self {
-        let Self { start, length, writable, is_on_device, .. } = self;
-        Self { owner: Arc::new(Owner::Charged(self, charge)), start, length, writable, is_on_device }
+        let Self { start, length, writable, place, .. } = self;
+        Self { owner: Arc::new(Owner::Charged(self, charge)), start, length, writable, place }
     }
 
     /// A read-only view of a file, or else a copy of it.
@@ -106,6 +120,12 @@ impl Buffer {
         Self::new(bytes.as_mut_ptr().wrapping_add(shift), length, false, Owner::Constant(bytes))
     }
 
+    /// A read-only buffer, which is a copy only if the bytes are not aligned.
+    pub fn of_static(bytes: &'static [u8]) -> Self {
+        let buffer = Self::new(bytes.as_ptr().cast_mut(), bytes.len(), false, Owner::Static);
+        if buffer.is_aligned() { buffer } else { Self::constant(bytes.to_vec()) }
+    }
+
     /// The same bytes, read-only.
     pub fn frozen(&self) -> Self {
         let owner = if self.is_writable() { Arc::new(Owner::Frozen(self.clone())) } else { self.owner.clone() };
@@ -121,8 +141,12 @@ impl Buffer {
         self.writable
     }
 
+    pub fn is_borrowed(&self) -> bool {
+        self.place == Place::Borrowed
+    }
+
     pub fn is_aligned(&self) -> bool {
-        self.start.addr().is_multiple_of(ALIGNMENT)
+        self.whole().start.addr().is_multiple_of(ALIGNMENT)
     }
 
     /// How many buffers keep this one's memory alive.
@@ -138,8 +162,21 @@ impl Buffer {
     /// Empty if it is on a GPU.
     #[inline]
     pub fn whole(&self) -> Region<'_> {
-        let length = if self.is_on_device { 0 } else { self.length };
-        Region { start: self.start, length, writable: self.is_writable(), buffer: PhantomData }
+        let plain = self.extent();
+        if self.place == Place::Host {
+            return plain;
+        }
+        std::hint::cold_path();
+        match &*self.owner {
+            Owner::Borrowed(borrowed) => Region { start: borrowed.start().wrapping_add(self.start.addr()), ..plain },
+            _ => Region { length: 0, ..plain },
+        }
+    }
+
+    /// Only on the host are these its bytes.
+    #[inline]
+    fn extent(&self) -> Region<'_> {
+        Region { start: self.start, length: self.length, writable: self.writable, buffer: PhantomData }
     }
 
     pub fn region(&self, offset: i64, length: i64) -> Result<Region<'_>> {
@@ -147,7 +184,7 @@ impl Buffer {
     }
 
     pub fn part(&self, offset: i64, length: i64) -> Result<Self> {
-        let Region { start, length, .. } = Region { length: self.length, ..self.whole() }.part(offset, length)?;
+        let Region { start, length, .. } = self.extent().part(offset, length)?;
         Ok(Self { owner: self.owner.clone(), start, length, ..*self })
     }
 
@@ -157,12 +194,12 @@ impl Buffer {
     ///
     /// The result's bytes must not be used beyond the life of the region.
     pub unsafe fn lend(&self, Region { start, length, writable, .. }: Region) -> Self {
-        Self { owner: self.owner.clone(), start, length, writable, is_on_device: false }
+        Self { owner: self.owner.clone(), start, length, writable, place: Place::Host }
     }
 
     /// The buffer for a slice of [`Self::bytes`].
     pub fn part_at(&self, bytes: &[u8]) -> Result<Self> {
-        self.part(bytes.as_ptr().addr().wrapping_sub(self.start.addr()) as i64, bytes.len() as i64)
+        self.part(bytes.as_ptr().addr().wrapping_sub(self.whole().start.addr()) as i64, bytes.len() as i64)
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -171,7 +208,7 @@ impl Buffer {
 
     /// `None` if the memory is shared, read-only or on a GPU.
     pub fn bytes_mut(&mut self) -> Option<&mut [u8]> {
-        let ours = self.is_writable() && !self.is_on_device && Arc::get_mut(&mut self.owner).is_some();
+        let ours = self.is_writable() && self.place == Place::Host && Arc::get_mut(&mut self.owner).is_some();
         // SAFETY: the range is valid and writable, and nothing else refers to it.
         ours.then(|| unsafe { slice::from_raw_parts_mut(self.start, self.length) })
     }
