@@ -45,7 +45,7 @@ macro_rules! imports {
         pub enum Function { $($function,)* }
 
         /// All functions, indexed by [`Function`].
-        pub const IMPORTS: &[Import] = &[$(
+        pub static IMPORTS: &[Import] = &[$(
             Import { function: Function::$function, name: $name, signature: $signature, minimum_version: $version },
         )*];
     };

@@ -10,6 +10,9 @@ pub const QUERY_SYMBOL: &str = "iree_hal_executable_library_query";
 pub const LOCAL_MEMORY_PAGE: usize = 4096;
 /// The alignment of buffers and of workgroup local memory.
 pub const ALIGNMENT: usize = 64;
+/// The tag of a generated kernel whose arithmetic is not counted. Only a kernel with no tag at all may be from an
+/// object file, and so need more of a binding than that its elements are aligned.
+pub const UNCOUNTED_TAG: &str = "?";
 
 pub type Query = unsafe extern "C" fn(u32, *const Environment) -> *const Library;
 /// Runs one workgroup. 0 is success.

@@ -82,6 +82,9 @@ fn build_library(ir: &Ir, name: &str, kernels: &mut [Kernel], target: &Target) -
     for kernel in kernels.iter_mut().filter(|kernel| kernel.text.is_empty()) {
         kernel.entry.symbol = externals.add(ir, kernel.export)?;
     }
+    for kernel in kernels.iter_mut().filter(|kernel| !kernel.text.is_empty() && kernel.entry.tag.is_empty()) {
+        kernel.entry.tag = tilery_abi::kernel::UNCOUNTED_TAG.into();
+    }
     let generated: Vec<&Kernel> = kernels.iter().filter(|kernel| !kernel.text.is_empty()).collect();
     let mut objects = in_parallel(&generated, |_, kernel| {
         crate::memo::object(&kernel.text, || compile(ir, &compiler, kernel, Output::Object))

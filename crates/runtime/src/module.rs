@@ -31,6 +31,7 @@ macro_rules! include_module {
 }
 
 struct Contents {
+    file: Buffer,
     program: Program,
     exports: Vec<Signature>,
     /// The export that sets up a context.
@@ -106,6 +107,7 @@ impl Module {
         let versions = versions::check(&module);
         let (attributes, slots) = (module.attributes, Slots::default());
         Ok(Self(Arc::new(Contents {
+            file: file.clone(),
             program,
             exports,
             initializer,
@@ -116,6 +118,11 @@ impl Module {
             accessors,
             versions,
         })))
+    }
+
+    /// The bytes of its file.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.file.bytes()
     }
 
     /// The name by which other modules import from it: that of `module @name` in its source, or else `module`.

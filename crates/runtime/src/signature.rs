@@ -29,7 +29,6 @@ pub struct Parameter {
     name: String,
     pub(crate) kind: Kind,
     tensor_type: Option<TensorType>,
-    /// The model's names for the dimensions; empty where it has none.
     pub(crate) dim_names: Vec<String>,
 }
 
@@ -182,6 +181,11 @@ impl Parameter {
     /// A tensor's sizes, with `None` for a dynamic one, if the module records them.
     pub fn shape(&self) -> Option<&[Option<usize>]> {
         self.tensor_type.as_ref().map(|(shape, _)| shape.as_slice())
+    }
+
+    /// The model's names for the dimensions. The list, or a name in it, is empty where the model has none.
+    pub fn dim_names(&self) -> &[String] {
+        &self.dim_names
     }
 
     pub(crate) fn type_text(&self) -> String {

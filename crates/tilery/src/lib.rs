@@ -94,6 +94,14 @@ impl CompileOptions {
         self.options.import.files.push((scope.unwrap_or_default().into(), path.as_ref().into()));
         self
     }
+
+    #[doc(hidden)]
+    pub fn for_compiler(&self) -> tilery_ir::Result<Options> {
+        let targets = self.target.as_deref().map_or(Ok(Vec::new()), tilery_compiler::parse_targets)?;
+        let storage = self.storage.as_deref().map(str::parse).transpose()?.unwrap_or_default();
+        let export = self.options.export.clone().map(|export| Export { storage, ..export });
+        Ok(Options { export, ..self.options.clone() }.for_targets(targets))
+    }
 }
 
 /// Compiles the ONNX model or the MLIR text in a file, and returns the bytes of a `.vmfb` module.
@@ -107,10 +115,7 @@ pub fn compile_bytes(model: impl Into<Vec<u8>>, options: &CompileOptions) -> Res
 }
 
 fn compile_source(source: &Source, options: &CompileOptions) -> Result<Vec<u8>, Error> {
-    let targets = options.target.as_deref().map_or(Ok(Vec::new()), tilery_compiler::parse_targets).map_err(Error)?;
-    let storage = options.storage.as_deref().map(str::parse).transpose().map_err(Error)?.unwrap_or_default();
-    let export = options.options.export.clone().map(|export| Export { storage, ..export });
-    let options = Options { export, ..options.options.clone() }.for_targets(targets);
+    let options = options.for_compiler().map_err(Error)?;
     let compiled = tilery_compiler::on_compiler_threads(|| {
         let (module, moved) = tilery_compiler::compile_and_move_weights(source, &options, &mut ())?;
         let mut bytes = Vec::new();

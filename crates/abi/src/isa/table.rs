@@ -10,8 +10,8 @@ macro_rules! instructions {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Op { $($($op,)*)* }
 
-        /// All instructions, indexed by [`Op`].
-        pub const INSTRUCTIONS: &[Instruction] = &[$($(
+        /// All instructions, indexed by [`Op`]. As a constant, it would be copied into each unit of code that reads it.
+        pub static INSTRUCTIONS: &[Instruction] = &[$($(
             Instruction { op: Op::$op, mnemonic: $mnemonic, prefix: $prefix, opcode: $opcode, fields: &$fields },
         )*)*];
     };
