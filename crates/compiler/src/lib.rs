@@ -1,6 +1,8 @@
 //! Internal to Tilery, with no stable API: the registry of passes, and the phases that make a module of a model.
 
+mod byte_count;
 mod c_model;
+pub mod cache;
 mod compile;
 mod options;
 mod outside;
@@ -14,6 +16,7 @@ mod switches;
 mod threads;
 pub mod tuning;
 
+pub use byte_count::parse_bytes;
 pub use c_model::{CModel, has_tensors};
 pub use compile::{Progress, compile, compile_and_move_weights, compile_to_bytes, write_bytecode, write_text};
 pub use options::Options;

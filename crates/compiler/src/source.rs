@@ -53,6 +53,12 @@ impl Source {
         &self.name
     }
 
+    /// All that a compilation can learn from it: where it is, and its bytes.
+    pub(crate) fn identity(&self) -> (String, &[u8]) {
+        let Self { name, bytes, path } = self;
+        (format!("{name:?} {path:?}"), bytes)
+    }
+
     /// Where the file lies, unless that is the current folder.
     pub(crate) fn folder(&self) -> Option<&Path> {
         self.path.parent().filter(|folder| !folder.as_os_str().is_empty())

@@ -24,7 +24,7 @@ pub use convert::{CONVERT_TO_LLVM, CONVERT_TO_NVVM, CONVERT_TO_ROCDL};
 pub use link::LINK_ALL_EXECUTABLES;
 pub use memo::remember_objects;
 pub use serialize::{SERIALIZE_ALL_EXECUTABLES, dump_kernels};
-pub use toolchain::{Tool, Toolchain, describe, set_bundle};
+pub use toolchain::{Tool, Toolchain, describe, linker, llvm, set_bundle};
 
 use tilery_dialects::hal::references;
 use tilery_passes::Pass;

@@ -129,6 +129,7 @@ fn serialize(ir: &mut Ir, source: &Source, renames: &mut Renames) -> Result<()> 
 /// SPIR-V (`.spv`) instead. The executables may be linked, but not serialized.
 pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
     let failure = |error: std::io::Error| Error::new(format!("cannot write into {}: {error}", folder.display()));
+    tilery_passes::outside::has_output();
     std::fs::create_dir_all(folder).map_err(failure)?;
     let write_whole = |name: String, bytes: &[u8]| {
         // Unlike a usual temporary file, this gets the permissions of any new file.

@@ -7,6 +7,7 @@ mod cse;
 mod inline;
 mod loop_invariants;
 mod manager;
+pub mod outside;
 mod parallel;
 mod pass;
 mod rewrite;

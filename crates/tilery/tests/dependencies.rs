@@ -1,6 +1,7 @@
 //! Holds each crate to the crates that it may know.
 
 use serde_json::Value;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// What a stage of the compiler may use. Stages meet only through IR, so none uses another.
@@ -68,4 +69,33 @@ fn crates_use_only_what_they_may() {
         };
         assert!(is_allowed, "{user} must not depend on {used}");
     }
+}
+
+/// What the compiler reads or writes without telling `tilery_passes::outside` would make the cache give stale modules.
+#[test]
+fn the_compiler_tells_the_cache_of_files_and_variables() {
+    const READS: &[&str] = &["fs::read", "File::open", "map_file(", "read_dir(", "env::var"];
+    const WRITES: &[&str] = &["fs::write", "File::create", "stdout()", "stderr()", "println!", "tilery_files::write"];
+    // The cache's key covers the tools, it keeps nothing whose weights are exported, and callers of the rest tell it.
+    const EXEMPT: &[&str] =
+        &["llvm/src/toolchain", "compiler/src/cache", "src/source.rs", "parameters/export.rs", "input/src/mapping.rs"];
+    let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let names = [STAGE, STAGES, "c compiler rocm transform"].into_iter().flat_map(|list| list.split(' '));
+    let (mut paths, mut telling): (Vec<PathBuf>, _) = (names.map(|name| crates.join(name).join("src")).collect(), 0);
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension() == Some("rs".as_ref())
+            && !EXEMPT.iter().any(|it| path.to_string_lossy().contains(it))
+        {
+            let text = std::fs::read_to_string(&path).unwrap();
+            let code = text.split("#[cfg(test)]").next().unwrap();
+            for (signs, call) in [(READS, "outside::depends_on("), (WRITES, "outside::has_output(")] {
+                let needs_it = signs.iter().any(|sign| code.contains(sign));
+                assert!(!needs_it || code.contains(call), "{} must call {call})", path.display());
+                telling += usize::from(needs_it);
+            }
+        }
+    }
+    assert!(telling > 5);
 }

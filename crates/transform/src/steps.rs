@@ -150,6 +150,7 @@ fn print(run: &mut Interpreter, op: Op, handles: Vec<Handle>) -> Outcome {
         let lines = if run.script.attr(op, "skip_regions").is_some() { 1 } else { usize::MAX };
         text.extend(whole.lines().take(lines).flat_map(|line| [line, "\n"]));
     }
+    tilery_passes::outside::has_output();
     _ = std::io::stderr().write_all(text.as_bytes());
     Ok(Vec::new())
 }

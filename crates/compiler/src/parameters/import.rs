@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use tilery_dialects::parameter::{Named, Writes};
 use tilery_ir::{Attr, Blob, Dense, Error, FloatKind, HashMap, Ir, Op, Result, Type};
 use tilery_parameters::{Content, Entry, File, Fit, Need, TensorType};
+use tilery_passes::outside;
 
 /// A splat takes no room in its file, so nothing else bounds what spelling it out would take.
 const LONGEST_SPLAT: usize = 1 << 32;
@@ -32,7 +33,11 @@ impl Import {
             return Ok(Vec::new());
         }
         let open = |(_, path): &(String, PathBuf)| {
-            let files = tilery_parameters::open(path, |path| tilery_input::map_file(path));
+            outside::depends_on(path);
+            let files = tilery_parameters::open(path, |path| {
+                outside::depends_on(path);
+                tilery_input::map_file(path)
+            });
             files.map_err(|why| Error::new(why.to_string()))
         };
         let sources: Vec<Vec<File<Blob>>> = self.files.iter().map(open).collect::<Result<_>>()?;

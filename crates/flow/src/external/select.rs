@@ -105,7 +105,9 @@ pub(crate) fn with_data(ir: &Ir, user: Op, object: &Attr, folders: &[PathBuf]) -
 }
 
 fn read(ir: &Ir, source: Op, path: &str, folders: &[PathBuf]) -> Result<Vec<u8>> {
-    let Some(file) = folders.iter().map(|folder| folder.join(path)).find(|file| file.is_file()) else {
+    let mut places =
+        folders.iter().map(|folder| folder.join(path)).inspect(|file| tilery_passes::outside::depends_on(file));
+    let Some(file) = places.find(|file| file.is_file()) else {
         let error = ir.error(source, format!("cannot find the object file {path}"));
         if Path::new(path).is_absolute() {
             return Err(error);

@@ -74,6 +74,7 @@ impl Style {
 
 /// No path is standard error, and `-` standard output. A file is replaced in one step.
 fn write(path: &str, text: &str) -> io::Result<()> {
+    tilery_passes::outside::has_output();
     let target = match path {
         "" => return io::stderr().write_all(text.as_bytes()),
         "-" => return io::stdout().write_all(text.as_bytes()),

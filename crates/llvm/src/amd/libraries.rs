@@ -5,6 +5,7 @@ use crate::toolchain::Library;
 use std::path::Path;
 use tilery_dialects::iree_gpu::Gpu;
 use tilery_ir::{Error, Result};
+use tilery_passes::outside;
 
 pub const HOW_TO_DEFINE: &str = "list bitcode or LLVM IR that defines it in hal.executable.objects, or give it with \
                                  --link-bitcode; --bitcode-dir names the folder of ocml.bc and ockl.bc";
@@ -19,6 +20,7 @@ pub struct Shared {
 
 fn read(path: &Path, prefix: &'static str) -> Result<Library> {
     let name = path.display().to_string();
+    outside::depends_on(path);
     let bytes = std::fs::read(path).map_err(|why| Error::new(format!("cannot read the bitcode {name}: {why}")))?;
     Ok(Library { name, bytes: bytes.into(), prefix })
 }
@@ -29,6 +31,7 @@ impl Shared {
         let mut device_libraries = Vec::new();
         if let Some(folder) = gpu.bitcode_dir() {
             let paths = DEVICE_LIBRARIES.map(|(file, prefix)| (Path::new(folder).join(file), prefix));
+            paths.iter().for_each(|(path, _)| outside::depends_on(path));
             for (path, prefix) in paths.iter().filter(|(path, _)| path.exists()) {
                 device_libraries.push(read(path, prefix)?);
             }

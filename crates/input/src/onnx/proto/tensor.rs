@@ -186,6 +186,7 @@ impl<'a> Storage<'a> {
             let error = Error::new(format!("its data file `{location}` would be replaced by the exported weights"));
             return Err(error.help("export them to another file"));
         }
+        tilery_passes::outside::depends_on(&path);
         map_file(&resolved).map_err(unreadable)
     }
 }
