@@ -1,14 +1,17 @@
 //! The command line: its subcommands and its exit statuses.
 
 mod bench;
+mod cache;
 mod call;
 mod check;
 mod compile;
+mod completions;
 mod counters;
 mod doctor;
 mod failure;
 mod files;
 mod inspect;
+mod iree;
 mod model;
 mod observer;
 mod opt;
@@ -55,10 +58,14 @@ enum Command {
     Params(params::Command),
     /// Show which LLVM, linker and devices were found, and how to get what is missing
     Doctor,
+    /// Show or empty the cache of the modules that run, bench and check compile
+    Cache(cache::Arguments),
+    /// Print a script with which a shell completes commands and flags
+    Completions(completions::Arguments),
 }
 
 fn execute(words: Vec<OsString>) -> Result<()> {
-    let words = compile::gather_iree_flags(opt::spell_out_passes(words));
+    let words = iree::respell_runner_flags(iree::compiler::gather(opt::spell_out_passes(words)))?;
     match Arguments::parse_from(ranks::fill_in(words)).command {
         Command::Compile(arguments) => compile::execute(arguments),
         Command::Run(arguments) => run::execute(&arguments),
@@ -69,6 +76,8 @@ fn execute(words: Vec<OsString>) -> Result<()> {
         Command::Opt(arguments) => opt::execute(&arguments),
         Command::Params(command) => params::execute(&command),
         Command::Doctor => doctor::execute(),
+        Command::Cache(arguments) => cache::execute(&arguments),
+        Command::Completions(arguments) => completions::execute(&arguments),
     }
 }
 

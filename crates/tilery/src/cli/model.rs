@@ -4,7 +4,9 @@ use super::call::ScopedFile;
 use super::observer::{self, Watcher};
 use super::{Result, files, report};
 use std::path::Path;
+use tilery_compiler::cache::{Cache, Product, Status};
 use tilery_compiler::{Import, Options, Source};
+use tilery_runtime::Module;
 use tilery_see::{Collector, Report};
 
 pub fn open(path: &Path) -> Result<Source> {
@@ -20,31 +22,41 @@ pub fn title(path: &Path) -> String {
     files::input_name(&parts[parts.len().saturating_sub(2)..].iter().collect::<std::path::PathBuf>())
 }
 
-/// The `.vmfb` of a model, for this machine. One that holds all its weights takes `parameters` in their place.
-/// Given a title, it also makes the report for a page.
-pub fn compile_to_bytes(
+pub struct Compiled {
+    pub module: Module,
+    pub page: Option<Report>,
+    pub cache_status: Option<Status>,
+}
+
+/// The module of a model. One that holds all its weights takes `parameters` in their place.
+/// Given a title, it also makes the report for a page, which no cache can give.
+pub fn compile(
     source: &Source,
     options: &Options,
     parameters: &[ScopedFile],
+    cache: &Cache,
     title: Option<&str>,
-) -> Result<(Vec<u8>, Option<Report>)> {
+) -> Result<Compiled> {
     let files = parameters.iter().map(|file| (file.scope.clone(), file.path.clone())).collect();
     let import = Import { files, is_also_supplied: true, ..Import::default() };
     let options = Options { import, verify_each: cfg!(debug_assertions), ..options.clone() };
     tilery_compiler::on_compiler_threads(|| {
-        let (arguments, mut bytes) = (observer::Arguments::default(), Vec::new());
+        let (arguments, load) = (observer::Arguments::default(), |path: &Path| Module::open(path).ok());
         let mut watcher = Watcher::with_progress(&arguments);
-        let ((module, moved), page) = match title {
+        let (outcome, page) = match title {
             Some(title) => {
                 let mut collector = Collector::new(title, &mut watcher);
-                (tilery_compiler::compile_and_move_weights(source, &options, &mut collector)?, Some(collector.finish()))
+                (Cache::off().compile(source, &options, &mut collector, load)?, Some(collector.finish()))
             }
-            None => (tilery_compiler::compile_and_move_weights(source, &options, &mut watcher)?, None),
+            None => (cache.compile(source, &options, &mut watcher, load)?, None),
         };
         watcher.stop_progress();
-        moved.warnings.iter().for_each(|warning| report::warning(warning));
-        tilery_compiler::write_bytecode(&module, &mut bytes)?;
-        Ok((bytes, page))
+        outcome.moved.warnings.iter().for_each(|warning| report::warning(warning));
+        let module = match outcome.product {
+            Product::Found(module) => module,
+            Product::Compiled(bytes) => Module::from_bytes(bytes)?,
+        };
+        Ok(Compiled { module, page, cache_status: outcome.status })
     })?
 }
 

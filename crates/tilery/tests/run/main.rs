@@ -2,11 +2,14 @@
 
 mod altered;
 mod bench;
+mod cache;
 mod check;
+mod completions;
 mod contexts;
 mod embedding;
 mod gpu;
 mod inspect;
+mod iree_flags;
 mod kernels;
 mod limits;
 mod npy;

@@ -17,8 +17,8 @@ pub enum Device {
 pub fn parse(text: &str) -> Result<Device, String> {
     match text.split_once("://").map_or(text, |(driver, _)| driver) {
         driver if gpu::DEVICES.contains(&driver) => Ok(Device::Gpu(text.into())),
-        _ if matches!(text, "local-task" | "local") => Ok(Device::LocalTask),
-        _ if text == "local-sync" => Ok(Device::LocalSync),
+        _ if matches!(text, "local-task" | "local-task://" | "local") => Ok(Device::LocalTask),
+        _ if matches!(text, "local-sync" | "local-sync://") => Ok(Device::LocalSync),
         _ => Err(format!("the devices are local-task, local-sync, {}", gpu::DEVICES.join(", "))),
     }
 }

@@ -1,5 +1,6 @@
 //! The flags that limit what a module may use.
 
+use tilery_compiler::parse_bytes;
 use tilery_runtime::Limits;
 
 #[derive(clap::Args)]
@@ -14,19 +15,6 @@ pub struct Arguments {
     /// The most bytecode instructions in each call, and in the initializer [default: no limit]
     #[arg(long, value_name = "N")]
     max_instructions: Option<u64>,
-}
-
-fn parse_bytes(text: &str) -> Result<usize, &'static str> {
-    let (digits, unit) = text.split_at(text.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(text.len()));
-    let shift = match unit.to_ascii_uppercase().as_str() {
-        "" => Some(0),
-        "K" | "KIB" => Some(10),
-        "M" | "MIB" => Some(20),
-        "G" | "GIB" => Some(30),
-        _ => None,
-    };
-    let bytes = digits.parse::<usize>().ok().zip(shift).and_then(|(count, shift)| count.checked_mul(1 << shift));
-    bytes.ok_or("it must be a whole number of bytes, which may end in K, M or G for KiB, MiB or GiB")
 }
 
 impl Arguments {

@@ -11,6 +11,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use tilery_abi::module::looks_like_module;
 use tilery_compiler::Source;
+use tilery_compiler::cache::Cache;
 use tilery_runtime::{DebugEvent, Module, Options};
 use tilery_runtime_gpu::Choice;
 use tilery_see::Report;
@@ -43,7 +44,10 @@ pub struct Target {
     /// that the module was compiled for]
     #[arg(long, value_name = "D", value_parser = devices::parse)]
     device: Vec<Device>,
-    /// Say which device is taken, and why
+    /// For a model: compile it anew, and keep nothing in the cache
+    #[arg(long)]
+    no_cache: bool,
+    /// Say which device is taken and why, and whether the module comes from the cache
     #[arg(short, long)]
     verbose: bool,
     /// For a model: look in this folder for the object files of external kernels
@@ -157,11 +161,15 @@ impl Target {
             *was_compiled = true;
             let title = page.is_some().then(|| model::title(path));
             let options = options.clone().for_targets(self.targets()?);
-            let (bytes, report) = model::compile_to_bytes(&source, &options, &self.parameters, title.as_deref())?;
-            if let Some(page) = page {
-                *page = report;
+            let cache = if self.no_cache { Cache::off() } else { Cache::from_environment() };
+            let compiled = model::compile(&source, &options, &self.parameters, &cache, title.as_deref())?;
+            if let Some(status) = compiled.cache_status.filter(|_| self.verbose) {
+                report::note(&status.to_string());
             }
-            Ok(Module::from_bytes(bytes)?)
+            if let Some(page) = page {
+                *page = compiled.page;
+            }
+            Ok(compiled.module)
         };
         // A pipe can be read only once.
         Ok(if files::is_standard_stream(path) || !path.is_file() {

@@ -1,5 +1,7 @@
 //! The flags that shape the code for a GPU, in our spellings and IREE's.
 
+use super::iree_flags::is_on;
+use crate::cli::iree::compiler::AmdFlag;
 use crate::cli::{Failure, Result, report};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tilery_compiler::{Container, Gpu, GpuOptions, Target};
@@ -42,46 +44,6 @@ fn container_parser() -> impl TypedValueParser<Value = Container> {
         .map(|name| Container::named(&name).expect("it is listed"))
 }
 
-#[derive(Clone, Copy)]
-pub enum IreeFlag {
-    Target,
-    Features,
-    Container,
-    Spirv,
-    WavesPerEu,
-    Ukernels,
-    TensorUkernels,
-    Specialize,
-    DefaultTuning,
-    LinkBitcode,
-    BitcodeDir,
-}
-
-impl IreeFlag {
-    pub fn named(name: &str) -> Option<Self> {
-        let of_backend = ["iree-rocm-", "iree-hip-"].into_iter().find_map(|prefix| name.strip_prefix(prefix));
-        Some(match of_backend.unwrap_or(name) {
-            "iree-codegen-enable-default-tuning-specs" => Self::DefaultTuning,
-            "iree-link-bitcode" => Self::LinkBitcode,
-            _ if of_backend.is_none() => return None,
-            "target" => Self::Target,
-            "target-features" => Self::Features,
-            "container-type" => Self::Container,
-            "use-spirv" => Self::Spirv,
-            "waves-per-eu" => Self::WavesPerEu,
-            "enable-ukernels" => Self::Ukernels,
-            "enable-tensor-ukernels" => Self::TensorUkernels,
-            "specialize-dispatches" => Self::Specialize,
-            "bc-dir" => Self::BitcodeDir,
-            _ => return None,
-        })
-    }
-
-    pub fn takes_value(self) -> bool {
-        !matches!(self, Self::Spirv | Self::TensorUkernels | Self::Specialize | Self::DefaultTuning)
-    }
-}
-
 #[derive(Default)]
 pub struct Request {
     pub options: GpuOptions,
@@ -109,38 +71,34 @@ impl Request {
         Self { has_own_flags: options != GpuOptions::default(), options, ..Self::default() }
     }
 
-    pub fn take(&mut self, flag: IreeFlag, name: &str, value: &str) -> Result<()> {
+    pub fn take(&mut self, flag: AmdFlag, name: &str, value: &str, takes_value: bool) -> Result<()> {
         let needs = |what: &str| Failure::usage(format!("--{name} takes {what}"));
-        let switch = || match value {
-            "" | "true" | "1" => Ok(true),
-            "false" | "0" => Ok(false),
-            _ => Err(needs("true or false")),
-        };
+        let switch = || is_on(name, value);
         let options = &mut self.options;
         match flag {
-            IreeFlag::Features => {
+            AmdFlag::Features => {
                 let suffix = |feature: &str| match feature.trim().split_at_checked(1) {
                     Some((sign @ ("+" | "-"), mode)) => Ok(format!(":{mode}{sign}")),
                     _ => Err(needs("a list such as +sramecc,-xnack")),
                 };
                 self.suffixes = value.split_terminator(',').map(suffix).collect::<Result<_>>()?;
             }
-            _ if flag.takes_value() && value.is_empty() => return Err(needs("a value")),
-            IreeFlag::Target => self.name = Some(value.into()),
-            IreeFlag::Container if value == "auto" => {}
-            IreeFlag::Container => {
+            _ if takes_value && value.is_empty() => return Err(needs("a value")),
+            AmdFlag::Target => self.name = Some(value.into()),
+            AmdFlag::Container if value == "auto" => {}
+            AmdFlag::Container => {
                 options.container = Some(Container::named(value).ok_or_else(|| needs("auto, hip, amdgpu or hsaco"))?);
             }
-            IreeFlag::Spirv => options.spirv = switch()?,
-            IreeFlag::WavesPerEu => {
+            AmdFlag::Spirv => options.spirv = switch()?,
+            AmdFlag::WavesPerEu => {
                 options.waves_per_eu = Some(value.parse().map_err(|_| needs("a number"))?).filter(|&waves| waves != 0);
             }
-            IreeFlag::Ukernels => options.ukernels = Some(value.into()),
-            IreeFlag::TensorUkernels => options.tensor_ukernels = switch()?,
-            IreeFlag::Specialize => options.specialize = switch()?,
-            IreeFlag::DefaultTuning => options.default_tuning = switch()?,
-            IreeFlag::LinkBitcode => options.link_bitcode.extend(value.split(',').map(String::from)),
-            IreeFlag::BitcodeDir => options.bitcode_dir = Some(value.into()),
+            AmdFlag::Ukernels => options.ukernels = Some(value.into()),
+            AmdFlag::TensorUkernels => options.tensor_ukernels = switch()?,
+            AmdFlag::Specialize => options.specialize = switch()?,
+            AmdFlag::DefaultTuning => options.default_tuning = switch()?,
+            AmdFlag::LinkBitcode => options.link_bitcode.extend(value.split(',').map(String::from)),
+            AmdFlag::BitcodeDir => options.bitcode_dir = Some(value.into()),
         }
         self.iree_flags.push(name.into());
         Ok(())

@@ -1,10 +1,10 @@
 //! The targets that IREE's flags for devices and back ends stand for.
 
 use super::target::{Request, VULKAN, is_gpu_name};
+use crate::cli::iree::compiler::VMVX_MICROKERNELS;
 use crate::cli::{Failure, Result, report};
 use tilery_compiler::{Container, Gpu};
 
-pub const MICROKERNELS_FLAG: &str = "iree-vmvx-enable-microkernels";
 /// Every newer GPU runs its code too.
 const OLDEST_CUDA_CHIP: &str = "sm_80";
 
@@ -25,7 +25,7 @@ pub struct Backends {
 impl Backends {
     /// Whether it is one that Tilery has.
     pub fn add(&mut self, name: &str) -> bool {
-        match name {
+        match name.strip_suffix("[0]").unwrap_or(name) {
             "llvm-cpu" | "cpu" => self.has_cpu = true,
             "vmvx" => self.has_vmvx = true,
             "local" => self.has_local_device = true,
@@ -125,7 +125,7 @@ impl Backends {
         }
         match (self.microkernels, names.iter_mut().find(|name| name.starts_with("vmvx"))) {
             (Some(are_on), Some(name)) => *name = if are_on { "vmvx" } else { "vmvx+nomicrokernels" },
-            (Some(_), None) => report::warning(&format!("--{MICROKERNELS_FLAG} has no effect: the target is not VMVX")),
+            (Some(_), None) => report::warning(&format!("--{VMVX_MICROKERNELS} has no effect: the target is not VMVX")),
             (None, _) => {}
         }
         request.name = (!names.is_empty()).then(|| names.join(","));

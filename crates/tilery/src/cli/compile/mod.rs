@@ -4,14 +4,12 @@ mod c_files;
 mod gpu;
 mod graph;
 mod iree_backends;
-mod iree_debug_targets;
 mod iree_flags;
 mod iree_passes;
 mod parameters;
 pub mod target;
 mod tuning;
 
-pub use iree_flags::gather_iree_flags;
 pub use tuning::prepare_for_tuning;
 
 use super::observer::{self, Watcher};
@@ -64,7 +62,7 @@ pub struct Arguments {
     /// Apply this tuning spec, such as `tilery tune` writes
     #[arg(long, value_name = "FILE")]
     tuning_spec: Option<PathBuf>,
-    /// IREE's flags, which [`gather_iree_flags`] has spelled so
+    /// IREE's flags, which `iree::compiler::gather` has spelled so
     #[arg(long = "iree", hide = true)]
     iree_flags: Vec<String>,
     #[arg(skip)]

@@ -2,6 +2,9 @@
 
 use tilery_runtime::{ElementType, Number, Tensor};
 
+/// What goes with a threshold in IREE.
+const IREES_RTOL: f64 = 1e-5;
+
 #[derive(Clone, Copy, clap::Args)]
 #[group(skip)]
 pub struct Tolerance {
@@ -11,6 +14,15 @@ pub struct Tolerance {
     /// See --rtol [default: 0.0001 of the largest expected magnitude]
     #[arg(long, value_name = "X")]
     atol: Option<f64>,
+    /// IREE's absolute tolerances, each for one type.
+    #[arg(long = "expected_f16_threshold", hide = true)]
+    f16_threshold: Option<f64>,
+    #[arg(long = "expected_bf16_threshold", hide = true)]
+    bf16_threshold: Option<f64>,
+    #[arg(long = "expected_f32_threshold", hide = true)]
+    f32_threshold: Option<f64>,
+    #[arg(long = "expected_f64_threshold", hide = true)]
+    f64_threshold: Option<f64>,
 }
 
 fn float(number: Number) -> Option<f64> {
@@ -38,8 +50,16 @@ impl Tolerance {
             return Some(format!("is {result}, but {expected} was expected"));
         }
         let magnitudes = expected.numbers().filter_map(float).map(f64::abs).filter(|value| value.is_finite());
-        let atol = self.atol.unwrap_or_else(|| 1e-4 * magnitudes.fold(1e-3, f64::max));
-        let rtol = self.rtol.unwrap_or(if matches!(ty, ElementType::F16 | ElementType::BF16) { 1e-2 } else { 1e-3 });
+        let threshold = match ty.component() {
+            ElementType::F16 => self.f16_threshold,
+            ElementType::BF16 => self.bf16_threshold,
+            ElementType::F32 => self.f32_threshold,
+            ElementType::F64 => self.f64_threshold,
+            _ => None,
+        };
+        let atol = self.atol.or(threshold).unwrap_or_else(|| 1e-4 * magnitudes.fold(1e-3, f64::max));
+        let usual_rtol = if matches!(ty, ElementType::F16 | ElementType::BF16) { 1e-2 } else { 1e-3 };
+        let rtol = self.rtol.unwrap_or(if threshold.is_some() { IREES_RTOL } else { usual_rtol });
         let agree = |got: Number, want: Number| match float(got).zip(float(want)) {
             Some((got, want)) if want.is_nan() => got.is_nan(),
             Some((got, want)) if want.is_finite() => (got - want).abs() <= atol + rtol * want.abs(),
