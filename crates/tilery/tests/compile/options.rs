@@ -55,8 +55,8 @@ fn irees_flags_may_have_one_dash_and_none_is_idle_in_silence() {
     let folder = Folder::new();
     let line = "compile layer.mlir --compile-to=input -iree-hal-target-device=local[0] -iree-llvmcpu-target-cpu znver3 \
                 --iree-hal-executable-debug-level 3 --mlir-elide-elementsattrs-if-larger=8 --iree-opt-data-tiling=false \
-                --dump-compilation-phases-to=phases --iree-input-demote-f32-to-f16";
-    let idle = ["debug-level", "if-larger", "data-tiling=false", "phases-to", "f32-to-f16"];
+                --dump-compilation-phases-to=phases --iree-input-demote-f32-to-f16 --iree-parameter-import-keys=w";
+    let idle = ["debug-level", "if-larger", "data-tiling=false", "phases-to", "f32-to-f16", "import-keys"];
     let warnings = idle.map(|name| format!("{name} has no effect"));
     folder.ends_with(0, line, &warnings.each_ref().map(String::as_str));
     assert_eq!(folder.succeeds(line), folder.succeeds("compile layer.mlir --compile-to=input --target=x86-64-v3"));

@@ -199,7 +199,8 @@ fn a_damaged_entry_is_replaced() {
         bytes[place] ^= 1;
     };
     let flips_the_checksum = |bytes: &mut Vec<u8>| bytes[0] ^= 1;
-    let damages: [(&str, fn(&mut Vec<u8>)); 4] =
+    type Damage = fn(&mut Vec<u8>);
+    let damages: [(&str, Damage); 4] =
         [(".vmfb", flips_the_result), (".vmfb", Vec::clear), (".record", flips_the_checksum), (".record", Vec::clear)];
     for (extension, damage) in damages {
         let [path] = &cached.files(extension)[..] else { panic!("there should be one {extension}") };

@@ -2,10 +2,10 @@
 
 use super::iree_backends::Backends;
 use super::target::Request;
-use super::{Arguments, iree_passes, unavailable};
+use super::{Arguments, iree_passes, parameters, unavailable};
 use crate::cli::call::ScopedFile;
 use crate::cli::iree::compiler::{Meaning, named};
-use crate::cli::{Failure, Result};
+use crate::cli::{Failure, Result, report};
 use tilery_compiler::Phase;
 
 /// The value of a switch, which is true if it is left out.
@@ -72,7 +72,21 @@ pub fn apply(arguments: &mut Arguments, target: &mut Request) -> Result<()> {
             Some(Meaning::OutputFormat) => set_output_format(arguments, value)?,
         }
     }
+    warn_of_idle_bounds(&arguments.parameters);
     backends.apply(target)
+}
+
+fn warn_of_idle_bounds(flags: &parameters::Arguments) {
+    let (exports, imports) = (flags.export_parameters.is_some(), !flags.import_parameters.is_empty());
+    for (is_idle, name, done) in [
+        (flags.fewest_exported_bytes > 0 && !exports, "export-minimum-size", "exported"),
+        (flags.most_imported_bytes.is_some() && !imports, "import-maximum-size", "imported"),
+        (!flags.imported_keys.is_empty() && !imports, "import-keys", "imported"),
+    ] {
+        if is_idle {
+            report::warning(&format!("--iree-parameter-{name} has no effect: no parameters are {done}"));
+        }
+    }
 }
 
 fn set_output_format(arguments: &mut Arguments, format: &str) -> Result<()> {
