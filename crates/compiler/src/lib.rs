@@ -32,5 +32,6 @@ pub use tilery_dialects::iree_gpu::{Container, Gpu, GpuOptions};
 pub use tilery_dialects::target::{Architecture, Target};
 pub use tilery_dialects::variants::parse as parse_targets;
 pub use tilery_input::map_file;
+pub use tilery_input::onnx::{looks_like_onnx, read_tensor as read_onnx_tensor, write_tensor as write_onnx_tensor};
 pub use tilery_llvm::{Tool, describe as toolchain, set_bundle as set_toolchain_bundle};
 pub use tilery_vm::{TO_BYTECODE_MODULE, option_for_flag as vm_option_for_flag, parse_options as parse_vm_options};

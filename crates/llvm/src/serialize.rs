@@ -8,7 +8,6 @@ use crate::toolchain::{self, Compiler, Output};
 use crate::translate::translate;
 use crate::{amd, nvidia};
 use rayon::prelude::*;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use tilery_dialects::hal::executable;
 use tilery_dialects::target::Target;
@@ -131,12 +130,6 @@ pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
     let failure = |error: std::io::Error| Error::new(format!("cannot write into {}: {error}", folder.display()));
     tilery_passes::outside::has_output();
     std::fs::create_dir_all(folder).map_err(failure)?;
-    let write_whole = |name: String, bytes: &[u8]| {
-        // Unlike a usual temporary file, this gets the permissions of any new file.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(bytes)?;
-        file.persist(folder.join(name)).map(drop).map_err(|failed| failed.error)
-    };
     let (mut dumped, mut sources) = (0, Vec::new());
     for variants in sources_by_executable(ir, root)? {
         sources.extend(variants.iter().map(|&source| (source, variants.len() > 1)));
@@ -150,7 +143,8 @@ pub fn dump_kernels(ir: &Ir, root: Op, folder: &Path) -> Result<()> {
         let generated: Vec<&Kernel> = kernels.iter().filter(|kernel| !kernel.text.is_empty()).collect();
         let suffix = if is_among_variants { format!(".{}", target.name()) } else { String::new() };
         let write = |kernel: &Kernel, extension: &str, bytes: &[u8]| {
-            write_whole(format!("{}{suffix}.{extension}", kernel.entry.symbol), bytes).map_err(failure)
+            tilery_files::write(folder.join(format!("{}{suffix}.{extension}", kernel.entry.symbol)), bytes)
+                .map_err(failure)
         };
         generated.iter().try_for_each(|kernel| write(kernel, "ll", kernel.text.as_bytes()))?;
         if let Some(gpu) = target.gpu.as_ref().filter(|gpu| gpu.is_vulkan()) {

@@ -6,6 +6,7 @@ use crate::{Index, Item, Metadatum, TensorType, gguf, irpa, safetensors};
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
+use tilery_files::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -60,7 +61,7 @@ impl fmt::Display for Format {
 
 /// Finds the entries of one file, whose content tells its format.
 pub fn index(bytes: &[u8]) -> Result<Index> {
-    let index = match Format::of(bytes).ok_or_else(|| error!("{}", impostor(bytes)))? {
+    let index = match Format::of(bytes).ok_or_else(|| impostor(bytes))? {
         Format::Safetensors => safetensors::read(bytes),
         Format::Gguf => gguf::read(bytes),
         Format::Irpa => irpa::read(bytes),
@@ -71,26 +72,8 @@ pub fn index(bytes: &[u8]) -> Result<Index> {
 }
 
 /// Says what a file is that is in none of the formats.
-fn impostor(bytes: &[u8]) -> &'static str {
-    let start = bytes[..bytes.len().min(256)].trim_ascii_start().to_ascii_lowercase();
-    let starts = |prefixes: &[&[u8]]| prefixes.iter().any(|prefix| start.starts_with(prefix));
-    match bytes {
-        [] => "the file is empty",
-        _ if starts(&[b"version https://git-lfs"]) => {
-            "it is a Git LFS pointer, not the weights; fetch them with `git lfs pull`"
-        }
-        _ if starts(&[b"<!doctype", b"<html", b"<?xml"]) => {
-            "it is a web page, not the weights; download the raw file (on Hugging Face, from /resolve/, not /blob/)"
-        }
-        [b'P', b'K', 3, 4, ..] | [0x80, 2..=5, ..] => {
-            "it is a pickle or a ZIP archive, as PyTorch's checkpoints are, and loading those runs code; \
-             save the weights with safetensors.torch.save_file"
-        }
-        _ if starts(&[b"\x93numpy"]) => "it is one NumPy array; name it with `tilery params create NAME=@FILE`",
-        _ if starts(&[b"lmgg", b"fmgg", b"tjgg"]) => "it is in a ggml format that is older than GGUF",
-        _ if starts(&[b"{"]) => "it is JSON, not a safetensors, GGUF or IRPA file",
-        _ => "it is not a safetensors, GGUF or IRPA file",
-    }
+fn impostor(bytes: &[u8]) -> Error {
+    Kind::of(bytes).map_or_else(|| error!("it is not a safetensors, GGUF or IRPA file"), |kind| error!("{kind}"))
 }
 
 /// Writes a whole file. If the items do not suit the format, that is said before anything is written.

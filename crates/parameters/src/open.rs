@@ -99,8 +99,11 @@ impl<B: AsRef<[u8]>> Opener<'_, B> {
             return Ok(());
         }
         let bytes = self.bytes(path)?;
-        if Format::of(bytes.as_ref()).is_none() && bytes.as_ref().trim_ascii_start().starts_with(b"{") {
-            return self.add_shards(path, bytes.as_ref());
+        if Format::of(bytes.as_ref()).is_none()
+            && let Ok(text) = tilery_files::text::decode(bytes.as_ref())
+            && text.trim_ascii_start().starts_with('{')
+        {
+            return self.add_shards(path, text.as_bytes());
         }
         let file = Self::file(path, bytes)?;
         match split_count(&file, gguf::PARTS_KEY)? {

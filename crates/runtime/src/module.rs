@@ -10,8 +10,9 @@ use crate::{Parameters, Signature, versions};
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
-use tilery_abi::module::{self as format, Attributes};
+use tilery_abi::module::{self as format, Attributes, ReadError};
 use tilery_abi::parameters::Function;
+use tilery_files::Kind;
 
 /// A verified `.vmfb` module. Clones and contexts share its code and weights.
 #[derive(Clone)]
@@ -43,6 +44,17 @@ struct Contents {
     accessors: Result<Accessors>,
     /// A module that needs other versions can be looked at, but not started.
     versions: Result<()>,
+}
+
+/// Names a file of another kind. An archive that ends early may still be the start of a module.
+fn unreadable(bytes: &[u8], error: &ReadError) -> Error {
+    match (Kind::of(bytes).filter(|&kind| kind != Kind::Module), error) {
+        (Some(Kind::Zip), ReadError::Truncated { .. }) => error!("{error}"),
+        (Some(kind), ReadError::NotAModule | ReadError::Truncated { .. }) => {
+            error!("this is not a .vmfb module: {kind}")
+        }
+        _ => error!("{error}"),
+    }
 }
 
 impl Module {
@@ -80,7 +92,7 @@ impl Module {
     }
 
     fn load(file: &Buffer) -> Result<Self> {
-        let module = format::Module::read(file.bytes()).map_err(|error| Error::new(error.to_string()))?;
+        let module = format::Module::read(file.bytes()).map_err(|error| unreadable(file.bytes(), &error))?;
         let damaged = |error| error!("the module is damaged: {error}; copy or compile it again");
         let program = Program::verify(&module, file).map_err(damaged)?;
         let (mut exports, mut hidden, mut initializer) = (Vec::new(), Vec::new(), None);

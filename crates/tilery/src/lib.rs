@@ -13,7 +13,6 @@
 #[doc(hidden)]
 pub mod cli;
 
-use cli::replace;
 use std::fmt;
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -130,7 +129,7 @@ fn compile_source(source: &Source, options: &CompileOptions) -> Result<Vec<u8>, 
 }
 
 fn write_parameters(path: &Path, exported: &Exported) -> std::io::Result<()> {
-    let commit = replace::prepare(path, |file| {
+    let commit = tilery_files::prepare(path, |file| {
         let mut buffered = BufWriter::new(file);
         exported.write(&mut buffered).and_then(|()| buffered.flush())
     })?;

@@ -9,12 +9,14 @@ const STAGE: &str = "abi dialects ir passes";
 const STAGES: &str = "bufferize codegen flow global-opt hal input llvm spirv standalone stream vm";
 
 /// Crates from elsewhere that the runtime, which is embedded in other programs, must do without.
-const COMPILER_ONLY: &[&str] = &["annotate-snippets", "clap", "indicatif", "libloading", "rayon"];
+const COMPILER_ONLY: &[&str] = &["annotate-snippets", "clap", "indicatif", "libloading", "rayon", "zip"];
 
 fn may_use(user: &str, used: &str) -> bool {
     let among = |list: &str, name: &str| list.split(' ').any(|known| known == name);
     match user {
-        "abi" | "ir" | "sim-core" => false,
+        "abi" | "files" | "ir" | "sim-core" => false,
+        _ if used == "files" => true,
+        "npy" => among("abi runtime", used),
         "amdgpu-sim" | "ptx-sim" => used == "sim-core",
         "parameters" => used == "abi",
         "runtime" => among("abi parameters", used),
@@ -65,7 +67,9 @@ fn crates_use_only_what_they_may() {
         let user = user.trim_start_matches("tilery-");
         let is_allowed = match used.strip_prefix("tilery") {
             Some(ours) => may_use(user, ours.trim_start_matches('-')),
-            None => !matches!(user, "abi" | "parameters" | "runtime") || !COMPILER_ONLY.contains(&used.as_str()),
+            None => {
+                !matches!(user, "abi" | "files" | "parameters" | "runtime") || !COMPILER_ONLY.contains(&used.as_str())
+            }
         };
         assert!(is_allowed, "{user} must not depend on {used}");
     }

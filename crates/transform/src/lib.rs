@@ -48,7 +48,8 @@ pub static PASSES: &[&Pass] = &[
 
 fn read_library(path: &str) -> Result<Module> {
     tilery_passes::outside::depends_on(path.as_ref());
-    let text = std::fs::read_to_string(path).map_err(|error| Error::new(format!("cannot read {path}: {error}")))?;
+    let text =
+        tilery_files::text::read_program(path).map_err(|error| Error::new(format!("cannot read {path}: {error}")))?;
     let library = parse_module(tilery_dialects::registry(), &text, path, ParseOptions::default())?;
     tilery_ir::verify(&library.ir, library.root)?;
     Ok(library)

@@ -41,7 +41,7 @@ pub(crate) static APPLY_TUNED_SIZES: Pass = Pass::new(
 fn read(path: &Path) -> Result<Attr> {
     let file = path.display().to_string();
     tilery_passes::outside::depends_on(path);
-    let text = std::fs::read_to_string(path)
+    let text = tilery_files::text::read_program(path)
         .map_err(|why| Error::new(format!("cannot read the tuning spec {file}: {why}")))?;
     Spec::parse(&text, &file)?;
     Ok(recorded(&file, &text))

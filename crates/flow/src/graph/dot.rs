@@ -2,9 +2,7 @@
 
 use super::{Graph, Kind, Node};
 use std::fmt::{Display, Write as _};
-use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
 use tilery_dialects::flow;
 use tilery_ir::print::{PrintOptions, op_to_string};
 use tilery_ir::{Attr, Block, Error, HashMap, Ir, Op, Result, SymbolTable, Traits, Type};
@@ -75,18 +73,11 @@ impl Style {
 /// No path is standard error, and `-` standard output. A file is replaced in one step.
 fn write(path: &str, text: &str) -> io::Result<()> {
     tilery_passes::outside::has_output();
-    let target = match path {
-        "" => return io::stderr().write_all(text.as_bytes()),
-        "-" => return io::stdout().write_all(text.as_bytes()),
-        _ => fs::canonicalize(path).or_else(|_| std::path::absolute(path))?,
-    };
-    if target.exists() && !target.is_file() {
-        return fs::write(target, text);
+    match path {
+        "" => io::stderr().write_all(text.as_bytes()),
+        "-" => io::stdout().write_all(text.as_bytes()),
+        _ => tilery_files::write(path, text.as_bytes()),
     }
-    let folder = target.parent().unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().prefix(".tilery-").make_in(folder, |name| fs::File::create_new(name))?;
-    file.write_all(text.as_bytes())?;
-    Ok(file.into_temp_path().persist(&target)?)
 }
 
 fn cut(text: &str, most: usize) -> String {

@@ -14,9 +14,10 @@ mod signature;
 mod weights;
 
 pub(crate) use ops::{NEWEST_OPSET, all as supported_ops};
+pub use proto::{LoneTensor, read_tensor, write_tensor};
 use std::path::{Path, PathBuf};
 use tilery_dialects::func;
-use tilery_ir::{Blob, Builder, InsertPoint, Location, Module, Result};
+use tilery_ir::{Blob, Builder, Error, InsertPoint, Location, Module, Result};
 
 /// What the user says about the model's inputs and weights.
 #[derive(Clone, Debug, Default)]
@@ -40,7 +41,10 @@ pub fn looks_like_onnx(bytes: &[u8]) -> bool {
 
 /// A module with the model as its function `@main`. External data is looked for beside `path`.
 pub fn import(file: Blob, path: &Path, options: &ImportOptions) -> Result<Module> {
-    let model = proto::Model::read(&file)?;
+    let model = proto::Model::read(&file).map_err(|error| match read_tensor(&file, path) {
+        Ok(_) => Error::new("the file is an ONNX tensor, not a model").help("--input=@FILE takes it"),
+        Err(_) => error,
+    })?;
     ops::check_support(&model)?;
     let inputs = signature::inputs(&model.graph, options)?;
 

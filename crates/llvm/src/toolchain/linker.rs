@@ -3,6 +3,7 @@
 use super::Tool;
 use std::process::{Command, Output};
 use std::{fs, io};
+use tilery_files::temporary::Temporary;
 use tilery_ir::{Error, Result};
 
 /// A library without imports, with the SysV hash table that loaders count symbols by.
@@ -70,7 +71,7 @@ fn run_on(flags: &[&str], linker: &Tool, objects: &[Vec<u8>]) -> Result<(Option<
     let no_room = |error: io::Error| {
         Error::new(format!("cannot write the linker's input: {error}")).help("set TMPDIR to a folder with free space")
     };
-    let folder = tempfile::Builder::new().prefix("tilery-").tempdir().map_err(no_room)?;
+    let folder = Temporary::folder().map_err(no_room)?;
     let mut list = String::new();
     for (number, object) in objects.iter().enumerate() {
         fs::write(folder.path().join(format!("{number}.o")), object).map_err(no_room)?;
@@ -78,7 +79,8 @@ fn run_on(flags: &[&str], linker: &Tool, objects: &[Vec<u8>]) -> Result<(Option<
     }
     fs::write(folder.path().join("objects"), list).map_err(no_room)?;
 
-    let outcome = run(linker, |command| command.args(flags).args(["-o", "library", "@objects"]).current_dir(&folder))?;
+    let outcome =
+        run(linker, |command| command.args(flags).args(["-o", "library", "@objects"]).current_dir(folder.path()))?;
     Ok((fs::read(folder.path().join("library")).ok().filter(|_| outcome.status.success()), outcome))
 }
 

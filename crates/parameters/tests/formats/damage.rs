@@ -25,7 +25,7 @@ fn other_kinds_of_file_are_named() {
     refuse(b"", "empty");
     refuse(b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "git lfs pull");
     refuse(b"\n<!DOCTYPE html><html>", "a web page");
-    refuse(b"PK\x03\x04\0\0\0\0\0\0archive/data.pkl", "PyTorch");
+    refuse(&[&b"PK\x03\x04"[..], &[0; 22], b"\x10\0\0\0archive/data.pkl"].concat(), "PyTorch");
     refuse(b"\x80\x02\x8a\x0al\xfc\x9cF\xf9 j\xa8P\x19.", "PyTorch");
     refuse(b"\x93NUMPY\x01\0", "tilery params create");
     refuse(b"tjgg\x03\0\0\0", "older than GGUF");

@@ -3,10 +3,10 @@
 use super::Snapshot;
 use crate::error::{Result, ensure, error};
 use crate::{ElementType, Tensor};
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
-use std::process;
+use std::path::Path;
+use tilery_files::Kind;
 use tilery_parameters::{self as files, Content, Data, Element, Entry, Format, Item, TensorType};
 
 const VERSION_KEY: &str = "tilery.state.version";
@@ -23,16 +23,21 @@ impl Snapshot {
     /// Writes a safetensors file, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        replace(path, |file| {
-            let mut out = BufWriter::new(file);
-            self.write(&mut out).and_then(|()| out.flush())
+        tilery_files::prepare(path, |file| {
+            let mut out = BufWriter::new(&*file);
+            self.write(&mut out).and_then(|()| out.flush())?;
+            if file.metadata()?.is_file() { file.sync_all() } else { Ok(()) }
         })
+        .and_then(|commit| commit())
         .map_err(|error| error!("cannot write {}: {error}", path.display()))
     }
 
     /// Reads the bytes of a file.
     #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        if let Some(kind) = Kind::of(bytes).filter(|kind| kind.is_failed_download()) {
+            return Err(error!("it is not a saved state: {kind}"));
+        }
         ensure!(Format::of(bytes) == Some(Format::Safetensors), "it is not a saved state, which is a safetensors file");
         let index = files::index(bytes).map_err(|why| error!("{why}"))?;
         let version = index.metadata.iter().find(|(key, _)| key == VERSION_KEY).map(|(_, version)| version.to_text());
@@ -58,34 +63,5 @@ impl Snapshot {
             Item::new(name, TensorType::plain(tensor.element_type().0, tensor.shape()), Data::Bytes(tensor.bytes()))
         });
         files::write(Format::Safetensors, &items.collect::<Vec<_>>(), &[(VERSION_KEY.into(), VERSION.into())], out)
-    }
-}
-
-/// Fills a new file beside `path`, which then takes its name.
-fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        // Devices and pipes must not be renamed over.
-        return fill(&File::create(path)?);
-    }
-    // Writing through a symbolic link keeps it.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let (temporary, file) = create_beside(&path)?;
-    let outcome = existing
-        .map_or(Ok(()), |existing| file.set_permissions(existing.permissions()))
-        .and_then(|()| fill(&file))
-        .and_then(|()| file.sync_all())
-        .and_then(|()| fs::rename(&temporary, &path));
-    outcome.inspect_err(|_| _ = fs::remove_file(&temporary))
-}
-
-fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {
-    let mut attempt = 0u64;
-    loop {
-        let name = path.with_file_name(format!(".tilery-{}-{attempt}", process::id()));
-        match File::create_new(&name) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
-            created => return Ok((name, created?)),
-        }
     }
 }

@@ -1,17 +1,26 @@
 //! Reads inputs, and writes outputs whole or not at all. The path `-` is standard input or output.
 
-use super::replace::{Commit, prepare, resolve};
 use super::{Failure, Result};
-use std::fs;
+use clap_lex::OsStrExt;
+use std::ffi::OsString;
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 use std::sync::OnceLock;
+use tilery_files::{Commit, prepare, resolve, temporary};
 
 /// What diagnostics call standard input.
 const STANDARD_INPUT_NAME: &str = "<stdin>";
 
 /// Kept, as it can be read only once and diagnostics quote it.
 static STANDARD_INPUT: OnceLock<Vec<u8>> = OnceLock::new();
+
+/// The words of the command line that are not UTF-8. Locations spell such a path in a way that cannot be opened.
+static ODD_WORDS: OnceLock<Vec<OsString>> = OnceLock::new();
+
+pub fn remember_names(words: &[OsString]) {
+    _ = ODD_WORDS.set(words.iter().filter(|word| word.to_str().is_none()).cloned().collect());
+}
 
 pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -37,7 +46,10 @@ pub fn read_again(name: &str) -> Option<Vec<u8>> {
     if name == STANDARD_INPUT_NAME {
         return STANDARD_INPUT.get().cloned();
     }
-    Path::new(name).is_file().then(|| fs::read(name).ok())?
+    let words = ODD_WORDS.get().into_iter().flatten();
+    let mut paths = words.flat_map(|word| [&**word, word.split_once("=").map_or(word, |(_, value)| value)]);
+    let path = Path::new(paths.find(|path| path.to_string_lossy() == name).unwrap_or(name.as_ref()));
+    path.is_file().then(|| fs::read(path).ok())?
 }
 
 /// Whether writing to one path would replace what the other names. Neither need exist yet.
@@ -106,11 +118,17 @@ pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Re
     stage(path, fill)?()
 }
 
+/// The step that gives a file its new content.
+pub type Staged = Box<dyn FnOnce() -> Result<()>>;
+
+/// Replaces files that belong together. An interrupt comes before the first or after the last.
+pub fn commit_all(staged: impl IntoIterator<Item = Staged>) -> Result<()> {
+    let mut staged = staged.into_iter().peekable();
+    if staged.peek().is_none() { Ok(()) } else { temporary::uninterrupted(|| staged.try_for_each(|commit| commit())) }
+}
+
 /// Writes as [`write_atomically`] does, but leaves the last step to the function that it returns.
-pub fn stage(
-    path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<Box<dyn FnOnce() -> Result<()>>> {
+pub fn stage(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Staged> {
     let fill = |file: &mut dyn Write| {
         let mut buffered = HugePageWriter(BufWriter::with_capacity(HUGE_PAGE, file));
         fill(&mut buffered).and_then(|()| buffered.flush())
@@ -119,7 +137,7 @@ pub fn stage(
         fill(&mut io::stdout().lock()).map(|()| Box::new(|| Ok(())) as Commit)
     } else {
         check_writable(path)?;
-        prepare(path, fill)
+        prepare(path, |file: &mut File| fill(file))
     };
     let (commit, path) = (outcome.map_err(|error| write_failure(path, error))?, path.to_owned());
     Ok(Box::new(move || commit().map_err(|error| write_failure(&path, error))))

@@ -11,13 +11,13 @@ mod doctor;
 mod failure;
 mod files;
 mod inspect;
+mod interrupt;
 mod iree;
 mod model;
 mod observer;
 mod opt;
 mod params;
 mod ranks;
-pub(crate) mod replace;
 mod report;
 mod run;
 mod state_hint;
@@ -85,6 +85,8 @@ fn execute(words: Vec<OsString>) -> Result<()> {
 pub fn main(words: Vec<OsString>) -> u8 {
     const STACK_BYTES: usize = 256 << 20;
     std::panic::set_hook(Box::new(report::panic));
+    interrupt::prepare();
+    files::remember_names(&words);
     let runs_a_module = ranks::runs_a_module(&words);
     let work = move || execute(words).map_or_else(|failure| ranks::report(failure, runs_a_module), |()| 0);
     match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {

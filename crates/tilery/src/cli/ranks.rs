@@ -1,7 +1,8 @@
 //! What the command line does differently as one rank of an MPI job.
 
 use super::{Failure, report};
-use std::ffi::OsString;
+use clap_lex::OsStrExt;
+use std::ffi::{OsStr, OsString};
 use tilery_runtime::{abandon_ranks, launched_rank};
 
 const PLACEHOLDER: &str = "{rank}";
@@ -12,7 +13,7 @@ pub fn fill_in(words: Vec<OsString>) -> Vec<OsString> {
         return words;
     }
     let rank = launched_rank().unwrap_or(0).to_string();
-    let filled = |word: OsString| word.to_str().map(|text| text.replace(PLACEHOLDER, &rank)).map_or(word, Into::into);
+    let filled = |word: OsString| word.split(PLACEHOLDER).collect::<Vec<_>>().join(OsStr::new(&rank));
     words.into_iter().map(filled).collect()
 }
 

@@ -6,6 +6,7 @@ use std::backtrace::{Backtrace, BacktraceStatus};
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
 use std::panic::PanicHookInfo;
+use tilery_files::text;
 use tilery_ir::{Diagnostic, Error, HashMap};
 
 const A_BUG: &str = "this is a bug in Tilery, not in your input; please report it with the command and its files";
@@ -14,7 +15,7 @@ pub fn error(error: &Error) {
     let mut sources = HashMap::default();
     for diagnostic in &error.diagnostics {
         let source = diagnostic.location.position().and_then(|(file, ..)| {
-            let read = || files::read_again(file).and_then(|bytes| String::from_utf8(bytes).ok());
+            let read = || Some(text::decode(&files::read_again(file)?).ok()?.into_owned());
             sources.entry(file).or_insert_with(read).as_deref()
         });
         show(describe(diagnostic, source, error.internal));

@@ -36,8 +36,7 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     // A run that fails leaves the earlier state and parameters, so that it can be made again.
     let has_failed = delivered.as_ref().is_err_and(|failure| !matches!(failure, Failure::ClosedPipe));
     if !has_failed {
-        commit.map_or(Ok(()), |commit| commit())?;
-        commit_parameters()?;
+        files::commit_all(commit.into_iter().chain(commit_parameters))?;
     }
     delivered
 }

@@ -127,7 +127,7 @@ fn a_bad_input_is_named() {
     let workspace = Workspace::new();
     fs::write(workspace.path("model.bin"), b"PK\x03\x04\0\0\0\0\0\0\0\0").unwrap();
     fs::write(workspace.path("cut.gguf"), &workspace.read("blocks.gguf")[..3000]).unwrap();
-    workspace.refuse("params list model.bin", 1, "model.bin: it is a pickle or a ZIP archive");
+    workspace.refuse("params list model.bin", 1, "model.bin: it is a ZIP archive; unpack it first");
     workspace.refuse("params convert cut.gguf -o iree.irpa", 1, "cut.gguf: the file is truncated");
     workspace.refuse("params extract absent.irpa -o arrays", 1, "cannot read absent.irpa");
 }

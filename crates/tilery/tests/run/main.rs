@@ -15,12 +15,15 @@ mod limits;
 mod npy;
 mod parameters;
 mod random;
+mod saved;
 mod seeing;
 mod state;
 mod switches;
 mod tracing;
 mod tuning;
 mod values;
+#[cfg(target_os = "linux")]
+mod whole_files;
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,10 +1,12 @@
 //! The messages of an ONNX file, as views of its bytes. Field numbers are those of `onnx.proto`.
 
 mod function;
+mod lone_tensor;
 mod sparse;
 mod tensor;
 mod wire;
 
+pub use lone_tensor::{LoneTensor, read_tensor, write_tensor};
 pub use tensor::{Storage, TensorProto};
 
 use super::ops::NEWEST_OPSET;

@@ -5,12 +5,13 @@ use super::wire::{Field, Fields};
 use crate::map_file;
 use crate::onnx::element::Element;
 use std::path::{Component, Path};
+use tilery_files::Kind;
 use tilery_ir::{Blob, Dense, Error, HashMap, Result, Type};
 
 #[derive(Clone, Default)]
 pub struct TensorProto<'a> {
     pub name: &'a str,
-    dims: Vec<i64>,
+    pub(super) dims: Vec<i64>,
     data_type: i64,
     raw: Option<&'a [u8]>,
     /// Runs of `float_data` or `double_data`.
@@ -152,6 +153,13 @@ impl<'a> Storage<'a> {
             self.mapped.insert(location.into(), self.map_beside(location)?);
         }
         let file = &self.mapped[location];
+        // Data may lie inside an archive or a file of weights, but not in its header.
+        let is_mistake = |kind: &Kind| {
+            start < end && (kind.is_failed_download() || !kind.may_be_chance() && (start == 0 || end > file.len()))
+        };
+        if let Some(kind) = Kind::of(file).filter(is_mistake) {
+            return Err(Error::new(format!("its data file `{location}` is {}", kind.what())).help(kind.advice()));
+        }
         file.slice(start..end).ok_or_else(|| {
             Error::new(format!("`{location}` is truncated: it has {} bytes, but {end} are needed", file.len()))
                 .help("download or export it again")

@@ -107,7 +107,7 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
     // The first results are those that `run` gives, also for a module with state.
     let (rewind, results) = Rewind::learn(&mut call)?;
     call.outputs.deliver_as_asked(&results)?;
-    call.saves.stage(&call.context)?()?;
+    super::files::commit_all(call.saves.stage(&call.context)?)?;
     drop(results);
     let mut times = time_calls(&mut call, &rewind, arguments)?;
     // Apart from the timed calls, which reading the clock for each dispatch would slow.

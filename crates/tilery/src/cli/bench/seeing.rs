@@ -74,6 +74,6 @@ impl<'a> Recording<'a> {
         if let Some((path, trace)) = self.trace {
             commits.push(files::stage(path, |out| trace.write(&self.title, call.function.name(), threads, out))?);
         }
-        commits.into_iter().try_for_each(|commit| commit())
+        files::commit_all(commits)
     }
 }

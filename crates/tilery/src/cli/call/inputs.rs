@@ -1,7 +1,9 @@
 //! Matches `--input` flags to a function's inputs, by name or by order.
 
+use super::assign::{Given, arrange, spread};
 use super::counted;
-use crate::cli::{Failure, Result, state_hint, tensors};
+use crate::cli::tensors::{self, Written};
+use crate::cli::{Failure, Result, state_hint};
 use tilery_runtime::{Parameter, Signature, Tensor, Value};
 
 /// The input that a flag names, and the rest of the flag.
@@ -17,32 +19,27 @@ fn named<'a>(function: &Signature, flag: &'a str) -> Result<Option<(usize, &'a s
     }
 }
 
-/// The text for each input that has one.
-fn assign<'a>(function: &Signature, flags: &'a [String]) -> Result<Vec<Option<&'a str>>> {
-    let inputs = function.inputs();
-    let (mut texts, mut in_order) = (vec![None; inputs.len()], Vec::new());
+fn given(function: &Signature, flags: &[Written]) -> Result<Vec<Given>> {
+    let mut given = Vec::new();
     for flag in flags {
-        match named(function, flag)? {
-            Some((index, text)) if texts[index].replace(text).is_some() => {
-                return Err(Failure::new(format!("the input '{}' is given twice", inputs[index].name())));
-            }
-            Some(_) => {}
-            None => in_order.push(flag.as_str()),
+        match named(function, &flag.text)? {
+            Some((index, text)) => given.push((Some(index), flag.with_text(text))),
+            None => given.extend(spread(function.inputs(), flag)?),
         }
     }
-    texts.iter_mut().filter(|text| text.is_none()).zip(in_order).for_each(|(text, flag)| *text = Some(flag));
-    Ok(texts)
+    Ok(given)
 }
 
-fn value((input, text): (&Parameter, &str)) -> Result<Value> {
+fn value((input, text): (&Parameter, Written)) -> Result<Value> {
     let tensor =
-        tensors::read(text, input).map_err(|why| Failure::new(format!("the input '{}': {why}", input.name())))?;
+        tensors::read(&text, input).map_err(|why| Failure::new(format!("the input '{}': {why}", input.name())))?;
     Ok(tensors::to_value(tensor, input))
 }
 
-pub fn read(function: &Signature, flags: &[String]) -> Result<Vec<Value>> {
-    let (inputs, name, texts) = (function.inputs(), function.name(), assign(function, flags)?);
-    if flags.len() != inputs.len() {
+pub fn read(function: &Signature, flags: &[Written]) -> Result<Vec<Value>> {
+    let (inputs, name, given) = (function.inputs(), function.name(), given(function, flags)?);
+    let (count, texts) = (given.len(), arrange(inputs, "input", given)?);
+    if count != inputs.len() {
         let missing = inputs.iter().zip(&texts).filter(|(_, text)| text.is_none());
         let missing = missing.map(|(input, _)| input.to_string()).collect::<Vec<_>>().join(", ");
         let help =
@@ -50,25 +47,26 @@ pub fn read(function: &Signature, flags: &[String]) -> Result<Vec<Value>> {
         let [from, to] = [inputs, function.outputs()].map(|all| all.iter().map(Parameter::name).collect::<Vec<_>>());
         let hint = state_hint::suggest(&from, &to).filter(|_| !missing.is_empty());
         let help = hint.map_or(help.clone(), |hint| format!("{help}\nor compile the model again: {hint}"));
-        let message = format!("{name} takes {}, but got {}", counted(inputs.len(), "input"), flags.len());
+        let message = format!("{name} takes {}, but got {count}", counted(inputs.len(), "input"));
         return Err(Failure::new(message).help(help));
     }
     inputs.iter().zip(texts.into_iter().flatten()).map(value).collect()
 }
 
 /// As [`read`], but an input of fixed shape may be left out.
-pub fn read_or_make_up(function: &Signature, flags: &[String]) -> Result<Vec<Value>> {
-    if flags.len() >= function.inputs().len() {
+pub fn read_or_make_up(function: &Signature, flags: &[Written]) -> Result<Vec<Value>> {
+    let given = given(function, flags)?;
+    if given.len() >= function.inputs().len() {
         return read(function, flags);
     }
-    let given_or_made_up = |(input, text): (&Parameter, Option<&str>)| match text {
+    let given_or_made_up = |(input, text): (&Parameter, Option<Written>)| match text {
         Some(text) => value((input, text)),
         None => made_up(input).map(|tensor| tensors::to_value(tensor, input)).ok_or_else(|| {
             let failure = Failure::new(format!("cannot make up the input {input}, since its shape is not fixed"));
             failure.help("give it with --input, or fix its shape with --shape or --dim")
         }),
     };
-    function.inputs().iter().zip(assign(function, flags)?).map(given_or_made_up).collect()
+    function.inputs().iter().zip(arrange(function.inputs(), "input", given)?).map(given_or_made_up).collect()
 }
 
 /// Floats vary between 0 and 1, and bytes are small. Other integers are 1, which suits a mask and most indices.

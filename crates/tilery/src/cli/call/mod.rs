@@ -1,5 +1,6 @@
 //! What `run` and `bench` share: their flags, and a function that is ready to be called with its inputs.
 
+mod assign;
 mod devices;
 mod inputs;
 mod limits;
@@ -13,7 +14,7 @@ pub use inputs::read_or_make_up as read_or_make_up_inputs;
 pub use parameters::ScopedFile;
 pub use target::{Target, parse_threads};
 
-use super::tensors::Tolerance;
+use super::tensors::{Tolerance, Written};
 use super::{Failure, Result, files};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -34,15 +35,17 @@ pub struct Arguments {
     /// The function to call [default: main, or else the only one]
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// An input, in order or as NAME=VALUE: @file.npy, "2x2xf32=1 2 3 4", 2x2xf32=1 (all ones) or 2x2xf32=@file.bin
+    /// An input, in order or as NAME=VALUE: @file.npy, @file.pb, "2x2xf32=1 2 3 4", 2x2xf32=1 (all ones) or
+    /// 2x2xf32=@file.bin. @file.npz gives several, and @file.npz:ARRAY one
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
-    input: Vec<String>,
-    /// Where each result goes, in order: @file.npy, @file.bin (raw bytes), - (printed in full) or "" (nowhere)
+    input: Vec<Written>,
+    /// Where each result goes, in order: @file.npy, @file.pb, @file.bin (raw bytes), - (printed in full) or ""
+    /// (nowhere). One @file.npz takes them all
     #[arg(long, value_name = "PLACE")]
-    output: Vec<String>,
+    output: Vec<Written>,
     /// What each result must be, in order, written as an input is; "(ignored)" skips one
     #[arg(long = "expected_output", alias = "expected-output", value_name = "VALUE", allow_negative_numbers = true)]
-    expected_output: Vec<String>,
+    expected_output: Vec<Written>,
     #[command(flatten)]
     tolerance: Tolerance,
     /// Afterwards, save all parameters of a scope, with what the module wrote to them
@@ -86,7 +89,7 @@ impl Arguments {
     /// Every file that the flags name.
     pub fn files(&self) -> Vec<&Path> {
         let values = self.input.iter().chain(&self.output).chain(&self.expected_output);
-        let tensors = values.filter_map(|value| Some(Path::new(value.split_once('@')?.1)));
+        let tensors = values.filter_map(|value| Some(&*value.file.as_ref()?.path));
         let parameters = self.target.parameters.iter().chain(&self.save_parameters).map(|file| &*file.path);
         self.target.paths().into_iter().chain(tensors).chain(parameters).chain(self.load_state.as_deref()).collect()
     }

@@ -1,6 +1,7 @@
 //! The files that supply a module's parameters, and those that take what it writes to them.
 
 use crate::cli::{Failure, Result, files, report};
+use clap_lex::OsStrExt;
 use std::path::{Path, PathBuf};
 use tilery_compiler::map_file;
 use tilery_parameters::{Data, Format, Item, Metadatum};
@@ -17,7 +18,8 @@ pub struct ScopedFile {
 impl ScopedFile {
     /// The text is all path if there is such a file, or if its `=` comes after a folder.
     pub fn parse(text: PathBuf) -> Self {
-        let split = text.to_str().and_then(|text| text.split_once('=')).filter(|_| !text.exists());
+        let split = text.as_os_str().split_once("=").filter(|_| !text.exists());
+        let split = split.and_then(|(scope, path)| Some((scope.to_str()?, path)));
         match split.filter(|(scope, path)| !scope.contains(std::path::is_separator) || Path::new(path).exists()) {
             Some((scope, path)) => Self { scope: scope.into(), path: path.into() },
             None => Self { scope: String::new(), path: text },
@@ -41,7 +43,7 @@ pub fn open(sources: &[ScopedFile]) -> Result<Parameters> {
 pub struct Saves(Vec<(ScopedFile, Format)>);
 
 /// Returns the step that replaces the file. If that is a parameter file, its metadata stays.
-fn stage(items: &[Item], path: &Path, format: Format) -> Result<Box<dyn FnOnce() -> Result<()>>> {
+fn stage(items: &[Item], path: &Path, format: Format) -> Result<files::Staged> {
     let old = path.is_file().then(|| tilery_parameters::index(&map_file(path).ok()?).ok()).flatten();
     let mut metadata = old.map(|old| old.metadata).unwrap_or_default();
     metadata.retain(|(key, _)| !Metadatum::is_about_layout(key));
@@ -83,8 +85,8 @@ impl Saves {
         Ok(Self(saves))
     }
 
-    /// Writes the files, and returns the step that gives them their names. Warns of writes that no file takes.
-    pub fn stage(&self, context: &Context) -> Result<impl FnOnce() -> Result<()> + use<>> {
+    /// Writes the files, and returns the steps that give them their names. Warns of writes that no file takes.
+    pub fn stage(&self, context: &Context) -> Result<Vec<files::Staged>> {
         let parameters = context.parameters();
         let staged =
             self.0.iter().map(|(target, format)| stage(&parameters.items(&target.scope), &target.path, *format));
@@ -95,6 +97,6 @@ impl Saves {
                 report::warning(&format!("the module wrote parameters, which no file keeps; {flag} saves them"));
             }
         }
-        Ok(|| commits.into_iter().try_for_each(|commit| commit()))
+        Ok(commits)
     }
 }

@@ -51,7 +51,7 @@ pub fn write(mut module: Module, output: &Path, name: Option<&str>) -> Result<()
     for (name, file) in c::files(ir, *root) {
         commits.push(files::stage(&output.with_file_name(name), |out| c::write_file(ir, file, out))?);
     }
-    commits.into_iter().try_for_each(|commit| commit())
+    files::commit_all(commits)
 }
 
 /// Not `NAME.o`, which `cc -c NAME.c` and make's own rules would write over.
@@ -74,5 +74,5 @@ pub fn write_model(model: &CModel, output: &Path) -> Result<()> {
         text(&output.with_extension("h"), &model.header)?,
         text(output, &model.source)?,
     ];
-    commits.into_iter().try_for_each(|commit| commit())
+    files::commit_all(commits)
 }

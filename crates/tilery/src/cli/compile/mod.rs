@@ -175,22 +175,22 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
         moved.warnings.iter().for_each(|warning| report::warning(warning));
         // Neither file is replaced until both are whole.
         let exported = options.export.as_ref().zip(moved.exported.as_ref());
-        let commit =
-            exported.map(|(export, exported)| files::stage(&export.path, |out| exported.write(out))).transpose()?;
+        let weights = exported.map(|(export, exported)| files::stage(&export.path, |out| exported.write(out)));
+        let weights = weights.transpose()?;
         match product {
             Product::CModel(model) => c_files::write_model(&model, &output)?,
             Product::Module(module) if options.to.is_some() => {
-                files::write_atomically(&output, |out| tilery_compiler::write_text(&module, out))?;
+                let text = files::stage(&output, |out| tilery_compiler::write_text(&module, out))?;
+                files::commit_all([text].into_iter().chain(weights))?;
             }
             Product::Module(module) if options.for_c => c_files::write(*module, &output, c_name)?,
             Product::Module(module) => {
                 let write =
                     |out: &mut dyn Write| tilery_compiler::write_bytecode(&module, out).map_err(io::Error::other);
-                files::write_atomically(&output, write)?;
+                files::commit_all([files::stage(&output, write)?].into_iter().chain(weights))?;
                 state_hint::suggest_for(&module).inspect(|hint| report::note(hint));
             }
         }
-        commit.map_or(Ok(()), |commit| commit())?;
         exported.into_iter().for_each(|(export, exported)| parameters::describe(export, exported));
         watcher.finish();
         Ok(())

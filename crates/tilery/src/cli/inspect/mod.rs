@@ -43,10 +43,14 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         return Err(Failure::usage("passes can be switched only for a graph").help("add --graph"));
     }
     let refuse = |why: &dyn Display| Failure::new(format!("{name}: {why}"));
-    let module = format::Module::read(&file).map_err(|why| refuse(&why))?;
     let verified = match is_mapped {
         true => Module::open(path).map_err(Failure::from),
         false => Module::from_bytes(file.to_vec()).map_err(|why| refuse(&why)),
+    };
+    let module = match format::Module::read(&file) {
+        Ok(module) => module,
+        // The runtime's message also says what else the file is.
+        Err(why) => return Err(verified.err().unwrap_or_else(|| refuse(&why))),
     };
 
     let mut out = BufWriter::new(io::stdout().lock());

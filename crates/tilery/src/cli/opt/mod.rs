@@ -103,10 +103,13 @@ pub fn execute(arguments: &Arguments) -> Result<()> {
         files::check_output(&arguments.output, &arguments.file)?;
     }
     let name = files::input_name(&arguments.file);
-    let text = String::from_utf8(files::read(&arguments.file)?).map_err(|_| {
-        Failure::new(format!("{name} is not MLIR text"))
-            .help("`tilery compile --compile-to=input` prints a model as MLIR")
-    })?;
+    let bytes = files::read(&arguments.file)?;
+    let text =
+        tilery_files::text::decode_program(&bytes).map_err(|why| match tilery_compiler::looks_like_onnx(&bytes) {
+            true => Failure::new(format!("{name} is not MLIR text"))
+                .help("`tilery compile --compile-to=input` prints a model as MLIR"),
+            false => Failure::new(format!("{name} is not MLIR text: {why}")),
+        })?;
     tilery_compiler::on_compiler_threads(|| transform_parts(arguments, &steps, &name, &text))?
 }
 

@@ -3,32 +3,35 @@
 use super::needs::Consumer;
 use super::output::Output;
 use super::{printable, some_of};
-use crate::cli::tensors::{literal, npy};
+use crate::cli::tensors::{self, TensorFile, Written, file, literal};
 use crate::cli::{Failure, Result, files};
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use std::ffi::OsString;
 use std::io;
-use std::path::Path;
-use tilery_compiler::map_file;
 use tilery_ir::HashSet;
+use tilery_npy as npy;
 use tilery_parameters::{Data, Element, Fit, Format, Item, Need, Splat, TensorType};
 use tilery_runtime::{ElementType, Tensor};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// As in w=@w.npy, "b=2xf32=1 2", z=64x64xf16 for zeros, or r=64x64xf16=@raw.bin
-    #[arg(value_name = "NAME=VALUE", value_parser = parse_named, required_unless_present_any = ["splat", "module"])]
-    values: Vec<(String, String)>,
+    #[arg(value_name = "NAME=VALUE", value_parser = OsStringValueParser::new().try_map(parse_named))]
+    #[arg(required_unless_present_any = ["splat", "module"])]
+    values: Vec<(String, Written)>,
     /// One number repeated, as in w=4096x4096xf32=0.5, which takes no room in an .irpa file but cannot be written to
-    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_named)]
-    splat: Vec<(String, String)>,
+    #[arg(long, value_name = "NAME=VALUE", value_parser = OsStringValueParser::new().try_map(parse_named))]
+    splat: Vec<(String, Written)>,
     #[command(flatten)]
     consumer: Consumer,
     #[command(flatten)]
     output: Output,
 }
 
-fn parse_named(text: &str) -> Result<(String, String), &'static str> {
-    let named = text.split_once('=').filter(|(name, _)| !name.is_empty());
-    named.map(|(name, value)| (name.into(), value.into())).ok_or("write NAME=VALUE, as in w=@w.npy")
+fn parse_named(word: OsString) -> Result<(String, Written), &'static str> {
+    let whole = Written::from(word);
+    let named = whole.text.split_once('=').filter(|(name, _)| !name.is_empty());
+    named.map(|(name, value)| (name.into(), whole.with_text(value))).ok_or("write NAME=VALUE, as in w=@w.npy")
 }
 
 /// The error is a phrase about one value.
@@ -37,7 +40,7 @@ type Reading<T> = Result<T, Box<dyn std::error::Error>>;
 pub fn execute(arguments: &Arguments) -> Result<()> {
     let format = arguments.output.format()?;
     let given = || arguments.values.iter().chain(&arguments.splat);
-    let sources = given().filter_map(|(_, text)| Some(Path::new(text.split_once('@')?.1)));
+    let sources = given().filter_map(|(_, value)| Some(&*value.file.as_ref()?.path));
     for source in sources.chain(arguments.consumer.module.as_deref()) {
         files::check_output(arguments.output.path(), source)?;
     }
@@ -73,12 +76,12 @@ fn spelled_out(data: Data) -> Data {
     if matches!(data, Data::Splat(_)) { Data::produced(data.length(), move |out| data.write_to(out)) } else { data }
 }
 
-fn given_item(name: &str, text: &str, is_splat: bool, needs: Option<&[Need]>) -> Reading<Item<'static>> {
+fn given_item(name: &str, text: &Written, is_splat: bool, needs: Option<&[Need]>) -> Reading<Item<'static>> {
     let uses: Vec<&Need> = needs.unwrap_or_default().iter().filter(|need| need.key == name).collect();
     if needs.is_some() && uses.is_empty() {
         return Err("the module needs none of that name".into());
     }
-    let (ty, data) = read(text, uses.iter().find_map(|need| need.fixed_type()))?;
+    let (ty, data) = read(name, text, uses.iter().find_map(|need| need.fixed_type()))?;
     if let Fit::Converted(need, _) | Fit::Unfit(need) = Fit::of(Some(&ty), data.length(), &uses) {
         return Err(format!("it is {ty}, but the module needs {need}").into());
     }
@@ -89,18 +92,22 @@ fn given_item(name: &str, text: &str, is_splat: bool, needs: Option<&[Need]>) ->
 }
 
 /// Reads `@file.npy`, `TYPE=@file`, `TYPE=NUMBERS` or `TYPE`; or `NUMBERS` alone, in the type `needed`.
-fn read(text: &str, needed: Option<TensorType>) -> Reading<(TensorType, Data<'static>)> {
-    if let Some(path) = text.strip_prefix('@') {
-        return read_file(path, needed, false);
+fn read(name: &str, value: &Written, needed: Option<TensorType>) -> Reading<(TensorType, Data<'static>)> {
+    let text = value.text.as_str();
+    if let Some(file) = value.file.as_ref().filter(|_| text.is_empty()) {
+        return read_file(name, file, needed, false);
     }
     let (ty, numbers): (TensorType, _) = match text.split_once('=') {
         Some((type_text, numbers)) => (type_text.parse()?, numbers),
-        None if text.ends_with(".npy") => return Err(format!("to read a file, write @{text}").into()),
+        None if tensors::is_bare_file(text) => return Err(format!("to read a file, write @{text}").into()),
         None if text.contains('x') || text.parse::<Element>().is_ok() => (text.parse()?, ""),
         None => (needed.ok_or(format!("'{text}' needs a type, as in \"2x2xf32=1 2 3 4\""))?, text),
     };
-    if let Some(path) = numbers.strip_prefix('@') {
-        return read_file(path, Some(ty), true);
+    if let Some(file) = &value.file {
+        return match numbers {
+            "" => read_file(name, file, Some(ty), true),
+            _ => Err(format!("'{text}' is not a type, as in 2x2xf32=@file").into()),
+        };
     }
     let length = ty.byte_length()?;
     let data = match element_type(ty.element) {
@@ -130,17 +137,29 @@ fn packed(bytes: &[u8], element: Element) -> Vec<u8> {
 }
 
 /// `is_stated` says that the user gave the type, so that the file may be raw bytes.
-fn read_file(path: &str, wanted: Option<TensorType>, is_stated: bool) -> Reading<(TensorType, Data<'static>)> {
-    let bytes = map_file(path).map_err(|error| format!("cannot read {path}: {error}"))?;
+fn read_file(
+    name: &str,
+    source: &TensorFile,
+    wanted: Option<TensorType>,
+    is_stated: bool,
+) -> Reading<(TensorType, Data<'static>)> {
+    let (bytes, path) = (file::map(&source.path)?, source.path.display());
     let stated = wanted.clone().filter(|_| is_stated);
     if let Some(ty) = stated.clone().filter(|_| !bytes.starts_with(npy::MAGIC)) {
         let length = ty.byte_length()?;
+        file::check_raw(&source.path, &bytes, Some(length))?;
         if length != bytes.len() {
             return Err(format!("{path} has {} bytes, but {ty} takes {length}", bytes.len()).into());
         }
         return Ok((ty, Data::produced(length, move |out| out.write_all(&bytes))));
     }
     let (wanted, mut rest) = (wanted.and_then(|ty| element_type(ty.element)), &bytes[..]);
+    if !bytes.starts_with(npy::MAGIC) || source.array.is_some() {
+        let tensor = file::decode(source, bytes.clone(), name, wanted)?;
+        let ty = TensorType { element: tensor.element_type().to_string().parse()?, shape: tensor.shape().into() };
+        let (length, element) = (ty.byte_length()?, ty.element);
+        return Ok((ty, Data::produced(length, move |out| out.write_all(&packed(tensor.bytes(), element)))));
+    }
     let layout =
         npy::read_layout(&mut rest, Some(bytes.len() as u64), wanted).map_err(|why| format!("{path}: {why}"))?;
     let ty = TensorType { element: layout.element_type.to_string().parse()?, shape: layout.shape.clone() };

@@ -5,11 +5,11 @@ use super::floats::{Losses, Retyping};
 use super::pattern::Pattern;
 use super::{items_of, open, pieces, printable};
 use crate::cli::call::counted;
-use crate::cli::tensors::npy;
 use crate::cli::{Failure, Result, files};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, slice};
+use tilery_npy as npy;
 use tilery_parameters::{Item, TensorType};
 use tilery_runtime::{ElementType, Tensor};
 

@@ -147,7 +147,7 @@ impl Output {
             staged.push(files::stage(&self.output, |out| out.write_all(shards::index_text(&shards).as_bytes()))?);
             entrance.clone_from(&self.output);
         }
-        staged.into_iter().try_for_each(|commit| commit())?;
+        files::commit_all(staged)?;
         Ok(format!("{} ({})", entrance.display(), counted(shards.len(), "shard")))
     }
 }

@@ -2,8 +2,7 @@
 
 use super::Reading;
 use half::{bf16, f16};
-use std::ops::Range;
-use tilery_abi::hal::element::{BOOLEAN, SIGNED, UNSIGNED};
+use tilery_npy::integer_range;
 use tilery_runtime::{ElementType, Tensor};
 
 /// Reads `2x2xf32`.
@@ -49,15 +48,4 @@ fn number(ty: ElementType, word: &str) -> Option<u64> {
         ElementType::BOOL if matches!(word, "true" | "false") => (word == "true").into(),
         _ => (word.parse().ok().filter(|value| integer_range(ty).contains(value))? & ((1 << ty.bits()) - 1)) as u64,
     })
-}
-
-/// An integer without a sign may be given either way.
-pub fn integer_range(ty: ElementType) -> Range<i128> {
-    let half = 1i128 << (ty.bits() - 1);
-    match ty.kind() {
-        BOOLEAN => 0..2,
-        SIGNED => -half..half,
-        UNSIGNED => 0..2 * half,
-        _ => -half..2 * half,
-    }
 }

@@ -1,60 +1,51 @@
 //! Tensors on the command line: literals, files, and their comparison.
 
 mod compare;
+pub mod file;
 pub mod literal;
-pub mod npy;
+mod written;
 
 pub use compare::Tolerance;
+pub use written::{TensorFile, Written};
 
 use super::{Failure, Result};
-use std::fs::{self, File};
-use std::io::{self, BufReader, Write};
-use std::path::Path;
+use tilery_npy::Reading;
 use tilery_runtime::{ElementType, Number, Parameter, Tensor, Value};
-
-/// The error is a phrase; the caller says which value it is about.
-type Reading<T> = std::result::Result<T, String>;
 
 /// Whether the text before a `=` is part of a value, and so not a name.
 pub fn starts_a_value(text: &str) -> bool {
-    text.starts_with(|first: char| matches!(first, '@' | '?') || first.is_ascii_digit())
-        || literal::parse_type(text).is_ok()
+    text.starts_with(|first: char| first == '?' || first.is_ascii_digit()) || literal::parse_type(text).is_ok()
 }
 
-/// Reads `@file.npy`, `TYPE=@file`, `TYPE=NUMBERS` or `TYPE`; or `NUMBERS` alone, in the type of `parameter`.
-pub fn read(text: &str, parameter: &Parameter) -> Reading<Tensor> {
-    if let Some(path) = text.strip_prefix('@') {
-        let file = File::open(path).map_err(|error| format!("cannot read {path}: {error}"))?;
-        let size = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len());
-        return npy::read(&mut BufReader::new(file), size, parameter.element_type())
-            .map_err(|why| format!("{path}: {why}"));
+/// Whether the text is the name of a file that lacks its `@`.
+pub fn is_bare_file(text: &str) -> bool {
+    [".npy", ".npz", ".pb"].iter().any(|ending| text.ends_with(ending))
+}
+
+/// Reads `@FILE`, `TYPE=@FILE`, `TYPE=NUMBERS` or `TYPE`; or `NUMBERS` alone, in the type of `parameter`.
+pub fn read(Written { text, file }: &Written, parameter: &Parameter) -> Reading<Tensor> {
+    if let Some(file) = file.as_ref().filter(|_| text.is_empty()) {
+        return file::read(file, parameter.name(), parameter.element_type());
     }
     let ((shape, element_type), numbers) = match text.split_once('=') {
         Some((type_text, numbers)) => (literal::parse_type(type_text)?, numbers),
-        None if text.ends_with(".npy") => return Err(format!("to read a file, write @{text}")),
+        None if is_bare_file(text) => return Err(format!("to read a file, write @{text}")),
         None if text.contains('x') || literal::parse_type(text).is_ok() => (literal::parse_type(text)?, ""),
-        None => (declared_type(parameter, text)?, text),
+        None => (declared_type(parameter, text)?, text.as_str()),
     };
-    let Some(path) = numbers.strip_prefix('@') else { return literal::parse(element_type, &shape, numbers) };
-    let bytes = fs::read(path).map_err(|error| format!("cannot read {path}: {error}"))?;
-    if bytes.starts_with(npy::MAGIC) {
-        return Err(format!("{path} holds its own type: write just @{path}"));
+    let Some(TensorFile { path, .. }) = file else { return literal::parse(element_type, &shape, numbers) };
+    if !numbers.is_empty() {
+        return Err(format!("'{text}' is not a type, as in 2x2xf32=@file"));
     }
-    Tensor::from_bytes(element_type, &shape, &bytes).map_err(|error| format!("{path}: {error}"))
+    let bytes = file::map(path)?;
+    file::check_raw(path, &bytes, shape.iter().try_fold(element_type.size(), |bytes, &size| bytes.checked_mul(size)))?;
+    Tensor::from_bytes(element_type, &shape, &bytes).map_err(|error| format!("{}: {error}", path.display()))
 }
 
 fn declared_type(parameter: &Parameter, numbers: &str) -> Reading<(Vec<usize>, ElementType)> {
     let shape = if parameter.is_tensor() { parameter.shape() } else { Some(&[][..]) };
     let shape = shape.and_then(|shape| shape.iter().copied().collect()).filter(|_| !numbers.is_empty());
     shape.zip(parameter.element_type()).ok_or_else(|| format!("'{numbers}' needs a type, as in \"2x2xf32=1 2 3 4\""))
-}
-
-/// Writes a `.bin` file as raw bytes, and any other in NumPy's format.
-pub fn write(path: &Path, tensor: &Tensor, out: &mut dyn Write) -> io::Result<()> {
-    if path.extension().is_some_and(|extension| extension == "bin") {
-        return out.write_all(tensor.bytes());
-    }
-    npy::write(tensor, out)
 }
 
 /// A tensor of rank 0 stands for a scalar where one is wanted. What does not fit is left for the call to refuse.

@@ -1,10 +1,9 @@
 //! The tuner's budget, its progress, and the interrupt that ends it early.
 
-use crate::cli::{Failure, Result};
+use crate::cli::{Failure, Result, interrupt};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
-use signal_hook::low_level::emulate_default_handler;
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -35,11 +34,12 @@ impl Clock {
             for signal in signals.forever() {
                 interrupted.store(true, Ordering::Relaxed);
                 if first.get_or_insert_with(Instant::now).elapsed() > SAME_INTERRUPT {
-                    _ = emulate_default_handler(signal);
+                    interrupt::end(signal);
                 }
             }
         };
         std::thread::Builder::new().spawn(listen).map_err(failure)?;
+        interrupt::leave_to_command();
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} s  {msg}").expect("the template is valid");
         self.bar = ProgressBar::new(self.budget.as_secs()).with_style(style).with_finish(ProgressFinish::AndClear);
         Ok(())

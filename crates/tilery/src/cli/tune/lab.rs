@@ -11,6 +11,7 @@ use std::num::NonZero;
 use std::time::{Duration, Instant};
 use tilery_compiler::tuning::{Choice, Subject};
 use tilery_compiler::{Export, Exported};
+use tilery_files::temporary::Temporary;
 use tilery_runtime::{Module, Number, Options, Signature, Tensor, Value};
 
 pub struct Lab<'a> {
@@ -55,7 +56,7 @@ impl<'a> Lab<'a> {
     ) -> Result<Self> {
         // Weights are mapped from files, as they will be in use. The mappings outlast the folder.
         let folder =
-            tempfile::tempdir().map_err(|why| Failure::new(format!("cannot make a temporary folder: {why}")))?;
+            Temporary::folder().map_err(|why| Failure::new(format!("cannot make a temporary folder: {why}")))?;
         let (path, mut options) = (folder.path().join("first.vmfb"), Options::default());
         files::write_atomically(&path, |out| tilery_compiler::write_bytecode(&first, out).map_err(io::Error::other))?;
         let first = Module::open(&path)?;

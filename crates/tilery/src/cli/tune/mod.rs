@@ -8,14 +8,13 @@ mod search;
 mod summary;
 
 use super::observer::{self, Watcher};
-use super::tensors::Tolerance;
+use super::tensors::{Tolerance, Written};
 use super::{Failure, Result, bench, call, compile, files, report};
 use clock::Clock;
 use lab::Lab;
 use search::Search;
 use std::io::{self, Write};
 use std::num::NonZero;
-use std::path::Path;
 use std::time::Duration;
 use tilery_compiler::tuning::Subject;
 
@@ -38,7 +37,7 @@ pub struct Arguments {
     function: Option<String>,
     /// An input, as for `run`. One with a fixed shape may be left out, and is then made up
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
-    input: Vec<String>,
+    input: Vec<Written>,
     /// The number of threads to tune for [default: the cores that this process may use]
     #[arg(long, value_name = "N", value_parser = call::parse_threads)]
     threads: Option<NonZero<u8>>,
@@ -57,7 +56,7 @@ pub fn execute(mut arguments: Arguments) -> Result<()> {
     if files::is_standard_stream(&output) {
         return Err(Failure::usage("standard output is for the table of results").help("give -o a file"));
     }
-    let given = arguments.input.iter().filter_map(|value| Some(Path::new(value.split_once('@')?.1)));
+    let given = arguments.input.iter().filter_map(|value| Some(&*value.file.as_ref()?.path));
     given.into_iter().try_for_each(|input| files::check_output(&output, input))?;
     let (subject, first, moved) = tilery_compiler::on_compiler_threads(|| {
         Subject::new(&source, &options, &mut Watcher::with_progress(&observer::Arguments::default()))

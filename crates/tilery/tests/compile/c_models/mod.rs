@@ -5,16 +5,11 @@ mod building;
 #[allow(dead_code)]
 #[path = "../../../src/cli/tensors/literal.rs"]
 mod literal;
-#[allow(dead_code)]
-#[path = "../../../src/cli/tensors/npy.rs"]
-mod npy;
 
 use crate::Folder;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-
-/// What `literal` and `npy` return.
-type Reading<T> = Result<T, String>;
+use tilery_npy::{self as npy, Reading};
 
 const SANITIZED: &str = "cc -std=c99 -pedantic -Wall -Wextra -Werror -Wl,--fatal-warnings -fsanitize=address,undefined -fno-sanitize-recover=all";
 

@@ -1,5 +1,6 @@
 //! Replaces a file in one step, once its new content is whole.
 
+use crate::temporary::Temporary;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -12,7 +13,13 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
 /// Puts the new content in place. If it is dropped instead, the file stays as it was.
 pub type Commit = Box<dyn FnOnce() -> io::Result<()>>;
 
-pub fn prepare(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Commit> {
+/// Gives `path` these bytes. If that fails, an earlier file stays as it was.
+pub fn write(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
+    prepare(path.as_ref(), |file| file.write_all(bytes))?()
+}
+
+/// Has `fill` write the new content of `path` into a file beside it.
+pub fn prepare(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Commit> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         // Devices and pipes, such as /dev/null, must not be renamed over.
@@ -25,23 +32,43 @@ pub fn prepare(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>)
         existing.map_or(Ok(()), |existing| file.set_permissions(existing.permissions()))?;
         fill(file)
     };
-    let mut names = tempfile::Builder::new();
-    names.prefix(".tilery-");
     #[cfg(target_os = "linux")]
     if let Some(mut file) = nameless::create(&folder) {
         fill(&mut file)?;
-        return Ok(Box::new(move || {
-            let temporary = names.make_in(folder, |name| nameless::link(&file, name))?;
-            Ok(temporary.into_temp_path().persist(&path)?)
-        }));
+        return Ok(Box::new(move || Temporary::make(&folder, |name| nameless::link(&file, name))?.0.rename(&path)));
     }
-    // Created as any other file is: the default for temporary files would hide it from other users.
-    let mut temporary = names.make_in(folder, |name| File::create_new(name))?;
-    fill(temporary.as_file_mut())?;
-    Ok(Box::new(move || Ok(temporary.into_temp_path().persist(&path)?)))
+    prepare_with_name(path, &folder, fill)
 }
 
-/// A file that has no name while it is written leaves nothing behind if the program is interrupted.
+fn prepare_with_name(
+    path: PathBuf,
+    folder: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<Commit> {
+    let (temporary, mut file) = Temporary::make(folder, |name| File::create_new(name))?;
+    fill(&mut file)?;
+    // Network file systems come this way, and may tell of a full disk only now.
+    file.sync_all()?;
+    Ok(Box::new(move || temporary.rename(&path)))
+}
+
+#[test]
+fn a_named_file_that_fails_or_is_dropped_leaves_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out");
+    let state = || (folder.path().read_dir().unwrap().count(), fs::read_to_string(&path).unwrap());
+    let prepare = |outcome: io::Result<()>| {
+        prepare_with_name(path.clone(), folder.path(), |file| file.write_all(b"new").and(outcome))
+    };
+    fs::write(&path, "old").unwrap();
+    assert!(prepare(Err(io::ErrorKind::StorageFull.into())).is_err());
+    drop(prepare(Ok(())).unwrap());
+    assert_eq!(state(), (1, "old".into()));
+    prepare(Ok(())).unwrap()().unwrap();
+    assert_eq!(state(), (1, "new".into()));
+}
+
+/// A file that has no name while it is written leaves nothing behind even if the program is killed.
 #[cfg(target_os = "linux")]
 mod nameless {
     use super::*;
@@ -68,7 +95,7 @@ mod nameless {
         let folder = tempfile::tempdir().unwrap();
         let (path, count) = (folder.path().join("out"), || folder.path().read_dir().unwrap().count());
         let expected = usize::from(create(folder.path()).is_none());
-        let fill = |out: &mut dyn Write| {
+        let fill = |out: &mut File| {
             assert_eq!(count(), expected);
             out.write_all(b"whole")
         };

@@ -1,16 +1,25 @@
-//! NumPy's `.npy` files. NumPy has no bf16 and no small floats, so those are raw bytes, as `ml_dtypes` saves them.
+//! Internal to Tilery, with no stable API: reads and writes NumPy's `.npy` and `.npz` files.
+//!
+//! NumPy has no bf16 and no small floats, so those are raw bytes, as `ml_dtypes` saves them.
 //! An integer of an odd width is stored as the next wider one.
 
-use super::Reading;
-use super::literal::integer_range;
+pub mod npz;
+
 use std::io::{self, Read, Write};
-use tilery_abi::hal::element::{INTEGER, SIGNED, UNSIGNED};
+use std::ops::Range;
+use tilery_abi::hal::element::{BOOLEAN, INTEGER, SIGNED, UNSIGNED};
 use tilery_runtime::{ElementType, Number, Tensor};
+
+/// The error is a phrase; the caller says which file it is about.
+pub type Reading<T> = Result<T, String>;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 const MAX_HEADER_BYTES: usize = 1 << 20;
+/// Twice what NumPy allows.
+const MAX_RANK: usize = 128;
 const DATA_ALIGNMENT: usize = 64;
 const RAW_BYTE: &str = "V1";
+const DAMAGED: &str = "its header is damaged";
 const TRUNCATED: &str = "the file is truncated";
 
 const TYPES: [(&str, ElementType); 15] = [
@@ -41,10 +50,16 @@ struct Header<'a> {
 fn parse_header(text: &str) -> Option<Header<'_>> {
     const QUOTES: [char; 2] = ['\'', '"'];
     let value = |key| Some(text.split_once(key)?.1.split_once(':')?.1.trim_start());
-    let sizes = value("shape")?.strip_prefix('(')?.split_once(')')?.0.split(',').map(str::trim);
+    let sizes = value("shape")?.strip_prefix('(')?.split_once(')')?.0.split(',');
+    // Python 2 wrote long integers as `3L`.
+    let sizes = sizes.map(|size| size.trim().trim_end_matches('L'));
     Some(Header {
         descr: value("descr")?.strip_prefix(QUOTES).map_or(Some("records"), |rest| rest.split(QUOTES).next())?,
-        column_major: value("fortran_order")?.starts_with("True"),
+        column_major: match value("fortran_order")?.split([',', '}']).next()?.trim() {
+            "True" => true,
+            "False" => false,
+            _ => return None,
+        },
         shape: sizes.filter(|size| !size.is_empty()).map(|size| size.parse().ok()).collect::<Option<_>>()?,
     })
 }
@@ -62,7 +77,7 @@ pub struct Layout {
 impl Layout {
     /// Whether the bytes of the file are those of the tensor.
     pub fn is_plain(&self) -> bool {
-        self.stored == self.element_type && !self.big_endian && !self.column_major
+        self.stored == self.element_type && self.stored != ElementType::BOOL && !self.big_endian && !self.column_major
     }
 }
 
@@ -78,11 +93,20 @@ pub fn read_layout(file: &mut impl Read, file_size: Option<u64>, wanted: Option<
     if !start.starts_with(MAGIC) {
         return Err("this is not a .npy file; give raw bytes with their type, as in 2x2xf32=@file".into());
     }
-    fill(file, &mut length[..if start[6] == 1 { 2 } else { 4 }])?;
-    let mut text = vec![0; (u32::from_le_bytes(length) as usize).min(MAX_HEADER_BYTES)];
+    let length_bytes = match start[6] {
+        1 => 2,
+        2 | 3 => 4,
+        version => return Err(format!("it has version {version} of NumPy's format, and only 1 to 3 are known")),
+    };
+    fill(file, &mut length[..length_bytes])?;
+    let length = Some(u32::from_le_bytes(length) as usize).filter(|&length| length <= MAX_HEADER_BYTES);
+    let mut text = vec![0; length.ok_or(DAMAGED)?];
     fill(file, &mut text)?;
     let text = String::from_utf8_lossy(&text);
-    let Header { descr, column_major, shape } = parse_header(&text).ok_or("its header is damaged")?;
+    let Header { descr, column_major, shape } = parse_header(&text).ok_or(DAMAGED)?;
+    if shape.len() > MAX_RANK {
+        return Err(format!("it has {} dimensions, and a tensor may have {MAX_RANK}", shape.len()));
+    }
     let stored = match descr.trim_start_matches(['<', '>', '|', '=']) {
         "f1" => "f8E5M2".parse().map_err(|error: tilery_runtime::Error| error.to_string())?,
         RAW_BYTE => wanted.filter(|&ty| ty.size() == 1 && numpy_code(ty).is_none()).ok_or(
@@ -111,6 +135,10 @@ pub fn read(file: &mut impl Read, file_size: Option<u64>, wanted: Option<Element
     if big_endian {
         bytes.chunks_mut(stored.component().size()).for_each(<[u8]>::reverse);
     }
+    if stored == ElementType::BOOL {
+        // To NumPy any byte but zero is true.
+        bytes.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
+    }
     if column_major {
         to_row_major(bytes, &shape, stored.size());
     }
@@ -119,6 +147,17 @@ pub fn read(file: &mut impl Read, file_size: Option<u64>, wanted: Option<Element
 
 fn numpy_code(ty: ElementType) -> Option<&'static str> {
     TYPES.iter().find(|row| row.1.matches(ty)).map(|row| row.0)
+}
+
+/// An integer without a sign may be given either way.
+pub fn integer_range(ty: ElementType) -> Range<i128> {
+    let half = 1i128 << (ty.bits() - 1);
+    match ty.kind() {
+        BOOLEAN => 0..2,
+        SIGNED => -half..half,
+        UNSIGNED => 0..2 * half,
+        _ => -half..2 * half,
+    }
 }
 
 /// The integer that fills the bytes of this one.
