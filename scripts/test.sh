@@ -14,6 +14,9 @@ cd "$(dirname "$0")/.."
 llvm_19=${LLVM_19:-/usr/lib/$(uname -m)-linux-gnu/libLLVM.so.19.1}
 lld_19=${LLD_19:-/usr/lib/llvm-19/bin/ld.lld}
 venv=target/test-venv
+workspace=(--locked --workspace --features tilery/ndarray)
+# No test may find what an earlier run compiled, or fill the user's cache.
+export TILERY_CACHE_SIZE=0
 
 step() {
     printf '\n== %s (at %d s)\n' "$1" "$SECONDS"
@@ -84,6 +87,19 @@ check_other_cpus() {
     done
 }
 
+# Lays the package out as its wheel does, around the debug build. With `--tests`, Cargo keeps the features of the tests.
+test_python_package() {
+    local target=${CARGO_TARGET_DIR:-target}
+    local folder=$target/python
+    cargo build "${workspace[@]}" --lib --tests
+    rm -rf "$folder"
+    mkdir "$folder"
+    cp -r python/tilery "$folder"
+    ln -s "$(realpath "$target/debug/libtilery_python.so")" "$folder/tilery/_native.abi3.so"
+    PYTHONPATH=$folder "$venv/bin/python" -m mypy.stubtest --mypy-config-file mypy.ini tilery._native
+    PYTHONPATH=$folder TILERY_CHECK_LEAKS=1 "$venv/bin/python" -m unittest discover --quiet python/tests
+}
+
 step "Tools"
 command -v cargo >/dev/null || fail "cargo is missing; install Rust from https://rustup.rs"
 install_packages
@@ -97,17 +113,20 @@ step "Python: ruff, mypy and tests"
 
 step "Rust: rustfmt and clippy"
 cargo fmt --all --check
-cargo clippy --locked --workspace --all-targets -- --deny warnings
+cargo clippy "${workspace[@]}" --all-targets -- --deny warnings
 cargo clippy --locked -p tilery-runtime --no-default-features -- --deny warnings
 
 # Any message of the validation layers fails the call that caused it.
 export TILERY_VULKAN_VALIDATE=1
 
 step "Tests"
-cargo test --locked --workspace --no-fail-fast
+cargo test "${workspace[@]}" --no-fail-fast
+
+step "The Python package"
+test_python_package
 
 step "Tests with LLVM 19"
-TILERY_LLVM=$llvm_19 TILERY_LLD=$lld_19 cargo test --locked --workspace --no-fail-fast --tests
+TILERY_LLVM=$llvm_19 TILERY_LLD=$lld_19 cargo test "${workspace[@]}" --no-fail-fast --tests -- --skip page-commands/
 
 step "Other CPUs, under qemu"
 check_other_cpus

@@ -128,7 +128,8 @@ fn compile_source(source: &Source, options: &CompileOptions) -> Result<Vec<u8>, 
     compiled.and_then(|bytes| bytes).map_err(Error)
 }
 
-fn write_parameters(path: &Path, exported: &Exported) -> std::io::Result<()> {
+#[doc(hidden)]
+pub fn write_parameters(path: &Path, exported: &Exported) -> std::io::Result<()> {
     let commit = tilery_files::prepare(path, |file| {
         let mut buffered = BufWriter::new(file);
         exported.write(&mut buffered).and_then(|()| buffered.flush())

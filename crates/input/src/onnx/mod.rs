@@ -14,6 +14,7 @@ mod signature;
 mod weights;
 
 pub(crate) use ops::{NEWEST_OPSET, all as supported_ops};
+pub use proto::Metadata;
 pub use proto::{LoneTensor, read_tensor, write_tensor};
 use std::path::{Path, PathBuf};
 use tilery_dialects::func;

@@ -1,6 +1,7 @@
 //! The command line: its subcommands and its exit statuses.
 
 mod bench;
+pub mod bindings;
 mod cache;
 mod call;
 mod check;

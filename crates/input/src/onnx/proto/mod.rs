@@ -2,11 +2,13 @@
 
 mod function;
 mod lone_tensor;
+mod metadata;
 mod sparse;
 mod tensor;
 mod wire;
 
 pub use lone_tensor::{LoneTensor, read_tensor, write_tensor};
+pub use metadata::Metadata;
 pub use tensor::{Storage, TensorProto};
 
 use super::ops::NEWEST_OPSET;

@@ -1,7 +1,7 @@
 //! What `run` and `bench` share: their flags, and a function that is ready to be called with its inputs.
 
 mod assign;
-mod devices;
+pub(super) mod devices;
 mod inputs;
 mod limits;
 mod outputs;
