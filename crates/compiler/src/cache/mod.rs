@@ -61,6 +61,12 @@ impl fmt::Display for Status {
     }
 }
 
+/// Why a compilation does without the cache.
+struct Unused {
+    status: Option<Status>,
+    complaint: Option<String>,
+}
+
 impl Cache {
     pub fn off() -> Self {
         Self { store: None, complaint: None }
@@ -90,7 +96,7 @@ impl Cache {
         };
         let (store, key) = match self.open(source, options) {
             Ok(opened) => opened,
-            Err((status, complaint)) => {
+            Err(Unused { status, complaint }) => {
                 let (bytes, mut moved) = compile()?;
                 moved.warnings.extend(complaint.map(|why| format!("the cache is not used: {why}")));
                 return Ok(Outcome { product: Product::Compiled(bytes), moved, status });
@@ -117,12 +123,11 @@ impl Cache {
         Ok(Outcome { product: Product::Compiled(bytes), moved, status: Some(status) })
     }
 
-    /// Or else the status, and what to warn of.
-    fn open(&self, source: &Source, options: &Options) -> Result<(&Store, Digest), (Option<Status>, Option<String>)> {
-        let store = self.store.as_ref().ok_or_else(|| (None, self.complaint.clone()))?;
-        let without = |why: String| (Some(Status::NotKept(why)), None);
+    fn open(&self, source: &Source, options: &Options) -> Result<(&Store, Digest), Unused> {
+        let store = self.store.as_ref().ok_or_else(|| Unused { status: None, complaint: self.complaint.clone() })?;
+        let without = |why: String| Unused { status: Some(Status::NotKept(why)), complaint: None };
         store.create().map_err(|why| without(why.to_string()))?;
-        store.check_privacy().map_err(|why| (None, Some(why)))?;
+        store.check_privacy().map_err(|why| Unused { status: None, complaint: Some(why) })?;
         let key = key::of(source, options).ok_or_else(|| without("this build cannot be told from others".into()))?;
         Ok((store, key))
     }
