@@ -20,7 +20,8 @@ import tilery.onnxruntime
 from .case import Array
 from .figures import median_ratio
 
-ROUNDS, CALLS = 15, 2000
+# Rounds are short, so that other work on the machine spoils few of them.
+ROUNDS, CALLS = 301, 50
 
 
 def squares(count: int, size: str) -> bytes:

@@ -26,6 +26,7 @@ __all__ = [
 ]
 
 os.environ.setdefault("MATURIN_NO_INSTALL_RUST", "1")
+os.environ.setdefault("MATURIN_NO_MISSING_BUILD_BACKEND_WARNING", "1")
 
 
 def build_wheel(
