@@ -32,6 +32,13 @@ impl Error {
         Self(Box::new(Contents { message: message.into(), help: None, backtrace: Vec::new() }))
     }
 
+    /// Out of line, so that each place that can fail holds only a call.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn formatted(message: fmt::Arguments) -> Self {
+        Self::new(fmt::format(message))
+    }
+
     /// The module's calls that were running, innermost first. Empty if the error did not come from running code.
     pub fn backtrace(&self) -> &[Frame] {
         &self.0.backtrace
@@ -66,9 +73,13 @@ impl Error {
 
     /// Says where it happened.
     #[cold]
-    pub(crate) fn within(mut self, place: impl fmt::Display) -> Self {
-        self.0.message = format!("{place}: {}", self.0.message);
-        self
+    pub(crate) fn within(self, place: impl fmt::Display) -> Self {
+        #[inline(never)]
+        fn prefix(mut error: Error, place: &dyn fmt::Display) -> Error {
+            error.0.message = format!("{place}: {}", error.0.message);
+            error
+        }
+        prefix(self, &place)
     }
 }
 
@@ -89,7 +100,7 @@ impl std::error::Error for Error {}
 
 /// An [`Error`] from the arguments of `format!`.
 macro_rules! error {
-    ($($message:tt)*) => { $crate::Error::new(format!($($message)*)) };
+    ($($message:tt)*) => { $crate::Error::formatted(format_args!($($message)*)) };
 }
 
 /// Returns an [`Error`] unless the condition holds.

@@ -31,7 +31,7 @@ pub(crate) fn flops(polynomial: &str, constants: &[u32], in_memory: impl Fn(u16)
             Some((u64::from(high) << 32 | u64::from(low)) as f64)
         }
         ("m", index) => Some(in_memory(index.parse().ok()?)? as f64),
-        _ => text.parse().ok(),
+        _ => Some(text.parse::<i64>().ok()? as f64),
     };
     polynomial.split('+').map(|term| term.split('*').map(|text| factor(text.trim())).product::<Option<f64>>()).sum()
 }

@@ -138,7 +138,7 @@ impl Signature {
     /// Adds the sizes that the dimensions which `error` names have in `values`.
     pub(crate) fn explain(&self, error: Error, values: &[Value]) -> Error {
         let (message, _) = error.for_command_line();
-        let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+        let is_word = |letter: char| letter.is_ascii_alphanumeric() || !letter.is_ascii() || letter == '_';
         let is_mentioned = |name: &str| {
             let mut around = message.match_indices(name).map(|(at, _)| (&message[..at], &message[at + name.len()..]));
             !name.is_empty() && around.any(|(before, after)| !before.ends_with(is_word) && !after.starts_with(is_word))

@@ -23,7 +23,7 @@ impl Fence {
         let charge = budget.charge(count.saturating_mul(size_of::<Self>()))?;
         let mut parts: Vec<_> =
             fences.iter().flat_map(leaves).filter(|leaf| leaf.status() != Some(0)).cloned().collect();
-        parts.sort_by_key(Arc::as_ptr);
+        parts.sort_unstable_by_key(Arc::as_ptr);
         parts.dedup_by_key(|part| Arc::as_ptr(part));
         Ok(Self { status: if parts.is_empty() { 0.into() } else { OnceLock::new() }, parts, _charge: charge })
     }

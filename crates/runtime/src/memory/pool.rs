@@ -4,7 +4,6 @@
 
 use super::{Block, Buffer, Owner};
 use crate::error::Result;
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
@@ -32,14 +31,15 @@ pub struct Pool<B = Block>(Arc<Mutex<Shelves<B>>>);
 
 impl<B> Default for Pool<B> {
     fn default() -> Self {
-        let shelves = Shelves { free: BTreeMap::new(), free_bytes: 0, lent_bytes: 0, peak_bytes: 0, call: 0 };
+        let shelves = Shelves { free: Vec::new(), free_bytes: 0, lent_bytes: 0, peak_bytes: 0, call: 0 };
         Self(Arc::new(Mutex::new(shelves)))
     }
 }
 
 struct Shelves<B> {
-    /// By size, each with the call that gave it back. The last on a shelf is the likeliest to be in a cache.
-    free: BTreeMap<usize, Vec<(B, u64)>>,
+    /// In the order of their sizes, of which there are few. Each block has the call that gave it back, and the last
+    /// on a shelf is the likeliest to be in a cache.
+    free: Vec<(usize, Vec<(B, u64)>)>,
     free_bytes: usize,
     lent_bytes: usize,
     peak_bytes: usize,
@@ -99,9 +99,16 @@ impl<B: Pooled> Pool<B> {
 }
 
 impl<B: Pooled> Shelves<B> {
+    /// The place of the first shelf whose blocks have at least this size.
+    fn first_shelf(&self, size: usize) -> usize {
+        self.free.partition_point(|shelf| shelf.0 < size)
+    }
+
     fn lend(&mut self, sizes: RangeInclusive<usize>, make: impl FnOnce(usize) -> Result<B>) -> Result<B> {
         let size = *sizes.start();
-        let fitting = self.free.range_mut(sizes).find_map(|(_, shelf)| shelf.pop());
+        let first = self.first_shelf(size);
+        let mut shelves = self.free[first..].iter_mut().take_while(|(size, _)| sizes.contains(size));
+        let fitting = shelves.find_map(|(_, shelf)| shelf.pop());
         let block = match fitting {
             Some((block, _)) => {
                 self.free_bytes -= block.size();
@@ -129,7 +136,7 @@ impl<B: Pooled> Shelves<B> {
     }
 
     fn free_idle(&mut self, calls: u64) {
-        self.free.retain(|_, shelf| {
+        self.free.retain_mut(|(_, shelf)| {
             shelf.retain(|(_, returned)| self.call - returned < calls);
             !shelf.is_empty()
         });
@@ -144,7 +151,11 @@ impl<B: Pooled> Drop for Loan<B> {
         shelves.lent_bytes -= block.size();
         shelves.free_bytes += block.size();
         let call = shelves.call;
-        let shelf = shelves.free.entry(block.size()).or_default();
+        let place = shelves.first_shelf(block.size());
+        if shelves.free.get(place).is_none_or(|shelf| shelf.0 != block.size()) {
+            shelves.free.insert(place, (block.size(), Vec::new()));
+        }
+        let shelf = &mut shelves.free[place].1;
         shelf.push((block, call));
         B::arrange(shelf);
     }

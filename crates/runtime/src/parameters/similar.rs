@@ -16,13 +16,13 @@ fn distance(first: &[u8], second: &[u8]) -> usize {
 /// Lower is closer. Case, separators and a prefix such as `model.` count for less than any misspelling.
 fn closeness(wanted: &str, other: &str) -> Option<usize> {
     const LONGEST: usize = 256;
-    let [wanted, other] = [wanted, other].map(|key| key.to_lowercase().replace(['_', '/', '-'], "."));
+    let [wanted, other] = [wanted, other].map(|key| key.to_ascii_lowercase().replace(['_', '/', '-'], "."));
     let is_prefixed = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|prefix| prefix.ends_with('.'));
     if wanted == other || is_prefixed(&wanted, &other) || is_prefixed(&other, &wanted) {
         return Some(usize::from(wanted != other));
     }
     // Another layer's weight is no misspelling.
-    let digits = |key: &str| key.matches(char::is_numeric).collect::<String>();
+    let digits = |key: &str| key.bytes().filter(u8::is_ascii_digit).collect::<Vec<u8>>();
     let allowed = (wanted.len() / 3).min(3);
     if wanted.len() > LONGEST || wanted.len().abs_diff(other.len()) > allowed || digits(&wanted) != digits(&other) {
         return None;
