@@ -80,5 +80,9 @@ pub use tensor::Tensor;
 pub use value::Value;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingExamples;
+
+#[cfg(all(doctest, feature = "ndarray"))]
+#[doc = include_str!("../docs/rust.md")]
+struct Examples;

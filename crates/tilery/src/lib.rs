@@ -7,9 +7,12 @@
 //! std::fs::write("model.vmfb", tilery::compile("model.onnx", &options)?)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! [`compile_bytes`] takes a model in memory, and [`build`] is for build scripts. [`runtime`] loads and calls modules.
 
 #![warn(missing_docs)]
 
+mod build_script;
 #[doc(hidden)]
 pub mod cli;
 
@@ -18,6 +21,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 use tilery_compiler::{Export, Exported, Options, Source};
 
+pub use build_script::build;
 /// Loads and runs modules. A program that only does that needs just the crate `tilery-runtime`.
 pub use tilery_runtime as runtime;
 /// Opens GPUs for the runtime. It is also the crate `tilery-runtime-gpu`.
@@ -114,18 +118,19 @@ pub fn compile_bytes(model: impl Into<Vec<u8>>, options: &CompileOptions) -> Res
 }
 
 fn compile_source(source: &Source, options: &CompileOptions) -> Result<Vec<u8>, Error> {
-    let options = options.for_compiler().map_err(Error)?;
-    let compiled = tilery_compiler::on_compiler_threads(|| {
-        let (module, moved) = tilery_compiler::compile_and_move_weights(source, &options, &mut ())?;
-        let mut bytes = Vec::new();
-        tilery_compiler::write_bytecode(&module, &mut bytes)?;
-        if let Some((export, exported)) = options.export.as_ref().zip(moved.exported) {
-            let cannot = |why| tilery_ir::Error::new(format!("cannot write {}: {why}", export.path.display()));
-            write_parameters(&export.path, &exported).map_err(cannot)?;
-        }
-        Ok(bytes)
-    });
-    compiled.and_then(|bytes| bytes).map_err(Error)
+    tilery_compiler::on_compiler_threads(|| compile_on_these_threads(source, options)).flatten().map_err(Error)
+}
+
+fn compile_on_these_threads(source: &Source, options: &CompileOptions) -> tilery_ir::Result<Vec<u8>> {
+    let options = options.for_compiler()?;
+    let (module, moved) = tilery_compiler::compile_and_move_weights(source, &options, &mut ())?;
+    let mut bytes = Vec::new();
+    tilery_compiler::write_bytecode(&module, &mut bytes)?;
+    if let Some((export, exported)) = options.export.as_ref().zip(moved.exported) {
+        let cannot = |why| tilery_ir::Error::new(format!("cannot write {}: {why}", export.path.display()));
+        write_parameters(&export.path, &exported).map_err(cannot)?;
+    }
+    Ok(bytes)
 }
 
 #[doc(hidden)]

@@ -1,5 +1,7 @@
 //! What an embedder can put around a module: Rust functions, other modules, suspended calls and hooks.
 
+mod borrowing;
+mod build_script;
 mod devices;
 mod flow_calls;
 mod hooks;
