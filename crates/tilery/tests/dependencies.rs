@@ -44,15 +44,19 @@ fn may_use(user: &str, used: &str) -> bool {
     }
 }
 
-/// Each crate of the workspace with one that it needs outside its tests.
-fn dependencies() -> Vec<(String, String)> {
+fn packages() -> Vec<Value> {
     let arguments = ["metadata", "--no-deps", "--offline", "--format-version=1"];
     let output = Command::new(env!("CARGO")).args(arguments).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
+    metadata["packages"].as_array().unwrap().clone()
+}
+
+/// Each crate of the workspace with one that it needs outside its tests.
+fn dependencies() -> Vec<(String, String)> {
     let name = |entry: &Value| entry["name"].as_str().unwrap().to_string();
     let mut pairs = Vec::new();
-    for package in metadata["packages"].as_array().unwrap() {
+    for package in &packages() {
         let needed = package["dependencies"].as_array().unwrap().iter().filter(|entry| entry["kind"] != "dev");
         pairs.extend(needed.map(|used| (name(package), name(used))));
     }
@@ -103,4 +107,18 @@ fn the_compiler_tells_the_cache_of_files_and_variables() {
         }
     }
     assert!(telling > 5);
+}
+
+#[test]
+fn crates_are_ready_to_be_packaged() {
+    for package in packages().iter().filter(|package| package["publish"].is_null()) {
+        let [name, description, manifest] =
+            ["name", "description", "manifest_path"].map(|key| package[key].as_str().unwrap());
+        let is_public = matches!(name, "tilery" | "tilery-runtime" | "tilery-runtime-gpu");
+        assert_eq!(description.starts_with("Internal to Tilery, with no stable API: "), !is_public, "{name}");
+        assert!(Path::new(manifest).with_file_name("LICENSE").is_file(), "link LICENSE into {name}");
+        for used in package["dependencies"].as_array().unwrap().iter().filter(|used| used["kind"] != "dev") {
+            assert!(used["req"] != "*", "{name} needs a version of {}", used["name"]);
+        }
+    }
 }

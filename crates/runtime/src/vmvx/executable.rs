@@ -76,7 +76,7 @@ mod tests {
 
     #[test]
     fn a_runtime_without_microkernels_says_what_to_do() {
-        let sample = format::Module::read(include_bytes!("../../../../tests/modules/vmvx-0.1.0.vmfb")).unwrap();
+        let sample = format::Module::read(include_bytes!("sample.vmfb")).unwrap();
         let mut segments = sample.rodata.iter().map(|segment| segment.parts[0]);
         let kernels = segments.find(|bytes| format::Module::read(bytes).is_ok()).unwrap();
         assert!(Executable::read(kernels, &[], true).is_ok());
