@@ -128,8 +128,8 @@ impl Context {
         // Declared before the values, so that it is dropped after them.
         let mut borrows = Vec::new();
         let mut values = Vec::with_capacity(inputs.len());
-        for index in 0..inputs.len() {
-            let (element_type, shape, bytes) = match &by_name.get(index).copied().unwrap_or(&inputs[index]).contents {
+        for (index, input) in inputs.iter().enumerate() {
+            let (element_type, shape, bytes) = match &by_name.get(index).copied().unwrap_or(input).contents {
                 Contents::Borrowed(element_type, shape, bytes) => (*element_type, shape, *bytes),
                 Contents::Owned(value) => {
                     values.push(value.clone());
