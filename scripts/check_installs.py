@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import subprocess
+import sys
 import tarfile
 import tempfile
 import time
@@ -56,10 +57,35 @@ def cargo_crates(folder: Path) -> Path:
     return folder / "bin/tilery"
 
 
+def new_environment(folder: Path) -> Path:
+    run(folder, sys.executable, "-m", "venv", "venv")
+    return folder / "venv/bin"
+
+
+def without_rust(programs: Path) -> list[str]:
+    """What comes before a command so that it finds no program but these, and nothing in the user's home."""
+    return ["env", "-i", f"PATH={programs}", f"HOME={programs.parent}"]
+
+
+def wheel(folder: Path) -> Path:
+    programs = new_environment(folder)
+    run(folder, programs / "pip", "wheel", "--no-deps", "--wheel-dir=wheels", ROOT)
+    run(folder, programs / "pip", "install", "--only-binary=:all:", *folder.glob("wheels/*.whl"))
+    return programs / "tilery"
+
+
+def pip_git(folder: Path) -> Path:
+    programs = new_environment(folder)
+    run(folder, programs / "pip", "install", f"git+{ROOT.as_uri()}@{head()}")
+    return programs / "tilery"
+
+
 # Each installs into an empty folder, and returns the program `tilery`.
 ROUTES: dict[str, Callable[[Path], Path]] = {
     "cargo-git": cargo_git,
     "cargo-crates": cargo_crates,
+    "wheel": wheel,
+    "pip-git": pip_git,
 }
 
 
@@ -67,8 +93,12 @@ def compile_and_run(tilery: Path, case: Path, folder: Path) -> None:
     def flags(flag: str, stem: str) -> list[str]:
         return [f"--{flag}=@{case}/{stem}_{index}.npy" for index in range(len(list(case.glob(f"{stem}_*.npy"))))]
 
-    run(folder, tilery, "compile", case / "model.onnx", "-o", "model.vmfb")
-    run(folder, tilery, "run", "model.vmfb", *flags("input", "input"), *flags("expected_output", "output"))
+    is_python = tilery.with_name("python").exists()
+    bare = without_rust(tilery.parent) if is_python else []
+    if is_python:
+        run(folder, *bare, "python", ROOT / "scripts/check_python_install.py", case)
+    run(folder, *bare, tilery, "compile", case / "model.onnx", "-o", "model.vmfb")
+    run(folder, *bare, tilery, "run", "model.vmfb", *flags("input", "input"), *flags("expected_output", "output"))
 
 
 def main() -> None:
