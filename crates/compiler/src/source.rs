@@ -26,9 +26,14 @@ impl Source {
         Ok(Self { name, bytes, path: path.into() })
     }
 
-    /// `name` is what messages and locations call it.
+    /// `name` is what messages and locations call it. It has no folder, and so can have no external data.
     pub fn in_memory(name: &str, bytes: Vec<u8>) -> Self {
         Self { name: name.into(), bytes: Blob::new(bytes), path: PathBuf::new() }
+    }
+
+    /// As [`Self::in_memory`], for a model that a command reads from a pipe. Its folder is the current one.
+    pub fn piped(name: &str, bytes: Vec<u8>) -> Self {
+        Self { path: "-".into(), ..Self::in_memory(name, bytes) }
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -10,6 +10,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
+use tilery_files::temporary::uninterrupted;
 
 const FOLDER_VARIABLE: &str = "TILERY_CACHE_DIR";
 const SIZE_VARIABLE: &str = "TILERY_CACHE_SIZE";
@@ -131,7 +132,7 @@ impl Store {
         let files = [(self.path(record.module, MODULE), module), (self.path(key, RECORD), text.as_bytes())];
         let needed: u64 = files.iter().map(|(_, bytes)| (bytes.len() as u64).next_multiple_of(BLOCK)).sum();
         _ = self.shrink_to(self.limit.saturating_sub(needed));
-        let written = files.iter().try_for_each(|(path, bytes)| self.write(path, bytes));
+        let written = uninterrupted(|| files.iter().try_for_each(|(path, bytes)| self.write(path, bytes)));
         self.mark_as_used(key, record);
         // Others may have written meanwhile.
         _ = self.shrink_to(self.limit);

@@ -11,7 +11,7 @@ use tilery_see::{Collector, Report};
 
 pub fn open(path: &Path) -> Result<Source> {
     if files::is_standard_stream(path) {
-        return Ok(Source::in_memory(&files::input_name(path), files::read(path)?));
+        return Ok(Source::piped(&files::input_name(path), files::read(path)?));
     }
     Ok(Source::open(path)?)
 }

@@ -168,6 +168,10 @@ impl<'a> Storage<'a> {
 
     /// A model must not be able to pull other files of its user's into the compiled module.
     fn map_beside(&self, location: &str) -> Result<Blob> {
+        if self.path.as_os_str().is_empty() {
+            let error = Error::new(format!("it is in the data file `{location}`, but a model in memory has no folder"));
+            return Err(error.help("give the model's path instead of its bytes"));
+        }
         let outside = || {
             Error::new(format!("its data file `{location}` lies outside the model's folder"))
                 .help("copy the model and its data files into one folder; links out of it are not followed")

@@ -175,7 +175,7 @@ impl Target {
         Ok(if files::is_standard_stream(path) || !path.is_file() {
             let bytes = files::read(path)?;
             if !looks_like_module(&bytes) {
-                return compile(Source::in_memory(&files::input_name(path), bytes));
+                return compile(Source::piped(&files::input_name(path), bytes));
             }
             Module::from_bytes(bytes)?
         } else {

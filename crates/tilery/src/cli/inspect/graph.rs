@@ -56,7 +56,7 @@ impl Arguments {
             self.of_module(path, file, is_page)?
         } else {
             let is_on_disk = !files::is_standard_stream(path) && path.is_file();
-            let source = if is_on_disk { Source::open(path)? } else { Source::in_memory(&name, file.to_vec()) };
+            let source = if is_on_disk { Source::open(path)? } else { Source::piped(&name, file.to_vec()) };
             self.of_model(&model::title(path), &source, is_page)?
         };
         files::write_atomically(output, |out| out.write_all(text.as_bytes()))

@@ -125,8 +125,9 @@ fn read_flag_files(words: Vec<OsString>, depth: usize) -> Result<Vec<OsString>> 
                 "the flag file {path} includes itself, or lies more than {DEEPEST} deep"
             )));
         }
-        let text = std::fs::read_to_string(path).map_err(|why| Failure::new(format!("cannot read {path}: {why}")))?;
-        let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+        let text =
+            tilery_files::text::read_program(path).map_err(|why| Failure::new(format!("cannot read {path}: {why}")))?;
+        let lines = text.lines().map(str::trim);
         let flags = lines.filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"));
         all.extend(read_flag_files(flags.map(unquote).collect(), depth + 1)?);
     }

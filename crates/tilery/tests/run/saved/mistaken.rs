@@ -59,6 +59,19 @@ fn each_kind_of_file_is_named_in_each_place() {
 }
 
 #[test]
+fn a_model_in_memory_has_no_folder_but_one_in_a_pipe_has_the_current_one() {
+    let refusal = tilery::compile_bytes(model_with_external_data(), &Default::default()).unwrap_err();
+    assert!(refusal.to_string().contains("a model in memory has no folder"), "{refusal}");
+    let workspace = Workspace::with_saved_tensors();
+    workspace.save("external.onnx", model_with_external_data());
+    workspace.save("file", 1.5f32.to_le_bytes());
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tilery"));
+    command.args(["run", "-", "--target=vmvx"]).current_dir(&workspace.0);
+    let output = command.stdin(std::fs::File::open(workspace.path("external.onnx")).unwrap()).output().unwrap();
+    assert_eq!(output.stdout, b"y: f32=1.5\n");
+}
+
+#[test]
 fn raw_bytes_of_the_right_length_may_be_anything() {
     let workspace = Workspace::with_saved_tensors();
     workspace.save("text", "<html>");
