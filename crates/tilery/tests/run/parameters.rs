@@ -119,7 +119,7 @@ fn an_error_names_the_flag_that_mends_it() {
         ("--parameters=net=fine.irpa", 1, "is 2xf64 in fine.irpa, and f32 cannot hold its value 0.1"),
         ("--parameters=both.irpa --parameters=long.irpa", 1, "'w' is both in both.irpa and in long.irpa"),
         ("--parameters=net=absent.irpa", 1, "cannot read absent.irpa"),
-        ("--parameters=model.vmfb", 1, "model.vmfb: it is not a safetensors, GGUF or IRPA file"),
+        ("--parameters=model.vmfb", 1, "model.vmfb: it is a compiled module; `tilery run` calls it"),
         ("--parameters=both.irpa --output=@both.irpa", 2, "would replace the input"),
         ("--parameters=net=both.irpa --save-parameters=both.irpa", 2, "another scope"),
         ("--save-parameters=new.bin", 2, "end it in .safetensors"),

@@ -147,10 +147,7 @@ fn read_file(
     let stated = wanted.clone().filter(|_| is_stated);
     if let Some(ty) = stated.clone().filter(|_| !bytes.starts_with(npy::MAGIC)) {
         let length = ty.byte_length()?;
-        file::check_raw(&source.path, &bytes, Some(length))?;
-        if length != bytes.len() {
-            return Err(format!("{path} has {} bytes, but {ty} takes {length}", bytes.len()).into());
-        }
+        file::check_raw(&source.path, &bytes, &ty.to_string(), length)?;
         return Ok((ty, Data::produced(length, move |out| out.write_all(&bytes))));
     }
     let (wanted, mut rest) = (wanted.and_then(|ty| element_type(ty.element)), &bytes[..]);

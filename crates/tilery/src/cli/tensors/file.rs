@@ -78,15 +78,18 @@ fn read_onnx(bytes: &Blob, path: &Path) -> Reading<Tensor> {
     element_type.and_then(|ty| Tensor::from_bytes(ty, &tensor.shape, &tensor.bytes)).map_err(|error| error.to_string())
 }
 
-/// Refuses what is not `length` raw bytes but a file of another kind. Any file of that length may be meant as bytes.
-pub fn check_raw(path: &Path, bytes: &[u8], length: Option<usize>) -> Reading<()> {
-    let (fits, path) = (length == Some(bytes.len()), path.display());
-    match Kind::of(bytes).filter(|kind| !kind.may_be_chance()) {
-        Some(kind @ (Kind::Npy | Kind::Npz)) if !fits || kind == Kind::Npy => {
+/// Refuses what is not the `length` raw bytes of `ty`. A file of that length may be meant as bytes, whatever it is.
+pub fn check_raw(path: &Path, bytes: &[u8], ty: &str, length: usize) -> Reading<()> {
+    let (fits, path) = (length == bytes.len(), path.display());
+    let misfit = || format!("{path} has {} bytes, but {ty} takes {length}", bytes.len());
+    match (Kind::of(bytes).filter(|kind| !kind.may_be_chance()), fits) {
+        (Some(Kind::Npy), _) | (Some(Kind::Npz), false) => {
             Err(format!("{path} holds its own type: write just @{path}"))
         }
-        Some(kind) if !fits || kind == Kind::LfsPointer => Err(format!("{path}: {kind}")),
-        _ => Ok(()),
+        (Some(kind @ Kind::LfsPointer), _) => Err(format!("{path}: {kind}")),
+        (Some(kind), false) => Err(format!("{}: {kind}", misfit())),
+        (None, false) => Err(misfit()),
+        (_, true) => Ok(()),
     }
 }
 

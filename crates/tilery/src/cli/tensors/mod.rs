@@ -38,7 +38,8 @@ pub fn read(Written { text, file }: &Written, parameter: &Parameter) -> Reading<
         return Err(format!("'{text}' is not a type, as in 2x2xf32=@file"));
     }
     let bytes = file::map(path)?;
-    file::check_raw(path, &bytes, shape.iter().try_fold(element_type.size(), |bytes, &size| bytes.checked_mul(size)))?;
+    let length = shape.iter().fold(element_type.size(), |bytes, &size| bytes.saturating_mul(size));
+    file::check_raw(path, &bytes, text.trim_end_matches('='), length)?;
     Tensor::from_bytes(element_type, &shape, &bytes).map_err(|error| format!("{}: {error}", path.display()))
 }
 
