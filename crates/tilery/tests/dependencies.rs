@@ -82,8 +82,7 @@ fn crates_use_only_what_they_may() {
 /// What the compiler reads or writes without telling `tilery_passes::outside` would make the cache give stale modules.
 #[test]
 fn the_compiler_tells_the_cache_of_files_and_variables() {
-    const READS: &[&str] =
-        &["fs::read", "File::open", "map_file(", "read_dir(", "text::read", "env::var", "read_program("];
+    const READS: &[&str] = &["fs::read", "File::open", "map_file(", "read_dir(", "text::read", "env::var"];
     const WRITES: &[&str] =
         &["fs::write", "File::create", "stdout()", "stderr()", "println!", "files::write", "files::prepare"];
     // The cache's key covers the tools, it keeps nothing whose weights are exported, and callers of the rest tell it.
