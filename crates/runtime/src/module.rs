@@ -50,6 +50,7 @@ struct Contents {
 fn unreadable(bytes: &[u8], error: &ReadError) -> Error {
     match (Kind::of(bytes).filter(|&kind| kind != Kind::Module), error) {
         (Some(Kind::Zip), ReadError::Truncated { .. }) => error!("{error}"),
+        (Some(kind @ Kind::Empty), _) => error!("the module is truncated: {kind}"),
         (Some(kind), ReadError::NotAModule | ReadError::Truncated { .. }) => {
             error!("this is not a .vmfb module: {kind}")
         }
