@@ -35,6 +35,8 @@ mod element;
 mod error;
 mod hal;
 mod hooks;
+#[doc(hidden)]
+pub mod inspection;
 mod invocation;
 mod limits;
 mod memory;

@@ -36,6 +36,7 @@ fn may_use(user: &str, used: &str) -> bool {
         "transform" => among(STAGE, used) || among("codegen flow", used),
         "compiler" => among(STAGE, used) || among(STAGES, used) || among("c parameters rocm runtime transform", used),
         "see" => among(STAGE, used) || among("compiler flow hal runtime", used),
+        "fuzz" => among(STAGE, used) || among("input npy parameters runtime", used),
         "tilery" => true,
         "generate" => used == "runtime",
         "python" => used.is_empty() || among("compiler files input ir runtime", used),

@@ -1,8 +1,6 @@
 //! Bad files get an error that says what is wrong.
 
-use super::round_trips::seeded;
 use super::*;
-use proptest::prelude::*;
 use tilery_parameters::Content;
 
 const SAMPLES: [&str; 6] = [
@@ -112,30 +110,6 @@ fn a_file_that_has_lost_data_is_refused() {
         let end = index(&file).unwrap().entries.into_iter().map(|entry| end(entry.content)).max().unwrap();
         for length in (0..end).rev().step_by(13) {
             assert!(index(&file[..length]).is_err(), "{length} of {end}");
-        }
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(3000))]
-
-    #[test]
-    fn whatever_is_read_from_a_mangled_file_lies_in_it(
-        name in prop::sample::select(&SAMPLES[..]),
-        changes in prop::collection::vec((0..2048usize, prop_oneof![Just(0), Just(0xff), any::<u8>()], 1..9usize), 1..4),
-    ) {
-        let mut file = sample(name);
-        for (place, byte, count) in changes {
-            let place = place % file.len();
-            file[place..].iter_mut().take(count).for_each(|old| *old = byte);
-        }
-        let Ok(index) = index(&file) else { return Ok(()) };
-        for entry in &index.entries {
-            prop_assert!(!matches!(&entry.content, Content::Bytes(range) if file.get(range.clone()).is_none()));
-            prop_assert!(entry.ty.as_ref().is_none_or(|ty| ty.byte_length().unwrap() == entry.length()));
-        }
-        for (_, value) in &index.metadata {
-            prop_assert!(serde_json::from_str::<serde_json::Value>(&value.to_json()).is_ok());
         }
     }
 }

@@ -10,6 +10,7 @@ mod launch;
 mod workers;
 
 pub use denormals::FlushDenormals;
+pub use elf::Image;
 pub use executable::Executable;
 pub use launch::{Launcher, count_workgroups};
 pub use workers::Workers;

@@ -122,15 +122,6 @@ proptest! {
     })]
 
     #[test]
-    fn a_damaged_file_loads_or_is_refused_in_words(changes in prop::collection::vec(any::<(Index, u8)>(), 1..4)) {
-        let mut file = varied();
-        changes.iter().for_each(|(place, byte)| *place.get_mut(&mut file) = *byte);
-        if let Err(error) = Module::from_bytes(file) {
-            prop_assert!(error.to_string().contains("module"), "{}", error);
-        }
-    }
-
-    #[test]
     fn damaged_code_that_passes_the_verifier_does_not_panic(function: Index, place: Index, byte: u8) {
         let mut module = assemble(&STRAIGHT);
         // Small bytes are valid registers, counts and opcodes, and make neither loops nor huge sizes likely.
