@@ -58,6 +58,16 @@ fn elf() {
 }
 
 #[test]
+fn npy() {
+    run_to_both_ends(&targets::NPY, 1000);
+}
+
+#[test]
+fn npz() {
+    run_to_both_ends(&targets::NPZ, 300);
+}
+
+#[test]
 fn gguf() {
     run_to_both_ends(&targets::GGUF, 1000);
 }
