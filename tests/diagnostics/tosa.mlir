@@ -54,3 +54,13 @@ func.func @f() {
   %1 = tosa.variable_read @state : tensor<3xf32>
   return
 }
+
+// -----
+
+// expected-error @below {{cannot be tensor<9223372036854775807x3xi8>, which has too many elements}}
+"tosa.variable"() <{sym_name = "huge", type = i8, var_shape = dense<[9223372036854775807, 3]> : tensor<2xindex>}> : () -> ()
+
+// -----
+
+// expected-error @below {{cannot be tensor<3xnone>, which has too many elements or no valid element type}}
+"tosa.variable"() <{sym_name = "of_nothing", type = none, var_shape = dense<3> : tensor<1xindex>}> : () -> ()

@@ -5,7 +5,7 @@ use crate::function;
 use crate::scf::syntax::{parse_assignments, print_assignments, print_while, typed_arguments};
 use crate::tensor::imported::may_be_equal;
 use tilery_ir::definition::{AttrKind, Directive, Verdict, attr, many, one, optional_attr};
-use tilery_ir::parse::{OpState, Parser};
+use tilery_ir::parse::{OpState, Parser, parse_attribute};
 use tilery_ir::print::Printer;
 use tilery_ir::{Attr, DYNAMIC, Dense, Ir, Op, OpDef, Region, Result, Traits, Type, ensure};
 
@@ -56,6 +56,9 @@ crate::define_ops! { OPS:
         .directives(DIRECTIVES)
         .verify(|ir, op| {
             let (ty, given) = (variable_type(ir, op), ir.attr(op, "initial_value").and_then(Attr::ty));
+            // The generic form states this type in parts, so the parser has not held it to its rules.
+            let is_valid = parse_attribute(crate::registry(), &ty.to_string()).is_ok();
+            ensure!(is_valid, "cannot be {ty}, which has too many elements or no valid element type");
             ensure!(given.is_none_or(|given| given == ty), "needs its initial value to be {ty}");
             Ok(())
         });
