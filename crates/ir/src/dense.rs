@@ -156,8 +156,12 @@ impl Dense {
         (self.is_splat() && self.ty.element().is_scalar()).then(|| self.element(0))
     }
 
-    /// `None` unless the elements are integers.
+    /// `None` unless the elements are integers, and for a splat that is too long to be written out.
     pub fn ints(&self) -> Option<Vec<i64>> {
+        const LONGEST_SPLAT: usize = 1 << 20;
+        if self.is_splat() && self.len() > LONGEST_SPLAT {
+            return None;
+        }
         (0..self.len()).map(|index| self.element(index).as_int()).collect()
     }
 

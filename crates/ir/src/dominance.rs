@@ -40,16 +40,23 @@ impl Dominators {
         let order = reverse_postorder(ir, region);
         let rank: HashMap<Block, usize> = order.iter().enumerate().map(|(rank, &block)| (block, rank)).collect();
         let mut immediate: Vec<usize> = (0..order.len()).map(|rank| if rank == 0 { 0 } else { usize::MAX }).collect();
+        let mut predecessors = vec![Vec::new(); order.len()];
+        for (from, &block) in order.iter().enumerate() {
+            block_successors(ir, block).iter().for_each(|next| predecessors[rank[next]].push(from));
+        }
         let mut changed = true;
         while std::mem::take(&mut changed) {
-            for (from, &block) in order.iter().enumerate() {
-                for to in block_successors(ir, block).iter().map(|next| rank[next]).filter(|&to| to != 0) {
-                    let (mut a, mut b) = (from, if immediate[to] == usize::MAX { from } else { immediate[to] });
+            for to in 1..order.len() {
+                // From the last, so that the exits of a long chain climb it once and not once each.
+                let reached = predecessors[to].iter().rev().copied().filter(|&from| immediate[from] != usize::MAX);
+                let common = reached.reduce(|mut a, mut b| {
                     while a != b {
                         if a > b { a = immediate[a] } else { b = immediate[b] }
                     }
-                    changed |= std::mem::replace(&mut immediate[to], a) != a;
-                }
+                    a
+                });
+                let common = common.expect("an earlier block leads here");
+                changed |= std::mem::replace(&mut immediate[to], common) != common;
             }
         }
         Self::from_tree(&order, &immediate)

@@ -41,5 +41,5 @@ pub use location::{Location, LocationKind};
 pub use registry::{Dialect, Registry};
 pub use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 pub use symbols::SymbolTable;
-pub use types::{DYNAMIC, FunctionType, Shaped, Signedness, Type};
+pub use types::{DYNAMIC, FunctionType, Shaped, Signedness, Type, check_rank};
 pub use verify::verify;

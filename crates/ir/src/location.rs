@@ -1,5 +1,6 @@
 //! Where an op came from.
 
+use crate::HashSet;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,9 +35,12 @@ impl Location {
 
     /// Flattens, and drops repeats and unknowns.
     pub fn fused<'a>(locations: impl IntoIterator<Item = &'a Location>) -> Self {
-        let mut parts: Vec<Location> = Vec::new();
+        // Few parts are compared faster than they are hashed.
+        const MOST_COMPARED: usize = 16;
+        let (mut parts, mut later): (Vec<Location>, HashSet<&Location>) = Default::default();
         for part in locations.into_iter().flat_map(Self::parts) {
-            if !parts.contains(part) {
+            let first = &parts[..parts.len().min(MOST_COMPARED)];
+            if !first.contains(part) && (parts.len() < MOST_COMPARED || later.insert(part)) {
                 parts.push(part.clone());
             }
         }

@@ -6,6 +6,13 @@ use std::sync::Arc;
 /// Stands for a size, offset or stride that is known only at run time. The same number as in MLIR.
 pub const DYNAMIC: i64 = i64::MIN;
 
+/// As at run time. Much of the work on a shape is quadratic in its rank.
+const MAX_RANK: usize = 128;
+
+pub fn check_rank(rank: usize) -> Result<(), String> {
+    if rank <= MAX_RANK { Ok(()) } else { Err(format!("a shape cannot have {rank} dimensions, only {MAX_RANK}")) }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Signedness {
     Signless,

@@ -5,6 +5,18 @@ use tilery_ir::{Op, OpDef, Region, SymbolTable, Traits};
 
 /// A larger function is copied only if it has one caller, so that a tree of calls cannot grow without bound.
 const MOST_DUPLICATED_OPS: usize = 100_000;
+/// Each link of a chain of calls copies all that lies below it, so a longer chain is inlined in pieces.
+const LONGEST_CHAIN: usize = 100;
+/// Once this many ops are copied, and [`COPIES_PER_OP`] for each op of the program, the other calls stay.
+const FREE_COPIES: usize = 1 << 20;
+const COPIES_PER_OP: usize = 8;
+
+/// A function whose own calls are done with.
+struct Inlinable {
+    ops: usize,
+    /// The functions in its longest chain of inlined calls, with itself.
+    chain: usize,
+}
 
 /// The ops with which a callee of many blocks is joined to its caller.
 pub struct ControlFlowOps {
@@ -16,7 +28,8 @@ pub struct ControlFlowOps {
     pub leave: &'static OpDef,
 }
 
-/// Inlines every call within `root`, but for one function of each recursive cycle, and calls of or in graphs.
+/// Inlines every call within `root`, but for one function of each recursive cycle, calls of or in graphs, and calls
+/// beyond the limits on growth.
 pub fn inline_calls(ir: &mut Ir, root: Op, ops: &ControlFlowOps) {
     let mut tables: Vec<Op> = std::iter::once(root).chain(ir.descendants(root)).collect();
     tables.retain(|&op| ir.has(op, Traits::SYMBOL_TABLE));
@@ -35,15 +48,25 @@ fn inline_in_table(ir: &mut Ir, table: Op, ops: &ControlFlowOps) {
     calls.values().flatten().for_each(|&(_, callee)| *callers.entry(callee).or_default() += 1);
 
     let (order, recursive) = callees_first(&functions, &calls);
-    let mut ready = HashSet::default();
+    let mut ready: HashMap<Op, Inlinable> = HashMap::default();
+    let mut copies_left = None;
     for function in order {
+        let mut chain = 1;
         // From the last call, so that splitting a block moves each op once.
-        for &(call, callee) in calls[&function].iter().rev().filter(|(_, callee)| ready.contains(callee)) {
-            inline_call(ir, call, callee, ops);
+        for &(call, callee) in calls[&function].iter().rev() {
+            let Some(inlinable) = ready.get(&callee) else { continue };
+            let left = copies_left.get_or_insert_with(|| FREE_COPIES + COPIES_PER_OP * ir.descendants(table).len());
+            if inlinable.ops <= *left {
+                *left -= inlinable.ops;
+                chain = chain.max(inlinable.chain + 1);
+                inline_call(ir, call, callee, ops);
+            }
         }
-        let affordable = |&count: &usize| count == 1 || ir.descendants(function).len() <= MOST_DUPLICATED_OPS;
-        if !recursive.contains(&function) && callers.get(&function).is_some_and(affordable) {
-            ready.insert(function);
+        if let Some(&count) = callers.get(&function).filter(|_| !recursive.contains(&function)) {
+            let size = ir.descendants(function).len();
+            if chain <= LONGEST_CHAIN && (count == 1 || size <= MOST_DUPLICATED_OPS) {
+                ready.insert(function, Inlinable { ops: size, chain });
+            }
         }
     }
 }

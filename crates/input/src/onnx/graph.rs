@@ -1,13 +1,13 @@
 //! Lowers a graph's nodes in order, and keeps their results by name.
 
 use super::branch::Split;
-use super::emit::{Emitter, Item, Tensor, is_weight};
+use super::emit::{Emitter, Item, Tensor, factors, is_weight};
 use super::node::{Node, bail, ensure};
 use super::ops::{self, Lowering};
 use super::proto::{self, Attribute, Graph, Storage, TensorProto};
 use super::weights::Roles;
 use tilery_dialects::symbolic::Size;
-use tilery_ir::{Error, HashMap, Location, Result};
+use tilery_ir::{Error, HashMap, Location, Result, check_rank};
 
 enum Binding<'a> {
     /// Loaded when it is first used, which keeps it near its user and lets unused ones be of any type.
@@ -23,6 +23,8 @@ enum Binding<'a> {
 /// Loops are lowered more than once, and branches copy what follows them, so nesting multiplies the work.
 const MOST_LOWERED_NODES: usize = 1 << 21;
 const MOST_SCOPES: usize = 128;
+/// Of one size, multiplied out. Flattening an outer product may square their number.
+const MOST_FACTORS: usize = 1024;
 
 pub struct Walk<'a> {
     storage: Storage<'a>,
@@ -276,6 +278,11 @@ impl<'a> Walk<'a> {
 }
 
 fn check_size(tensor: &Tensor) -> Result<()> {
+    check_rank(tensor.dims.len()).map_err(Error::new)?;
+    if tensor.dims.iter().any(|size| factors(size) > MOST_FACTORS) {
+        let error = Error::new(format!("a size of its result has more than {MOST_FACTORS} dynamic factors"));
+        return Err(error.help("fix the sizes of inputs with --shape or --dim"));
+    }
     let mut sizes = tensor.dims.iter().filter_map(Size::as_constant);
     let bytes =
         sizes.try_fold(tensor.element.bytes() as i64, |bytes, size| bytes.checked_mul(size).filter(|_| size >= 0));

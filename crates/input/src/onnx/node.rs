@@ -4,7 +4,7 @@ use super::element::Element;
 use super::emit::{Emitter, Tensor};
 use super::proto::{self, Attribute, Graph};
 use tilery_dialects::symbolic::Size;
-use tilery_ir::{Error, Result};
+use tilery_ir::{Error, Result, check_rank};
 
 macro_rules! bail {
     ($($message:tt)*) => { return Err(tilery_ir::Error::new(format!($($message)*))) };
@@ -193,6 +193,7 @@ pub fn axis(axis: i64, rank: usize) -> Result<usize> {
 
 /// Distinct axes, in the given order.
 pub fn axes(list: &[i64], rank: usize) -> Result<Vec<usize>> {
+    check_rank(rank).map_err(Error::new)?;
     let mut axes = Vec::new();
     for &given in list {
         let found = axis(given, rank)?;

@@ -8,7 +8,7 @@ use super::proto::{Dim, Graph, ValueInfo};
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::symbolic::{Size, Symbol};
 use tilery_dialects::{cf, flow, func, function, tensor};
-use tilery_ir::{Attr, DYNAMIC, Error, HashMap, HashSet, Location, Op, Result, Type};
+use tilery_ir::{Attr, DYNAMIC, Error, HashMap, HashSet, Location, Op, Result, Type, check_rank};
 
 const MOST_RESULTS: i64 = 1024;
 
@@ -32,6 +32,7 @@ impl<'a> Input<'a> {
         let element = Element::from_code(code).map_err(|error| about(&format!("cannot be read: {error}")))?;
         let dims = info.dims.clone().or_else(|| given.map(|sizes| vec![Dim::Unknown; sizes.len()]));
         let dims = dims.ok_or_else(|| about("has no shape").help(format!("give it one with --shape {name}=...")))?;
+        check_rank(dims.len()).map_err(|why| about(&format!("cannot be read: {why}")))?;
         let shape = dims.iter().map(|dim| if let Dim::Fixed(size) = dim { *size } else { DYNAMIC }).collect();
         let mut input = Self { name, element, shape, dim_names: dims.iter().map(dim_name).collect() };
         if let Some(sizes) = given {

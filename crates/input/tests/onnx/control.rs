@@ -86,7 +86,7 @@ fn a_sequence_is_no_tensor_and_has_only_its_positions() {
     assert_eq!(checks(&module), [format!("y: {outside}"), format!("y: {outside}")]);
 }
 
-fn with_functions(graph: Graph, functions: impl IntoIterator<Item = Message>) -> Result<Module> {
+pub fn with_functions(graph: Graph, functions: impl IntoIterator<Item = Message>) -> Result<Module> {
     let model = functions.into_iter().fold(Message(graph.model(18)), |model, function| model.bytes(25, function));
     verified(model.0, Path::new("."), &ImportOptions::default())
 }

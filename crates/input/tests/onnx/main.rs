@@ -1,6 +1,7 @@
 //! What the ONNX importer builds and refuses. What its programs compute is tested by `tests/cases/onnx`.
 
 mod control;
+mod limits;
 mod writer;
 
 use std::path::Path;

@@ -5,6 +5,7 @@ use super::cursor::Number;
 use crate::{
     Attr, Attrs, Blob, DYNAMIC, FloatKind, Location, LocationKind, Parametric, ParametricDef, Result, Signedness, Type,
 };
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The bits of `number` as a scalar of `ty`.
@@ -70,8 +71,8 @@ impl Parser<'_> {
             b'@' => return self.symbol_reference(),
             b'#' => {
                 let name = self.sigil_name('#')?;
-                if let Some(alias) = self.attr_aliases.get(name) {
-                    return Ok(alias.clone());
+                if let Some(alias) = self.attr_alias(name) {
+                    return Ok(alias);
                 }
                 let def = self.registry.attrs.get(name).copied();
                 if let Some(def) = def.is_none().then(|| self.enclosed_attribute_name(name)).flatten() {
@@ -160,16 +161,17 @@ impl Parser<'_> {
     }
 
     fn named_attrs(&mut self, open: &str, close: &str) -> Result<Attrs> {
-        let mut attrs = Attrs::default();
+        // Sorted first, so that each entry goes to the end of the dictionary.
+        let mut attrs = BTreeMap::new();
         self.delimited(open, close, |parser| {
             let (start, name) = (parser.offset, parser.word_or_string()?);
-            if attrs.get(&name).is_some() {
+            if attrs.contains_key(&name) {
                 return Err(parser.error_at(start, format!("the attribute '{name}' is given twice")));
             }
-            attrs.set(name, if parser.eat("=") { parser.attribute()? } else { Attr::Unit });
+            attrs.insert(name, if parser.eat("=") { parser.attribute()? } else { Attr::Unit });
             Ok(())
         })?;
-        Ok(attrs)
+        Ok(attrs.into_iter().fold(Attrs::default(), |all, (name, attr)| all.with(name, attr)))
     }
 
     /// A dictionary that may hold attributes of unknown dialects, which are kept as text.

@@ -1,6 +1,7 @@
 //! Reads MLIR text, in custom and generic form.
 
 mod affine;
+mod alias;
 mod attribute;
 mod cursor;
 mod declarative;
@@ -36,8 +37,10 @@ pub struct Parser<'a> {
     depth: usize,
     scopes: scope::Scopes<'a>,
     default_dialects: Vec<&'static str>,
-    attr_aliases: HashMap<&'a str, Attr>,
-    type_aliases: HashMap<&'a str, Type>,
+    attr_aliases: HashMap<&'a str, (Attr, alias::Expansion)>,
+    type_aliases: HashMap<&'a str, (Type, alias::Expansion)>,
+    /// What the alias that is being defined takes from others.
+    borrowed: alias::Expansion,
     /// Locations may name an alias that is defined further down: the op and where its `loc` starts.
     deferred_locations: Vec<(crate::Op, usize)>,
     resources: HashMap<String, Blob>,
@@ -87,28 +90,12 @@ impl<'a> Parser<'a> {
             default_dialects: Vec::new(),
             attr_aliases: HashMap::default(),
             type_aliases: HashMap::default(),
+            borrowed: alias::Expansion::default(),
             deferred_locations: Vec::new(),
             resources: HashMap::default(),
         };
         parser.advance(if text.starts_with('\u{feff}') { 3 } else { 0 });
         parser
-    }
-
-    fn alias_definition(&mut self) -> Result<bool> {
-        if self.at("#") {
-            let name = self.sigil_name('#')?;
-            self.expect("=")?;
-            let attr = self.attribute()?;
-            self.attr_aliases.insert(name, attr);
-        } else if self.at("!") {
-            let name = self.sigil_name('!')?;
-            self.expect("=")?;
-            let ty = self.ty()?;
-            self.type_aliases.insert(name, ty);
-        } else {
-            return Ok(false);
-        }
-        Ok(true)
     }
 
     fn resolve_deferred_locations(&mut self) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Parses types.
 
 use super::Parser;
-use crate::{DYNAMIC, FloatKind, Result, Shaped, Signedness, Type};
+use crate::{DYNAMIC, FloatKind, Result, Shaped, Signedness, Type, check_rank};
 use std::sync::Arc;
 
 fn scalar_type(word: &str) -> Option<Type> {
@@ -57,8 +57,8 @@ impl Parser<'_> {
         if self.at("!") {
             let start = self.offset;
             let name = self.sigil_name('!')?;
-            if let Some(alias) = self.type_aliases.get(name) {
-                return Ok(alias.clone());
+            if let Some(alias) = self.type_alias(name) {
+                return Ok(alias);
             }
             let def = self.registry.types.get(name).copied();
             return self.dialect_instance(def, name, start).map(Type::Dialect);
@@ -105,6 +105,7 @@ impl Parser<'_> {
             }
             self.advance(1);
         }
+        check_rank(shape.len()).map_err(|why| self.error_at(start, why))?;
         // With room for the widest element, so that byte sizes cannot overflow either.
         if shape.iter().filter(|&&size| size > 0).try_fold(16i64, |bytes, &size| bytes.checked_mul(size)).is_none() {
             return Err(self.error_at(start, "this shape has too many elements"));

@@ -13,6 +13,7 @@ mod folding;
 mod gpu_products;
 mod gpu_targets;
 mod inner_tiled;
+mod limits;
 mod microkernels;
 mod options;
 mod parameters;

@@ -150,7 +150,7 @@ impl Body {
                             interpreter
                                 .set(value, Tensor::scalar(interpreter.ir.ty(value), self.registers[register][lane])?);
                         }
-                        interpreter.spend(STEPS_PER_OP)?;
+                        interpreter.budget.spend(STEPS_PER_OP)?;
                         interpreter.run_op(*op)?;
                         for (&value, &register) in interpreter.ir.results(*op).iter().zip(results) {
                             self.registers[register][lane] = interpreter.get(value).bits(0);

@@ -1,6 +1,7 @@
 //! Evaluates a `linalg.generic`: as a copy or a sum of products if it is one, and else in batches of points.
 
 use super::body::{Body, LANES};
+use super::budget::Budget;
 use super::copy::{Axis, Origin, copy};
 use super::interpreter::{Interpreter, scalar_op};
 use super::nest::{Nest, dot};
@@ -22,20 +23,21 @@ pub fn evaluate(interpreter: &mut Interpreter, op: Op) -> Result<Vec<Tensor>> {
     let nest = build_nest(&generic, &operands, sizes)?;
     if generic.outputs.len() == 1
         && generic.is_elementwise()
-        && let Some(result) = as_copy(ir, op, &nest, &operands)?
+        && let Some(result) = as_copy(ir, op, &nest, &operands, &mut interpreter.budget)?
     {
-        interpreter.spend(points / 4)?;
         return Ok(vec![result]);
     }
+    operands[generic.inputs.len()..].iter().try_for_each(|output| interpreter.budget.make_room(output))?;
     if generic.outputs.len() == 1
         && generic.is_regular()
         && let Some(sum) = products::Sum::of(ir, op, &nest, &operands)
     {
-        interpreter.spend(points / 4)?;
+        // Sums are fast only side by side.
+        interpreter.budget.spend(points / operands[generic.inputs.len()].count().clamp(1, 4) as u64)?;
         return Ok(vec![sum.evaluate()?]);
     }
     let mut body = Body::new(interpreter, op, generic.loops())?;
-    interpreter.spend(points.saturating_mul(body.cost()))?;
+    interpreter.budget.spend(points.saturating_mul(body.cost()))?;
     let outer_point = std::mem::take(&mut interpreter.point);
     let results = run_in_batches(interpreter, &mut body, &nest, &operands, generic.inputs.len());
     interpreter.point = outer_point;
@@ -79,7 +81,7 @@ fn build_nest(generic: &Generic, operands: &[Tensor], sizes: Vec<i64>) -> Result
 }
 
 /// The result of a body that yields an input, as it is or through one op such as a cast.
-fn as_copy(ir: &Ir, op: Op, nest: &Nest, operands: &[Tensor]) -> Result<Option<Tensor>> {
+fn as_copy(ir: &Ir, op: Op, nest: &Nest, operands: &[Tensor], budget: &mut Budget) -> Result<Option<Tensor>> {
     let (block, output) = (ir.body(op), &operands[operands.len() - 1]);
     let yielded = ir.operand(ir.terminator(block), 0);
     let (argument, cast) = match ir.ops(block)[..] {
@@ -113,6 +115,9 @@ fn as_copy(ir: &Ir, op: Op, nest: &Nest, operands: &[Tensor]) -> Result<Option<T
         Ok(result.with_data(bytes))
     };
     let source = &operands[input];
+    if !source.is_splat() {
+        budget.make_room(output)?;
+    }
     // Whichever order has the smaller temporary.
     match cast {
         None => rearrange(source),

@@ -1,5 +1,6 @@
 //! Runs functions, blocks and control flow, and hands each other op to what evaluates it.
 
+use super::budget::Budget;
 use super::tensor::Tensor;
 use super::{generic, sequential, structure};
 use tilery_abi::scalar::ScalarOp;
@@ -18,20 +19,14 @@ pub struct Interpreter<'a> {
     pub stored: HashMap<Op, Tensor>,
     /// The point of the generic whose body is running.
     pub point: Vec<i64>,
-    steps_left: u64,
+    pub budget: Budget,
     depth: usize,
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(ir: &'a Ir, symbols: &'a SymbolTable, steps: u64) -> Self {
+    pub fn new(ir: &'a Ir, symbols: &'a SymbolTable, budget: Budget) -> Self {
         let (values, stored) = Default::default();
-        Self { ir, symbols, values, stored, point: Vec::new(), steps_left: steps, depth: 0 }
-    }
-
-    pub fn spend(&mut self, steps: u64) -> Result<()> {
-        self.steps_left =
-            self.steps_left.checked_sub(steps).ok_or_else(|| Error::new("this takes too long to evaluate"))?;
-        Ok(())
+        Self { ir, symbols, values, stored, point: Vec::new(), budget, depth: 0 }
     }
 
     pub fn get(&self, value: Value) -> &Tensor {
@@ -93,7 +88,7 @@ impl<'a> Interpreter<'a> {
         let ops = self.ir.ops(block);
         let last_uses = if frees { last_uses(self.ir, block, &ops) } else { Vec::new() };
         let mut last_uses = last_uses.into_iter().rev().peekable();
-        self.spend(STEPS_PER_OP * ops.len() as u64)?;
+        self.budget.spend(STEPS_PER_OP * ops.len() as u64)?;
         for &op in &ops[..ops.len() - 1] {
             self.run_op(op)?;
             while let Some((_, dead)) = last_uses.next_if(|&(user, _)| user == op) {
@@ -118,7 +113,7 @@ impl<'a> Interpreter<'a> {
         let (operands, is) = (ir.operands(op), |def| ir.is(op, def));
         let all_scalars = |values: &[Value]| values.iter().all(|&value| ir.ty(value).is_scalar());
         Ok(match () {
-            _ if is(&arith::CONSTANT) => vec![Tensor::from_attr(ir.attr(op, "value").expect("it was verified"))?],
+            _ if is(&arith::CONSTANT) => vec![self.constant(ir.attr(op, "value").expect("it was verified"))?],
             _ if is(&arith::SELECT) && all_scalars(&operands[..1]) => {
                 self.get_all(&[operands[if self.int(operands[0]) != 0 { 1 } else { 2 }]])
             }
@@ -161,9 +156,13 @@ impl<'a> Interpreter<'a> {
         symbol.ok_or_else(|| unsupported(self.ir, op))
     }
 
-    fn load(&self, global: Op) -> Result<Tensor> {
-        let initial = || Tensor::from_attr(self.ir.attr(global, "initial_value").unwrap_or(&Attr::Unit));
-        self.stored.get(&global).cloned().map_or_else(initial, Ok)
+    fn constant(&mut self, attr: &Attr) -> Result<Tensor> {
+        Tensor::from_attr(attr).inspect(|tensor| self.budget.note_constant(tensor))
+    }
+
+    fn load(&mut self, global: Op) -> Result<Tensor> {
+        let (ir, stored) = (self.ir, self.stored.get(&global).cloned());
+        stored.map_or_else(|| self.constant(ir.attr(global, "initial_value").unwrap_or(&Attr::Unit)), Ok)
     }
 
     fn run_for(&mut self, op: Op) -> Result<Vec<Tensor>> {

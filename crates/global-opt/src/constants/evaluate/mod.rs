@@ -1,6 +1,7 @@
 //! An interpreter of tensor programs. It needs no LLVM, and is fast at what is done to weights.
 
 mod body;
+mod budget;
 mod copy;
 mod generic;
 mod interpreter;
@@ -12,13 +13,10 @@ mod tensor;
 
 pub(super) use tensor::Tensor;
 
+use budget::Budget;
 use interpreter::Interpreter;
 use tilery_dialects::util;
 use tilery_ir::{DYNAMIC, Dense, HashMap, HashSet, Ir, Op, Result, SymbolTable, Type, Value};
-
-/// The work after which an initializer is left to run at load, as compiled code: about a minute's.
-/// A count, so that the module does not depend on the machine.
-const INITIALIZER_STEPS: u64 = 1 << 33;
 
 /// Calls a function as the input phase leaves it, with a scalar given or returned as a tensor of rank 0.
 /// This is the reference that compiled kernels are tested against. Initializers run first.
@@ -31,7 +29,7 @@ pub fn evaluate_function(ir: &Ir, function: Op, arguments: &[Dense]) -> Result<V
     let module = ir.enclosing_symbol_table(function).ok_or_else(|| ir.error(function, "the function has no module"))?;
     let symbols = SymbolTable::new(ir, module);
     let arguments = arguments.iter().map(Tensor::from_dense).collect::<Result<_>>()?;
-    let mut interpreter = Interpreter::new(ir, &symbols, u64::MAX);
+    let mut interpreter = Interpreter::new(ir, &symbols, Budget::unlimited());
     for initializer in ir.find_all(module, &util::INITIALIZER) {
         interpreter.call(initializer, Vec::new())?;
     }
@@ -41,7 +39,7 @@ pub fn evaluate_function(ir: &Ir, function: Op, arguments: &[Dense]) -> Result<V
 /// The value of a constant expression that reads no global, if it can be had in reasonable time.
 pub(crate) fn evaluate_constant(ir: &Ir, value: Value) -> Option<Dense> {
     let symbols = SymbolTable::default();
-    let mut interpreter = Interpreter::new(ir, &symbols, INITIALIZER_STEPS);
+    let mut interpreter = Interpreter::new(ir, &symbols, Budget::default());
     let (mut pending, mut done) = (vec![ir.producer(value)?], HashSet::default());
     while let Some(&op) = pending.last() {
         let inputs = ir.operands(op).iter().copied().chain(ir.captures(op));
@@ -58,7 +56,7 @@ pub(crate) fn evaluate_constant(ir: &Ir, value: Value) -> Option<Dense> {
 
 /// The values that the initializer leaves in globals.
 pub(super) fn evaluate_initializer(ir: &Ir, symbols: &SymbolTable, initializer: Op) -> Result<HashMap<Op, Tensor>> {
-    let mut interpreter = Interpreter::new(ir, symbols, INITIALIZER_STEPS);
+    let mut interpreter = Interpreter::new(ir, symbols, Budget::default());
     interpreter.call(initializer, Vec::new())?;
     Ok(interpreter.stored)
 }

@@ -15,8 +15,9 @@ pub fn evaluate(interpreter: &mut Interpreter, op: Op) -> Result<Vec<Tensor>> {
     if linalg_ext::agreeing_axes(ir, op).into_iter().any(|[first, second]| size(first) != size(second)) {
         return Err(Error::new("the sizes of the operands do not agree"));
     }
-    interpreter.spend(STEPS_PER_ELEMENT.saturating_mul(interpreter.get(ir.operand(op, 0)).count() as u64))?;
+    interpreter.budget.spend(STEPS_PER_ELEMENT.saturating_mul(interpreter.get(ir.operand(op, 0)).count() as u64))?;
     let [inputs, outputs] = [linalg::inputs(ir, op), linalg::outputs(ir, op)].map(|values| interpreter.get_all(values));
+    outputs.iter().try_for_each(|output| interpreter.budget.make_room(output))?;
     let results = outputs.iter().map(Tensor::to_bytes).collect::<Result<_>>()?;
     let mut run = Run { interpreter, op, inputs: &inputs, outputs: &outputs, results };
     if ir.is(op, &linalg_ext::SCATTER) {

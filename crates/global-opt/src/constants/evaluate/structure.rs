@@ -1,5 +1,6 @@
 //! The ops that make, reshape, cut and join tensors, without arithmetic.
 
+use super::budget::Budget;
 use super::copy::{Axis, Origin, copy};
 use super::interpreter::{Interpreter, unsupported};
 use super::tensor::{Tensor, allocate, count_of, row_major_strides};
@@ -36,19 +37,23 @@ pub fn evaluate(interpreter: &mut Interpreter, op: Op) -> Result<Tensor> {
         }
         _ if is(&tensor::EXTRACT_SLICE) => reshape(&extract_slice(&operands[0], &window())?, shape("sizes")),
         _ if is(&tensor::INSERT_SLICE) => {
-            let (window, mut bytes) = (window(), operands[1].to_bytes()?);
+            let window = window();
+            interpreter.budget.make_room(&operands[1])?;
+            let mut bytes = operands[1].to_bytes()?;
             insert(&reshape(&operands[0], window.sizes.clone())?, &mut bytes, &operands[1].shape, &window)?;
-            interpreter.spend(bytes.len() as u64 / 16)?;
             Ok(operands[1].with_data(bytes))
         }
-        _ if is(&tensor::CONCAT) => concat(&operands, ir.int_attr(op, "dim").expect("it was verified") as usize),
+        _ if is(&tensor::CONCAT) => {
+            concat(&operands, ir.int_attr(op, "dim").expect("it was verified") as usize, &mut interpreter.budget)
+        }
         _ if is(&tensor::PAD) => {
             let (low, high) = (list("low"), list("high"));
             let indices = vec![Tensor::scalar(&Type::Index, 0)?; low.len()];
             if ir.args(ir.body(op)).iter().any(|&index| !ir.uses(index).is_empty()) {
                 return Err(unsupported(ir, op));
             }
-            pad(&operands[0], &low, &high, interpreter.run_region(ir.regions(op)[0], indices)?[0].bits(0))
+            let value = interpreter.run_region(ir.regions(op)[0], indices)?[0].bits(0);
+            pad(&operands[0], &low, &high, value, &mut interpreter.budget)
         }
         _ => Err(unsupported(ir, op)),
     }
@@ -133,10 +138,11 @@ fn insert(source: &Tensor, bytes: &mut [u8], shape: &[i64], window: &Window) -> 
     Ok(())
 }
 
-fn concat(parts: &[Tensor], axis: usize) -> Result<Tensor> {
+fn concat(parts: &[Tensor], axis: usize, budget: &mut Budget) -> Result<Tensor> {
     let mut shape = parts[0].shape.clone();
     shape[axis] = parts.iter().fold(0, |sum, part| part.shape[axis].saturating_add(sum));
     let result = Tensor::splat(&parts[0].element, shape, 0)?;
+    budget.make_room(&result)?;
     let (mut bytes, mut offsets) = (result.to_bytes()?, vec![0; result.shape.len()]);
     for part in parts {
         if (0..offsets.len()).any(|other| other != axis && part.shape[other] != result.shape[other]) {
@@ -149,7 +155,7 @@ fn concat(parts: &[Tensor], axis: usize) -> Result<Tensor> {
 }
 
 /// A negative amount cuts the source.
-fn pad(source: &Tensor, low: &[i64], high: &[i64], value: u64) -> Result<Tensor> {
+fn pad(source: &Tensor, low: &[i64], high: &[i64], value: u64, budget: &mut Budget) -> Result<Tensor> {
     let per_axis = |each: &dyn Fn(i64, i64, i64) -> i64| -> Vec<i64> {
         (0..low.len()).map(|axis| each(low[axis], source.shape[axis], high[axis])).collect()
     };
@@ -160,6 +166,7 @@ fn pad(source: &Tensor, low: &[i64], high: &[i64], value: u64) -> Result<Tensor>
     if kept.shape == result.shape {
         return Ok(kept);
     }
+    budget.make_room(&result)?;
     let mut bytes = result.to_bytes()?;
     insert(&kept, &mut bytes, &result.shape, &Window::dense(per_axis(&|low, _, _| low.max(0)), &kept.shape))?;
     Ok(result.with_data(bytes))

@@ -8,7 +8,7 @@ use tilery_dialects::arith::ArithBuilder;
 use tilery_dialects::complex::interleaved;
 use tilery_dialects::parameter::Named;
 use tilery_dialects::{function, linalg, symbolic, tensor, util};
-use tilery_ir::{AffineExpr, AffineMap, Attr, Blob, Builder, Dense, InsertPoint, Op, Traits, Type, Value};
+use tilery_ir::{AffineExpr, AffineMap, Attr, Blob, Builder, Dense, InsertPoint, Op, Result, Traits, Type, Value};
 
 fn stored(ty: &Type) -> Type {
     interleaved(ty).filter(|_| is_complex(ty)).unwrap_or(ty.clone())
@@ -63,14 +63,28 @@ fn unpack(b: &mut Builder, value: Value) {
     uses.into_iter().for_each(|used| b.set_operand(used.op, used.operand as usize, joined));
 }
 
+/// The same bytes as real numbers. A splat stays one only if its two parts are equal.
+fn stored_value(dense: &Dense) -> Option<Dense> {
+    const MOST_REPEATED_BYTES: usize = 1 << 30;
+    let (data, part) = (dense.data(), dense.element_bytes() / 2);
+    let bytes = match dense.is_splat() {
+        false => data.clone(),
+        true if data[..part] == data[part..] => Blob::new(data[..part].to_vec()),
+        true if dense.len() <= MOST_REPEATED_BYTES / data.len() => Blob::new(data.repeat(dense.len())),
+        true => return None,
+    };
+    Some(Dense::new(stored(dense.ty()), bytes).expect("the bytes are the same"))
+}
+
 /// Changes the type of a function or a global.
-pub(super) fn convert_declaration(b: &mut Builder, op: Op) {
+pub(super) fn convert_declaration(b: &mut Builder, op: Op) -> Result<()> {
     if b.is(op, &util::GLOBAL) && is_complex(util::global_type(b, op)) {
-        let value = b.attr(op, "initial_value").and_then(Attr::as_dense).map(|dense| {
-            let bytes = dense.data().repeat(if dense.is_splat() { dense.len() } else { 1 });
-            Dense::new(stored(dense.ty()), Blob::new(bytes)).expect("the bytes are the same")
-        });
-        value.into_iter().for_each(|value| b.set_attr(op, "initial_value", value));
+        if let Some(dense) = b.attr(op, "initial_value").and_then(Attr::as_dense) {
+            let too_large =
+                || b.error(op, "this complex splat takes more than 1 GiB").help("fill it in an initializer");
+            let value = stored_value(dense).ok_or_else(too_large)?;
+            b.set_attr(op, "initial_value", value);
+        }
         let ty = stored(util::global_type(b, op));
         if let Some(parameter) = Named::of_global(b, op).map(|named| named.with_type(ty.clone())) {
             b.set_attr(op, "initial_value", parameter);
@@ -78,7 +92,7 @@ pub(super) fn convert_declaration(b: &mut Builder, op: Op) {
         b.set_attr(op, "type", ty);
     }
     if !b.has(op, Traits::FUNCTION) {
-        return;
+        return Ok(());
     }
     let signature = function::signature(b, op).clone();
     let seen_outside = |types: &[Type]| -> Vec<(usize, Type)> {
@@ -96,6 +110,7 @@ pub(super) fn convert_declaration(b: &mut Builder, op: Op) {
     if function::has_body(b, op) {
         b.args(b.body(op)).to_vec().into_iter().for_each(|arg| unpack(b, arg));
     }
+    Ok(())
 }
 
 /// Converts a call, a return, a bitcast or an access to a global or a parameter, and says whether `op` is one.

@@ -50,7 +50,7 @@ fn split(ir: &mut Ir, root: Op) -> Result<()> {
             let signature = function::signature(&b, op).clone();
             function::set_signature(&mut b, op, flat_types(&signature.inputs), flat_types(&signature.results));
         }
-        boundary::convert_declaration(&mut b, op);
+        boundary::convert_declaration(&mut b, op)?;
     }
     let (mut seen, mut errors) = (HashSet::default(), Vec::new());
     for op in ops {

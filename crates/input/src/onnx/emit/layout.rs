@@ -7,7 +7,7 @@ use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::Size;
 use tilery_dialects::tensor::{self, Slice};
 use tilery_dialects::{flow, linalg};
-use tilery_ir::{AffineExpr, AffineMap, Result, Value};
+use tilery_ir::{AffineExpr, AffineMap, Error, Result, Value, check_rank};
 
 impl Emitter<'_> {
     /// `dims` must have as many elements as the source.
@@ -52,6 +52,7 @@ impl Emitter<'_> {
     pub fn broadcast_shape<'s>(&mut self, shapes: impl IntoIterator<Item = &'s [Size]>) -> Result<Vec<Size>> {
         let mut reversed: Vec<Size> = Vec::new();
         for shape in shapes {
+            check_rank(shape.len()).map_err(Error::new)?;
             reversed.resize(reversed.len().max(shape.len()), 1.into());
             for (joint, size) in reversed.iter_mut().zip(shape.iter().rev()) {
                 *joint = self.broadcast_size(joint, size)?;

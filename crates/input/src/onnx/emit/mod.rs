@@ -17,6 +17,7 @@ mod stack;
 pub use compute::Reduction;
 pub use item::{Item, items, tensors};
 pub use loops::Trip;
+pub use sizes::factors;
 pub use stack::Stack;
 
 use super::element::Element;

@@ -8,6 +8,8 @@ use tilery_ir::{HashMap, OpDef, Type, Value};
 /// How many upper bounds a proof may chain.
 const PROOF_DEPTH: usize = 3;
 const LONGEST_NAME: usize = 80;
+/// Each product of sizes may square their length, so a longer one is taken as a symbol of its own.
+const MOST_FACTORS: usize = 128;
 
 #[derive(Clone, Default)]
 pub(super) struct Facts {
@@ -28,6 +30,11 @@ pub(super) struct About {
     upper_bounds: Vec<Size>,
     /// For a size that is kept within a limit, what it is when the limit is not reached.
     pub unclamped: Option<Size>,
+}
+
+/// How many symbols stand in products with others.
+pub fn factors(size: &Size) -> usize {
+    size.terms().iter().map(|(product, _)| product.len()).filter(|&count| count > 1).sum()
 }
 
 /// The terms with symbols, and the constant.
@@ -93,7 +100,7 @@ impl Emitter<'_> {
     pub fn scalar_of(&mut self, size: &Size, ty: &Type) -> Value {
         let index = self.index(size);
         let scalar = self.b.cast(&arith::INDEX_CAST, index, ty);
-        if size.as_constant().is_none() {
+        if size.as_constant().is_none() && factors(size) <= MOST_FACTORS {
             self.facts.scalars.insert(scalar, size.clone());
         }
         scalar

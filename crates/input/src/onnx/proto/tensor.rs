@@ -107,6 +107,7 @@ impl<'a> Storage<'a> {
 
     fn decode(&mut self, tensor: &TensorProto) -> Result<(Element, Dense)> {
         let element = Element::from_code(tensor.data_type)?;
+        tilery_ir::check_rank(tensor.dims.len()).map_err(Error::new)?;
         let width = element.bytes();
         let size = tensor.dims.iter().try_fold(width, |size, &dim| size.checked_mul(usize::try_from(dim).ok()?));
         let size = size.ok_or_else(|| Error::new(format!("{:?} is not a possible shape", tensor.dims)))?;
