@@ -112,9 +112,9 @@ fn a_complex_splat_is_written_out_only_if_it_is_small() {
         folder.write("splat.mlir", format!("util.global private mutable @g = dense<{value}> : {ty}\n{main}"));
     };
     write("(2.0, 2.0)", 1 << 40);
-    assert!(folder.succeeds(compile).contains("dense<2.000000e+00> : tensor<1099511627776x2xf32>"));
+    assert!(folder.succeeds(compile).contains("dense<2.0> : tensor<1099511627776x2xf32>"));
     write("(1.0, 2.0)", 2);
-    assert!(folder.succeeds(compile).contains("dense<[[1.000000e+00, 2.000000e+00], [1.000000e+00, 2.000000e+00]]>"));
+    assert!(folder.succeeds(compile).contains("dense<[[1.0, 2.0], [1.0, 2.0]]>"));
     write("(1.0, 2.0)", (1 << 27) + 1);
     folder.ends_with(1, compile, &["takes more than 1 GiB"]);
 }
