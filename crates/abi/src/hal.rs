@@ -197,7 +197,6 @@ pub const USAGE_DEFAULT: u32 = 0xC03;
 pub const USAGE_IMMUTABLE: u32 = 0x8_0000;
 
 pub const COMMAND_BUFFER_REUSABLE: u32 = 0;
-pub const COMMAND_BUFFER_ONE_SHOT: u32 = 1;
 /// Transfer and dispatch commands.
 pub const COMMAND_CATEGORIES_ALL: u32 = 3;
 /// The stage masks of a barrier between everything before it and everything after it.

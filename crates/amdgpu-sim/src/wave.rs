@@ -9,7 +9,6 @@ pub const LANES: usize = 64;
 pub type Lanes = [u32; LANES];
 
 // Registers have one numbering: a scalar register is its operand code, below 128, and vector registers follow.
-pub const FLAT_SCRATCH: u16 = 102;
 pub const VCC: u16 = 106;
 pub const M0: u16 = 124;
 pub const EXEC: u16 = 126;
@@ -60,10 +59,6 @@ impl Wave {
 
     pub fn vcc(&self) -> u64 {
         self.pair(VCC)
-    }
-
-    pub fn set_vcc(&mut self, mask: u64) {
-        self.set_pair(VCC, mask);
     }
 
     pub fn m0(&self) -> u32 {

@@ -41,18 +41,6 @@ fn respelled(b: &mut Builder, op: Op, def: &'static OpDef) -> Value {
     b.op(def).operands(&operands).attrs(attrs).value(ty)
 }
 
-fn sizes(b: &mut Builder, buffer: Value) -> Vec<Size> {
-    let shape = b.ty(buffer).shape().to_vec();
-    let size = |(axis, size): (usize, i64)| match size {
-        DYNAMIC => {
-            let axis = b.index(axis as i64);
-            Size::symbol(b.op(&memref::DIM).operands(&[buffer, axis]).value(Type::Index))
-        }
-        _ => size.into(),
-    };
-    shape.into_iter().enumerate().map(size).collect()
-}
-
 /// The list in the port `name` and the attribute `static_name`, each value as a symbol of its own.
 fn listed(ir: &Ir, op: Op, name: &str) -> Vec<Size> {
     let mut values = ir.port(op, name).iter();
@@ -123,7 +111,7 @@ impl Lowering {
 
     /// A new buffer with the sizes of `buffer`.
     pub fn duplicate(&self, b: &mut Builder, buffer: Value, with_contents: bool) -> Value {
-        let (ty, sizes) = (b.ty(buffer).clone(), sizes(b, buffer));
+        let (ty, sizes) = (b.ty(buffer).clone(), memref::sizes_of(b, buffer));
         let new = self.allocate_sized(b, &ty, &sizes);
         if with_contents {
             copy(b, buffer, new);
@@ -244,7 +232,7 @@ impl Lowering {
 
     fn padded(&self, b: &mut Builder, op: Op, ty: &Type) -> Value {
         let (source, low, high) = (b.operand(op, 0), listed(b, op, "low"), listed(b, op, "high"));
-        let window = Slice { offsets: low, ..Slice::whole(&sizes(b, source)) };
+        let window = Slice { offsets: low, ..Slice::whole(&memref::sizes_of(b, source)) };
         let total: Vec<Size> =
             (0..ty.rank()).map(|axis| &window.offsets[axis] + &window.sizes[axis] + &high[axis]).collect();
         let buffer = self.allocate_sized(b, ty, &total);
@@ -255,7 +243,7 @@ impl Lowering {
 
     fn joined(&self, b: &mut Builder, op: Op, ty: &Type) -> Value {
         let (axis, inputs) = (b.int_attr(op, "dim").unwrap_or(0) as usize, b.operands(op).to_vec());
-        let all: Vec<Vec<Size>> = inputs.iter().map(|&input| sizes(b, input)).collect();
+        let all: Vec<Vec<Size>> = inputs.iter().map(|&input| memref::sizes_of(b, input)).collect();
         let (mut total, mut joined, mut windows) = (all[0].clone(), Size::from(0), Vec::new());
         for own in &all {
             // Every window is as wide as the first input, so the copy of one that differs fails.

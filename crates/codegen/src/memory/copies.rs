@@ -1,6 +1,6 @@
 //! Copies of buffers as loops.
 
-use super::{is_same_buffer, load, loop_nest, sizes_of, store, view_at_run_time};
+use super::{is_same_buffer, load, loop_nest, store, view_at_run_time};
 use crate::kernel;
 use tilery_dialects::arith::{self, ArithBuilder};
 use tilery_dialects::symbolic::Size;
@@ -33,7 +33,7 @@ fn lower(b: &mut Builder, copy: Op) {
     if is_same_buffer(b, source, target) {
         return;
     }
-    let sizes = sizes_of(b, source).into_iter().zip(b.ty(target).shape());
+    let sizes = memref::sizes_of(b, source).into_iter().zip(b.ty(target).shape());
     let typed = |(size, &typed): (Size, &i64)| if typed == tilery_ir::DYNAMIC { size } else { typed.into() };
     let mut counts: Vec<Size> = sizes.map(typed).collect();
     let element_bytes = b.ty(source).element().storage_bytes().unwrap_or(usize::MAX);

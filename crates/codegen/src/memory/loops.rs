@@ -1,6 +1,6 @@
 //! The ops of `linalg` on buffers, as the loops that they stand for.
 
-use super::{load, loop_nest, sizes_of, store};
+use super::{load, loop_nest, store};
 use crate::kernel;
 use tilery_dialects::linalg::{self, Generic};
 use tilery_dialects::symbolic::Size;
@@ -57,7 +57,7 @@ fn lower(b: &mut Builder, op: Op, generic: &Generic) {
     }
     let mut counts: Vec<Option<Size>> = vec![None; generic.loops()];
     for (operand, map) in generic.operands() {
-        for (along, size) in map.results.iter().zip(sizes_of(b, operand)) {
+        for (along, size) in map.results.iter().zip(memref::sizes_of(b, operand)) {
             if let Some(dim) = along.as_dim().filter(|&dim| counts[dim].as_ref().and_then(Size::as_constant).is_none())
             {
                 counts[dim] = Some(size);

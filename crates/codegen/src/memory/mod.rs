@@ -87,19 +87,6 @@ fn view_at_run_time(b: &mut Builder, buffer: Value) -> View {
     })
 }
 
-/// A buffer's sizes, as values of its own where the type leaves them open.
-pub(crate) fn sizes_of(b: &mut Builder, buffer: Value) -> Vec<Size> {
-    let shape = b.ty(buffer).shape().to_vec();
-    let size = |(axis, size): (usize, i64)| match size {
-        DYNAMIC => {
-            let axis = b.index(axis as i64);
-            Size::symbol(b.op(&memref::DIM).operands(&[buffer, axis]).value(Type::Index))
-        }
-        _ => size.into(),
-    };
-    shape.into_iter().enumerate().map(size).collect()
-}
-
 /// The buffer of `element`s that `view` describes, in the most exact type.
 fn reinterpret(b: &mut Builder, view: &View, element: &Type) -> Value {
     let typed = |list: &[Size]| list.iter().map(Size::static_or_dynamic).collect::<Vec<_>>();

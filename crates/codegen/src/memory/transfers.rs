@@ -1,9 +1,10 @@
 //! Transfers as loads and stores, masked or not, and as gathers and scatters where their lanes are apart.
 
 use super::access::Access;
-use super::{load, reinterpret, sizes_of, view_at_run_time};
+use super::{load, reinterpret, view_at_run_time};
 use crate::kernel;
 use tilery_dialects::arith::{self, ArithBuilder};
+use tilery_dialects::memref;
 use tilery_dialects::memref::layout::Layout;
 use tilery_dialects::memref::view::View;
 use tilery_dialects::symbolic::Size;
@@ -69,7 +70,7 @@ fn mask_of(b: &mut Builder, transfer: &Transfer, axis: usize) -> Option<Value> {
     if transfer.is_in_bounds || fits {
         return transfer.mask;
     }
-    let length = sizes_of(b, transfer.base)[axis].materialize(b);
+    let length = memref::sizes_of(b, transfer.base)[axis].materialize(b);
     let left = b.binary(&arith::SUBI, length, start);
     let inside = vector::create_mask(b, left, transfer.lanes);
     Some(transfer.mask.map_or(inside, |mask| b.binary(&arith::ANDI, mask, inside)))

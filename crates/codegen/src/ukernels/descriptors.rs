@@ -2,11 +2,11 @@
 
 use super::cooperative;
 use super::tiles::{Nest, has_loops};
-use crate::{kernel, memory};
+use crate::kernel;
 use tilery_dialects::arith::{ArithBuilder, IntPredicate};
 use tilery_dialects::iree_codegen::{self, Recipe, UKERNEL_ATTR, UKERNEL_GENERIC, UKERNEL_OBJECTS_ATTR, UkernelLevel};
 use tilery_dialects::linalg::{self, Generic};
-use tilery_dialects::memref::{layout, views};
+use tilery_dialects::memref::{self, layout, views};
 use tilery_dialects::symbolic::{self, Size};
 use tilery_dialects::{cf, flow, function};
 use tilery_ir::{Builder, DYNAMIC, Error, Ir, Mapping, Op, Result, Traits, Type, Value};
@@ -188,7 +188,7 @@ fn wrap(b: &mut Builder, op: Op, name: &str) -> Result<()> {
 }
 
 fn size_of(b: &mut Builder, shaped: Value, axis: usize) -> Size {
-    let mut sizes = if b.ty(shaped).is_memref() { memory::sizes_of(b, shaped) } else { symbolic::dims(b, shaped) };
+    let mut sizes = if b.ty(shaped).is_memref() { memref::sizes_of(b, shaped) } else { symbolic::dims(b, shaped) };
     sizes.swap_remove(axis)
 }
 

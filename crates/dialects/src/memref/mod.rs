@@ -6,6 +6,8 @@ pub mod strided;
 pub mod view;
 pub mod views;
 
+use crate::arith::ArithBuilder;
+use crate::symbolic::Size;
 use tilery_ir::definition::{AttrKind, AttrSpec, Directive, INDEX, MEMREF, Port, Verdict};
 use tilery_ir::definition::{attr, element_of, many, one, optional_attr};
 use tilery_ir::parse::{OpState, Parser};
@@ -138,4 +140,17 @@ pub fn prefetch(builder: &mut Builder, memref: Value, index: Value, locality: i3
 
 pub(crate) fn dialect() -> Dialect {
     Dialect { ops: [OPS, global::GLOBAL_OPS, strided::STRIDED_OPS, views::VIEW_OPS].concat(), ..Dialect::default() }
+}
+
+/// A buffer's sizes, as values of its own where the type leaves them open.
+pub fn sizes_of(b: &mut Builder, buffer: Value) -> Vec<Size> {
+    let shape = b.ty(buffer).shape().to_vec();
+    let size = |(axis, size): (usize, i64)| match size {
+        DYNAMIC => {
+            let axis = b.index(axis as i64);
+            Size::symbol(b.op(&DIM).operands(&[buffer, axis]).value(Type::Index))
+        }
+        _ => size.into(),
+    };
+    shape.into_iter().enumerate().map(size).collect()
 }
