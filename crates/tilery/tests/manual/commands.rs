@@ -95,6 +95,8 @@ fn shell(folder: &Path, script: &str) -> Outcome<String> {
     let mut command = Command::new("bash");
     command.args(["-e", "-o", "pipefail", "-c", &format!("exec 2>&1\n{script}")]).current_dir(folder);
     command.env("PATH", path).env("HOME", &home).env("XDG_CACHE_HOME", home.join(".cache"));
+    // A page empties the cache, which must not be that of whoever runs the tests.
+    command.env_remove("TILERY_CACHE_DIR").env_remove("TILERY_CACHE_SIZE");
     // The toolchain, whose LLVM compiles, stays in the real home.
     for (name, default) in [("RUSTUP_HOME", ".rustup"), ("CARGO_HOME", ".cargo")] {
         command
