@@ -77,7 +77,8 @@ pub struct Layout {
 impl Layout {
     /// Whether the bytes of the file are those of the tensor.
     pub fn is_plain(&self) -> bool {
-        self.stored == self.element_type && self.stored != ElementType::BOOL && !self.big_endian && !self.column_major
+        let uses_all_bits = self.stored != ElementType::BOOL && self.stored.bits() >= 8;
+        self.stored == self.element_type && uses_all_bits && !self.big_endian && !self.column_major
     }
 }
 
@@ -138,6 +139,9 @@ pub fn read(file: &mut impl Read, file_size: Option<u64>, wanted: Option<Element
     if stored == ElementType::BOOL {
         // To NumPy any byte but zero is true.
         bytes.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
+    } else if stored.bits() < 8 {
+        // The spare bits of a raw byte are no part of its value.
+        bytes.iter_mut().for_each(|byte| *byte &= (1 << stored.bits()) - 1);
     }
     if column_major {
         to_row_major(bytes, &shape, stored.size());
